@@ -1,0 +1,1 @@
+//! Polite HTTP for the tagcube crawler, with record and replay.

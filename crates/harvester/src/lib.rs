@@ -1,0 +1,1 @@
+//! Finds user names on social bookmarking sites.

@@ -1,0 +1,8 @@
+//! What every stage of tagcube agrees on: the [`Post`] record, and the keys that decide when two links
+//! or two tags are the same.
+
+mod key;
+mod post;
+
+pub use key::{host_of, is_web_link, link_key, tag_key};
+pub use post::Post;

@@ -1,0 +1,1 @@
+//! Kernels, rankers and evaluation over the user, link and tag cube.

@@ -1,0 +1,1 @@
+//! Reads public bookmarks from social bookmarking sites into del.icio.us XML.

@@ -1,0 +1,1 @@
+//! The tagcube SQLite schema, and the rule for who sees which post.

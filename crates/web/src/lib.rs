@@ -1,0 +1,1 @@
+//! Pages, plots, feeds and the JSON API of tagcube.
