@@ -3,6 +3,8 @@
 
 mod key;
 mod post;
+mod text;
 
 pub use key::{host_of, is_web_link, link_key, tag_key};
 pub use post::Post;
+pub use text::{from_spreadsheet_cell, to_spreadsheet_cell};

@@ -1,0 +1,78 @@
+//! pipeline.toml.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use crate::crawl::SourceConfig;
+use crate::duration::Span;
+use crate::exit::Usage;
+
+pub const DEFAULT_FILE: &str = "pipeline.toml";
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    /// The file this came from, if any.
+    #[serde(skip)]
+    pub file: Option<PathBuf>,
+    pub data: PathBuf,
+    pub contact: Option<String>,
+    pub me: Vec<String>,
+    pub cube: CubeConfig,
+    #[serde(rename = "source")]
+    pub sources: Vec<SourceConfig>,
+}
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CubeConfig {
+    pub fold_case: bool,
+    pub include_private: bool,
+    pub half_life: Option<Span>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            file: None,
+            data: "tagcube-data".into(),
+            contact: None,
+            me: vec!["me".into()],
+            cube: CubeConfig::default(),
+            sources: Vec::new(),
+        }
+    }
+}
+
+impl Default for CubeConfig {
+    fn default() -> Self {
+        Self { fold_case: true, include_private: false, half_life: None }
+    }
+}
+
+impl Config {
+    /// Reads `named`, else the default file if there is one, else gives the defaults.
+    pub fn load(named: Option<&Path>) -> Result<Self, Usage> {
+        let file = match named {
+            Some(file) => file,
+            None if Path::new(DEFAULT_FILE).exists() => Path::new(DEFAULT_FILE),
+            None => return Ok(Self::default()),
+        };
+        let name = file.display();
+        let text = std::fs::read_to_string(file).map_err(|error| {
+            Usage(format!("cannot read {name}: {error}. It must be a UTF-8 file; `tagcube init` writes one"))
+        })?;
+        let config: Self = toml::from_str(&text)
+            .map_err(|error| Usage(format!("{name}: {}", error.to_string().trim_end())))?;
+        if config.cube.half_life.is_some_and(|span| span.0.as_secs() == 0) {
+            return Err(Usage(format!("{name}: half_life must be at least 1s; leave it out for no decay")));
+        }
+        Ok(Self { file: Some(file.to_owned()), ..config })
+    }
+
+    /// Where a path written in the config leads: it is relative to the file.
+    pub fn resolve(&self, path: &Path) -> PathBuf {
+        self.file.as_deref().and_then(Path::parent).unwrap_or(Path::new("")).join(path)
+    }
+}

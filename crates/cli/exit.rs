@@ -1,0 +1,53 @@
+//! How a command ends: the exit status, and the last message.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use crate::output::printable_lines;
+
+/// The outcome of a command that ran to its end. `max` of two outcomes is the one to report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    Done,
+    TryLater,
+    /// Some file or user failed, and that has been said.
+    Failed,
+}
+
+/// An error in the arguments or the config: status 2.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Usage(pub String);
+
+/// An error that passes by itself, such as a stage that is already running: status 75.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct TryLater(pub String);
+
+/// `EX_TEMPFAIL` of sysexits.h, which cron wrappers and systemd know.
+const TRY_LATER: u8 = 75;
+
+pub fn code(result: anyhow::Result<Exit>) -> ExitCode {
+    ExitCode::from(match result {
+        Ok(Exit::Done) => 0,
+        Ok(Exit::Failed) => 1,
+        Ok(Exit::TryLater) => TRY_LATER,
+        // The reader has what it wanted, as with `| head`.
+        Err(error) if is_closed_pipe(&error) => 0,
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "error: {}", printable_lines(&format!("{error:#}")));
+            match () {
+                () if error.is::<Usage>() => 2,
+                () if error.is::<TryLater>() => TRY_LATER,
+                () => 1,
+            }
+        }
+    })
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<io::Error>())
+        .any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,10 @@
+//! Results on stdout or in a file, as a table, JSON or CSV.
+
+mod report;
+mod sink;
+mod table;
+mod terminal;
+
+pub use report::{Cell, Format, Report};
+pub use sink::Sink;
+pub use terminal::{printable, printable_lines};

@@ -1,0 +1,37 @@
+//! Strangers' text on a terminal.
+
+use std::borrow::Cow;
+
+/// Control characters can drive a terminal, and direction overrides can disguise a link.
+fn is_unsafe(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+}
+
+/// The text on one line, with nothing in it that a terminal would obey.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(is_unsafe) {
+        return Cow::Borrowed(text);
+    }
+    let shown = |c: char| match c {
+        c if !is_unsafe(c) => c,
+        c if c.is_whitespace() => ' ',
+        _ => char::REPLACEMENT_CHARACTER,
+    };
+    Cow::Owned(text.chars().map(shown).collect())
+}
+
+/// As [`printable`], keeping line breaks.
+pub fn printable_lines(text: &str) -> String {
+    text.split('\n').map(printable).collect::<Vec<_>>().join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_and_overrides_are_replaced() {
+        assert_eq!(printable("a\x1b[2J\u{9b}b\r\n\u{202e}日本"), "a\u{fffd}[2J\u{fffd}b  \u{fffd}日本");
+        assert_eq!(printable_lines("a\x07\nb"), "a\u{fffd}\nb");
+    }
+}

@@ -1,0 +1,74 @@
+//! Everything on stderr: progress, notes, warnings and errors that do not end the command.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::time::Duration;
+
+use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+
+use crate::output::printable_lines;
+
+#[derive(Clone)]
+pub struct Ui {
+    pub quiet: bool,
+    bars: MultiProgress,
+}
+
+impl Ui {
+    pub fn new(quiet: bool) -> Self {
+        let target = if quiet { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stderr() };
+        Self { quiet, bars: MultiProgress::with_draw_target(target) }
+    }
+
+    pub fn note(&self, message: impl Display) {
+        if !self.quiet {
+            self.line("", message);
+        }
+    }
+
+    pub fn warn(&self, message: impl Display) {
+        if !self.quiet {
+            self.line("warning: ", message);
+        }
+    }
+
+    /// For a failure after which the command goes on. `--quiet` does not hide it.
+    pub fn error(&self, message: impl Display) {
+        self.line("error: ", message);
+    }
+
+    /// A bar that clears itself when dropped. It shows on a terminal only.
+    pub fn bar(&self, doing: &str, steps: u64) -> ProgressBar {
+        self.add(ProgressBar::new(steps), doing, "{prefix} [{bar:24}] {human_pos}/{human_len} {wide_msg}")
+    }
+
+    /// As [`Self::bar`], for work of unknown length.
+    pub fn spinner(&self, doing: &str) -> ProgressBar {
+        self.add(ProgressBar::no_length(), doing, "{spinner} {prefix} ({elapsed}) {wide_msg}")
+    }
+
+    fn add(&self, bar: ProgressBar, doing: &str, template: &str) -> ProgressBar {
+        let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
+        let bar = bar
+            .with_style(style.progress_chars("=> "))
+            .with_prefix(printable_lines(doing))
+            .with_finish(ProgressFinish::AndClear);
+        let bar = self.bars.add(bar);
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(120));
+        }
+        bar
+    }
+
+    fn line(&self, label: &str, message: impl Display) {
+        let text = printable_lines(&message.to_string());
+        // There is nowhere left to report a closed stderr.
+        let _ = self.bars.suspend(|| writeln!(io::stderr(), "{label}{text}"));
+    }
+}
+
+/// "1 post", "2,500 posts".
+pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
+    let number = number.try_into().unwrap_or(u64::MAX);
+    format!("{} {noun}{}", indicatif::HumanCount(number), if number == 1 { "" } else { "s" })
+}

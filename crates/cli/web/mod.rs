@@ -1,0 +1,13 @@
+//! The commands stats and serve.
+
+use crate::context::Context;
+use crate::exit::Exit;
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self, _context: &Context) -> anyhow::Result<Exit> {
+        match self {}
+    }
+}

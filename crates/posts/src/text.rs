@@ -1,0 +1,33 @@
+//! Keeping a stranger's text from acting as anything but text.
+
+use std::borrow::Cow;
+
+/// The text as a CSV cell that no spreadsheet runs as a formula: it gains a leading `'` if it starts
+/// like one. Text that already starts with quotes before such a character gains one too, so that
+/// [`from_spreadsheet_cell`] gives back exactly what went in.
+pub fn to_spreadsheet_cell(text: &str) -> Cow<'_, str> {
+    if starts_formula(text) { Cow::Owned(format!("'{text}")) } else { Cow::Borrowed(text) }
+}
+
+/// Undoes [`to_spreadsheet_cell`].
+pub fn from_spreadsheet_cell(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|text| starts_formula(text)).unwrap_or(cell)
+}
+
+fn starts_formula(text: &str) -> bool {
+    text.trim_start_matches(['\'', ' ']).starts_with(['=', '+', '-', '@', '\t', '\r', '\n'])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn formulas_are_quoted_and_come_back() {
+        for (text, cell) in [("=1+1", "'=1+1"), (" @a", "' @a"), ("'-x", "''-x"), ("'tis", "'tis"), ("", "")]
+        {
+            assert_eq!(to_spreadsheet_cell(text), cell);
+            assert_eq!(from_spreadsheet_cell(cell), text);
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! The binary, end to end. One test program, since each would link the whole workspace again.
+#![allow(clippy::unwrap_used)]
+
+mod crawl;
+mod data;
+mod rank;
+mod sandbox;
+mod web;
