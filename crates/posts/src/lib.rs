@@ -1,10 +1,29 @@
-//! What every stage of tagcube agrees on: the [`Post`] record, and the keys that decide when two links
-//! or two tags are the same.
+//! What every stage of tagcube agrees on: the [`Post`] record, the keys that decide when two links or two
+//! tags are the same, how bytes become text and text becomes a time, and del.icio.us XML.
+//!
+//! ```
+//! use tagcube_posts::{Post, Profile, XmlHeader};
+//!
+//! let post = Post { link: "http://a.example/?a&b".into(), tags: vec!["two words".into()], ..Post::default() };
+//! let header = XmlHeader { user: Some("alice".into()), complete: Some(true), ..XmlHeader::default() };
+//! let profile = Profile { header, posts: vec![post] };
+//!
+//! let mut xml = Vec::new();
+//! profile.write(&mut xml)?;
+//! assert_eq!(Profile::read(xml.as_slice())?, profile);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod decode;
 mod key;
 mod post;
 mod text;
+mod time;
+mod xml;
 
+pub use decode::{DecodeError, RECORD_LIMIT, TextReader, declared_encoding, decode, preview};
 pub use key::{host_of, is_web_link, link_key, tag_key};
-pub use post::Post;
-pub use text::{from_spreadsheet_cell, to_spreadsheet_cell};
+pub use post::{Post, Record, Site};
+pub use text::{from_spreadsheet_cell, parse_flag, to_spreadsheet_cell};
+pub use time::{DateOrder, TimeError, format_time, parse_time};
+pub use xml::{Profile, XmlError, XmlHeader, XmlReader, XmlWriter};

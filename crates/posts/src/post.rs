@@ -18,3 +18,48 @@ pub struct Post {
     /// Whether only its owner may see it.
     pub private: bool,
 }
+
+/// A post with what its file says about where it belongs.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Record {
+    /// The source, if the file names or implies one.
+    pub source: Option<String>,
+    /// The owner, if the file names one.
+    pub user: Option<String>,
+    /// The site it was saved on, if that site's rules follow it.
+    pub site: Option<Site>,
+    /// The post itself.
+    pub post: Post,
+}
+
+/// The sites whose rules stay with a post wherever it is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Site {
+    /// Hides tags that start with a dot.
+    Pinboard,
+    /// Hides tags that start with a dot.
+    Shaarli,
+    /// Its terms reportedly forbid passing its data on.
+    Hatena,
+}
+
+impl Site {
+    /// The site of this name, as in a config's `kind`.
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::Pinboard, Self::Shaarli, Self::Hatena].into_iter().find(|site| site.name() == name)
+    }
+
+    /// Its name in files and in the store.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pinboard => "pinboard",
+            Self::Shaarli => "shaarli",
+            Self::Hatena => "hatena",
+        }
+    }
+
+    /// Whether the site shows this tag to its owner alone. Elsewhere `.net` is an ordinary tag.
+    pub fn hides(self, tag: &str) -> bool {
+        matches!(self, Self::Pinboard | Self::Shaarli) && tag.starts_with('.')
+    }
+}

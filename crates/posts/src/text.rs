@@ -1,4 +1,4 @@
-//! Keeping a stranger's text from acting as anything but text.
+//! Text in a table's cell: keeping it from acting as a formula, and reading it as yes or no.
 
 use std::borrow::Cow;
 
@@ -16,6 +16,31 @@ pub fn from_spreadsheet_cell(cell: &str) -> &str {
 
 fn starts_formula(text: &str) -> bool {
     text.trim_start_matches(['\'', ' ']).starts_with(['=', '+', '-', '@', '\t', '\r', '\n'])
+}
+
+/// Yes or no, as exports write it and as spreadsheets in the larger languages translate it.
+pub fn parse_flag(text: &str) -> Option<bool> {
+    const YES: [&str; 15] = [
+        "1",
+        "yes",
+        "true",
+        "y",
+        "t",
+        "on",
+        "x",
+        "1.0",
+        "ja",
+        "wahr",
+        "oui",
+        "vrai",
+        "sí",
+        "vero",
+        "verdadero",
+    ];
+    const NO: [&str; 12] =
+        ["0", "no", "false", "n", "f", "off", "0.0", "nein", "falsch", "non", "faux", "falso"];
+    let is_among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text.trim()));
+    if is_among(&YES) { Some(true) } else { is_among(&NO).then_some(false) }
 }
 
 #[cfg(test)]

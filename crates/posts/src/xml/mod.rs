@@ -1,0 +1,155 @@
+//! The XML of del.icio.us's `posts/all`, which Pinboard also speaks and in which profiles are kept.
+//!
+//! Attributes that the API lacks carry what it could not: `source`, `kind`, `complete`, `gone` and
+//! `version` on the root; `exact_tags` and `folder` (JSON arrays), `site`, `user` and `source` on a post.
+
+mod read;
+mod write;
+
+use std::io::{self, Read, Write};
+
+pub use read::{XmlError, XmlReader};
+pub use write::XmlWriter;
+
+use crate::{Post, Record, TextReader};
+
+/// Of our additions. It is raised only when an older tagcube would misread a file.
+const VERSION: u32 = 1;
+
+/// The attributes of `<posts>`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct XmlHeader {
+    /// Whose posts they are.
+    pub user: Option<String>,
+    /// The name of the source they were read from.
+    pub source: Option<String>,
+    /// That source's kind, such as `hatena`.
+    pub kind: Option<String>,
+    /// When they were read, in Unix seconds.
+    pub update: Option<i64>,
+    /// Whether these are all of the user's posts. Only scraped profiles say.
+    pub complete: Option<bool>,
+    /// Whether the site no longer has the user.
+    pub gone: bool,
+}
+
+/// One user's whole file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Profile {
+    /// Whose it is, and how fully it was read.
+    pub header: XmlHeader,
+    /// In the file's order.
+    pub posts: Vec<Post>,
+}
+
+impl Profile {
+    /// Reads a file in UTF-8, as [`Self::write`] leaves it.
+    pub fn read(bytes: impl Read) -> Result<Self, XmlError> {
+        let mut reader = XmlReader::new(TextReader::new(bytes, None)?)?;
+        let mut posts = Vec::new();
+        while let Some(record) = reader.next_record()? {
+            posts.push(record.post);
+        }
+        Ok(Self { header: reader.header().clone(), posts })
+    }
+
+    /// Writes the posts in their order, in many small writes. Characters that XML forbids are left out.
+    pub fn write(&self, out: impl Write) -> io::Result<()> {
+        let mut writer = XmlWriter::new(out, &self.header, self.posts.len() as u64)?;
+        for post in &self.posts {
+            writer.write(&Record { post: post.clone(), ..Record::default() })?;
+        }
+        writer.finish()
+    }
+}
+
+/// XML 1.0 cannot hold these, not even as references.
+fn is_forbidden(c: char) -> bool {
+    matches!(c, '\0'..='\x08' | '\x0b' | '\x0c' | '\x0e'..='\x1f' | '\u{fffe}' | '\u{ffff}')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Site;
+
+    fn records(xml: &str) -> Result<Vec<Record>, XmlError> {
+        let mut reader = XmlReader::new(TextReader::new(xml.as_bytes(), None)?)?;
+        std::iter::from_fn(|| reader.next_record().transpose()).collect()
+    }
+
+    #[test]
+    fn writes_the_syntax_of_the_api() {
+        let header = XmlHeader {
+            user: Some("alice".into()),
+            source: Some("demo".into()),
+            update: Some(1_145_954_602),
+            complete: Some(true),
+            ..XmlHeader::default()
+        };
+        let post = Post {
+            link: "abc".into(),
+            title: "<\"日本\" &\u{1}\n".into(),
+            tags: vec!["a b".into(), "c".into()],
+            time: Some(86_400),
+            ..Post::default()
+        };
+        let mut xml = Vec::new();
+        Profile { header, posts: vec![post] }.write(&mut xml).unwrap();
+        // The hash is RFC 1321's test vector.
+        let expected = r#"<?xml version="1.0" encoding="UTF-8"?>
+<posts user="alice" tag="" update="2006-04-25T08:43:22Z" total="1" source="demo" complete="yes" version="1">
+  <post href="abc" description="&lt;&quot;日本&quot; &amp;&#10;" extended="" tag="a_b c" time="1970-01-02T00:00:00Z" hash="900150983cd24fb0d6963f7d28e17f72" exact_tags="[&quot;a b&quot;,&quot;c&quot;]"/>
+</posts>
+"#;
+        assert_eq!(String::from_utf8(xml).unwrap(), expected);
+    }
+
+    #[test]
+    fn a_broken_file_is_refused_with_its_line() {
+        for (xml, expected) in [
+            ("<posts>\n<post href='a'/>\n", "line 3: the file ends before </posts>"),
+            ("<posts>\n<post href='a", "line 2: "),
+            ("<posts>\n\n<post href='a&b'/></posts>", "line 3: "),
+            ("<posts/>\n<posts/>", "line 2: more follows </posts>"),
+            ("<result code='denied'/>", "line 1: the root is <result>"),
+            ("<posts version='2' complete='yes'/>", "line 1: a newer tagcube"),
+            (&format!("<posts>{}", "<a>".repeat(999)), "line 1: elements nest deeper"),
+        ] {
+            let error = records(xml).unwrap_err().to_string();
+            assert!(error.starts_with(expected), "{error}");
+        }
+    }
+
+    #[test]
+    fn control_characters_are_dropped_raw_or_escaped() {
+        let read = records("<posts><post href='a' description='b\u{8}c&#11;d&#0;e'/></posts>").unwrap();
+        assert_eq!(read[0].post.title, "bcde");
+    }
+
+    #[test]
+    fn a_privacy_flag_that_is_not_understood_hides_the_post() {
+        for (flag, private) in [
+            ("", false),
+            ("shared='yes'", false),
+            ("shared='NO'", true),
+            ("private='yes' shared='yes'", true),
+            ("shared='friends'", true),
+        ] {
+            let read = records(&format!("<posts><post href='a' {flag}/></posts>")).unwrap();
+            assert_eq!(read[0].post.private, private, "{flag}");
+        }
+    }
+
+    #[test]
+    fn pinboard_is_told_from_delicious() {
+        for (xml, site) in [
+            ("<posts user='a'><post href='a' shared='yes'/></posts>", Some(Site::Pinboard)),
+            ("<posts user='a' tag=''><post href='a' shared='yes'/></posts>", None),
+            ("<posts user='a'><post href='a'/></posts>", None),
+            ("<posts tag='' kind='shaarli'><post href='a'/></posts>", Some(Site::Shaarli)),
+        ] {
+            assert_eq!(records(xml).unwrap()[0].site, site, "{xml}");
+        }
+    }
+}

@@ -1,0 +1,226 @@
+//! XML to posts. `total` and `hash` are ignored: real files have them wrong.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::io::Read;
+
+use quick_xml::escape::unescape;
+use quick_xml::events::{BytesStart, Event};
+
+use super::{VERSION, XmlHeader, is_forbidden};
+use crate::{DecodeError, RECORD_LIMIT, Record, Site, TextReader, parse_flag, parse_time};
+
+/// The format itself has two levels.
+const DEPTH_LIMIT: usize = 64;
+
+/// Why a file is not whole del.icio.us XML.
+#[derive(Debug, thiserror::Error)]
+pub enum XmlError {
+    /// It could not be read as text.
+    #[error(transparent)]
+    Text(#[from] DecodeError),
+    /// It is cut off, malformed or something else.
+    #[error("line {line}: {reason}")]
+    Malformed {
+        /// From 1.
+        line: u64,
+        /// What is wrong there.
+        reason: String,
+    },
+}
+
+/// Reads one `<posts>` document, a post at a time.
+pub struct XmlReader<R> {
+    events: quick_xml::Reader<TextReader<R>>,
+    buffer: Vec<u8>,
+    depth: usize,
+    elements: Elements,
+}
+
+/// What the elements read so far have said.
+#[derive(Default)]
+struct Elements {
+    has_root: bool,
+    header: XmlHeader,
+    /// del.icio.us puts `tag` on the root, and Pinboard does not.
+    is_delicious: bool,
+    control_characters: u64,
+    unreadable_times: u64,
+}
+
+enum Step {
+    Post(Record),
+    Other,
+    End,
+}
+
+impl<R: Read> XmlReader<R> {
+    /// Reads as far as the root's attributes.
+    pub fn new(text: TextReader<R>) -> Result<Self, XmlError> {
+        let events = quick_xml::Reader::from_reader(text);
+        let mut reader = Self { events, buffer: Vec::new(), depth: 0, elements: Elements::default() };
+        while !reader.elements.has_root {
+            reader.step()?;
+        }
+        Ok(reader)
+    }
+
+    /// The root's attributes.
+    pub fn header(&self) -> &XmlHeader {
+        &self.elements.header
+    }
+
+    /// The next post, whose link may be empty. Its user and source are set only if it has its own.
+    pub fn next_record(&mut self) -> Result<Option<Record>, XmlError> {
+        loop {
+            match self.step()? {
+                Step::Post(record) => return Ok(Some(record)),
+                Step::End => return Ok(None),
+                Step::Other => {}
+            }
+        }
+    }
+
+    /// How many characters were dropped because XML forbids them. Pinboard writes them all the same.
+    pub fn control_characters(&self) -> u64 {
+        self.elements.control_characters
+    }
+
+    /// How many posts are undated because their time could not be read.
+    pub fn unreadable_times(&self) -> u64 {
+        self.elements.unreadable_times
+    }
+
+    fn step(&mut self) -> Result<Step, XmlError> {
+        self.try_step().map_err(|reason| match self.events.get_mut().take_failure() {
+            Some(failure) => failure.into(),
+            None => XmlError::Malformed { line: self.events.get_ref().line(), reason },
+        })
+    }
+
+    fn try_step(&mut self) -> Result<Step, String> {
+        self.buffer.clear();
+        self.events.get_mut().allow(RECORD_LIMIT);
+        let is_inside = self.depth > 0;
+        let element = match self.events.read_event_into(&mut self.buffer).map_err(malformed)? {
+            Event::Start(_) if self.depth == DEPTH_LIMIT => {
+                return Err(format!("elements nest deeper than the limit of {DEPTH_LIMIT}"));
+            }
+            Event::Start(element) => {
+                self.depth += 1;
+                element
+            }
+            Event::Empty(element) => element,
+            Event::End(_) => {
+                self.depth = self.depth.saturating_sub(1);
+                return Ok(Step::Other);
+            }
+            Event::Eof if is_inside || !self.elements.has_root => {
+                return Err("the file ends before </posts>, so it was cut off".into());
+            }
+            Event::Eof => return Ok(Step::End),
+            _ => return Ok(Step::Other),
+        };
+        match (element.local_name().as_ref(), is_inside) {
+            ("post", true) => self.elements.post(&element).map(Step::Post),
+            (_, true) => Ok(Step::Other),
+            _ if self.elements.has_root => Err("more follows </posts>; keep one document to a file".into()),
+            ("posts", _) => self.elements.root(&element).map(|()| Step::Other),
+            (other, _) => Err(format!("the root is <{other:.40}>, not del.icio.us's <posts>")),
+        }
+    }
+}
+
+impl Elements {
+    fn root(&mut self, element: &BytesStart) -> Result<(), String> {
+        self.has_root = true;
+        for attribute in element.attributes().with_checks(false) {
+            let attribute = attribute.map_err(malformed)?;
+            let value = self.text(&attribute.value)?;
+            match attribute.key.into_inner() {
+                "user" => self.header.user = name(value),
+                "source" => self.header.source = name(value),
+                "kind" => self.header.kind = name(value),
+                "update" => self.header.update = parse_time(&value, None).ok().flatten(),
+                "complete" => self.header.complete = Some(parse_flag(&value) == Some(true)),
+                "gone" => self.header.gone = parse_flag(&value) == Some(true),
+                "tag" => self.is_delicious = true,
+                "version" if value.parse().is_ok_and(|version: u32| version > VERSION) => {
+                    return Err(format!(
+                        "a newer tagcube wrote this profile (version {value}); upgrade to read it"
+                    ));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn post(&mut self, element: &BytesStart) -> Result<Record, String> {
+        let mut record =
+            Record { site: self.header.kind.as_deref().and_then(Site::named), ..Record::default() };
+        let post = &mut record.post;
+        let mut exact_tags = None;
+        let mut is_pinboard = false;
+        for attribute in element.attributes().with_checks(false) {
+            let attribute = attribute.map_err(malformed)?;
+            let value = self.text(&attribute.value)?;
+            match attribute.key.into_inner() {
+                "href" => post.link = value.trim_ascii().to_owned(),
+                "description" => post.title = value.into_owned(),
+                "extended" => post.note = value.into_owned(),
+                "tag" | "tags" => post.tags = value.split_ascii_whitespace().map(str::to_owned).collect(),
+                "exact_tags" => exact_tags = Some(serde_json::from_str(&value).map_err(malformed)?),
+                "folder" => post.folder = serde_json::from_str(&value).unwrap_or_else(|_| vec![value.into()]),
+                "time" => match parse_time(&value, None) {
+                    Ok(time) => post.time = time,
+                    Err(_) => self.unreadable_times += 1,
+                },
+                // A flag that is not understood hides the post.
+                "shared" if !value.is_empty() => {
+                    post.private |= parse_flag(&value) != Some(true);
+                    is_pinboard |= !self.is_delicious;
+                }
+                "private" if !value.is_empty() => post.private |= parse_flag(&value) != Some(false),
+                "toread" => is_pinboard = true,
+                "site" => record.site = Site::named(&value),
+                "user" => record.user = name(value),
+                "source" => record.source = name(value),
+                _ => {}
+            }
+        }
+        if let Some(tags) = exact_tags {
+            post.tags = tags;
+        }
+        record.site = record.site.or(is_pinboard.then_some(Site::Pinboard));
+        Ok(record)
+    }
+
+    /// An attribute's value. Raw line breaks are kept, against the standard, since Pinboard's notes have them.
+    fn text<'a>(&mut self, raw: &'a str) -> Result<Cow<'a, str>, String> {
+        // 0xEF starts U+FFFE and U+FFFF.
+        let is_plain = |byte: u8| byte >= b' ' && byte != b'&' && byte != 0xef;
+        if raw.bytes().fold(true, |plain, byte| plain & is_plain(byte)) {
+            return Ok(Cow::Borrowed(raw));
+        }
+        let mut raw = Cow::Borrowed(raw);
+        if raw.contains("&#") || raw.contains('\r') {
+            // NUL is the one control character that `unescape` refuses.
+            raw = raw.replace("\r\n", "\n").replace("&#0;", "\0").replace("&#x0;", "\0").into();
+        }
+        let mut text = unescape(&raw).map_err(malformed)?.into_owned();
+        if text.contains(is_forbidden) {
+            self.control_characters += text.matches(is_forbidden).count() as u64;
+            text.retain(|c| !is_forbidden(c));
+        }
+        Ok(Cow::Owned(text))
+    }
+}
+
+fn name(value: Cow<str>) -> Option<String> {
+    (!value.is_empty()).then(|| value.into_owned())
+}
+
+fn malformed(error: impl Display) -> String {
+    format!("the XML is cut off or malformed ({:.200})", error.to_string())
+}
