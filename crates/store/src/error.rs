@@ -1,0 +1,71 @@
+//! What can go wrong with a store.
+
+use std::path::PathBuf;
+
+use rusqlite::ErrorCode;
+
+/// A failure to read or write the store. The transaction it interrupted has changed nothing.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The schema is of a later release.
+    #[error(
+        "{} was written by a newer tagcube (schema {found}, and this one reads up to {known}); upgrade tagcube",
+        path.display()
+    )]
+    Newer {
+        /// The store's file.
+        path: PathBuf,
+        /// Its schema version.
+        found: u32,
+        /// The latest that this release knows.
+        known: u32,
+    },
+    /// The file is something else.
+    #[error("{} is not a tagcube store; move it away, or use another data folder", .0.display())]
+    Foreign(PathBuf),
+    /// The file could not be opened or made.
+    #[error("cannot open {}: {reason}; check that its folder exists and is yours", path.display())]
+    Open {
+        /// The store's file.
+        path: PathBuf,
+        /// What the system said.
+        reason: String,
+    },
+    /// Another process held the store for too long.
+    #[error("another process is using the store; try again when it has finished")]
+    Busy,
+    /// No room for the store, or for the temporary file in which a large import is sorted.
+    #[error(
+        "the disk is full; make room in the data folder and in the temporary folder (TMPDIR), and try again"
+    )]
+    Full,
+    /// The file's content is not what was written.
+    #[error("the store is damaged ({0}); restore store.db from a backup, or move it away and import again")]
+    Damaged(String),
+    /// Anything else that SQLite reports.
+    #[error("the store failed: {0}; check the data folder's permissions and free space")]
+    Sqlite(rusqlite::Error),
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseBusy) => Self::Busy,
+            Some(ErrorCode::DiskFull) => Self::Full,
+            Some(ErrorCode::DatabaseCorrupt) => Self::Damaged(error.to_string()),
+            _ => Self::Sqlite(error),
+        }
+    }
+}
+
+impl From<rusqlite::types::FromSqlError> for Error {
+    fn from(error: rusqlite::types::FromSqlError) -> Self {
+        Self::Damaged(error.to_string())
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Damaged(format!("a list of tags or folders is not JSON: {error}"))
+    }
+}

@@ -1,0 +1,53 @@
+//! Erasing a person.
+
+use rusqlite::{Connection, TransactionBehavior};
+
+use crate::{Error, Store};
+
+impl Store {
+    /// Deletes a person's posts and name, refuses them from now on, and rewrites the file so that none of
+    /// their bytes remain. That takes as long as copying the store. Returns how many posts they had.
+    ///
+    /// After an error they may be deleted but not yet overwritten: call it again.
+    pub fn forget(&mut self, source: &str, name: &str) -> Result<u64, Error> {
+        let transaction = self.db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let account = "(SELECT id FROM accounts WHERE source = ? AND name = ?)";
+        let delete = |table: &str, column: &str| {
+            transaction.execute(&format!("DELETE FROM {table} WHERE {column} = {account}"), (source, name))
+        };
+        let posts = delete("posts", "account")?;
+        delete("profile_files", "account")?;
+        delete("accounts", "id")?;
+        let hash = name_hash(&transaction, name)?;
+        transaction.execute("INSERT OR IGNORE INTO forgotten VALUES (?, ?)", (source, hash))?;
+        transaction.execute("UPDATE meta SET revision = revision + 1", [])?;
+        transaction.commit()?;
+
+        // `secure_delete` would not do: earlier updates and page splits have left copies of rows behind.
+        self.db.execute_batch("VACUUM")?;
+        let is_blocked = self.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+        if is_blocked { Err(Error::Busy) } else { Ok(posts as u64) }
+    }
+
+    /// The sources in which someone of this name was forgotten.
+    pub fn forgotten_in(&self, name: &str) -> Result<Vec<String>, Error> {
+        let mut select = self.db.prepare("SELECT source FROM forgotten WHERE hash = ?")?;
+        let sources = select.query_map([name_hash(&self.db, name)?], |row| row.get(0))?;
+        Ok(sources.collect::<Result<_, _>>()?)
+    }
+}
+
+pub fn is_forgotten(db: &Connection, source: &str, name: &str) -> Result<bool, Error> {
+    let mut select = db.prepare_cached("SELECT 1 FROM forgotten WHERE source = ? AND hash = ?")?;
+    Ok(select.exists((source, name_hash(db, name)?))?)
+}
+
+fn name_hash(db: &Connection, name: &str) -> Result<[u8; 32], Error> {
+    Ok(blake3::keyed_hash(&derived_key(db, "tagcube forgotten names")?, name.as_bytes()).into())
+}
+
+/// A key of this store's for one purpose, which tells nothing of its keys for others.
+pub fn derived_key(db: &Connection, purpose: &str) -> Result<[u8; 32], Error> {
+    let secret: Vec<u8> = db.prepare_cached("SELECT secret FROM meta")?.query_row([], |row| row.get(0))?;
+    Ok(blake3::derive_key(purpose, &secret))
+}
