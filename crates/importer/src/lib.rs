@@ -1,1 +1,45 @@
-//! Reads bookmark exports and folksonomy data sets into a tagcube store, and writes them out.
+//! Reads bookmark exports and folksonomy data sets into a tagcube store, and writes them out again.
+//!
+//! A file's format is known from its content. [`read_path`] and [`read_bytes`] give its records,
+//! [`import`] and [`import_profiles`] put each file into a store whole or not at all, and [`export`]
+//! writes a store's posts in a format that can be imported again.
+//!
+//! ```
+//! use tagcube_importer::{ExportFormat, ExportOptions, ImportOptions, export, import};
+//! use tagcube_store::Store;
+//!
+//! let folder = tempfile::tempdir()?;
+//! let file = folder.path().join("posts.csv");
+//! std::fs::write(&file, "User;URL;Tags\nalice;http://a.example/;rust, wasm\n")?;
+//!
+//! let mut store = Store::in_memory()?;
+//! import(&mut store, &[file], &ImportOptions::default(), |_records| {}, |outcome| println!("{outcome:?}"))?;
+//!
+//! let snapshot = store.snapshot()?;
+//! let mut lines = Vec::new();
+//! export(&snapshot, &snapshot.accounts()?, &ExportOptions::new(ExportFormat::JsonLines), &mut lines)?;
+//! assert!(String::from_utf8(lines)?.contains(r#""tags":["rust","wasm"]"#));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod columns;
+mod conventions;
+mod draft;
+mod error;
+mod export;
+mod formats;
+mod import;
+mod input;
+mod link;
+mod profiles;
+mod read;
+mod tags;
+
+pub use columns::Columns;
+pub use error::{Error, Problem, Warning};
+pub use export::{ExportError, ExportFormat, ExportOptions, Exported, export};
+pub use import::{ImportOptions, Imported, LOCAL_SOURCE, Outcome, Replace, import};
+pub use profiles::import_profiles;
+pub use read::{ReadOptions, Reading, read_bytes, read_path};
+pub use tagcube_posts::{DateOrder, Record};
+pub use tags::Separator;

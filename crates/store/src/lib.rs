@@ -34,5 +34,5 @@ pub use batch::Batch;
 pub use error::Error;
 pub use snapshot::{Census, Snapshot};
 pub use store::Store;
-pub use visibility::{Policy, is_cube_tag};
+pub use visibility::{Policy, enters_cube, is_cube_tag};
 pub use writer::{Changes, Mode, Scope, Writer};

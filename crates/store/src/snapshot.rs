@@ -25,6 +25,13 @@ pub struct Census {
     pub withdrawn: u64,
 }
 
+impl Census {
+    /// Those that others see under this policy.
+    pub fn visible(self, policy: Policy) -> u64 {
+        self.public + if policy.include_private { self.private } else { 0 }
+    }
+}
+
 impl<'a> Snapshot<'a> {
     pub(crate) fn new(db: Transaction<'a>) -> Result<Self, Error> {
         // The first read is what fixes the moment.

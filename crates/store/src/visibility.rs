@@ -26,11 +26,12 @@ impl Audience {
     }
 
     pub fn sees_tag(self, tag: &str, site: Option<Site>) -> bool {
-        let is_hidden = || site.is_some_and(|site| site.hides(tag));
         match self {
             Self::Owner => is_cube_tag(tag),
-            Self::Cube(_) => is_cube_tag(tag) && !is_hidden(),
-            Self::Export(policy) => policy.include_private || !(has_prefix(tag, "for:") || is_hidden()),
+            Self::Cube(_) => enters_cube(tag, site),
+            Self::Export(policy) => {
+                policy.include_private || !(has_prefix(tag, "for:") || is_hidden(tag, site))
+            }
         }
     }
 }
@@ -38,6 +39,15 @@ impl Audience {
 /// False for `for:NAME`, which sent a link to someone in private, and for the site's own `system:` tags.
 pub fn is_cube_tag(tag: &str) -> bool {
     !has_prefix(tag, "for:") && !has_prefix(tag, "system:")
+}
+
+/// Whether a tag on a post from this site is in the cube, under any policy.
+pub fn enters_cube(tag: &str, site: Option<Site>) -> bool {
+    is_cube_tag(tag) && !is_hidden(tag, site)
+}
+
+fn is_hidden(tag: &str, site: Option<Site>) -> bool {
+    site.is_some_and(|site| site.hides(tag))
 }
 
 fn has_prefix(tag: &str, prefix: &str) -> bool {

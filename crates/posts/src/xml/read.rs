@@ -81,6 +81,11 @@ impl<R: Read> XmlReader<R> {
         }
     }
 
+    /// The line that has been reached, from 1.
+    pub fn line(&self) -> u64 {
+        self.events.get_ref().line()
+    }
+
     /// How many characters were dropped because XML forbids them. Pinboard writes them all the same.
     pub fn control_characters(&self) -> u64 {
         self.elements.control_characters
@@ -94,7 +99,7 @@ impl<R: Read> XmlReader<R> {
     fn step(&mut self) -> Result<Step, XmlError> {
         self.try_step().map_err(|reason| match self.events.get_mut().take_failure() {
             Some(failure) => failure.into(),
-            None => XmlError::Malformed { line: self.events.get_ref().line(), reason },
+            None => XmlError::Malformed { line: self.line(), reason },
         })
     }
 

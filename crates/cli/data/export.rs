@@ -1,0 +1,190 @@
+//! `tagcube export`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context as _, bail};
+use tagcube_importer::{ExportFormat, ExportOptions, Exported};
+use tagcube_store::{Account, Policy, Snapshot, Store, find_account};
+
+use crate::context::Context;
+use crate::exit::{Exit, Usage};
+use crate::output::{Sink, printable_lines};
+use crate::ui::count;
+
+/// Shorter keys can be guessed, and every name and link with them.
+const SHORTEST_KEY: usize = 16;
+
+/// Write the stored posts out again
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  tagcube export --to html --user me --include-private -o bookmarks.html\n  \
+    tagcube export --to parquet --pseudonymise -o corpus.parquet"
+)]
+pub struct Export {
+    /// The format
+    #[arg(long, value_name = "FORMAT")]
+    to: To,
+    /// Only this user's posts; may be repeated. `me` is all your own accounts
+    #[arg(long, value_name = "NAME")]
+    user: Vec<String>,
+    /// Only this source's posts; may be repeated
+    #[arg(long, value_name = "NAME")]
+    source: Vec<String>,
+    /// Give users and links keyed ids, and leave out titles, notes and folders
+    #[arg(long, alias = "pseudonymize")]
+    pseudonymise: bool,
+    /// A secret for those ids, to get the same ones from another store [default: this store's own]
+    #[arg(long, value_name = "FILE", requires = "pseudonymise")]
+    key_file: Option<PathBuf>,
+    /// Also export posts from Hatena, whose terms reportedly forbid passing its data on
+    #[arg(long)]
+    include_hatena: bool,
+    /// The file to write [default: standard output]
+    #[arg(short, long, value_name = "PATH")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum To {
+    Xml,
+    Html,
+    Csv,
+    Jsonl,
+    Parquet,
+}
+
+impl Export {
+    pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
+        let Some(store) = Store::open_existing(&context.store_file())? else {
+            bail!(
+                "there is no store in {}; fill it with `tagcube import FILE` or `tagcube run`",
+                context.data.display()
+            );
+        };
+        self.spare_the_data_folder(context)?;
+        let snapshot = store.snapshot()?;
+        let accounts = self.select(context, snapshot.accounts()?)?;
+        let options = self.options(context, &snapshot)?;
+
+        let mut sink = Sink::open(self.output.as_deref())?;
+        let exported = match sink.terminal_width() {
+            Some(_) if self.to == To::Parquet => {
+                Err(Usage("Parquet is not text; name a file with -o".into()))?
+            }
+            Some(_) => tagcube_importer::export(&snapshot, &accounts, &options, Terminal(&mut sink))?,
+            None => {
+                let _bar = self.output.is_some().then(|| context.ui.spinner("exporting"));
+                tagcube_importer::export(&snapshot, &accounts, &options, &mut sink)?
+            }
+        };
+        sink.finish()?;
+        self.report(context, exported);
+        Ok(Exit::Done)
+    }
+
+    fn spare_the_data_folder(&self, context: &Context) -> Result<(), Usage> {
+        let Some(output) = self.output.as_ref().and_then(|path| path.canonicalize().ok()) else {
+            return Ok(());
+        };
+        if [context.store_file(), context.crawl_file()]
+            .iter()
+            .any(|own| own.canonicalize().is_ok_and(|own| own == output))
+        {
+            return Err(Usage(format!(
+                "{} is tagcube's own database; name another file with -o",
+                output.display()
+            )));
+        }
+        Ok(())
+    }
+
+    fn select(&self, context: &Context, mut accounts: Vec<Account>) -> anyhow::Result<Vec<Account>> {
+        let mut sources: Vec<&str> = accounts.iter().map(|account| account.source.as_str()).collect();
+        sources.sort_unstable();
+        sources.dedup();
+        if let Some(unknown) = self.source.iter().find(|source| !sources.contains(&source.as_str())) {
+            bail!("there is no source `{unknown}`; the store has {}", sources.join(", "));
+        }
+        accounts.retain(|account| self.source.is_empty() || self.source.contains(&account.source));
+        if self.user.is_empty() {
+            return Ok(accounts);
+        }
+        let mut chosen = Vec::new();
+        for typed in &self.user {
+            let mine = context.config.me.iter().filter(|_| typed == "me");
+            let before = chosen.len();
+            chosen
+                .extend(mine.filter_map(|name| find_account(&accounts, name).ok()).map(|account| account.id));
+            if chosen.len() == before {
+                chosen.push(find_account(&accounts, typed)?.id);
+            }
+        }
+        accounts.retain(|account| chosen.contains(&account.id));
+        Ok(accounts)
+    }
+
+    fn options(&self, context: &Context, snapshot: &Snapshot) -> anyhow::Result<ExportOptions> {
+        let pseudonym_secret = match &self.key_file {
+            None if self.pseudonymise => Some(snapshot.pseudonym_key()?.to_vec()),
+            None => None,
+            Some(file) => {
+                let name = file.display();
+                let secret =
+                    std::fs::read(file).with_context(|| format!("cannot read {name}; check --key-file"))?;
+                if secret.trim_ascii().len() < SHORTEST_KEY {
+                    Err(Usage(format!(
+                        "the key in {name} is too short; make one with `openssl rand -hex 32`"
+                    )))?;
+                }
+                Some(secret.trim_ascii().to_vec())
+            }
+        };
+        Ok(ExportOptions {
+            format: match self.to {
+                To::Xml => ExportFormat::Xml,
+                To::Html => ExportFormat::Html,
+                To::Csv => ExportFormat::Csv,
+                To::Jsonl => ExportFormat::JsonLines,
+                To::Parquet => ExportFormat::Parquet,
+            },
+            policy: Policy { include_private: context.config.cube.include_private },
+            include_hatena: self.include_hatena,
+            pseudonym_secret,
+            fold_case: context.config.cube.fold_case,
+        })
+    }
+
+    fn report(&self, context: &Context, Exported { posts, private, hatena }: Exported) {
+        if let Some(path) = &self.output {
+            context.ui.note(format!("Wrote {} to {}.", count(posts, "post"), path.display()));
+        }
+        if private > 0 {
+            context.ui.note(format!(
+                "Left out {}; --include-private exports them too.",
+                count(private, "private post")
+            ));
+        }
+        if hatena > 0 {
+            context.ui.warn(format!(
+                "left out {} from Hatena, whose terms reportedly forbid passing its data on; for your own use, add \
+                 --include-hatena",
+                count(hatena, "post")
+            ));
+        }
+    }
+}
+
+/// Keeps strangers' control characters from a terminal. The text formats write whole characters at a time.
+struct Terminal<'a>(&'a mut Sink);
+
+impl Write for Terminal<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write_all(printable_lines(&String::from_utf8_lossy(bytes)).as_bytes())?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}

@@ -1,0 +1,73 @@
+//! `tagcube forget`.
+
+use std::collections::BTreeSet;
+use std::io::ErrorKind;
+
+use anyhow::{Context as _, bail};
+use tagcube_store::{Account, AccountId, Store, find_account};
+
+use super::lock::{LockedStore, store_failure};
+use crate::context::Context;
+use crate::exit::Exit;
+use crate::ui::count;
+
+/// Erase a person, and never crawl or import them again
+///
+/// Their posts, profile and crawl state go, the store is rewritten so that none of their bytes remain, and
+/// the index is deleted. Recordings are not changed: those that hold them are printed, one on each line.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tagcube forget alice@pinboard")]
+pub struct Forget {
+    /// `alice`, or `alice@pinboard` when several sources have an alice
+    user: String,
+}
+
+impl Forget {
+    pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
+        if !context.data.is_dir() {
+            bail!("there is no data folder {}; name yours with --data", context.data.display());
+        }
+        let mut locked = LockedStore::open(context)?;
+        let everyone = self.candidates(context, &locked.store)?;
+        let account = find_account(&everyone, &self.user)?;
+
+        let bar = context.ui.spinner("rewriting the store");
+        let posts = locked.store.forget(&account.source, &account.name);
+        // Also after a failure, which may have come once the posts were gone.
+        remove_index(context)?;
+        let posts =
+            posts.map_err(store_failure).context("not all is erased yet, so run the same command again")?;
+        drop(bar);
+
+        context.ui.note(format!("Forgot {} and {}.", account.full_name(), count(posts, "post")));
+        Ok(Exit::Done)
+    }
+
+    /// Those who are stored, those who are only crawled so far, and anyone of the typed name who was
+    /// forgotten before, so that an interrupted run can be repeated.
+    fn candidates(&self, context: &Context, store: &Store) -> anyhow::Result<Vec<Account>> {
+        let stored = store.snapshot()?.accounts()?;
+        let mut known: BTreeSet<_> =
+            stored.into_iter().map(|account| (account.source, account.name)).collect();
+        let _ = context;
+        if !known.iter().any(|(_, name)| *name == self.user) {
+            for name in [Some(self.user.as_str()), self.user.rsplit_once('@').map(|(name, _)| name)]
+                .into_iter()
+                .flatten()
+            {
+                known.extend(store.forgotten_in(name)?.into_iter().map(|source| (source, name.to_owned())));
+            }
+        }
+        Ok((0..).zip(known).map(|(id, (source, name))| Account { id: AccountId(id), source, name }).collect())
+    }
+}
+
+fn remove_index(context: &Context) -> anyhow::Result<()> {
+    let folder = context.index_dir();
+    match std::fs::remove_dir_all(&folder) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        removed => removed.with_context(|| {
+            format!("cannot delete {}, which holds them; delete it by hand", folder.display())
+        }),
+    }
+}

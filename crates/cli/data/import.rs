@@ -1,0 +1,178 @@
+//! `tagcube import`.
+
+use std::path::PathBuf;
+
+use clap::builder::NonEmptyStringValueParser;
+use indicatif::ProgressBar;
+use tagcube_importer::{ImportOptions, Imported, LOCAL_SOURCE, Outcome, ReadOptions, Replace};
+use tagcube_store::Changes;
+
+use super::ReadArgs;
+use super::lock::{LockedStore, store_failure};
+use super::summary::Summary;
+use crate::context::Context;
+use crate::exit::{Exit, TryLater};
+use crate::output::{Cell, Report};
+use crate::ui::count;
+
+const COLUMNS: &[&str] = &["file", "format", "user", "records", "added", "updated", "unchanged", "skipped"];
+
+/// Put bookmark exports, data sets or the scraped profiles into the store
+///
+/// The format is known from the content: browsers' and services' HTML, del.icio.us and Pinboard XML and
+/// JSON, Pocket and Raindrop CSV, tables, HetRec, MovieLens and TagRec data, JSON Lines and Parquet, also
+/// inside .gz and .zip. Each file goes in whole or not at all, and importing it twice changes nothing.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  tagcube import bookmarks.html\n  tagcube import hetrec2011-lastfm-2k.zip\n  \
+    tagcube import dump.tsv --columns user=1,link=2,tag=3 --source dump"
+)]
+pub struct Import {
+    /// Files, folders, or `-` for standard input [default: the scraped profiles]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The owner of files that name none [default: the first of `me`]
+    #[arg(long, value_name = "NAME", requires = "paths", value_parser = NonEmptyStringValueParser::new())]
+    user: Option<String>,
+    /// The source of the users and of plain ids [default: the file's own, else `local`]
+    #[arg(long, value_name = "NAME", requires = "paths", value_parser = NonEmptyStringValueParser::new())]
+    source: Option<String>,
+    /// Take a personal export that has no privacy flags as public
+    #[arg(long, requires = "paths")]
+    public: bool,
+    /// Overwrite the posts that are in the files, instead of merging
+    #[arg(long)]
+    replace: bool,
+    /// As --replace, and withdraw their users' posts that are not in the files
+    #[arg(long, requires = "paths")]
+    complete: bool,
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+impl Import {
+    pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
+        let mut report = Report::open(context.format, COLUMNS, None)?;
+        let mut locked = LockedStore::open(context)?;
+        let mut summary = Summary::new(&context.ui);
+        // A closed pipe must not stop the import half way.
+        let mut printed = Ok(());
+        let each = |outcome: Outcome| {
+            if let Some(imported) = summary.take(outcome).filter(|_| printed.is_ok()) {
+                printed = print(&mut report, &imported);
+            }
+        };
+        let bar = context.ui.spinner("importing");
+        let unread = if self.paths.is_empty() {
+            tagcube_importer::import_profiles(
+                &mut locked.store,
+                &context.profiles_dir(),
+                progress(&bar),
+                each,
+            )
+            .map(Some)
+        } else {
+            let options = self.options(context);
+            tagcube_importer::import(&mut locked.store, &self.paths, &options, progress(&bar), each)
+                .map(|()| None)
+        };
+        drop(bar);
+        let printed = printed.and_then(|()| report.finish());
+        match unread.map_err(store_failure)? {
+            Some(0) if summary.changes == Changes::default() => context.ui.note(
+                "Nothing new among the scraped profiles. Name a file to import, or crawl with `tagcube run`.",
+            ),
+            Some(0) => {}
+            Some(unread) => context.ui.note(format!("{} had not changed.", count(unread, "profile"))),
+            None => self.remark_on_owner(context, &summary),
+        }
+        summary.print_totals();
+        if summary.exit == Exit::Done { printed.map(|()| Exit::Done) } else { Ok(summary.exit) }
+    }
+
+    fn options(&self, context: &Context) -> ImportOptions {
+        let typed = self.user.as_ref().or(context.config.me.first()).map_or("me", String::as_str);
+        let (user, user_source) = split_account(context, typed);
+        ImportOptions {
+            read: ReadOptions { public: self.public, source: self.source.clone(), ..self.read.options() },
+            user: user.into(),
+            user_source: user_source.into(),
+            replace: match (self.complete, self.replace) {
+                (true, _) => Replace::Everything,
+                (false, true) => Replace::Posts,
+                (false, false) => Replace::Nothing,
+            },
+        }
+    }
+
+    /// Someone who imports their own Pinboard export does not expect it to belong to anyone but `me`.
+    fn remark_on_owner(&self, context: &Context, summary: &Summary) {
+        let Some(owner) = summary.sole_user() else { return };
+        let is_owner = |typed: &String| split_account(context, typed).0 == owner;
+        match &self.user {
+            Some(typed) if is_owner(typed) => {}
+            Some(typed) => context.ui.warn(format!(
+                "the posts belong to {owner}, whom the file names; `--user {typed}` is for files that name nobody"
+            )),
+            None if context.config.me.iter().any(is_owner) => {}
+            None => context.ui.note(format!(
+                "The posts belong to {owner}, whom the file names. Ask with `tagcube recommend {owner}`, or if that is \
+                 you, add the name to `me` in pipeline.toml."
+            )),
+        }
+    }
+}
+
+/// Imports the profiles that have changed, for `run`. It prints nothing on stdout.
+pub fn import_profiles(context: &Context) -> anyhow::Result<(Exit, Changes)> {
+    let mut summary = Summary::new(&context.ui);
+    let bar = context.ui.spinner("importing");
+    let imported = LockedStore::open(context).and_then(|mut locked| {
+        let each = |outcome| drop(summary.take(outcome));
+        tagcube_importer::import_profiles(&mut locked.store, &context.profiles_dir(), progress(&bar), each)
+            .map_err(store_failure)
+    });
+    match imported {
+        Ok(_) => Ok((summary.exit, summary.changes)),
+        // The profiles keep, so a crawl can go on beside someone's long import.
+        Err(busy) if busy.is::<TryLater>() => {
+            context.ui.warn(busy);
+            Ok((summary.exit.max(Exit::TryLater), summary.changes))
+        }
+        Err(error) => Err(error),
+    }
+}
+
+/// `alice@pinboard` as a name and a source. An e-mail address is all name, unless a source is called so.
+fn split_account<'a>(context: &Context, typed: &'a str) -> (&'a str, &'a str) {
+    let is_source =
+        |name: &str| !name.is_empty() && (!name.contains('.') || context.profiles_dir().join(name).is_dir());
+    typed
+        .rsplit_once('@')
+        .filter(|(name, source)| !name.is_empty() && is_source(source))
+        .unwrap_or((typed, LOCAL_SOURCE))
+}
+
+fn progress(bar: &ProgressBar) -> impl Fn(u64) + Sync {
+    |records| {
+        bar.inc(records);
+        bar.set_message(count(bar.position(), "record"));
+    }
+}
+
+fn print(report: &mut Report, Imported { file, reading, owners, changes }: &Imported) -> anyhow::Result<()> {
+    let user = match &owners[..] {
+        [(_, name)] => name.clone(),
+        owners => count(owners.len(), "user"),
+    };
+    report.push(&[
+        Cell::Text(file),
+        Cell::Text(reading.format),
+        Cell::Text(&user),
+        Cell::Count(reading.records),
+        Cell::Count(changes.added),
+        Cell::Count(changes.updated),
+        Cell::Count(changes.unchanged),
+        Cell::Count(reading.skipped + changes.forgotten + changes.outdated),
+    ])
+}

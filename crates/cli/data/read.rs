@@ -1,0 +1,122 @@
+//! The flags of every command that reads someone's file, and the advice for a file that cannot be read.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use tagcube_importer::{Columns, DateOrder, Error, LOCAL_SOURCE, Problem, ReadOptions, Record, Separator};
+use tagcube_posts::DecodeError;
+
+use crate::context::Context;
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = "Reading files")]
+pub struct ReadArgs {
+    /// Which column is which: `user=uid,link=2` (names, or positions from 1), or `user,link,-,tag`
+    #[arg(long, value_name = "MAP")]
+    columns: Option<Columns>,
+    /// The text encoding, where the file declares none [default: utf-8]
+    #[arg(long, value_name = "NAME", value_parser = known_encoding)]
+    encoding: Option<String>,
+    /// How to read dates such as 03/04/2006, where the file does not show it
+    #[arg(long, value_name = "ORDER")]
+    date_order: Option<Order>,
+    /// What separates the tags in a list, where the file does not show it
+    #[arg(long, value_name = "MARK")]
+    tag_separator: Option<Mark>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Order {
+    Dmy,
+    Mdy,
+    Ymd,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Mark {
+    #[value(alias = ",")]
+    Comma,
+    #[value(alias = " ")]
+    Space,
+    #[value(alias = "|")]
+    Pipe,
+    #[value(alias = ";")]
+    Semicolon,
+}
+
+fn known_encoding(label: &str) -> Result<String, String> {
+    match tagcube_posts::decode(b"", Some(label)) {
+        Ok(_) => Ok(label.into()),
+        Err(error) => Err(format!("{error}; try utf-8, windows-1252, shift_jis or utf-16le")),
+    }
+}
+
+impl ReadArgs {
+    pub fn options(&self) -> ReadOptions {
+        ReadOptions {
+            columns: self.columns.clone().unwrap_or_default(),
+            encoding: self.encoding.clone(),
+            date_order: self.date_order.map(|order| match order {
+                Order::Dmy => DateOrder::DayFirst,
+                Order::Mdy => DateOrder::MonthFirst,
+                Order::Ymd => DateOrder::YearFirst,
+            }),
+            tag_separator: self.tag_separator.map(|mark| match mark {
+                Mark::Comma => Separator::Comma,
+                Mark::Space => Separator::Space,
+                Mark::Pipe => Separator::Pipe,
+                Mark::Semicolon => Separator::Semicolon,
+            }),
+            ..ReadOptions::default()
+        }
+    }
+
+    /// A file's records, unmerged and in its order, each with the source that `import` would give it.
+    pub fn read(&self, _context: &Context, path: &Path) -> anyhow::Result<Vec<Record>> {
+        let mut records = Vec::new();
+        let keep = |mut record: Record| {
+            record.source.get_or_insert_with(|| LOCAL_SOURCE.into());
+            records.push(record);
+        };
+        tagcube_importer::read_path(path, &self.options(), keep)
+            .map_err(|error| anyhow::anyhow!(explain(&error)))?;
+        Ok(records)
+    }
+}
+
+/// What happened, and what to do next.
+pub fn explain(error: &Error) -> String {
+    let advice = match &error.problem {
+        Problem::Io(cause) if cause.kind() == ErrorKind::NotFound => "Check the path",
+        Problem::Io(cause) if cause.kind() == ErrorKind::PermissionDenied => "Check its permissions",
+        Problem::Text(DecodeError::Invalid { .. } | DecodeError::UnknownEncoding(_)) => {
+            "Name its encoding, as in --encoding windows-1252 (Excel's usual; `file -i` guesses it), or if \
+             the file declares one, correct that"
+        }
+        Problem::Text(DecodeError::TooLong { .. }) => {
+            "Look there for a quote or a bracket that is not closed"
+        }
+        Problem::Io(_) | Problem::Text(DecodeError::Io { .. }) | Problem::Empty | Problem::Container(..) => {
+            "Download or export it again"
+        }
+        Problem::Malformed { .. } => "Mend it there, or export it again",
+        Problem::UnknownFormat | Problem::NothingInside => {
+            "Give bookmarks exported as HTML, XML or JSON, or a table whose header has link, url, href or item. \
+             For other tables, say which column is which, as in --columns user=1,link=2,tag=3"
+        }
+        Problem::Binary(_) => {
+            "Export the bookmarks as HTML, save a workbook as CSV, unpack an archive that is not zip or gzip, or \
+             give --encoding utf-16le"
+        }
+        Problem::Passwords => "If they are bookmarks, delete that column",
+        Problem::NoSuchColumn(_) => "Compare --columns, written FIELD=COLUMN, with the file's first row",
+        Problem::AmbiguousDate { .. } => "Say which with --date-order dmy or --date-order mdy",
+        Problem::MixedDates { .. } => "Check --date-order if you gave it, or write the dates as 2006-04-25",
+        Problem::UnknownTimes { .. } => {
+            "Write the times as 2006-04-25 08:43, check --date-order, or leave them out with --columns time="
+        }
+        Problem::TooLarge(_) => "If you trust it, unpack it and import what is inside",
+        Problem::Scratch(_) => return error.to_string(),
+    };
+    format!("{error}. {advice}")
+}

@@ -1,0 +1,105 @@
+//! What an import says on stderr: about each file as it ends, and about all of them at the end.
+
+use std::collections::BTreeSet;
+
+use tagcube_importer::{Imported, Outcome, Warning};
+use tagcube_store::Changes;
+
+use super::read::explain;
+use crate::exit::Exit;
+use crate::ui::{Ui, count};
+
+pub struct Summary<'a> {
+    ui: &'a Ui,
+    pub exit: Exit,
+    pub changes: Changes,
+    files: u64,
+    assumed_private: u64,
+    /// The first two users met, which is enough to know whether there was only one.
+    owners: BTreeSet<(String, String)>,
+}
+
+impl<'a> Summary<'a> {
+    pub fn new(ui: &'a Ui) -> Self {
+        Self {
+            ui,
+            exit: Exit::Done,
+            changes: Changes::default(),
+            files: 0,
+            assumed_private: 0,
+            owners: BTreeSet::new(),
+        }
+    }
+
+    /// Reports and counts a file, and gives it back if it went in.
+    pub fn take(&mut self, outcome: Outcome) -> Option<Box<Imported>> {
+        match outcome {
+            Outcome::Imported(imported) => {
+                self.add(&imported);
+                return Some(imported);
+            }
+            Outcome::Ignored(error) => self.ui.note(format!("passed over {error}")),
+            Outcome::Failed(error) => {
+                self.ui.error(format!("{}. Nothing of it was imported.", explain(&error)));
+                self.exit = Exit::Failed;
+            }
+        }
+        None
+    }
+
+    fn add(&mut self, Imported { file, reading, owners, changes }: &Imported) {
+        for warning in reading.warnings() {
+            let advice = match warning {
+                Warning::TagsSplitAtSpaces => {
+                    "; if each is one tag, import it with --tag-separator comma --replace"
+                }
+                _ => "",
+            };
+            self.ui.warn(format!("{file}: {warning}{advice}"));
+        }
+        if reading.records > 0 && reading.skipped == reading.records {
+            self.ui.warn(format!("{file}: none of its records has a usable link"));
+        }
+        if changes.forgotten > 0 {
+            self.ui.note(format!(
+                "{file}: skipped {} of someone who was forgotten",
+                count(changes.forgotten, "post")
+            ));
+        }
+        if changes.outdated > 0 {
+            self.ui.warn(format!(
+                "{file}: skipped {}, as the store has a later profile",
+                count(changes.outdated, "post")
+            ));
+        }
+        self.files += 1;
+        self.changes += *changes;
+        self.assumed_private += reading.assumed_private;
+        let room = 2usize.saturating_sub(self.owners.len());
+        self.owners.extend(owners.iter().take(2 * room).cloned());
+    }
+
+    /// The name of the user, if all the files were one person's.
+    pub fn sole_user(&self) -> Option<&str> {
+        self.owners.first().filter(|_| self.owners.len() == 1).map(|(_, name)| name.as_str())
+    }
+
+    pub fn print_totals(&self) {
+        let Changes { added, updated, unchanged, withdrawn, .. } = self.changes;
+        if self.files > 1 || withdrawn > 0 {
+            let [added, updated, unchanged, withdrawn] =
+                [added, updated, unchanged, withdrawn].map(indicatif::HumanCount);
+            let files = count(self.files, "file");
+            self.ui.note(format!(
+                "{files}: {added} added, {updated} updated, {unchanged} unchanged, {withdrawn} withdrawn."
+            ));
+        }
+        if self.assumed_private > 0 {
+            self.ui.note(format!(
+                "Kept {} private, since the export does not say which are public: they shape only their owner's \
+                 recommendations. To share them, import again with --public --replace, or query with --include-private.",
+                count(self.assumed_private, "bookmark")
+            ));
+        }
+    }
+}

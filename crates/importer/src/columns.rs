@@ -1,0 +1,186 @@
+//! What the columns of a table, or the keys of a JSON object, mean.
+
+use std::str::FromStr;
+
+use crate::Problem;
+
+/// A part of a record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    Link,
+    User,
+    Source,
+    Title,
+    Note,
+    /// One tag.
+    Tag,
+    /// A list of tags.
+    Tags,
+    Folder,
+    Time,
+    Private,
+    /// The opposite of `Private`.
+    Shared,
+    Site,
+}
+
+/// Each field's names as [`plain_name`] leaves them. The first is ours, and an earlier one wins over a later.
+#[rustfmt::skip]
+const NAMES: [(Field, &[&str]); 12] = [
+    (Field::Link, &[
+        "link", "url", "href", "uri", "item", "links", "urls", "linkurl", "bookmarkurl", "itemid", "linkid",
+        "urlid", "resource", "resourceid", "bookmarkid", "artistid", "movieid",
+    ]),
+    (Field::User, &["user", "username", "userid", "owner", "uid"]),
+    (Field::Source, &["source"]),
+    (Field::Title, &["title", "name"]),
+    (Field::Note, &["note", "notes", "extended", "comment", "comments", "description", "excerpt", "selection"]),
+    (Field::Tag, &["tag", "tagname", "tagid"]),
+    (Field::Tags, &["tags", "tagnames", "taglist", "documenttags", "labels", "keywords"]),
+    (Field::Folder, &["folder"]),
+    (Field::Time, &[
+        "time", "timestamp", "timeadded", "dateadded", "adddate", "created", "createdat", "datetime", "date",
+        "added", "saved", "savedat", "saveddate",
+    ]),
+    (Field::Private, &["private", "isprivate"]),
+    (Field::Shared, &["shared", "public", "ispublic", "visibility"]),
+    (Field::Site, &["site"]),
+];
+
+/// A header as it is compared: `Time Added`, `time_added` and `timeAdded` are one name. A remark in
+/// brackets, as in `Time (UTC)`, does not count.
+pub fn plain_name(header: &str) -> String {
+    let name = header.split(['(', '[']).next().unwrap_or_default();
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Column {
+    Named(String),
+    /// From 0.
+    At(usize),
+    Ignored,
+}
+
+/// The user's word on which column is which.
+///
+/// It is written `user=uid,link=2,time=` (a name, a position from 1, or nothing to ignore the field), or
+/// as the fields in their order: `user,link,-,tag`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Columns(Vec<(Field, Column)>);
+
+impl FromStr for Columns {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut columns = Vec::new();
+        for (at, part) in text.split(',').map(str::trim).enumerate() {
+            let (field, column) = match part.split_once('=').map(|(field, column)| (field, column.trim())) {
+                None if matches!(part, "" | "-" | "_") => continue,
+                None => (part, Column::At(at)),
+                Some((field, "")) => (field, Column::Ignored),
+                Some((field, column)) => match column.parse::<usize>() {
+                    Ok(0) => return Err("positions count from 1".into()),
+                    Ok(position) => (field, Column::At(position - 1)),
+                    Err(_) => (field, Column::Named(column.into())),
+                },
+            };
+            let name = plain_name(field);
+            let Some((field, _)) = NAMES.iter().find(|(_, names)| names.contains(&name.as_str())) else {
+                let known = NAMES.map(|(_, names)| names[0]).join(", ");
+                return Err(format!(
+                    "`{field}` is not a field; write FIELD=COLUMN, with a field among {known}"
+                ));
+            };
+            columns.push((*field, column));
+        }
+        Ok(Self(columns))
+    }
+}
+
+impl Columns {
+    /// How many columns a row needs, if they are given by position alone, so that there may be no header.
+    pub(crate) fn width_by_position(&self) -> Option<usize> {
+        let has_link = self.0.iter().any(|(field, _)| *field == Field::Link);
+        let ends = self.0.iter().map(|(_, column)| match column {
+            Column::At(at) => Some(at + 1),
+            Column::Ignored => Some(0),
+            Column::Named(_) => None,
+        });
+        ends.collect::<Option<Vec<_>>>()?.into_iter().max().filter(|_| has_link)
+    }
+
+    /// The fields that these headers hold, each with its position.
+    pub(crate) fn assign(&self, headers: &[impl AsRef<str>]) -> Result<Mapping, Problem> {
+        let names: Vec<String> = headers.iter().map(|header| plain_name(header.as_ref())).collect();
+        let mut mapping = Mapping { fields: Vec::new(), names };
+        for (field, column) in &self.0 {
+            let at = match column {
+                Column::Ignored => continue,
+                Column::At(at) => *at,
+                Column::Named(name) => (headers.iter().position(|header| header.as_ref().trim() == name))
+                    .or_else(|| mapping.position(&plain_name(name)))
+                    .ok_or_else(|| Problem::NoSuchColumn(name.clone()))?,
+            };
+            mapping.fields.push((*field, at));
+        }
+        // del.icio.us and Pinboard call the title `description`.
+        if mapping.has_name("extended") && !mapping.has_name("title") && !self.mentions(Field::Title) {
+            mapping.claim(Field::Title, |name| name == "description");
+        }
+        for (field, names) in NAMES.iter().filter(|(field, _)| !self.mentions(*field)) {
+            for known in *names {
+                if *field == Field::Note || !mapping.has(*field) {
+                    mapping.claim(*field, |name| name == *known);
+                }
+            }
+        }
+        if !self.mentions(Field::Tag) {
+            mapping.claim(Field::Tag, |name| name.trim_end_matches(|c: char| c.is_ascii_digit()) == "tag");
+        }
+        // Without users, a `source` column more likely says where a link was found.
+        if !mapping.has(Field::User) && !self.mentions(Field::Source) {
+            mapping.fields.retain(|(field, _)| *field != Field::Source);
+        }
+        Ok(mapping)
+    }
+
+    fn mentions(&self, field: Field) -> bool {
+        self.0.iter().any(|(mentioned, _)| *mentioned == field)
+    }
+}
+
+/// Which field each column of one file holds.
+#[derive(Clone, Debug, Default)]
+pub struct Mapping {
+    /// With positions from 0. Where a field has several columns, the better comes first.
+    pub fields: Vec<(Field, usize)>,
+    names: Vec<String>,
+}
+
+impl Mapping {
+    pub fn has(&self, field: Field) -> bool {
+        self.column_of(field).is_some()
+    }
+
+    pub fn column_of(&self, field: Field) -> Option<usize> {
+        self.fields.iter().find(|(found, _)| *found == field).map(|(_, at)| *at)
+    }
+
+    pub fn has_name(&self, plain_name: &str) -> bool {
+        self.position(plain_name).is_some()
+    }
+
+    pub fn position(&self, plain_name: &str) -> Option<usize> {
+        self.names.iter().position(|name| name == plain_name)
+    }
+
+    /// Gives the field the free columns whose name fits: one, or all for tags.
+    fn claim(&mut self, field: Field, fits: impl Fn(&str) -> bool) {
+        let is_free = |at: &usize| self.fields.iter().all(|(_, taken)| taken != at);
+        let most = if field == Field::Tag { 1000 } else { 1 };
+        let found = (0..self.names.len()).filter(|at| fits(&self.names[*at])).filter(is_free).take(most);
+        let found: Vec<_> = found.map(|at| (field, at)).collect();
+        self.fields.extend(found);
+    }
+}

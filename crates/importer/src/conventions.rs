@@ -1,0 +1,176 @@
+//! What only a whole file shows: its tag separator, its kind of dates, whether its links are plain ids,
+//! and whether it marks private posts at all. The first records are held back until that is settled.
+
+use tagcube_posts::{DateOrder, TimeError, is_web_link, parse_time};
+
+use crate::draft::Draft;
+use crate::error::excerpt;
+use crate::link::LinkKind;
+use crate::read::Collector;
+use crate::{Problem, Separator};
+
+/// The bytes of drafts that are looked at: about 100,000 records, so all of anyone's own export.
+const SAMPLE: usize = 48 << 20;
+
+/// The days from 1970 to 2100 as spreadsheets number them. As Unix times they would all be one day.
+const SPREADSHEET_DAYS: std::ops::Range<f64> = 25_569.0..73_051.0;
+
+/// What a reader knows of its file beforehand.
+#[derive(Clone, Copy)]
+pub struct Dialect {
+    pub separator: fn(&[&str]) -> Separator,
+    /// One person's own export, which is private unless it marks its private posts.
+    pub is_personal: bool,
+    /// Its links may be plain ids, and a time column that cannot be read at all is an error.
+    pub is_table: bool,
+}
+
+/// Turns drafts into records.
+pub struct Refiner<'a, 'b> {
+    dialect: Dialect,
+    out: &'a mut Collector<'b>,
+    sample: Vec<Draft>,
+    weight: usize,
+    settled: Option<Conventions>,
+}
+
+#[derive(Clone, Copy)]
+struct Conventions {
+    separator: Separator,
+    dates: Dates,
+    has_ids: bool,
+    has_users: bool,
+    is_private_by_default: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Dates {
+    Written(Option<DateOrder>),
+    SpreadsheetDays,
+}
+
+impl<'a, 'b> Refiner<'a, 'b> {
+    pub fn new(dialect: Dialect, out: &'a mut Collector<'b>) -> Self {
+        Self { dialect, out, sample: Vec::new(), weight: 0, settled: None }
+    }
+
+    pub fn push(&mut self, draft: Draft) -> Result<(), Problem> {
+        if let Some(conventions) = self.settled {
+            return self.refine(draft, conventions);
+        }
+        self.weight += draft.weight();
+        self.sample.push(draft);
+        if self.weight > SAMPLE { self.flush() } else { Ok(()) }
+    }
+
+    /// Passes on what is held back. A reader calls it at the end of its file.
+    pub fn flush(&mut self) -> Result<(), Problem> {
+        if self.settled.is_none() {
+            let conventions = self.settle()?;
+            self.settled = Some(conventions);
+            std::mem::take(&mut self.sample)
+                .into_iter()
+                .try_for_each(|draft| self.refine(draft, conventions))?;
+        }
+        Ok(())
+    }
+
+    fn settle(&mut self) -> Result<Conventions, Problem> {
+        let options = self.out.options;
+        let has_link = |draft: &&Draft| LinkKind::of(&draft.record.post.link) != LinkKind::Unusable;
+        let sample: Vec<&Draft> = self.sample.iter().filter(has_link).collect();
+        let lists: Vec<&str> = sample.iter().map(|draft| draft.tag_list.as_str()).collect();
+        let separator = options.tag_separator.unwrap_or_else(|| (self.dialect.separator)(&lists));
+        // A format whose separator is always a space needs no remark.
+        self.out.reading.split_at_spaces = options.tag_separator.is_none()
+            && separator == Separator::Space
+            && (self.dialect.separator)(&[]) != separator;
+        let has_flags = self.sample.iter().any(|draft| draft.private.is_some());
+        Ok(Conventions {
+            separator,
+            dates: Dates::of(&sample, options.date_order, self.dialect.is_table)?,
+            has_ids: self.dialect.is_table
+                && !sample.iter().any(|draft| is_web_link(&draft.record.post.link)),
+            has_users: sample.iter().any(|draft| draft.record.user.is_some()),
+            is_private_by_default: self.dialect.is_personal && !has_flags && !options.public,
+        })
+    }
+
+    fn refine(&mut self, draft: Draft, conventions: Conventions) -> Result<(), Problem> {
+        let Draft { line, mut record, tag_list, time, private } = draft;
+        if conventions.has_ids && record.source.is_none() {
+            record.source = Some(self.out.folder.to_owned());
+        }
+        let link = &record.post.link;
+        let is_usable = match LinkKind::of(link) {
+            LinkKind::Address => true,
+            LinkKind::Plain => record.source.is_some() || (self.dialect.is_table && is_like_a_link(link)),
+            LinkKind::Unusable => false,
+        };
+        let is_ownerless = conventions.has_users && record.user.is_none();
+        if !is_usable || is_ownerless {
+            self.out.reading.ownerless += u64::from(is_usable);
+            self.out.skip();
+            return Ok(());
+        }
+        // One more than may be, so that the collector refuses the record before it takes much memory.
+        let tags = conventions.separator.split(&tag_list).take(crate::read::TAG_LIMIT + 1);
+        record.post.tags.extend(tags.map(str::to_owned));
+        record.post.private = private.unwrap_or(conventions.is_private_by_default);
+        self.out.reading.assumed_private += u64::from(private.is_none() && record.post.private);
+        match conventions.dates.read(&time) {
+            Ok(time) => record.post.time = time,
+            Err(TimeError::Ambiguous) => return Err(Problem::AmbiguousDate { line, value: excerpt(&time) }),
+            Err(TimeError::Unreadable) if order_shown_by(&time).is_some() => {
+                return Err(Problem::MixedDates { line, value: excerpt(&time) });
+            }
+            Err(TimeError::Unreadable) => self.out.reading.unreadable_times += 1,
+        }
+        self.out.keep(record, || line)
+    }
+}
+
+/// Among real addresses, tells `example.org/page` and `42` from `n/a` and `Total`.
+fn is_like_a_link(text: &str) -> bool {
+    text.contains(|c: char| c == '.' || c.is_ascii_digit()) && !text.contains(char::is_whitespace)
+}
+
+impl Dates {
+    fn of(sample: &[&Draft], order: Option<DateOrder>, is_table: bool) -> Result<Self, Problem> {
+        let dated = || sample.iter().filter(|draft| parse_time(&draft.time, order) != Ok(None));
+        let Some(first) = dated().next() else { return Ok(Self::Written(order)) };
+        if is_table && dated().all(|draft| spreadsheet_day(&draft.time).is_some()) {
+            return Ok(Self::SpreadsheetDays);
+        }
+        let is_unreadable = |draft: &&Draft| parse_time(&draft.time, order) == Err(TimeError::Unreadable);
+        if is_table && dated().all(is_unreadable) {
+            return Err(Problem::UnknownTimes { line: first.line, value: excerpt(&first.time) });
+        }
+        Ok(Self::Written(order.or_else(|| dated().find_map(|draft| order_shown_by(&draft.time)))))
+    }
+
+    fn read(self, text: &str) -> Result<Option<i64>, TimeError> {
+        match self {
+            Self::Written(order) => parse_time(text, order),
+            Self::SpreadsheetDays => {
+                spreadsheet_day(text).map_or_else(|| parse_time(text, None), |time| Ok(Some(time)))
+            }
+        }
+    }
+}
+
+/// The order of a date that can be read in one order only, such as 25/04/2006.
+fn order_shown_by(text: &str) -> Option<DateOrder> {
+    let fits = |order| parse_time(text, Some(order)).is_ok();
+    match (fits(DateOrder::DayFirst), fits(DateOrder::MonthFirst)) {
+        (true, false) => Some(DateOrder::DayFirst),
+        (false, true) => Some(DateOrder::MonthFirst),
+        _ => None,
+    }
+}
+
+/// A date cell that lost its format, as Unix seconds.
+fn spreadsheet_day(text: &str) -> Option<i64> {
+    let days = text.replace(',', ".").parse().ok().filter(|days| SPREADSHEET_DAYS.contains(days))?;
+    Some(((days - SPREADSHEET_DAYS.start) * 86_400.0).round() as i64)
+}

@@ -1,0 +1,105 @@
+//! Why a file was refused, and what was odd about one that was read.
+
+use std::io;
+
+use tagcube_posts::{DecodeError, XmlError};
+
+/// A file that could not be read.
+#[derive(Debug, thiserror::Error)]
+#[error("{file}: {problem}")]
+pub struct Error {
+    /// Its path, which goes on inside an archive: `export.zip/part.csv`.
+    pub file: String,
+    /// What is wrong with it.
+    pub problem: Problem,
+}
+
+/// What is wrong with a file. Lines count from 1.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the fields are named in their variant's message")]
+pub enum Problem {
+    /// It could not be opened, or its compression is broken.
+    #[error("{0}")]
+    Io(#[from] io::Error),
+    /// Its bytes are not text in the encoding, or a record is too long.
+    #[error("{0}")]
+    Text(#[from] DecodeError),
+    /// It breaks its format's rules, or one of the limits on nesting.
+    #[error("line {line}: {reason}")]
+    Malformed { line: u64, reason: String },
+    /// A zip or Parquet file, which has no lines, is broken or uses what we cannot read.
+    #[error("the {0} file is cut off, damaged or of an unsupported kind ({1})")]
+    Container(&'static str, String),
+    /// It holds nothing.
+    #[error("the file is empty")]
+    Empty,
+    /// It is text in no format that we know.
+    #[error("line 1: this is no known kind of bookmark export, and no table with a link column")]
+    UnknownFormat,
+    /// It is not text. The field says what it seems to be.
+    #[error("this is {0}, which cannot be imported")]
+    Binary(&'static str),
+    /// A password manager's export looks much like a table of bookmarks.
+    #[error("this table has a password column, so it is not taken for bookmarks")]
+    Passwords,
+    /// A folder or an archive holds no file that we know.
+    #[error("there is no bookmark export or data set in it")]
+    NothingInside,
+    /// A column named in [`crate::Columns`] is not there.
+    #[error("there is no column `{0}`")]
+    NoSuchColumn(String),
+    /// Nothing in the file shows whether the day or the month comes first.
+    #[error(
+        "line {line}: in `{value}` either the day or the month could be first, and no other date settles it"
+    )]
+    AmbiguousDate { line: u64, value: String },
+    /// Some dates have the day first, and others the month.
+    #[error("line {line}: `{value}` has its day and month the other way round than the dates before it")]
+    MixedDates { line: u64, value: String },
+    /// A table's time column holds no time that we can read.
+    #[error("line {line}: `{value}` is not a time in a known spelling, nor is any other in its column")]
+    UnknownTimes { line: u64, value: String },
+    /// It is past a limit on decompression.
+    #[error("{0}")]
+    TooLarge(String),
+    /// A large file found no room to be sorted in.
+    #[error("{0}")]
+    Scratch(#[from] tagcube_store::Error),
+}
+
+impl Problem {
+    pub(crate) fn at(line: u64, reason: impl Into<String>) -> Self {
+        Self::Malformed { line, reason: reason.into() }
+    }
+}
+
+impl From<XmlError> for Problem {
+    fn from(error: XmlError) -> Self {
+        match error {
+            XmlError::Text(error) => Self::Text(error),
+            XmlError::Malformed { line, reason } => Self::Malformed { line, reason },
+        }
+    }
+}
+
+/// Something about a file that was read, which its owner should know.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Warning {
+    /// So many characters that XML forbids were dropped.
+    #[error("control characters, which XML forbids, were dropped ({0})")]
+    ControlCharacters(u64),
+    /// So many records have a time that could not be read.
+    #[error("records whose time cannot be read were kept without one ({0})")]
+    UnreadableTimes(u64),
+    /// So many records have no user, in a file whose other records have one.
+    #[error("records without a user were skipped ({0})")]
+    NoUser(u64),
+    /// Its lists of tags have no commas, so spaces were taken to separate them.
+    #[error("its lists of tags have no commas, so they were split at spaces")]
+    TagsSplitAtSpaces,
+}
+
+/// The start of a stranger's text, for a message.
+pub fn excerpt(text: &str) -> String {
+    text.chars().take(60).collect()
+}

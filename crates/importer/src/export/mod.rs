@@ -1,0 +1,175 @@
+//! From the store to a file that other programs read, and that can be imported again.
+
+mod html;
+mod lines;
+mod parquet;
+mod pseudonyms;
+
+use std::cmp::Reverse;
+use std::io::{self, Write};
+
+pub use lines::CSV_HEADER;
+use tagcube_posts::{Record, Site, XmlHeader, XmlWriter};
+use tagcube_store::{Account, Policy, Snapshot};
+
+use self::pseudonyms::Pseudonyms;
+
+/// The formats that posts can be written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExportFormat {
+    /// The XML of del.icio.us's API.
+    Xml,
+    /// A Netscape bookmark file.
+    Html,
+    /// A table that is safe to open in a spreadsheet.
+    Csv,
+    /// A JSON object on each line.
+    JsonLines,
+    /// With the cube's link and tag keys beside the posts.
+    Parquet,
+}
+
+/// What is exported, and how.
+#[derive(Clone, Debug)]
+pub struct ExportOptions {
+    /// The file's format.
+    pub format: ExportFormat,
+    /// Whether private posts and tags go out too.
+    pub policy: Policy,
+    /// Whether posts from Hatena do, whose terms reportedly forbid passing them on.
+    pub include_hatena: bool,
+    /// With a secret, users and links become ids keyed on it, and titles, notes and folders are left out.
+    pub pseudonym_secret: Option<Vec<u8>>,
+    /// Whether Parquet's tag keys are in lower case, as in the cube's settings.
+    pub fold_case: bool,
+}
+
+impl ExportOptions {
+    /// Public posts only, as they were written.
+    pub fn new(format: ExportFormat) -> Self {
+        Self {
+            format,
+            policy: Policy::default(),
+            include_hatena: false,
+            pseudonym_secret: None,
+            fold_case: true,
+        }
+    }
+}
+
+/// What an export holds and what it leaves out, in posts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Exported {
+    /// Written.
+    pub posts: u64,
+    /// Left out as private.
+    pub private: u64,
+    /// Left out as Hatena's.
+    pub hatena: u64,
+}
+
+/// Why an export stopped.
+#[derive(Debug, thiserror::Error)]
+pub enum ExportError {
+    /// The store could not be read.
+    #[error(transparent)]
+    Store(#[from] tagcube_store::Error),
+    /// The output could not be written.
+    #[error("cannot write the export")]
+    Io(#[from] io::Error),
+}
+
+/// One format's writer. It is given one user's posts at a time, newest first.
+trait Encoder {
+    fn write(&mut self, records: Vec<Record>) -> io::Result<()>;
+    fn finish(self: Box<Self>) -> io::Result<()>;
+}
+
+/// Writes these accounts' posts, user by user and newest first. It holds one user's posts in memory.
+pub fn export(
+    snapshot: &Snapshot,
+    accounts: &[Account],
+    options: &ExportOptions,
+    out: impl Write + Send,
+) -> Result<Exported, ExportError> {
+    let (mut accounts, exported) = select(snapshot, accounts, options)?;
+    let pseudonyms = options.pseudonym_secret.as_deref().map(Pseudonyms::new);
+    let owner = |account: &Account| match &pseudonyms {
+        Some(pseudonyms) => pseudonyms.owner(&account.source, &account.name),
+        None => (account.source.clone(), account.name.clone()),
+    };
+    // Ordered by the names that are written, so that the order gives no real name away.
+    accounts.sort_by_cached_key(|account| owner(account));
+    let sole_owner = match accounts[..] {
+        [account] => Some(owner(account)),
+        _ => None,
+    };
+    let mut encoder: Box<dyn Encoder> = match options.format {
+        ExportFormat::Xml => Box::new(Xml::new(out, sole_owner, exported.posts)?),
+        ExportFormat::Html => Box::new(html::Html::new(out, sole_owner.is_none())?),
+        ExportFormat::Csv => Box::new(lines::Csv::new(out)?),
+        ExportFormat::JsonLines => Box::new(lines::JsonLines(out)),
+        ExportFormat::Parquet => Box::new(parquet::Parquet::new(out, options.fold_case)?),
+    };
+    for account in accounts {
+        let mut records = snapshot.exported_records(account, options.policy)?;
+        records.retain(|record| options.include_hatena || record.site != Some(Site::Hatena));
+        if let Some(pseudonyms) = &pseudonyms {
+            records.iter_mut().for_each(|record| pseudonyms.disguise(record));
+        }
+        records
+            .sort_by(|a, b| (Reverse(a.post.time), &a.post.link).cmp(&(Reverse(b.post.time), &b.post.link)));
+        encoder.write(records)?;
+    }
+    encoder.finish()?;
+    Ok(exported)
+}
+
+/// The accounts that have something to export. The others are not even named.
+fn select<'a>(
+    snapshot: &Snapshot,
+    accounts: &'a [Account],
+    options: &ExportOptions,
+) -> Result<(Vec<&'a Account>, Exported), ExportError> {
+    let (mut selected, mut exported) = (Vec::new(), Exported::default());
+    for account in accounts {
+        let all = snapshot.census(account.id, None)?;
+        let hatena = match options.include_hatena {
+            true => 0,
+            false => snapshot.census(account.id, Some(Site::Hatena))?.visible(options.policy),
+        };
+        let posts = all.visible(options.policy) - hatena;
+        exported.posts += posts;
+        exported.hatena += hatena;
+        exported.private += all.public + all.private - all.visible(options.policy);
+        selected.extend((posts > 0).then_some(account));
+    }
+    Ok((selected, exported))
+}
+
+/// The API names one user on the root. With several, each post names its own.
+struct Xml<W> {
+    writer: XmlWriter<W>,
+    has_sole_owner: bool,
+}
+
+impl<W: Write> Xml<W> {
+    fn new(out: W, sole_owner: Option<(String, String)>, total: u64) -> io::Result<Self> {
+        let (source, user) = sole_owner.unzip();
+        let header = XmlHeader { user, source, ..XmlHeader::default() };
+        Ok(Self { writer: XmlWriter::new(out, &header, total)?, has_sole_owner: header.user.is_some() })
+    }
+}
+
+impl<W: Write> Encoder for Xml<W> {
+    fn write(&mut self, records: Vec<Record>) -> io::Result<()> {
+        records.into_iter().try_for_each(|record| match self.has_sole_owner {
+            true => self.writer.write(&Record { source: None, user: None, ..record }),
+            false => self.writer.write(&record),
+        })
+    }
+
+    fn finish(self: Box<Self>) -> io::Result<()> {
+        self.writer.finish()
+    }
+}

@@ -1,0 +1,135 @@
+//! Published data sets, whose main file has ids and whose other files say what they stand for.
+
+use std::collections::HashMap;
+
+use tagcube_posts::{Post, TextReader, preview};
+
+use super::table::{Rows, Syntax};
+use crate::columns::plain_name;
+use crate::input::{Input, Stream};
+use crate::link::LinkKind;
+use crate::{Error, Problem, ReadOptions};
+
+/// A file of names, with the encoding it was published in if that is not UTF-8.
+type Companion = (&'static str, Option<&'static str>);
+
+const LATIN_1: Option<&str> = Some("latin1");
+
+pub struct DataSet {
+    /// The same tag assignments, the better file first.
+    main_files: &'static [&'static str],
+    items: Companion,
+    tags: Option<Companion>,
+    /// How the names of its other files start. Ratings and friendships are not posts.
+    others: &'static [&'static str],
+}
+
+static DATA_SETS: [DataSet; 4] = [
+    DataSet {
+        main_files: &["user_taggedartists-timestamps.dat", "user_taggedartists.dat"],
+        items: ("artists.dat", None),
+        tags: Some(("tags.dat", LATIN_1)),
+        others: &["user_", "readme"],
+    },
+    DataSet {
+        main_files: &["user_taggedbookmarks-timestamps.dat", "user_taggedbookmarks.dat"],
+        items: ("bookmarks.dat", LATIN_1),
+        tags: Some(("tags.dat", LATIN_1)),
+        others: &["user_", "bookmark_", "readme"],
+    },
+    DataSet {
+        main_files: &["user_taggedmovies-timestamps.dat", "user_taggedmovies.dat"],
+        items: ("movies.dat", LATIN_1),
+        tags: Some(("tags.dat", LATIN_1)),
+        others: &["user_", "movie_", "readme"],
+    },
+    DataSet {
+        main_files: &["tags.csv"],
+        items: ("movies.csv", None),
+        tags: None,
+        others: &["ratings.csv", "links.csv", "genome-", "checksums", "readme"],
+    },
+];
+
+/// What ids stand for.
+#[derive(Default)]
+pub struct Names {
+    /// Each with its name, and its address or nothing.
+    items: HashMap<String, (String, String)>,
+    tags: HashMap<String, (String, String)>,
+}
+
+impl DataSet {
+    pub fn with_main_file(name: &str) -> Option<&'static Self> {
+        DATA_SETS.iter().find(|set| set.main_files.contains(&name))
+    }
+
+    /// The data set that a folder with these files is, and its best main file.
+    pub fn among(names: &[String]) -> Option<(&'static Self, &'static str)> {
+        let has = |wanted: &str| names.iter().any(|name| name == wanted);
+        DATA_SETS.iter().find_map(|set| {
+            let main = set.main_files.iter().find(|main| has(main))?;
+            // Anyone's table may be called tags.csv.
+            (set.tags.is_some() || has(set.items.0)).then_some((set, *main))
+        })
+    }
+
+    pub fn companions(&self) -> impl Iterator<Item = &'static str> {
+        [Some(self.items), self.tags].into_iter().flatten().map(|(name, _)| name)
+    }
+
+    pub fn owns(&self, name: &str) -> bool {
+        self.main_files.contains(&name)
+            || self.companions().any(|companion| companion == name)
+            || self.others.iter().any(|start| name.starts_with(start))
+    }
+
+    /// Reads those of its files of names that are among `files`.
+    pub fn names(&self, files: &[Input], options: &ReadOptions) -> Result<Names, Error> {
+        let load = |companion: Option<Companion>| {
+            let file = companion.and_then(|(name, _)| files.iter().find(|file| file.file_name() == name));
+            let Some((file, (_, encoding))) = file.zip(companion) else { return Ok(HashMap::new()) };
+            let loaded = file.open(|stream| read_names(stream, encoding.or(options.encoding.as_deref())));
+            loaded.map_err(|problem| Error { file: file.name.clone(), problem })
+        };
+        Ok(Names { items: load(Some(self.items))?, tags: load(self.tags)? })
+    }
+}
+
+impl Names {
+    /// An id that has no name stays as it is.
+    pub fn apply(&self, post: &mut Post) {
+        if let Some((name, address)) = self.items.get(&post.link) {
+            post.title.clone_from(name);
+            if LinkKind::of(address) == LinkKind::Address {
+                post.link.clone_from(address);
+            }
+        }
+        for tag in &mut post.tags {
+            if let Some((name, _)) = self.tags.get(tag).filter(|(name, _)| !name.is_empty()) {
+                tag.clone_from(name);
+            }
+        }
+    }
+}
+
+fn read_names(stream: Stream, encoding: Option<&str>) -> Result<HashMap<String, (String, String)>, Problem> {
+    let start = preview(&stream.head, encoding)?;
+    let delimiter = start.bytes().find(|byte| b"\t;,".contains(byte)).unwrap_or(b',');
+    let syntax = Syntax { delimiter, has_quotes: delimiter != b'\t' };
+    let mut rows = Rows::new(TextReader::new(stream.bytes, encoding)?, &start, syntax);
+    rows.advance()?;
+    let column =
+        |names: &[&str]| rows.row.iter().position(|header| names.contains(&plain_name(header).as_str()));
+    let (name, address) = (column(&["name", "title", "value", "tagvalue"]), column(&["url"]));
+    if name.is_none() {
+        return Err(Problem::at(rows.line, "the header has no column `name`, `title` or `value`"));
+    }
+    let mut names = HashMap::new();
+    while rows.advance()? {
+        let cell =
+            |at: Option<usize>| at.and_then(|at| rows.row.get(at)).unwrap_or_default().trim().to_owned();
+        names.insert(cell(Some(0)), (cell(name), cell(address)));
+    }
+    Ok(names)
+}

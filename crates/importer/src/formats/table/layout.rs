@@ -1,0 +1,166 @@
+//! Finding a table's delimiter, its header and its origin from its first rows.
+
+use std::cmp::Reverse;
+
+use csv::StringRecord;
+use tagcube_posts::{is_web_link, parse_time};
+
+use super::rows::{Syntax, is_blank};
+use crate::columns::{Field, Mapping};
+use crate::export::CSV_HEADER;
+use crate::{Columns, Problem};
+
+const DELIMITERS: [u8; 4] = [b'\t', b';', b',', b'|'];
+
+/// How far down a header is looked for.
+const FIRST_ROWS: usize = 50;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Unknown,
+    Tagcube,
+    Pocket,
+    Raindrop,
+    /// Instapaper, Diigo or Readwise.
+    ReadingList,
+    TagRec,
+    HetRec,
+    MovieLens,
+}
+
+pub struct Layout {
+    pub syntax: Syntax,
+    /// Rows before the data, not counting blank ones.
+    pub preamble: usize,
+    pub header: Option<StringRecord>,
+    pub mapping: Mapping,
+    pub origin: Origin,
+}
+
+/// The first rows as one delimiter splits them.
+struct Split {
+    syntax: Syntax,
+    rows: Vec<StringRecord>,
+}
+
+impl Split {
+    fn new(start: &str, delimiter: u8) -> Self {
+        let syntax = Syntax { delimiter, has_quotes: true };
+        let rows = syntax.reader(start.as_bytes()).into_records().flatten().filter(|row| !is_blank(row));
+        Self { syntax, rows: rows.take(FIRST_ROWS).collect() }
+    }
+
+    /// The last row is left out, since the preview may stop in the middle of it.
+    fn is_regular(&self) -> bool {
+        let whole = &self.rows[..self.rows.len().saturating_sub(1).max(1).min(self.rows.len())];
+        whole.iter().all(|row| row.len() > 1 && row.len() == whole[0].len())
+    }
+}
+
+impl Layout {
+    pub fn find(start: &str, columns: &Columns) -> Result<Self, Problem> {
+        if let Some(width) = columns.width_by_position() {
+            return Self::by_position(start, columns, width);
+        }
+        if *columns == Columns::default() && is_tagrec(start) {
+            let columns = "user,link,time,tags".parse::<Columns>().unwrap_or_default();
+            let mapping = columns.assign(&[""; 0])?;
+            let syntax = Syntax { delimiter: b';', has_quotes: true };
+            return Ok(Self { syntax, preamble: 0, header: None, mapping, origin: Origin::TagRec });
+        }
+        let mut candidates = Vec::new();
+        let mut problem = Problem::UnknownFormat;
+        for split in DELIMITERS.map(|delimiter| Split::new(start, delimiter)) {
+            // A header has no link in it, and none above it.
+            let above_data =
+                split.rows.iter().take_while(|row| !row.iter().any(|cell| is_web_link(cell.trim())));
+            for (at, row) in above_data.enumerate() {
+                match columns.assign(&cells(row)) {
+                    Ok(mapping) if is_header(row, &mapping) => {
+                        candidates.push(Self::under(row, at, split.syntax, mapping));
+                    }
+                    Ok(_) => {}
+                    Err(missing) if matches!(problem, Problem::UnknownFormat) || row.len() > 1 => {
+                        problem = missing;
+                    }
+                    Err(_) => {}
+                }
+            }
+        }
+        // A lone `url` splits alike at any delimiter. The first, a tab, is the one that no link holds.
+        let best = candidates
+            .into_iter()
+            .min_by_key(|layout| (Reverse(layout.mapping.fields.len()), layout.preamble));
+        match best {
+            Some(layout) if layout.mapping.has_name("password") => Err(Problem::Passwords),
+            Some(layout) => Ok(layout),
+            None => Err(problem),
+        }
+    }
+
+    fn under(header: &StringRecord, at: usize, syntax: Syntax, mapping: Mapping) -> Self {
+        let origin = Origin::of(header, &mapping);
+        Self { syntax, preamble: at + 1, header: Some(header.clone()), mapping, origin }
+    }
+
+    fn by_position(start: &str, columns: &Columns, width: usize) -> Result<Self, Problem> {
+        let splits = DELIMITERS.into_iter().chain([b' ']).map(|delimiter| Split::new(start, delimiter));
+        let wide_enough = splits.filter(|split| split.rows.first().is_some_and(|row| row.len() >= width));
+        let split = wide_enough.min_by_key(|split| !split.is_regular());
+        let split = split.ok_or_else(|| Problem::NoSuchColumn(width.to_string()))?;
+        let mapping = columns.assign(&[""; 0])?;
+        let header =
+            split.rows.first().filter(|first| is_unlike_data(first, split.rows.get(1), &mapping)).cloned();
+        let preamble = usize::from(header.is_some());
+        Ok(Self { syntax: split.syntax, preamble, header, mapping, origin: Origin::Unknown })
+    }
+}
+
+impl Origin {
+    fn of(header: &StringRecord, mapping: &Mapping) -> Self {
+        let has_any = |names: &[&str]| names.iter().any(|name| mapping.has_name(name));
+        let is_personal = !mapping.has(Field::User);
+        match () {
+            () if header.iter().eq(CSV_HEADER) => Self::Tagcube,
+            () if has_any(&["tagid"]) && has_any(&["artistid", "bookmarkid", "movieid"]) => Self::HetRec,
+            () if has_any(&["movieid"]) => Self::MovieLens,
+            () if is_personal && has_any(&["timeadded"]) => Self::Pocket,
+            () if is_personal && has_any(&["folder"]) && has_any(&["created", "excerpt", "cover"]) => {
+                Self::Raindrop
+            }
+            () if is_personal && has_any(&["selection", "annotations", "documenttags"]) => Self::ReadingList,
+            () => Self::Unknown,
+        }
+    }
+}
+
+fn cells(row: &StringRecord) -> Vec<&str> {
+    row.iter().collect()
+}
+
+/// A row of ids may have the tag "link", and a README a line that says "Links:".
+fn is_header(row: &StringRecord, mapping: &Mapping) -> bool {
+    let has_number = row.iter().any(|cell| cell.trim().parse::<f64>().is_ok_and(f64::is_finite));
+    let is_a_heading = row.len() == 1 && !row[0].trim().chars().all(char::is_alphanumeric);
+    mapping.has(Field::Link) && (mapping.fields.len() > 1 || !(has_number || is_a_heading))
+}
+
+/// Rows of `"user";"item";"seconds";"tag,tag";…`, with no header.
+fn is_tagrec(start: &str) -> bool {
+    let is_number = |cell: &str| !cell.is_empty() && cell.bytes().all(|byte| byte.is_ascii_digit());
+    let split = Split::new(start, b';');
+    split.rows.first().is_some_and(|row| row.len() >= 4 && is_number(&row[2]) && !is_web_link(&row[0]))
+}
+
+/// Whether a first row is a header, although the columns were given by position.
+fn is_unlike_data(first: &StringRecord, second: Option<&StringRecord>, mapping: &Mapping) -> bool {
+    let differs = |field, is_data: fn(&str) -> bool| {
+        let holds_data =
+            |row: &StringRecord| mapping.column_of(field).and_then(|at| row.get(at)).is_some_and(is_data);
+        !holds_data(first) && second.is_some_and(holds_data)
+    };
+    let known = Columns::default().assign(&cells(first)).unwrap_or_default();
+    known.column_of(Field::Link) == mapping.column_of(Field::Link)
+        || differs(Field::Link, |cell| is_web_link(cell) || cell.parse::<u64>().is_ok())
+        || differs(Field::Time, |cell| parse_time(cell, None).is_ok())
+}

@@ -1,0 +1,237 @@
+//! From files to the store. One thread reads each file into a batch while another writes the batch before.
+
+use std::collections::HashSet;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, sync_channel};
+use std::time::{Duration, Instant};
+
+use tagcube_posts::XmlHeader;
+use tagcube_store::{Batch, Changes, Mode, Scope, Store, Writer};
+
+use crate::input::{Document, Found, Input, walk};
+use crate::read::read_document;
+use crate::{Error, Problem, ReadOptions, Reading};
+
+/// The source of files that name none.
+pub const LOCAL_SOURCE: &str = "local";
+
+/// Files share a transaction for this long: a commit for each would cost more than the writing, and a
+/// crash loses no more than this.
+const TRANSACTION: Duration = Duration::from_secs(1);
+
+/// A transaction does not stay open for a file that takes longer than this to read.
+const PATIENCE: Duration = Duration::from_millis(100);
+
+/// Records between two reports of progress.
+const STEP: u64 = 10_000;
+
+/// How far a file overrules the store. A scraped profile says that itself.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Replace {
+    /// Records of one post merge.
+    #[default]
+    Nothing,
+    /// The file is the truth about the posts in it.
+    Posts,
+    /// The files are also all that their users have, so other posts of theirs are withdrawn.
+    Everything,
+}
+
+/// How files are imported.
+#[derive(Clone, Debug)]
+pub struct ImportOptions {
+    /// How they are read.
+    pub read: ReadOptions,
+    /// The owner of a file that names none.
+    pub user: String,
+    /// That owner's source.
+    pub user_source: String,
+    /// How far they overrule the store.
+    pub replace: Replace,
+}
+
+impl Default for ImportOptions {
+    fn default() -> Self {
+        let (user, user_source) = ("me".into(), LOCAL_SOURCE.into());
+        Self { read: ReadOptions::default(), user, user_source, replace: Replace::Nothing }
+    }
+}
+
+/// What came of one file.
+#[derive(Debug)]
+pub enum Outcome {
+    /// It is in the store.
+    Imported(Box<Imported>),
+    /// It lay in a folder or an archive, and is no export.
+    Ignored(Error),
+    /// It has changed nothing.
+    Failed(Error),
+}
+
+/// A file that is in the store.
+#[derive(Debug)]
+pub struct Imported {
+    /// Its path, which goes on inside an archive.
+    pub file: String,
+    /// Its format and its records.
+    pub reading: Reading,
+    /// The source and name of each user in it.
+    pub owners: Vec<(String, String)>,
+    /// What became of its posts.
+    pub changes: Changes,
+}
+
+/// Imports files, folders, archives or `-`, each file whole or not at all.
+///
+/// `progress` is told of records as they are read, and `each` of a file once it is committed or refused.
+/// An error is the store's: the files reported so far are in, and no others.
+pub fn import(
+    store: &mut Store,
+    paths: &[PathBuf],
+    options: &ImportOptions,
+    progress: impl Fn(u64) + Sync,
+    each: impl FnMut(Outcome),
+) -> Result<(), tagcube_store::Error> {
+    let jobs = paths.iter().map(|path| Job { path: path.clone(), profile: None });
+    run(store, jobs.collect(), options, &progress, each)
+}
+
+pub struct Job {
+    pub path: PathBuf,
+    pub profile: Option<ProfileFile>,
+}
+
+/// A file in the folder of scraped profiles.
+pub struct ProfileFile {
+    pub source: String,
+    /// Its path within that folder.
+    pub key: String,
+    pub stamp: String,
+}
+
+/// A file that has been read to its end.
+struct Parsed<'a> {
+    batch: Batch,
+    reading: Reading,
+    profile: Option<&'a ProfileFile>,
+}
+
+pub fn run(
+    store: &mut Store,
+    jobs: Vec<Job>,
+    options: &ImportOptions,
+    progress: &(dyn Fn(u64) + Sync),
+    each: impl FnMut(Outcome),
+) -> Result<(), tagcube_store::Error> {
+    // Short, since a waiting batch may be large.
+    let (sender, receiver) = sync_channel(2);
+    let jobs = &jobs;
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            let mut send = |found| sender.send(found).map_or(ControlFlow::Break(()), ControlFlow::Continue);
+            jobs.iter().try_for_each(|job| {
+                let mut parse = |document: Document| parse(document, job.profile.as_ref(), options, progress);
+                walk(&Input::at(&job.path, options.read.max_bytes), &options.read, &mut parse, &mut send)
+            })
+        });
+        write_all(store, receiver, options.replace, each)
+    })
+}
+
+fn parse<'a>(
+    document: Document,
+    profile: Option<&'a ProfileFile>,
+    options: &ImportOptions,
+    progress: &dyn Fn(u64),
+) -> Result<Parsed<'a>, Problem> {
+    let usual_source = profile.map_or(LOCAL_SOURCE, |profile| &profile.source);
+    let mut batch = Batch::default();
+    let mut records = 0;
+    let reading = read_document(document, &options.read, &mut |record| {
+        records += 1;
+        if records % STEP == 0 {
+            progress(STEP);
+        }
+        let (source, user) = match &record.user {
+            Some(user) => (usual_source, user),
+            None => (options.user_source.as_str(), &options.user),
+        };
+        Ok(batch.push(record.source.as_deref().unwrap_or(source), user, record.site, record.post)?)
+    })?;
+    progress(records % STEP);
+    // A profile with no posts left still speaks for its user.
+    if let Some(XmlHeader { user: Some(user), source, .. }) = reading.header.as_ref().filter(|_| records == 0)
+    {
+        batch.add_owner(options.read.source.as_deref().or(source.as_deref()).unwrap_or(usual_source), user);
+    }
+    batch.sort();
+    Ok(Parsed { batch, reading, profile })
+}
+
+fn write_all(
+    store: &mut Store,
+    files: Receiver<Found<Parsed>>,
+    replace: Replace,
+    mut each: impl FnMut(Outcome),
+) -> Result<(), tagcube_store::Error> {
+    let mut overruling = Overruling { replace, cleared: HashSet::new() };
+    while let Ok(first) = files.recv() {
+        let mut writer = store.writer()?;
+        let started = Instant::now();
+        let next = || (started.elapsed() < TRANSACTION).then(|| files.recv_timeout(PATIENCE).ok()).flatten();
+        let mut outcomes = Vec::new();
+        for found in std::iter::once(first).chain(std::iter::from_fn(next)) {
+            outcomes.push(match found {
+                Found::Read { file, content } => write(&mut writer, file, content, &mut overruling)?,
+                Found::Ignored(error) => Outcome::Ignored(error),
+                Found::Failed(error) => Outcome::Failed(error),
+            });
+        }
+        writer.commit()?;
+        outcomes.into_iter().for_each(&mut each);
+    }
+    Ok(())
+}
+
+fn write(
+    writer: &mut Writer,
+    file: String,
+    mut parsed: Parsed,
+    overruling: &mut Overruling,
+) -> Result<Outcome, tagcube_store::Error> {
+    let mode = overruling.mode_for(&parsed);
+    let changes = writer.apply(&mut parsed.batch, mode)?;
+    if let Some(profile) = parsed.profile {
+        writer.remember_profile(&profile.key, &profile.stamp, &parsed.batch)?;
+    }
+    let owners = parsed.batch.owners().to_vec();
+    Ok(Outcome::Imported(Box::new(Imported { file, reading: parsed.reading, owners, changes })))
+}
+
+/// Decides how far each file of one import overrules the store.
+struct Overruling {
+    replace: Replace,
+    /// Users whose other posts have been withdrawn. A later part of their export only adds to the first.
+    cleared: HashSet<(String, String)>,
+}
+
+impl Overruling {
+    fn mode_for(&mut self, parsed: &Parsed) -> Mode {
+        let header = parsed.reading.header.clone().unwrap_or_default();
+        let scope = match (header.complete, self.replace) {
+            _ if header.gone => Scope::Gone,
+            (Some(true), _) => Scope::Public,
+            (Some(false), _) | (None, Replace::Posts) => Scope::Partial,
+            (None, Replace::Nothing) if parsed.profile.is_some() => Scope::Partial,
+            (None, Replace::Nothing) => return Mode::Merge,
+            (None, Replace::Everything) => {
+                let owners = parsed.batch.owners();
+                let is_first = !owners.iter().any(|owner| self.cleared.contains(owner));
+                self.cleared.extend(owners.iter().cloned());
+                if is_first { Scope::Everything } else { Scope::Partial }
+            }
+        };
+        Mode::Replace { scope, read_at: header.update }
+    }
+}

@@ -1,0 +1,182 @@
+//! Finding the files to read in folders and archives, which also hold READMEs and the litter of file managers.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use super::{Input, Place, Stream};
+use crate::formats::{DataSet, Names};
+use crate::{Error, Problem, ReadOptions};
+
+/// In a folder, a file with one of these endings was meant to be imported, so not knowing it is a failure.
+const DATA_ENDINGS: [&str; 10] =
+    [".xml", ".html", ".htm", ".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet", ".zip"];
+
+/// One file, open and ready for a parser.
+pub struct Document<'a> {
+    pub stream: Stream<'a>,
+    /// The name of the folder or archive around it.
+    pub folder: &'a str,
+    /// What its data set's other files call its ids.
+    pub names: Option<Names>,
+}
+
+pub enum Found<T> {
+    Read {
+        file: String,
+        content: T,
+    },
+    /// It lay among the files, and is no export.
+    Ignored(Error),
+    Failed(Error),
+}
+
+/// Calls `read` on each file in the input, and `report` with what came of it, until that says to stop.
+pub fn walk<T>(
+    input: &Input,
+    options: &ReadOptions,
+    read: &mut dyn FnMut(Document) -> Result<T, Problem>,
+    report: &mut dyn FnMut(Found<T>) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    let mut walker = Walker { options, read, report, found: 0 };
+    match &input.place {
+        Place::Disk(path) if path.is_dir() => {
+            walker.expect_something(input, |walker| walker.folder(input, path))
+        }
+        _ => {
+            let set = DataSet::with_main_file(&input.file_name());
+            let companions =
+                set.iter().flat_map(|set| set.companions()).filter_map(|name| input.neighbour(name));
+            let companions: Vec<Input> = companions.collect();
+            walker.file(input, set.map(|set| (set, companions.as_slice())), |_| false)
+        }
+    }
+}
+
+struct Walker<'a, T> {
+    options: &'a ReadOptions,
+    read: &'a mut dyn FnMut(Document) -> Result<T, Problem>,
+    report: &'a mut dyn FnMut(Found<T>) -> ControlFlow<()>,
+    /// Files that were read or that failed.
+    found: usize,
+}
+
+enum Opened<T> {
+    Content(T),
+    Archive(Vec<(String, Input)>),
+}
+
+impl<T> Walker<'_, T> {
+    fn folder(&mut self, input: &Input, path: &Path) -> ControlFlow<()> {
+        let entries = fs::read_dir(path).and_then(|entries| entries.collect::<Result<Vec<_>, _>>());
+        let mut entries = match entries {
+            Ok(entries) => entries,
+            Err(error) => return self.fail(input, error.into()),
+        };
+        entries.retain(|entry| !is_litter(&entry.file_name().to_string_lossy()));
+        entries.sort_by_cached_key(fs::DirEntry::file_name);
+        let inside = |entry: &fs::DirEntry| Input::on_disk(entry.path(), input.budget.fresh());
+        // A link to a file is followed. A link to a folder is not, since it may lead in a circle.
+        let files: Vec<Input> = entries.iter().filter(|entry| entry.path().is_file()).map(inside).collect();
+        self.files(files, |input| !DATA_ENDINGS.iter().any(|ending| input.file_name().ends_with(ending)))?;
+        let mut folders = entries.iter().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+        folders.try_for_each(|entry| self.folder(&inside(entry), &entry.path()))
+    }
+
+    fn archive(&mut self, members: Vec<(String, Input)>) -> ControlFlow<()> {
+        let mut folders: BTreeMap<String, Vec<Input>> = BTreeMap::new();
+        for (path, input) in members.into_iter().filter(|(path, _)| !path.split('/').any(is_litter)) {
+            let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+            folders.entry(folder.into()).or_default().push(input);
+        }
+        folders.into_values().try_for_each(|mut files| {
+            files.sort_by(|a, b| a.name.cmp(&b.name));
+            // A service's archive holds history, settings and more, in the same formats as its bookmarks.
+            self.files(files, |_| true)
+        })
+    }
+
+    /// The files of one folder.
+    fn files(&mut self, files: Vec<Input>, may_ignore: fn(&Input) -> bool) -> ControlFlow<()> {
+        let names: Vec<String> = files.iter().map(Input::file_name).collect();
+        let Some((set, main)) = DataSet::among(&names) else {
+            return files.iter().try_for_each(|input| self.file(input, None, may_ignore));
+        };
+        let (mut own, others): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|input| set.owns(&input.file_name()));
+        if let Some(at) = own.iter().position(|input| input.file_name() == main) {
+            self.file(&own.swap_remove(at), Some((set, &own)), |_| false)?;
+        }
+        others.iter().try_for_each(|input| self.file(input, None, may_ignore))
+    }
+
+    fn file(
+        &mut self,
+        input: &Input,
+        set: Option<(&'static DataSet, &[Input])>,
+        may_ignore: fn(&Input) -> bool,
+    ) -> ControlFlow<()> {
+        let names = match set.map(|(set, companions)| set.names(companions, self.options)).transpose() {
+            Ok(names) => names,
+            Err(error) => return self.send(Found::Failed(error)),
+        };
+        let opened = input.open(|stream| match stream.head.get(..4) {
+            Some(b"PK\x03\x04" | b"PK\x05\x06") => input.members(stream).map(Opened::Archive),
+            _ => (self.read)(Document { stream, folder: &input.folder, names }).map(Opened::Content),
+        });
+        match opened {
+            Ok(Opened::Content(content)) => self.send(Found::Read { file: input.name.clone(), content }),
+            Ok(Opened::Archive(members)) if members.iter().any(|(path, _)| is_office_marker(path)) => {
+                self.refuse(input, Problem::Binary("a workbook or an office document"), may_ignore)
+            }
+            Ok(Opened::Archive(members)) => self.expect_something(input, |walker| walker.archive(members)),
+            Err(problem) => self.refuse(input, problem, may_ignore),
+        }
+    }
+
+    fn refuse(&mut self, input: &Input, problem: Problem, may_ignore: fn(&Input) -> bool) -> ControlFlow<()> {
+        use Problem::{Binary, Empty, NoSuchColumn, Passwords, UnknownFormat};
+        if matches!(problem, UnknownFormat | Binary(_) | Empty | Passwords | NoSuchColumn(_))
+            && may_ignore(input)
+        {
+            return self.send(Found::Ignored(Error { file: input.name.clone(), problem }));
+        }
+        self.fail(input, problem)
+    }
+
+    fn expect_something(
+        &mut self,
+        input: &Input,
+        look: impl FnOnce(&mut Self) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let before = self.found;
+        look(self)?;
+        if self.found == before {
+            self.fail(input, Problem::NothingInside)
+        } else {
+            ControlFlow::Continue(())
+        }
+    }
+
+    fn fail(&mut self, input: &Input, problem: Problem) -> ControlFlow<()> {
+        self.send(Found::Failed(Error { file: input.name.clone(), problem }))
+    }
+
+    fn send(&mut self, found: Found<T>) -> ControlFlow<()> {
+        self.found += usize::from(!matches!(found, Found::Ignored(_)));
+        (self.report)(found)
+    }
+}
+
+/// What file managers, editors and Spark leave beside files.
+fn is_litter(name: &str) -> bool {
+    let is_hidden = name.starts_with('.') && !matches!(name, "." | "..");
+    is_hidden
+        || name.starts_with("~$")
+        || matches!(name, "__MACOSX" | "Thumbs.db" | "desktop.ini" | "_SUCCESS")
+}
+
+fn is_office_marker(path: &str) -> bool {
+    matches!(path, "[Content_Types].xml" | "mimetype")
+}

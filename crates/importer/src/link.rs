@@ -1,0 +1,43 @@
+//! Which texts in a link's place are links.
+
+/// Bookmarklets, and addresses that mean something only inside one browser.
+const BROWSER_SCHEMES: [&str; 14] = [
+    "javascript",
+    "vbscript",
+    "data",
+    "blob",
+    "place",
+    "about",
+    "view-source",
+    "chrome",
+    "edge",
+    "brave",
+    "opera",
+    "vivaldi",
+    "chrome-extension",
+    "moz-extension",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LinkKind {
+    /// Empty, or a browser's own.
+    Unusable,
+    /// It has a scheme, and means the same everywhere.
+    Address,
+    /// A data set's id, or a relative address: it means something only within its source.
+    Plain,
+}
+
+impl LinkKind {
+    pub fn of(link: &str) -> Self {
+        let length = link.find(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '+' | '-'));
+        let (scheme, rest) = link.split_at(length.unwrap_or(link.len()));
+        if !rest.starts_with(':') || !scheme.starts_with(|c: char| c.is_ascii_alphabetic()) {
+            return if link.is_empty() { Self::Unusable } else { Self::Plain };
+        }
+        // "Note: see below" is a sentence.
+        let is_unusable =
+            rest.starts_with(": ") || BROWSER_SCHEMES.iter().any(|known| known.eq_ignore_ascii_case(scheme));
+        if is_unusable { Self::Unusable } else { Self::Address }
+    }
+}

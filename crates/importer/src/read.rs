@@ -1,0 +1,135 @@
+//! From a path or some bytes to records, with no store involved.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use tagcube_posts::{DateOrder, Record, Site, XmlHeader};
+
+use crate::input::{Document, Found, Input, walk};
+use crate::{Columns, Error, Problem, Separator, Warning, formats};
+
+/// The most tags that one record may have.
+pub const TAG_LIMIT: usize = 10_000;
+
+/// What a file cannot say about itself. The defaults suit every well-formed export.
+#[derive(Clone, Debug, Default)]
+pub struct ReadOptions {
+    /// Which column is which, where the header does not say.
+    pub columns: Columns,
+    /// The encoding of a file that has no byte order mark and declares none. UTF-8 if `None`.
+    pub encoding: Option<String>,
+    /// The order of dates such as 03/04/2006.
+    pub date_order: Option<DateOrder>,
+    /// What separates tags in a table, JSON or HTML.
+    pub tag_separator: Option<Separator>,
+    /// Take a personal export that has no privacy flags as public.
+    pub public: bool,
+    /// The source of every record, whatever the file says.
+    pub source: Option<String>,
+    /// A cap on decompressed bytes, besides the usual limits.
+    pub max_bytes: Option<u64>,
+}
+
+/// What reading one file found.
+#[derive(Clone, Debug, Default)]
+pub struct Reading {
+    /// Such as `netscape-html` or `pocket-csv`.
+    pub format: &'static str,
+    /// All its records, usable or not.
+    pub records: u64,
+    /// Those with no usable link, or no owner.
+    pub skipped: u64,
+    /// Those that are private only because the file does not say.
+    pub assumed_private: u64,
+    pub(crate) header: Option<XmlHeader>,
+    pub(crate) control_characters: u64,
+    pub(crate) unreadable_times: u64,
+    pub(crate) ownerless: u64,
+    pub(crate) split_at_spaces: bool,
+}
+
+impl Reading {
+    /// What its owner should be told.
+    pub fn warnings(&self) -> Vec<Warning> {
+        let counted = |count, warning: fn(u64) -> Warning| (count > 0).then(|| warning(count));
+        let all = [
+            counted(self.control_characters, Warning::ControlCharacters),
+            counted(self.unreadable_times, Warning::UnreadableTimes),
+            counted(self.ownerless, Warning::NoUser),
+            self.split_at_spaces.then_some(Warning::TagsSplitAtSpaces),
+        ];
+        all.into_iter().flatten().collect()
+    }
+}
+
+/// Gives the records of a file, a folder, an archive or `-` for standard input, unmerged and in order.
+///
+/// It stops at the first file that cannot be read, some of whose records may have been given by then.
+pub fn read_path(path: &Path, options: &ReadOptions, each: impl FnMut(Record)) -> Result<(), Error> {
+    read_input(&Input::at(path, options.max_bytes), options, each)
+}
+
+/// As [`read_path`], for a file in memory. Nothing is written to disk. `name` is for messages.
+pub fn read_bytes(
+    name: &str,
+    bytes: &[u8],
+    options: &ReadOptions,
+    each: impl FnMut(Record),
+) -> Result<(), Error> {
+    read_input(&Input::in_memory(name, bytes, options.max_bytes), options, each)
+}
+
+fn read_input(input: &Input, options: &ReadOptions, mut each: impl FnMut(Record)) -> Result<(), Error> {
+    let mut failure = None;
+    let mut read = |document: Document| {
+        read_document(document, options, &mut |record| {
+            each(record);
+            Ok(())
+        })
+    };
+    let _ = walk(input, options, &mut read, &mut |found| match found {
+        Found::Failed(error) => {
+            failure = Some(error);
+            ControlFlow::Break(())
+        }
+        Found::Read { .. } | Found::Ignored(_) => ControlFlow::Continue(()),
+    });
+    failure.map_or(Ok(()), Err)
+}
+
+type Sink<'a> = &'a mut dyn FnMut(Record) -> Result<(), Problem>;
+
+pub fn read_document(document: Document, options: &ReadOptions, sink: Sink) -> Result<Reading, Problem> {
+    let mut out = Collector { options, folder: document.folder, reading: Reading::default(), sink };
+    formats::read(document, &mut out)?;
+    Ok(out.reading)
+}
+
+/// Where every reader leaves its records.
+pub struct Collector<'a> {
+    pub options: &'a ReadOptions,
+    /// The name of the file's folder, which is the source of plain ids.
+    pub folder: &'a str,
+    pub reading: Reading,
+    sink: Sink<'a>,
+}
+
+impl Collector<'_> {
+    pub fn keep(&mut self, mut record: Record, line: impl FnOnce() -> u64) -> Result<(), Problem> {
+        if record.post.tags.len() > TAG_LIMIT {
+            return Err(Problem::at(line(), format!("a record has more tags than the limit of {TAG_LIMIT}")));
+        }
+        if self.options.source.is_some() {
+            record.source.clone_from(&self.options.source);
+        }
+        // A source that is named for a site is taken to be that site.
+        record.site = record.site.or_else(|| Site::named(record.source.as_deref()?));
+        self.reading.records += 1;
+        (self.sink)(record)
+    }
+
+    pub fn skip(&mut self) {
+        self.reading.records += 1;
+        self.reading.skipped += 1;
+    }
+}
