@@ -1,0 +1,167 @@
+//! From a corpus to a cube: joining spellings, numbering things, and merging each user's posts by link.
+
+use tagcube_posts::{Post, host_of};
+
+use super::clock::{Clock, UNDATED};
+use super::dictionary::{Interner, Joining, link_spelling};
+use super::posts::PostsBuilder;
+use super::spellings::Spellings;
+use super::{Cube, NO_HOST, Names};
+use crate::sparse::{Lists, ListsBuilder};
+use crate::{Corpus, Error, Id, Settings};
+
+/// Positions are 32 bits wide. This is ten times what 24 GiB holds.
+const MOST_ENTRIES: usize = 4_000_000_000;
+
+impl Cube {
+    /// Builds a cube in memory. A post later than `now`, in Unix seconds, counts as undated.
+    pub fn build(corpus: &dyn Corpus, settings: &Settings, now: i64) -> Result<Self, Error> {
+        let mut users: Vec<(String, usize)> = corpus.users().into_iter().zip(0..).collect();
+        users.sort_unstable();
+        let mut reader = Reader::new(settings.fold_case);
+        for (name, position) in users {
+            reader.read(corpus, position, name)?;
+        }
+        Ok(reader.finish(settings, now))
+    }
+}
+
+/// The posts as read, under provisional ids.
+struct Reader {
+    users: Vec<String>,
+    links: Interner,
+    titles: Spellings,
+    tags: Interner,
+    folders: Interner,
+    /// Per user, each post's link. A post's position among all of them indexes what follows.
+    post_links: ListsBuilder,
+    post_tags: ListsBuilder,
+    post_times: Vec<i64>,
+    /// Position and folder, for the few posts that have a folder and no tags.
+    post_folders: Vec<[u32; 2]>,
+}
+
+impl Reader {
+    fn new(fold_case: bool) -> Self {
+        Self {
+            users: Vec::new(),
+            links: Interner::new(Joining::Links),
+            titles: Spellings::default(),
+            tags: Interner::new(Joining::Tags { fold_case }),
+            folders: Interner::new(Joining::Exact),
+            post_links: ListsBuilder::default(),
+            post_tags: ListsBuilder::default(),
+            post_times: Vec::new(),
+            post_folders: Vec::new(),
+        }
+    }
+
+    fn read(&mut self, corpus: &dyn Corpus, user: usize, name: String) -> Result<(), Error> {
+        let mut links = Vec::new();
+        corpus.posts(user, &mut |source, post| links.extend(self.add(source, post)))?;
+        if self.post_tags.entries().max(self.post_times.len()) > MOST_ENTRIES {
+            return Err(Error::TooLarge(format!(
+                "a cube holds at most {MOST_ENTRIES} posts or tag assignments"
+            )));
+        }
+        if !links.is_empty() {
+            self.post_links.push(links);
+            self.users.push(name);
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, source: &str, post: &Post) -> Option<Id> {
+        let link = self.links.intern(&link_spelling(&post.link, source))?;
+        self.titles.vote(link, &post.title);
+        if post.tags.is_empty()
+            && let Some(folder) = self.folders.intern(&post.folder.join("\n"))
+        {
+            self.post_folders.push([self.post_times.len() as u32, folder]);
+        }
+        self.post_tags.push(post.tags.iter().filter_map(|tag| self.tags.intern(tag)));
+        self.post_times.push(post.time.unwrap_or(UNDATED));
+        Some(link)
+    }
+
+    // Each block frees what it has used up, which sets how large a cube fits in memory.
+    fn finish(self, settings: &Settings, now: i64) -> Cube {
+        let (links, tags, folders) = (self.links.finish(), self.tags.finish(), self.folders.finish());
+        let titles = {
+            let (elected, old_ids) = (self.titles.elect(), links.old_ids);
+            old_ids.iter().map(|&id| elected.get(id)).collect()
+        };
+        let posts = {
+            let read = Read {
+                links: self.post_links.finish(),
+                tags: self.post_tags.finish(),
+                times: self.post_times,
+                folders: self.post_folders,
+            };
+            let link_ids = links.new_ids;
+            read.merged(&link_ids, &tags.new_ids, &folders.new_ids)
+        };
+        let mut hosts = Interner::new(Joining::Exact);
+        let link_hosts: Vec<Id> = (0..links.dictionary.names.len() as Id)
+            .map(|link| {
+                host_of(links.dictionary.names.get(link))
+                    .and_then(|host| hosts.intern(&host))
+                    .unwrap_or(NO_HOST)
+            })
+            .collect();
+        let hosts = hosts.finish();
+        let link_hosts: Vec<Id> = link_hosts
+            .into_iter()
+            .map(|host| *hosts.new_ids.get(host as usize).unwrap_or(&NO_HOST))
+            .collect();
+        let on_host: Lists = link_hosts.iter().map(|&host| (host != NO_HOST).then_some(host)).collect();
+        let names = Names {
+            users: self.users.iter().map(String::as_str).collect(),
+            links: links.dictionary,
+            titles,
+            tags: tags.dictionary,
+            folders: folders.dictionary.names,
+            host_links: on_host.transposed(hosts.new_ids.len(), &vec![(); on_host.items().len()]).0,
+            hosts: hosts.dictionary,
+            link_hosts: link_hosts.into(),
+        };
+        drop(on_host);
+        let posts = posts.finish();
+        let clock = Clock::new(&posts.times, settings.half_life.map(|span| span.as_secs()), now);
+        Cube::count(names, posts, clock)
+    }
+}
+
+struct Read {
+    links: Lists,
+    tags: Lists,
+    times: Vec<i64>,
+    folders: Vec<[u32; 2]>,
+}
+
+impl Read {
+    /// Two posts of one user may share a link's key. They become one, with all tags and the earliest time.
+    fn merged(self, link_ids: &[Id], tag_ids: &[Id], folder_ids: &[Id]) -> PostsBuilder {
+        let mut merged = PostsBuilder::default();
+        let mut tags = Vec::new();
+        for user in 0..self.links.len() as Id {
+            let link_of = |at: usize| link_ids[self.links.items()[at] as usize];
+            let mut posts: Vec<(Id, u32)> =
+                self.links.range(user).map(|at| (link_of(at), at as u32)).collect();
+            posts.sort_unstable();
+            for same in posts.chunk_by(|a, b| a.0 == b.0) {
+                let positions = || same.iter().map(|&(_, at)| at);
+                tags.clear();
+                tags.extend(positions().flat_map(|at| self.tags.get(at)).map(|&tag| tag_ids[tag as usize]));
+                tags.sort_unstable();
+                tags.dedup();
+                let time =
+                    positions().map(|at| self.times[at as usize]).filter(|&time| time != UNDATED).min();
+                let folder = positions().find_map(|at| super::posts::folder_at(&self.folders, at));
+                merged.push(same[0].0, &tags, time, folder.map(|folder| folder_ids[folder as usize]));
+            }
+            merged.end_user();
+        }
+        merged
+    }
+}

@@ -1,0 +1,129 @@
+//! Names and their ids. Ids follow the names' order, so "ties go by name" is a comparison of ids.
+
+use std::borrow::Cow;
+
+use hashbrown::HashTable;
+use rayon::prelude::*;
+use tagcube_posts::{is_web_link, link_key, tag_key};
+
+use super::spellings::Spellings;
+use super::texts::Texts;
+use crate::Id;
+use crate::index::stored;
+use crate::sparse::Array;
+
+/// How a spelling gives the key on which names are joined. Keys are not stored: they would double the
+/// largest part of the index.
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+pub(super) enum Joining {
+    Exact,
+    /// A plain id is spelt as its key, which ends in a NUL and the source.
+    Links,
+    Tags {
+        fold_case: bool,
+    },
+}
+
+stored!(Joining as json);
+
+impl Joining {
+    pub fn key(self, spelling: &str) -> Cow<'_, str> {
+        match self {
+            Self::Links if is_web_link(spelling) => Cow::Owned(link_key(spelling, "")),
+            Self::Links | Self::Exact => Cow::Borrowed(spelling),
+            Self::Tags { fold_case } => tag_key(spelling, fold_case),
+        }
+    }
+}
+
+/// A link as [`Joining::Links`] wants it.
+pub(super) fn link_spelling<'a>(link: &'a str, source: &str) -> Cow<'a, str> {
+    if is_web_link(link) { Cow::Borrowed(link) } else { Cow::Owned(link_key(link, source)) }
+}
+
+fn hash(key: &str) -> u32 {
+    twox_hash::XxHash3_64::oneshot(key.as_bytes()) as u32
+}
+
+#[derive(Clone)]
+pub(super) struct Dictionary {
+    pub names: Texts,
+    /// Each key's hash with its id, sorted.
+    by_hash: Array<[u32; 2]>,
+    joining: Joining,
+}
+
+stored!(Dictionary { names, by_hash, joining });
+
+impl Dictionary {
+    pub fn find(&self, spelling: &str) -> Option<Id> {
+        let key = self.joining.key(spelling);
+        let wanted = hash(&key);
+        let from = self.by_hash.partition_point(|&[hash, _]| hash < wanted);
+        let alike = self.by_hash[from..].iter().take_while(|&&[hash, _]| hash == wanted);
+        alike.map(|&[_, id]| id).find(|&id| self.joining.key(self.names.get(id)) == key)
+    }
+}
+
+/// Gives provisional ids, in order of first sight.
+pub(super) struct Interner {
+    joining: Joining,
+    table: HashTable<[u32; 2]>,
+    spellings: Spellings,
+}
+
+/// A finished dictionary, and how provisional ids relate to its own.
+pub(super) struct Sorted {
+    pub dictionary: Dictionary,
+    /// The provisional id of each final one.
+    pub old_ids: Vec<Id>,
+    /// The final id of each provisional one.
+    pub new_ids: Vec<Id>,
+}
+
+impl Interner {
+    pub fn new(joining: Joining) -> Self {
+        Self { joining, table: HashTable::new(), spellings: Spellings::default() }
+    }
+
+    /// `None` for a name whose key is empty.
+    pub fn intern(&mut self, spelling: &str) -> Option<Id> {
+        // The table reads both ends of a 64-bit hash.
+        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let key = Some(self.joining.key(spelling)).filter(|key| !key.is_empty())?;
+        let wanted = hash(&key);
+        let same = |&[hash, id]: &[u32; 2]| {
+            hash == wanted && {
+                let first = self.spellings.first(id);
+                first == spelling || self.joining.key(first) == key
+            }
+        };
+        let slot = self.table.entry(spread(wanted), same, |&[hash, _]| spread(hash));
+        let [_, id] = *slot.or_insert([wanted, self.spellings.len() as Id]).get();
+        self.spellings.vote(id, spelling);
+        Some(id)
+    }
+
+    pub fn finish(self) -> Sorted {
+        let mut by_hash: Vec<[u32; 2]> = self.table.into_iter().collect();
+        let elected = self.spellings.elect();
+        let mut old_ids: Vec<Id> = (0..by_hash.len() as Id).collect();
+        old_ids.par_sort_unstable_by_key(|&id| elected.get(id));
+        let mut new_ids = vec![0; old_ids.len()];
+        for (new, &old) in (0..).zip(&old_ids) {
+            new_ids[old as usize] = new;
+        }
+        let (names, ()) = rayon::join(
+            || old_ids.iter().map(|&id| elected.get(id)).collect(),
+            || {
+                by_hash.iter_mut().for_each(|[_, id]| *id = new_ids[*id as usize]);
+                by_hash.sort_unstable();
+            },
+        );
+        Sorted {
+            dictionary: Dictionary { names, by_hash: by_hash.into(), joining: self.joining },
+            old_ids,
+            new_ids,
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! The commonest way that each thing is written.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+
+use super::texts::TextsBuilder;
+use crate::Id;
+
+/// Nearly everything has one spelling, so only the others cost an allocation.
+#[derive(Default)]
+pub(super) struct Spellings {
+    first: TextsBuilder,
+    votes_for_first: Vec<u32>,
+    others: HashMap<(Id, Box<str>), u32>,
+}
+
+impl Spellings {
+    pub fn len(&self) -> usize {
+        self.votes_for_first.len()
+    }
+
+    pub fn first(&self, id: Id) -> &str {
+        self.first.get(id)
+    }
+
+    /// Counts one use. `id` is a known one or the next. An empty text never wins over another.
+    pub fn vote(&mut self, id: Id, text: &str) {
+        if id as usize == self.len() {
+            self.first.push(text);
+            self.votes_for_first.push(u32::from(!text.is_empty()));
+        } else if text.is_empty() {
+        } else if self.first(id) == text {
+            self.votes_for_first[id as usize] += 1;
+        } else {
+            *self.others.entry((id, text.into())).or_default() += 1;
+        }
+    }
+
+    /// Equal votes go to the first in sorting order, so that the order of reading does not matter.
+    pub fn elect(self) -> Elected {
+        let mut leaders: HashMap<Id, (u32, Box<str>)> = HashMap::default();
+        for ((id, text), votes) in self.others {
+            let (most, leader) = match leaders.get(&id) {
+                Some((most, leader)) => (*most, &**leader),
+                None => (self.votes_for_first[id as usize], self.first.get(id)),
+            };
+            if (votes, Reverse(&*text)) > (most, Reverse(leader)) {
+                leaders.insert(id, (votes, text));
+            }
+        }
+        let mut texts = self.first;
+        let mut positions: Vec<Id> = (0..self.votes_for_first.len() as Id).collect();
+        for (position, (id, (_, text))) in (positions.len() as Id..).zip(leaders) {
+            texts.push(&text);
+            positions[id as usize] = position;
+        }
+        Elected { texts, positions }
+    }
+}
+
+pub(super) struct Elected {
+    texts: TextsBuilder,
+    positions: Vec<Id>,
+}
+
+impl Elected {
+    #[inline]
+    pub fn get(&self, id: Id) -> &str {
+        self.texts.get(self.positions[id as usize])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_commonest_wins_then_the_first_in_order() {
+        let mut spellings = Spellings::default();
+        for (id, text) in
+            [(0, "BLOG"), (0, "blog"), (0, "blog"), (1, ""), (1, ""), (1, "b"), (1, "a"), (2, "x")]
+        {
+            spellings.vote(id, text);
+        }
+        let elected = spellings.elect();
+        assert_eq!([0, 1, 2].map(|id| elected.get(id)), ["blog", "a", "x"]);
+    }
+}

@@ -1,0 +1,70 @@
+//! Many strings in two arrays.
+
+use crate::Id;
+use crate::index::stored;
+use crate::sparse::Array;
+
+#[derive(Clone)]
+pub(super) struct Texts {
+    ends: Array<u64>,
+    bytes: Array<u8>,
+}
+
+stored!(Texts { ends, bytes });
+
+fn span(ends: &[u64], id: Id) -> std::ops::Range<usize> {
+    let start = id.checked_sub(1).map_or(0, |before| ends[before as usize]);
+    start as usize..ends[id as usize] as usize
+}
+
+impl Texts {
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    #[inline]
+    pub fn get(&self, id: Id) -> &str {
+        // Checked on each use, since checking the whole file would cost a query more than its answer.
+        str::from_utf8(&self.bytes[span(&self.ends, id)]).unwrap_or_default()
+    }
+
+    /// Of sorted texts, the first that is not before `text`.
+    pub fn lower_bound(&self, text: &str) -> Id {
+        let (mut low, mut high) = (0, self.len() as Id);
+        while low < high {
+            let middle = low.midpoint(high);
+            if self.get(middle) < text {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        low
+    }
+}
+
+#[derive(Default)]
+pub(super) struct TextsBuilder {
+    ends: Vec<u64>,
+    text: String,
+}
+
+impl TextsBuilder {
+    pub fn push(&mut self, text: &str) {
+        self.text.push_str(text);
+        self.ends.push(self.text.len() as u64);
+    }
+
+    #[inline]
+    pub fn get(&self, id: Id) -> &str {
+        &self.text[span(&self.ends, id)]
+    }
+}
+
+impl<'a> FromIterator<&'a str> for Texts {
+    fn from_iter<I: IntoIterator<Item = &'a str>>(texts: I) -> Self {
+        let mut builder = TextsBuilder::default();
+        texts.into_iter().for_each(|text| builder.push(text));
+        Self { ends: builder.ends.into(), bytes: builder.text.into_bytes().into() }
+    }
+}

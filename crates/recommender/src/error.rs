@@ -1,0 +1,64 @@
+//! What can go wrong.
+
+use std::path::PathBuf;
+
+/// Any failure of this crate.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The store could not be read.
+    #[error(transparent)]
+    Store(#[from] tagcube_store::Error),
+    /// A user's name fits no account, or several.
+    #[error(transparent)]
+    User(#[from] tagcube_store::Lookup),
+    /// The index could not be written.
+    #[error("cannot write the index in {}", .folder.display())]
+    Index {
+        /// The index's folder.
+        folder: PathBuf,
+        /// The cause.
+        source: std::io::Error,
+    },
+    /// A name fits nothing.
+    #[error("unknown {what} `{name}`{}", suggestion(.nearest))]
+    Unknown {
+        /// What it should have named, such as "tag" or "ranker".
+        what: &'static str,
+        /// The name as given.
+        name: String,
+        /// Known names like it, the likeliest first.
+        nearest: Vec<String>,
+    },
+    /// A ranker, kernel or split is asked for in a way that has no meaning.
+    #[error("{0}")]
+    Invalid(String),
+    /// The job is past a stated limit.
+    #[error("{0}")]
+    TooLarge(String),
+    /// A step of an evaluation left nothing to measure.
+    #[error("nothing to evaluate: {0}")]
+    NothingToEvaluate(crate::evaluate::Emptied),
+}
+
+fn suggestion(nearest: &[String]) -> String {
+    if nearest.is_empty() { String::new() } else { format!("; the nearest: {}", nearest.join(", ")) }
+}
+
+impl Error {
+    /// [`Error::Unknown`], with the few of `known` that are most like `name`.
+    pub(crate) fn unknown<'a>(
+        what: &'static str,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        // Comparing is quadratic in the length, and the start of a name is enough to tell.
+        let start = |text: &str| text.chars().take(100).collect::<String>().to_lowercase();
+        let typed = start(name);
+        let mut known: Vec<(f64, &str)> =
+            known.into_iter().map(|known| (strsim::jaro_winkler(&typed, &start(known)), known)).collect();
+        known.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let nearest = known.iter().take(3).map(|(_, known)| (*known).to_owned()).collect();
+        Self::Unknown { what, name: name.to_owned(), nearest }
+    }
+}

@@ -1,0 +1,210 @@
+//! Comparing rankers on posts that they have not seen.
+
+mod figures;
+mod links;
+pub(crate) mod metrics;
+mod parts;
+mod selection;
+mod split;
+mod tags;
+
+use std::hash::Hasher;
+use std::time::Duration;
+
+pub use self::figures::{Figures, Record, Soft, horizons};
+pub use self::links::LinkTask;
+use self::parts::{Both, Part};
+use self::selection::Selection;
+pub use self::split::Split;
+pub use self::tags::TagTask;
+use crate::{Corpus, Cube, Error, Index, Kind, Settings};
+
+/// The step after which nothing was left to evaluate.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Emptied {
+    /// There was nothing to begin with.
+    #[error("the corpus has no public post")]
+    Corpus,
+    /// The selection by activity.
+    #[error("the selection of what is active both before and after {0} left no post")]
+    Active(Split),
+    /// The core selection.
+    #[error("the selection of a core of {0} left no post")]
+    Core(usize),
+    /// The split.
+    #[error("the split {0} left no post to train on")]
+    Training(String),
+    /// The split, or the test file.
+    #[error("the split {0} left no post to test on")]
+    Test(String),
+    /// Matching the two parts' users.
+    #[error("no user has posts in both the training part and the test part")]
+    Users,
+    /// Matching the two parts' links.
+    #[error("no user's test links include one that only others have in the training part")]
+    Targets,
+    /// Looking for tags to predict.
+    #[error("no test post has a tag")]
+    Tags,
+}
+
+/// Where the test part comes from.
+#[derive(Clone, Copy, Default)]
+pub enum Testing<'a> {
+    /// The day with 80% of posts before it, or `last:20%` if no post is dated.
+    #[default]
+    Usual,
+    /// A part of the corpus.
+    Split(Split),
+    /// Other posts. The whole corpus trains.
+    Against(&'a dyn Corpus),
+}
+
+/// How to set up an experiment.
+#[derive(Clone, Copy, Default)]
+pub struct Design<'a> {
+    /// Where the test part comes from.
+    pub testing: Testing<'a>,
+    /// Keep only what was seen at least this long before a date split, and this long after it.
+    pub active: Option<Duration>,
+    /// Keep only what meets at least this many of both other kinds.
+    pub core: Option<usize>,
+    /// Orders equal times, and draws the bootstrap's samples.
+    pub seed: u64,
+}
+
+/// A training part and a test part, on which any number of rankers can be compared.
+pub struct Experiment {
+    train: Index,
+    test: Cube,
+    record: Record,
+}
+
+impl Experiment {
+    /// Selects, splits, and builds a cube of each part. `now` is in Unix seconds.
+    ///
+    /// # Errors
+    /// [`Error::NothingToEvaluate`] names the step that left nothing; [`Error::Invalid`] is for `active`
+    /// without a date.
+    pub fn new(corpus: &dyn Corpus, settings: &Settings, design: &Design, now: i64) -> Result<Self, Error> {
+        let build = |corpus: &dyn Corpus| Cube::build(corpus, settings, now);
+        let whole = match design.testing {
+            Testing::Against(test) => build(&Both::new([corpus, test]))?,
+            _ => build(corpus)?,
+        };
+        let (selection, split) = select(&whole, design)?;
+        let tests = split.map(|split| split.tests(&whole, |post| selection.has_post(post), design.seed));
+        let part = |corpus, is_test: bool| {
+            let is_on_side =
+                |post: &crate::Saved| tests.as_ref().is_none_or(|tests| tests[post.id as usize] == is_test);
+            build(&Part::new(corpus, &whole, &selection, is_on_side))
+        };
+        let train = part(corpus, false)?;
+        let test = part(if let Testing::Against(test) = design.testing { test } else { corpus }, true)?;
+        let record = record(&whole, settings, design, split);
+        match (train.post_count(), test.post_count()) {
+            (0, _) => Err(Error::NothingToEvaluate(Emptied::Training(record.split))),
+            (_, 0) => Err(Error::NothingToEvaluate(Emptied::Test(record.split))),
+            _ => Ok(Self { train: Index::new(train), test, record }),
+        }
+    }
+
+    /// The training part.
+    pub fn train(&self) -> &Cube {
+        self.train.cube()
+    }
+
+    /// The test part, which has ids of its own.
+    pub fn test(&self) -> &Cube {
+        &self.test
+    }
+
+    /// The name of a user, link or tag of the test part, spelt as in the training part if that has it too.
+    pub fn test_name(&self, kind: Kind, id: crate::Id) -> &str {
+        let known = self.train().counterpart(kind, &self.test, id);
+        known.map_or(self.test.name(kind, id), |known| self.train().name(kind, known))
+    }
+
+    /// What it takes to repeat this experiment.
+    pub fn record(&self) -> &Record {
+        &self.record
+    }
+}
+
+/// What is kept, and the split to make of it.
+fn select(whole: &Cube, design: &Design) -> Result<(Selection, Option<Split>), Error> {
+    let split_of = |selection: &Selection| match design.testing {
+        Testing::Usual => {
+            let times = whole.posts().filter(|post| selection.has_post(post)).filter_map(|post| post.time);
+            Split::at_four_fifths(times.collect()).or(Some(Split::LastPercent(20.0)))
+        }
+        Testing::Split(split) => Some(split),
+        Testing::Against(_) => None,
+    };
+    let check =
+        |selection: &Selection, step: Emptied| match whole.posts().any(|post| selection.has_post(&post)) {
+            true => Ok(()),
+            false => Err(Error::NothingToEvaluate(step)),
+        };
+    let mut selection = Selection::all(whole);
+    check(&selection, Emptied::Corpus)?;
+    let mut settled = None;
+    if let Some(margin) = design.active {
+        let dated = split_of(&selection).and_then(|split| Some((split, split.midnight()?)));
+        let (split, midnight) =
+            dated.ok_or_else(|| Error::Invalid("selecting by activity needs a split by date".into()))?;
+        let margin = i64::try_from(margin.as_secs()).unwrap_or(i64::MAX);
+        selection.keep_active(whole, midnight.saturating_sub(margin)..midnight.saturating_add(margin));
+        check(&selection, Emptied::Active(split))?;
+        settled = Some(split);
+    }
+    if let Some(least) = design.core {
+        selection.keep_core(whole, least);
+        check(&selection, Emptied::Core(least))?;
+    }
+    let split = settled.or_else(|| split_of(&selection));
+    Ok((selection, split))
+}
+
+fn record(whole: &Cube, settings: &Settings, design: &Design, split: Option<Split>) -> Record {
+    let words = [
+        Some(format!("fold_case={}", settings.fold_case)),
+        settings.include_private.then(|| "include_private=true".to_owned()),
+        settings.half_life.map(|span| format!("half_life={}s", span.as_secs())),
+        design.active.map(|span| format!("active={}s", span.as_secs())),
+        design.core.map(|least| format!("core={least}")),
+    ];
+    let caveats = [
+        matches!(split, Some(Split::LastPercent(_) | Split::LastPosts(_)))
+            .then_some("a last: split trains on other people's future, which real use never sees"),
+        (design.active.is_some() || design.core.is_some())
+            .then_some("the selection looked at both parts, so it knew what would stay in use"),
+    ];
+    Record {
+        version: env!("CARGO_PKG_VERSION"),
+        corpus: fingerprint(whole),
+        split: split.map_or_else(|| "file".into(), |split| split.to_string()),
+        seed: design.seed,
+        settings: words.into_iter().flatten().collect::<Vec<_>>().join(" "),
+        caveats: caveats.into_iter().flatten().collect(),
+    }
+}
+
+fn fingerprint(cube: &Cube) -> String {
+    let mut hasher = twox_hash::XxHash3_64::new();
+    let names = [Kind::User, Kind::Link, Kind::Tag]
+        .into_iter()
+        .flat_map(|kind| cube.ids(kind).map(move |id| cube.name(kind, id)));
+    for text in names.chain(cube.ids(Kind::Link).map(|link| cube.title(link))) {
+        hasher.write(text.as_bytes());
+        hasher.write(&[0xff]);
+    }
+    for post in cube.posts() {
+        hasher.write(&post.time.unwrap_or(i64::MIN).to_le_bytes());
+        for id in [post.user, post.link, post.tags.len() as u32].iter().chain(post.tags) {
+            hasher.write(&id.to_le_bytes());
+        }
+    }
+    format!("{:016x}", hasher.finish())
+}

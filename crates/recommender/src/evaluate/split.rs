@@ -1,0 +1,106 @@
+//! Which posts train and which test.
+
+use std::fmt;
+use std::str::FromStr;
+
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+
+use crate::{Cube, Error, Kind, Saved};
+
+const DAY: i64 = 86_400;
+
+/// How one corpus becomes a training part and a test part.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Split {
+    /// Posts before this day's midnight UTC train, with the undated. The rest test.
+    Date(Date),
+    /// Each user's latest posts test: this percentage of them, rounded down.
+    LastPercent(f64),
+    /// Each user's latest posts test: this many of them.
+    LastPosts(usize),
+}
+
+impl FromStr for Split {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let split = match text.strip_prefix("last:").map(|last| (last, last.strip_suffix('%'))) {
+            None => text.parse().ok().map(Self::Date),
+            Some((_, Some(percent))) => {
+                percent.parse().ok().filter(|p| 0.0 < *p && *p < 100.0).map(Self::LastPercent)
+            }
+            Some((posts, None)) => posts.parse().ok().filter(|&posts| posts > 0).map(Self::LastPosts),
+        };
+        split.ok_or_else(|| {
+            Error::Invalid(format!(
+                "`{text}` is not a split; write a date such as 2005-06-01, last:20% or last:1"
+            ))
+        })
+    }
+}
+
+impl fmt::Display for Split {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Date(date) => write!(out, "{date}"),
+            Self::LastPercent(percent) => write!(out, "last:{percent}%"),
+            Self::LastPosts(posts) => write!(out, "last:{posts}"),
+        }
+    }
+}
+
+impl Split {
+    /// The day on which 80% of these times are reached. `None` without any.
+    pub(super) fn at_four_fifths(mut times: Vec<i64>) -> Option<Self> {
+        let at = (!times.is_empty()).then(|| times.len() * 4 / 5)?;
+        let moment = jiff::Timestamp::from_second(*times.select_nth_unstable(at).1).ok()?;
+        Some(Self::Date(TimeZone::UTC.to_datetime(moment).date()))
+    }
+
+    /// The dividing moment of a date split, in Unix seconds.
+    pub(super) fn midnight(self) -> Option<i64> {
+        let Self::Date(date) = self else { return None };
+        Some(date.duration_since(Date::constant(1970, 1, 1)).as_secs() / DAY * DAY)
+    }
+
+    /// For each post of the cube, whether it tests. Only the `selected` are divided.
+    pub(super) fn tests(self, cube: &Cube, selected: impl Fn(&Saved) -> bool, seed: u64) -> Vec<bool> {
+        let mut tests = vec![false; cube.post_count()];
+        for user in cube.ids(Kind::User) {
+            let mut posts: Vec<Saved> = cube.posts_of(user).filter(&selected).collect();
+            // By names, not ids, so that other posts coming and going leave the order as it is.
+            let hash = |seed, name: &str| twox_hash::XxHash3_64::oneshot_with_seed(seed, name.as_bytes());
+            let seed = hash(seed, cube.name(Kind::User, user));
+            posts.sort_by_cached_key(|post| (post.time, hash(seed, cube.name(Kind::Link, post.link))));
+            let held = match self {
+                Self::Date(_) => posts.iter().filter(|post| post.time >= self.midnight()).count(),
+                Self::LastPercent(percent) => (posts.len() as f64 * percent / 100.0) as usize,
+                Self::LastPosts(count) => count,
+            };
+            posts.iter().rev().take(held).for_each(|post| tests[post.id as usize] = true);
+        }
+        tests
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn splits_read_back_as_written() {
+        for text in ["2005-06-01", "last:20%", "last:12.5%", "last:1"] {
+            assert_eq!(text.parse::<Split>().unwrap().to_string(), text);
+        }
+        for text in ["", "june", "last:0", "last:100%", "last:-1", "last:NaN%", "2005-13-01"] {
+            assert!(text.parse::<Split>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn the_default_date_is_a_midnight() {
+        let split = Split::at_four_fifths((0..10).map(|day| day * DAY + 5000).collect()).unwrap();
+        assert_eq!((split.to_string().as_str(), split.midnight()), ("1970-01-09", Some(8 * DAY)));
+    }
+}

@@ -1,0 +1,68 @@
+//! How well a ranker finds the tags that people went on to give.
+
+use rayon::prelude::*;
+
+use super::metrics::Accuracy;
+use super::{Emptied, Experiment, Figures};
+use crate::{Error, Id, Kind, Profile, Saved, Subject, Suggester, TagRanker};
+
+/// The tagged test posts.
+pub struct TagTask<'a> {
+    experiment: &'a Experiment,
+    /// By user.
+    posts: Vec<Saved<'a>>,
+}
+
+impl Experiment {
+    /// Every tagged test post counts, against all its tags, whether or not the training cube knows them.
+    ///
+    /// # Errors
+    /// [`Error::NothingToEvaluate`] if no test post has a tag.
+    pub fn tag_task(&self) -> Result<TagTask<'_>, Error> {
+        let posts: Vec<Saved> = self.test.posts().filter(|post| !post.tags.is_empty()).collect();
+        if posts.is_empty() {
+            return Err(Error::NothingToEvaluate(Emptied::Tags));
+        }
+        Ok(TagTask { experiment: self, posts })
+    }
+}
+
+impl TagTask<'_> {
+    /// How many posts count.
+    pub fn cases(&self) -> usize {
+        self.posts.len()
+    }
+
+    /// The ranker's figures at each depth in `ks`. `done` is called once per case.
+    pub fn run(&self, ranker: &TagRanker, ks: &[usize], done: impl Fn() + Sync) -> Vec<Figures> {
+        let Experiment { train: index, test, record } = self.experiment;
+        let train = index.cube();
+        let suggester = Suggester::new(index, ranker);
+        let deepest = ks.iter().copied().max().unwrap_or(0);
+        let judge = |profile: &Profile, post: &Saved| -> Vec<bool> {
+            let subject = Subject {
+                link: train.counterpart(Kind::Link, test, post.link),
+                host: train.host(test.name(Kind::Link, post.link)),
+                ..Subject::of_saved(test, post)
+            };
+            let given: Vec<Id> =
+                post.tags.iter().filter_map(|&tag| train.counterpart(Kind::Tag, test, tag)).collect();
+            done();
+            suggester.suggest(profile, &subject, deepest).iter().map(|(tag, _)| given.contains(tag)).collect()
+        };
+        let of_user = |posts: &[Saved]| -> Vec<Vec<bool>> {
+            let user = train.counterpart(Kind::User, test, posts[0].user);
+            let profile = user.map(|user| Profile::of_user(train, user)).unwrap_or_default();
+            posts.iter().map(|post| judge(&profile, post)).collect()
+        };
+        let by_user: Vec<Vec<Vec<bool>>> =
+            self.posts.par_chunk_by(|a, b| a.user == b.user).map(of_user).collect();
+        let figures = |&k: &usize| {
+            let lists = by_user.iter().flatten().zip(&self.posts);
+            let accuracies: Vec<Accuracy> =
+                lists.map(|(hits, post)| Accuracy::of(hits, k, post.tags.len())).collect();
+            Figures::new(ranker.to_string(), k, by_user.len(), &accuracies, None, record.seed)
+        };
+        ks.iter().map(figures).collect()
+    }
+}

@@ -1,0 +1,115 @@
+//! How values lie in the index file: arrays one after the other, each after its place and length, and
+//! aligned so that they can be used where they are mapped.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use bytemuck::Pod;
+use memmap2::Mmap;
+
+use crate::sparse::Array;
+
+const ALIGNMENT: usize = 8;
+
+/// Something that the index file can hold.
+pub(crate) trait Stored: Sized {
+    fn write(&self, out: &mut Writer) -> io::Result<()>;
+
+    /// `None` if the file ends early or holds something else.
+    fn read(from: &mut Reader) -> Option<Self>;
+}
+
+/// Implements [`Stored`] for a struct, field by field, or for a small value, as JSON.
+macro_rules! stored {
+    ($name:ident { $($field:ident),+ $(,)? }) => {
+        impl $crate::index::Stored for $name {
+            fn write(&self, out: &mut $crate::index::Writer) -> std::io::Result<()> {
+                $($crate::index::Stored::write(&self.$field, out)?;)+
+                Ok(())
+            }
+
+            fn read(from: &mut $crate::index::Reader) -> Option<Self> {
+                Some(Self { $($field: $crate::index::Stored::read(from)?),+ })
+            }
+        }
+    };
+    ($name:ident as json) => {
+        impl $crate::index::Stored for $name {
+            fn write(&self, out: &mut $crate::index::Writer) -> std::io::Result<()> {
+                out.bytes(&serde_json::to_vec(self)?)
+            }
+
+            fn read(from: &mut $crate::index::Reader) -> Option<Self> {
+                serde_json::from_slice(&<$crate::sparse::Array<u8> as $crate::index::Stored>::read(from)?).ok()
+            }
+        }
+    };
+}
+pub(crate) use stored;
+
+stored!(usize as json);
+
+pub(crate) struct Writer<'a> {
+    out: &'a mut dyn Write,
+    position: usize,
+    /// Where the array at each address and length went, so that shared arrays stay shared.
+    written: HashMap<(usize, usize), usize>,
+}
+
+impl<'a> Writer<'a> {
+    pub(super) fn new(out: &'a mut dyn Write) -> Self {
+        Self { out, position: 0, written: HashMap::new() }
+    }
+
+    pub fn bytes(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.place(self.position + size_of::<[u64; 2]>(), bytes.len())?;
+        self.put(bytes)?;
+        self.put(&[0; ALIGNMENT][..self.position.next_multiple_of(ALIGNMENT) - self.position])
+    }
+
+    fn place(&mut self, start: usize, len: usize) -> io::Result<()> {
+        self.put(bytemuck::bytes_of(&[start as u64, len as u64]))
+    }
+
+    fn put(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.position += bytes.len();
+        self.out.write_all(bytes)
+    }
+}
+
+pub(crate) struct Reader {
+    file: Arc<Mmap>,
+    position: usize,
+}
+
+impl Reader {
+    pub(super) fn new(file: Mmap) -> Self {
+        Self { file: Arc::new(file), position: 0 }
+    }
+
+    pub(super) fn is_at_end(&self) -> bool {
+        self.position == self.file.len()
+    }
+}
+
+impl<T: Pod> Stored for Array<T> {
+    fn write(&self, out: &mut Writer) -> io::Result<()> {
+        let bytes: &[u8] = bytemuck::cast_slice(self);
+        let identity = (bytes.as_ptr().addr(), bytes.len());
+        if let Some(&start) = out.written.get(&identity) {
+            return out.place(start, bytes.len());
+        }
+        out.written.insert(identity, out.position + size_of::<[u64; 2]>());
+        out.bytes(bytes)
+    }
+
+    fn read(from: &mut Reader) -> Option<Self> {
+        let after = from.position + size_of::<[u64; 2]>();
+        let [start, len]: [u64; 2] = bytemuck::pod_read_unaligned(from.file.get(from.position..after)?);
+        let bytes = usize::try_from(start).ok()?..usize::try_from(start.checked_add(len)?).ok()?;
+        let array = Self::mapped(&from.file, bytes.clone())?;
+        from.position = if bytes.start == after { bytes.end.next_multiple_of(ALIGNMENT) } else { after };
+        Some(array)
+    }
+}

@@ -1,0 +1,150 @@
+//! Recursion and moving sets. Both repeat one round: R = M W, a rule picks each set's members, and W becomes
+//! R on those members, divided by its largest entry. R exists one row at a time.
+
+use std::cmp::Reverse;
+
+use rayon::prelude::*;
+
+use super::sets::Sets;
+use crate::sparse::{Accumulator, MatrixBuilder, Vector, best, ratio, rounded};
+use crate::{Error, Id, Kind};
+
+/// Sets worked on at once, which bounds the rows that wait to be stored.
+const BATCH: usize = 1024;
+
+/// `cut` lets sets grow. This many members, in the old sets and the new, take about 3 GB.
+const MOST_MEMBERS: usize = 100_000_000;
+
+/// How a round changes a set.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Rule {
+    /// It does not: plain recursion.
+    Keep,
+    /// The best outside link replaces the worst inside one, if it is better.
+    Swap,
+    /// The set becomes the links above this share of its highest R.
+    Cut(f64),
+    /// The set becomes the links above the widest gap between its scores.
+    CutAtGap,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Rounds {
+    pub rule: Rule,
+    pub most: usize,
+    /// How many entries each row of M keeps.
+    pub neighbours: usize,
+}
+
+impl Rounds {
+    /// The final sets, and the number of the round that moved nothing, if one did.
+    pub fn run(self, mut sets: Sets, threshold: f64) -> Result<(Sets, Option<usize>), Error> {
+        for round in 1..=self.most {
+            let moved;
+            (sets, moved) = self.round(sets, threshold)?;
+            if !moved && self.rule != Rule::Keep {
+                return Ok((sets, Some(round)));
+            }
+        }
+        Ok((sets, None))
+    }
+
+    fn round(self, sets: Sets, threshold: f64) -> Result<(Sets, bool), Error> {
+        sets.check_work()?;
+        let test = sets.test(threshold, 0);
+        let next_row = |set: Id| {
+            let links = sets.links(set);
+            let nearest = best(sets.affinities(links, Some(sets.owner(set)), &test), self.neighbours);
+            self.rule.members(links, Accumulator::product(&nearest, &sets.members.rows))
+        };
+        let (mut next, mut moved, mut largest) = (MatrixBuilder::default(), false, 0.0f64);
+        for start in (0..sets.len()).step_by(BATCH) {
+            let batch = start as Id..(start + BATCH).min(sets.len()) as Id;
+            let rows: Vec<Vector> = batch.clone().into_par_iter().map(next_row).collect();
+            for (set, row) in batch.zip(rows) {
+                moved |= !row.iter().map(|(link, _)| link).eq(sets.links(set));
+                largest = row.iter().fold(largest, |largest, &(_, score)| largest.max(score));
+                next.push(&row);
+            }
+            if next.entries() > MOST_MEMBERS {
+                let problem = format!(
+                    "hyper: the sets grew past {MOST_MEMBERS} links in all; use by=users or a higher cut"
+                );
+                return Err(Error::TooLarge(problem));
+            }
+        }
+        let members = next.finish(sets.cube.len(Kind::Link)).mapped(|_, _, score| ratio(score, largest));
+        Ok((sets.with_members(members), moved))
+    }
+}
+
+impl Rule {
+    /// A set's next members, with their R.
+    fn members(self, links: &[Id], mut scores: Accumulator) -> Vector {
+        let inside: Vector = links.iter().map(|&link| (link, scores.get(link))).collect();
+        let share = match self {
+            Self::Keep => return inside,
+            Self::Swap => return swapped(inside, scores),
+            Self::Cut(share) => Some(share),
+            Self::CutAtGap => None,
+        };
+        let mut scored = scores.take_unsorted();
+        let compared = |score: f64| f64::from(f32::from_bits(rounded(score)));
+        let positive = || scored.iter().map(|&(_, score)| compared(score)).filter(|&score| score > 0.0);
+        let Some(highest) = positive().reduce(f64::max) else { return inside };
+        let line =
+            share.map_or_else(|| below_widest_gap(positive().collect()), |share| compared(share * highest));
+        scored.retain(|&(_, score)| compared(score) > line);
+        scored.sort_unstable_by_key(|&(link, _)| link);
+        scored.shrink_to_fit();
+        scored
+    }
+}
+
+fn swapped(mut inside: Vector, mut scores: Accumulator) -> Vector {
+    let Some(worst) = (0..inside.len()).min_by_key(|&at| rounded(inside[at].1)) else { return inside };
+    let (mut leader, mut leading_key) = (None, (rounded(inside[worst].1), Reverse(0)));
+    scores.drain(|link, score| {
+        let key = (rounded(score), Reverse(link));
+        if key > leading_key && inside.binary_search_by_key(&link, |&(link, _)| link).is_err() {
+            (leader, leading_key) = (Some((link, score)), key);
+        }
+    });
+    if let Some(leader) = leader {
+        inside[worst] = leader;
+        inside.sort_unstable_by_key(|&(link, _)| link);
+    }
+    inside
+}
+
+/// The score just below the widest gap, the highest such gap among equals; 0 if all scores are equal.
+fn below_widest_gap(mut scores: Vec<f64>) -> f64 {
+    scores.sort_unstable_by(f64::total_cmp);
+    scores.dedup();
+    scores.windows(2).max_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0]))).map_or(0.0, |gap| gap[0])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn members(rule: Rule, links: &[Id], scores: &[(Id, f64)]) -> Vec<Id> {
+        rule.members(links, Accumulator::holding(10, scores)).into_iter().map(|(link, _)| link).collect()
+    }
+
+    #[test]
+    fn swap_takes_the_first_among_equals_and_only_a_better_link() {
+        assert_eq!(members(Rule::Swap, &[1, 2, 3], &[(3, 9.0), (7, 2.0), (5, 2.0)]), [2, 3, 5]);
+        assert_eq!(members(Rule::Swap, &[1, 2], &[(1, 2.0), (2, 3.0), (0, 2.0)]), [1, 2]);
+    }
+
+    #[test]
+    fn cut_keeps_what_is_above_the_line() {
+        let scores = [(0, 10.0), (1, 9.0), (2, 5.0), (3, 4.5), (4, 3.0)];
+        assert_eq!(members(Rule::Cut(0.5), &[4], &scores), [0, 1]);
+        assert_eq!(members(Rule::Cut(0.4), &[4], &scores), [0, 1, 2, 3]);
+        assert_eq!(members(Rule::CutAtGap, &[4], &scores), [0, 1]);
+        assert_eq!(members(Rule::CutAtGap, &[4], &[(1, 2.0), (2, 2.0)]), [1, 2]);
+        assert_eq!(members(Rule::Cut(0.5), &[4, 6], &[]), [4, 6]);
+    }
+}

@@ -1,0 +1,75 @@
+//! The wording of reasons.
+
+use crate::sparse::best;
+use crate::{Cube, Id, Kind, Profile};
+
+/// How many tags a reason names.
+const TAGS_NAMED: usize = 3;
+
+pub(crate) fn people(count: usize) -> String {
+    if count == 1 { "1 person".into() } else { format!("{count} people") }
+}
+
+/// "a", "a and b", "a, b and c".
+pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
+    let names: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
+    match names.split_last() {
+        Some((last, before)) if !before.is_empty() => format!("{} and {last}", before.join(", ")),
+        _ => names.concat(),
+    }
+}
+
+/// The tags with the largest terms, as a list. `None` if no term is above 0.
+pub(crate) fn leading_tags(cube: &Cube, terms: Vec<(Id, f64)>) -> Option<String> {
+    let names: Vec<&str> =
+        best(terms, TAGS_NAMED).into_iter().map(|(tag, _)| cube.name(Kind::Tag, tag)).collect();
+    (!names.is_empty()).then(|| listed(&names))
+}
+
+/// "saved by ann, bob and 3 others", for users in order of weight.
+pub(crate) fn saved_by(cube: &Cube, users: &[Id]) -> String {
+    let named = if users.len() <= 3 { users.len() } else { 2 };
+    let mut names: Vec<String> =
+        users[..named].iter().map(|&user| cube.name(Kind::User, user).to_owned()).collect();
+    if users.len() > named {
+        names.push(format!("{} others", users.len() - named));
+    }
+    format!("saved by {}", listed(&names))
+}
+
+/// A link's savers with a weight above 0, heaviest first.
+pub(crate) fn voters(cube: &Cube, link: Id, weight: impl Fn(Id) -> f64) -> Vec<Id> {
+    let weighed = cube.savers(link).iter().map(|&user| (user, weight(user))).collect();
+    best(weighed, usize::MAX).into_iter().map(|(user, _)| user).collect()
+}
+
+/// The reason for a weighted vote: who voted, and what the heaviest of them has in common with the profile
+/// in the spaces that set the weights.
+pub(crate) fn vote(cube: &Cube, profile: &Profile, voters: &[Id], spaces: &[Kind]) -> String {
+    let saved_by = saved_by(cube, voters);
+    let Some(&first) = voters.first() else { return saved_by };
+    let in_common = |space: &Kind| match space {
+        Kind::Link => {
+            let shared = cube.t.rows.row(first).terms(&profile.links).len();
+            (shared > 0).then(|| format!("{shared} of your links"))
+        }
+        _ => leading_tags(cube, cube.h.rows.row(first).terms(&profile.tags))
+            .map(|tags| format!("your use of {tags}")),
+    };
+    let in_common: Vec<String> = spaces.iter().filter_map(in_common).collect();
+    match (voters.len(), in_common.join(" and ")) {
+        (_, nothing) if nothing.is_empty() => saved_by,
+        (1, shared) => format!("{saved_by}, who shares {shared}"),
+        (_, shared) => format!("{saved_by}; {} shares {shared}", cube.name(Kind::User, first)),
+    }
+}
+
+/// A link as a person knows it: by title if it has one.
+pub(crate) fn link_label(cube: &Cube, link: Id) -> String {
+    const LONGEST: usize = 60;
+    match cube.title(link) {
+        "" => cube.name(Kind::Link, link).to_owned(),
+        title if title.chars().count() <= LONGEST => format!("“{title}”"),
+        title => format!("“{}…”", title.chars().take(LONGEST - 1).collect::<String>()),
+    }
+}

@@ -1,0 +1,101 @@
+//! The one place that decides which links may be recommended, and how ties and short lists end.
+
+use std::cmp::Reverse;
+
+use crate::sparse::{Top, rounded};
+use crate::{Cube, Id, Kind, Profile};
+
+/// Which links may be recommended. The default is all of them.
+#[derive(Clone, Debug, Default)]
+pub struct Scope(Option<Recent>);
+
+#[derive(Clone, Debug)]
+struct Recent {
+    includes: Vec<bool>,
+    by_popularity: Vec<Id>,
+}
+
+impl Scope {
+    /// Only links that someone saved at this time, in Unix seconds, or later.
+    pub fn since(cube: &Cube, time: i64) -> Self {
+        let mut includes = vec![false; cube.len(Kind::Link)];
+        for post in cube.posts().filter(|post| post.time >= Some(time)) {
+            includes[post.link as usize] = true;
+        }
+        let by_popularity =
+            cube.by_popularity().iter().copied().filter(|&link| includes[link as usize]).collect();
+        Self(Some(Recent { includes, by_popularity }))
+    }
+}
+
+/// Score, then a ranker's own tie-break, then popularity, then the link.
+type Key = (u32, u32, u32, Reverse<Id>);
+
+pub(crate) struct Shortlist<'a> {
+    cube: &'a Cube,
+    profile: &'a Profile,
+    scope: &'a Scope,
+    n: usize,
+    top: Top<Key>,
+    floor: u32,
+}
+
+impl<'a> Shortlist<'a> {
+    pub fn new(cube: &'a Cube, profile: &'a Profile, n: usize, scope: &'a Scope) -> Self {
+        Self { cube, profile, scope, n, top: Top::new(n), floor: 0 }
+    }
+
+    /// How many links are wanted.
+    pub fn len(&self) -> usize {
+        self.n
+    }
+
+    #[inline]
+    pub fn in_scope(&self, link: Id) -> bool {
+        self.scope.0.as_ref().is_none_or(|recent| recent.includes[link as usize])
+    }
+
+    /// The links that may be recommended, most saved first.
+    pub fn popular(&self) -> impl Iterator<Item = Id> + use<'a> {
+        let all = self.scope.0.as_ref().map_or(self.cube.by_popularity(), |recent| &recent.by_popularity);
+        let profile = self.profile;
+        all.iter().copied().filter(move |&link| !profile.has_saved(link))
+    }
+
+    /// No score below this can still enter, even after rounding.
+    #[inline]
+    pub fn bar(&self) -> f64 {
+        f64::from(f32::from_bits(self.floor)) * (1.0 - 1e-6)
+    }
+
+    #[inline]
+    pub fn offer(&mut self, link: Id, score: f64) {
+        self.offer_with_tie_break(link, score, 0.0);
+    }
+
+    /// Each link may be offered once.
+    #[inline]
+    pub fn offer_with_tie_break(&mut self, link: Id, score: f64, tie_break: f64) {
+        let (score, tie_break) = (rounded(score), rounded(tie_break));
+        if score < self.floor || (score, tie_break) == (0, 0) || !self.in_scope(link) {
+            return;
+        }
+        let key = (score, tie_break, self.cube.savers(link).len() as u32, Reverse(link));
+        if self.top.floor().is_none_or(|floor| key > *floor) && !self.profile.has_saved(link) {
+            self.top.offer(key);
+            self.floor = self.top.floor().map_or(0, |&(score, ..)| score);
+        }
+    }
+
+    /// The best links offered, and the popular ones that make up the number.
+    pub fn finish(self) -> (Vec<(Id, f32)>, Vec<Id>) {
+        let popular = self.popular();
+        let ranked: Vec<(Id, f32)> =
+            self.top.finish().map(|(score, _, _, Reverse(link))| (link, f32::from_bits(score))).collect();
+        let mut taken: Vec<Id> = ranked.iter().map(|&(link, _)| link).collect();
+        taken.sort_unstable();
+        let filler =
+            popular.filter(|link| taken.binary_search(link).is_err()).take(self.n - ranked.len()).collect();
+        (ranked, filler)
+    }
+}

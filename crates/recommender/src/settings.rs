@@ -1,0 +1,22 @@
+//! The choices that shape a cube.
+
+use std::time::Duration;
+
+/// How posts become a cube. An index built under other settings is stale.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Settings {
+    /// Whether `Blog` and `blog` are one tag.
+    pub fold_case: bool,
+    /// Whether private posts are treated as public.
+    pub include_private: bool,
+    /// The age at which a post counts half. `None` counts every post as 1.
+    pub half_life: Option<Duration>,
+    /// Accounts that count as one user, each `NAME` or `NAME@SOURCE`.
+    pub me: Vec<String>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { fold_case: true, include_private: false, half_life: None, me: vec!["me".into()] }
+    }
+}

@@ -1,0 +1,81 @@
+//! The best few of many, in bounded memory.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use crate::Id;
+
+/// A positive score rounded to `f32`, as a key that sorts like it; 0 for any other score. Rounding first
+/// makes sums that differ only in their last bits tie, whatever order they were added in.
+#[inline]
+pub(crate) fn rounded(score: f64) -> u32 {
+    if score > 0.0 { (score as f32).min(f32::MAX).to_bits() } else { 0 }
+}
+
+/// Keeps the `n` greatest keys.
+pub(crate) struct Top<K> {
+    heap: BinaryHeap<Reverse<K>>,
+    n: usize,
+}
+
+impl<K: Ord> Top<K> {
+    pub fn new(n: usize) -> Self {
+        Self { heap: BinaryHeap::with_capacity(n.min(1024)), n }
+    }
+
+    /// The key to beat, once there are `n`.
+    #[inline]
+    pub fn floor(&self) -> Option<&K> {
+        self.heap.peek().filter(|_| self.heap.len() >= self.n).map(|Reverse(key)| key)
+    }
+
+    #[inline]
+    pub fn offer(&mut self, key: K) {
+        if self.heap.len() < self.n {
+            self.heap.push(Reverse(key));
+        } else if let Some(mut least) = self.heap.peek_mut()
+            && key > least.0
+        {
+            *least = Reverse(key);
+        }
+    }
+
+    /// Greatest first.
+    pub fn finish(self) -> impl Iterator<Item = K> {
+        let mut keys = self.heap.into_vec();
+        keys.sort_unstable();
+        keys.into_iter().map(|Reverse(key)| key)
+    }
+}
+
+/// The `n` highest positive entries, highest first, ties by id.
+pub(crate) fn best(mut entries: Vec<(Id, f64)>, n: usize) -> Vec<(Id, f64)> {
+    let order = |&(id, value): &(Id, f64)| u64::from(!rounded(value)) << 32 | u64::from(id);
+    entries.retain(|&(_, value)| rounded(value) > 0);
+    if entries.len() > n {
+        entries.select_nth_unstable_by_key(n, order);
+        entries.truncate(n);
+    }
+    entries.sort_unstable_by_key(order);
+    entries
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sums_that_differ_by_rounding_tie() {
+        let entries = vec![(2, 0.1 + 0.2), (1, 0.3), (0, 0.0), (3, -1.0), (4, f64::NAN), (5, 0.2)];
+        assert_eq!(best(entries, 9).iter().map(|&(id, _)| id).collect::<Vec<_>>(), [1, 2, 5]);
+    }
+
+    #[test]
+    fn top_keeps_the_greatest() {
+        for (n, kept) in [(0, &[][..]), (2, &[9, 5]), (9, &[9, 5, 3, 1])] {
+            let mut top = Top::new(n);
+            [3, 9, 1, 5].into_iter().for_each(|key| top.offer(key));
+            assert_eq!(top.finish().collect::<Vec<_>>(), kept);
+        }
+    }
+}
