@@ -5,6 +5,6 @@ mod sink;
 mod table;
 mod terminal;
 
-pub use report::{Cell, Format, Report};
+pub use report::{Cell, Format, Report, Rows};
 pub use sink::Sink;
 pub use terminal::{printable, printable_lines};

@@ -30,15 +30,17 @@ pub enum Cell<'a> {
 pub struct Report {
     sink: Sink,
     pending: Rows,
-    is_first: bool,
+    is_empty: bool,
 }
 
 /// Some rows, already encoded. Threads can each fill their own, for [`Report::append`].
+#[derive(Clone)]
 pub struct Rows {
     columns: &'static [&'static str],
     encoded: Encoded,
 }
 
+#[derive(Clone)]
 enum Encoded {
     Table(Vec<Vec<Shown>>),
     /// Each object with a comma before it.
@@ -60,7 +62,7 @@ impl Report {
                 Err(Usage("only `recommend` writes a feed; use --format table, json or csv".into()))?
             }
         };
-        Ok(Self { sink: Sink::open(path)?, pending: Rows { columns, encoded }, is_first: true })
+        Ok(Self { sink: Sink::open(path)?, pending: Rows { columns, encoded }, is_empty: true })
     }
 
     /// An empty batch in this report's format.
@@ -73,6 +75,10 @@ impl Report {
         Rows { columns: self.pending.columns, encoded }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.is_empty
+    }
+
     pub fn push(&mut self, cells: &[Cell]) -> anyhow::Result<()> {
         let mut rows = self.rows();
         rows.push(cells);
@@ -80,12 +86,13 @@ impl Report {
     }
 
     pub fn append(&mut self, rows: Rows) -> anyhow::Result<()> {
+        let is_first = self.is_empty;
+        self.is_empty &= rows.is_empty();
         match (&mut self.pending.encoded, rows.encoded) {
             (Encoded::Table(all), Encoded::Table(more)) => all.extend(more),
             (_, Encoded::Json(mut bytes)) => {
-                if let Some(comma) = bytes.first_mut().filter(|_| self.is_first) {
+                if let Some(comma) = bytes.first_mut().filter(|_| is_first) {
                     *comma = b'[';
-                    self.is_first = false;
                 }
                 self.write(&bytes)?;
             }
@@ -106,7 +113,7 @@ impl Report {
                 let width = self.sink.terminal_width();
                 table::write(&mut self.sink, self.pending.columns, rows, width)?;
             }
-            Encoded::Json(_) => self.sink.write_all(if self.is_first { b"[]\n" } else { b"\n]\n" })?,
+            Encoded::Json(_) => self.sink.write_all(if self.is_empty { b"[]\n" } else { b"\n]\n" })?,
             Encoded::Csv(header) => self.sink.write_all(header)?,
         }
         self.sink.finish()
@@ -122,6 +129,13 @@ impl Report {
 }
 
 impl Rows {
+    fn is_empty(&self) -> bool {
+        match &self.encoded {
+            Encoded::Table(rows) => rows.is_empty(),
+            Encoded::Json(bytes) | Encoded::Csv(bytes) => bytes.is_empty(),
+        }
+    }
+
     pub fn push(&mut self, cells: &[Cell]) {
         match &mut self.encoded {
             Encoded::Table(rows) => rows.push(cells.iter().map(|cell| cell.shown()).collect()),

@@ -10,6 +10,7 @@ const GAP: &str = "  ";
 const NARROWEST: usize = 8;
 
 /// A cell as it is shown.
+#[derive(Clone)]
 pub struct Shown {
     pub text: String,
     pub is_number: bool,

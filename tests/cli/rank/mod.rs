@@ -1,1 +1,13 @@
-//! End-to-end tests of the rank commands.
+//! End-to-end tests of index, recommend, similar, suggest-tags and evaluate.
+
+mod reference;
+
+use crate::sandbox::{Sandbox, fixture};
+
+/// A sandbox with the made-up reference cube in its store.
+fn reference_store() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("cube.csv", std::fs::read(fixture("reference/cube.csv")).unwrap());
+    sandbox.ok("import cube.csv");
+    sandbox
+}

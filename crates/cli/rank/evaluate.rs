@@ -1,0 +1,243 @@
+//! `evaluate`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, anyhow};
+use tagcube_recommender::evaluate::{Design, Emptied, Experiment, Figures, Split, Testing, horizons};
+use tagcube_recommender::{Cube, Error, Id, Kind, LinkRanker, Posts, TagRanker};
+
+use super::{Library, figures, list_length, now, ranker};
+use crate::context::Context;
+use crate::data::ReadArgs;
+use crate::duration::Span;
+use crate::exit::Usage;
+use crate::output::{Cell, Format, Report, Sink};
+use crate::ui::count;
+
+const LINK_RANKERS: &[&str] =
+    &["popular", "utu", "uhu", "uthu", "uth", "hyper", "itemknn", "rp3beta", "ease", "blend"];
+/// The thesis's figures 7.4 to 7.6 compare these with `uth`.
+const PLOTTED_TOO: &[&str] = &["uth:norm=true", "uth:tfidf=true"];
+const TAG_RANKERS: &[&str] = &["popular", "user", "link", "bll", "folkrank", "blend"];
+/// The depths that the default table shows of those measured.
+const SHOWN_DEPTHS: &[usize] = &[10, 20, 100];
+const TAG_DEPTH: usize = 5;
+
+/// Compare rankers on posts that they have not seen
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tagcube evaluate
+  tagcube evaluate --split 2005-06-01 --active 3mo --core 6 --html thesis.html
+  tagcube evaluate --test test.csv --ranker ease --ranker blend -k 20
+  tagcube evaluate --task tags")]
+pub struct Args {
+    /// What to predict
+    #[arg(long, value_enum, default_value_t = Task::Links)]
+    task: Task,
+    /// A date, last:20% or last:1 [default: for links the date with 80% of posts before it, for tags last:1]
+    #[arg(long, conflicts_with = "test")]
+    split: Option<Split>,
+    /// Train on the whole store, and test on this file
+    #[arg(long, value_name = "FILE")]
+    test: Option<PathBuf>,
+    /// Keep only users, links and tags that meet at least N of both other kinds
+    #[arg(long, value_name = "N")]
+    core: Option<usize>,
+    /// Keep only what was seen at least this long before the date and this long after it
+    #[arg(long, value_name = "DURATION")]
+    active: Option<Span>,
+    /// NAME[:key=value,…]; repeat it to compare several [default: the main ones]
+    #[arg(long = "ranker", value_name = "RANKER")]
+    rankers: Vec<String>,
+    /// List lengths [default: for links 21 from 10 to 100, of which a table shows three; for tags 5]
+    #[arg(short, value_name = "K,…", value_delimiter = ',', value_parser = list_length)]
+    k: Vec<usize>,
+    /// Orders posts of equal time, and draws the bootstrap's samples
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Write the two parts to train.csv and test.csv in this folder
+    #[arg(long, value_name = "DIR")]
+    save_split: Option<PathBuf>,
+    /// Also write a page of plots
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    #[command(flatten)]
+    read: ReadArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Task {
+    Links,
+    Tags,
+}
+
+enum Rankers {
+    Links(Vec<LinkRanker>),
+    Tags(Vec<TagRanker>),
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        let rankers = self.rankers()?;
+        if context.format == Format::Atom {
+            Err(Usage("only `recommend` writes a feed; use --format table, json or csv".into()))?;
+        }
+        let library = Library::open(context)?;
+        let experiment = self.experiment(context, &library).map_err(with_advice)?;
+        if let Some(folder) = &self.save_split {
+            save_split(&experiment, folder)?;
+        }
+        let measured = self.measure(context, &experiment, &rankers).map_err(with_advice)?;
+        let record = experiment.record();
+        if context.format == Format::Table {
+            let mut out = Sink::open(None)?;
+            writeln!(out, "{}\n", heading(&experiment, &measured))?;
+            out.finish()?;
+            let is_shown = |row: &&Figures| {
+                !self.k.is_empty() || self.task == Task::Tags || SHOWN_DEPTHS.contains(&row.k)
+            };
+            figures::write_short(measured.iter().filter(is_shown).collect())?;
+        } else {
+            figures::write_all(context.format, &measured, record)?;
+            record.caveats.iter().for_each(|caveat| context.ui.note(format!("Note: {caveat}.")));
+        }
+        library.note_hidden(None)
+    }
+
+    fn rankers(&self) -> Result<Rankers, Usage> {
+        let names: Vec<&str> = match self.task {
+            _ if !self.rankers.is_empty() => self.rankers.iter().map(String::as_str).collect(),
+            Task::Links if self.html.is_some() => [LINK_RANKERS, PLOTTED_TOO].concat(),
+            Task::Links => LINK_RANKERS.to_vec(),
+            Task::Tags => TAG_RANKERS.to_vec(),
+        };
+        match self.task {
+            Task::Links => names.into_iter().map(ranker).collect::<Result<_, _>>().map(Rankers::Links),
+            Task::Tags => names.into_iter().map(ranker).collect::<Result<_, _>>().map(Rankers::Tags),
+        }
+    }
+
+    fn experiment(&self, context: &Context, library: &Library) -> anyhow::Result<Experiment> {
+        let mut test = Posts::default();
+        if let Some(file) = &self.test {
+            let mut records = self.read.read(context, file)?;
+            records.retain(|record| library.settings.include_private || !record.post.private);
+            for (user, source, post) in library.attributed(records)? {
+                test.add(&user, &source, post);
+            }
+        }
+        let testing = match (self.split, self.task) {
+            _ if self.test.is_some() => Testing::Against(&test),
+            (Some(split), _) => Testing::Split(split),
+            (None, Task::Tags) if self.active.is_none() => Testing::Split(Split::LastPosts(1)),
+            (None, _) => Testing::Usual,
+        };
+        let design =
+            Design { testing, active: self.active.map(|span| span.0), core: self.core, seed: self.seed };
+        let _spinner = context.ui.spinner("splitting");
+        library.with_people(|people| Ok(Experiment::new(people, &library.settings, &design, now())?))
+    }
+
+    fn measure(
+        &self,
+        context: &Context,
+        experiment: &Experiment,
+        rankers: &Rankers,
+    ) -> anyhow::Result<Vec<Figures>> {
+        let ks = match self.task {
+            _ if !self.k.is_empty() => self.k.clone(),
+            Task::Links => horizons(),
+            Task::Tags => vec![TAG_DEPTH],
+        };
+        let mut measured = Vec::new();
+        match rankers {
+            Rankers::Links(rankers) => {
+                let task = experiment.link_task()?;
+                for ranker in rankers {
+                    let bar = context.ui.bar(&ranker.to_string(), task.cases() as u64);
+                    match task.run(ranker, &ks, || bar.inc(1)) {
+                        Ok((figures, remark)) => {
+                            measured.extend(figures);
+                            remark
+                                .into_iter()
+                                .for_each(|remark| context.ui.note(format!("{ranker}: {remark}.")));
+                        }
+                        // Nobody asked for this one by name.
+                        Err(Error::TooLarge(why)) if self.rankers.is_empty() => {
+                            context.ui.warn(format!("left out: {why}"))
+                        }
+                        Err(error) => return Err(error.into()),
+                    }
+                }
+            }
+            Rankers::Tags(rankers) => {
+                let task = experiment.tag_task()?;
+                for ranker in rankers {
+                    let bar = context.ui.bar(&ranker.to_string(), task.cases() as u64);
+                    measured.extend(task.run(ranker, &ks, || bar.inc(1)));
+                }
+            }
+        }
+        Ok(measured)
+    }
+}
+
+fn heading(experiment: &Experiment, measured: &[Figures]) -> String {
+    let (train, record) = (experiment.train(), experiment.record());
+    let [users, links, tags] =
+        [Kind::User, Kind::Link, Kind::Tag].map(|kind| count(train.len(kind), kind.name()));
+    let mut lines = vec![
+        format!(
+            "tagcube {}, corpus {}, split {}, seed {}",
+            record.version, record.corpus, record.split, record.seed
+        ),
+        format!("Settings: {}", record.settings),
+        format!("Training: {}, {users}, {links}, {tags}", count(train.post_count(), "post")),
+        format!(
+            "Test: {}; the figures are over {}",
+            count(experiment.test().post_count(), "post"),
+            count(measured.first().map_or(0, |row| row.users), "user")
+        ),
+    ];
+    lines.extend(record.caveats.iter().map(|caveat| format!("Note: {caveat}.")));
+    lines.join("\n")
+}
+
+fn with_advice(error: anyhow::Error) -> anyhow::Error {
+    let Some(Error::NothingToEvaluate(step)) = error.downcast_ref() else { return error };
+    let advice = match step {
+        Emptied::Corpus => "Import other people's bookmarks, or count private posts with --include-private",
+        Emptied::Active(_) => {
+            "Shorten --active, or move --split nearer the middle of the data (see `tagcube stats`)"
+        }
+        Emptied::Core(_) => "Lower --core; posts without tags never make a core",
+        Emptied::Tags => "Try --task links",
+        _ => "Try another --split, such as last:20%, or more data; `tagcube stats` shows what there is",
+    };
+    anyhow!("{error}. {advice}")
+}
+
+fn save_split(experiment: &Experiment, folder: &Path) -> anyhow::Result<()> {
+    std::fs::create_dir_all(folder)
+        .with_context(|| format!("cannot create the folder {}", folder.display()))?;
+    let train = experiment.train();
+    save_part(&folder.join("train.csv"), train, |kind, id| train.name(kind, id))?;
+    save_part(&folder.join("test.csv"), experiment.test(), |kind, id| experiment.test_name(kind, id))
+}
+
+/// A row per tag assignment, and one with an empty tag for an untagged post.
+fn save_part<'a>(file: &Path, cube: &Cube, name: impl Fn(Kind, Id) -> &'a str) -> anyhow::Result<()> {
+    let mut report = Report::open(Format::Csv, &["user", "link", "tag", "time"], Some(file))?;
+    for post in cube.posts() {
+        let time = post.time.map(|time| tagcube_posts::format_time(time).to_string()).unwrap_or_default();
+        let tags =
+            post.tags.iter().map(|&tag| name(Kind::Tag, tag)).chain(post.tags.is_empty().then_some(""));
+        for tag in tags {
+            report.push(
+                &[name(Kind::User, post.user), name(Kind::Link, post.link), tag, &time].map(Cell::Text),
+            )?;
+        }
+    }
+    report.finish()
+}
