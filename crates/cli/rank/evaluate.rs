@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, anyhow};
 use tagcube_recommender::evaluate::{Design, Emptied, Experiment, Figures, Split, Testing, horizons};
 use tagcube_recommender::{Cube, Error, Id, Kind, LinkRanker, Posts, TagRanker};
+use tagcube_web::evaluation_page;
 
 use super::{Library, figures, list_length, now, ranker};
 use crate::context::Context;
@@ -14,6 +15,7 @@ use crate::duration::Span;
 use crate::exit::Usage;
 use crate::output::{Cell, Format, Report, Sink};
 use crate::ui::count;
+use crate::web::write_document;
 
 const LINK_RANKERS: &[&str] =
     &["popular", "utu", "uhu", "uthu", "uth", "hyper", "itemknn", "rp3beta", "ease", "blend"];
@@ -50,7 +52,8 @@ pub struct Args {
     /// NAME[:key=value,…]; repeat it to compare several [default: the main ones]
     #[arg(long = "ranker", value_name = "RANKER")]
     rankers: Vec<String>,
-    /// List lengths [default: for links 21 from 10 to 100, of which a table shows three; for tags 5]
+    /// List lengths [default: for links 21 from 10 to 100, of which a table shows three; for tags 5,
+    /// or 1 to 10 with --html]
     #[arg(short, value_name = "K,…", value_delimiter = ',', value_parser = list_length)]
     k: Vec<usize>,
     /// Orders posts of equal time, and draws the bootstrap's samples
@@ -89,14 +92,16 @@ impl Args {
             save_split(&experiment, folder)?;
         }
         let measured = self.measure(context, &experiment, &rankers).map_err(with_advice)?;
+        if let Some(file) = &self.html {
+            write_document(Some(file), evaluation_page(&heading(&experiment, &measured), &measured))?;
+        }
         let record = experiment.record();
         if context.format == Format::Table {
             let mut out = Sink::open(None)?;
             writeln!(out, "{}\n", heading(&experiment, &measured))?;
             out.finish()?;
-            let is_shown = |row: &&Figures| {
-                !self.k.is_empty() || self.task == Task::Tags || SHOWN_DEPTHS.contains(&row.k)
-            };
+            let usual = if self.task == Task::Tags { &[TAG_DEPTH] } else { SHOWN_DEPTHS };
+            let is_shown = |row: &&Figures| !self.k.is_empty() || usual.contains(&row.k);
             figures::write_short(measured.iter().filter(is_shown).collect())?;
         } else {
             figures::write_all(context.format, &measured, record)?;
@@ -148,6 +153,7 @@ impl Args {
         let ks = match self.task {
             _ if !self.k.is_empty() => self.k.clone(),
             Task::Links => horizons(),
+            Task::Tags if self.html.is_some() => (1..=2 * TAG_DEPTH).collect(),
             Task::Tags => vec![TAG_DEPTH],
         };
         let mut measured = Vec::new();

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use tagcube_recommender::{
     Change, Cube, Id, Index, Kind, LinkRanker, Person, Profile, Recommendation, Recommender, Scope,
 };
+use tagcube_web::Feed;
 
 use super::batches::in_order;
 use super::listing::listing;
@@ -15,6 +16,7 @@ use crate::data::ReadArgs;
 use crate::duration::Span;
 use crate::exit::Usage;
 use crate::output::{Cell, Format, Report, Rows, Sink, printable};
+use crate::web::Feeds;
 
 const COLUMNS: &[&str] = &["user", "rank", "link", "title", "score", "why"];
 const SET_COLUMNS: &[&str] = &["user", "set", "link", "title", "change"];
@@ -112,6 +114,7 @@ impl Args {
                 answers.write_sets(context, Report::open(context.format, SET_COLUMNS, output)?)?
             }
             Format::Table => answers.write_listings(context, Sink::open(output)?)?,
+            Format::Atom => answers.write_feeds(context, &Feeds::open(output, self.all)?, &self.tags)?,
             format => answers.write_rows(context, Report::open(format, COLUMNS, output)?)?,
         }
         library.note_hidden(match &answers.audience {
@@ -204,6 +207,15 @@ impl Answers<'_> {
         };
         self.for_each(context, work, |rows| report.append(rows))?;
         report.finish()
+    }
+
+    /// A feed for `tags` is named for them, so that a reader can tell two such feeds apart.
+    fn write_feeds(&self, context: &Context, feeds: &Feeds, tags: &[String]) -> anyhow::Result<()> {
+        let work = |name: &str, profile: &Profile| {
+            let subject = if tags.is_empty() { name.to_owned() } else { tags.join(", ") };
+            feeds.write(name, &Feed::new(self.cube, &subject, &self.list(profile), now()))
+        };
+        self.for_each(context, work, |written| written)
     }
 
     fn write_sets(&self, context: &Context, mut report: Report) -> anyhow::Result<()> {

@@ -1,13 +1,37 @@
-//! The commands stats and serve.
+//! The commands stats and serve, and the feeds and pages that other commands write.
 
+mod feeds;
+mod stats;
+
+use std::io::Write;
+use std::path::Path;
+
+pub use self::feeds::Feeds;
 use crate::context::Context;
 use crate::exit::Exit;
+use crate::output::Sink;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Stats(stats::Args),
+}
 
 impl Command {
-    pub fn run(self, _context: &Context) -> anyhow::Result<Exit> {
-        match self {}
+    pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
+        match self {
+            Self::Stats(args) => args.run(context),
+        }
+        .map(|()| Exit::Done)
     }
+}
+
+/// Writes a page or a feed whole or not at all, to stdout for `None` and `-`.
+pub fn write_document(path: Option<&Path>, document: impl std::fmt::Display) -> anyhow::Result<()> {
+    let mut sink = Sink::open(path)?;
+    let text = document.to_string();
+    match sink.terminal_width() {
+        Some(_) => sink.write_all(crate::output::printable_lines(&text).as_bytes())?,
+        None => sink.write_all(text.as_bytes())?,
+    }
+    sink.finish()
 }

@@ -39,6 +39,7 @@ mod rank;
 mod settings;
 mod sparse;
 mod spec;
+pub mod stats;
 mod suggest;
 
 pub use corpus::{Corpus, Posts};

@@ -1,0 +1,97 @@
+//! The links, tags and pairs of them at the head of the distributions. Ties go by name.
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+
+use super::count_tags;
+use crate::sparse::Top;
+use crate::{Cube, Id, Kind};
+
+/// As in the thesis's lists.
+const LISTED: usize = 10;
+
+/// A link that many users saved.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct PopularLink {
+    /// In its commonest spelling.
+    pub link: String,
+    /// May be empty.
+    pub title: String,
+    /// How many saved it.
+    pub users: usize,
+}
+
+/// A tag that many users have.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct PopularTag {
+    /// In its commonest spelling.
+    pub tag: String,
+    /// How many have it.
+    pub users: usize,
+}
+
+/// A tag that many users gave one link.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct PopularPair {
+    /// In its commonest spelling.
+    pub link: String,
+    /// May be empty.
+    pub title: String,
+    /// In its commonest spelling.
+    pub tag: String,
+    /// How many gave the link this tag.
+    pub users: usize,
+}
+
+/// A tag that is on many links.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct WideTag {
+    /// In its commonest spelling.
+    pub tag: String,
+    /// How many have it.
+    pub links: usize,
+}
+
+pub(super) fn links(cube: &Cube) -> Vec<PopularLink> {
+    let listed = |&link: &Id| PopularLink {
+        link: cube.name(Kind::Link, link).into(),
+        title: cube.title(link).into(),
+        users: cube.savers(link).len(),
+    };
+    cube.by_popularity().iter().take(LISTED).map(listed).collect()
+}
+
+pub(super) fn tags(cube: &Cube) -> Vec<PopularTag> {
+    let leaders = tags_by(cube, |tag| cube.popularity(Kind::Tag, tag));
+    leaders.map(|(tag, users)| PopularTag { tag, users }).collect()
+}
+
+pub(super) fn widest_tags(cube: &Cube) -> Vec<WideTag> {
+    let leaders = tags_by(cube, |tag| cube.u.columns.row(tag).ids.len());
+    leaders.map(|(tag, links)| WideTag { tag, links }).collect()
+}
+
+fn tags_by(cube: &Cube, count: impl Fn(Id) -> usize) -> impl Iterator<Item = (String, usize)> {
+    let mut top = Top::new(LISTED);
+    cube.ids(Kind::Tag).for_each(|tag| top.offer((count(tag), Reverse(tag))));
+    top.finish().map(|(count, Reverse(tag))| (cube.name(Kind::Tag, tag).into(), count))
+}
+
+pub(super) fn pairs(cube: &Cube) -> Vec<PopularPair> {
+    let mut top: Top<(usize, Reverse<(Id, Id)>)> = Top::new(LISTED);
+    for &link in cube.by_popularity() {
+        // No pair has more users than its link.
+        if top.floor().is_some_and(|&(users, _)| users > cube.savers(link).len()) {
+            break;
+        }
+        count_tags(cube, cube.posts_on(link), |tag, users| top.offer((users, Reverse((link, tag)))));
+    }
+    let listed = |(users, Reverse((link, tag)))| PopularPair {
+        link: cube.name(Kind::Link, link).into(),
+        title: cube.title(link).into(),
+        tag: cube.name(Kind::Tag, tag).into(),
+        users,
+    };
+    top.finish().map(listed).collect()
+}

@@ -1,0 +1,51 @@
+//! When users, links and tags were first seen.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use jiff::tz::Offset;
+use serde::Serialize;
+
+use crate::{Cube, Id, Kind};
+
+/// What was new in one month, in UTC.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Month {
+    /// Such as `2006-04`.
+    pub month: String,
+    /// Users whose first post it has.
+    pub users: usize,
+    /// Links first saved in it.
+    pub links: usize,
+    /// Tags first used in it.
+    pub tags: usize,
+}
+
+/// Later than any time, and no date.
+const NEVER: i64 = i64::MAX;
+
+pub(super) fn arrivals(cube: &Cube) -> Vec<Month> {
+    let mut first = [Kind::User, Kind::Link, Kind::Tag].map(|kind| vec![NEVER; cube.len(kind)]);
+    for post in cube.posts() {
+        let seen: [&[Id]; 3] = [&[post.user], &[post.link], post.tags];
+        for (first, ids) in first.iter_mut().zip(seen) {
+            for &id in ids {
+                first[id as usize] = first[id as usize].min(post.time.unwrap_or(NEVER));
+            }
+        }
+    }
+    let mut months: BTreeMap<(i16, i8), [usize; 3]> = BTreeMap::new();
+    for (kind, times) in first.iter().enumerate() {
+        for time in times.iter().filter_map(|&time| Timestamp::from_second(time).ok()) {
+            let date = Offset::UTC.to_datetime(time);
+            months.entry((date.year(), date.month())).or_default()[kind] += 1;
+        }
+    }
+    let listed = |((year, month), [users, links, tags]): ((i16, i8), [usize; 3])| Month {
+        month: format!("{year:04}-{month:02}"),
+        users,
+        links,
+        tags,
+    };
+    months.into_iter().map(listed).collect()
+}

@@ -1,0 +1,39 @@
+//! The addresses of pages. They hold names and never ids, which change with every index.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'@');
+
+/// `/tag/rust`. Browsers resolve `..` in a path and proxies decode slashes, so such names go in the query.
+pub fn named(page: &str, name: &str) -> String {
+    if name.contains(['/', '\\']) || name.trim_matches('.').is_empty() {
+        with(format!("/{page}"), "name", name)
+    } else {
+        format!("/{page}/{}", utf8_percent_encode(name, ESCAPED))
+    }
+}
+
+pub fn tag(name: &str) -> String {
+    named("tag", name)
+}
+
+/// The address with one more parameter, unless its value is empty.
+pub fn with(address: String, key: &str, value: &str) -> String {
+    if value.is_empty() {
+        return address;
+    }
+    let joint = if address.contains('?') { '&' } else { '?' };
+    format!("{address}{joint}{key}={}", utf8_percent_encode(value, ESCAPED))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_name_stays_one_name() {
+        let expected = ["/tag/c%2B%2B", "/tag/a%3Fb%23c", "/tag?name=..", "/tag?name=tcp%2Fip"];
+        assert_eq!(["c++", "a?b#c", "..", "tcp/ip"].map(tag), expected);
+        assert_eq!(with(tag("."), "for", "a&b"), "/tag?name=.&for=a%26b");
+    }
+}

@@ -1,0 +1,143 @@
+//! Recommendations as an Atom feed (RFC 4287).
+
+use askama::Template;
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use tagcube_posts::{format_time, is_web_link, link_key};
+use tagcube_recommender::{Cube, Kind, Recommendation};
+use uuid::Uuid;
+
+use crate::listing::leading_tags;
+use crate::wording::link_label;
+
+const CATEGORIES: usize = 5;
+
+/// What people leave in links although no IRI may hold it.
+const NOT_IN_AN_IRI: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>');
+
+/// One person's recommendations as an Atom document, which [`std::fmt::Display`] writes.
+///
+/// An entry's id comes from its link's key alone, so a reader shows a link once however the index changes.
+#[derive(Template)]
+#[template(path = "feed.xml")]
+pub struct Feed {
+    id: Uuid,
+    title: String,
+    updated: i64,
+    /// The feed's own address and that of its page, when it is served.
+    addresses: Option<(String, String)>,
+    entries: Vec<Entry>,
+}
+
+struct Entry {
+    id: Uuid,
+    title: String,
+    /// Only a web address is offered as a link.
+    href: Option<String>,
+    link: String,
+    updated: Option<i64>,
+    why: String,
+    tags: Vec<String>,
+}
+
+impl Feed {
+    /// A feed of the list, without the popular links that only fill it. `subject` says whom it is for, and
+    /// fixes the feed's id. `now`, in Unix seconds, dates a feed from a cube that has no times.
+    pub fn new(cube: &Cube, subject: &str, list: &[Recommendation], now: i64) -> Self {
+        let entries = list.iter().filter(|item| item.score > 0.0).map(|item| Entry::new(cube, item));
+        Self {
+            id: stable_id(&format!("tagcube:feed:{subject}")),
+            title: legal(&format!("Links for {subject}")),
+            updated: cube.newest().unwrap_or(now),
+            addresses: None,
+            entries: entries.collect(),
+        }
+    }
+
+    pub(crate) fn served_at(self, address: String, page: String) -> Self {
+        Self { addresses: Some((address, page)), ..self }
+    }
+}
+
+impl Entry {
+    fn new(cube: &Cube, item: &Recommendation) -> Self {
+        let link = cube.name(Kind::Link, item.link);
+        let tags = leading_tags(cube, item.link, CATEGORIES);
+        Self {
+            id: stable_id(&link_key(link, "")),
+            title: legal(&link_label(link, cube.title(item.link))),
+            href: is_web_link(link).then(|| escaped_link(link)),
+            link: legal(link),
+            updated: cube.posts_on(item.link).filter_map(|post| post.time).max(),
+            why: legal(&item.why),
+            tags: tags.into_iter().map(|tag| legal(cube.name(Kind::Tag, tag))).collect(),
+        }
+    }
+}
+
+fn stable_id(name: &str) -> Uuid {
+    Uuid::new_v5(&Uuid::NAMESPACE_URL, name.as_bytes())
+}
+
+/// Letters beyond ASCII stay, since a host's name must not be percent-encoded.
+fn escaped_link(link: &str) -> String {
+    let escaped = |c: char| match c.is_ascii() {
+        true => utf8_percent_encode(c.encode_utf8(&mut [0; 4]), NOT_IN_AN_IRI).to_string(),
+        false => c.to_string(),
+    };
+    legal(&link.chars().map(escaped).collect::<String>())
+}
+
+/// One character that XML forbids would make a reader refuse the whole feed.
+fn legal(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
+}
+
+/// The name of a user's feed in a folder of them: `alice.xml`.
+///
+/// A name that is not plain on every file system is cut to its plain characters and followed by `~` and a hash
+/// of the whole. So no name leaves the folder, and no two share a file, even where case is ignored.
+pub fn feed_file_name(user: &str) -> String {
+    const LONGEST: usize = 64;
+    let is_plain = |c: &char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '@');
+    let plain: String = user.chars().filter(is_plain).take(LONGEST).collect();
+    let plain = plain.trim_start_matches('-').to_ascii_lowercase();
+    let is_windows_device = matches!(
+        plain.trim_end_matches(|c: char| c.is_ascii_digit()),
+        "con" | "prn" | "aux" | "nul" | "com" | "lpt"
+    );
+    if plain == user && !plain.is_empty() && !is_windows_device {
+        return format!("{plain}.xml");
+    }
+    let hash = stable_id(user).as_u64_pair().0;
+    format!("{}~{hash:016x}.xml", if plain.is_empty() { "user" } else { &plain })
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn file_names_are_plain_and_distinct() {
+        assert_eq!(feed_file_name("alice@pinboard"), "alice@pinboard.xml");
+        let long = "x".repeat(999);
+        let users =
+            ["alice", "Alice", "../alice", "a/b", "a\\b", "nul", "COM1", "..", "-rf", "日本", "語", &long];
+        let names: HashSet<String> = users.iter().map(|user| feed_file_name(user).to_lowercase()).collect();
+        assert_eq!(names.len(), users.len());
+        for name in names {
+            let stem = name.strip_suffix(".xml").unwrap();
+            assert!(stem.starts_with(char::is_alphanumeric) && stem.len() < 100 && stem != "nul", "{name}");
+            assert!(stem.chars().all(|c| c.is_ascii_alphanumeric() || c == '~'), "{name}");
+        }
+    }
+
+    #[test]
+    fn links_lose_only_what_an_iri_cannot_hold() {
+        assert_eq!(
+            escaped_link("http://bücher.example/a b?c=%20&d=\"e\""),
+            "http://bücher.example/a%20b?c=%20&d=%22e%22"
+        );
+    }
+}

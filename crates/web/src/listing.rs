@@ -1,0 +1,30 @@
+//! Links, tags and people as lists show them.
+
+use std::cmp::Reverse;
+
+use tagcube_recommender::{Cube, Id, Kind, Row};
+
+/// The `n` columns with the largest entries in a row of U, H, T or a transpose. Ties go to the more popular.
+pub fn heaviest(cube: &Cube, of: (Kind, Id), columns: Kind, n: usize) -> Vec<Id> {
+    let row = cube.matrix(of.0, columns).map_or(Row::default(), |matrix| matrix.row(of.1));
+    // Entries are positive, so their bits sort as they do.
+    let keyed = (row.ids.iter().zip(row.values))
+        .map(|(&id, value)| ((value.to_bits(), cube.popularity(columns, id)), id));
+    greatest(keyed, n)
+}
+
+/// The ids with the `n` greatest keys, greatest first. Ties go by id, which is by name.
+pub fn greatest<K: Ord>(keyed: impl Iterator<Item = (K, Id)>, n: usize) -> Vec<Id> {
+    let mut keyed: Vec<(Reverse<K>, Id)> = keyed.map(|(key, id)| (Reverse(key), id)).collect();
+    if keyed.len() > n {
+        keyed.select_nth_unstable(n);
+        keyed.truncate(n);
+    }
+    keyed.sort_unstable();
+    keyed.iter().map(|&(_, id)| id).collect()
+}
+
+/// The tags that most people gave a link.
+pub fn leading_tags(cube: &Cube, link: Id, n: usize) -> Vec<Id> {
+    heaviest(cube, (Kind::Link, link), Kind::Tag, n)
+}

@@ -1,0 +1,175 @@
+//! An evaluation as plots: all rankers at one depth, then each family over every depth.
+
+use askama::Template;
+use tagcube_recommender::evaluate::Figures;
+
+use crate::plot::{Bar, Bars, Pen, Plot, Point, Scale, Series};
+
+/// The ranker that is drawn beside every family.
+const BASELINE: &str = "popular";
+
+/// The depths at which figures are usually quoted, for links and for tags.
+const USUAL_DEPTHS: (usize, usize) = (20, 5);
+
+/// A heading, the thesis's figures, and the rankers. Link rankers not named here make a last family.
+const FAMILIES: [(&str, &str, &[&str]); 2] = [
+    ("Similar people vote", "figures 7.1 to 7.3, and 7.7", &["utu", "uhu", "uthu"]),
+    ("A person’s tags against a link’s", "figures 7.4 to 7.6, and 7.8", &["uth", "expand"]),
+];
+
+struct Measure {
+    name: &'static str,
+    meaning: &'static str,
+    /// `None` where the task does not have this measure.
+    value: fn(&Figures) -> Option<f64>,
+    interval: fn(&Figures) -> Option<(f64, f64)>,
+}
+
+const fn measure(name: &'static str, meaning: &'static str, value: fn(&Figures) -> Option<f64>) -> Measure {
+    Measure { name, meaning, value, interval: |_| None }
+}
+
+/// Each of the thesis's soft measures is plotted under the exact one that it softens.
+const MEASURES: [Measure; 8] = [
+    Measure {
+        interval: |row| Some(row.f1_interval),
+        ..measure("F1", "of precision and recall", |row| Some(row.f1))
+    },
+    measure("precision", "the share of the list that is hits", |row| Some(row.precision)),
+    measure("recall", "the share of the targets found", |row| Some(row.recall)),
+    Measure {
+        interval: |row| Some(row.ndcg_interval),
+        ..measure("nDCG", "early hits count for more", |row| Some(row.ndcg))
+    },
+    measure("soft F1", "of Similarity and RevCall", |row| Some(row.soft?.f1)),
+    measure("Similarity", "near misses count in part", |row| Some(row.soft?.similarity)),
+    measure("RevCall", "little-known links count for more", |row| Some(row.soft?.revcall)),
+    measure("coverage", "the share of links shown to anyone", |row| Some(row.soft?.coverage)),
+];
+
+/// One ranker's figures, by depth.
+struct Ranker<'a> {
+    name: &'a str,
+    pen: Pen,
+    rows: Vec<&'a Figures>,
+}
+
+struct Section {
+    heading: &'static str,
+    note: &'static str,
+    plots: Vec<Plot>,
+}
+
+#[derive(Template)]
+#[template(path = "reports/evaluation.html")]
+pub struct Evaluation<'a> {
+    record: &'a str,
+    depth: usize,
+    bars: Vec<Bars>,
+    sections: Vec<Section>,
+}
+
+impl<'a> Evaluation<'a> {
+    pub fn new(record: &'a str, figures: &[Figures]) -> Self {
+        let rankers = rankers(figures);
+        let is_links = figures.iter().any(|row| row.soft.is_some());
+        let usual = if is_links { USUAL_DEPTHS.0 } else { USUAL_DEPTHS.1 };
+        let depth = figures.iter().map(|row| row.k).min_by_key(|k| k.abs_diff(usual)).unwrap_or(usual);
+        let sections = match is_links {
+            _ if figures.iter().all(|row| row.k == depth) => Vec::new(),
+            true => link_sections(&rankers, depth),
+            false => vec![Section::new(
+                "By number of tags",
+                "",
+                &rankers.iter().collect::<Vec<_>>(),
+                Scale::Linear,
+            )],
+        };
+        let bars = MEASURES.iter().filter_map(|measure| measure.bars(&rankers, depth)).collect();
+        Self { record, depth, bars, sections }
+    }
+}
+
+fn rankers(figures: &[Figures]) -> Vec<Ranker<'_>> {
+    let mut rankers: Vec<Ranker> = Vec::new();
+    for rows in figures.chunk_by(|a, b| a.ranker == b.ranker) {
+        let name = rows[0].ranker.as_str();
+        let coloured = rankers.iter().filter(|ranker| ranker.name != BASELINE).count();
+        let pen = if name == BASELINE { Pen::Baseline } else { Pen::Nth(coloured) };
+        let mut rows: Vec<&Figures> = rows.iter().collect();
+        rows.sort_by_key(|row| row.k);
+        rankers.push(Ranker { name, pen, rows });
+    }
+    rankers
+}
+
+fn link_sections(rankers: &[Ranker], depth: usize) -> Vec<Section> {
+    /// This many lines are readable in one plot.
+    const FEW: usize = 5;
+    let (baseline, mut others): (Vec<&Ranker>, Vec<&Ranker>) =
+        rankers.iter().partition(|ranker| ranker.name == BASELINE);
+    let section = |heading, note, members: &[&Ranker]| {
+        Section::new(heading, note, &[members, &baseline].concat(), Scale::Log)
+    };
+    if rankers.len() <= FEW {
+        return vec![section("By length of list", "as in figures 7.1 to 7.11", &others)];
+    }
+    let family_of = |ranker: &Ranker| {
+        let name = ranker.name.split(':').next().unwrap_or_default();
+        FAMILIES.iter().position(|(.., members)| members.contains(&name)).unwrap_or(FAMILIES.len())
+    };
+    others.sort_by_key(|ranker| family_of(ranker));
+    let families = others.chunk_by(|a, b| family_of(a) == family_of(b)).map(|members| {
+        let (heading, note, _) = FAMILIES.get(family_of(members[0])).unwrap_or(&("Other rankers", "", &[]));
+        section(heading, note, members)
+    });
+    let mut sections: Vec<Section> = families.collect();
+    let f1 = |ranker: &Ranker| ranker.at(depth).map_or(0.0, |row| row.f1);
+    others.sort_by(|a, b| f1(b).total_cmp(&f1(a)));
+    others.truncate(2);
+    sections.push(section("The best two by F1", "figures 7.9 to 7.11", &others));
+    sections
+}
+
+impl Ranker<'_> {
+    fn at(&self, depth: usize) -> Option<&Figures> {
+        self.rows.iter().copied().find(|row| row.k == depth)
+    }
+}
+
+impl Section {
+    fn new(heading: &'static str, note: &'static str, rankers: &[&Ranker], depths: Scale) -> Self {
+        let plots = MEASURES.iter().filter_map(|measure| measure.curves(rankers, depths));
+        Self { heading, note, plots: plots.collect() }
+    }
+}
+
+impl Measure {
+    fn bars(&self, rankers: &[Ranker], depth: usize) -> Option<Bars> {
+        let bar = |ranker: &Ranker| {
+            let row = ranker.at(depth)?;
+            Some(Bar {
+                name: ranker.name.into(),
+                pen: ranker.pen,
+                value: (self.value)(row)?,
+                interval: (self.interval)(row),
+            })
+        };
+        let bars: Vec<Bar> = rankers.iter().filter_map(bar).collect();
+        (!bars.is_empty()).then(|| Bars::new(self.name, self.meaning, bars))
+    }
+
+    fn curves(&self, rankers: &[&Ranker], depths: Scale) -> Option<Plot> {
+        let point = |row: &&Figures| {
+            let y = (self.value)(row)?;
+            Some(Point { x: row.k as f64, y, hint: format!("{} at {}: {y:.4}", row.ranker, row.k) })
+        };
+        let curve = |ranker: &&Ranker| {
+            let points = ranker.rows.iter().map(point).collect::<Option<_>>()?;
+            Some(Series { name: ranker.name.into(), pen: ranker.pen, is_joined: true, points })
+        };
+        let series = rankers.iter().map(curve).collect::<Option<_>>()?;
+        let x_label = if depths == Scale::Log { "length of list, k (log)" } else { "length of list, k" };
+        Some(Plot::new(self.name, "", (x_label, depths), (self.name, Scale::Linear), series))
+    }
+}

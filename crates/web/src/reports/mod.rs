@@ -1,0 +1,34 @@
+//! Pages of plots that need no other file: the statistics, and a comparison of rankers.
+
+mod evaluation;
+mod stats;
+
+use std::fmt::Display;
+
+use askama::Template;
+use tagcube_recommender::evaluate::Figures;
+use tagcube_recommender::stats::Stats;
+
+use self::evaluation::Evaluation;
+pub(crate) use self::stats::StatsReport;
+
+pub(crate) const BASE_STYLE: &str = include_str!("../../assets/base.css");
+pub(crate) const PLOT_STYLE: &str = include_str!("../../assets/plots.css");
+
+#[derive(Template)]
+#[template(path = "reports/document.html")]
+struct Document<'a> {
+    title: &'a str,
+    body: &'a dyn Display,
+}
+
+/// The statistics as one HTML page, with the counterparts of the thesis's figures 3.6 to 3.12.
+pub fn stats_page(stats: &Stats) -> String {
+    Document { title: "Statistics", body: &StatsReport::new(stats, false) }.to_string()
+}
+
+/// An evaluation of link or tag rankers as one HTML page, with the counterparts of the thesis's figures 7.1
+/// to 7.11. Each line of `record` is shown above the plots, to say what was measured.
+pub fn evaluation_page(record: &str, figures: &[Figures]) -> String {
+    Document { title: "Rankers compared", body: &Evaluation::new(record, figures) }.to_string()
+}

@@ -1,0 +1,127 @@
+//! The statistics as tables and plots.
+
+use askama::Template;
+use tagcube_posts::is_web_link;
+use tagcube_recommender::stats::{Distribution, Month, Stats};
+
+use crate::address;
+use crate::plot::{Pen, Plot, Point, Scale, Series};
+use crate::wording::{counted, grouped, link_label};
+
+/// For each of [`Stats::distributions`]: what has the count, and the thesis's figure.
+const DISTRIBUTIONS: [(&str, &str); 9] = [
+    ("user", "3.6"),
+    ("user", "3.6"),
+    ("link", "3.7"),
+    ("link", "3.7"),
+    ("tag", "3.8"),
+    ("tag", "3.8"),
+    ("link–tag pair", "3.9"),
+    ("user–tag pair", "3.10"),
+    ("post", "3.11"),
+];
+
+/// A gap of this many months after the first few arrivals marks them as wrongly dated.
+const STRAY_GAP: f64 = 36.0;
+
+#[derive(Template)]
+#[template(path = "reports/stats.html")]
+pub struct StatsReport<'a> {
+    stats: &'a Stats,
+    /// Whether a server is there for tags to link to.
+    is_served: bool,
+    distributions: Vec<Plot>,
+    arrivals: Option<Plot>,
+}
+
+impl<'a> StatsReport<'a> {
+    pub fn new(stats: &'a Stats, is_served: bool) -> Self {
+        let plots = stats.distributions.iter().zip(DISTRIBUTIONS);
+        Self {
+            stats,
+            is_served,
+            distributions: plots
+                .filter_map(|(spread, (thing, figure))| scatter(spread, thing, figure))
+                .collect(),
+            arrivals: arrivals(&stats.months),
+        }
+    }
+}
+
+fn in_words(spread: &Distribution) -> String {
+    spread.name.replace('_', " ")
+}
+
+/// `None` if nothing has a count above 0, as in a data set without tags.
+fn scatter(spread: &Distribution, thing: &str, figure: &str) -> Option<Plot> {
+    let (empty, bins) = spread.bins.split_at(spread.bins.partition_point(|bin| bin.value == 0));
+    let unit = spread.name.split_once('_').map_or("", |(unit, _)| unit);
+    let points = bins.iter().map(|bin| Point {
+        x: bin.value as f64,
+        y: bin.count as f64,
+        hint: format!("{}: {}", counted(bin.value, unit.trim_end_matches('s')), counted(bin.count, thing)),
+    });
+    let note = match empty.first() {
+        Some(bin) => format!("figure {figure}; off the scale: {} with none", counted(bin.count, thing)),
+        None => format!("figure {figure}"),
+    };
+    let series = Series { name: String::new(), pen: Pen::Nth(0), is_joined: false, points: points.collect() };
+    let (x, y) = (format!("{unit} (log)"), format!("{thing}s (log)"));
+    let plot = Plot::new(&in_words(spread), &note, (&x, Scale::Log), (&y, Scale::Log), vec![series]);
+    (!bins.is_empty()).then_some(plot)
+}
+
+fn arrivals(months: &[Month]) -> Option<Plot> {
+    let (strays, months) = months.split_at(strays(months));
+    let kinds: [(&str, fn(&Month) -> usize); 3] =
+        [("link", |new| new.links), ("tag", |new| new.tags), ("user", |new| new.users)];
+    let series = kinds.into_iter().enumerate().map(|(n, (noun, count))| {
+        let points = months.iter().filter(|month| count(month) > 0).map(|month| Point {
+            x: month_number(month),
+            y: count(month) as f64,
+            hint: format!("{}: {}", month.month, counted(count(month), &format!("new {noun}"))),
+        });
+        Series { name: format!("{noun}s"), pen: Pen::Nth(n), is_joined: true, points: points.collect() }
+    });
+    let note = match strays.last() {
+        Some(last) => format!("figure 3.12; off the scale: a few stray dates up to {}", last.month),
+        None => "figure 3.12".into(),
+    };
+    let (x, y) = (("month", Scale::Months), ("first seen (log)", Scale::Log));
+    (!months.is_empty()).then(|| Plot::new("new each month", &note, x, y, series.collect()))
+}
+
+/// How many months at the start lie years before the rest and hold under 1% of the arrivals. Real data has
+/// such dates, 1970 above all, and they would squeeze the plot into its last tenth.
+fn strays(months: &[Month]) -> usize {
+    let arrivals = |month: &Month| month.users + month.links + month.tags;
+    let all: usize = months.iter().map(arrivals).sum();
+    let (mut so_far, mut strays) = (0, 0);
+    for (at, pair) in months.windows(2).enumerate() {
+        so_far += arrivals(&pair[0]);
+        if so_far * 100 < all && month_number(&pair[1]) - month_number(&pair[0]) >= STRAY_GAP {
+            strays = at + 1;
+        }
+    }
+    strays
+}
+
+fn month_number(month: &Month) -> f64 {
+    let (year, month) = month.month.rsplit_once('-').unwrap_or_default();
+    (year.parse::<f64>().unwrap_or(0.0) * 12.0 + month.parse::<f64>().unwrap_or(1.0) - 1.0).max(0.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_few_early_arrivals_count_as_strays() {
+        let month = |month: &str, links| Month { month: month.into(), users: 0, links, tags: 0 };
+        assert_eq!(
+            strays(&[month("1956-12", 1), month("1970-01", 2), month("2005-08", 1), month("2005-09", 900)]),
+            2
+        );
+        assert_eq!(strays(&[month("1999-01", 300), month("2005-08", 600)]), 0);
+    }
+}

@@ -1,0 +1,59 @@
+//! Numbers, dates and strangers' text, as pages show them.
+
+use std::borrow::{Borrow, Cow};
+
+use jiff::Timestamp;
+
+/// "1,234,567".
+pub fn grouped(number: impl Borrow<usize>) -> String {
+    let mut digits = number.borrow().to_string();
+    for at in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(at, ',');
+    }
+    digits
+}
+
+/// "1 link", "2,500 links", "3 people".
+pub fn counted(number: impl Borrow<usize>, noun: &str) -> String {
+    match (*number.borrow(), noun) {
+        (1, _) => format!("1 {noun}"),
+        (number, "person") => format!("{} people", grouped(number)),
+        (number, _) => format!("{} {noun}s", grouped(number)),
+    }
+}
+
+/// "25 Apr 2006", in UTC, from Unix seconds.
+pub fn day(time: i64) -> String {
+    Timestamp::from_second(time).map(|time| time.strftime("%-d %b %Y").to_string()).unwrap_or_default()
+}
+
+/// The text, or its first `most` characters and an ellipsis.
+pub fn clipped(text: &str, most: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => Cow::Owned(format!("{}…", &text[..end])),
+        None => Cow::Borrowed(text),
+    }
+}
+
+/// What to call a link: its title, or else its address.
+pub fn link_label<'a>(link: &'a str, title: &'a str) -> Cow<'a, str> {
+    clipped(if title.trim().is_empty() { link } else { title }, 200)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn thousands_are_grouped() {
+        assert_eq!(
+            [0, 999, 1000, 123_456, 1_234_567].map(grouped),
+            ["0", "999", "1,000", "123,456", "1,234,567"]
+        );
+    }
+
+    #[test]
+    fn clipping_counts_characters() {
+        assert_eq!([clipped("日本語", 2), clipped("日本語", 3)], ["日本…", "日本語"]);
+    }
+}
