@@ -1,25 +1,43 @@
 //! The commands init, run, harvest, scrape and status.
 
+mod advice;
+mod config;
+mod forget;
+mod harvest;
+mod init;
+mod overview;
+mod roots;
+mod run;
+mod scrape;
+mod session;
+mod source;
+mod status;
+mod trial;
+
+pub use config::SourceConfig;
+pub use forget::{forget, known_accounts};
+pub use init::{Init, init};
+pub use overview::{SourceStatus, overview};
+
 use crate::context::Context;
 use crate::exit::Exit;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    Run(run::Run),
+    Harvest(harvest::Harvest),
+    Scrape(scrape::Scrape),
+    Status(status::Status),
+}
 
 impl Command {
-    pub fn run(self, _context: &Context) -> anyhow::Result<Exit> {
-        match self {}
+    pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
+        let result = match self {
+            Self::Run(run) => run.run(context),
+            Self::Harvest(harvest) => harvest.run(context),
+            Self::Scrape(scrape) => scrape.run(context),
+            Self::Status(status) => status.run(context),
+        };
+        result.map_err(advice::on_state)
     }
 }
-
-/// Write a pipeline.toml
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  tagcube init --demo")]
-pub struct Init {}
-
-pub fn init(_init: Init, _global: &crate::args::Global) -> anyhow::Result<Exit> {
-    anyhow::bail!("the crawler is not built yet")
-}
-
-#[derive(serde::Deserialize)]
-pub struct SourceConfig {}

@@ -1,1 +1,63 @@
-//! Polite HTTP for the tagcube crawler, with record and replay.
+//! Polite HTTP for a crawler. Every request passes a [`Gate`], which spaces requests, obeys robots.txt,
+//! backs off, follows redirects within bounds, and keeps its state in a [`CrawlDb`], so that the rules
+//! hold across processes, restarts and crashes.
+//!
+//! - A [`Crawl`] is what all gates of a process share: the database, the [`Clock`] and the [`Budget`].
+//! - A [`Site`] says what one source may reach and how slowly.
+//! - A [`Transport`] carries single requests: the network, a [`Replay`] of a recording, or your own.
+//! - A [`Page`] is an answer, to be read as HTML, XML or JSON.
+//!
+//! ```
+//! use tagcube_gate::{Crawl, Fetch, Gate, Recorder, Replay, Request, Response, Site};
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let folder = tempfile::tempdir()?;
+//! let url: url::Url = "http://bookmarks.example/alice".parse()?;
+//! let recording = folder.path().join("site.warc.gz");
+//! let recorder = Recorder::to_file(&recording);
+//! for (status, body) in [(503, "busy"), (200, "hello")] {
+//!     recorder.record(&Request::get(url.clone()), &Response::new(status, body), Default::default())?;
+//! }
+//!
+//! let crawl = Crawl::open(folder.path(), "mailto:you@example.org")?;
+//! let gate = Gate::replaying(&crawl, Site::new("demo", url.join("/")?), Replay::open(&recording)?)?;
+//! let page = gate.fetch(&Fetch::new(url)).await?;
+//! assert_eq!(page.text()?, "hello");
+//! # Ok(())
+//! # }
+//! ```
+
+mod budget;
+mod clock;
+mod crawl;
+mod db;
+mod document;
+mod error;
+mod gate;
+mod ledger;
+mod lock;
+mod names;
+mod pace;
+mod page;
+mod robots;
+mod site;
+mod transport;
+mod turn;
+mod warc;
+
+pub use budget::Budget;
+pub use clock::{Clock, Moment};
+pub use crawl::{Crawl, Wait};
+pub use db::{CrawlDb, StateError};
+pub use document::{Css, Element, text_of};
+pub use error::Error;
+pub use gate::{Fetch, Gate};
+pub use ledger::HostReport;
+pub use lock::{Stage, StageLock};
+pub use names::{digest, encode, file_stem};
+pub use pace::Cause;
+pub use page::{LayoutError, Page, Validators};
+pub use site::{Login, Site, host_key, is_loopback, is_private};
+pub use transport::{Failure, Request, Response, Transport};
+pub use warc::{Recorder, Replay, WarcError, mentions};

@@ -1,0 +1,56 @@
+//! The crawl's part of `tagcube forget`.
+
+use std::path::PathBuf;
+
+use anyhow::Context as _;
+use tagcube_gate::{CrawlDb, Replay, mentions};
+use tagcube_harvester::Roster;
+use tagcube_scraper::Profiles;
+
+use super::advice;
+use super::overview::existing_db;
+use crate::context::Context;
+
+/// Every source and name that a crawl has met, imported or not.
+pub fn known_accounts(context: &Context) -> anyhow::Result<Vec<(String, String)>> {
+    let db = existing_db(context).map_err(advice::on_state)?;
+    Ok(db.map(|db| Roster::new(&db).accounts()).transpose()?.unwrap_or_default())
+}
+
+/// Erases a person's profile and crawl state, blocks them, and gives the recordings that hold them.
+pub fn forget(context: &Context, source: &str, user: &str) -> anyhow::Result<Vec<PathBuf>> {
+    // Created if need be, since a crawl that starts next year must know too.
+    let db = CrawlDb::open(&context.crawl_file());
+    db.and_then(|db| Roster::new(&db).forget(source, user))
+        .map_err(|error| advice::on_state(error.into()))?;
+
+    // An imported file can name any source, and only one that could be crawled is fit for a path.
+    if super::source::is_source_name(source) {
+        Profiles::new(&context.data, source)
+            .remove(user)
+            .context("their profile is still there; delete it by hand")?;
+    }
+    let holds_them = |file: &PathBuf| {
+        mentions(file, user).unwrap_or_else(|error| {
+            context.ui.warn(format!("{error}; it is listed in case it holds them"));
+            true
+        })
+    };
+    Ok(recordings(context, source)?.into_iter().filter(holds_them).collect())
+}
+
+/// Those that the source has made, and those that it replays.
+fn recordings(context: &Context, source: &str) -> std::io::Result<Vec<PathBuf>> {
+    let mut files = Replay::files(&context.recordings_dir())?;
+    files.retain(|file| {
+        file.file_name().is_some_and(|name| name.to_string_lossy().starts_with(&format!("{source}.")))
+    });
+    let configs = context.config.sources.iter().filter(|config| config.name == source);
+    for replay in configs.filter_map(|config| config.replay.as_deref()) {
+        files.extend(Replay::files(&context.config.resolve(replay))?);
+    }
+    files.retain(|file| file.is_file());
+    files.sort();
+    files.dedup();
+    Ok(files)
+}

@@ -1,0 +1,106 @@
+//! `tagcube run`: all four stages.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
+
+use tagcube_gate::{Stage, StateError};
+use tagcube_harvester::Kind;
+use tagcube_scraper::Backlog;
+
+use super::session::{Gated, Scope, Session};
+use super::source::Source;
+use super::{harvest, scrape};
+use crate::context::Context;
+use crate::exit::Exit;
+use crate::ui::count;
+use crate::{data, rank};
+
+/// Harvest, scrape, import and index, then show a first recommendation
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tagcube run\n  tagcube run --quiet --max-time 50m    (from cron)")]
+pub struct Run {
+    #[command(flatten)]
+    scope: Scope,
+}
+
+impl Run {
+    pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
+        let sources = Source::chosen(&context.config, self.scope.source.as_deref())?;
+        let session = Session::open(context, &sources, &self.scope, &[Stage::Harvest, Stage::Scrape])?;
+        let scraping = scrape::Job::new(&session);
+        std::thread::scope(|threads| {
+            let (_crawling, until_done) = mpsc::channel();
+            if session.watch {
+                threads.spawn(|| publish_now_and_then(context, &session, &scraping.has_written, until_done));
+            }
+            session.each(|gated| crawl(&session, &scraping, gated))
+        })?;
+        let crawled = session.close();
+        let imported = publish(context)?;
+        rank::first_recommendations(context)?;
+        Ok(crawled.max(imported))
+    }
+}
+
+async fn crawl(
+    session: &Session<'_>,
+    scraping: &scrape::Job<'_>,
+    gated: &Gated<'_>,
+) -> Result<(), StateError> {
+    let source = gated.source;
+    let mut harvesting = harvest::Job::new(session);
+    harvesting.is_optional = !source.people.is_empty();
+    if session.watch {
+        return tokio::try_join!(harvesting.run(gated), scraping.run(gated)).map(drop);
+    }
+    // A run that takes up an unfinished one does not ask for more names ahead of time.
+    let backlog = Backlog::of(session.crawl.db(), source.name(), &source.schedule, session.crawl.now())?;
+    if backlog.unread > 0 {
+        harvesting.fresh_for = source.harvest_every;
+    }
+    let harvest = harvesting.run(gated).await?;
+    // What stopped the harvest would stop the scrape, unless the profiles are on other hosts.
+    if harvest.halt.is_none() || source.kind() == Kind::Shaarli {
+        scraping.run(gated).await?;
+    }
+    Ok(())
+}
+
+/// Imports the profiles that have changed, and brings the index up to date.
+fn publish(context: &Context) -> anyhow::Result<Exit> {
+    let (exit, changes) = data::import_profiles(context)?;
+    context.ui.note(format!(
+        "Imported {}; {} updated, {} withdrawn.",
+        count(changes.added, "new post"),
+        changes.updated,
+        changes.withdrawn
+    ));
+    rank::refresh_index(context)?;
+    Ok(exit)
+}
+
+/// Publishes what a long crawl has written, in no more than a twentieth of the time.
+fn publish_now_and_then(
+    context: &Context,
+    session: &Session,
+    has_written: &AtomicBool,
+    until_done: Receiver<()>,
+) {
+    const LEAST_PAUSE: Duration = Duration::from_secs(1);
+    let mut pause = LEAST_PAUSE;
+    // An earlier run may have been killed before its import.
+    let mut is_pending = true;
+    while until_done.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+        if has_written.swap(false, Ordering::Relaxed) || is_pending {
+            let started = Instant::now();
+            let exit = publish(context).unwrap_or_else(|error| {
+                session.ui.error(format!("{error:#}"));
+                Exit::Failed
+            });
+            is_pending = exit == Exit::TryLater;
+            session.worsen(if is_pending { Exit::Done } else { exit });
+            pause = LEAST_PAUSE.max(started.elapsed() * 19);
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! `tagcube scrape`.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use indicatif::ProgressBar;
+use tagcube_gate::{Stage, StateError};
+use tagcube_harvester::{Kind, Person, Roster};
+use tagcube_scraper::{self as scraper, Backlog, Event, Failure, Outcome, Scraper};
+
+use super::session::{Gated, Scope, Session};
+use super::source::Source;
+use super::status::nonzero;
+use super::{advice, trial};
+use crate::context::Context;
+use crate::exit::{Exit, Usage};
+use crate::output::{Cell, Format, Report, printable};
+use crate::ui::count;
+
+/// Read the profiles that are new or due, into one XML file per user
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tagcube scrape --max-time 50m\n  tagcube scrape alice --full")]
+pub struct Scrape {
+    /// Only these users, now: `alice`, or `alice@pinboard` when there are several sources
+    #[arg(value_name = "USER")]
+    users: Vec<String>,
+    /// Read every page again, to see edits and deletions
+    #[arg(long)]
+    full: bool,
+    /// Only print the posts on this saved page, to try a source's selectors
+    #[arg(long = "try", value_name = "FILE", conflicts_with_all = ["users", "full", "watch"])]
+    trial: Option<PathBuf>,
+    #[command(flatten)]
+    scope: Scope,
+}
+
+const COLUMNS: &[&str] = &["source", "requests", "read", "partly", "gone", "forbidden", "failed"];
+
+impl Scrape {
+    pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
+        let sources = Source::chosen(&context.config, self.scope.source.as_deref())?;
+        if let Some(file) = &self.trial {
+            return trial::posts(context, &sources, file);
+        }
+        let session = Session::open(context, &sources, &self.scope, &[Stage::Scrape])?;
+        let named = (!self.users.is_empty()).then(|| enrol(&session, &self.users)).transpose()?;
+        let job = Job { named, full: self.full, ..Job::new(&session) };
+        let scrapes = session.each(|gated| job.run(gated))?;
+
+        if context.format != Format::Table {
+            let mut report = Report::open(context.format, COLUMNS, None)?;
+            for (Gated { source, gate }, scrape) in session.sources.iter().zip(scrapes) {
+                let counts = [
+                    gate.requests(),
+                    scrape.read,
+                    scrape.partly,
+                    scrape.gone,
+                    scrape.forbidden,
+                    scrape.failed,
+                ];
+                report.push(&[&[Cell::Text(source.name())], &counts.map(Cell::Count)[..]].concat())?;
+            }
+            report.finish()?;
+        }
+        Ok(session.close())
+    }
+}
+
+/// Puts the typed users in the roster, and gives their names by source.
+fn enrol(session: &Session, typed: &[String]) -> anyhow::Result<HashMap<String, Vec<String>>> {
+    let roster = Roster::new(session.crawl.db());
+    let known = roster.accounts()?;
+    let sources: Vec<&Source> = session.sources.iter().map(|gated| gated.source).collect();
+    let mut named: HashMap<String, Vec<String>> = HashMap::new();
+    for typed in typed {
+        let (source, name) = locate(typed, &sources, &known)?;
+        let is_known = known.contains(&(source.name().to_owned(), name.to_owned()));
+        let person = match source.kind() {
+            Kind::Shaarli if !is_known => Person::at(name).ok_or_else(|| {
+                Usage(format!(
+                    "`{name}` is not a known instance; give its address, like https://example.org/links/"
+                ))
+            })?,
+            _ => Person::named(name),
+        };
+        if roster.is_forgotten(source.name(), &person.name)? {
+            session.fail(format!("{typed} was forgotten, and is never crawled again"));
+        }
+        roster.add(source.name(), std::slice::from_ref(&person), session.crawl.now())?;
+        named.entry(source.name().to_owned()).or_default().push(person.name);
+    }
+    Ok(named)
+}
+
+fn locate<'a>(
+    typed: &'a str,
+    sources: &[&'a Source],
+    known: &[(String, String)],
+) -> Result<(&'a Source, &'a str), Usage> {
+    let in_full =
+        |source: &&'a Source| Some((*source, typed.strip_suffix(source.name())?.strip_suffix('@')?));
+    if let Some(located) = sources.iter().find_map(in_full) {
+        return Ok(located);
+    }
+    let knows = |source: &&Source| known.iter().any(|(of, name)| of == source.name() && name == typed);
+    let knowing: Vec<&Source> = sources.iter().copied().filter(knows).collect();
+    match if knowing.is_empty() { sources } else { &knowing } {
+        [source] => Ok((source, typed)),
+        several => {
+            let choices: Vec<String> =
+                several.iter().map(|source| format!("{typed}@{}", source.name())).collect();
+            Err(Usage(format!("say which source `{typed}` is in: {}", choices.join(" or "))))
+        }
+    }
+}
+
+/// The scrape of each source of a session.
+pub struct Job<'a> {
+    session: &'a Session<'a>,
+    named: Option<HashMap<String, Vec<String>>>,
+    full: bool,
+    /// Set whenever a profile may have changed.
+    pub has_written: AtomicBool,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(session: &'a Session) -> Self {
+        Self { session, named: None, full: false, has_written: AtomicBool::new(false) }
+    }
+
+    pub async fn run(&self, Gated { source, gate }: &Gated<'_>) -> Result<scraper::Scrape, StateError> {
+        let mut scraper = Scraper::new(gate, &source.layout, source.schedule);
+        match self.named.as_ref().map(|named| named.get(source.name())) {
+            Some(Some(users)) => scraper = scraper.only(users),
+            Some(None) => return Ok(scraper::Scrape::default()),
+            None => {}
+        }
+        let scraper = if self.full { scraper.full() } else { scraper };
+
+        let bar = self.session.ui.bar(&format!("{}: scraping", source.name()), 0);
+        let report = |event: Event| self.show(source, &bar, event);
+        let scrape =
+            if self.session.watch { scraper.watch(&report).await? } else { scraper.pass(&report).await? };
+        drop(bar);
+        self.summarise(source, scrape, gate.requests())?;
+        Ok(scrape)
+    }
+
+    fn show(&self, source: &Source, bar: &ProgressBar, event: Event) {
+        let (session, name) = (self.session, source.name());
+        match event {
+            Event::Queued(users) => bar.set_length(bar.position() + users as u64),
+            Event::Visiting(user) => bar.set_message(printable(user).into_owned()),
+            Event::Visited { user, outcome, posts } => {
+                bar.inc(1);
+                self.has_written.store(true, Ordering::Relaxed);
+                self.show_visit(source, &format!("{}@{name}", printable(user)), outcome, posts);
+            }
+            Event::NoMembers(Failure::Gate(error)) => session.halt(source, error),
+            Event::NoMembers(failure) => session.fail(format!("{name}: {}", advice::on_visit(source, failure))),
+            Event::GaveUp(failures) => session.fail(format!(
+                "{name}: {failures} users failed in a row, so the others are left for later. Mend the cause above first"
+            )),
+        }
+    }
+
+    fn show_visit(&self, source: &Source, user: &str, outcome: &Outcome, posts: u32) {
+        let (session, posts) = (self.session, count(posts, "post"));
+        match outcome {
+            // A service has no bar, and its log is all there is to see.
+            Outcome::Read | Outcome::Partly if session.watch => session.ui.note(format!("{user}: {posts}")),
+            Outcome::Read | Outcome::Partly => {}
+            Outcome::Gone => session.ui.warn(format!("{user} is not on the site ({posts} withdrawn)")),
+            Outcome::Forbidden(error) => {
+                session.ui.warn(format!("{user}: {}", advice::on_request(source, error)))
+            }
+            Outcome::Halted(error) => session.halt(source, error),
+            Outcome::Failed(failure) => {
+                session.fail(format!("{user}: {}", advice::on_visit(source, failure)))
+            }
+        }
+    }
+
+    fn summarise(&self, source: &Source, scrape: scraper::Scrape, requests: u64) -> Result<(), StateError> {
+        let crawl = &self.session.crawl;
+        let backlog = Backlog::of(crawl.db(), source.name(), &source.schedule, crawl.now())?;
+        let (read, requests) = (count(scrape.read, "profile"), count(requests, "request"));
+        let others = nonzero(&[
+            (scrape.partly, "partly read"),
+            (scrape.gone, "gone"),
+            (scrape.forbidden, "forbidden"),
+            (scrape.failed, "failed"),
+        ]);
+        let next = match backlog {
+            Backlog { names: 0, .. } => {
+                " No name is known yet: run `tagcube harvest`, or name some in `users`.".into()
+            }
+            Backlog { unread: 0, .. } => String::new(),
+            Backlog { unread, .. } => format!(" The next run goes on with {}.", count(unread, "profile")),
+        };
+        self.session.ui.note(format!("{}: {read} read{others}; {requests} made.{next}", source.name()));
+        Ok(())
+    }
+}

@@ -1,0 +1,239 @@
+//! What surrounds a crawl: its locks, its gates, the signals that stop it, and how it went.
+
+use std::future::Future;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use futures_util::future::try_join_all;
+use indicatif::HumanDuration;
+use tagcube_gate::{Budget, Cause, Crawl, Error, Gate, Moment, Replay, Stage, StageLock, StateError, Wait};
+use tagcube_harvester::Roster;
+
+use super::advice;
+use super::source::Source;
+use crate::context::Context;
+use crate::duration::Span;
+use crate::exit::{Exit, TryLater, Usage};
+use crate::output::Format;
+use crate::ui::Ui;
+
+/// How often a running stage shows that it is not stuck.
+pub const HEARTBEAT: Duration = Duration::from_secs(5);
+
+/// What a shell reports for a program that Ctrl-C has killed.
+const INTERRUPTED: i32 = 130;
+
+/// The flags that all crawling commands have.
+#[derive(clap::Args)]
+pub struct Scope {
+    /// Go on until stopped, sleeping out every wait
+    #[arg(long)]
+    pub watch: bool,
+    /// Only this source
+    #[arg(long, value_name = "NAME")]
+    pub source: Option<String>,
+    /// Stop after this long, such as 50m; the next run goes on from there
+    #[arg(long, value_name = "D")]
+    pub max_time: Option<Span>,
+    /// Stop after this many requests, those for robots.txt included
+    #[arg(long, value_name = "N")]
+    pub max_requests: Option<u64>,
+}
+
+/// A source with its gate.
+pub struct Gated<'a> {
+    pub source: &'a Source,
+    pub gate: Gate,
+}
+
+pub struct Session<'a> {
+    pub ui: &'a Ui,
+    pub crawl: Crawl,
+    pub watch: bool,
+    pub sources: Vec<Gated<'a>>,
+    budget: Budget,
+    locks: Vec<StageLock>,
+    exit: Mutex<Exit>,
+}
+
+impl<'a> Session<'a> {
+    pub fn open(
+        context: &'a Context,
+        sources: &'a [Source],
+        scope: &Scope,
+        stages: &[Stage],
+    ) -> anyhow::Result<Self> {
+        if context.format == Format::Atom {
+            Err(Usage("only `recommend` writes a feed; use --format table, json or csv".into()))?;
+        }
+        let contact = contact(context, sources)?;
+        let replays = sources.iter().map(|source| check_login(source).and_then(|()| replay(source)));
+        let replays = replays.collect::<Result<Vec<_>, _>>()?;
+        let locks = stages.iter().map(|stage| lock(context, *stage)).collect::<Result<_, _>>()?;
+
+        let budget = Budget::new(scope.max_time.map(|span| Moment::now() + span.0), scope.max_requests);
+        stop_on_signal(budget.clone())?;
+        let ui = context.ui.clone();
+        let crawl = Crawl::open(&context.data, contact)?
+            .with_budget(budget.clone())
+            .on_wait(move |wait| announce(&ui, wait));
+        let mut gated = Vec::new();
+        for (source, replay) in sources.iter().zip(replays) {
+            Roster::new(crawl.db()).set_given(source.name(), &source.people, crawl.now())?;
+            let gate = match replay {
+                Some(replay) => Gate::replaying(&crawl, source.site.clone(), replay)?,
+                None => Gate::live(&crawl, source.site.clone()),
+            };
+            gated.push(Gated { source, gate });
+        }
+        Ok(Self {
+            ui: &context.ui,
+            crawl,
+            watch: scope.watch,
+            sources: gated,
+            budget,
+            locks,
+            exit: Mutex::new(Exit::Done),
+        })
+    }
+
+    /// Runs `work` for every source, side by side.
+    pub fn each<'s, T, F>(&'s self, work: impl Fn(&'s Gated) -> F) -> anyhow::Result<Vec<T>>
+    where
+        F: Future<Output = Result<T, StateError>>,
+    {
+        // One thread is plenty: a polite crawl does little but wait.
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let results = runtime.block_on(async {
+            let mut all = std::pin::pin!(try_join_all(self.sources.iter().map(work)));
+            loop {
+                self.locks.iter().for_each(StageLock::beat);
+                if let Ok(results) = tokio::time::timeout(HEARTBEAT, &mut all).await {
+                    return results;
+                }
+            }
+        });
+        // A name lookup that hangs must not hold up the exit.
+        runtime.shutdown_background();
+        Ok(results?)
+    }
+
+    /// Reports a failure after which the crawl goes on.
+    pub fn fail(&self, message: impl std::fmt::Display) {
+        self.ui.error(message);
+        self.worsen(Exit::Failed);
+    }
+
+    /// Reports what ended a source's or a host's turn.
+    pub fn halt(&self, source: &Source, error: &Error) {
+        let message = format!("{}: {}", source.name(), advice::on_request(source, error));
+        match error {
+            Error::OutOfBudget => {}
+            _ if !error.is_temporary() => self.fail(message),
+            _ if self.watch => self.ui.warn(format!("{}: {error}; waiting", source.name())),
+            _ => {
+                self.ui.error(message);
+                self.worsen(Exit::TryLater);
+            }
+        }
+    }
+
+    pub fn worsen(&self, exit: Exit) {
+        if let Ok(mut so_far) = self.exit.lock() {
+            *so_far = exit.max(*so_far);
+        }
+    }
+
+    /// Releases the stages, and says how they went.
+    pub fn close(self) -> Exit {
+        // A service that is told to stop has not failed because some user did, weeks ago.
+        if self.watch && self.budget.is_stopped() {
+            Exit::Done
+        } else {
+            self.exit.into_inner().unwrap_or(Exit::Failed)
+        }
+    }
+}
+
+fn contact<'a>(context: &'a Context, sources: &[Source]) -> Result<&'a str, Usage> {
+    let contact = context.config.contact.as_deref().unwrap_or_default().trim();
+    let is_live = sources.iter().any(|source| source.replay.is_none());
+    if is_live && (contact.is_empty() || contact.contains(char::is_control)) {
+        return Err(Usage(
+            "a live crawl needs `contact` on one line at the top of the config, so that a site's owner can \
+             reach you: contact = \"mailto:you@example.org\""
+                .into(),
+        ));
+    }
+    Ok(contact)
+}
+
+/// A server of the operator's own may do without a login, and says so itself if it does not.
+fn check_login(source: &Source) -> Result<(), Usage> {
+    let is_hosted = source.kind().home() == Some(source.layout.base.as_str().trim_end_matches('/'));
+    match &source.login_variables {
+        Some([user, key]) if is_hosted && source.site.login.is_none() && source.replay.is_none() => {
+            Err(Usage(format!(
+                "source `{}` needs a login: set {user} to your user name, and {key} to the API key from your account's settings",
+                source.name()
+            )))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn replay(source: &Source) -> Result<Option<Replay>, Usage> {
+    let replay = source.replay.as_deref().map(Replay::open).transpose();
+    replay.map_err(|error| Usage(format!("source `{}` cannot replay {error}. Check `replay`", source.name())))
+}
+
+fn lock(context: &Context, stage: Stage) -> anyhow::Result<StageLock> {
+    let busy = || {
+        let (stage, folder) = (stage.name(), context.data.display());
+        TryLater(format!("a {stage} is already running on {folder}; `tagcube status` shows how far it is"))
+    };
+    Ok(stage.lock(&context.data)?.ok_or_else(busy)?)
+}
+
+fn announce(ui: &Ui, Wait { source, host, span, cause }: &Wait) {
+    if *cause != Cause::Recovering {
+        ui.warn(format!("{source}: {host}: {cause}; waiting {}", spoken(*span)));
+    }
+}
+
+pub fn spoken(span: Duration) -> String {
+    match span.as_secs() {
+        0..10 => format!("{:.1} seconds", span.as_secs_f32()),
+        _ => HumanDuration(span).to_string(),
+    }
+}
+
+/// The first Ctrl-C or SIGTERM ends the budget, so that everything is saved; a second ends the process.
+/// The listener has its own thread, to hear them during an import too.
+fn stop_on_signal(budget: Budget) -> std::io::Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let (mut interrupt, mut terminate) = {
+        let _inside = runtime.enter();
+        #[cfg(unix)]
+        {
+            use tokio::signal::unix::{SignalKind, signal};
+            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)
+        }
+        #[cfg(windows)]
+        {
+            (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_close()?)
+        }
+    };
+    std::thread::spawn(move || {
+        let mut wait = || {
+            runtime.block_on(async {
+                tokio::select! { _ = interrupt.recv() => {} _ = terminate.recv() => {} }
+            })
+        };
+        wait();
+        budget.stop();
+        wait();
+        std::process::exit(INTERRUPTED);
+    });
+    Ok(())
+}

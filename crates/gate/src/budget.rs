@@ -1,0 +1,86 @@
+//! When a crawl must end: out of time, out of requests, or told to.
+
+use std::future::Future;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::watch;
+
+use crate::{Clock, Moment};
+
+/// What a crawl may still spend. Clones share it, so that a signal handler can hold one.
+#[derive(Clone)]
+pub struct Budget {
+    deadline: Moment,
+    left: Arc<watch::Sender<Left>>,
+}
+
+struct Left {
+    requests: u64,
+    stopped: bool,
+}
+
+impl Left {
+    fn is_nothing(&self) -> bool {
+        self.stopped || self.requests == 0
+    }
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self::new(None, None)
+    }
+}
+
+impl Budget {
+    /// A budget that ends at `deadline` or after `requests`, which include those for robots.txt.
+    pub fn new(deadline: Option<Moment>, requests: Option<u64>) -> Self {
+        let left = Left { requests: requests.unwrap_or(u64::MAX), stopped: false };
+        Self { deadline: deadline.unwrap_or(Moment::NEVER), left: Arc::new(watch::Sender::new(left)) }
+    }
+
+    /// Ends every wait and every request in flight.
+    pub fn stop(&self) {
+        self.left.send_modify(|left| left.stopped = true);
+    }
+
+    /// Whether [`Self::stop`] was called.
+    pub fn is_stopped(&self) -> bool {
+        self.left.borrow().stopped
+    }
+
+    /// Whether a request at `time` could still be made.
+    pub(crate) fn allows(&self, time: Moment) -> bool {
+        time < self.deadline && !self.left.borrow().is_nothing()
+    }
+
+    pub(crate) fn take_request(&self) -> bool {
+        self.left.send_if_modified(|left| {
+            let is_granted = !left.is_nothing();
+            left.requests -= u64::from(is_granted);
+            is_granted
+        })
+    }
+
+    /// Waits for `span`, or less if the budget ends first.
+    pub(crate) async fn sleep(&self, clock: &dyn Clock, span: Duration) {
+        let mut left = self.left.subscribe();
+        tokio::select! {
+            biased;
+            _ = left.wait_for(Left::is_nothing) => {}
+            () = clock.sleep(span.min(self.deadline.since(clock.now()))) => {}
+        }
+    }
+
+    /// Runs a request that is already paid for, until a stop or the deadline.
+    pub(crate) async fn limit<T>(&self, clock: &dyn Clock, request: impl Future<Output = T>) -> Option<T> {
+        let mut left = self.left.subscribe();
+        let deadline = async { clock.sleep(self.deadline.since(clock.now())).await };
+        tokio::select! {
+            biased;
+            answer = request => Some(answer),
+            _ = left.wait_for(|left| left.stopped) => None,
+            () = deadline, if self.deadline != Moment::NEVER => None,
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! crawl.db: opening it, and its version.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use rusqlite::{Connection, Transaction, TransactionBehavior};
+
+use crate::crawl::locked;
+
+const VERSION: i64 = 1;
+
+/// Transactions here take milliseconds, so a longer wait means a process that hangs.
+const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// Why the crawl's own files could not be used. Unlike a site's failure, this ends the stage.
+#[derive(Debug, thiserror::Error)]
+pub enum StateError {
+    /// SQLite refused.
+    #[error("crawl.db: {0}")]
+    Sql(rusqlite::Error),
+    /// A later release wrote the file.
+    #[error("crawl.db was written by a newer tagcube (version {0}; this one reads {VERSION})")]
+    Newer(i64),
+    /// The file system refused.
+    #[error("{}: {cause}", path.display())]
+    Io {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+}
+
+impl From<rusqlite::Error> for StateError {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Sql(error)
+    }
+}
+
+impl StateError {
+    /// For `map_err`: says which file an I/O error is about.
+    pub fn at(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self::Io { path: path.to_owned(), cause }
+    }
+}
+
+/// The state that the gate, the harvester and the scraper keep. Clones share one connection.
+#[derive(Clone)]
+pub struct CrawlDb(Arc<Mutex<Connection>>);
+
+impl CrawlDb {
+    /// Opens the file, creating it if need be.
+    pub fn open(path: &Path) -> Result<Self, StateError> {
+        let connection = Connection::open(path)?;
+        connection.busy_timeout(BUSY_TIMEOUT)?;
+        if version(&connection)? < VERSION {
+            // SQLite fails instead of waiting when two processes change the journal mode at once.
+            let folder = path.parent().unwrap_or(path);
+            let _creating = crate::lock::wait_for(folder, "create")?;
+            connection.pragma_update(None, "journal_mode", "wal")?;
+            return Self::prepare(connection);
+        }
+        Self::prepare(connection)
+    }
+
+    pub(crate) fn in_memory() -> Result<Self, StateError> {
+        Self::prepare(Connection::open_in_memory()?)
+    }
+
+    fn prepare(mut connection: Connection) -> Result<Self, StateError> {
+        // Deleted rows are overwritten because they may be those of someone who was forgotten.
+        connection.execute_batch("PRAGMA synchronous = normal; PRAGMA secure_delete = on")?;
+        if version(&connection)? < VERSION {
+            let transaction = connection.transaction()?;
+            transaction.execute_batch(include_str!("schema.sql"))?;
+            transaction.pragma_update(None, "user_version", VERSION)?;
+            transaction.commit()?;
+        }
+        Ok(Self(Arc::new(Mutex::new(connection))))
+    }
+
+    /// Runs statements outside a transaction.
+    pub fn read<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, StateError> {
+        Ok(query(&locked(&self.0))?)
+    }
+
+    /// Runs `change` as one transaction, while no other process writes.
+    pub fn write<T>(
+        &self,
+        change: impl FnOnce(&Transaction) -> Result<T, StateError>,
+    ) -> Result<T, StateError> {
+        let mut connection = locked(&self.0);
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let result = change(&transaction)?;
+        transaction.commit()?;
+        Ok(result)
+    }
+}
+
+fn version(connection: &Connection) -> Result<i64, StateError> {
+    match connection.pragma_query_value(None, "user_version", |row| row.get(0))? {
+        newer if newer > VERSION => Err(StateError::Newer(newer)),
+        version => Ok(version),
+    }
+}

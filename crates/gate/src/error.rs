@@ -1,0 +1,88 @@
+//! Why a page could not be had.
+
+use crate::{Cause, Failure, Moment, StateError};
+
+/// Why a page could not be had.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The next wait for a host would pass `max_backoff`.
+    #[error("{host} must be left alone until {until} ({cause})")]
+    Away {
+        /// The host.
+        host: String,
+        /// When to come back.
+        until: Moment,
+        /// Why.
+        cause: Cause,
+    },
+    /// The budget ends before the request could be made.
+    #[error("the budget is spent")]
+    OutOfBudget,
+    /// A rule of robots.txt forbids the address.
+    #[error("robots.txt forbids {url} (Disallow: {rule})")]
+    Forbidden {
+        /// The address.
+        url: String,
+        /// The pattern that matched.
+        rule: String,
+        /// Whether it forbids every other address too.
+        everything: bool,
+    },
+    /// robots.txt could not be had, so nothing else may be fetched from its origin.
+    #[error("nothing is fetched until robots.txt can be read: {0}")]
+    NoRobots(Box<Error>),
+    /// A link or a redirect leads away from the source.
+    #[error("the site leads to {0}, which is on a host or port that the source does not cover")]
+    NotCovered(String),
+    /// A directory lists a private or loopback address.
+    #[error("{0} is a private address that the config does not name")]
+    Private(String),
+    /// The redirects do not end, or lead to no address.
+    #[error("the redirects from {0} lead nowhere")]
+    Redirects(String),
+    /// The final answer was not a page.
+    #[error("{url} answered HTTP {status}")]
+    Status {
+        /// The address, after redirects.
+        url: String,
+        /// The HTTP status.
+        status: u16,
+    },
+    /// No whole answer came.
+    #[error("{url}: {failure}")]
+    Failed {
+        /// The address.
+        url: String,
+        /// How the last attempt failed.
+        failure: Failure,
+    },
+    /// The crawl's own files failed.
+    #[error(transparent)]
+    State(#[from] StateError),
+}
+
+impl Error {
+    /// Whether the site says that there is no such page.
+    pub fn is_missing(&self) -> bool {
+        matches!(self, Self::Status { status: 404 | 410, .. })
+    }
+
+    /// Whether nothing is wrong with the request, and it only has to be made later.
+    pub fn is_temporary(&self) -> bool {
+        match self {
+            Self::NoRobots(cause) => matches!(**cause, Self::Status { status: 500.., .. }),
+            _ => matches!(self, Self::Away { .. } | Self::OutOfBudget),
+        }
+    }
+
+    /// Whether any other request to the same host would now end the same way.
+    pub fn closes_host(&self) -> bool {
+        matches!(
+            self,
+            Self::Away { .. }
+                | Self::OutOfBudget
+                | Self::NoRobots(_)
+                | Self::Forbidden { everything: true, .. }
+        )
+    }
+}

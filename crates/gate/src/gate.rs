@@ -1,0 +1,253 @@
+//! The way of a request: scope, robots.txt, turn, send, retry, redirect.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use base64::Engine;
+use url::Url;
+
+use crate::clock::SkippingClock;
+use crate::pace::{Spacing, Verdict, retry_after};
+use crate::robots::{LIFETIME, Rules};
+use crate::site::Trust;
+use crate::transport::Network;
+use crate::turn::{Turn, Turnstile};
+use crate::{
+    Crawl, CrawlDb, Error, Failure, Page, Recorder, Replay, Request, Response, Site, StateError, Transport,
+    Validators, host_key,
+};
+
+const MAX_REDIRECTS: usize = 5;
+
+/// How often one address may fail, other than by being busy.
+const MAX_FAULTS: u32 = 4;
+
+/// A page to ask for.
+#[derive(Clone, Debug)]
+pub struct Fetch {
+    /// Its address.
+    pub url: Url,
+    /// A server that the source's directory names, which this fetch may reach beside the covered ones.
+    pub listed: Option<Url>,
+    /// Of the copy at hand. If they still hold, the answer [`Page::is_unchanged`].
+    pub validators: Validators,
+}
+
+impl Fetch {
+    /// An unconditional fetch from a covered server.
+    pub fn new(url: Url) -> Self {
+        Self { url, listed: None, validators: Validators::default() }
+    }
+}
+
+/// The only way from one source to its hosts. Fetches may run side by side.
+pub struct Gate {
+    crawl: Crawl,
+    site: Site,
+    turnstile: Turnstile,
+    transport: Box<dyn Transport>,
+    recorder: Option<Recorder>,
+    requests: AtomicU64,
+}
+
+/// robots.txt is fetched like any page, but is not subject to itself.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Page,
+    Robots,
+}
+
+impl Gate {
+    /// A gate to the network.
+    pub fn live(crawl: &Crawl, site: Site) -> Self {
+        Self::with_transport(crawl, site, Box::new(Network::default()))
+    }
+
+    /// A gate with all the rules and waits of a live one, to a transport of your own.
+    pub fn with_transport(crawl: &Crawl, site: Site, transport: Box<dyn Transport>) -> Self {
+        Self {
+            crawl: crawl.clone(),
+            turnstile: Turnstile::new(crawl, &site, None),
+            recorder: site.record.then(|| Recorder::in_folder(&crawl.folder.join("recordings"), &site.name)),
+            site,
+            transport,
+            requests: AtomicU64::new(0),
+        }
+    }
+
+    /// A gate to a recording. It skips its waits, and leaves the state of the real hosts alone.
+    pub fn replaying(crawl: &Crawl, site: Site, replay: Replay) -> Result<Self, StateError> {
+        let clock = Arc::new(SkippingClock(Mutex::new(crawl.now())));
+        let turnstile = Turnstile::new(crawl, &site, Some((CrawlDb::in_memory()?, clock)));
+        Ok(Self { turnstile, ..Self::with_transport(crawl, site, Box::new(replay)) })
+    }
+
+    /// The crawl that this gate is part of.
+    pub fn crawl(&self) -> &Crawl {
+        &self.crawl
+    }
+
+    /// The source that it serves.
+    pub fn site(&self) -> &Site {
+        &self.site
+    }
+
+    /// How many requests it has sent.
+    pub fn requests(&self) -> u64 {
+        self.requests.load(Ordering::Relaxed)
+    }
+
+    /// Gets a page, as slowly as the rules demand.
+    pub async fn fetch(&self, fetch: &Fetch) -> Result<Page, Error> {
+        let (url, response) = self.follow(fetch, Purpose::Page).await?;
+        match response.status {
+            200 | 203 => Ok(Page::new(url, response)),
+            304 if fetch.validators != Validators::default() => Ok(Page::new(url, response)),
+            status => Err(Error::Status { url: url.into(), status }),
+        }
+    }
+
+    async fn follow(&self, fetch: &Fetch, purpose: Purpose) -> Result<(Url, Response), Error> {
+        let mut url = fetch.url.clone();
+        for _ in 0..=MAX_REDIRECTS {
+            let response = self.persist(&self.request(&url, fetch, purpose)?, fetch, purpose).await?;
+            if !matches!(response.status, 301..=303 | 307 | 308) {
+                return Ok((url, response));
+            }
+            let Some(Ok(next)) = response.header("location").map(|location| url.join(location)) else {
+                break;
+            };
+            url = next;
+        }
+        Err(Error::Redirects(fetch.url.to_string()))
+    }
+
+    fn request(&self, url: &Url, fetch: &Fetch, purpose: Purpose) -> Result<Request, Error> {
+        let mut url = url.clone();
+        url.set_fragment(None);
+        // The client would turn a name and password in a page's link into a login.
+        let _ = (url.set_username(""), url.set_password(None));
+        let trust = self.site.trust(&url, fetch.listed.as_ref())?;
+
+        let mut headers = vec![("User-Agent", self.crawl.user_agent.clone())];
+        headers.extend(fetch.validators.etag.clone().map(|etag| ("If-None-Match", etag)));
+        headers.extend(fetch.validators.last_modified.clone().map(|date| ("If-Modified-Since", date)));
+        let login = self.site.login.as_ref().filter(|login| login.origin == url.origin());
+        let authorization = login.filter(|_| purpose == Purpose::Page).map(|login| {
+            format!(
+                "Basic {}",
+                base64::prelude::BASE64_STANDARD.encode(format!("{}:{}", login.user, login.key))
+            )
+        });
+        Ok(Request {
+            url,
+            headers,
+            authorization,
+            public_only: trust == Trust::Stranger,
+            timeout: self.site.timeout,
+        })
+    }
+
+    /// Repeats one request until it is answered, has failed too often, or the wait grows too long.
+    async fn persist(&self, request: &Request, fetch: &Fetch, purpose: Purpose) -> Result<Response, Error> {
+        let mut faults = 0;
+        loop {
+            let (turn, spacing) = self.admit(&request.url, fetch, purpose).await?;
+            let answer = self.exchange(request, turn, spacing).await?;
+            match Verdict::of(&answer) {
+                Verdict::Busy(_) => continue,
+                Verdict::Fault(_) => faults += 1,
+                Verdict::Success | Verdict::Refusal => faults = MAX_FAULTS,
+            }
+            if faults == MAX_FAULTS || answer.as_ref().is_err_and(Failure::is_lasting) {
+                return answer.map_err(|failure| Error::Failed { url: request.url.to_string(), failure });
+            }
+        }
+    }
+
+    /// Waits until robots.txt and the host's pace both allow the request.
+    async fn admit(&self, url: &Url, fetch: &Fetch, purpose: Purpose) -> Result<(Turn, Spacing), Error> {
+        let (host, delay) = (host_key(url), self.site.delay_for(url));
+        if purpose == Purpose::Robots || self.site.is_own(url) {
+            // The old copy's Crawl-delay still holds, but not so that it could never be replaced.
+            let old = self.turnstile.db.rules(url)?.filter(|_| purpose == Purpose::Robots);
+            let spacing = Spacing {
+                delay,
+                crawl_delay: old.map_or(Duration::ZERO, |old| old.crawl_delay().min(LIFETIME)),
+            };
+            return Ok((self.turnstile.enter(&host, spacing).await?, spacing));
+        }
+        loop {
+            let rules = self.rules(url, fetch).await?;
+            if let Err(forbidden) = rules.check(url) {
+                self.turnstile.db.count_answer(&self.site.name, &host, "forbidden by robots.txt")?;
+                return Err(forbidden);
+            }
+            let spacing = Spacing { delay, crawl_delay: rules.crawl_delay() };
+            let turn = self.turnstile.enter(&host, spacing).await?;
+            // The copy may have grown too old during the wait. With a day between requests, it always has.
+            if rules.is_fresh(self.turnstile.clock.now()) || spacing.span() >= LIFETIME {
+                return Ok((turn, spacing));
+            }
+        }
+    }
+
+    /// The origin's robots.txt, no more than a day old.
+    async fn rules(&self, url: &Url, fetch: &Fetch) -> Result<Rules, Error> {
+        let Turnstile { db, clock, .. } = &self.turnstile;
+        loop {
+            if let Some(rules) = db.rules(url)?.filter(|rules| rules.is_fresh(clock.now())) {
+                return Ok(rules);
+            }
+            let mut robots = Fetch { listed: fetch.listed.clone(), ..Fetch::new(url.clone()) };
+            robots.url.set_path("/robots.txt");
+            robots.url.set_query(None);
+            let body = match Box::pin(self.follow(&robots, Purpose::Robots)).await {
+                Ok((_, Response { status: 200..300, body, .. })) => body,
+                Ok((_, Response { status: 400..=407 | 409..=499, .. })) => Vec::new(),
+                Ok((url, Response { status, .. })) => {
+                    return Err(Error::NoRobots(Box::new(Error::Status { url: url.into(), status })));
+                }
+                Err(error @ (Error::Away { .. } | Error::OutOfBudget | Error::State(_))) => {
+                    return Err(error);
+                }
+                Err(error) => return Err(Error::NoRobots(Box::new(error))),
+            };
+            db.set_rules(url, &body, clock.now())?;
+        }
+    }
+
+    /// Sends the request once, and writes down what its answer means for the host.
+    async fn exchange(
+        &self,
+        request: &Request,
+        turn: Turn,
+        spacing: Spacing,
+    ) -> Result<Result<Response, Failure>, Error> {
+        let Turnstile { db, clock, .. } = &self.turnstile;
+        let host = host_key(&request.url);
+        self.turnstile.depart(&turn, &host, spacing)?;
+        self.requests.fetch_add(1, Ordering::Relaxed);
+        let sending = self.transport.send(request);
+        let answer = self.crawl.budget.limit(&*self.crawl.clock, sending).await;
+
+        let now = clock.now();
+        // A request that was dropped says nothing about the host, which is still owed its rest.
+        let verdict = answer.as_ref().map_or(Verdict::Refusal, Verdict::of);
+        let response = answer.as_ref().and_then(|answer| answer.as_ref().ok());
+        let asked = response.map_or(Duration::ZERO, |response| retry_after(response, now));
+        db.set_pace(&host, turn.pace.after(verdict, asked, now, spacing, self.site.max_backoff))?;
+        drop(turn);
+
+        if let (Some(recorder), Some(response)) = (&self.recorder, response) {
+            recorder.record(request, response, self.crawl.now())?;
+        }
+        let answer = answer.ok_or(Error::OutOfBudget)?;
+        let label = answer
+            .as_ref()
+            .map_or_else(|failure| failure.kind().to_owned(), |answer| answer.status.to_string());
+        db.count_answer(&self.site.name, &host, &label)?;
+        Ok(answer)
+    }
+}

@@ -1,0 +1,86 @@
+//! What crawl.db knows of each host: its pace, and how it has answered.
+
+use std::time::Duration;
+
+use rusqlite::{OptionalExtension, Row, params};
+
+use crate::clock::micros;
+use crate::pace::Pace;
+use crate::{Cause, CrawlDb, Moment, StateError};
+
+/// One host, as one source has met it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct HostReport {
+    /// As [`crate::host_key`] gives it.
+    pub host: String,
+    /// When the next request may start.
+    pub ready_at: Moment,
+    /// Why not earlier.
+    pub cause: Cause,
+    /// The time between requests when all is well.
+    pub spacing: Duration,
+    /// How often each HTTP status, or kind of failure, came.
+    pub answers: Vec<(String, u64)>,
+}
+
+impl CrawlDb {
+    /// The hosts that `source` has sent requests to, by name.
+    pub fn hosts(&self, source: &str) -> Result<Vec<HostReport>, StateError> {
+        let query = "SELECT last_at, not_before, backoff, spacing, cause, host, answer, count
+                     FROM answers JOIN hosts USING (host) WHERE source = ? ORDER BY host, answer";
+        self.read(|db| {
+            let mut reports: Vec<HostReport> = Vec::new();
+            let mut statement = db.prepare(query)?;
+            let mut rows = statement.query([source])?;
+            while let Some(row) = rows.next()? {
+                let (pace, host) = (pace_of(row)?, row.get::<_, String>(5)?);
+                let answer = (row.get(6)?, row.get::<_, i64>(7)?.unsigned_abs());
+                match reports.last_mut().filter(|report| report.host == host) {
+                    Some(report) => report.answers.push(answer),
+                    None => reports.push(HostReport {
+                        host,
+                        ready_at: pace.not_before.max(pace.last_at + pace.spacing),
+                        cause: pace.cause,
+                        spacing: pace.spacing,
+                        answers: vec![answer],
+                    }),
+                }
+            }
+            Ok(reports)
+        })
+    }
+
+    pub(crate) fn pace(&self, host: &str) -> Result<Pace, StateError> {
+        let query = "SELECT last_at, not_before, backoff, spacing, cause FROM hosts WHERE host = ?";
+        let pace = self.read(|db| db.prepare_cached(query)?.query_row([host], pace_of).optional())?;
+        Ok(pace.unwrap_or_default())
+    }
+
+    pub(crate) fn set_pace(&self, host: &str, pace: Pace) -> Result<(), StateError> {
+        let Pace { last_at, not_before, backoff, spacing, cause } = pace;
+        let values = params![host, last_at, not_before, micros(backoff), micros(spacing), cause.to_string()];
+        self.write(|db| {
+            db.prepare_cached("REPLACE INTO hosts VALUES (?, ?, ?, ?, ?, ?)")?.execute(values)?;
+            Ok(())
+        })
+    }
+
+    pub(crate) fn count_answer(&self, source: &str, host: &str, answer: &str) -> Result<(), StateError> {
+        let count = "INSERT INTO answers VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1";
+        self.write(|db| {
+            db.prepare_cached(count)?.execute([source, host, answer])?;
+            Ok(())
+        })
+    }
+}
+
+fn pace_of(row: &Row) -> rusqlite::Result<Pace> {
+    let span = |column| row.get(column).map(|micros: i64| Duration::from_micros(micros.unsigned_abs()));
+    Ok(Pace {
+        last_at: row.get(0)?,
+        not_before: row.get(1)?,
+        backoff: span(2)?,
+        spacing: span(3)?,
+        cause: Cause::named(&row.get::<_, String>(4)?),
+    })
+}

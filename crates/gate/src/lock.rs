@@ -1,0 +1,90 @@
+//! Locks between processes. They are the system's file locks, which die with their holder.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use crate::StateError;
+
+/// An open lock file. Dropping it releases the lock.
+pub(crate) struct LockFile {
+    file: File,
+    path: PathBuf,
+}
+
+impl LockFile {
+    pub fn open(data: &Path, name: &str) -> Result<Self, StateError> {
+        let folder = data.join("locks");
+        fs::create_dir_all(&folder).map_err(StateError::at(&folder))?;
+        let path = folder.join(name);
+        let file = File::options().write(true).create(true).truncate(false).open(&path);
+        Ok(Self { file: file.map_err(StateError::at(&path))?, path })
+    }
+
+    pub fn try_lock(&self) -> Result<bool, StateError> {
+        match self.file.try_lock() {
+            Ok(()) => Ok(true),
+            Err(TryLockError::WouldBlock) => Ok(false),
+            Err(TryLockError::Error(cause)) => Err(StateError::at(&self.path)(cause)),
+        }
+    }
+}
+
+/// Blocks the thread until the lock is free.
+pub(crate) fn wait_for(data: &Path, name: &str) -> Result<LockFile, StateError> {
+    let lock = LockFile::open(data, name)?;
+    lock.file.lock().map_err(StateError::at(&lock.path))?;
+    Ok(lock)
+}
+
+/// A stage of which only one may run on a data folder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// Finding names.
+    Harvest,
+    /// Reading profiles.
+    Scrape,
+}
+
+/// The right to run a [`Stage`], until it is dropped.
+pub struct StageLock(LockFile);
+
+impl Stage {
+    /// The name of its command.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Harvest => "harvest",
+            Self::Scrape => "scrape",
+        }
+    }
+
+    /// Takes the lock, or gives `None` if the stage is already running.
+    pub fn lock(self, data: &Path) -> Result<Option<StageLock>, StateError> {
+        let lock = StageLock(LockFile::open(data, self.name())?);
+        // `silence` holds a free lock for an instant, which must not pass for a running stage.
+        for _ in 0..5 {
+            if lock.0.try_lock()? {
+                lock.beat();
+                return Ok(Some(lock));
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        Ok(None)
+    }
+
+    /// If the stage is running, the time since its last [`StageLock::beat`].
+    pub fn silence(self, data: &Path) -> Option<Duration> {
+        let file = File::open(data.join("locks").join(self.name())).ok()?;
+        let Err(TryLockError::WouldBlock) = file.try_lock_shared() else { return None };
+        let beat = file.metadata().and_then(|file| file.modified()).ok()?;
+        Some(beat.elapsed().unwrap_or_default())
+    }
+}
+
+impl StageLock {
+    /// Shows other processes that this one is not stuck.
+    pub fn beat(&self) {
+        // A beat that is lost makes `status` too gloomy, which is no reason to end a crawl.
+        let _ = self.0.file.set_modified(SystemTime::now());
+    }
+}

@@ -1,0 +1,66 @@
+//! robots.txt by RFC 9309, and its cache.
+
+use std::time::Duration;
+
+use robotxt::Robots;
+use rusqlite::{OptionalExtension, params};
+use url::{Position, Url};
+
+use crate::crawl::TOKEN;
+use crate::{CrawlDb, Error, Moment, StateError};
+
+/// How long a copy may be used.
+pub(crate) const LIFETIME: Duration = Duration::from_secs(24 * 3600);
+
+/// What one origin asks of this crawler.
+pub(crate) struct Rules {
+    robots: Robots,
+    fetched_at: Moment,
+}
+
+impl Rules {
+    pub fn is_fresh(&self, now: Moment) -> bool {
+        (self.fetched_at..self.fetched_at + LIFETIME).contains(&now)
+    }
+
+    pub fn crawl_delay(&self) -> Duration {
+        self.robots.crawl_delay().unwrap_or_default()
+    }
+
+    pub fn check(&self, url: &Url) -> Result<(), Error> {
+        match self.robots.matching_rule(&url[Position::BeforePath..Position::AfterQuery]) {
+            Some(rule) if !rule.is_allow() => Err(Error::Forbidden {
+                url: url.to_string(),
+                rule: rule.pattern().to_owned(),
+                everything: self.robots.always() == Some(false),
+            }),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl CrawlDb {
+    /// The last copy for the origin of `url`, however old.
+    pub(crate) fn rules(&self, url: &Url) -> Result<Option<Rules>, StateError> {
+        self.read(|db| {
+            let mut query = db.prepare_cached("SELECT body, fetched_at FROM robots WHERE origin = ?")?;
+            let rules = query.query_row([url.origin().ascii_serialization()], |row| {
+                Ok(Rules {
+                    robots: Robots::parse(&row.get::<_, Vec<u8>>(0)?, TOKEN),
+                    fetched_at: row.get(1)?,
+                })
+            });
+            rules.optional()
+        })
+    }
+
+    pub(crate) fn set_rules(&self, url: &Url, body: &[u8], now: Moment) -> Result<(), StateError> {
+        // One byte more than is parsed tells the parser that the last line was cut.
+        let body = &body[..body.len().min(robotxt::BYTE_LIMIT + 1)];
+        let origin = url.origin().ascii_serialization();
+        self.write(|db| {
+            db.execute("REPLACE INTO robots VALUES (?, ?, ?)", params![origin, now, body])?;
+            Ok(())
+        })
+    }
+}

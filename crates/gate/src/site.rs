@@ -1,0 +1,220 @@
+//! What one source may reach, and how slowly.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::time::Duration;
+
+use url::{Host, Url};
+
+use crate::Error;
+
+/// One source, as its operator configured it.
+#[derive(Clone)]
+pub struct Site {
+    /// The source's name.
+    pub name: String,
+    /// The addresses that the operator wrote. No page can lead to another host or port.
+    pub covers: Vec<Url>,
+    /// The least time between two requests to one host.
+    pub delay: Duration,
+    /// The longest wait to sit out; a longer one is [`Error::Away`].
+    pub max_backoff: Duration,
+    /// The time limit of one request, body included.
+    pub timeout: Duration,
+    /// The operator runs the covered servers, so robots.txt and [`Self::LEAST_DELAY`] do not apply to them.
+    pub own_site: bool,
+    /// What to log in with.
+    pub login: Option<Login>,
+    /// Whether every exchange is kept as WARC, under `recordings/` in the data folder.
+    pub record: bool,
+}
+
+/// Credentials for HTTP Basic authentication. They have no `Debug`, so that they cannot reach a log.
+#[derive(Clone)]
+pub struct Login {
+    /// The only origin that is sent them.
+    pub origin: url::Origin,
+    /// The user's name.
+    pub user: String,
+    /// Their key or password.
+    pub key: String,
+}
+
+/// How a request came to be allowed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Trust {
+    /// The operator wrote this host and port.
+    Covered,
+    /// A directory lists this port of a host that the operator wrote.
+    KnownHost,
+    /// A directory lists this host, so its name must not resolve to a private address.
+    Stranger,
+}
+
+impl Site {
+    /// The least delay towards other people's servers, whatever is configured.
+    pub const LEAST_DELAY: Duration = Duration::from_secs(1);
+
+    /// A site at `url`, with cautious settings.
+    pub fn new(name: &str, url: Url) -> Self {
+        Self {
+            name: name.to_owned(),
+            covers: vec![url],
+            delay: Duration::from_secs(25),
+            max_backoff: Duration::from_secs(3600),
+            timeout: Duration::from_secs(30),
+            own_site: false,
+            login: None,
+            record: false,
+        }
+    }
+
+    /// Whether the operator wrote this host and port.
+    pub fn is_covered(&self, url: &Url) -> bool {
+        self.covers.iter().any(|covered| is_same_server(covered, url))
+    }
+
+    /// Decides whether `url` may be requested. `listed` is a server that the source's directory names.
+    pub(crate) fn trust(&self, url: &Url, listed: Option<&Url>) -> Result<Trust, Error> {
+        if self.is_covered(url) {
+            Ok(Trust::Covered)
+        } else if !listed.is_some_and(|listed| is_same_server(listed, url)) {
+            Err(Error::NotCovered(url.to_string()))
+        } else if self.covers.iter().any(|covered| covered.host() == url.host()) {
+            Ok(Trust::KnownHost)
+        } else if is_private(url) {
+            Err(Error::Private(url.to_string()))
+        } else {
+            Ok(Trust::Stranger)
+        }
+    }
+
+    pub(crate) fn is_own(&self, url: &Url) -> bool {
+        self.own_site && self.is_covered(url)
+    }
+
+    pub(crate) fn delay_for(&self, url: &Url) -> Duration {
+        if is_loopback(url) || self.is_own(url) { self.delay } else { self.delay.max(Self::LEAST_DELAY) }
+    }
+}
+
+/// The same host and port, where http and https on their usual ports count as one.
+fn is_same_server(a: &Url, b: &Url) -> bool {
+    matches!(b.scheme(), "http" | "https") && a.host() == b.host() && a.port() == b.port()
+}
+
+/// The name of the gate that a request passes. All ports of a host share one, since they share a machine,
+/// except on loopback, where each port is another of the operator's own programs.
+pub fn host_key(url: &Url) -> String {
+    let host = url.host_str().unwrap_or_default().trim_end_matches('.');
+    match url.port() {
+        Some(port) if is_loopback(url) => format!("{host}:{port}"),
+        _ => host.to_owned(),
+    }
+}
+
+/// Whether the address is written as one of this machine's own.
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.to_canonical().is_loopback(),
+        None => false,
+    }
+}
+
+/// Whether the address is written as one outside the public internet. Names are checked once resolved.
+pub fn is_private(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => !is_public(address.into()),
+        Some(Host::Ipv6(address)) => !is_public(address.into()),
+        _ => is_loopback(url),
+    }
+}
+
+pub(crate) fn is_public(address: IpAddr) -> bool {
+    match address.to_canonical() {
+        IpAddr::V4(address) => is_public_v4(address),
+        IpAddr::V6(address) => is_public_v6(address),
+    }
+}
+
+fn is_public_v4(address: Ipv4Addr) -> bool {
+    // "This network", carrier NAT, protocol assignments, benchmarks, and multicast with all above it.
+    let is_reserved = matches!(
+        address.octets(),
+        [0, ..] | [100, 64..=127, ..] | [192, 0, 0, _] | [198, 18 | 19, ..] | [224..=255, ..]
+    );
+    !(is_reserved || address.is_private() || address.is_loopback() || address.is_link_local())
+}
+
+fn is_public_v6(address: Ipv6Addr) -> bool {
+    match address.segments() {
+        // NAT64 and 6to4 lead to the IPv4 address inside them.
+        [0x64, 0xff9b, 0, 0, 0, 0, high, low] | [0x2002, high, low, ..] => {
+            is_public_v4((u32::from(high) << 16 | u32::from(low)).into())
+        }
+        [first, ..] => (0x2000..0x4000).contains(&first),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn url(text: &str) -> Url {
+        text.parse().unwrap()
+    }
+
+    #[test]
+    fn a_directory_cannot_list_a_private_address_however_it_is_spelled() {
+        let site = Site::new("s", url("https://directory.example/list.opml"));
+        let private = "127.0.0.1 2130706433 0x7f.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.169.254 \
+            100.64.0.1 255.255.255.255 localhost a.localhost. [::1] [::] [fd00::1] [fe80::1] \
+            [::ffff:10.0.0.1] [64:ff9b::a00:1] [2002:7f00:1::]";
+        for host in private.split(' ') {
+            let listed = url(&format!("http://{host}/"));
+            assert!(matches!(site.trust(&listed, Some(&listed)), Err(Error::Private(_))), "{host}");
+        }
+        for host in ["links.example", "172.32.0.1", "100.128.0.1", "[2606:4700::1]", "[64:ff9b::808:808]"] {
+            let listed = url(&format!("http://{host}/"));
+            assert_eq!(site.trust(&listed, Some(&listed)).unwrap(), Trust::Stranger, "{host}");
+        }
+    }
+
+    #[test]
+    fn a_private_address_is_reached_only_if_the_operator_wrote_it() {
+        let site = Site::new("s", url("http://10.0.0.5:8000/"));
+        let (port, neighbour) = (url("http://10.0.0.5:8001/"), url("http://10.0.0.6:8000/"));
+        assert_eq!(site.trust(&url("http://10.0.0.5:8000/a"), None).unwrap(), Trust::Covered);
+        assert_eq!(site.trust(&port, Some(&port)).unwrap(), Trust::KnownHost);
+        assert!(site.trust(&port, None).is_err());
+        assert!(site.trust(&neighbour, Some(&neighbour)).is_err());
+    }
+
+    #[test]
+    fn a_page_may_lead_to_https_but_to_no_other_host_port_or_scheme() {
+        let site = Site::new("s", url("http://a.example/"));
+        assert!(site.trust(&url("https://A.example:443/x"), None).is_ok());
+        for other in
+            ["http://a.example:81/", "http://www.a.example/", "ftp://a.example/", "file:///etc/passwd"]
+        {
+            assert!(matches!(site.trust(&url(other), None), Err(Error::NotCovered(_))), "{other}");
+        }
+    }
+
+    #[test]
+    fn only_loopback_and_the_operators_own_servers_go_below_a_second() {
+        let delay = Duration::from_millis(10);
+        let mut site = Site { delay, ..Site::new("s", url("http://a.example/")) };
+        assert_eq!(site.delay_for(&url("http://127.0.0.1:9/")), delay);
+        assert_eq!(site.delay_for(&url("http://a.example/")), Duration::from_secs(1));
+        site.own_site = true;
+        assert_eq!(site.delay_for(&url("http://a.example/")), delay);
+        assert_eq!(site.delay_for(&url("http://listed.example/")), Duration::from_secs(1));
+    }
+
+    #[test]
+    fn schemes_and_ports_of_a_host_share_its_gate() {
+        assert_eq!(host_key(&url("https://A.example.:8443/")), host_key(&url("http://a.example/")));
+    }
+}

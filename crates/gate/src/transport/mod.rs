@@ -1,0 +1,111 @@
+//! One request and its answer, with no policy.
+
+mod network;
+
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use url::Url;
+
+pub(crate) use network::Network;
+
+/// The largest body that is read, once decompressed.
+pub(crate) const BODY_LIMIT: usize = 64 << 20;
+
+/// Carries single requests. It must not follow redirects or try again: the gate does both.
+pub trait Transport: Send + Sync {
+    /// Sends a GET request and reads the whole answer.
+    fn send<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Response, Failure>>;
+}
+
+/// A GET request.
+pub struct Request {
+    /// What is asked for.
+    pub url: Url,
+    /// The headers that may be recorded.
+    pub headers: Vec<(&'static str, String)>,
+    /// The value of the Authorization header, which may not.
+    pub authorization: Option<String>,
+    /// Whether the host's name must resolve to public addresses only.
+    pub public_only: bool,
+    /// The time limit, body included.
+    pub timeout: Duration,
+}
+
+impl Request {
+    /// A request with no headers.
+    pub fn get(url: Url) -> Self {
+        Self {
+            url,
+            headers: Vec::new(),
+            authorization: None,
+            public_only: false,
+            timeout: Duration::from_secs(30),
+        }
+    }
+}
+
+/// A whole answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Response {
+    /// The HTTP status.
+    pub status: u16,
+    /// Names and values.
+    pub headers: Vec<(String, String)>,
+    /// Decompressed.
+    pub body: Vec<u8>,
+}
+
+impl Response {
+    /// An answer with no headers.
+    pub fn new(status: u16, body: impl Into<Vec<u8>>) -> Self {
+        Self { status, headers: Vec::new(), body: body.into() }
+    }
+
+    /// Adds a header.
+    pub fn with(mut self, name: &str, value: &str) -> Self {
+        self.headers.push((name.to_owned(), value.to_owned()));
+        self
+    }
+
+    pub(crate) fn header(&self, name: &str) -> Option<&str> {
+        self.headers.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value.as_str())
+    }
+}
+
+/// Why no whole answer came.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Failure {
+    /// No connection, or no answer on it.
+    #[error("no answer ({0})")]
+    Unanswered(String),
+    /// The body ended early.
+    #[error("the answer was cut off ({0})")]
+    CutOff(String),
+    /// The body was still coming when the time was up.
+    #[error("the answer did not end within the time limit of {0:?}")]
+    Endless(Duration),
+    /// The body passed the size limit.
+    #[error("the answer is larger than the limit of {} MiB", BODY_LIMIT >> 20)]
+    TooLarge,
+    /// The recording that is being replayed has no answer for the address.
+    #[error("the recording does not hold this page")]
+    NotRecorded,
+}
+
+impl Failure {
+    /// Whether asking again would only cost the host the same again.
+    pub(crate) fn is_lasting(&self) -> bool {
+        matches!(self, Self::Endless(_) | Self::TooLarge)
+    }
+
+    pub(crate) fn kind(&self) -> &'static str {
+        match self {
+            Self::Unanswered(_) => "no answer",
+            Self::CutOff(_) => "cut off",
+            Self::Endless(_) => "endless",
+            Self::TooLarge => "too large",
+            Self::NotRecorded => "not recorded",
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! The real network.
+
+use std::collections::HashSet;
+use std::net::SocketAddr;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use futures_util::future::BoxFuture;
+use reqwest::Client;
+use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+
+use super::{BODY_LIMIT, Failure, Request, Response, Transport};
+use crate::crawl::locked;
+use crate::site::{is_loopback, is_public};
+
+#[derive(Default)]
+pub struct Network {
+    /// Through the system's proxy, if there is one.
+    remote: OnceLock<Result<Client, Failure>>,
+    /// Never through a proxy, whose loopback is another machine's.
+    local: OnceLock<Result<Client, Failure>>,
+    resolver: Resolver,
+}
+
+/// Checks the very addresses that are then connected to, so a name cannot change its mind in between.
+#[derive(Clone, Default)]
+struct Resolver {
+    public_only: Arc<Mutex<HashSet<String>>>,
+}
+
+impl Resolve for Resolver {
+    fn resolve(&self, name: Name) -> Resolving {
+        let public_only = locked(&self.public_only).contains(name.as_str());
+        Box::pin(async move {
+            let addresses: Vec<SocketAddr> = tokio::net::lookup_host((name.as_str(), 0)).await?.collect();
+            vet(&addresses, public_only)?;
+            Ok(Box::new(addresses.into_iter()) as Addrs)
+        })
+    }
+}
+
+fn vet(addresses: &[SocketAddr], public_only: bool) -> Result<(), &'static str> {
+    if public_only && !addresses.iter().all(|address| is_public(address.ip())) {
+        return Err("its name resolves to a private address that the config does not name");
+    }
+    Ok(())
+}
+
+impl Network {
+    fn client(&self, is_local: bool) -> Result<Client, Failure> {
+        let build = || {
+            // This fails if a provider is installed already, and then that one serves as well.
+            #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds far faster")]
+            let _ = rustls::crypto::ring::default_provider().install_default();
+            let builder = Client::builder()
+                .redirect(reqwest::redirect::Policy::none())
+                .retry(reqwest::retry::never())
+                // An idle connection would hold one of the server's slots all through the delay.
+                .pool_max_idle_per_host(0)
+                .dns_resolver(self.resolver.clone());
+            let builder = if is_local { builder.no_proxy() } else { builder };
+            builder.build().map_err(|error| Failure::Unanswered(root_cause(&error)))
+        };
+        if is_local { &self.local } else { &self.remote }.get_or_init(build).clone()
+    }
+
+    async fn get(&self, request: &Request) -> Result<Response, Failure> {
+        if request.public_only {
+            locked(&self.resolver.public_only).extend(request.url.host_str().map(str::to_owned));
+        }
+        let mut builder =
+            self.client(is_loopback(&request.url))?.get(request.url.clone()).timeout(request.timeout);
+        let authorization = request.authorization.iter().map(|value| ("Authorization", value));
+        for (name, value) in request.headers.iter().map(|(name, value)| (*name, value)).chain(authorization) {
+            builder = builder.header(name, value);
+        }
+        let mut answer = builder.send().await.map_err(|error| Failure::Unanswered(root_cause(&error)))?;
+
+        let mut response = Response::new(answer.status().as_u16(), Vec::new());
+        for (name, value) in answer.headers() {
+            response = response.with(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
+        }
+        match read_body(&mut answer, request).await {
+            Ok(body) => response.body = body,
+            // A 503's Retry-After counts even if the apology that follows it is broken.
+            Err(failure) if response.status < 300 => return Err(failure),
+            Err(_) => {}
+        }
+        Ok(response)
+    }
+}
+
+impl Transport for Network {
+    fn send<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Response, Failure>> {
+        Box::pin(self.get(request))
+    }
+}
+
+async fn read_body(answer: &mut reqwest::Response, request: &Request) -> Result<Vec<u8>, Failure> {
+    let failure = |error: reqwest::Error| {
+        if error.is_timeout() {
+            Failure::Endless(request.timeout)
+        } else {
+            Failure::CutOff(root_cause(&error))
+        }
+    };
+    if answer.content_length().is_some_and(|length| length > BODY_LIMIT as u64) {
+        return Err(Failure::TooLarge);
+    }
+    let mut body = Vec::new();
+    while let Some(chunk) = answer.chunk().await.map_err(failure)? {
+        if body.len() + chunk.len() > BODY_LIMIT {
+            return Err(Failure::TooLarge);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body)
+}
+
+/// The outer errors only say "error sending request".
+fn root_cause(mut error: &dyn std::error::Error) -> String {
+    while let Some(source) = error.source() {
+        error = source;
+    }
+    error.to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_private_address_among_a_listed_names_addresses_refuses_it() {
+        let addresses = ["203.0.113.7:0", "192.168.0.1:0"].map(|address| address.parse().unwrap());
+        assert!(vet(&addresses, true).is_err());
+        assert!(vet(&addresses[..1], true).is_ok());
+        assert!(vet(&addresses, false).is_ok());
+    }
+}

@@ -1,0 +1,142 @@
+//! One request to a host at a time, at the host's pace, among all processes on a data folder.
+
+use std::hash::RandomState;
+use std::sync::Arc;
+use std::time::Duration;
+
+use governor::middleware::NoOpMiddleware;
+use governor::state::keyed::HashMapStateStore;
+use governor::{Quota, RateLimiter};
+
+use crate::lock::LockFile;
+use crate::pace::{Pace, Spacing};
+use crate::{Clock, Crawl, CrawlDb, Error, Wait, file_stem};
+
+/// How long after it was sent a request may reach its host. Only a process that dies with a request in
+/// flight needs this guess: the others count from the end of the answer.
+const FLIGHT: Duration = Duration::from_millis(250);
+
+/// Decides when a source's requests may start.
+pub(crate) struct Turnstile {
+    crawl: Crawl,
+    source: String,
+    max_backoff: Duration,
+    /// The crawl's own database and clock, or for a replay ones that no other process sees.
+    pub db: CrawlDb,
+    pub clock: Arc<dyn Clock>,
+    pub is_live: bool,
+    /// The database's times are those of the wall clock. This keeps the delay when that jumps ahead.
+    limiter: Option<Limiter>,
+}
+
+type Limiter =
+    RateLimiter<String, HashMapStateStore<String, RandomState>, Monotonic, NoOpMiddleware<Duration>>;
+
+struct Monotonic(Arc<dyn Clock>);
+
+impl governor::clock::Clock for Monotonic {
+    type Instant = Duration;
+
+    fn now(&self) -> Duration {
+        self.0.elapsed()
+    }
+}
+
+/// The right to send one request to a host now. Others wait until it is dropped.
+pub(crate) struct Turn {
+    pub pace: Pace,
+    _lock: Option<LockFile>,
+}
+
+impl Turnstile {
+    pub fn new(crawl: &Crawl, site: &crate::Site, apart: Option<(CrawlDb, Arc<dyn Clock>)>) -> Self {
+        let is_live = apart.is_none();
+        let (db, clock) = apart.unwrap_or_else(|| (crawl.db.clone(), crawl.clock.clone()));
+        let limiter = |quota| {
+            Limiter::hashmap_with_clock_and_hasher(quota, Monotonic(clock.clone()), RandomState::new())
+        };
+        Self {
+            crawl: crawl.clone(),
+            source: site.name.clone(),
+            max_backoff: site.max_backoff,
+            // governor counts nanoseconds in 64 bits, which a delay of centuries would overflow.
+            limiter: Quota::with_period(site.delay.min(crate::robots::LIFETIME)).map(limiter),
+            db,
+            clock,
+            is_live,
+        }
+    }
+
+    /// Waits until the host is free and rested.
+    pub async fn enter(&self, host: &str, spacing: Spacing) -> Result<Turn, Error> {
+        // Before queueing, since a more patient process may hold the lock all through a long wait.
+        self.wait_for(host, &self.db.pace(host)?, spacing)?;
+        let lock = if self.is_live { Some(self.queue(host, spacing).await?) } else { None };
+        let pace = self.db.pace(host)?;
+        let mut wait = self.wait_for(host, &pace, spacing)?;
+        let cause = pace.ready(spacing).1;
+        if self.is_live && !wait.is_zero() && !cause.is_routine() {
+            (self.crawl.on_wait)(&Wait { source: &self.source, host, span: wait, cause });
+        }
+        while !wait.is_zero() {
+            self.sleep(wait).await?;
+            wait = self.wait_for(host, &pace, spacing)?;
+        }
+        while let Some(Err(early)) = self.limiter.as_ref().map(|limiter| limiter.check_key(&host.to_owned()))
+        {
+            self.sleep(early.wait_time_from(self.clock.elapsed())).await?;
+        }
+        Ok(Turn { pace, _lock: lock })
+    }
+
+    /// Notes that a request is about to leave, so that its wait is kept even if this process dies.
+    pub fn depart(&self, turn: &Turn, host: &str, spacing: Spacing) -> Result<(), Error> {
+        if !self.crawl.budget.take_request() {
+            return Err(Error::OutOfBudget);
+        }
+        let last_at = self.clock.now() + FLIGHT.min(spacing.span());
+        let not_before = last_at + turn.pace.backoff.min(self.max_backoff).max(spacing.delay);
+        let cause = if turn.pace.backoff.is_zero() { crate::Cause::Delay } else { turn.pace.cause };
+        Ok(self.db.set_pace(host, Pace { last_at, not_before, cause, ..turn.pace })?)
+    }
+
+    /// What is left of the host's wait, if that is to be sat out.
+    fn wait_for(&self, host: &str, pace: &Pace, spacing: Spacing) -> Result<Duration, Error> {
+        let (until, cause) = pace.ready(spacing);
+        let now = self.clock.now();
+        let wait = until.since(now);
+        // The guess for a request in flight is no wish of the host's, and must not send anyone away.
+        let asked = wait.saturating_sub(pace.last_at.since(now).min(FLIGHT));
+        if asked > self.max_backoff.max(spacing.delay) {
+            Err(Error::Away { host: host.to_owned(), until, cause })
+        } else if self.crawl.budget.allows(if self.is_live { until.max(now) } else { self.crawl.now() }) {
+            Ok(wait)
+        } else {
+            Err(Error::OutOfBudget)
+        }
+    }
+
+    /// Takes the host's lock. With one lock, a busy scraper would take it again the moment it let go, and
+    /// a harvester would never get in; so whoever is next holds a second one, which all must pass.
+    async fn queue(&self, host: &str, spacing: Spacing) -> Result<LockFile, Error> {
+        let poll = (spacing.span() / 4).clamp(Duration::from_millis(2), Duration::from_secs(1));
+        let take = async |role: &str| {
+            let lock = LockFile::open(&self.crawl.folder, &format!("{}.{role}", file_stem(host)))?;
+            while !lock.try_lock()? {
+                self.sleep(poll).await?;
+            }
+            Ok::<_, Error>(lock)
+        };
+        let _next = take("next").await?;
+        take("turn").await
+    }
+
+    async fn sleep(&self, span: Duration) -> Result<(), Error> {
+        if self.is_live {
+            self.crawl.sleep(span).await;
+        } else {
+            self.clock.sleep(span).await;
+        }
+        if self.crawl.is_over() { Err(Error::OutOfBudget) } else { Ok(()) }
+    }
+}

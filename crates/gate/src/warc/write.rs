@@ -1,0 +1,153 @@
+//! WARC 1.1, with each record a gzip member of its own, as archive tools expect.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use url::Position;
+
+use crate::crawl::locked;
+use crate::{Moment, Request, Response, StateError, digest};
+
+/// The size at which a new file is begun, as the standard recommends.
+const FILE_LIMIT: u64 = 1_000_000_000;
+
+/// Cookies may be a session of the operator's. The others no longer describe the body as it is stored.
+const LEFT_OUT: [&str; 3] = ["set-cookie", "transfer-encoding", "content-length"];
+
+/// Writes exchanges to WARC files. Credentials and cookies are left out, and bodies are decompressed.
+pub struct Recorder {
+    name_file: Box<dyn Fn(Moment) -> PathBuf + Send + Sync>,
+    open: Mutex<Option<Volume>>,
+}
+
+struct Volume {
+    path: PathBuf,
+    file: File,
+    length: u64,
+    records: u64,
+}
+
+impl Recorder {
+    /// Appends to one file.
+    pub fn to_file(path: &Path) -> Self {
+        let path = path.to_owned();
+        Self { name_file: Box::new(move |_| path.clone()), open: Mutex::default() }
+    }
+
+    /// Writes files of its own, `SOURCE.TIME.PROCESS.warc.gz`, so that stages can record side by side.
+    pub(crate) fn in_folder(folder: &Path, source: &str) -> Self {
+        let (folder, source) = (folder.to_owned(), source.to_owned());
+        let name_file = move |now: Moment| {
+            let time = now.to_string().replace(['-', ':'], "");
+            folder.join(format!("{source}.{time}.{}.warc.gz", std::process::id()))
+        };
+        Self { name_file: Box::new(name_file), open: Mutex::default() }
+    }
+
+    /// Adds a request and its response.
+    pub fn record(&self, request: &Request, response: &Response, now: Moment) -> Result<(), StateError> {
+        let mut open = locked(&self.open);
+        let volume = match open.take().filter(|volume| volume.length < FILE_LIMIT) {
+            Some(volume) => volume,
+            None => {
+                let path = (self.name_file)(now);
+                Volume::open(&path).map_err(StateError::at(&path))?
+            }
+        };
+        let volume = open.insert(volume);
+        volume.append(request, response, now).map_err(StateError::at(&volume.path))
+    }
+}
+
+impl Volume {
+    fn open(path: &Path) -> io::Result<Self> {
+        path.parent().map(fs::create_dir_all).transpose()?;
+        let file = File::options().append(true).create(true).open(path)?;
+        Ok(Self { path: path.to_owned(), length: file.metadata()?.len(), file, records: 0 })
+    }
+
+    fn append(&mut self, request: &Request, response: &Response, now: Moment) -> io::Result<()> {
+        let mut members = Vec::new();
+        if self.length == 0 {
+            let fields = [("WARC-Type", "warcinfo"), ("Content-Type", "application/warc-fields")];
+            self.add(&mut members, &fields, b"software: tagcube\r\nformat: WARC File Format 1.1\r\n", now)?;
+        }
+        let target = ("WARC-Target-URI", request.url.as_str());
+        let payload = format!("sha256:{}", digest(&response.body));
+        let fields = [
+            ("WARC-Type", "response"),
+            target,
+            ("Content-Type", "application/http;msgtype=response"),
+            ("WARC-Payload-Digest", &payload),
+        ];
+        let id = self.add(&mut members, &fields, &response_bytes(response), now)?;
+        let fields = [
+            ("WARC-Type", "request"),
+            target,
+            ("Content-Type", "application/http;msgtype=request"),
+            ("WARC-Concurrent-To", &id),
+        ];
+        self.add(&mut members, &fields, request_text(request).as_bytes(), now)?;
+
+        // One write, taken back if the disk fills up during it, so that the file ends with a whole record.
+        self.file.write_all(&members).inspect_err(|_| drop(self.file.set_len(self.length)))?;
+        self.length += members.len() as u64;
+        Ok(())
+    }
+
+    /// Adds one record to `members`, and gives its id.
+    fn add(
+        &mut self,
+        members: &mut Vec<u8>,
+        fields: &[(&str, &str)],
+        block: &[u8],
+        now: Moment,
+    ) -> io::Result<String> {
+        self.records += 1;
+        let block_digest = digest(block);
+        // A UUID of version 8, from a hash: the same exchanges at the same times make the same file.
+        let hex = digest(format!("{now:?} {} {fields:?} {block_digest}", self.records));
+        let id = format!(
+            "<urn:uuid:{}-{}-8{}-a{}-{}>",
+            &hex[..8],
+            &hex[8..12],
+            &hex[12..15],
+            &hex[15..18],
+            &hex[18..30]
+        );
+
+        let mut head = format!("WARC/1.1\r\nWARC-Record-ID: {id}\r\nWARC-Date: {now}\r\n");
+        head.extend(fields.iter().map(|(name, value)| format!("{name}: {value}\r\n")));
+        head +=
+            &format!("WARC-Block-Digest: sha256:{block_digest}\r\nContent-Length: {}\r\n\r\n", block.len());
+        let mut member = GzEncoder::new(members, Compression::default());
+        [head.as_bytes(), block, b"\r\n\r\n"].iter().try_for_each(|part| member.write_all(part))?;
+        member.finish()?;
+        Ok(id)
+    }
+}
+
+fn request_text(request: &Request) -> String {
+    let url = &request.url;
+    let (target, host) = (&url[Position::BeforePath..], &url[Position::BeforeHost..Position::AfterPort]);
+    let headers: String =
+        request.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+    format!("GET {target} HTTP/1.1\r\nHost: {host}\r\n{headers}\r\n")
+}
+
+pub fn response_bytes(response: &Response) -> Vec<u8> {
+    let status = reqwest::StatusCode::from_u16(response.status).ok();
+    let reason = status.and_then(|status| status.canonical_reason()).unwrap_or_default();
+    let mut head = format!("HTTP/1.1 {} {reason}\r\n", response.status);
+    for (name, value) in &response.headers {
+        if !LEFT_OUT.iter().any(|left_out| name.eq_ignore_ascii_case(left_out)) {
+            head += &format!("{name}: {value}\r\n");
+        }
+    }
+    head += &format!("Content-Length: {}\r\n\r\n", response.body.len());
+    [head.as_bytes(), &response.body].concat()
+}

@@ -1,0 +1,153 @@
+//! The names that a crawl knows, in crawl.db.
+
+use std::collections::HashSet;
+
+use rusqlite::{Connection, params};
+use tagcube_gate::{CrawlDb, Moment, StateError, digest};
+use url::{Position, Url};
+
+/// Someone who has bookmarks on a site.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Person {
+    /// As the site writes it.
+    pub name: String,
+    /// Their own server, if each user has one. It ends with a slash.
+    pub address: Option<Url>,
+}
+
+impl Person {
+    /// A user of a shared site.
+    pub fn named(name: &str) -> Self {
+        Self { name: name.to_owned(), address: None }
+    }
+
+    /// The owner of the Shaarli instance whose home page or feed is at `address`, if that is a web address.
+    /// Their name is the home page's address without its scheme, such as `example.org/links`.
+    pub fn at(address: &str) -> Option<Self> {
+        let url: Url =
+            address.trim().parse().ok().filter(|url: &Url| matches!(url.scheme(), "http" | "https"))?;
+        let mut name = url[Position::BeforeHost..Position::AfterPath].trim_end_matches('/');
+        for page in ["/feed/atom", "/feed/rss", "/index.php"] {
+            name = name.strip_suffix(page).unwrap_or(name);
+        }
+        Some(Self {
+            name: name.to_owned(),
+            address: Some(format!("{}://{name}/", url.scheme()).parse().ok()?),
+        })
+    }
+}
+
+/// The names of all sources. Someone who was forgotten is never added again.
+#[derive(Clone, Copy)]
+pub struct Roster<'a>(&'a CrawlDb);
+
+impl<'a> Roster<'a> {
+    /// The roster in this database.
+    pub fn new(db: &'a CrawlDb) -> Self {
+        Self(db)
+    }
+
+    /// Adds people, and gives the number who are new.
+    pub fn add(self, source: &str, people: &[Person], now: Moment) -> Result<u64, StateError> {
+        self.0.write(|db| Ok(insert(db, source, people, now)?))
+    }
+
+    /// As [`Self::add`], and moves them up the queue: the more often, the further.
+    pub(crate) fn add_promising(
+        self,
+        source: &str,
+        people: &[Person],
+        now: Moment,
+    ) -> Result<u64, StateError> {
+        self.0.write(|db| {
+            let new = insert(db, source, people, now)?;
+            let mut promote =
+                db.prepare("UPDATE names SET interest = interest + 1 WHERE source = ? AND name = ?")?;
+            for name in people.iter().map(|person| &person.name).collect::<HashSet<_>>() {
+                promote.execute([source, name])?;
+            }
+            Ok(new)
+        })
+    }
+
+    /// Makes these the people whom the config names, who are scraped before all others. Those it no longer
+    /// names stay, as if they had been harvested.
+    pub fn set_given(self, source: &str, people: &[Person], now: Moment) -> Result<(), StateError> {
+        self.0.write(|db| {
+            insert(db, source, people, now)?;
+            db.execute("UPDATE names SET given = 0 WHERE source = ? AND given", [source])?;
+            let mut give =
+                db.prepare("UPDATE names SET given = 1, address = ? WHERE source = ? AND name = ?")?;
+            for person in people {
+                give.execute(params![person.address.as_ref().map(Url::as_str), source, person.name])?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Every source and name, in the order they were found.
+    pub fn accounts(self) -> Result<Vec<(String, String)>, StateError> {
+        self.0.read(|db| {
+            let mut query = db.prepare("SELECT source, name FROM names ORDER BY id")?;
+            query.query_map([], |row| row.try_into())?.collect()
+        })
+    }
+
+    /// When a listing page of `source` was last read.
+    pub fn last_harvest(self, source: &str) -> Result<Option<Moment>, StateError> {
+        let query = "SELECT max(read_at) FROM listings WHERE source = ?";
+        self.0.read(|db| db.query_row(query, [source], |row| row.get(0)))
+    }
+
+    /// Erases a name with all that crawl.db holds about it, and keeps it from being added again.
+    pub fn forget(self, source: &str, name: &str) -> Result<(), StateError> {
+        self.0.write(|db| {
+            db.execute("REPLACE INTO forgotten VALUES (?)", [tombstone(source, name)])?;
+            db.execute("DELETE FROM names WHERE source = ? AND name = ?", [source, name])?;
+            Ok(())
+        })?;
+        // The write-ahead log still holds the old pages.
+        self.0.read(|db| db.query_row("PRAGMA wal_checkpoint(truncate)", [], |_| Ok(())))
+    }
+
+    /// Whether [`Self::forget`] was called for this name.
+    pub fn is_forgotten(self, source: &str, name: &str) -> Result<bool, StateError> {
+        let query = "SELECT 1 FROM forgotten WHERE digest = ?";
+        self.0.read(|db| db.prepare(query)?.exists([tombstone(source, name)]))
+    }
+}
+
+fn insert(db: &Connection, source: &str, people: &[Person], now: Moment) -> rusqlite::Result<u64> {
+    let mut insert = db.prepare_cached(
+        "INSERT INTO names (source, name, address, given, interest, found_at)
+         SELECT ?, ?, ?, 0, 0, ? WHERE NOT EXISTS (SELECT 1 FROM forgotten WHERE digest = ?)
+         ON CONFLICT DO NOTHING",
+    )?;
+    let mut new = 0;
+    for Person { name, address } in people {
+        let address = address.as_ref().map(Url::as_str);
+        new += insert.execute(params![source, name, address, now, tombstone(source, name)])? as u64;
+    }
+    Ok(new)
+}
+
+fn tombstone(source: &str, name: &str) -> String {
+    digest(format!("{source}\n{name}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_instance_has_one_name_however_its_address_is_written() {
+        for address in
+            ["/links", "/links/", "/links/?do=rss", "/links/index.php?do=atom", "/links/feed/atom?nb=all"]
+        {
+            let person = Person::at(&format!("https://me:secret@A.example{address}")).unwrap();
+            assert_eq!(person.name, "a.example/links");
+            assert_eq!(person.address.unwrap().as_str(), "https://a.example/links/");
+        }
+        assert_eq!(Person::at("file:///etc"), None);
+    }
+}

@@ -1,0 +1,139 @@
+//! What crawl.db knows of each user's profile.
+
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
+use rusqlite::{Connection, Row, params};
+use tagcube_gate::{CrawlDb, Moment, StateError, Validators};
+use tagcube_harvester::Person;
+
+/// How a user's last visit ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum State {
+    /// With pages still to read.
+    #[default]
+    Reading,
+    Read,
+    Gone,
+    Forbidden,
+    Failed,
+    /// With a name that no visit could ever fetch.
+    Refused,
+}
+
+impl State {
+    const ALL: [Self; 6] =
+        [Self::Reading, Self::Read, Self::Gone, Self::Forbidden, Self::Failed, Self::Refused];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Reading => "reading",
+            Self::Read => "read",
+            Self::Gone => "gone",
+            Self::Forbidden => "forbidden",
+            Self::Failed => "failed",
+            Self::Refused => "refused",
+        }
+    }
+}
+
+impl FromSql for State {
+    fn column_result(value: ValueRef) -> FromSqlResult<Self> {
+        let name = value.as_str()?;
+        Self::ALL.into_iter().find(|state| state.name() == name).ok_or(FromSqlError::InvalidType)
+    }
+}
+
+/// A row of the table of the same name, which explains the fields.
+#[derive(Clone, Debug, Default)]
+pub struct Progress {
+    pub state: State,
+    pub visited_at: Moment,
+    pub read_whole_at: Option<Moment>,
+    pub complete: bool,
+    pub pages: u32,
+    pub posts: u32,
+    pub failures: u32,
+    pub error: Option<String>,
+    pub validators: Validators,
+}
+
+/// A name of the roster, with what has become of it.
+#[derive(Clone, Debug)]
+pub struct User {
+    pub id: i64,
+    pub person: Person,
+    pub given: bool,
+    pub interest: u32,
+    pub found_at: Moment,
+    /// `None` before the first visit.
+    pub progress: Option<Progress>,
+}
+
+impl User {
+    pub fn all(db: &CrawlDb, source: &str) -> Result<Vec<Self>, StateError> {
+        let query = "SELECT id, name, address, given, interest, found_at, state, visited_at, read_whole_at,
+                            complete, pages, posts, failures, error, etag, last_modified
+                     FROM names LEFT JOIN progress ON name_id = id WHERE source = ?";
+        db.read(|db| db.prepare_cached(query)?.query_map([source], Self::from_row)?.collect())
+    }
+
+    fn from_row(row: &Row) -> rusqlite::Result<Self> {
+        let progress = |state| -> rusqlite::Result<Progress> {
+            Ok(Progress {
+                state,
+                visited_at: row.get(7)?,
+                read_whole_at: row.get(8)?,
+                complete: row.get(9)?,
+                pages: row.get(10)?,
+                posts: row.get(11)?,
+                failures: row.get(12)?,
+                error: row.get(13)?,
+                validators: Validators { etag: row.get(14)?, last_modified: row.get(15)? },
+            })
+        };
+        let address = row.get::<_, Option<String>>(2)?.and_then(|address| address.parse().ok());
+        Ok(Self {
+            id: row.get(0)?,
+            person: Person { name: row.get(1)?, address },
+            given: row.get(3)?,
+            interest: row.get(4)?,
+            found_at: row.get(5)?,
+            progress: row.get::<_, Option<State>>(6)?.map(progress).transpose()?,
+        })
+    }
+
+    /// False once they have been forgotten, which another process can do at any time.
+    pub fn is_known(&self, db: &Connection) -> rusqlite::Result<bool> {
+        db.prepare_cached("SELECT 1 FROM names WHERE id = ?")?.exists([self.id])
+    }
+
+    pub fn save(&self, db: &Connection, progress: &Progress) -> rusqlite::Result<()> {
+        let Progress {
+            state,
+            visited_at,
+            read_whole_at,
+            complete,
+            pages,
+            posts,
+            failures,
+            error,
+            validators,
+        } = progress;
+        let Validators { etag, last_modified } = validators;
+        db.prepare_cached("REPLACE INTO progress VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
+            params![
+                self.id,
+                state.name(),
+                visited_at,
+                read_whole_at,
+                complete,
+                pages,
+                posts,
+                failures,
+                error,
+                etag,
+                last_modified
+            ],
+        )?;
+        Ok(())
+    }
+}

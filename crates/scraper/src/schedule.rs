@@ -1,0 +1,115 @@
+//! Who is visited when: pure functions of each user's progress.
+
+use std::cmp::Reverse;
+use std::time::Duration;
+
+use tagcube_gate::Moment;
+
+use crate::progress::{Progress, State, User};
+
+const DAY: Duration = Duration::from_secs(24 * 3600);
+
+/// After this many failed visits in a row a user has to wait, for [`FIRST_PAUSE`] and then twice as long each time.
+const FREE_FAILURES: u32 = 2;
+const FIRST_PAUSE: Duration = Duration::from_secs(3600);
+
+/// How often, and for how long, a profile is visited.
+#[derive(Clone, Copy, Debug)]
+pub struct Schedule {
+    /// When to look for a user's new posts.
+    pub refresh_after: Duration,
+    /// When to read the whole profile again, to see edits and deletions.
+    pub reread_after: Duration,
+    /// How many pages one visit reads, so that nobody holds up the queue.
+    pub max_pages: u32,
+}
+
+impl Default for Schedule {
+    fn default() -> Self {
+        Self { refresh_after: 7 * DAY, reread_after: 30 * DAY, max_pages: 50 }
+    }
+}
+
+impl Schedule {
+    pub(crate) fn due_at(&self, user: &User) -> Moment {
+        let Some(progress) = &user.progress else { return user.found_at };
+        let revisit = self.refresh_after.min(self.reread_after);
+        match progress.state {
+            State::Reading => progress.visited_at,
+            State::Read => (progress.visited_at + self.refresh_after).min(self.reread_at(progress)),
+            State::Gone => progress.visited_at + revisit,
+            // This costs no request beyond the daily one for robots.txt.
+            State::Forbidden => progress.visited_at + revisit.min(DAY),
+            State::Failed => {
+                let doublings = progress.failures.checked_sub(FREE_FAILURES + 1);
+                let pause = doublings.map(|doublings| FIRST_PAUSE * 2_u32.pow(doublings.min(16)));
+                progress.visited_at + pause.unwrap_or_default().min(revisit)
+            }
+            State::Refused => Moment::NEVER,
+        }
+    }
+
+    pub(crate) fn reread_at(&self, progress: &Progress) -> Moment {
+        progress.read_whole_at.map_or(progress.visited_at, |read| read + self.reread_after)
+    }
+
+    /// Lower is sooner. The config's users come first, then those a guided harvest found, then everyone by
+    /// how long they have waited. Whoever needs another visit for the same job joins the end of the queue.
+    pub(crate) fn place(&self, user: &User) -> impl Ord + use<> {
+        let state = user.progress.as_ref().map(|progress| progress.state);
+        let is_first_try = !matches!(state, Some(State::Reading | State::Failed));
+        let interest = if state.is_none() { user.interest } else { 0 };
+        (Reverse(user.given && is_first_try), Reverse(interest), self.due_at(user), user.id)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tagcube_harvester::Person;
+
+    use super::*;
+
+    fn day(number: u32) -> Moment {
+        Moment::default() + number * DAY
+    }
+
+    fn user(id: i64, found: u32, visit: Option<(State, u32)>) -> User {
+        let progress = visit.map(|(state, visited)| Progress {
+            state,
+            visited_at: day(visited),
+            read_whole_at: Some(day(0)),
+            ..Progress::default()
+        });
+        User { id, person: Person::named("u"), given: false, interest: 0, found_at: day(found), progress }
+    }
+
+    #[test]
+    fn a_profile_is_due_for_a_refresh_or_a_reread_whichever_comes_first() {
+        let due = |visited| Schedule::default().due_at(&user(1, 0, Some((State::Read, visited))));
+        assert_eq!([due(0), due(28)], [day(7), day(30)]);
+    }
+
+    #[test]
+    fn a_user_who_keeps_failing_is_tried_ever_less_often() {
+        let hours = [1, 2, 3, 4, 5, 99].map(|failures| {
+            let progress = Progress { state: State::Failed, failures, ..Progress::default() };
+            let user = User { progress: Some(progress), ..user(1, 0, None) };
+            Schedule::default().due_at(&user).since(day(0)).as_secs() / 3600
+        });
+        assert_eq!(hours, [0, 0, 1, 2, 4, 7 * 24]);
+    }
+
+    #[test]
+    fn the_queue_is_given_then_promising_then_longest_waiting() {
+        let mut users = [
+            User { given: true, ..user(6, 0, Some((State::Reading, 9))) },
+            user(5, 8, None),
+            user(4, 0, Some((State::Read, 0))),
+            User { interest: 1, ..user(3, 9, None) },
+            User { interest: 2, ..user(2, 9, None) },
+            User { given: true, ..user(1, 0, Some((State::Read, 2))) },
+        ];
+        users.sort_by_key(|user| Schedule::default().place(user));
+        assert_eq!(users.map(|user| user.id), [1, 2, 3, 4, 5, 6]);
+    }
+}

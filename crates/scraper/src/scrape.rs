@@ -1,0 +1,255 @@
+//! The queue: one lane of visits for each host, side by side.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use tagcube_gate::{Error, Gate, Moment, StateError, host_key};
+use tagcube_harvester::Kind;
+
+use crate::members::Members;
+use crate::progress::User;
+use crate::visit::Visit;
+use crate::{Failure, Layout, Outcome, Schedule};
+
+/// How many hosts of one source are crawled at once. Each lane holds a few files open.
+const MAX_LANES: usize = 64;
+
+/// How many visits a lane makes before it looks at the queue again, where more urgent users may have come.
+const BATCH: usize = 50;
+
+/// When this many users fail in a row, the site has changed or has shut us out, and asking on is rude.
+const FAILURES_IN_A_ROW: u32 = 20;
+
+/// How often an idle scraper looks at the queue, between these bounds, is the site's delay.
+const IDLE: [Duration; 2] = [Duration::from_millis(200), Duration::from_secs(30)];
+
+/// What happens during a scrape.
+#[derive(Debug)]
+pub enum Event<'a> {
+    /// This many users are waiting for a visit.
+    Queued(usize),
+    /// A visit starts.
+    Visiting(&'a str),
+    /// A visit ended.
+    Visited {
+        /// Whose profile.
+        user: &'a str,
+        /// How.
+        outcome: &'a Outcome,
+        /// How many posts their file holds now.
+        posts: u32,
+    },
+    /// No one on a host can be visited, since linkding's list of its users could not be had.
+    NoMembers(&'a Failure),
+    /// So many users failed in a row that the host's others are left for later.
+    GaveUp(u32),
+}
+
+/// How many visits ended in each [`Outcome`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each field is named for its outcome")]
+pub struct Scrape {
+    pub read: u64,
+    pub partly: u64,
+    pub gone: u64,
+    pub forbidden: u64,
+    pub halted: u64,
+    pub failed: u64,
+}
+
+impl Scrape {
+    fn count(&mut self, outcome: &Outcome) {
+        *match outcome {
+            Outcome::Read => &mut self.read,
+            Outcome::Partly => &mut self.partly,
+            Outcome::Gone => &mut self.gone,
+            Outcome::Forbidden(_) => &mut self.forbidden,
+            Outcome::Halted(_) => &mut self.halted,
+            Outcome::Failed(_) => &mut self.failed,
+        } += 1;
+    }
+}
+
+/// Reads the profiles of one source. Hold [`tagcube_gate::Stage::Scrape`]'s lock while one runs.
+#[derive(Clone, Copy)]
+pub struct Scraper<'a> {
+    gate: &'a Gate,
+    layout: &'a Layout,
+    schedule: Schedule,
+    only: Option<&'a [String]>,
+    full: bool,
+}
+
+type Report<'a> = &'a (dyn Fn(Event) + Sync);
+
+/// A lane that has come to a stop.
+struct LaneEnd {
+    host: String,
+    outcomes: Vec<Outcome>,
+    closed_until: Option<Moment>,
+}
+
+impl<'a> Scraper<'a> {
+    /// A scraper of those in the roster who are new or due.
+    pub fn new(gate: &'a Gate, layout: &'a Layout, schedule: Schedule) -> Self {
+        Self { gate, layout, schedule, only: None, full: false }
+    }
+
+    /// Visits these users of the roster and no others, and at once.
+    pub fn only(self, users: &'a [String]) -> Self {
+        Self { only: Some(users), ..self }
+    }
+
+    /// Reads every page of every profile, at once.
+    pub fn full(self) -> Self {
+        Self { full: true, ..self }
+    }
+
+    /// Visits each user who is due, once.
+    pub async fn pass(&self, report: Report<'_>) -> Result<Scrape, StateError> {
+        self.run(false, report).await
+    }
+
+    /// Visits users as they fall due, and sits out every wait, until the crawl's budget ends.
+    pub async fn watch(&self, report: Report<'_>) -> Result<Scrape, StateError> {
+        self.run(true, report).await
+    }
+
+    async fn run(&self, watch: bool, report: Report<'_>) -> Result<Scrape, StateError> {
+        let crawl = self.gate.crawl();
+        let started = crawl.now();
+        let max_lanes = if self.layout.kind == Kind::Shaarli { MAX_LANES } else { 1 };
+        let mut scrape = Scrape::default();
+        let mut lanes = FuturesUnordered::new();
+        // Hosts that have a lane, or must not get one before this time.
+        let mut closed: HashMap<String, Moment> = HashMap::new();
+        loop {
+            if watch {
+                closed.retain(|_, until| *until > crawl.now());
+            }
+            let due = if crawl.is_over() { Vec::new() } else { self.due(started, watch)? };
+            report(Event::Queued(due.len()));
+            for (host, users) in batches(due, &closed, max_lanes - lanes.len()) {
+                closed.insert(host.clone(), Moment::NEVER);
+                lanes.push(self.lane(host, users, started, report));
+            }
+            let may_idle = watch && !crawl.is_over() && lanes.len() < max_lanes;
+            tokio::select! {
+                biased;
+                Some(end) = lanes.next() => {
+                    let LaneEnd { host, outcomes, closed_until } = end?;
+                    outcomes.iter().for_each(|outcome| scrape.count(outcome));
+                    closed.remove(&host);
+                    closed.extend(closed_until.map(|until| (host, until)));
+                }
+                () = crawl.sleep(self.gate.site().delay.clamp(IDLE[0], IDLE[1])), if may_idle => {}
+                else => return Ok(scrape),
+            }
+        }
+    }
+
+    /// Those who wait for a visit, the most urgent first.
+    fn due(&self, started: Moment, watch: bool) -> Result<Vec<User>, StateError> {
+        let crawl = self.gate.crawl();
+        let now = crawl.now();
+        let mut users = User::all(crawl.db(), &self.gate.site().name)?;
+        users.retain(|user| {
+            let is_wanted = self.only.is_none_or(|only| only.contains(&user.person.name));
+            let is_due = self.schedule.due_at(user) <= now;
+            let is_forced = self.full || self.only.is_some();
+            is_wanted && if was_visited(user, started) { watch && is_due } else { is_due || is_forced }
+        });
+        users.sort_by_cached_key(|user| self.schedule.place(user));
+        Ok(users)
+    }
+
+    async fn lane(
+        &self,
+        host: String,
+        users: Vec<User>,
+        started: Moment,
+        report: Report<'_>,
+    ) -> Result<LaneEnd, StateError> {
+        let mut end = LaneEnd { host, outcomes: Vec::new(), closed_until: None };
+        let (mut members, mut failures) = (Members::default(), 0);
+        for user in &users {
+            let name = &user.person.name;
+            report(Event::Visiting(name));
+            let is_member = match members.has(self.gate, self.layout, name).await {
+                Ok(is_member) => is_member,
+                Err(Failure::Gate(Error::State(error))) => return Err(error),
+                Err(failure) => {
+                    report(Event::NoMembers(&failure));
+                    end.closed_until = Some(self.reopens_at(&failure).unwrap_or(self.after_a_rest()));
+                    break;
+                }
+            };
+            let visit = Visit::new(self.gate, self.layout, &self.schedule, user);
+            let (outcome, posts) = visit.make(is_member, self.full && !was_visited(user, started)).await?;
+            report(Event::Visited { user: name, outcome: &outcome, posts });
+
+            // Those who were failing before are no news about the site.
+            let was_well = user.progress.as_ref().is_none_or(|progress| progress.failures == 0);
+            (end.closed_until, failures) = match &outcome {
+                Outcome::Halted(error) => (self.closed_by(error), failures),
+                Outcome::Failed(failure) => (self.reopens_at(failure), failures + u32::from(was_well)),
+                _ => (None, 0),
+            };
+            end.outcomes.push(outcome);
+            if failures == FAILURES_IN_A_ROW {
+                report(Event::GaveUp(failures));
+                end.closed_until = Some(self.after_a_rest());
+            }
+            if end.closed_until.is_some() {
+                break;
+            }
+        }
+        Ok(end)
+    }
+
+    fn reopens_at(&self, failure: &Failure) -> Option<Moment> {
+        let Failure::Gate(error) = failure else { return None };
+        self.closed_by(error)
+    }
+
+    /// Until when an error keeps everyone else on the same host from being visited, if it does.
+    fn closed_by(&self, error: &Error) -> Option<Moment> {
+        match error {
+            // The gate is asked again daily, as a wait that robots.txt caused can end with it.
+            Error::Away { until, .. } => {
+                Some((*until).min(self.gate.crawl().now() + Duration::from_secs(86_400)))
+            }
+            Error::OutOfBudget => Some(Moment::NEVER),
+            // BibSonomy wants the same key for every user.
+            Error::Status { status: 401, .. } if self.layout.kind == Kind::Bibsonomy => {
+                Some(self.after_a_rest())
+            }
+            _ => error.closes_host().then(|| self.after_a_rest()),
+        }
+    }
+
+    fn after_a_rest(&self) -> Moment {
+        self.gate.crawl().now() + self.gate.site().max_backoff.max(IDLE[0])
+    }
+}
+
+fn was_visited(user: &User, since: Moment) -> bool {
+    user.progress.as_ref().is_some_and(|progress| progress.visited_at >= since)
+}
+
+/// The first users of up to `most` hosts that are not closed. Users without a server of their own share a host.
+fn batches(due: Vec<User>, closed: &HashMap<String, Moment>, most: usize) -> Vec<(String, Vec<User>)> {
+    let mut batches: Vec<(String, Vec<User>)> = Vec::new();
+    for user in due {
+        let host = user.person.address.as_ref().map(host_key).unwrap_or_default();
+        let has_room = batches.len() < most;
+        match batches.iter_mut().find(|(known, _)| *known == host) {
+            Some((_, users)) if users.len() < BATCH => users.push(user),
+            None if has_room && !closed.contains_key(&host) => batches.push((host, vec![user])),
+            _ => {}
+        }
+    }
+    batches
+}
