@@ -16,9 +16,10 @@ from typing import Any
 
 Post = dict[str, Any]
 
-# Users, links, tags and assignments, with tags in lower case but for MovieLens's.
+# Users, links, tags and assignments, with tags in lower case but for MovieLens's. BibSonomy's files
+# list 161,509 assignments, of which eight repeat a tag within one post.
 DATA_SETS = {
-    "bibsonomy": (788, 8711, 5757, 161509),
+    "bibsonomy": (788, 8711, 5757, 161501),
     "lastfm-2k": (1892, 12523, 9749, 186479),
     "movielens-small": (61, 689, 582, 1296),
     "citeulike-a.csv.gz": (5551, 16980, 0, 0),
