@@ -94,6 +94,12 @@ impl<'a> Summary<'a> {
                 "{files}: {added} added, {updated} updated, {unchanged} unchanged, {withdrawn} withdrawn."
             ));
         }
+        if self.changes.kept_private > 0 {
+            self.ui.note(format!(
+                "Kept {} private, as stored before; --replace lets the file decide.",
+                count(self.changes.kept_private, "post")
+            ));
+        }
         if self.assumed_private > 0 {
             self.ui.note(format!(
                 "Kept {} private, since the export does not say which are public: they shape only their owner's \

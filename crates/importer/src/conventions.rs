@@ -15,12 +15,20 @@ const SAMPLE: usize = 48 << 20;
 /// The days from 1970 to 2100 as spreadsheets number them. As Unix times they would all be one day.
 const SPREADSHEET_DAYS: std::ops::Range<f64> = 25_569.0..73_051.0;
 
+/// Whose file it is. One person's own export is private unless it marks its private posts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Keeper {
+    Person,
+    Public,
+    /// Only a collection of several people's posts says whose each one is.
+    PersonUnlessUsersAreNamed,
+}
+
 /// What a reader knows of its file beforehand.
 #[derive(Clone, Copy)]
 pub struct Dialect {
     pub separator: fn(&[&str]) -> Separator,
-    /// One person's own export, which is private unless it marks its private posts.
-    pub is_personal: bool,
+    pub keeper: Keeper,
     /// Its links may be plain ids, and a time column that cannot be read at all is an error.
     pub is_table: bool,
 }
@@ -86,13 +94,17 @@ impl<'a, 'b> Refiner<'a, 'b> {
             && separator == Separator::Space
             && (self.dialect.separator)(&[]) != separator;
         let has_flags = self.sample.iter().any(|draft| draft.private.is_some());
+        let has_users = sample.iter().any(|draft| draft.record.user.is_some());
+        let keeper = self.dialect.keeper;
+        let is_personal =
+            keeper == Keeper::Person || (keeper == Keeper::PersonUnlessUsersAreNamed && !has_users);
         Ok(Conventions {
             separator,
             dates: Dates::of(&sample, options.date_order, self.dialect.is_table)?,
             has_ids: self.dialect.is_table
                 && !sample.iter().any(|draft| is_web_link(&draft.record.post.link)),
-            has_users: sample.iter().any(|draft| draft.record.user.is_some()),
-            is_private_by_default: self.dialect.is_personal && !has_flags && !options.public,
+            has_users,
+            is_private_by_default: is_personal && !has_flags && !options.public,
         })
     }
 

@@ -7,6 +7,24 @@ use crate::columns::Field;
 use crate::error::excerpt;
 use crate::tags::literal_list;
 
+const DEPTH_LIMIT: usize = 100;
+
+/// In bytes. Every bookmark carries its folder's path, so a long one would multiply.
+const PATH_LIMIT: usize = 4 << 10;
+
+/// Refuses folders that are nested beyond all use.
+pub fn check_nesting<'a>(
+    depth: usize,
+    path: impl IntoIterator<Item = &'a String>,
+    line: u64,
+) -> Result<(), Problem> {
+    if depth > DEPTH_LIMIT || path.into_iter().map(String::len).sum::<usize>() > PATH_LIMIT {
+        let limit = format!("{DEPTH_LIMIT} levels and {} KiB of names", PATH_LIMIT >> 10);
+        return Err(Problem::at(line, format!("folders nest past the limit of {limit}")));
+    }
+    Ok(())
+}
+
 #[derive(Debug, Default)]
 pub struct Draft {
     pub line: u64,

@@ -1,15 +1,16 @@
 //! From files to the store. One thread reads each file into a batch while another writes the batch before.
 
 use std::collections::HashSet;
-use std::ops::ControlFlow;
+
 use std::path::PathBuf;
-use std::sync::mpsc::{Receiver, sync_channel};
+
 use std::time::{Duration, Instant};
 
 use tagcube_posts::XmlHeader;
 use tagcube_store::{Batch, Changes, Mode, Scope, Store, Writer};
 
 use crate::input::{Document, Found, Input, walk};
+use crate::queue::{self, Receiver};
 use crate::read::read_document;
 use crate::{Error, Problem, ReadOptions, Reading};
 
@@ -94,7 +95,7 @@ pub fn import(
     each: impl FnMut(Outcome),
 ) -> Result<(), tagcube_store::Error> {
     let jobs = paths.iter().map(|path| Job { path: path.clone(), profile: None });
-    run(store, jobs.collect(), options, &progress, each)
+    run(store, &jobs.collect::<Vec<_>>(), options, &progress, each)
 }
 
 pub struct Job {
@@ -117,19 +118,22 @@ struct Parsed<'a> {
     profile: Option<&'a ProfileFile>,
 }
 
-pub fn run(
+pub fn run<'a>(
     store: &mut Store,
-    jobs: Vec<Job>,
+    jobs: &'a [Job],
     options: &ImportOptions,
     progress: &(dyn Fn(u64) + Sync),
     each: impl FnMut(Outcome),
 ) -> Result<(), tagcube_store::Error> {
-    // Short, since a waiting batch may be large.
-    let (sender, receiver) = sync_channel(2);
-    let jobs = &jobs;
+    let (sender, receiver) = queue::new();
+
     std::thread::scope(|scope| {
         scope.spawn(move || {
-            let mut send = |found| sender.send(found).map_or(ControlFlow::Break(()), ControlFlow::Continue);
+            let mut send = |found: Found<Parsed<'a>>| {
+                let weight =
+                    if let Found::Read { content, .. } = &found { content.batch.weight() } else { 0 };
+                sender.send(found, weight)
+            };
             jobs.iter().try_for_each(|job| {
                 let mut parse = |document: Document| parse(document, job.profile.as_ref(), options, progress);
                 walk(&Input::at(&job.path, options.read.max_bytes), &options.read, &mut parse, &mut send)
@@ -176,10 +180,10 @@ fn write_all(
     mut each: impl FnMut(Outcome),
 ) -> Result<(), tagcube_store::Error> {
     let mut overruling = Overruling { replace, cleared: HashSet::new() };
-    while let Ok(first) = files.recv() {
+    while let Some(first) = files.next(Duration::MAX) {
         let mut writer = store.writer()?;
         let started = Instant::now();
-        let next = || (started.elapsed() < TRANSACTION).then(|| files.recv_timeout(PATIENCE).ok()).flatten();
+        let next = || (started.elapsed() < TRANSACTION).then(|| files.next(PATIENCE)).flatten();
         let mut outcomes = Vec::new();
         for found in std::iter::once(first).chain(std::iter::from_fn(next)) {
             outcomes.push(match found {

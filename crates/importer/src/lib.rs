@@ -32,6 +32,7 @@ mod import;
 mod input;
 mod link;
 mod profiles;
+mod queue;
 mod read;
 mod tags;
 

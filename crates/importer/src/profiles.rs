@@ -40,7 +40,7 @@ pub fn import_profiles(
         }
     }
     drop(snapshot);
-    run(store, jobs, &ImportOptions::default(), &progress, each)?;
+    run(store, &jobs, &ImportOptions::default(), &progress, each)?;
     Ok(unchanged)
 }
 

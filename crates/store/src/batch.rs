@@ -9,24 +9,23 @@ use rusqlite::Connection;
 use tagcube_posts::{Post, Site};
 
 use crate::Error;
-use crate::entry::{COLUMNS, Entry, NEXT_COLUMN};
+use crate::entry::Entry;
+use crate::row::{COLUMNS, NEXT_COLUMN, Packed, Row};
 
-/// Past this many bytes, entries move to a temporary database, where SQLite sorts them on disk.
-const MEMORY: usize = 96 << 20;
-
-/// What the allocator adds to a string, roughly.
-const STRING_OVERHEAD: usize = 48;
+/// Past this many bytes, rows move to a temporary database, where SQLite sorts them on disk.
+const MEMORY: usize = 64 << 20;
 
 /// Records on their way into a store, in any order and of any number of users.
 #[derive(Default)]
 pub struct Batch {
-    /// Source and name, in order of appearance. Entries refer to them by position.
+    /// Source and name, in order of appearance. Rows refer to them by position.
     owners: Vec<(String, String)>,
     positions: HashMap<(String, String), usize>,
     /// Most records have the owner of the one before.
     last_owner: usize,
-    entries: Vec<(usize, Entry)>,
-    weight: usize,
+    /// The last record, which the next one often continues.
+    open: Option<(usize, Entry)>,
+    rows: Packed,
     spilled: Option<Connection>,
 }
 
@@ -34,16 +33,17 @@ impl Batch {
     /// Adds a record. This fails only if a large batch finds no room on disk.
     pub fn push(&mut self, source: &str, user: &str, site: Option<Site>, post: Post) -> Result<(), Error> {
         let owner = self.add_owner(source, user);
-        let texts = [&post.link, &post.title, &post.note].into_iter().chain(&post.tags).chain(&post.folder);
-        self.weight += size_of::<Entry>() + texts.map(|text| text.len() + STRING_OVERHEAD).sum::<usize>();
         let entry = Entry { post, site };
-        match self.entries.last_mut() {
+        match &mut self.open {
             Some((last_owner, last)) if *last_owner == owner && last.post.link == entry.post.link => {
                 last.merge(entry);
             }
-            _ => self.entries.push((owner, entry)),
+            _ => {
+                self.close();
+                self.open = Some((owner, entry));
+            }
         }
-        if self.weight > MEMORY { self.spill() } else { Ok(()) }
+        if self.rows.weight() > MEMORY { self.spill() } else { Ok(()) }
     }
 
     /// Makes the batch speak for a user even if it has none of their posts, as an empty profile does.
@@ -64,50 +64,44 @@ impl Batch {
         &self.owners
     }
 
+    /// The bytes of memory it holds.
+    pub fn weight(&self) -> usize {
+        if self.spilled.is_some() { MEMORY } else { self.rows.weight() }
+    }
+
     /// Puts the records in the store's order. Calling it on the reading thread spares the writing one.
     pub fn sort(&mut self) {
-        self.entries.sort_by(|a, b| (a.0, &a.1.post.link).cmp(&(b.0, &b.1.post.link)));
-        self.entries.dedup_by(|later, first| {
-            let is_same_post = later.0 == first.0 && later.1.post.link == first.1.post.link;
-            if is_same_post {
-                first.1.merge(std::mem::take(&mut later.1));
-            }
-            is_same_post
-        });
-        self.entries.iter_mut().for_each(|(_, entry)| entry.drop_repeated_tags());
+        self.close();
+        self.rows.sort();
     }
 
     /// Gives each post once, merged, ordered by its owner's position and then by link.
     pub(crate) fn for_each_post(
         &mut self,
-        mut each: impl FnMut(usize, &Entry) -> Result<(), Error>,
+        each: impl FnMut(usize, Row) -> Result<(), Error>,
     ) -> Result<(), Error> {
+        let mut merger = Merger { first: Packed::default(), merged: None, each };
+        self.sort();
         if self.spilled.is_some() {
             self.spill()?;
         }
-        let Some(db) = &self.spilled else {
-            self.sort();
-            return self.entries.iter().try_for_each(|(owner, entry)| each(*owner, entry));
-        };
-        let mut select =
-            db.prepare(&format!("SELECT {COLUMNS}, owner FROM entries ORDER BY owner, link, rowid"))?;
-        let mut rows = select.query([])?;
-        let mut finish = |(owner, mut entry): (usize, Entry)| {
-            entry.drop_repeated_tags();
-            each(owner, &entry)
-        };
-        let mut open: Option<(usize, Entry)> = None;
-        while let Some(row) = rows.next()? {
-            let (owner, mut entry) = (row.get::<_, u32>(NEXT_COLUMN)? as usize, Entry::default());
-            entry.read(row)?;
-            match &mut open {
-                Some((first_owner, first)) if *first_owner == owner && first.post.link == entry.post.link => {
-                    first.merge(entry);
-                }
-                _ => open.replace((owner, entry)).map_or(Ok(()), &mut finish)?,
+        self.rows.iter().try_for_each(|(owner, row)| merger.feed(owner, row))?;
+        if let Some(db) = &self.spilled {
+            let mut select =
+                db.prepare(&format!("SELECT {COLUMNS}, owner FROM records ORDER BY owner, link, rowid"))?;
+            let mut rows = select.query([])?;
+            while let Some(row) = rows.next()? {
+                merger.feed(row.get::<_, u32>(NEXT_COLUMN)? as usize, Row::read(row)?)?;
             }
         }
-        open.map_or(Ok(()), finish)
+        merger.flush()
+    }
+
+    fn close(&mut self) {
+        if let Some((owner, mut entry)) = self.open.take() {
+            entry.drop_repeated_tags();
+            Row::with_entry(&entry, |row| self.rows.push(owner, row));
+        }
     }
 
     fn spill(&mut self) -> Result<(), Error> {
@@ -116,9 +110,47 @@ impl Batch {
             Some(db) => db,
             empty => empty.insert(scratch_database()?),
         };
-        let mut insert = db.prepare("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
-        self.weight = 0;
-        self.entries.drain(..).try_for_each(|(owner, entry)| entry.write(&mut insert, owner as i64))
+        let mut insert = db.prepare("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
+        self.rows.iter().try_for_each(|(owner, row)| row.write(&mut insert, owner as i64))?;
+        self.rows.clear();
+        Ok(())
+    }
+}
+
+/// Joins each run of one post's rows. Most posts have one row, which is never decoded.
+struct Merger<F> {
+    /// The first row of the current run.
+    first: Packed,
+    merged: Option<Entry>,
+    each: F,
+}
+
+impl<F: FnMut(usize, Row) -> Result<(), Error>> Merger<F> {
+    fn feed(&mut self, owner: usize, row: Row) -> Result<(), Error> {
+        let first =
+            self.first.iter().find(|(first_owner, first)| *first_owner == owner && first.link == row.link);
+        match (first, &mut self.merged) {
+            (Some(_), Some(merged)) => merged.merge(row.decode()?),
+            (Some((_, first)), empty) => empty.insert(first.decode()?).merge(row.decode()?),
+            (None, _) => {
+                self.flush()?;
+                self.first.push(owner, row);
+            }
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<(), Error> {
+        let Some((owner, first)) = self.first.iter().next() else { return Ok(()) };
+        match self.merged.take() {
+            Some(mut merged) => {
+                merged.drop_repeated_tags();
+                Row::with_entry(&merged, |row| (self.each)(owner, row))?;
+            }
+            None => (self.each)(owner, first)?,
+        }
+        self.first.clear();
+        Ok(())
     }
 }
 
@@ -126,7 +158,7 @@ impl Batch {
 fn scratch_database() -> Result<Connection, Error> {
     let db = Connection::open("")?;
     db.execute_batch(&format!(
-        "PRAGMA journal_mode = OFF; PRAGMA cache_size = -65536; CREATE TABLE entries ({COLUMNS}, owner); BEGIN;"
+        "PRAGMA journal_mode = OFF; PRAGMA cache_size = -65536; CREATE TABLE records ({COLUMNS}, owner); BEGIN;"
     ))?;
     Ok(db)
 }
@@ -148,8 +180,8 @@ mod tests {
                 }
             }
             let mut posts = Vec::new();
-            let collect = |owner, entry: &Entry| {
-                posts.push(format!("{owner} {} {}", entry.post.link, entry.post.tags.join("+")));
+            let collect = |owner, row: Row| {
+                posts.push(format!("{owner} {} {}", row.link, row.decode()?.post.tags.join("+")));
                 Ok(())
             };
             batch.for_each_post(collect).unwrap();

@@ -3,8 +3,9 @@
 use rusqlite::{OptionalExtension, Transaction};
 use tagcube_posts::{Post, Record, Site};
 
-use crate::entry::{COLUMNS, Entry};
+use crate::entry::Entry;
 use crate::forget::derived_key;
+use crate::row::{COLUMNS, Row};
 use crate::visibility::Audience;
 use crate::{Account, AccountId, Error, Policy};
 
@@ -121,7 +122,7 @@ impl<'a> Snapshot<'a> {
         let mut rows = select.query((account.0, audience.sees_private_posts()))?;
         let mut entry = Entry::default();
         while let Some(row) = rows.next()? {
-            entry.read(row)?;
+            Row::read(row)?.decode_into(&mut entry)?;
             entry.post.tags.retain(|tag| audience.sees_tag(tag, entry.site));
             each(&entry);
         }

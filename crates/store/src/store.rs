@@ -32,9 +32,10 @@ impl Store {
         let found = version(&db, path)?;
         // Rows lie in the inner pages of a clustered table too, so large pages keep its tree shallow. With
         // a write-ahead log, NORMAL can lose the last commit to a power cut, but never damages the file.
+        // The writer has just looked up each post's account, so SQLite need not do it again.
         db.execute_batch(
             "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-             PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 67108864;",
+             PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 67108864; PRAGMA foreign_keys = OFF;",
         )?;
         if found < VERSION {
             migrate(&mut db, path)?;

@@ -12,14 +12,13 @@ use tagcube_posts::{RECORD_LIMIT, Site};
 
 use super::{Text, failure};
 use crate::columns::{Field, Mapping};
-use crate::conventions::{Dialect, Refiner};
-use crate::draft::Draft;
+use crate::conventions::{Dialect, Keeper, Refiner};
+use crate::draft::{Draft, check_nesting};
 use crate::read::{Collector, TAG_LIMIT};
 use crate::{Columns, Problem, Separator};
 
 /// A browser's tree is one record. This is about 60,000 bookmarks in Chrome's roomy layout.
 const TREE_LIMIT: usize = 32 << 20;
-const DEPTH_LIMIT: usize = 64;
 
 /// The keys under which browsers and APIs keep a list of bookmarks.
 const LISTS: [&str; 6] = ["children", "results", "bookmarks", "items", "posts", "links"];
@@ -49,12 +48,16 @@ pub fn is_json(start: &str) -> bool {
 }
 
 pub fn read(mut text: Text, start: &str, out: &mut Collector) -> Result<(), Problem> {
-    let has_key = |key: &str| start.contains(&format!("\"{key}\""));
+    let has_key = |key: &str| {
+        start.split(&format!("\"{key}\"")).skip(1).any(|after| after.trim_start().starts_with(':'))
+    };
     let is_array = start.starts_with('[');
     let (writer, format) = match () {
         () if has_key("href") && has_key("extended") => (Writer::Pinboard, "pinboard-json"),
         () if has_key("others") && has_key("owner") => (Writer::Delicious, "delicious-json"),
-        () if !is_array && has_key("text/x-moz-place-container") => (Writer::Firefox, "firefox-json"),
+        () if !is_array && has_key("guid") && start.contains("text/x-moz-place") => {
+            (Writer::Firefox, "firefox-json")
+        }
         () if !is_array && has_key("roots") && has_key("children") => (Writer::Chrome, "chrome-json"),
         () => (Writer::Other, if is_array { "json" } else { "jsonl" }),
     };
@@ -64,11 +67,11 @@ pub fn read(mut text: Text, start: &str, out: &mut Collector) -> Result<(), Prob
         Writer::Firefox => |_: &[&str]| Separator::Comma,
         _ => Separator::of_table,
     };
-    // Only a collection of several people's posts says whose each one is.
+
     let is_table = writer == Writer::Other;
-    let is_personal = !is_table || !["user", "user_id", "userId"].into_iter().any(has_key);
+    let keeper = if is_table { Keeper::PersonUnlessUsersAreNamed } else { Keeper::Person };
     let columns = &out.options.columns;
-    let refiner = Refiner::new(Dialect { separator, is_personal, is_table }, out);
+    let refiner = Refiner::new(Dialect { separator, keeper, is_table }, out);
     let mut reader =
         Reader { writer, columns, refiner, known: None, folder: Vec::new(), line: 1, objects: 0, links: 0 };
 
@@ -130,12 +133,7 @@ impl Reader<'_, '_> {
     }
 
     fn object(&mut self, raw: &RawValue, depth: usize) -> Result<(), Problem> {
-        if depth > DEPTH_LIMIT {
-            return Err(Problem::at(
-                self.line,
-                format!("folders nest deeper than the limit of {DEPTH_LIMIT}"),
-            ));
-        }
+        check_nesting(depth, &self.folder, self.line)?;
         let object: Object = self.parse(raw)?;
         self.objects += 1;
         if let Some(roots) = object.get("roots").filter(|_| self.writer == Writer::Chrome) {
@@ -147,7 +145,7 @@ impl Reader<'_, '_> {
 
         let name = object.get("title").or(object.get("name")).map(|name| self.scalar(name)).transpose()?;
         let outer = self.folder.len();
-        self.folder.extend(name.filter(|name| !name.is_empty()).map(|name| name.chars().take(255).collect()));
+        self.folder.extend(name.filter(|name| !name.is_empty()));
         self.objects_among(self.parse::<Vec<&RawValue>>(list)?, depth)?;
         self.folder.truncate(outer);
         Ok(())

@@ -42,7 +42,7 @@ pub fn read(document: Document, out: &mut Collector) -> Result<(), Problem> {
     }
     let encoding = declared_encoding(&head).or(out.options.encoding.as_deref());
     let start = preview(&head, encoding)?;
-    if start.bytes().take(64).any(|byte| byte == 0) {
+    if start.bytes().take(64).filter(|byte| *byte == 0).count() > 2 {
         return Err(Problem::Binary("binary data, or UTF-16 without a byte order mark"));
     }
     let text = TextReader::new(document.stream.bytes, encoding)?;

@@ -13,7 +13,7 @@ use parquet::schema::types::ColumnDescriptor;
 use tagcube_posts::RECORD_LIMIT;
 
 use crate::columns::{Field, Mapping};
-use crate::conventions::{Dialect, Refiner};
+use crate::conventions::{Dialect, Keeper, Refiner};
 use crate::draft::Draft;
 use crate::input::{Budget, Stream, Whole};
 use crate::read::Collector;
@@ -55,7 +55,7 @@ fn read_file(file: &dyn FileReader, budget: &Budget, out: &mut Collector) -> Res
         return Err(Problem::UnknownFormat);
     }
     let mut refiner =
-        Refiner::new(Dialect { separator: Separator::of_table, is_personal: false, is_table: true }, out);
+        Refiner::new(Dialect { separator: Separator::of_table, keeper: Keeper::Public, is_table: true }, out);
     let mut rows = 0;
     for index in 0..file.num_row_groups() {
         let group = file.get_row_group(index)?;

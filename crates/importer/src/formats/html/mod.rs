@@ -8,15 +8,10 @@ use tagcube_posts::{RECORD_LIMIT, Site, parse_flag};
 use self::tokens::{Element, Token, Tokens, attributes};
 use super::{Text, failure};
 use crate::columns::Field;
-use crate::conventions::{Dialect, Refiner};
-use crate::draft::Draft;
+use crate::conventions::{Dialect, Keeper, Refiner};
+use crate::draft::{Draft, check_nesting};
 use crate::read::Collector;
 use crate::{Problem, Separator};
-
-const DEPTH_LIMIT: usize = 256;
-
-/// In bytes. Every bookmark carries its folder's path, so a long one would multiply.
-const PATH_LIMIT: usize = 16 << 10;
 
 const CUT_OFF: &str = "the file ends in the middle of its bookmarks, so it was cut off";
 
@@ -52,7 +47,7 @@ impl Flavour {
 pub fn read(text: Text, flavour: Flavour, out: &mut Collector) -> Result<(), Problem> {
     out.reading.format = if flavour.is_netscape { "netscape-html" } else { "pocket-html" };
     let separator = if flavour.has_commas { |_: &[&str]| Separator::Comma } else { Separator::of_html };
-    let refiner = Refiner::new(Dialect { separator, is_personal: true, is_table: false }, out);
+    let refiner = Refiner::new(Dialect { separator, keeper: Keeper::Person, is_table: false }, out);
     let mut page = Page {
         flavour,
         refiner,
@@ -66,8 +61,10 @@ pub fn read(text: Text, flavour: Flavour, out: &mut Collector) -> Result<(), Pro
     loop {
         let line = tokens.text.line();
         let Some(token) = tokens.next(page.prose.is_some())? else { break };
+        let starts_record =
+            page.prose.is_none() && (page.bookmark.is_none() || token.tag == Some((Element::Link, false)));
         page.take(&token, line)?;
-        if page.prose.is_none() && page.bookmark.is_none() {
+        if starts_record {
             tokens.text.allow(RECORD_LIMIT);
         }
     }
@@ -185,13 +182,7 @@ impl Page<'_, '_> {
             return Ok(());
         }
         self.lists.push(self.heading.take().filter(|name| !name.trim().is_empty()));
-        if self.lists.len() > DEPTH_LIMIT
-            || self.lists.iter().flatten().map(String::len).sum::<usize>() > PATH_LIMIT
-        {
-            let limit = format!("{DEPTH_LIMIT} levels and {} KiB of names", PATH_LIMIT >> 10);
-            return Err(Problem::at(line, format!("folders nest past the limit of {limit}")));
-        }
-        Ok(())
+        check_nesting(self.lists.len(), self.lists.iter().flatten(), line)
     }
 
     fn gather(&mut self, text: &str) {

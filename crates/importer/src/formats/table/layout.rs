@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use csv::StringRecord;
 use tagcube_posts::{is_web_link, parse_time};
 
-use super::rows::{Syntax, is_blank};
+use super::rows::{Syntax, filled_width, is_blank};
 use crate::columns::{Field, Mapping};
 use crate::export::CSV_HEADER;
 use crate::{Columns, Problem};
@@ -50,10 +50,17 @@ impl Split {
         Self { syntax, rows: rows.take(FIRST_ROWS).collect() }
     }
 
+    /// Drops a title, or Excel's `sep=;`, from above rows of several cells. Returns how many rows that was.
+    fn drop_title(&mut self) -> usize {
+        let is_title = |row: &&StringRecord| filled_width(row) == 1 && !is_web_link(&row[0]);
+        let count = self.rows.iter().take_while(is_title).count();
+        if count < self.rows.len() { self.rows.drain(..count).count() } else { 0 }
+    }
+
     /// The last row is left out, since the preview may stop in the middle of it.
     fn is_regular(&self) -> bool {
-        let whole = &self.rows[..self.rows.len().saturating_sub(1).max(1).min(self.rows.len())];
-        whole.iter().all(|row| row.len() > 1 && row.len() == whole[0].len())
+        let width = self.rows.first().map_or(0, StringRecord::len);
+        width > 1 && self.rows.iter().rev().skip(1).all(|row| row.len() == width)
     }
 }
 
@@ -62,11 +69,8 @@ impl Layout {
         if let Some(width) = columns.width_by_position() {
             return Self::by_position(start, columns, width);
         }
-        if *columns == Columns::default() && is_tagrec(start) {
-            let columns = "user,link,time,tags".parse::<Columns>().unwrap_or_default();
-            let mapping = columns.assign(&[""; 0])?;
-            let syntax = Syntax { delimiter: b';', has_quotes: true };
-            return Ok(Self { syntax, preamble: 0, header: None, mapping, origin: Origin::TagRec });
+        if let Some(layout) = Self::tagrec(start).filter(|_| *columns == Columns::default()) {
+            return Ok(layout);
         }
         let mut candidates = Vec::new();
         let mut problem = Problem::UnknownFormat;
@@ -104,15 +108,36 @@ impl Layout {
     }
 
     fn by_position(start: &str, columns: &Columns, width: usize) -> Result<Self, Problem> {
-        let splits = DELIMITERS.into_iter().chain([b' ']).map(|delimiter| Split::new(start, delimiter));
-        let wide_enough = splits.filter(|split| split.rows.first().is_some_and(|row| row.len() >= width));
-        let split = wide_enough.min_by_key(|split| !split.is_regular());
-        let split = split.ok_or_else(|| Problem::NoSuchColumn(width.to_string()))?;
+        let split_at = |delimiter| {
+            let mut split = Split::new(start, delimiter);
+            let title = if width > 1 { split.drop_title() } else { 0 };
+            (split.rows.first()?.len() >= width).then_some((split, title))
+        };
+        let splits = DELIMITERS.into_iter().chain([b' ']).filter_map(split_at);
+        // A title has spaces in it, and a late comma does not make the rows above it a title.
+        let best = splits.min_by_key(|(split, title)| {
+            (!split.is_regular() || split.rows.len() < *title, split.syntax.delimiter == b' ', *title)
+        });
+        let (split, title) = best.ok_or_else(|| Problem::NoSuchColumn(width.to_string()))?;
         let mapping = columns.assign(&[""; 0])?;
         let header =
             split.rows.first().filter(|first| is_unlike_data(first, split.rows.get(1), &mapping)).cloned();
-        let preamble = usize::from(header.is_some());
+        let preamble = title + usize::from(header.is_some());
         Ok(Self { syntax: split.syntax, preamble, header, mapping, origin: Origin::Unknown })
+    }
+
+    /// Rows of `"user";"item";"seconds";"tag,tag";…`, with no header.
+    fn tagrec(start: &str) -> Option<Self> {
+        let mut split = Split::new(start, b';');
+        let preamble = split.drop_title();
+        let is_row = |row: &StringRecord| {
+            row.len() >= 4 && row[2].trim().parse::<u64>().is_ok() && !is_web_link(&row[0])
+        };
+        if split.rows.is_empty() || !split.rows.iter().take(2).all(is_row) {
+            return None;
+        }
+        let mapping = Columns::default().assign(&["user", "link", "time", "tags"]).ok()?;
+        Some(Self { syntax: split.syntax, preamble, header: None, mapping, origin: Origin::TagRec })
     }
 }
 
@@ -143,13 +168,6 @@ fn is_header(row: &StringRecord, mapping: &Mapping) -> bool {
     let has_number = row.iter().any(|cell| cell.trim().parse::<f64>().is_ok_and(f64::is_finite));
     let is_a_heading = row.len() == 1 && !row[0].trim().chars().all(char::is_alphanumeric);
     mapping.has(Field::Link) && (mapping.fields.len() > 1 || !(has_number || is_a_heading))
-}
-
-/// Rows of `"user";"item";"seconds";"tag,tag";…`, with no header.
-fn is_tagrec(start: &str) -> bool {
-    let is_number = |cell: &str| !cell.is_empty() && cell.bytes().all(|byte| byte.is_ascii_digit());
-    let split = Split::new(start, b';');
-    split.rows.first().is_some_and(|row| row.len() >= 4 && is_number(&row[2]) && !is_web_link(&row[0]))
 }
 
 /// Whether a first row is a header, although the columns were given by position.

@@ -8,9 +8,10 @@ pub use rows::{Rows, Syntax};
 use tagcube_posts::{from_spreadsheet_cell, parse_time};
 
 use self::layout::{Layout, Origin};
+use self::rows::filled_width;
 use super::{Names, Text};
 use crate::columns::{Field, Mapping};
-use crate::conventions::{Dialect, Refiner};
+use crate::conventions::{Dialect, Keeper, Refiner};
 use crate::draft::Draft;
 use crate::read::Collector;
 use crate::{Problem, Separator};
@@ -54,21 +55,17 @@ pub fn read(text: Text, start: &str, names: Option<&Names>, out: &mut Collector)
 fn describe(origin: Origin) -> (&'static str, Dialect) {
     type Guess = fn(&[&str]) -> Separator;
     let commas: Guess = |_| Separator::Comma;
-    let (format, separator, is_personal): (_, Guess, _) = match origin {
-        Origin::Unknown => ("table", Separator::of_table, false),
-        Origin::Tagcube => ("table", commas, false),
-        Origin::Pocket => ("pocket-csv", |_| Separator::Pipe, true),
-        Origin::Raindrop => ("raindrop-csv", commas, true),
-        Origin::ReadingList => ("reading-list-csv", commas, true),
-        Origin::TagRec => ("tagrec", commas, false),
-        Origin::HetRec => ("hetrec", commas, false),
-        Origin::MovieLens => ("movielens", Separator::of_table, false),
+    let (format, separator, keeper): (_, Guess, _) = match origin {
+        Origin::Unknown => ("table", Separator::of_table, Keeper::Public),
+        Origin::Tagcube => ("table", commas, Keeper::Public),
+        Origin::Pocket => ("pocket-csv", |_| Separator::Pipe, Keeper::Person),
+        Origin::Raindrop => ("raindrop-csv", commas, Keeper::Person),
+        Origin::ReadingList => ("reading-list-csv", commas, Keeper::Person),
+        Origin::TagRec => ("tagrec", commas, Keeper::Public),
+        Origin::HetRec => ("hetrec", commas, Keeper::Public),
+        Origin::MovieLens => ("movielens", Separator::of_table, Keeper::Public),
     };
-    (format, Dialect { separator, is_personal, is_table: true })
-}
-
-fn filled_width(row: &StringRecord) -> usize {
-    row.len() - row.iter().rev().take_while(|cell| cell.trim().is_empty()).count()
+    (format, Dialect { separator, keeper, is_table: true })
 }
 
 /// Spreadsheets leave out empty cells at a row's end, so only the file's last row can be too short.
@@ -100,11 +97,19 @@ fn draft_of(rows: &Rows, layout: &Layout) -> Result<Draft, Problem> {
         }
         match layout.origin {
             Origin::Tagcube => draft.set(field, from_spreadsheet_cell(cell))?,
-            _ if cell.contains('\r') => draft.set(field, cell.replace("\r\n", "\n").trim_ascii())?,
-            _ => draft.set(field, cell.trim_ascii())?,
+            _ if cell.contains('\r') => draft.set(field, cell.replace("\r\n", "\n").trim())?,
+            _ if matches!(field, Field::User | Field::Link) => {
+                draft.set(field, without_decimal_point(cell.trim()))?;
+            }
+            _ => draft.set(field, cell.trim())?,
         }
     }
     Ok(draft)
+}
+
+/// pandas writes the id 12 as `12.0` once its column has a gap.
+fn without_decimal_point(cell: &str) -> &str {
+    cell.strip_suffix(".0").filter(|id| id.parse::<u64>().is_ok()).unwrap_or(cell)
 }
 
 /// A time that is spread over several columns: HetRec's `day month year`, or a `date` beside a `time`.

@@ -83,3 +83,8 @@ impl<'a> Rows<'a> {
 pub fn is_blank(row: &StringRecord) -> bool {
     row.as_slice().trim().is_empty()
 }
+
+/// How many cells there are up to the last that is not blank.
+pub fn filled_width(row: &StringRecord) -> usize {
+    row.len() - row.iter().rev().take_while(|cell| cell.trim().is_empty()).count()
+}

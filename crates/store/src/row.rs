@@ -1,0 +1,151 @@
+//! A post as the table has it, with its lists as JSON.
+//!
+//! Rows borrow their text. Allocating seven strings on the reading thread and freeing them on the writing
+//! one would cost as much as SQLite's whole insert.
+
+use rusqlite::Statement;
+use tagcube_posts::{Post, Site};
+
+use crate::Error;
+use crate::entry::Entry;
+
+/// What [`Row::read`] and [`Row::write`] expect, in their order.
+pub const COLUMNS: &str = "link, title, note, tags, folder, time, private, site";
+
+/// The position of the first column after [`COLUMNS`].
+pub const NEXT_COLUMN: usize = 8;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Row<'a> {
+    pub link: &'a str,
+    pub title: &'a str,
+    pub note: &'a str,
+    pub tags: &'a str,
+    pub folder: &'a str,
+    pub time: Option<i64>,
+    pub private: bool,
+    pub site: Option<Site>,
+}
+
+impl<'a> Row<'a> {
+    pub fn read(row: &'a rusqlite::Row) -> Result<Self, Error> {
+        let text = |column| Ok::<_, Error>(row.get_ref(column)?.as_str()?);
+        Ok(Self {
+            link: text(0)?,
+            title: text(1)?,
+            note: text(2)?,
+            tags: text(3)?,
+            folder: text(4)?,
+            time: row.get(5)?,
+            private: row.get(6)?,
+            site: row.get_ref(7)?.as_str_or_null()?.and_then(Site::named),
+        })
+    }
+
+    /// Runs a statement whose parameters are [`COLUMNS`] and then the owner's number.
+    pub fn write(self, statement: &mut Statement, owner: i64) -> Result<(), Error> {
+        let Self { link, title, note, tags, folder, time, private, site } = self;
+        statement.execute((link, title, note, tags, folder, time, private, site.map(Site::name), owner))?;
+        Ok(())
+    }
+
+    /// Lends an entry as a row.
+    pub fn with_entry<T>(entry: &Entry, take: impl FnOnce(Row) -> T) -> T {
+        let Post { link, title, note, tags, folder, time, private } = &entry.post;
+        let (tags, folder) = (&write_list(tags), &write_list(folder));
+        take(Row { link, title, note, tags, folder, time: *time, private: *private, site: entry.site })
+    }
+
+    pub fn decode(self) -> Result<Entry, Error> {
+        let mut entry = Entry::default();
+        self.decode_into(&mut entry)?;
+        Ok(entry)
+    }
+
+    /// Overwrites an entry, reusing its buffers.
+    pub fn decode_into(self, Entry { post, site }: &mut Entry) -> Result<(), Error> {
+        self.link.clone_into(&mut post.link);
+        self.title.clone_into(&mut post.title);
+        self.note.clone_into(&mut post.note);
+        (post.time, post.private, *site) = (self.time, self.private, self.site);
+        read_list(self.tags, &mut post.tags)?;
+        read_list(self.folder, &mut post.folder)
+    }
+}
+
+fn write_list(list: &[String]) -> String {
+    // A list of strings always serialises.
+    serde_json::to_string(list).unwrap_or_default()
+}
+
+/// Indexing reads every list in the store, so those without escapes are cut up in place.
+fn read_list(json: &str, list: &mut Vec<String>) -> Result<(), Error> {
+    let inner = json.strip_prefix("[\"").and_then(|json| json.strip_suffix("\"]"));
+    match inner.filter(|inner| !inner.contains('\\')) {
+        Some(inner) => {
+            let mut length = 0;
+            // Between quotes, every other piece is a comma.
+            for item in inner.split('"').step_by(2) {
+                match list.get_mut(length) {
+                    Some(slot) => item.clone_into(slot),
+                    None => list.push(item.to_owned()),
+                }
+                length += 1;
+            }
+            list.truncate(length);
+        }
+        None if json == "[]" => list.clear(),
+        None => *list = serde_json::from_str(json)?,
+    }
+    Ok(())
+}
+
+/// Rows with their owners' numbers, and all their text in one buffer.
+#[derive(Default)]
+pub struct Packed {
+    text: String,
+    slots: Vec<Slot>,
+}
+
+struct Slot {
+    owner: usize,
+    /// Where each of the five texts starts, and where the last one ends.
+    cuts: [usize; 6],
+    time: Option<i64>,
+    private: bool,
+    site: Option<Site>,
+}
+
+impl Packed {
+    pub fn push(&mut self, owner: usize, row: Row) {
+        let cuts = ["", row.link, row.title, row.note, row.tags, row.folder].map(|text| {
+            self.text.push_str(text);
+            self.text.len()
+        });
+        self.slots.push(Slot { owner, cuts, time: row.time, private: row.private, site: row.site });
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (usize, Row<'_>)> {
+        self.slots.iter().map(|&Slot { owner, cuts, time, private, site }| {
+            let [link, title, note, tags, folder] =
+                std::array::from_fn(|at| &self.text[cuts[at]..cuts[at + 1]]);
+            (owner, Row { link, title, note, tags, folder, time, private, site })
+        })
+    }
+
+    /// By owner and link, and otherwise in the order they came.
+    pub fn sort(&mut self) {
+        let text = self.text.as_bytes();
+        self.slots.sort_unstable_by_key(|slot| (slot.owner, &text[slot.cuts[0]..slot.cuts[1]], slot.cuts[0]));
+    }
+
+    /// In bytes.
+    pub fn weight(&self) -> usize {
+        self.text.len() + size_of_val(self.slots.as_slice())
+    }
+
+    pub fn clear(&mut self) {
+        self.text.clear();
+        self.slots.clear();
+    }
+}
