@@ -5,7 +5,7 @@ use tagcube_posts::{DateOrder, TimeError, is_web_link, parse_time};
 
 use crate::draft::Draft;
 use crate::error::excerpt;
-use crate::link::LinkKind;
+use crate::link::{LinkKind, is_like_a_link};
 use crate::read::Collector;
 use crate::{Problem, Separator};
 
@@ -140,11 +140,6 @@ impl<'a, 'b> Refiner<'a, 'b> {
         }
         self.out.keep(record, || line)
     }
-}
-
-/// Among real addresses, tells `example.org/page` and `42` from `n/a` and `Total`.
-fn is_like_a_link(text: &str) -> bool {
-    text.contains(|c: char| c == '.' || c.is_ascii_digit()) && !text.contains(char::is_whitespace)
 }
 
 impl Dates {

@@ -10,6 +10,7 @@ use tagcube_posts::{Post, Site};
 
 use crate::Error;
 use crate::entry::Entry;
+use crate::inserter::Inserter;
 use crate::row::{COLUMNS, NEXT_COLUMN, Packed, Row};
 
 /// Past this many bytes, rows move to a temporary database, where SQLite sorts them on disk.
@@ -91,7 +92,7 @@ impl Batch {
                 db.prepare(&format!("SELECT {COLUMNS}, owner FROM records ORDER BY owner, link, rowid"))?;
             let mut rows = select.query([])?;
             while let Some(row) = rows.next()? {
-                merger.feed(row.get::<_, u32>(NEXT_COLUMN)? as usize, Row::read(row)?)?;
+                merger.feed(row.get(NEXT_COLUMN)?, Row::read(row)?)?;
             }
         }
         merger.flush()
@@ -100,7 +101,7 @@ impl Batch {
     fn close(&mut self) {
         if let Some((owner, mut entry)) = self.open.take() {
             entry.drop_repeated_tags();
-            Row::with_entry(&entry, |row| self.rows.push(owner, row));
+            Row::with_entry(&entry, |row| self.rows.push(owner as i64, row));
         }
     }
 
@@ -110,10 +111,10 @@ impl Batch {
             Some(db) => db,
             empty => empty.insert(scratch_database()?),
         };
-        let mut insert = db.prepare("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
-        self.rows.iter().try_for_each(|(owner, row)| row.write(&mut insert, owner as i64))?;
+        let mut inserter = Inserter::new(db, "records", "(?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
+        self.rows.iter().try_for_each(|(owner, row)| inserter.push(owner, row))?;
         self.rows.clear();
-        Ok(())
+        inserter.flush()
     }
 }
 
@@ -126,7 +127,7 @@ struct Merger<F> {
 }
 
 impl<F: FnMut(usize, Row) -> Result<(), Error>> Merger<F> {
-    fn feed(&mut self, owner: usize, row: Row) -> Result<(), Error> {
+    fn feed(&mut self, owner: i64, row: Row) -> Result<(), Error> {
         let first =
             self.first.iter().find(|(first_owner, first)| *first_owner == owner && first.link == row.link);
         match (first, &mut self.merged) {
@@ -145,9 +146,9 @@ impl<F: FnMut(usize, Row) -> Result<(), Error>> Merger<F> {
         match self.merged.take() {
             Some(mut merged) => {
                 merged.drop_repeated_tags();
-                Row::with_entry(&merged, |row| (self.each)(owner, row))?;
+                Row::with_entry(&merged, |row| (self.each)(owner as usize, row))?;
             }
-            None => (self.each)(owner, first)?,
+            None => (self.each)(owner as usize, first)?,
         }
         self.first.clear();
         Ok(())

@@ -24,6 +24,7 @@ mod batch;
 mod entry;
 mod error;
 mod forget;
+mod inserter;
 mod mode;
 mod pass;
 mod row;

@@ -1,7 +1,8 @@
 //! Merging, replacing and withdrawing posts, in one pass along an account's links.
 
-use rusqlite::{Statement, Transaction};
+use rusqlite::{CachedStatement, Transaction};
 
+use crate::inserter::Inserter;
 use crate::row::{COLUMNS, NEXT_COLUMN, Row};
 use crate::{Changes, Error, Mode, Scope};
 
@@ -19,11 +20,11 @@ pub struct OpenAccount {
 pub struct Pass<'a> {
     /// `None` when merging.
     scope: Option<Scope>,
-    select: Statement<'a>,
-    insert: Statement<'a>,
-    update: Statement<'a>,
-    withdraw: Statement<'a>,
-    pub changes: Changes,
+    select: CachedStatement<'a>,
+    insert: Inserter<'a>,
+    update: CachedStatement<'a>,
+    withdraw: CachedStatement<'a>,
+    changes: Changes,
 }
 
 impl<'a> Pass<'a> {
@@ -33,16 +34,18 @@ impl<'a> Pass<'a> {
             Mode::Replace { scope, .. } => Some(scope),
         };
         let is_gone = scope == Some(Scope::Gone);
-        let values = format!("({COLUMNS}, account, withdrawn) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, {is_gone})");
+        let table = format!("posts ({COLUMNS}, account, withdrawn)");
+        let values = format!("(?, ?, ?, ?, ?, ?, ?, ?, ?, {is_gone})");
         Ok(Self {
             scope,
-            select: db
-                .prepare(&format!("SELECT {COLUMNS}, withdrawn FROM posts WHERE account = ? AND link = ?"))?,
-            // OR FAIL spares SQLite a journal for each statement. Any failure ends the transaction anyway.
-            insert: db.prepare(&format!("INSERT OR FAIL INTO posts {values}"))?,
-            update: db.prepare(&format!("REPLACE INTO posts {values}"))?,
+            select: db.prepare_cached(&format!(
+                "SELECT {COLUMNS}, withdrawn FROM posts WHERE account = ? AND link = ?"
+            ))?,
+
+            insert: Inserter::new(db, &table, &values)?,
+            update: db.prepare_cached(&format!("REPLACE INTO {table} VALUES {values}"))?,
             // Any text sorts before any blob, so an empty blob stands for "to the end".
-            withdraw: db.prepare(
+            withdraw: db.prepare_cached(
                 "UPDATE posts SET withdrawn = 1
                  WHERE account = ?1 AND link > ?2 AND link < coalesce(?3, x'') AND NOT withdrawn
                    AND (?4 OR NOT private)",
@@ -58,7 +61,7 @@ impl<'a> Pass<'a> {
         let mut found = (!account.is_new).then(|| select.query((account.id, row.link))).transpose()?;
         let Some(found) = found.as_mut().map_or(Ok(None), |rows| rows.next())? else {
             *(if is_gone { &mut changes.withdrawn } else { &mut changes.added }) += 1;
-            return row.write(insert, account.id);
+            return insert.push(account.id, row);
         };
         let (stored, was_withdrawn) = (Row::read(found)?, found.get::<_, bool>(NEXT_COLUMN)?);
         // Only the site can bring back what its user deleted there. An old export cannot.
@@ -83,6 +86,11 @@ impl<'a> Pass<'a> {
         merged.merge(row.decode()?);
         merged.drop_repeated_tags();
         Row::with_entry(&merged, settle)
+    }
+
+    pub fn finish(mut self) -> Result<Changes, Error> {
+        self.insert.flush()?;
+        Ok(self.changes)
     }
 
     /// Withdraws the posts that the batch has passed over on its way to `link`, or to its end.

@@ -42,10 +42,23 @@ impl<'a> Row<'a> {
         })
     }
 
-    /// Runs a statement whose parameters are [`COLUMNS`] and then the owner's number.
-    pub fn write(self, statement: &mut Statement, owner: i64) -> Result<(), Error> {
+    /// Sets the parameters of a statement's `nth` row, from 0: [`COLUMNS`] and then the owner's number.
+    pub fn bind(self, statement: &mut Statement, nth: usize, owner: i64) -> Result<(), Error> {
         let Self { link, title, note, tags, folder, time, private, site } = self;
-        statement.execute((link, title, note, tags, folder, time, private, site.map(Site::name), owner))?;
+        let before = nth * (NEXT_COLUMN + 1);
+        for (at, text) in (before + 1..).zip([link, title, note, tags, folder]) {
+            statement.raw_bind_parameter(at, text)?;
+        }
+        statement.raw_bind_parameter(before + 6, time)?;
+        statement.raw_bind_parameter(before + 7, private)?;
+        statement.raw_bind_parameter(before + 8, site.map(Site::name))?;
+        Ok(statement.raw_bind_parameter(before + 9, owner)?)
+    }
+
+    /// Runs a statement of one row.
+    pub fn write(self, statement: &mut Statement, owner: i64) -> Result<(), Error> {
+        self.bind(statement, 0, owner)?;
+        statement.raw_execute()?;
         Ok(())
     }
 
@@ -108,7 +121,7 @@ pub struct Packed {
 }
 
 struct Slot {
-    owner: usize,
+    owner: i64,
     /// Where each of the five texts starts, and where the last one ends.
     cuts: [usize; 6],
     time: Option<i64>,
@@ -117,7 +130,7 @@ struct Slot {
 }
 
 impl Packed {
-    pub fn push(&mut self, owner: usize, row: Row) {
+    pub fn push(&mut self, owner: i64, row: Row) {
         let cuts = ["", row.link, row.title, row.note, row.tags, row.folder].map(|text| {
             self.text.push_str(text);
             self.text.len()
@@ -125,7 +138,7 @@ impl Packed {
         self.slots.push(Slot { owner, cuts, time: row.time, private: row.private, site: row.site });
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (usize, Row<'_>)> {
+    pub fn iter(&self) -> impl Iterator<Item = (i64, Row<'_>)> {
         self.slots.iter().map(|&Slot { owner, cuts, time, private, site }| {
             let [link, title, note, tags, folder] =
                 std::array::from_fn(|at| &self.text[cuts[at]..cuts[at + 1]]);
@@ -137,6 +150,10 @@ impl Packed {
     pub fn sort(&mut self) {
         let text = self.text.as_bytes();
         self.slots.sort_unstable_by_key(|slot| (slot.owner, &text[slot.cuts[0]..slot.cuts[1]], slot.cuts[0]));
+    }
+
+    pub fn len(&self) -> usize {
+        self.slots.len()
     }
 
     /// In bytes.

@@ -28,11 +28,12 @@ impl<'a> Writer<'a> {
     pub fn apply(&mut self, batch: &mut Batch, mode: Mode) -> Result<Changes, Error> {
         let targets = batch.owners().iter().map(|(source, name)| self.target(source, name, mode));
         let mut targets = targets.collect::<Result<Vec<_>, _>>()?;
+        let mut changes = Changes::default();
         let mut pass = Pass::new(&self.db, mode)?;
         batch.for_each_post(|owner, row| {
             match &mut targets[owner] {
-                Target::Forgotten => pass.changes.forgotten += 1,
-                Target::Outdated => pass.changes.outdated += 1,
+                Target::Forgotten => changes.forgotten += 1,
+                Target::Outdated => changes.outdated += 1,
                 Target::Open(account) => pass.write(account, row)?,
             }
             Ok(())
@@ -43,7 +44,7 @@ impl<'a> Writer<'a> {
                 self.has_changed |= account.is_new;
             }
         }
-        let changes = pass.changes;
+        changes += pass.finish()?;
         self.has_changed |= changes.added + changes.updated + changes.withdrawn > 0;
         Ok(changes)
     }

@@ -32,7 +32,11 @@ impl<W: Write> XmlWriter<W> {
     /// Adds a post. Give it a user and a source only where the header has none.
     pub fn write(&mut self, record: &Record) -> io::Result<()> {
         let post = &record.post;
-        let words: Vec<String> = post.tags.iter().map(|tag| tag.replace(char::is_whitespace, "_")).collect();
+        let words: Vec<String> = post
+            .tags
+            .iter()
+            .map(|tag| tag.replace(|c: char| c.is_whitespace() || is_forbidden(c), "_"))
+            .collect();
         let hash: String = Md5::digest(&post.link).iter().map(|byte| format!("{byte:02x}")).collect();
         let json = |list: &[String]| serde_json::Value::from(list);
 

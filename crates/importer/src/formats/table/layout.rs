@@ -8,6 +8,7 @@ use tagcube_posts::{is_web_link, parse_time};
 use super::rows::{Syntax, filled_width, is_blank};
 use crate::columns::{Field, Mapping};
 use crate::export::CSV_HEADER;
+use crate::link::is_like_a_link;
 use crate::{Columns, Problem};
 
 const DELIMITERS: [u8; 4] = [b'\t', b';', b',', b'|'];
@@ -80,7 +81,7 @@ impl Layout {
                 split.rows.iter().take_while(|row| !row.iter().any(|cell| is_web_link(cell.trim())));
             for (at, row) in above_data.enumerate() {
                 match columns.assign(&cells(row)) {
-                    Ok(mapping) if is_header(row, &mapping) => {
+                    Ok(mapping) if is_header(row, split.rows.get(at + 1), &mapping) => {
                         candidates.push(Self::under(row, at, split.syntax, mapping));
                     }
                     Ok(_) => {}
@@ -163,11 +164,13 @@ fn cells(row: &StringRecord) -> Vec<&str> {
     row.iter().collect()
 }
 
-/// A row of ids may have the tag "link", and a README a line that says "Links:".
-fn is_header(row: &StringRecord, mapping: &Mapping) -> bool {
+/// One known name is weak proof: a row of ids may have the tag "link", and a README a heading "Links".
+fn is_header(row: &StringRecord, next: Option<&StringRecord>, mapping: &Mapping) -> bool {
+    let Some(at) = mapping.column_of(Field::Link) else { return false };
     let has_number = row.iter().any(|cell| cell.trim().parse::<f64>().is_ok_and(f64::is_finite));
-    let is_a_heading = row.len() == 1 && !row[0].trim().chars().all(char::is_alphanumeric);
-    mapping.has(Field::Link) && (mapping.fields.len() > 1 || !(has_number || is_a_heading))
+    let is_bare = row.get(at).is_some_and(|name| !name.contains([',', ';', ':']));
+    let link = next.and_then(|row| row.get(at)).map(str::trim).filter(|link| !link.is_empty());
+    mapping.fields.len() > 1 || (is_bare && !has_number && link.is_none_or(is_like_a_link))
 }
 
 /// Whether a first row is a header, although the columns were given by position.

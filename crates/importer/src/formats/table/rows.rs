@@ -71,7 +71,8 @@ impl<'a> Rows<'a> {
     fn first_line(&self) -> u64 {
         let breaks = self.row.as_slice().bytes().filter(|byte| *byte == b'\n').count() as u64;
         // A row ends at the CR of a CRLF, so its LF has not been counted yet.
-        let is_past_the_end = !self.has_crlf && !self.row.as_slice().ends_with(END);
+        let cells = self.row.as_slice();
+        let is_past_the_end = cells.ends_with(END.trim_end()) || !(self.has_crlf || cells.ends_with(END));
         self.reader.position().line().saturating_sub(breaks + u64::from(is_past_the_end)).max(1)
     }
 

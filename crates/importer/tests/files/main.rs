@@ -1,0 +1,11 @@
+//! Files in and out, through the library.
+#![allow(clippy::unwrap_used)]
+
+mod archives;
+mod data_sets;
+mod exports;
+mod faults;
+mod limits;
+mod round_trip;
+mod support;
+mod tables;

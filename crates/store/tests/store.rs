@@ -1,0 +1,156 @@
+//! The store's rules: merging, replacing, withdrawing, visibility, forgetting and versions.
+#![allow(clippy::unwrap_used)]
+
+use tagcube_posts::{Post, Site};
+use tagcube_store::{Batch, Changes, Error, Mode, Policy, Scope, Store};
+
+fn post(link: &str, tags: &str) -> Post {
+    Post { link: link.into(), tags: tags.split_whitespace().map(String::from).collect(), ..Post::default() }
+}
+
+fn private(post: Post) -> Post {
+    Post { private: true, ..post }
+}
+
+fn apply(store: &mut Store, mode: Mode, site: Option<Site>, posts: &[Post]) -> Changes {
+    let mut batch = Batch::default();
+    batch.add_owner("site", "alice");
+    posts.iter().for_each(|post| batch.push("site", "alice", site, post.clone()).unwrap());
+    let mut writer = store.writer().unwrap();
+    let changes = writer.apply(&mut batch, mode).unwrap();
+    writer.commit().unwrap();
+    changes
+}
+
+fn profile(store: &mut Store, scope: Scope, read_at: i64, posts: &[Post]) -> Changes {
+    apply(store, Mode::Replace { scope, read_at: Some(read_at) }, None, posts)
+}
+
+fn own(store: &Store) -> Vec<Post> {
+    let snapshot = store.snapshot().unwrap();
+    snapshot.own_posts(snapshot.accounts().unwrap()[0].id).unwrap()
+}
+
+fn links(store: &Store) -> String {
+    own(store).into_iter().map(|post| post.link).collect()
+}
+
+fn revision(store: &Store) -> String {
+    store.snapshot().unwrap().revision().unwrap()
+}
+
+#[test]
+fn records_merge_and_merging_again_changes_nothing() {
+    let mut store = Store::in_memory().unwrap();
+    let first = Post { time: Some(20), title: "First".into(), ..post("a", "x y") };
+    let second =
+        Post { time: Some(10), title: "Second".into(), note: "Note".into(), ..private(post("a", "y \"z\\")) };
+    assert_eq!(store.add("site", "alice", vec![first.clone()]).unwrap().added, 1);
+    let before = revision(&store);
+    assert_eq!(store.add("site", "alice", vec![second.clone()]).unwrap().updated, 1);
+    let merged = Post { title: "First".into(), tags: post("", "x y \"z\\").tags, ..second.clone() };
+    assert_eq!(own(&store), [merged]);
+
+    let after = revision(&store);
+    assert_ne!(before, after);
+    for again in [first, second] {
+        assert_eq!(store.add("site", "alice", vec![again]).unwrap().unchanged, 1);
+    }
+    assert_eq!(revision(&store), after);
+}
+
+#[test]
+fn a_complete_profile_withdraws_what_it_lacks_until_it_shows_it_again() {
+    let mut store = Store::in_memory().unwrap();
+    let all = ["a", "b", "c", "d", "é"].map(|link| post(link, "old"));
+    profile(&mut store, Scope::Public, 1, &all);
+    assert_eq!(profile(&mut store, Scope::Partial, 2, &[post("b", "new")]).withdrawn, 0);
+    let changes = profile(&mut store, Scope::Public, 3, &[post("d", "old"), post("b", "newer")]);
+    assert_eq!(changes, Changes { updated: 1, unchanged: 1, withdrawn: 3, ..Changes::default() });
+    assert_eq!(own(&store), [post("b", "newer"), post("d", "old")]);
+
+    assert_eq!(profile(&mut store, Scope::Public, 2, &all).outdated, 5);
+    assert_eq!(apply(&mut store, Mode::Merge, None, &all[..1]).outdated, 1);
+    assert_eq!(links(&store), "bd");
+    assert_eq!(profile(&mut store, Scope::Public, 4, &all).updated, 4);
+    assert_eq!(own(&store), all);
+}
+
+#[test]
+fn a_site_cannot_withdraw_private_posts_but_their_owner_can() {
+    let mut store = Store::in_memory().unwrap();
+    apply(&mut store, Mode::Merge, None, &[post("a", ""), private(post("b", "")), post("c", "")]);
+    assert_eq!(profile(&mut store, Scope::Gone, 1, &[post("a", "")]).withdrawn, 2);
+    assert_eq!(links(&store), "b");
+    assert_eq!(profile(&mut store, Scope::Everything, 2, &[]).withdrawn, 1);
+    assert_eq!(links(&store), "");
+}
+
+#[test]
+fn others_see_no_private_post_and_no_hidden_tag() {
+    for (site, tags) in [(Some(Site::Pinboard), "open"), (Some(Site::Shaarli), "open"), (None, "open .net")] {
+        let mut store = Store::in_memory().unwrap();
+        apply(
+            &mut store,
+            Mode::Merge,
+            site,
+            &[post("a", "open For:bob system:unfiled .net"), private(post("b", "x"))],
+        );
+        let snapshot = store.snapshot().unwrap();
+        let visible = |include_private| {
+            let mut posts = Vec::new();
+            let alice = snapshot.accounts().unwrap()[0].id;
+            snapshot
+                .visible_posts(alice, Policy { include_private }, |post| posts.push(post.clone()))
+                .unwrap();
+            posts
+        };
+        assert_eq!(visible(false), [post("a", tags)]);
+        assert_eq!(visible(true), [post("a", tags), private(post("b", "x"))]);
+        assert_eq!(snapshot.private_posts().unwrap(), 1);
+    }
+}
+
+#[test]
+fn a_reader_sees_one_moment_and_waits_for_no_writer() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("store.db");
+    assert!(Store::open_existing(&path).unwrap().is_none());
+    let mut store = Store::open(&path).unwrap();
+    store.add("site", "alice", vec![post("a", "")]).unwrap();
+
+    let mut batch = Batch::default();
+    batch.push("site", "bob", None, post("b", "")).unwrap();
+    let mut writer = store.writer().unwrap();
+    writer.apply(&mut batch, Mode::Merge).unwrap();
+    let reader = Store::open_existing(&path).unwrap().unwrap();
+    let snapshot = reader.snapshot().unwrap();
+    writer.commit().unwrap();
+    assert_eq!(snapshot.accounts().unwrap().len(), 1);
+    drop(snapshot);
+    assert_eq!(reader.snapshot().unwrap().accounts().unwrap().len(), 2);
+}
+
+#[test]
+fn someone_forgotten_stays_out_and_their_namesake_does_not() {
+    let mut store = Store::in_memory().unwrap();
+    store.add("site", "alice", vec![post("a", ""), post("b", "")]).unwrap();
+    assert_eq!(store.forget("site", "alice").unwrap(), 2);
+    assert_eq!(store.add("site", "alice", vec![post("a", "")]).unwrap().forgotten, 1);
+    assert_eq!(store.add("other", "alice", vec![post("c", "")]).unwrap().added, 1);
+    assert_eq!(links(&store), "c");
+    assert_eq!(store.forgotten_in("alice").unwrap(), ["site"]);
+}
+
+#[test]
+fn someone_elses_file_is_refused_and_left_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let (text, database) = (folder.path().join("text"), folder.path().join("database"));
+    std::fs::write(&text, "not a database, although long enough to be taken for one").unwrap();
+    rusqlite::Connection::open(&database).unwrap().execute_batch("CREATE TABLE recipes (name)").unwrap();
+    for path in [text, database] {
+        let before = std::fs::read(&path).unwrap();
+        assert!(matches!(Store::open(&path), Err(Error::Foreign(_))));
+        assert_eq!(std::fs::read(&path).unwrap(), before);
+    }
+}
