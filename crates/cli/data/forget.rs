@@ -1,14 +1,16 @@
 //! `tagcube forget`.
 
 use std::collections::BTreeSet;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind, Write};
 
 use anyhow::{Context as _, bail};
 use tagcube_store::{Account, AccountId, Store, find_account};
 
 use super::lock::{LockedStore, store_failure};
 use crate::context::Context;
+use crate::crawl;
 use crate::exit::Exit;
+use crate::output::printable;
 use crate::ui::count;
 
 /// Erase a person, and never crawl or import them again
@@ -31,6 +33,8 @@ impl Forget {
         let everyone = self.candidates(context, &locked.store)?;
         let account = find_account(&everyone, &self.user)?;
 
+        // The crawl first, so that a running one brings nothing back.
+        let recordings = crawl::forget(context, &account.source, &account.name)?;
         let bar = context.ui.spinner("rewriting the store");
         let posts = locked.store.forget(&account.source, &account.name);
         // Also after a failure, which may have come once the posts were gone.
@@ -40,6 +44,12 @@ impl Forget {
         drop(bar);
 
         context.ui.note(format!("Forgot {} and {}.", account.full_name(), count(posts, "post")));
+        if !recordings.is_empty() {
+            context.ui.warn("these recordings still hold their pages; delete them to erase those too:");
+        }
+        for recording in recordings {
+            writeln!(io::stdout(), "{}", printable(&recording.to_string_lossy()))?;
+        }
         Ok(Exit::Done)
     }
 
@@ -49,7 +59,7 @@ impl Forget {
         let stored = store.snapshot()?.accounts()?;
         let mut known: BTreeSet<_> =
             stored.into_iter().map(|account| (account.source, account.name)).collect();
-        let _ = context;
+        known.extend(crawl::known_accounts(context)?);
         if !known.iter().any(|(_, name)| *name == self.user) {
             for name in [Some(self.user.as_str()), self.user.rsplit_once('@').map(|(name, _)| name)]
                 .into_iter()

@@ -1,0 +1,116 @@
+//! A planted private link and tag are in no command's output for anyone else.
+
+use std::collections::BTreeSet;
+use std::fmt::Write as _;
+
+use super::files_holding;
+use crate::sandbox::Sandbox;
+
+/// In the private link, title, note, folder and tags, and in the name of someone who has only private posts.
+const MARK: &str = "zebra";
+
+/// Every way to ask that is not about the owner alone. `mallory` is the one most like her.
+const QUERIES: [&str; 22] = [
+    "recommend mallory -n 500",
+    "recommend --all -n 500 --format json",
+    "recommend --all --ranker uth -n 500",
+    "recommend --all --ranker popular -n 500 --format csv",
+    "recommend mallory --ranker hyper:by=tags,evolve=swap --sets",
+    "recommend mallory --format atom",
+    "recommend --tags topic0,topic1 -n 500",
+    "recommend --like visitor.csv -n 500",
+    "similar user mallory -n 500",
+    "similar user --all --to tag -n 500",
+    "similar user --all --to link -n 500",
+    "similar link --all -n 500",
+    "similar tag --all -n 500",
+    "similar tag topic0 --for mallory -n 500",
+    "suggest-tags mallory http://open.example/0 -n 500",
+    "suggest-tags --batch batch.csv -n 500",
+    "stats --format json",
+    "evaluate --split last:20% --format json",
+    "evaluate --task tags --format json",
+    "export --to xml",
+    "export --to html --user alice",
+    "export --to csv",
+];
+
+/// Those that write files, or whose output differs from store to store.
+const OTHERS: [&str; 9] = [
+    "index",
+    "status",
+    "stats --html out/stats.html",
+    "evaluate --split last:20% --html out/evaluate.html --save-split out/split",
+    "recommend --all --format atom -o out/feeds",
+    "export --to jsonl -o out/posts.jsonl",
+    "export --to jsonl --pseudonymise",
+    "export --to parquet -o posts.parquet",
+    "import posts.parquet --data out/copy",
+];
+
+/// The commands that read no post, or that their own tests cover because they need a server.
+const ELSEWHERE: [&str; 9] =
+    ["init", "run", "harvest", "scrape", "serve", "forget", "completions", "man", "help"];
+
+fn community(with_secrets: bool) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let mut table = String::from("user,link,tags,time\n");
+    for (person, name) in ["alice", "mallory", "bob", "cat", "dan", "eve"].into_iter().enumerate() {
+        for link in person..person + 12 {
+            let time = 1_600_000_000 + 86_400 * ((link * 7 + person) % 19);
+            writeln!(table, "{name},http://open.example/{link},\"topic{},all\",{time}", link % 4).unwrap();
+        }
+    }
+    sandbox.write("open.csv", table);
+    sandbox.write("visitor.csv", "link,tag\nhttp://open.example/0,topic0\n");
+    sandbox.write("batch.csv", "user,link\nalice,http://open.example/15\nmallory,http://open.example/0\n");
+    sandbox.write("out/.keep", "");
+    sandbox.ok("import open.csv");
+    if with_secrets {
+        sandbox.write(
+            "secret.csv",
+            "user,link,title,note,folder,tags,time,private,site\n\
+             alice,http://zebra.example/,zebra,zebra,zebra,\"zebra,topic0\",1700000000,yes,\n\
+             alice,http://open.example/16,zebra,zebra,zebra,\"zebra,topic1\",1700000000,yes,\n\
+             alice,http://open.example/0,,,,\".zebra,for:zebra\",,no,pinboard\n\
+             zebra-keeper,http://open.example/0,zebra,,,\"zebra,topic0\",1500000000,yes,\n",
+        );
+        sandbox.ok("import secret.csv");
+    }
+    sandbox
+}
+
+#[test]
+fn private_posts_show_in_and_change_no_output_for_others() {
+    let (secret, plain) = (community(true), community(false));
+    // An index that has them must not be picked up afterwards.
+    assert!(secret.ok("recommend mallory -n 500 --include-private").out.contains("zebra.example"));
+
+    for command in QUERIES.iter().chain(&OTHERS) {
+        let ran = secret.ok(command);
+        assert!(!format!("{}{}", ran.out, ran.err).contains(MARK), "{command}\n{ran:?}");
+        if QUERIES.contains(command) && !command.starts_with("export") && !command.ends_with("atom") {
+            assert_eq!(ran.out, plain.ok(command).out, "{command}");
+        }
+    }
+    assert_eq!(files_holding(&secret.path("out"), MARK), [""; 0].map(std::path::PathBuf::from));
+
+    // Nor does the correction of a near miss give them away.
+    for command in ["similar tag zebr", "similar link http://zebr.example/", "recommend --tags zebr"] {
+        let ran = secret.run(command);
+        assert!(!format!("{}{}", ran.out, ran.err).contains(MARK), "{command}\n{ran:?}");
+    }
+}
+
+#[test]
+fn that_covers_every_command() {
+    let help = Sandbox::new().ok("--help").out;
+    let listed =
+        help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let first_word = |line: &'_ str| line.split(' ').next().unwrap().to_owned();
+    let commands: BTreeSet<String> =
+        listed.map(|line| first_word(&line[2..])).filter(|name| !name.is_empty()).collect();
+    let covered: BTreeSet<String> =
+        QUERIES.into_iter().chain(OTHERS).chain(ELSEWHERE).map(first_word).collect();
+    assert!(commands.contains("import") && commands.is_subset(&covered), "{commands:?}");
+}
