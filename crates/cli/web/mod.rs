@@ -1,6 +1,7 @@
 //! The commands stats and serve, and the feeds and pages that other commands write.
 
 mod feeds;
+mod serve;
 mod stats;
 
 use std::io::Write;
@@ -14,12 +15,14 @@ use crate::output::Sink;
 #[derive(clap::Subcommand)]
 pub enum Command {
     Stats(stats::Args),
+    Serve(serve::Args),
 }
 
 impl Command {
     pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
         match self {
             Self::Stats(args) => args.run(context),
+            Self::Serve(args) => args.run(context),
         }
         .map(|()| Exit::Done)
     }

@@ -13,6 +13,14 @@ pub fn named(page: &str, name: &str) -> String {
     }
 }
 
+pub fn user(name: &str) -> String {
+    named("user", name)
+}
+
+pub fn link(name: &str) -> String {
+    named("link", name)
+}
+
 pub fn tag(name: &str) -> String {
     named("tag", name)
 }

@@ -6,7 +6,7 @@ use tagcube_posts::{format_time, is_web_link, link_key};
 use tagcube_recommender::{Cube, Kind, Recommendation};
 use uuid::Uuid;
 
-use crate::listing::leading_tags;
+use crate::query::leaders::leading_tags;
 use crate::wording::link_label;
 
 const CATEGORIES: usize = 5;

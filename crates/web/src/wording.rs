@@ -22,6 +22,12 @@ pub fn counted(number: impl Borrow<usize>, noun: &str) -> String {
     }
 }
 
+/// A message as a sentence of its own.
+pub fn sentence(message: &str) -> String {
+    let mut letters = message.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+}
+
 /// "25 Apr 2006", in UTC, from Unix seconds.
 pub fn day(time: i64) -> String {
     Timestamp::from_second(time).map(|time| time.strftime("%-d %b %Y").to_string()).unwrap_or_default()

@@ -150,7 +150,7 @@ impl Measure {
             let row = ranker.at(depth)?;
             Some(Bar {
                 name: ranker.name.into(),
-                pen: ranker.pen,
+                pen: if ranker.name == BASELINE { Pen::Baseline } else { Pen::Nth(0) },
                 value: (self.value)(row)?,
                 interval: (self.interval)(row),
             })

@@ -1,0 +1,156 @@
+//! `serve`.
+
+use std::io::ErrorKind;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+
+use anyhow::anyhow;
+use tagcube_gate::Moment;
+use tagcube_web::{Operator, Options, PublicUrl, ServeError, Server, SourceStatus};
+
+use crate::config::Config;
+use crate::context::Context;
+use crate::crawl;
+use crate::exit::Usage;
+use crate::output::Format;
+use crate::rank::{Library, settings};
+use crate::ui::Ui;
+
+const PORT: u16 = 8417;
+
+/// Serve the web pages, the feeds and the JSON API
+///
+/// The server changes no post and has no login. It shows your private posts only while it listens on loopback
+/// and has no --public-url. It follows the store by itself, so `tagcube run --watch` can go on beside it.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tagcube serve
+  tagcube serve --listen 0.0.0.0:8080
+  tagcube serve --public-url https://links.example.org")]
+pub struct Args {
+    /// An IP address and a port, or one of them
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8417", value_parser = address)]
+    listen: SocketAddr,
+    /// Where others reach it through a reverse proxy. Always give this behind one: it hides private posts
+    #[arg(long, value_name = "URL")]
+    public_url: Option<PublicUrl>,
+}
+
+fn address(text: &str) -> Result<SocketAddr, String> {
+    let text = text.replacen("localhost", "127.0.0.1", 1);
+    (text.parse())
+        .or_else(|_| text.parse::<IpAddr>().map(|ip| (ip, PORT).into()))
+        .or_else(|_| text.parse::<u16>().map(|port| (Ipv4Addr::LOCALHOST, port).into()))
+        .map_err(|_| "write it as 127.0.0.1:8417, 0.0.0.0:8080, [::1]:8417 or 8080".into())
+}
+
+impl Args {
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        let ui = &context.ui;
+        match Library::open_if_filled(context)? {
+            Some(library) => library.note_hidden(None)?,
+            None => ui.warn(format!(
+                "the store in {} is empty. The pages will fill once `tagcube import FILE` or `tagcube run` has filled it",
+                context.data.display()
+            )),
+        }
+        let is_proxied = self.public_url.is_some();
+        let options = Options {
+            listen: self.listen,
+            public_url: self.public_url,
+            store: context.store_file(),
+            index: context.index_dir(),
+            settings: settings(context),
+        };
+        let desk = Desk { config: context.config.file.clone(), data: context.data.clone(), ui: ui.clone() };
+        let spinner = ui.spinner("opening the index");
+        let server = Server::bind(options, Box::new(desk)).map_err(with_advice)?;
+        drop(spinner);
+        if is_proxied || !server.address().ip().is_loopback() {
+            ui.note(
+                "Anyone who can reach the server can read every public post. Private posts are not shown.",
+            );
+        }
+        ui.note(format!("Listening on http://{}/ (Ctrl-C stops it)", server.address()));
+        Ok(server.run(interrupted())?)
+    }
+}
+
+async fn interrupted() {
+    if tokio::signal::ctrl_c().await.is_err() {
+        // Without a handler the signal still ends the process.
+        std::future::pending::<()>().await;
+    }
+}
+
+fn with_advice(error: ServeError) -> anyhow::Error {
+    match &error {
+        ServeError::WouldPublishPrivatePosts => Usage(format!(
+            "{error}. Drop --include-private (or `include_private` in the config), or listen on loopback with no \
+             --public-url. To publish a browser's export, import it with --public"
+        ))
+        .into(),
+        ServeError::Listen { cause, .. } if cause.kind() == ErrorKind::AddrInUse => {
+            anyhow!("{error}. Stop the program that has it, or name another port with --listen")
+        }
+        ServeError::Listen { .. } => anyhow!("{error}. Give --listen an address of this machine, and a port above 1023"),
+        ServeError::Library(_) | ServeError::System(_) => error.into(),
+    }
+}
+
+/// What the server may ask of the command line.
+struct Desk {
+    config: Option<PathBuf>,
+    data: PathBuf,
+    ui: Ui,
+}
+
+impl Operator for Desk {
+    /// Reads the config anew, as the next crawl will.
+    fn crawl_status(&self) -> Result<Vec<SourceStatus>, String> {
+        let config = Config::load(self.config.as_deref()).map_err(|error| error.to_string())?;
+        let context = Context { config, data: self.data.clone(), format: Format::Json, ui: self.ui.clone() };
+        let sources = crawl::overview(&context).map_err(|error| format!("{error:#}"))?;
+        Ok(sources.iter().map(public_status).collect())
+    }
+
+    fn warn(&self, message: &str) {
+        self.ui.error(message);
+    }
+}
+
+/// Names no user and no host, since a Shaarli's host is a person too.
+fn public_status(source: &crawl::SourceStatus) -> SourceStatus {
+    let (backlog, now) = (&source.backlog, Moment::now());
+    let held_back = source.hosts.iter().filter(|host| host.ready_at > now && !host.cause.is_routine());
+    let state = match held_back.min_by_key(|host| host.ready_at) {
+        Some(host) => format!("waiting until {} ({})", host.ready_at, host.cause),
+        None if backlog.names == 0 => "new".into(),
+        None if backlog.due > 0 => "queued".into(),
+        None if backlog.read == 0 && !backlog.failed.is_empty() => "failing".into(),
+        None => "up to date".into(),
+    };
+    SourceStatus {
+        source: source.name.clone(),
+        kind: source.kind.to_string(),
+        state,
+        names: backlog.names as usize,
+        read: backlog.read as usize,
+        failed: backlog.failed.len(),
+        due: backlog.due as usize,
+        last_harvest: source.last_harvest.map(|time| time.to_string()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_port_alone_stays_on_loopback() {
+        let read =
+            ["8080", "localhost:1", "0.0.0.0", "[::1]:2"].map(|text| address(text).unwrap().to_string());
+        assert_eq!(read, ["127.0.0.1:8080", "127.0.0.1:1", "0.0.0.0:8417", "[::1]:2"]);
+        assert!(address("links.example:80").is_err());
+    }
+}

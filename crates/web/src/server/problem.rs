@@ -1,0 +1,72 @@
+//! Why a request got no answer, in words for whoever sent it.
+
+use std::fmt::Display;
+
+use axum::http::StatusCode;
+use tagcube_recommender::{Error, Kind};
+
+use crate::wording::clipped;
+
+#[derive(Debug)]
+pub struct Problem {
+    pub status: StatusCode,
+    pub message: String,
+    pub unknown: Option<Unknown>,
+    /// For the operator alone, since it may name files.
+    pub(super) cause: Option<String>,
+}
+
+/// A name that fits nothing, and those like it.
+#[derive(Debug)]
+pub struct Unknown {
+    pub kind: Kind,
+    pub name: String,
+    pub nearest: Vec<String>,
+}
+
+impl Problem {
+    pub fn new(status: StatusCode, message: impl Display) -> Self {
+        Self { status, message: clipped(&message.to_string(), 600).into_owned(), unknown: None, cause: None }
+    }
+
+    pub fn invalid(message: impl Display) -> Self {
+        Self::new(StatusCode::BAD_REQUEST, message)
+    }
+
+    pub fn unknown(unknown: Unknown) -> Self {
+        let message = format!("there is no {} `{}` here", unknown.kind.name(), clipped(&unknown.name, 200));
+        Self { unknown: Some(unknown), ..Self::new(StatusCode::NOT_FOUND, message) }
+    }
+
+    pub fn too_slow(ranker: &dyn Display, command: &str) -> Self {
+        Self::invalid(format!(
+            "the ranker `{ranker}` takes too long to run on request; use `tagcube {command} --ranker`"
+        ))
+    }
+
+    pub fn too_large(limit: &str) -> Self {
+        let message = format!(
+            "the file is past the limit of {limit}; `tagcube recommend --like FILE` takes larger ones"
+        );
+        Self::new(StatusCode::PAYLOAD_TOO_LARGE, message)
+    }
+
+    pub fn try_later(why: &str) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, format!("{why}; try again in a moment"))
+    }
+
+    pub fn internal(cause: impl Display) -> Self {
+        let message = "the server could not answer; its log says why";
+        Self { cause: Some(cause.to_string()), ..Self::new(StatusCode::INTERNAL_SERVER_ERROR, message) }
+    }
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::Unknown { .. } | Error::Invalid(_) | Error::TooLarge(_) => Self::invalid(error),
+            // A failed look-up in the store lands here too: its message may name people who are not public.
+            _ => Self::internal(error),
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Every address, and the headers that every response has.
+
+use std::sync::Arc;
+
+use axum::extract::{DefaultBodyLimit, Request, State};
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
+use axum::http::{HeaderValue, StatusCode};
+use axum::response::Response;
+use axum::routing::{MethodFilter, MethodRouter, get, on};
+use axum::{Router, middleware};
+
+use super::site::{Handler, Site};
+use super::{MOST_UPLOAD_BYTES, Problem};
+use crate::reports::{BASE_STYLE, PLOT_STYLE};
+use crate::{api, pages};
+
+const SAFETY_HEADERS: [(&str, &str); 5] = [
+    (
+        "content-security-policy",
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
+         form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    ),
+    ("x-content-type-options", "nosniff"),
+    ("cross-origin-resource-policy", "same-origin"),
+    ("referrer-policy", "no-referrer"),
+    // Or the browser would look up the host of every link on the page.
+    ("x-dns-prefetch-control", "off"),
+];
+
+const CSS: &str = "text/css; charset=utf-8";
+
+const ASSETS: [(&str, &str, &str); 6] = [
+    ("/assets/base.css", CSS, BASE_STYLE),
+    ("/assets/plots.css", CSS, PLOT_STYLE),
+    ("/assets/site.css", CSS, include_str!("../../assets/site.css")),
+    ("/assets/site.js", "text/javascript; charset=utf-8", include_str!("../../assets/site.js")),
+    ("/assets/cube.svg", "image/svg+xml", include_str!("../../assets/cube.svg")),
+    // The pages are people's profiles, which they did not publish here.
+    ("/robots.txt", "text/plain", "User-agent: *\nDisallow: /\n"),
+];
+
+/// Each answers as `/PAGE/NAME` and as `/PAGE?name=NAME`.
+const NAMED: [(&str, Handler); 5] = [
+    ("/user", pages::person::overview),
+    ("/posts", pages::person::posts),
+    ("/tag", pages::tag::page),
+    ("/link", pages::link::page),
+    ("/feed", pages::feed::atom),
+];
+
+const PLAIN: [(&str, Handler); 6] = [
+    ("/", pages::home::page),
+    ("/popular", pages::home::popular),
+    ("/recent", pages::home::recent),
+    ("/search", pages::search::page),
+    ("/stats", pages::status::stats),
+    ("/status", pages::status::page),
+];
+
+pub fn router(site: Arc<Site>) -> Router {
+    let mut router = Router::new();
+    for (path, content_type, content) in ASSETS {
+        let headers = [(CONTENT_TYPE, content_type), (CACHE_CONTROL, "max-age=600")];
+        router = router.route(path, get((headers, content)));
+    }
+    for (path, handler) in PLAIN.into_iter().chain(NAMED).chain(api::ENDPOINTS) {
+        router = router.route(path, endpoint(MethodFilter::GET, handler));
+    }
+    for (path, handler) in NAMED {
+        router = router.route(&format!("{path}/{{*name}}"), endpoint(MethodFilter::GET, handler));
+    }
+    let refuse = |handler: Handler| {
+        move |State(site): State<Arc<Site>>, request: Request| site.respond(request, handler)
+    };
+    router
+        .route("/recommend", endpoint(MethodFilter::GET.or(MethodFilter::POST), pages::visitor::page))
+        .route("/api/recommend", endpoint(MethodFilter::POST, api::recommend))
+        .method_not_allowed_fallback(refuse(|_| {
+            Err(Problem::new(StatusCode::METHOD_NOT_ALLOWED, "this server is read-only"))
+        }))
+        .fallback(refuse(|_| Err(Problem::new(StatusCode::NOT_FOUND, "there is nothing at this address"))))
+        .layer(DefaultBodyLimit::max(MOST_UPLOAD_BYTES))
+        .layer(middleware::map_response(with_safety_headers))
+        .with_state(site)
+}
+
+fn endpoint(methods: MethodFilter, handler: Handler) -> MethodRouter<Arc<Site>> {
+    on(methods, move |State(site): State<Arc<Site>>, request: Request| site.respond(request, handler))
+}
+
+async fn with_safety_headers(mut response: Response) -> Response {
+    for (name, value) in SAFETY_HEADERS {
+        response.headers_mut().insert(name, HeaderValue::from_static(value));
+    }
+    response
+}

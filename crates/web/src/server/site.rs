@@ -1,0 +1,118 @@
+//! The steps from a request to its response: admit, receive, queue, answer, dress.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::RequestPartsExt;
+use axum::extract::{RawPathParams, Request};
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE, RETRY_AFTER};
+use axum::http::{HeaderValue, Method, StatusCode};
+use axum::response::{IntoResponse, Response};
+use jiff::Timestamp;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use super::params::Params;
+use super::shelf::Shelf;
+use super::{Operator, Options, Problem, Reply, Upload, Visit, access};
+use crate::{api, pages};
+
+/// Each may hold a whole file in memory.
+const UPLOADS_AT_ONCE: usize = 4;
+
+/// A request that has waited this long for its turn is better off being told so.
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
+
+pub type Handler = fn(&Visit) -> Result<Reply, Problem>;
+
+/// How many requests are worked on at once.
+pub fn workers() -> usize {
+    std::thread::available_parallelism().map_or(2, usize::from).clamp(2, 8)
+}
+
+pub struct Site {
+    pub options: Options,
+    pub(super) operator: Box<dyn Operator>,
+    pub(super) shelf: Shelf,
+    workers: Arc<Semaphore>,
+    uploads: Arc<Semaphore>,
+}
+
+impl Site {
+    pub(super) fn open(
+        options: Options,
+        operator: Box<dyn Operator>,
+    ) -> Result<Self, tagcube_recommender::Error> {
+        Ok(Self {
+            shelf: Shelf::open(&options)?,
+            options,
+            operator,
+            workers: Arc::new(Semaphore::new(workers())),
+            uploads: Arc::new(Semaphore::new(UPLOADS_AT_ONCE)),
+        })
+    }
+
+    pub(super) async fn respond(self: Arc<Self>, request: Request, handler: Handler) -> Response {
+        let is_api = request.uri().path().split('/').nth(1) == Some("api");
+        let answered = Arc::clone(&self).answer(request, handler, is_api).await;
+        answered.unwrap_or_else(|problem| self.failure(&problem, is_api, None))
+    }
+
+    async fn answer(
+        self: Arc<Self>,
+        request: Request,
+        handler: Handler,
+        is_api: bool,
+    ) -> Result<Response, Problem> {
+        let (mut head, body) = request.into_parts();
+        let access = access::admit(&self.options, &head)?;
+        let in_path = head.extract::<RawPathParams>().await.ok();
+        let name = in_path.as_ref().and_then(|path| path.iter().next()).map(|(_, name)| name);
+        let params = Params::new(head.uri.query().unwrap_or_default(), name)?;
+        let (upload, upload_turn) = match head.method {
+            Method::POST => {
+                let turn = take_turn(&self.uploads).await?;
+                (Some(Upload::receive(Request::from_parts(head, body)).await?), Some(turn))
+            }
+            _ => (None, None),
+        };
+        // Waiting here, and not in the pool's queue, lets a request vanish when its client hangs up.
+        let turn = take_turn(&self.workers).await?;
+        let edition = self.shelf.current().ok_or_else(|| Problem::try_later("the index is being rebuilt"))?;
+        let visit = Visit { site: self, edition, params, upload, now: Timestamp::now().as_second(), access };
+        let work = move || {
+            let _turns = (turn, upload_turn);
+            match handler(&visit) {
+                Ok(reply) => dressed(reply, Some(&visit)),
+                Err(problem) => visit.site.failure(&problem, is_api, Some(&visit)),
+            }
+        };
+        tokio::task::spawn_blocking(work).await.map_err(Problem::internal)
+    }
+
+    fn failure(&self, problem: &Problem, is_api: bool, visit: Option<&Visit>) -> Response {
+        if let Some(cause) = &problem.cause {
+            self.operator.warn(&format!("a request failed: {cause}"));
+        }
+        let reply = if is_api { api::failure(problem) } else { pages::failure(problem) };
+        let mut response = (problem.status, dressed(reply, visit)).into_response();
+        if problem.status == StatusCode::SERVICE_UNAVAILABLE {
+            response.headers_mut().insert(RETRY_AFTER, HeaderValue::from_static("5"));
+        }
+        response
+    }
+}
+
+async fn take_turn(queue: &Arc<Semaphore>) -> Result<OwnedSemaphorePermit, Problem> {
+    let waited = tokio::time::timeout(LONGEST_WAIT, Arc::clone(queue).acquire_owned()).await;
+    waited.ok().and_then(Result::ok).ok_or_else(|| Problem::try_later("the server is busy"))
+}
+
+fn dressed(reply: Reply, visit: Option<&Visit>) -> Response {
+    let (content_type, body) = match reply {
+        Reply::Page(page) => ("text/html; charset=utf-8", page.in_layout(visit)),
+        Reply::Json(json) => ("application/json", json + "\n"),
+        Reply::Atom(feed) => ("application/atom+xml; charset=utf-8", feed.to_string()),
+    };
+    // No shared cache may keep what depends on who asked.
+    ([(CONTENT_TYPE, content_type), (CACHE_CONTROL, "private, no-cache")], body).into_response()
+}
