@@ -28,8 +28,16 @@ async function refresh(form) {
   }
 }
 
+// The server would refuse a large file before it has all arrived, which browsers show as a broken connection.
+function upload(input) {
+  const most = Number(input.dataset.mostBytes);
+  const isTooLarge = input.files[0]?.size > most;
+  input.setCustomValidity(isTooLarge ? `The limit is ${most / 2 ** 20} MiB. Zip the file and try again.` : "");
+  input.form.requestSubmit();
+}
+
 document.addEventListener("change", ({ target }) => {
-  if (target.type === "file") target.form.requestSubmit();
+  if (target.type === "file") upload(target);
   else if (target.form?.dataset.live && target.isConnected) refresh(target.form);
 });
 
@@ -48,7 +56,7 @@ for (const type of ["dragover", "dragleave", "drop"]) {
     input.form.classList.toggle("over", type === "dragover");
     if (type === "drop") {
       input.files = event.dataTransfer.files;
-      input.form.requestSubmit();
+      upload(input);
     }
   });
 }

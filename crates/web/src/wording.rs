@@ -33,6 +33,12 @@ pub fn day(time: i64) -> String {
     Timestamp::from_second(time).map(|time| time.strftime("%-d %b %Y").to_string()).unwrap_or_default()
 }
 
+/// "25 Apr 2006, 08:43 UTC", from RFC 3339.
+pub fn minute(time: &str) -> String {
+    time.parse::<Timestamp>()
+        .map_or_else(|_| time.into(), |time| time.strftime("%-d %b %Y, %H:%M UTC").to_string())
+}
+
 /// The text, or its first `most` characters and an ellipsis.
 pub fn clipped(text: &str, most: usize) -> Cow<'_, str> {
     match text.char_indices().nth(most) {

@@ -1,0 +1,114 @@
+//! The JSON API: the command line's answers, and limits on what may be asked.
+
+use std::io::Write;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use serde_json::{Value, json};
+
+use super::client::Served;
+use super::club;
+
+#[test]
+fn it_answers_as_the_command_line_does() {
+    let sandbox = club();
+    let server = Served::start(&sandbox, "");
+    for (path, command) in [
+        ("recommend?user=ann@local", "recommend ann"),
+        (
+            "recommend?user=ann&ranker=hyper:by=tags&n=2&since=99y",
+            "recommend ann --ranker hyper:by=tags -n 2 --since 99y",
+        ),
+        ("recommend?tags=botany,wind", "recommend --tags botany,wind"),
+        ("similar?kind=user&name=ann&space=tag&tfidf", "similar user ann --space tag --tfidf"),
+        (
+            "similar?kind=link&name=http://ferns.example/&to=user&raw=true",
+            "similar link http://ferns.example/ --to user --raw",
+        ),
+        ("similar?kind=tag&name=plants&min_users=2&to=link", "similar tag plants --min-users 2 --to link"),
+        ("similar?kind=tag&name=plants&for=bob", "similar tag plants --for bob"),
+        ("suggest-tags?user=ann&link=http://moss.example/", "suggest-tags ann http://moss.example/"),
+        ("stats", "stats"),
+    ] {
+        let expected: Value =
+            serde_json::from_str(&sandbox.ok(&format!("{command} --format json")).out).unwrap();
+        assert_ne!(expected, json!([]), "{command}");
+        assert_eq!(server.ok(&format!("/api/{path}")).json(), expected, "{path}");
+    }
+    let export = "url,tags\nhttp://moss.example/,botany\n";
+    sandbox.write("mine.csv", export);
+    let posted = server.post("/api/recommend", "application/octet-stream", export.as_bytes());
+    assert_eq!(posted.json(), Value::from(sandbox.rows("recommend --like mine.csv")));
+    let exported: Value = serde_json::from_str(&sandbox.ok("export --to jsonl --user cy").out).unwrap();
+    assert_eq!(server.ok("/api/posts?user=cy").json(), json!([exported]));
+}
+
+#[test]
+fn tags_and_links_come_with_their_counts() {
+    let sandbox = club();
+    let server = Served::start(&sandbox, "");
+    let ferns =
+        |users| json!({"link": "http://ferns.example/", "title": "Ferns of the north", "users": users});
+    assert_eq!(server.ok("/api/search?q=fern").json(), json!({"users": [], "tags": [], "links": [ferns(2)]}));
+    assert_eq!(
+        server.ok("/api/tag?name=botany&n=1").json(),
+        json!({"tag": "botany", "users": 1, "links": 2, "best_links": [ferns(1)], "best_users": [{"user": "bob", "links": 2}]})
+    );
+    let older = &server.ok("/api/link?name=http://ferns.example/&n=1&page=2").json()["posts"][0];
+    assert_eq!([&older["user"], &older["time"]], ["ann", "2006-01-10T00:00:00Z"]);
+}
+
+#[test]
+fn what_is_wrong_or_too_much_is_refused_with_its_cause() {
+    let sandbox = club();
+    let server = Served::start(&sandbox, "");
+    for (path, status, cause) in [
+        ("recommend", 400, "`user`"),
+        ("recommend?user=ann&tags=wind", 400, "one of"),
+        ("recommend?user=ann&n=201", 400, "1 to 200"),
+        ("recommend?user=ann&n=-1", 400, "1 to 200"),
+        ("recommend?user=ann&rankr=uth", 400, "`rankr`"),
+        ("recommend?user=ann&ranker=utx", 400, "unknown ranker"),
+        ("recommend?user=ann&ranker=ease", 400, "too long"),
+        ("recommend?user=ann&ranker=hyper:evolve=cut", 400, "too long"),
+        ("recommend?user=ann&since=soon", 400, "7d"),
+        ("recommend?tags=wind,zebra", 404, "`zebra`"),
+        ("recommend?user=%FF", 404, "no user"),
+        ("similar?kind=tag&name=wind&space=tag", 400, "link or user"),
+        ("similar?kind=user&name=ann&for=bob", 400, "kind=tag"),
+        ("suggest-tags?link=a&ranker=FolkRank", 400, "too long"),
+        ("nothing", 404, "nothing at this address"),
+    ] {
+        let answer = server.get(&format!("/api/{path}"));
+        assert!(
+            answer.status == status && answer.json()["error"].as_str().unwrap().contains(cause),
+            "{path}: {answer:?}"
+        );
+    }
+    assert_eq!(server.get("/api/recommend?user=anne").json()["nearest"][0], "ann");
+    assert_eq!(server.send("DELETE /api/posts?user=ann HTTP/1.1\r\nHost: localhost", b"").status, 405);
+}
+
+#[test]
+fn uploads_are_capped_before_and_after_unpacking() {
+    let sandbox = club();
+    let server = Served::start(&sandbox, "");
+    let post = |body: &[u8]| server.post("/api/recommend", "application/octet-stream", body);
+    let announced =
+        server.send("POST /api/recommend HTTP/1.1\r\nHost: localhost\r\nContent-Length: 40000000", b"");
+    assert!(announced.status == 413 && announced.body.contains("32 MiB"), "{announced:?}");
+
+    let tags: Vec<String> = (0..5000).map(|tag| format!("t{tag}")).collect();
+    let mut packed = GzEncoder::new(Vec::new(), Compression::fast());
+    write!(packed, "url,tags\n{}", format!("http://a.example/,\"{}\"\n", tags.join(",")).repeat(101))
+        .unwrap();
+    let crowded = post(&packed.finish().unwrap());
+    assert!(crowded.status == 413 && crowded.body.contains("500,000"), "{crowded:?}");
+
+    for (body, cause) in
+        [(&b""[..], "empty"), (b"Dear diary", "no known kind"), (b"url,tags\n", "no bookmark")]
+    {
+        let answer = post(body);
+        assert!(answer.status == 422 && answer.body.contains(cause), "{answer:?}");
+    }
+}

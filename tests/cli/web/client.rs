@@ -1,0 +1,132 @@
+//! A running `tagcube serve`, and just enough HTTP to ask it anything.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Child, Stdio};
+use std::time::{Duration, Instant};
+
+use scraper::{Html, Selector};
+use serde_json::Value;
+
+use crate::sandbox::Sandbox;
+
+pub struct Served {
+    child: Child,
+    port: u16,
+}
+
+#[derive(Debug)]
+pub struct Answer {
+    pub status: u16,
+    pub head: String,
+    pub body: String,
+}
+
+impl Served {
+    /// On a port of the system's choosing, and on loopback unless `args` has `--listen`.
+    pub fn start(sandbox: &Sandbox, args: &str) -> Self {
+        let listen = if args.contains("--listen") { "" } else { "--listen 127.0.0.1:0" };
+        let mut child =
+            sandbox.command(&format!("serve {listen} {args}")).stderr(Stdio::piped()).spawn().unwrap();
+        let lines = BufReader::new(child.stderr.take().unwrap()).lines();
+        let mut served = Self { child, port: 0 };
+        let line = lines
+            .map(Result::unwrap)
+            .find(|line| line.starts_with("Listening on"))
+            .expect("it did not start");
+        served.port = line.rsplit(':').next().unwrap().split('/').next().unwrap().parse().unwrap();
+        served
+    }
+
+    pub fn port(&self) -> u16 {
+        self.port
+    }
+
+    pub fn get(&self, path: &str) -> Answer {
+        self.get_with(path, "Host: localhost")
+    }
+
+    pub fn get_with(&self, path: &str, headers: &str) -> Answer {
+        self.send(&format!("GET {path} HTTP/1.1\r\n{headers}"), b"")
+    }
+
+    pub fn post(&self, path: &str, content_type: &str, body: &[u8]) -> Answer {
+        let headers =
+            format!("Host: localhost\r\nContent-Type: {content_type}\r\nContent-Length: {}", body.len());
+        self.send(&format!("POST {path} HTTP/1.1\r\n{headers}"), body)
+    }
+
+    pub fn send(&self, head: &str, body: &[u8]) -> Answer {
+        let mut stream = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
+        stream.write_all(&[head.as_bytes(), b"\r\nConnection: close\r\n\r\n", body].concat()).unwrap();
+        let mut text = String::new();
+        stream.read_to_string(&mut text).unwrap();
+        let (head, body) = text.split_once("\r\n\r\n").unwrap();
+        Answer { status: head[9..12].parse().unwrap(), head: head.into(), body: body.into() }
+    }
+
+    #[track_caller]
+    pub fn ok(&self, path: &str) -> Answer {
+        let answer = self.get(path);
+        assert_eq!(answer.status, 200, "{path}: {}", answer.body);
+        answer
+    }
+
+    /// Asks until the answer has this status. The limit only keeps a failure from hanging.
+    #[track_caller]
+    pub fn wait_for(&self, path: &str, status: u16) {
+        let start = Instant::now();
+        while self.get(path).status != status {
+            assert!(start.elapsed() < Duration::from_secs(120), "{path} never answered {status}");
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    }
+
+    /// Every page and feed that can be reached from `starts` by following links, with its address.
+    pub fn everything(&self, starts: &[&str]) -> Vec<(String, Answer)> {
+        let mut known: Vec<String> = starts.iter().map(|&start| start.into()).collect();
+        let mut pages = Vec::new();
+        while let Some(path) = known.get(pages.len()).cloned() {
+            let answer = self.ok(&path);
+            for href in answer.attributes("a", "href") {
+                if href.starts_with('/') && !known.contains(&href) {
+                    known.push(href);
+                }
+            }
+            pages.push((path, answer));
+        }
+        pages
+    }
+}
+
+impl Drop for Served {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+impl Answer {
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.body).unwrap()
+    }
+
+    pub fn texts(&self, selector: &str) -> Vec<String> {
+        texts(&self.body, selector)
+    }
+
+    pub fn attributes(&self, selector: &str, name: &str) -> Vec<String> {
+        let page = Html::parse_document(&self.body);
+        page.select(&Selector::parse(selector).unwrap())
+            .filter_map(|found| found.attr(name).map(String::from))
+            .collect()
+    }
+}
+
+/// The text of each element that the selector finds, as a browser would parse the page.
+pub fn texts(html: &str, selector: &str) -> Vec<String> {
+    let page = Html::parse_document(html);
+    page.select(&Selector::parse(selector).unwrap())
+        .map(|found| found.text().collect::<String>().trim().into())
+        .collect()
+}

@@ -1,0 +1,69 @@
+//! Atom, from the command line and from the server.
+
+use quick_xml::Reader;
+use quick_xml::events::Event;
+
+use super::client::Served;
+use super::{add, club};
+
+/// The version 5 UUID of `//moss.example/` in the URL namespace, by Python's `uuid.uuid5`. Changing it would
+/// make every reader show every link again.
+const MOSS_ID: &str = "urn:uuid:40a0ab4a-9583-5966-91a3-cee31139fa9c";
+
+/// The text of one child of each entry, from a feed that must be well-formed.
+fn of_entries(feed: &str, child: &str) -> Vec<String> {
+    let (mut reader, mut is_in_entry, mut found) = (Reader::from_str(feed), false, Vec::new());
+    loop {
+        match reader.read_event().unwrap() {
+            Event::Start(tag) if is_in_entry && tag.name().as_ref() == child => {
+                let text = reader.read_text(tag.name()).unwrap();
+                found.push(quick_xml::escape::unescape(&text).unwrap().into_owned());
+            }
+            Event::Start(tag) => is_in_entry |= tag.name().as_ref() == "entry",
+            Event::Eof => return found,
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn a_feed_has_no_filler_and_an_entry_keeps_its_id() {
+    let sandbox = club();
+    assert_eq!(sandbox.rows("recommend ann --ranker uhu").len(), 3);
+    sandbox.ok("recommend ann --ranker uhu --format atom -o ann.xml");
+    assert_eq!(of_entries(&sandbox.read("ann.xml"), "id"), [MOSS_ID]);
+
+    // Now another spelling is the commonest, under another title, and all the cube's ids have moved.
+    let again = "https://MOSS.example/?utm_source=x,<b>Moss</b> & \u{1}more";
+    add(&sandbox, &format!("user,link,title\nabe,{again}\nal,{again}\nabe,http://aa.example/,\n"));
+    let served = Served::start(&sandbox, "").ok("/feed/ann?ranker=uhu");
+    assert!(served.head.contains("application/atom+xml"));
+    assert!(
+        served.body.contains(
+            r#"rel="self" type="application/atom+xml" href="http://localhost/feed/ann?ranker=uhu""#
+        )
+    );
+    assert_eq!(of_entries(&served.body, "id"), [MOSS_ID]);
+    assert_eq!(of_entries(&served.body, "title"), ["<b>Moss</b> &  more"]);
+    assert_eq!(of_entries(&served.body, "summary"), ["saved by bob, who shares 1 of your links"]);
+}
+
+#[test]
+fn since_keeps_what_someone_saved_lately() {
+    let sandbox = club();
+    let feed = || sandbox.ok("recommend ann --ranker uhu --format atom --since 7d").out;
+    assert!(of_entries(&feed(), "title").is_empty());
+    let yesterday = jiff::Timestamp::now().as_second() - 86_400;
+    add(&sandbox, &format!("user,link,title,time\nbob,http://new.example/,Fresh,{yesterday}\n"));
+    assert_eq!(of_entries(&feed(), "title"), ["Fresh"]);
+}
+
+#[test]
+fn all_writes_a_file_for_each_user_inside_the_folder() {
+    let sandbox = club();
+    add(&sandbox, "user,link\n../../up,http://kites.example/\nAnn,http://kites.example/\n");
+    assert!(sandbox.exits(2, "recommend --all --format atom").err.contains("-o FOLDER"));
+    sandbox.ok("recommend --all --ranker uhu --format atom -o site/feeds");
+    assert_eq!(std::fs::read_dir(sandbox.path("site/feeds")).unwrap().count(), 6);
+    assert_eq!(of_entries(&sandbox.read("site/feeds/ann.xml"), "title"), ["Moss up close"]);
+}

@@ -1,0 +1,31 @@
+//! The server follows the store.
+
+use super::client::Served;
+use super::{CLUB, add, club};
+use crate::sandbox::Sandbox;
+
+#[test]
+fn it_starts_on_nothing_creates_nothing_and_picks_up_each_import() {
+    let sandbox = Sandbox::new();
+    let server = Served::start(&sandbox, "");
+    server.everything(&["/", "/search?q=a", "/api/stats", "/api/suggest-tags?link=a"]);
+    assert!(server.ok("/").body.contains("tagcube import FILE"));
+    assert!(!sandbox.path("tagcube-data").exists());
+
+    add(&sandbox, CLUB);
+    server.wait_for("/user/ann", 200);
+    // A name that sorts first moves every id.
+    add(&sandbox, "user,link,tags\nabe,http://aa.example/,aa\n");
+    server.wait_for("/tag/aa", 200);
+    assert_eq!(server.ok("/api/recommend?user=ann&ranker=uhu").json()[0]["link"], "http://moss.example/");
+}
+
+#[test]
+fn someone_forgotten_leaves_every_page() {
+    let sandbox = club();
+    let server = Served::start(&sandbox, "");
+    assert!(server.ok("/").body.contains("dee"));
+    sandbox.ok("forget dee");
+    server.wait_for("/user/dee", 404);
+    assert!(server.everything(&["/"]).iter().all(|(_, page)| !page.body.contains("kites")));
+}
