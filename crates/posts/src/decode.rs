@@ -3,6 +3,7 @@
 //! `encoding_rs_io` is not used, because it replaces invalid bytes where we must refuse them.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::io::{self, BufRead, Read};
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
@@ -92,8 +93,8 @@ pub struct TextReader<R> {
     text: String,
     /// How much of `text` was consumed.
     at: usize,
-    /// Line breaks before `text`.
-    lines: u64,
+    /// A place in `text` and its line, from which the next count goes on.
+    mark: Cell<(usize, u64)>,
     /// What the decoder said after the last of `text`.
     state: State,
     record_length: usize,
@@ -117,7 +118,7 @@ impl<R: Read> TextReader<R> {
             raw: Vec::with_capacity(CHUNK),
             text: String::new(),
             at: 0,
-            lines: 0,
+            mark: Cell::new((0, 1)),
             state: State::More,
             record_length: 0,
             limit: RECORD_LIMIT,
@@ -132,7 +133,10 @@ impl<R: Read> TextReader<R> {
 
     /// The line of the next byte, from 1.
     pub fn line(&self) -> u64 {
-        self.lines + 1 + memchr::memchr_iter(b'\n', &self.text.as_bytes()[..self.at]).count() as u64
+        let (from, line) = self.mark.get();
+        let line = line + memchr::memchr_iter(b'\n', &self.text.as_bytes()[from..self.at]).count() as u64;
+        self.mark.set((self.at, line));
+        line
     }
 
     /// Why reading failed, if it did.
@@ -153,7 +157,8 @@ impl<R: Read> TextReader<R> {
             }
             State::More => {}
         }
-        (self.lines, self.at) = (line - 1, 0);
+        self.at = 0;
+        self.mark.set((0, line));
         self.raw.clear();
         self.text.clear();
         let read = self.bytes.by_ref().take(CHUNK as u64).read_to_end(&mut self.raw);

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::io::{self, Read};
 
 /// This much may always come out of a file.
-const FREE: u64 = 128 << 20;
+const FREE: u64 = 64 << 20;
 
 /// Bookmarks shrink 3 to 30 times, and a bomb about 1,000 times for each layer.
 const RATIO: u64 = 200;
