@@ -83,7 +83,7 @@ pub fn on_state(error: anyhow::Error) -> anyhow::Error {
         Some(StateError::Io { .. }) => "Check the disk's free space and the folder's permissions",
         Some(StateError::Sql(_)) => {
             "Check the disk's free space and the folder's permissions. If the file is damaged, delete it: \
-             profiles and posts stay, but the names are harvested anew"
+             profiles and posts stay, but the names are harvested anew, and each `forget` must be repeated"
         }
         None => return error,
     };

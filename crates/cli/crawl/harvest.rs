@@ -182,7 +182,9 @@ impl<'a> Job<'a> {
             )),
             None => {}
         }
-        if harvest.pages > 0 || harvester.is_guided() {
+        if source.listings.pages.is_empty() && !harvester.is_guided() && !self.is_optional && !session.watch {
+            session.ui.note(format!("{name}: no listing to harvest; the config names its users."));
+        } else if harvest.pages > 0 || harvester.is_guided() {
             session.ui.note(format!(
                 "{name}: {} on {}.",
                 count(harvest.new_names, "new name"),

@@ -43,7 +43,13 @@ impl Roots {
                     .map(|user| Person::at(user).ok_or_else(|| not_instance(user)))
                     .collect::<Result<_, _>>()?;
                 // Beside a list, `url` may well be just the server that the instances are on.
-                people.extend(instance.filter(|_| users.is_empty() && written.directory.is_none()));
+                let is_server = |instance: &Person| {
+                    users
+                        .iter()
+                        .chain(&written.directory)
+                        .any(|under| under.contains(&format!("//{}/", instance.name)))
+                };
+                people.extend(instance.filter(|instance| !is_server(instance)));
                 people
             }
         };

@@ -203,7 +203,8 @@ fn announce(ui: &Ui, Wait { source, host, span, cause }: &Wait) {
 
 pub fn spoken(span: Duration) -> String {
     match span.as_secs() {
-        0..10 => format!("{:.1} seconds", span.as_secs_f32()),
+        0 => format!("{} ms", span.as_millis()),
+        1..10 => format!("{:.1} seconds", span.as_secs_f32()),
         _ => HumanDuration(span).to_string(),
     }
 }

@@ -152,9 +152,10 @@ fn describe(lines: &mut Vec<String>, source: &SourceStatus, activity: Activity, 
         HumanCount(backlog.read)
     ));
     lines.push(format!("  posts    {}", HumanCount(backlog.posts)));
-    lines.extend(last_harvest.map(|time| format!("  harvest  {} ago", spoken(now.since(time)))));
+    lines.extend(last_harvest.map(|time| format!("  harvest  last at {time}")));
     let (due, requests) = (count(backlog.due, "profile"), count(backlog.requests_left, "request"));
     lines.push(match backlog.next_due {
+        _ if backlog.due > 0 && time_left.is_zero() => format!("  queue    {due}: about {requests} left"),
         _ if backlog.due > 0 => format!("  queue    {due}: about {requests} and {} left", spoken(*time_left)),
         Some(next) => format!("  queue    empty; the next profile is due in {}", spoken(next.since(now))),
         None => "  queue    empty".into(),

@@ -43,8 +43,9 @@ impl Add<Duration> for Moment {
     }
 }
 
+/// Rounded up, so that no wait is ever short.
 pub(crate) fn micros(span: Duration) -> i64 {
-    span.as_micros().try_into().unwrap_or(i64::MAX)
+    span.as_nanos().div_ceil(1000).try_into().unwrap_or(i64::MAX)
 }
 
 impl fmt::Display for Moment {

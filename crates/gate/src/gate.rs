@@ -14,8 +14,8 @@ use crate::site::Trust;
 use crate::transport::Network;
 use crate::turn::{Turn, Turnstile};
 use crate::{
-    Crawl, CrawlDb, Error, Failure, Page, Recorder, Replay, Request, Response, Site, StateError, Transport,
-    Validators, host_key,
+    Cause, Crawl, CrawlDb, Error, Failure, Page, Recorder, Replay, Request, Response, Site, StateError,
+    Transport, Validators, host_key,
 };
 
 const MAX_REDIRECTS: usize = 5;
@@ -154,6 +154,11 @@ impl Gate {
         let mut faults = 0;
         loop {
             let (turn, spacing) = self.admit(&request.url, fetch, purpose).await?;
+            // A host that gave no answer last time is probably dead. Four more tries, at waits that have
+            // grown long, would keep every later run going for an hour.
+            if purpose == Purpose::Robots && faults == 0 && turn.pace.cause == Cause::Network {
+                faults = MAX_FAULTS - 1;
+            }
             let answer = self.exchange(request, turn, spacing).await?;
             match Verdict::of(&answer) {
                 Verdict::Busy(_) => continue,

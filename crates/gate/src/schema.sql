@@ -32,7 +32,8 @@ CREATE TABLE names (
     source   TEXT NOT NULL,
     name     TEXT NOT NULL,
     address  TEXT,             -- where the user has a server of their own
-    given    INTEGER NOT NULL, -- 1 if the config names them
+    given    INTEGER NOT NULL, -- 1 while the config names them
+    listed   INTEGER NOT NULL, -- 1 once a page or a command has; someone who is neither is not visited
     interest INTEGER NOT NULL, -- on how many pages of a guided harvest they were
     found_at INTEGER NOT NULL,
     UNIQUE (source, name)

@@ -10,7 +10,8 @@ use governor::{Quota, RateLimiter};
 
 use crate::lock::LockFile;
 use crate::pace::{Pace, Spacing};
-use crate::{Clock, Crawl, CrawlDb, Error, Wait, file_stem};
+use crate::robots::LIFETIME;
+use crate::{Cause, Clock, Crawl, CrawlDb, Error, Site, Wait, file_stem};
 
 /// How long after it was sent a request may reach its host. Only a process that dies with a request in
 /// flight needs this guess: the others count from the end of the answer.
@@ -49,7 +50,7 @@ pub(crate) struct Turn {
 }
 
 impl Turnstile {
-    pub fn new(crawl: &Crawl, site: &crate::Site, apart: Option<(CrawlDb, Arc<dyn Clock>)>) -> Self {
+    pub fn new(crawl: &Crawl, site: &Site, apart: Option<(CrawlDb, Arc<dyn Clock>)>) -> Self {
         let is_live = apart.is_none();
         let (db, clock) = apart.unwrap_or_else(|| (crawl.db.clone(), crawl.clock.clone()));
         let limiter = |quota| {
@@ -60,7 +61,7 @@ impl Turnstile {
             source: site.name.clone(),
             max_backoff: site.max_backoff,
             // governor counts nanoseconds in 64 bits, which a delay of centuries would overflow.
-            limiter: Quota::with_period(site.delay.min(crate::robots::LIFETIME)).map(limiter),
+            limiter: Quota::with_period(site.delay.min(LIFETIME)).map(limiter),
             db,
             clock,
             is_live,
@@ -96,7 +97,7 @@ impl Turnstile {
         }
         let last_at = self.clock.now() + FLIGHT.min(spacing.span());
         let not_before = last_at + turn.pace.backoff.min(self.max_backoff).max(spacing.delay);
-        let cause = if turn.pace.backoff.is_zero() { crate::Cause::Delay } else { turn.pace.cause };
+        let cause = if turn.pace.backoff.is_zero() { Cause::Delay } else { turn.pace.cause };
         Ok(self.db.set_pace(host, Pace { last_at, not_before, cause, ..turn.pace })?)
     }
 

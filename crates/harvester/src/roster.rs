@@ -49,7 +49,7 @@ impl<'a> Roster<'a> {
 
     /// Adds people, and gives the number who are new.
     pub fn add(self, source: &str, people: &[Person], now: Moment) -> Result<u64, StateError> {
-        self.0.write(|db| Ok(insert(db, source, people, now)?))
+        self.0.write(|db| Ok(list(db, source, people, now, 0)?))
     }
 
     /// As [`Self::add`], and moves them up the queue: the more often, the further.
@@ -59,19 +59,11 @@ impl<'a> Roster<'a> {
         people: &[Person],
         now: Moment,
     ) -> Result<u64, StateError> {
-        self.0.write(|db| {
-            let new = insert(db, source, people, now)?;
-            let mut promote =
-                db.prepare("UPDATE names SET interest = interest + 1 WHERE source = ? AND name = ?")?;
-            for name in people.iter().map(|person| &person.name).collect::<HashSet<_>>() {
-                promote.execute([source, name])?;
-            }
-            Ok(new)
-        })
+        self.0.write(|db| Ok(list(db, source, people, now, 1)?))
     }
 
     /// Makes these the people whom the config names, who are scraped before all others. Those it no longer
-    /// names stay, as if they had been harvested.
+    /// names are no longer visited, unless they were also added otherwise.
     pub fn set_given(self, source: &str, people: &[Person], now: Moment) -> Result<(), StateError> {
         self.0.write(|db| {
             insert(db, source, people, now)?;
@@ -117,10 +109,27 @@ impl<'a> Roster<'a> {
     }
 }
 
+fn list(
+    db: &Connection,
+    source: &str,
+    people: &[Person],
+    now: Moment,
+    interest: u32,
+) -> rusqlite::Result<u64> {
+    let new = insert(db, source, people, now)?;
+    let mut mark = db.prepare_cached(
+        "UPDATE names SET listed = 1, interest = interest + ? WHERE source = ? AND name = ?",
+    )?;
+    for name in people.iter().map(|person| &person.name).collect::<HashSet<_>>() {
+        mark.execute(params![interest, source, name])?;
+    }
+    Ok(new)
+}
+
 fn insert(db: &Connection, source: &str, people: &[Person], now: Moment) -> rusqlite::Result<u64> {
     let mut insert = db.prepare_cached(
-        "INSERT INTO names (source, name, address, given, interest, found_at)
-         SELECT ?, ?, ?, 0, 0, ? WHERE NOT EXISTS (SELECT 1 FROM forgotten WHERE digest = ?)
+        "INSERT INTO names (source, name, address, given, listed, interest, found_at)
+         SELECT ?, ?, ?, 0, 0, 0, ? WHERE NOT EXISTS (SELECT 1 FROM forgotten WHERE digest = ?)
          ON CONFLICT DO NOTHING",
     )?;
     let mut new = 0;
