@@ -1,1 +1,84 @@
-//! End-to-end tests of the crawl commands.
+//! The crawler, against servers on loopback that keep their own log of requests.
+//!
+//! Times are only ever checked from below, which a loaded machine cannot make fail.
+
+mod bad_input;
+mod commands;
+mod gate;
+mod guided;
+mod kinds;
+mod mock;
+mod processes;
+mod profiles;
+mod recording;
+mod site;
+
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tagcube_posts::Profile;
+
+use crate::sandbox::Sandbox;
+
+/// The delay of a source that does not set its own.
+const DELAY: Duration = Duration::from_millis(5);
+
+/// A `[[source]]` of this name, kind and address, with more keys.
+fn source(name: &str, kind: &str, url: &str, keys: &str) -> String {
+    let delay = if keys.contains("delay =") { "" } else { "delay = '5ms'" };
+    format!("[[source]]\nname = '{name}'\nkind = '{kind}'\nurl = '{url}'\n{delay}\n{keys}\n")
+}
+
+fn configure(sandbox: &Sandbox, sources: &str) {
+    sandbox.write("pipeline.toml", format!("contact = 'mailto:ops@example.org'\n{sources}"));
+}
+
+/// A sandbox with one source, called `s`.
+fn crawling(kind: &str, url: &str, keys: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    configure(&sandbox, &source("s", kind, url, keys));
+    sandbox
+}
+
+fn profile_file(user: &str) -> String {
+    format!("tagcube-data/profiles/s/{user}.xml")
+}
+
+fn profile(sandbox: &Sandbox, user: &str) -> Profile {
+    Profile::read(sandbox.read(&profile_file(user)).as_bytes()).unwrap()
+}
+
+/// The posts in the store that are not withdrawn.
+fn stored(sandbox: &Sandbox) -> Vec<Value> {
+    sandbox
+        .ok("export --to jsonl --include-hatena")
+        .out
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
+}
+
+/// `user link` for each of them, sorted.
+fn stored_links(sandbox: &Sandbox) -> Vec<String> {
+    let pair =
+        |post: &Value| format!("{} {}", post["user"].as_str().unwrap(), post["link"].as_str().unwrap());
+    let mut pairs: Vec<String> = stored(sandbox).iter().map(pair).collect();
+    pairs.sort();
+    pairs
+}
+
+#[track_caller]
+fn assert_says(text: &str, phrases: &[&str]) {
+    for phrase in phrases {
+        assert!(text.contains(phrase), "no `{phrase}` in:\n{text}");
+    }
+}
+
+#[track_caller]
+fn wait_until(mut is_done: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !is_done() {
+        assert!(started.elapsed() < Duration::from_secs(60), "it never happened");
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}

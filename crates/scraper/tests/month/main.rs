@@ -1,0 +1,93 @@
+//! Harvester and scraper, left running side by side for days on a simulated clock.
+#![allow(clippy::unwrap_used)]
+
+mod clock;
+mod site;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tagcube_gate::{Budget, Crawl, Gate, Moment};
+use tagcube_harvester::{Harvester, Kind, Listings};
+use tagcube_scraper::{Backlog, Layout, Schedule, Scraper};
+
+use crate::clock::Simulated;
+use crate::site::{DELAY, MAX_BACKOFF, NAMES, Site};
+
+const HOUR: Duration = Duration::from_secs(3600);
+
+/// The process's resident memory in kilobytes, where the system tells it.
+fn memory() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    status.split_once("VmRSS:")?.1.split_whitespace().next()?.parse().ok()
+}
+
+/// Crawls, and checks the rules that hold over any span. Gives what was done, and the memory at each hour.
+fn crawl_for(span: Duration) -> (Backlog, Vec<Option<u64>>) {
+    let (folder, clock) = (tempfile::tempdir().unwrap(), Arc::new(Simulated::default()));
+    let crawl = Crawl::open(folder.path(), "mailto:ops@example.org").unwrap();
+    let crawl =
+        crawl.with_clock(clock.clone()).with_budget(Budget::new(Some(Moment::default() + span), None));
+    let url: url::Url = "http://bookmarks.example".parse().unwrap();
+    let site = Site { clock: clock.clone(), books: Arc::default() };
+    let settings = tagcube_gate::Site {
+        delay: DELAY,
+        max_backoff: MAX_BACKOFF,
+        ..tagcube_gate::Site::new("s", url.clone())
+    };
+    let gate = Gate::with_transport(&crawl, settings, Box::new(site.clone()));
+    let (listings, layout) = (Listings::new(Kind::Html, url.clone()), Layout::new(Kind::Html, url));
+
+    let mut sizes = Vec::new();
+    let harvest = async {
+        while !crawl.is_over() {
+            assert_eq!(Harvester::new(&gate, &listings).pass(&|_| {}).await.unwrap().failed, 0);
+            crawl.sleep(HOUR / 2).await;
+        }
+    };
+    let scrape = async { Scraper::new(&gate, &layout, Schedule::default()).watch(&|_| {}).await.unwrap() };
+    let measure = async {
+        while !crawl.is_over() {
+            crawl.sleep(HOUR).await;
+            sizes.push(memory());
+        }
+    };
+    let (_, scrape, _) = clock.run(async { tokio::join!(harvest, scrape, measure) });
+
+    let books = site.books.lock().unwrap();
+    let used = books.calm_requests as f64 * DELAY.as_secs_f64() / books.calm_time.as_secs_f64();
+    println!(
+        "{} requests, {} refused, {} early; {:.1}% used outside backoff",
+        books.requests,
+        books.refused,
+        books.early,
+        100.0 * used
+    );
+    assert!(books.refused > 0 && scrape.failed == 0);
+    assert_eq!(books.early, 0);
+    assert!(used >= 0.95);
+    assert!(books.oldest_robots <= 24 * HOUR);
+    (Backlog::of(crawl.db(), "s", &Schedule::default(), crawl.now()).unwrap(), sizes)
+}
+
+#[test]
+fn two_days_with_a_short_and_a_long_spell_of_503() {
+    assert!(crawl_for(48 * HOUR).0.read > 150);
+}
+
+#[test]
+#[ignore = "100,000 requests take minutes in a debug build"]
+fn a_month_of_6000_names_in_flat_memory() {
+    let (backlog, sizes) = crawl_for(30 * 24 * HOUR);
+    let peak =
+        |days: std::ops::Range<usize>| sizes[days.start * 24..days.end * 24].iter().flatten().max().copied();
+    let (early, late) = (peak(0..10), peak(20..30));
+    println!(
+        "{} names, {} profiles; {early:?} kB in the first ten days, {late:?} in the last",
+        backlog.names, backlog.read
+    );
+    assert_eq!(backlog.names, NAMES);
+    assert!(backlog.read >= 3300);
+    // The queue's 3,000 further names and SQLite's cache may grow; nothing may grow with the requests.
+    assert!(early.zip(late).is_none_or(|(early, late)| late < early + 4096));
+}
