@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+# A month of crawling on a simulated clock.
+# shellcheck source=.ci/lib.sh
+source .ci/lib.sh
+cargo test --locked --test month -- --ignored --nocapture

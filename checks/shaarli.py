@@ -1,0 +1,197 @@
+"""Crawls real Shaarli servers on loopback, and checks the posts and recommendations that come of it.
+
+Usage: shaarli.py TAGCUBE. Needs Debian's shaarli and php-cli.
+"""
+
+import base64
+import contextlib
+import hmac
+import json
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+SECRET = b"test-secret"
+ODD_LINK = "https://odd.example/a?x=1&y=%E8%8C%B6#part"
+ODD_TITLE = 'Tom & Jerry <b> "q" 日本語'
+
+# Ann, Ben and Cat bake; only Ann lacks the rye loaf. Dan watches birds.
+SAVED = {
+    "ann": ["starter", "oven", "flour"],
+    "ben": ["starter", "oven", "flour", "rye"],
+    "cat": ["starter", "oven", "rye", "bagel"],
+    "dan": ["owl", "swift", "wren"],
+    "eve": ["hidden"],
+}
+SETTINGS: dict[str, dict[str, Any]] = {
+    # The setting reads backwards: False turns permalink mode on.
+    "ben": {"feed": {"rss_permalinks": False}, "translation": {"language": "fr"}},
+    "cat": {"privacy": {"hide_timestamps": True}},
+    "eve": {"privacy": {"hide_public_links": True, "force_login": True}},
+}
+
+
+def install(home: Path, settings: dict[str, Any]) -> None:
+    """Makes a copy of Shaarli that keeps everything under `home`, and contacts nobody."""
+    shutil.copytree("/usr/share/shaarli", home, symlinks=True)
+    data = home / "state"
+    for folder in ["tmp", "thumbnails", "pages"]:
+        (data / folder).mkdir(parents=True)
+    index = home / "index.php"
+    own_config = f"new ConfigManager('{data}/config')"
+    index.write_text(index.read_text().replace("new ConfigManager()", own_config))
+    places = {
+        "data_dir": "",
+        "datastore": "datastore.php",
+        "ban_file": "bans.php",
+        "updates": "updates.txt",
+        "log": "log.txt",
+        "update_check": "update_check.txt",
+        "history": "history.php",
+        "raintpl_tmp": "tmp/",
+        "thumbnails_cache": "thumbnails",
+        "page_cache": "pages",
+    }
+    config = {
+        "credentials": {"login": "owner", "salt": "s", "hash": "x"},
+        "general": {
+            "timezone": "UTC",
+            "retrieve_description": False,
+            "enable_async_metadata": False,
+        },
+        "updates": {"check_updates": False},
+        "thumbnails": {"mode": "none"},
+        "translation": {"language": "en"},
+        "api": {"enabled": True, "secret": SECRET.decode()},
+        "resource": {key: f"{data}/{name}" for key, name in places.items()},
+    } | settings
+    (data / "config.json.php").write_text(f"<?php /*\n{json.dumps(config)}\n*/ ?>")
+
+
+@contextlib.contextmanager
+def serve(home: Path) -> Iterator[str]:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = ["php", "-S", f"127.0.0.1:{port}", "-t", str(home)]
+    with subprocess.Popen(command, cwd=home, stderr=subprocess.DEVNULL) as server:
+        try:
+            while not is_listening(port):
+                assert server.poll() is None, "php did not start"
+                time.sleep(0.05)
+            yield f"127.0.0.1:{port}"
+        finally:
+            server.terminate()
+
+
+def is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def api(host: str, method: str, path: str, body: Any = None) -> Any:
+    def encode(part: bytes) -> bytes:
+        return base64.urlsafe_b64encode(part).rstrip(b"=")
+
+    claims = [{"typ": "JWT", "alg": "HS512"}, {"iat": int(time.time())}]
+    signed = b".".join(encode(json.dumps(part).encode()) for part in claims)
+    token = signed + b"." + encode(hmac.digest(SECRET, signed, "sha512"))
+    request = urllib.request.Request(
+        f"http://{host}/api/v1/{path}",
+        data=json.dumps(body).encode() if body else None,
+        headers={
+            "Authorization": f"Bearer {token.decode()}",
+            "Content-Type": "application/json",
+        },
+        method=method,
+    )
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with direct.open(request) as response:
+        return json.loads(response.read() or "null")
+
+
+def link(word: str) -> str:
+    return f"https://{word}.example/"
+
+
+def save(host: str, url: str, **fields: Any) -> int:
+    usual = {"title": url, "private": False, "created": "2024-07-01T12:00:00+02:00"}
+    return int(api(host, "POST", "links", {"url": url} | usual | fields)["id"])
+
+
+def tagcube(folder: Path, status: int, *args: str) -> subprocess.CompletedProcess[str]:
+    ran = subprocess.run(
+        [sys.argv[1], *args], cwd=folder, capture_output=True, text=True, check=False
+    )
+    assert ran.returncode == status, ran
+    return ran
+
+
+def stored(folder: Path) -> dict[tuple[str, str], Any]:
+    lines = tagcube(folder, 0, "export", "--to", "jsonl", "--include-private").stdout
+    posts = map(json.loads, lines.splitlines())
+    return {(post["user"], post["link"]): post for post in posts}
+
+
+def configure(folder: Path, hosts: list[str]) -> None:
+    (folder / "pipeline.toml").write_text(
+        'contact = "mailto:ci@example.org"\n[[source]]\nname = "club"\nkind = "shaarli"\n'
+        'delay = "20ms"\nrefresh_after = "0s"\n'
+        f"users = {json.dumps([f'http://{host}/' for host in hosts])}\n"
+    )
+
+
+def check(folder: Path, hosts: dict[str, str]) -> None:
+    expected = set()
+    for name, words in SAVED.items():
+        for word in words:
+            save(hosts[name], link(word), tags=["birds" if name == "dan" else "bread"])
+            expected.add((hosts[name], link(word)))
+    walled, ben, dan = hosts.pop("eve"), hosts["ben"], hosts["dan"]
+    expected.remove((walled, link("hidden")))
+    save(ben, link("private"), private=True, tags=["bread"])
+    note, tags = "one & <two>", ["C++", "R&D", "日本語"]
+    odd = save(ben, ODD_LINK, title=ODD_TITLE, description=note, tags=[*tags, ".mine"])
+    # More than the 50 that a feed shows by default.
+    for number in range(55):
+        save(dan, link(f"gull{number}"), tags=["birds"])
+        expected.add((dan, link(f"gull{number}")))
+
+    configure(folder, list(hosts.values()))
+    quiet = tagcube(folder, 0, "run", "--quiet")
+    assert quiet.stdout + quiet.stderr == "", quiet
+    posts = stored(folder)
+    assert set(posts) == expected | {(ben, ODD_LINK)}, set(posts) ^ expected
+    post = posts[ben, ODD_LINK]
+    fields = [post["title"], post["note"], post["tags"], post["time"]]
+    assert fields == [ODD_TITLE, note, tags, "2024-07-01T10:00:00Z"], post
+    assert posts[hosts["cat"], link("rye")]["time"] is None
+
+    advice = tagcube(folder, 0, "recommend", hosts["ann"], "--format", "json")
+    best = [row["link"] for row in json.loads(advice.stdout)]
+    assert best[0] == link("rye") and link("bagel") in best[1:3], best
+
+    api(ben, "DELETE", f"links/{odd}")
+    configure(folder, [*hosts.values(), walled])
+    assert walled in tagcube(folder, 1, "run", "--quiet").stderr
+    assert set(stored(folder)) == expected
+    print(f"{len(posts)} posts of {len(hosts)} instances; the first advice is right")
+
+
+def main() -> None:
+    with contextlib.ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        for name in SAVED:
+            install(folder / name, SETTINGS.get(name, {}))
+        hosts = {name: stack.enter_context(serve(folder / name)) for name in SAVED}
+        check(folder, hosts)
+
+
+if __name__ == "__main__":
+    main()
