@@ -1,7 +1,9 @@
 //! `tagcube forget`.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::io::{self, ErrorKind, Write};
+use std::path::Path;
 
 use anyhow::{Context as _, bail};
 use tagcube_store::{Account, AccountId, Store, find_account};
@@ -35,10 +37,14 @@ impl Forget {
 
         // The crawl first, so that a running one brings nothing back.
         let recordings = crawl::forget(context, &account.source, &account.name)?;
+        // The scraper knows its own file names, and the store those of profiles that were copied in.
+        for path in locked.store.snapshot()?.profile_paths(&account.source, &account.name)? {
+            remove(&context.profiles_dir().join(path), |file| fs::remove_file(file))?;
+        }
         let bar = context.ui.spinner("rewriting the store");
         let posts = locked.store.forget(&account.source, &account.name);
         // Also after a failure, which may have come once the posts were gone.
-        remove_index(context)?;
+        remove(&context.index_dir(), |folder| fs::remove_dir_all(folder))?;
         let posts =
             posts.map_err(store_failure).context("not all is erased yet, so run the same command again")?;
         drop(bar);
@@ -72,12 +78,11 @@ impl Forget {
     }
 }
 
-fn remove_index(context: &Context) -> anyhow::Result<()> {
-    let folder = context.index_dir();
-    match std::fs::remove_dir_all(&folder) {
+fn remove(path: &Path, delete: fn(&Path) -> io::Result<()>) -> anyhow::Result<()> {
+    match delete(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        removed => removed.with_context(|| {
-            format!("cannot delete {}, which holds them; delete it by hand", folder.display())
+        deleted => deleted.with_context(|| {
+            format!("cannot delete {}; delete it by hand, and run this again", path.display())
         }),
     }
 }

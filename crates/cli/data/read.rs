@@ -108,6 +108,7 @@ pub fn explain(error: &Error) -> String {
             "Export the bookmarks as HTML, save a workbook as CSV, unpack an archive that is not zip or gzip, or \
              give --encoding utf-16le"
         }
+        Problem::Newer(_) => "Upgrade tagcube",
         Problem::Passwords => "If they are bookmarks, delete that column",
         Problem::NoSuchColumn(_) => "Compare --columns, written FIELD=COLUMN, with the file's first row",
         Problem::AmbiguousDate { .. } => "Say which with --date-order dmy or --date-order mdy",

@@ -30,6 +30,9 @@ pub enum Problem {
     /// A zip or Parquet file, which has no lines, is broken or uses what we cannot read.
     #[error("the {0} file is cut off, damaged or of an unsupported kind ({1})")]
     Container(&'static str, String),
+    /// It is a profile of a later release.
+    #[error("{0}")]
+    Newer(XmlError),
     /// It holds nothing.
     #[error("the file is empty")]
     Empty,
@@ -77,6 +80,7 @@ impl From<XmlError> for Problem {
     fn from(error: XmlError) -> Self {
         match error {
             XmlError::Text(error) => Self::Text(error),
+            XmlError::Newer(_) => Self::Newer(error),
             XmlError::Malformed { line, reason } => Self::Malformed { line, reason },
         }
     }

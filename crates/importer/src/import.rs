@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use tagcube_posts::XmlHeader;
 use tagcube_store::{Batch, Changes, Mode, Scope, Store, Writer};
 
-use crate::input::{Document, Found, Input, walk};
+use crate::input::{Document, Found, Input, walk, without_companions};
 use crate::queue::{self, Receiver};
 use crate::read::read_document;
 use crate::{Error, Problem, ReadOptions, Reading};
@@ -94,7 +94,7 @@ pub fn import(
     progress: impl Fn(u64) + Sync,
     each: impl FnMut(Outcome),
 ) -> Result<(), tagcube_store::Error> {
-    let jobs = paths.iter().map(|path| Job { path: path.clone(), profile: None });
+    let jobs = without_companions(paths).into_iter().map(|path| Job { path: path.clone(), profile: None });
     run(store, &jobs.collect::<Vec<_>>(), options, &progress, each)
 }
 

@@ -105,6 +105,14 @@ impl<'a> Snapshot<'a> {
         Ok(select.query_row([path], |row| row.get(0)).optional()?)
     }
 
+    /// The paths under which this user's profiles were imported.
+    pub fn profile_paths(&self, source: &str, name: &str) -> Result<Vec<String>, Error> {
+        let mut select = self.db.prepare(
+            "SELECT path FROM profile_files JOIN accounts ON id = account WHERE source = ? AND name = ?",
+        )?;
+        Ok(select.query_map((source, name), |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
     /// A secret of this store's, so that its pseudonyms are the same in every export and cannot be guessed.
     pub fn pseudonym_key(&self) -> Result<[u8; 32], Error> {
         derived_key(&self.db, "tagcube pseudonyms")

@@ -36,9 +36,10 @@ impl Audience {
     }
 }
 
-/// False for `for:NAME`, which sent a link to someone in private, and for the site's own `system:` tags.
+/// False for `for:NAME`, which sent a link to someone in private, and for a site's own marks:
+/// `system:...` and `linkding:bookmarks.archived`.
 pub fn is_cube_tag(tag: &str) -> bool {
-    !has_prefix(tag, "for:") && !has_prefix(tag, "system:")
+    !has_prefix(tag, "for:") && !has_prefix(tag, "system:") && tag != "linkding:bookmarks.archived"
 }
 
 /// Whether a tag on a post from this site is in the cube, under any policy.

@@ -94,7 +94,10 @@ fn others_see_no_private_post_and_no_hidden_tag() {
             &mut store,
             Mode::Merge,
             site,
-            &[post("a", "open For:bob system:unfiled .net"), private(post("b", "x"))],
+            &[
+                post("a", "open For:bob system:unfiled linkding:bookmarks.archived .net"),
+                private(post("b", "x")),
+            ],
         );
         let snapshot = store.snapshot().unwrap();
         let visible = |include_private| {
@@ -109,6 +112,22 @@ fn others_see_no_private_post_and_no_hidden_tag() {
         assert_eq!(visible(true), [post("a", tags), private(post("b", "x"))]);
         assert_eq!(snapshot.private_posts().unwrap(), 1);
     }
+}
+
+#[test]
+fn the_views_show_what_the_cube_sees() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let mut store = Store::open(file.path()).unwrap();
+    let tags = "open For:bob system:unfiled linkding:bookmarks.archived .net";
+    apply(&mut store, Mode::Merge, Some(Site::Pinboard), &[post("a", tags), private(post("b", "x"))]);
+    apply(&mut store, Mode::Merge, None, &[post("c", ".net")]);
+    let db = rusqlite::Connection::open(&file).unwrap();
+    let ask = |sql| db.query_row(sql, [], |row| row.get::<_, String>(0)).unwrap();
+    assert_eq!(ask("SELECT group_concat(link ORDER BY link) FROM public_posts"), "a,c");
+    assert_eq!(
+        ask("SELECT group_concat(link || ' ' || tag ORDER BY link) FROM public_assignments"),
+        "a open,c .net"
+    );
 }
 
 #[test]

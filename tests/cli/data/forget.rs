@@ -21,6 +21,10 @@ fn none_of_their_bytes_remain_and_they_do_not_come_back() {
         sandbox.write("a.csv", table(&note.replace(',', "")));
         sandbox.ok("import a.csv --replace");
     }
+    let profile =
+        "<posts user='zebulon' source='local' complete='no'><post href='http://zebra.example/0'/></posts>";
+    sandbox.write("tagcube-data/profiles/local/copied in.xml", profile);
+    sandbox.ok("import");
     sandbox.ok("index");
     sandbox.ok("index --include-private");
     let data = sandbox.path("tagcube-data");

@@ -88,6 +88,16 @@ fn two_data_sets_do_not_merge() {
 }
 
 #[test]
+fn a_data_set_named_file_by_file_is_still_one_data_set() {
+    let sandbox = Sandbox::new();
+    sandbox.write("films/movies.csv", "movieId,title\n3,Heist\n");
+    sandbox.write("films/ratings.csv", "userId,movieId,rating\n9,3,4.0\n");
+    sandbox.write("films/tags.csv", "userId,movieId,tag\n4,3,slow\n");
+    sandbox.ok("import films/movies.csv films/ratings.csv films/tags.csv");
+    assert_eq!(brief(&sandbox, ""), ["4@films 3 slow"]);
+}
+
+#[test]
 fn standard_input_is_a_file_like_any_other() {
     let sandbox = sandbox_with(&["club.csv"]);
     let input = File::open(sandbox.path("club.csv")).unwrap();

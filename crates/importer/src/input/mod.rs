@@ -12,7 +12,7 @@ use std::rc::Rc;
 pub use budget::Budget;
 use bytes::Bytes;
 use flate2::read::MultiGzDecoder;
-pub use walk::{Document, Found, walk};
+pub use walk::{Document, Found, walk, without_companions};
 use zip::ZipArchive;
 
 use crate::Problem;
@@ -95,10 +95,8 @@ impl Input {
         Self { name, folder, place, budget: Rc::new(budget), layers: 0 }
     }
 
-    /// The last part of its name, in lower case and without `.gz`.
     pub fn file_name(&self) -> String {
-        let name = self.name.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
-        name.strip_suffix(".gz").unwrap_or(&name).to_owned()
+        plain_file_name(&self.name)
     }
 
     /// The file of this name in the same folder on disk, gzipped or not.
@@ -205,6 +203,12 @@ impl Read for Failing {
     fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
         Err(self.0.take().unwrap_or_else(|| io::ErrorKind::UnexpectedEof.into()))
     }
+}
+
+/// The last part of a path, in lower case and without `.gz`.
+fn plain_file_name(path: &str) -> String {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
+    name.strip_suffix(".gz").unwrap_or(&name).to_owned()
 }
 
 fn one_deeper(layers: usize) -> Result<usize, Problem> {

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{Input, Place, Stream};
+use super::{Input, Place, Stream, plain_file_name};
 use crate::formats::{DataSet, Names};
 use crate::{Error, Problem, ReadOptions};
 
@@ -52,6 +52,21 @@ pub fn walk<T>(
             walker.file(input, set.map(|set| (set, companions.as_slice())), |_| false)
         }
     }
+}
+
+/// Leaves only the main file of each data set, since `import lastfm/*` names its artists and ratings too.
+pub fn without_companions(paths: &[PathBuf]) -> Vec<&PathBuf> {
+    let name = |path: &Path| plain_file_name(&path.to_string_lossy());
+    let mut folders: BTreeMap<Option<&Path>, Vec<String>> = BTreeMap::new();
+    for path in paths {
+        folders.entry(path.parent()).or_default().push(name(path));
+    }
+    let sets: BTreeMap<_, _> =
+        folders.iter().map(|(folder, names)| (*folder, DataSet::among(names))).collect();
+    let is_companion = |path: &Path| {
+        sets[&path.parent()].is_some_and(|(set, main)| set.owns(&name(path)) && name(path) != main)
+    };
+    paths.iter().filter(|path| !is_companion(path)).collect()
 }
 
 struct Walker<'a, T> {

@@ -21,7 +21,7 @@ fn tides() -> Post {
     }
 }
 
-const PERSONAL: [&str; 7] = [
+const PERSONAL: [&str; 9] = [
     r#"<!DOCTYPE NETSCAPE-Bookmark-file-1><DL><DT><A HREF="https://sea.example/" ADD_DATE="1600000000" TAGS="long read,user">Tides</A></DL>"#,
     r#"<!DOCTYPE html><html><head><title>Pocket Export</title></head><body><h1>Unread</h1><ul>
        <li><a href="https://sea.example/" time_added="1600000000" tags="long read,user">Tides</a></li></ul></body></html>"#,
@@ -31,6 +31,8 @@ const PERSONAL: [&str; 7] = [
     r#"{"guid":"root________","title":"","type":"text/x-moz-place-container","children":[
        {"title":"Tides","dateAdded":1600000000000000,"tags":"long read,user","uri":"https://sea.example/"},{"type":"text/x-moz-place-separator"}]}"#,
     r#"[{"title":"Tides","url":"https://sea.example/","tags":[{"name":"long read"},"user"],"savedAt":"2020-09-13T12:26:40Z"}]"#,
+    "Title,URL,ID,Document tags,Saved date,Location\nTides,https://sea.example/,7,\"['long read', 'user']\",2020-09-13 12:26:40.5+00:00,new\n",
+    "title,url,tags,description,comments,annotations,created_at\nTides,https://sea.example/,\"long read,user\",,,,2020-09-13 12:26:40\n",
 ];
 
 #[test]
@@ -68,6 +70,7 @@ fn description_is_the_title_or_the_note_as_the_site_means_it() {
         r#"[{"href":"http://a.example/","description":"Title","extended":"Note","tags":""}]"#,
         r#"[{"url":"http://a.example/","title":"Title","description":"Note","tags":[""],"others":1,"owner":"u"}]"#,
         r#"<dl><dt><a href="http://a.example/" description="Note">Title</a></dl>"#,
+        "title,url,tags,description,annotations\nTitle,http://a.example/,no_tag,Note,\n",
         "url,title,note,excerpt\nhttp://a.example/,Title,Note,The page's own words\n",
     ] {
         let post = &posts(file)[0];

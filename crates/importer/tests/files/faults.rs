@@ -167,6 +167,7 @@ fn an_unknown_format_is_no_success() {
         "<?xml version='1.0'?><result code='access denied'/>",
         r#"{"error": "rate limit"}"#,
         "[1, 2]",
+        "1\t2\ta,b\n1\t3\tsome,link,title\n1\t4\tc\n",
     ] {
         assert_refused(file, "no known kind of bookmark export");
     }

@@ -113,7 +113,7 @@ mod tests {
             ("<posts>\n\n<post href='a&b'/></posts>", "line 3: "),
             ("<posts/>\n<posts/>", "line 2: more follows </posts>"),
             ("<result code='denied'/>", "line 1: the root is <result>"),
-            ("<posts version='2' complete='yes'/>", "line 1: a newer tagcube"),
+            ("<posts version='2' complete='yes'/>", "a newer tagcube"),
             (&format!("<posts>{}", "<a>".repeat(999)), "line 1: elements nest deeper"),
         ] {
             let error = records(xml).unwrap_err().to_string();

@@ -19,6 +19,9 @@ pub enum XmlError {
     /// It could not be read as text.
     #[error(transparent)]
     Text(#[from] DecodeError),
+    /// It is a profile of a later release.
+    #[error("a newer tagcube wrote this profile (version {0}, and this one reads up to {VERSION})")]
+    Newer(u32),
     /// It is cut off, malformed or something else.
     #[error("line {line}: {reason}")]
     Malformed {
@@ -41,6 +44,7 @@ pub struct XmlReader<R> {
 #[derive(Default)]
 struct Elements {
     has_root: bool,
+    version: u32,
     header: XmlHeader,
     /// del.icio.us puts `tag` on the root, and Pinboard does not.
     is_delicious: bool,
@@ -62,7 +66,10 @@ impl<R: Read> XmlReader<R> {
         while !reader.elements.has_root {
             reader.step()?;
         }
-        Ok(reader)
+        match reader.elements.version {
+            ..=VERSION => Ok(reader),
+            newer => Err(XmlError::Newer(newer)),
+        }
     }
 
     /// The root's attributes.
@@ -150,11 +157,7 @@ impl Elements {
                 "complete" => self.header.complete = Some(parse_flag(&value) == Some(true)),
                 "gone" => self.header.gone = parse_flag(&value) == Some(true),
                 "tag" => self.is_delicious = true,
-                "version" if value.parse().is_ok_and(|version: u32| version > VERSION) => {
-                    return Err(format!(
-                        "a newer tagcube wrote this profile (version {value}); upgrade to read it"
-                    ));
-                }
+                "version" => self.version = value.parse().unwrap_or(0),
                 _ => {}
             }
         }

@@ -64,4 +64,5 @@ SELECT source, name AS user, link, tag.value AS tag, time
 FROM posts JOIN accounts ON accounts.id = posts.account, json_each(posts.tags) AS tag
 WHERE NOT private AND NOT withdrawn
   AND tag.value NOT LIKE 'for:%' AND tag.value NOT LIKE 'system:%'
+  AND tag.value <> 'linkding:bookmarks.archived'
   AND NOT (tag.value LIKE '.%' AND coalesce(site, '') IN ('pinboard', 'shaarli'));

@@ -58,6 +58,23 @@ impl Split {
         if count < self.rows.len() { self.rows.drain(..count).count() } else { 0 }
     }
 
+    /// Known names are not proof: a row of data may have the tags "link" and "title", and a README a
+    /// heading "Links".
+    fn has_header_at(&self, at: usize, mapping: &Mapping) -> bool {
+        let Some(column) = mapping.column_of(Field::Link) else { return false };
+        let row = &self.rows[at];
+        let wide_rows_above =
+            self.rows[..at].iter().filter(|above| filled_width(above) >= row.len().max(3)).count();
+        if wide_rows_above > 2 || row.iter().any(|cell| cell.trim().contains('\t')) {
+            return false;
+        }
+        let has_number = row.iter().any(|cell| cell.trim().parse::<f64>().is_ok_and(f64::is_finite));
+        let is_bare = row.get(column).is_some_and(|name| !name.contains([',', ';', ':']));
+        let link = self.rows.get(at + 1).and_then(|next| next.get(column)).map(str::trim);
+        let leads_links = link.is_none_or(|link| link.is_empty() || is_like_a_link(link));
+        mapping.fields.len() > 1 || (is_bare && !has_number && leads_links)
+    }
+
     /// The last row is left out, since the preview may stop in the middle of it.
     fn is_regular(&self) -> bool {
         let width = self.rows.first().map_or(0, StringRecord::len);
@@ -81,7 +98,7 @@ impl Layout {
                 split.rows.iter().take_while(|row| !row.iter().any(|cell| is_web_link(cell.trim())));
             for (at, row) in above_data.enumerate() {
                 match columns.assign(&cells(row)) {
-                    Ok(mapping) if is_header(row, split.rows.get(at + 1), &mapping) => {
+                    Ok(mapping) if split.has_header_at(at, &mapping) => {
                         candidates.push(Self::under(row, at, split.syntax, mapping));
                     }
                     Ok(_) => {}
@@ -162,15 +179,6 @@ impl Origin {
 
 fn cells(row: &StringRecord) -> Vec<&str> {
     row.iter().collect()
-}
-
-/// One known name is weak proof: a row of ids may have the tag "link", and a README a heading "Links".
-fn is_header(row: &StringRecord, next: Option<&StringRecord>, mapping: &Mapping) -> bool {
-    let Some(at) = mapping.column_of(Field::Link) else { return false };
-    let has_number = row.iter().any(|cell| cell.trim().parse::<f64>().is_ok_and(f64::is_finite));
-    let is_bare = row.get(at).is_some_and(|name| !name.contains([',', ';', ':']));
-    let link = next.and_then(|row| row.get(at)).map(str::trim).filter(|link| !link.is_empty());
-    mapping.fields.len() > 1 || (is_bare && !has_number && link.is_none_or(is_like_a_link))
 }
 
 /// Whether a first row is a header, although the columns were given by position.

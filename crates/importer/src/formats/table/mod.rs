@@ -60,7 +60,7 @@ fn describe(origin: Origin) -> (&'static str, Dialect) {
         Origin::Tagcube => ("table", commas, Keeper::Public),
         Origin::Pocket => ("pocket-csv", |_| Separator::Pipe, Keeper::Person),
         Origin::Raindrop => ("raindrop-csv", commas, Keeper::Person),
-        Origin::ReadingList => ("reading-list-csv", commas, Keeper::Person),
+        Origin::ReadingList => ("reading-list-csv", Separator::of_table, Keeper::Person),
         Origin::TagRec => ("tagrec", commas, Keeper::Public),
         Origin::HetRec => ("hetrec", commas, Keeper::Public),
         Origin::MovieLens => ("movielens", Separator::of_table, Keeper::Public),
@@ -97,6 +97,8 @@ fn draft_of(rows: &Rows, layout: &Layout) -> Result<Draft, Problem> {
         }
         match layout.origin {
             Origin::Tagcube => draft.set(field, from_spreadsheet_cell(cell))?,
+            // Diigo's word for none.
+            Origin::ReadingList if field == Field::Tags && cell == "no_tag" => {}
             _ if cell.contains('\r') => draft.set(field, cell.replace("\r\n", "\n").trim())?,
             _ if matches!(field, Field::User | Field::Link) => {
                 draft.set(field, without_decimal_point(cell.trim()))?;
