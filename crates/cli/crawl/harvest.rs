@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context as _, bail};
-use tagcube_gate::{Error, Stage, StateError};
+use tagcube_gate::{Stage, StateError};
 use tagcube_harvester::{self as harvester, Event, Guide, Harvester, Trouble};
 use tagcube_store::{Policy, Store, find_account};
 
@@ -148,8 +148,8 @@ impl<'a> Job<'a> {
             all.failed += harvest.failed;
             all.halt = harvest.halt;
             if self.session.watch {
-                let away_until = if let Some(Error::Away { until, .. }) = all.halt { until } else { started };
-                let next = away_until.max(started + source.harvest_every);
+                let retry_at = all.halt.as_ref().and_then(|error| error.retry_at(crawl.now()));
+                let next = retry_at.unwrap_or(started + source.harvest_every);
                 // Also a pass that makes no request must not spin.
                 crawl.sleep(next.since(crawl.now()).max(Duration::from_millis(100))).await;
             }

@@ -1,7 +1,7 @@
 //! `tagcube init`.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context as _, bail};
@@ -79,13 +79,8 @@ fn template(kind: Kind) -> String {
 fn create(path: &Path, content: &[u8]) -> anyhow::Result<()> {
     let write = || {
         path.parent().map(fs::create_dir_all).transpose()?;
-        File::create_new(path)?.write_all(content)
+        // A file that was cut short would block the next attempt.
+        File::create_new(path)?.write_all(content).inspect_err(|_| drop(fs::remove_file(path)))
     };
-    // A file that was cut short would block the next attempt.
-    let undo = |error: &std::io::Error| {
-        drop((error.kind() != ErrorKind::AlreadyExists).then(|| fs::remove_file(path)))
-    };
-    write()
-        .inspect_err(undo)
-        .with_context(|| format!("cannot write {}; choose a folder of yours", path.display()))
+    write().with_context(|| format!("cannot write {}; choose a folder of yours", path.display()))
 }

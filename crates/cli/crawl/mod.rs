@@ -10,6 +10,7 @@ mod roots;
 mod run;
 mod scrape;
 mod session;
+mod signals;
 mod source;
 mod status;
 mod trial;

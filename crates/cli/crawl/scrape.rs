@@ -173,11 +173,11 @@ impl<'a> Job<'a> {
             Outcome::Read | Outcome::Partly => {}
             Outcome::Gone => session.ui.warn(format!("{user} is not on the site ({posts} withdrawn)")),
             Outcome::Forbidden(error) => {
-                session.ui.warn(format!("{user}: {}", advice::on_request(source, error)))
+                session.ui.warn(format!("{user}: {}", advice::on_request(source, error)));
             }
             Outcome::Halted(error) => session.halt(source, error),
             Outcome::Failed(failure) => {
-                session.fail(format!("{user}: {}", advice::on_visit(source, failure)))
+                session.fail(format!("{user}: {}", advice::on_visit(source, failure)));
             }
         }
     }

@@ -1,4 +1,4 @@
-//! What surrounds a crawl: its locks, its gates, the signals that stop it, and how it went.
+//! What surrounds a crawl: its locks, its gates, and how it went.
 
 use std::future::Future;
 use std::sync::Mutex;
@@ -9,8 +9,8 @@ use indicatif::HumanDuration;
 use tagcube_gate::{Budget, Cause, Crawl, Error, Gate, Moment, Replay, Stage, StageLock, StateError, Wait};
 use tagcube_harvester::Roster;
 
-use super::advice;
 use super::source::Source;
+use super::{advice, signals};
 use crate::context::Context;
 use crate::duration::Span;
 use crate::exit::{Exit, TryLater, Usage};
@@ -19,9 +19,6 @@ use crate::ui::Ui;
 
 /// How often a running stage shows that it is not stuck.
 pub const HEARTBEAT: Duration = Duration::from_secs(5);
-
-/// What a shell reports for a program that Ctrl-C has killed.
-const INTERRUPTED: i32 = 130;
 
 /// The flags that all crawling commands have.
 #[derive(clap::Args)]
@@ -72,7 +69,7 @@ impl<'a> Session<'a> {
         let locks = stages.iter().map(|stage| lock(context, *stage)).collect::<Result<_, _>>()?;
 
         let budget = Budget::new(scope.max_time.map(|span| Moment::now() + span.0), scope.max_requests);
-        stop_on_signal(budget.clone())?;
+        signals::stop_on_signal(budget.clone())?;
         let ui = context.ui.clone();
         let crawl = Crawl::open(&context.data, contact)?
             .with_budget(budget.clone())
@@ -207,34 +204,4 @@ pub fn spoken(span: Duration) -> String {
         1..10 => format!("{:.1} seconds", span.as_secs_f32()),
         _ => HumanDuration(span).to_string(),
     }
-}
-
-/// The first Ctrl-C or SIGTERM ends the budget, so that everything is saved; a second ends the process.
-/// The listener has its own thread, to hear them during an import too.
-fn stop_on_signal(budget: Budget) -> std::io::Result<()> {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let (mut interrupt, mut terminate) = {
-        let _inside = runtime.enter();
-        #[cfg(unix)]
-        {
-            use tokio::signal::unix::{SignalKind, signal};
-            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)
-        }
-        #[cfg(windows)]
-        {
-            (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_close()?)
-        }
-    };
-    std::thread::spawn(move || {
-        let mut wait = || {
-            runtime.block_on(async {
-                tokio::select! { _ = interrupt.recv() => {} _ = terminate.recv() => {} }
-            })
-        };
-        wait();
-        budget.stop();
-        wait();
-        std::process::exit(INTERRUPTED);
-    });
-    Ok(())
 }

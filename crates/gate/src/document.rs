@@ -86,7 +86,7 @@ pub fn text_of(element: ElementRef) -> String {
     for node in element.descendants() {
         match node.value() {
             Node::Text(part) if text.ends_with('\n') => {
-                text.push_str(part.strip_prefix('\n').unwrap_or(part))
+                text.push_str(part.strip_prefix('\n').unwrap_or(part));
             }
             Node::Text(part) => text.push_str(part),
             Node::Element(element) if element.name() == "br" => text.push('\n'),

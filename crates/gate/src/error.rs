@@ -1,5 +1,6 @@
 //! Why a page could not be had.
 
+use crate::robots::LIFETIME;
 use crate::{Cause, Failure, Moment, StateError};
 
 /// Why a page could not be had.
@@ -72,6 +73,19 @@ impl Error {
         match self {
             Self::NoRobots(cause) => matches!(**cause, Self::Status { status: 500.., .. }),
             _ => matches!(self, Self::Away { .. } | Self::OutOfBudget),
+        }
+    }
+
+    /// When a crawl that keeps running should ask again, if the host is only busy or out of reach.
+    pub fn retry_at(&self, now: Moment) -> Option<Moment> {
+        match self {
+            // A wait that robots.txt caused can end with the next copy of it.
+            Self::Away { until, .. } => Some((*until).min(now + LIFETIME)),
+            // The gate itself has made the next attempt wait.
+            Self::NoRobots(cause) if self.is_temporary() || matches!(**cause, Self::Failed { .. }) => {
+                Some(now)
+            }
+            _ => None,
         }
     }
 

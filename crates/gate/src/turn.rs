@@ -11,7 +11,7 @@ use governor::{Quota, RateLimiter};
 use crate::lock::LockFile;
 use crate::pace::{Pace, Spacing};
 use crate::robots::LIFETIME;
-use crate::{Cause, Clock, Crawl, CrawlDb, Error, Site, Wait, file_stem};
+use crate::{Cause, Clock, Crawl, CrawlDb, Error, Moment, Site, Wait, file_stem};
 
 /// How long after it was sent a request may reach its host. Only a process that dies with a request in
 /// flight needs this guess: the others count from the end of the answer.
@@ -22,6 +22,7 @@ pub(crate) struct Turnstile {
     crawl: Crawl,
     source: String,
     max_backoff: Duration,
+    opened_at: Moment,
     /// The crawl's own database and clock, or for a replay ones that no other process sees.
     pub db: CrawlDb,
     pub clock: Arc<dyn Clock>,
@@ -60,6 +61,7 @@ impl Turnstile {
             crawl: crawl.clone(),
             source: site.name.clone(),
             max_backoff: site.max_backoff,
+            opened_at: clock.now(),
             // governor counts nanoseconds in 64 bits, which a delay of centuries would overflow.
             limiter: Quota::with_period(site.delay.min(LIFETIME)).map(limiter),
             db,
@@ -106,9 +108,9 @@ impl Turnstile {
         let (until, cause) = pace.ready(spacing);
         let now = self.clock.now();
         let wait = until.since(now);
-        // The guess for a request in flight is no wish of the host's, and must not send anyone away.
-        let asked = wait.saturating_sub(pace.last_at.since(now).min(FLIGHT));
-        if asked > self.max_backoff.max(spacing.delay) {
+        // A wait that began during this run counts in full; of an earlier run's, what was left of it.
+        let asked = until.since(pace.last_at.max(self.opened_at));
+        if !wait.is_zero() && asked > self.max_backoff.max(spacing.delay) {
             Err(Error::Away { host: host.to_owned(), until, cause })
         } else if self.crawl.budget.allows(if self.is_live { until.max(now) } else { self.crawl.now() }) {
             Ok(wait)

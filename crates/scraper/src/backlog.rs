@@ -61,7 +61,7 @@ impl Backlog {
                 State::Gone => backlog.gone += 1,
                 State::Forbidden => backlog.forbidden += 1,
                 State::Failed | State::Refused => {
-                    backlog.failed.push((user.person.name, progress.error.unwrap_or_default()))
+                    backlog.failed.push((user.person.name, progress.error.unwrap_or_default()));
                 }
             }
         }

@@ -107,31 +107,19 @@ impl User {
     }
 
     pub fn save(&self, db: &Connection, progress: &Progress) -> rusqlite::Result<()> {
-        let Progress {
-            state,
-            visited_at,
-            read_whole_at,
-            complete,
-            pages,
-            posts,
-            failures,
-            error,
-            validators,
-        } = progress;
-        let Validators { etag, last_modified } = validators;
         db.prepare_cached("REPLACE INTO progress VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
             params![
                 self.id,
-                state.name(),
-                visited_at,
-                read_whole_at,
-                complete,
-                pages,
-                posts,
-                failures,
-                error,
-                etag,
-                last_modified
+                progress.state.name(),
+                progress.visited_at,
+                progress.read_whole_at,
+                progress.complete,
+                progress.pages,
+                progress.posts,
+                progress.failures,
+                progress.error,
+                progress.validators.etag,
+                progress.validators.last_modified,
             ],
         )?;
         Ok(())

@@ -217,16 +217,15 @@ impl<'a> Scraper<'a> {
     /// Until when an error keeps everyone else on the same host from being visited, if it does.
     fn closed_by(&self, error: &Error) -> Option<Moment> {
         match error {
-            // The gate is asked again daily, as a wait that robots.txt caused can end with it.
-            Error::Away { until, .. } => {
-                Some((*until).min(self.gate.crawl().now() + Duration::from_secs(86_400)))
-            }
             Error::OutOfBudget => Some(Moment::NEVER),
             // BibSonomy wants the same key for every user.
             Error::Status { status: 401, .. } if self.layout.kind == Kind::Bibsonomy => {
                 Some(self.after_a_rest())
             }
-            _ => error.closes_host().then(|| self.after_a_rest()),
+            _ if error.closes_host() => Some(
+                error.retry_at(self.gate.crawl().now()).map_or(self.after_a_rest(), |time| time + IDLE[0]),
+            ),
+            _ => None,
         }
     }
 

@@ -165,7 +165,7 @@ fn killed_at_forty_random_points_a_crawl_still_ends_with_exactly_the_sites_posts
     let site = Site::of(
         &users.iter().zip(1..).map(|(user, number)| (user.as_str(), number % 20 + 1)).collect::<Vec<_>>(),
     );
-    let needed = 3 + (1..=20_usize).map(|posts| 2 * posts.div_ceil(2)).sum::<usize>();
+    let needed = (1..=20_usize).map(|posts| 2 * posts.div_ceil(2)).sum::<usize>();
     let mock = site.serve();
     let sandbox = crawling("html", &mock.url, "");
 
@@ -183,7 +183,22 @@ fn killed_at_forty_random_points_a_crawl_still_ends_with_exactly_the_sites_posts
     sandbox.ok("run");
     assert_eq!(stored_links(&sandbox), site.links());
     assert!(users.iter().all(|user| profile(&sandbox, user).header.complete == Some(true)));
-    let repeated = mock.hits().len() - needed;
-    println!("{KILLS} kills repeated {repeated} of {needed} requests");
-    assert!(repeated <= KILLS + 2, "{repeated}");
+    let repeated = mock.paths().iter().filter(|path| path.starts_with("/u")).count() - needed;
+    println!(
+        "{KILLS} kills repeated {repeated} of {needed} requests for profiles, and made {} in all",
+        mock.hits().len()
+    );
+    assert!(repeated <= KILLS, "{repeated}");
+}
+
+#[test]
+fn watch_takes_up_an_interrupted_harvest_as_soon_as_the_site_is_back() {
+    let mock = Site::of(&[("alice", 1)]).serve_except(|hit| match (hit.path.as_str(), hit.attempt) {
+        ("/robots.txt", 0..4) => Some(reply(500, &[], "")),
+        ("/popular/", 0) => Some(reply(429, &[("Retry-After", "1")], "")),
+        _ => None,
+    });
+    let sandbox = crawling("html", &mock.url, "max_backoff = '500ms'\nharvest_every = '1d'");
+    let _run = Running::start(&sandbox, "run --watch");
+    wait_until(|| sandbox.path(&profile_file("alice")).exists());
 }
