@@ -15,7 +15,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
 
-POSTS = [
+POSTS: list[dict[str, object]] = [
     {
         "source": "local",
         "user": "ada",

@@ -42,8 +42,8 @@ const NAMES: [(Field, &[&str]); 12] = [
         "time", "timestamp", "timeadded", "dateadded", "adddate", "created", "createdat", "datetime", "date",
         "added", "saved", "savedat", "saveddate",
     ]),
-    (Field::Private, &["private", "isprivate"]),
-    (Field::Shared, &["shared", "public", "ispublic", "visibility"]),
+    (Field::Private, &["private", "isprivate", "privacy"]),
+    (Field::Shared, &["shared", "isshared", "public", "ispublic", "visibility"]),
     (Field::Site, &["site"]),
 ];
 

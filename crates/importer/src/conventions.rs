@@ -7,6 +7,7 @@ use crate::draft::Draft;
 use crate::error::excerpt;
 use crate::link::{LinkKind, is_like_a_link};
 use crate::read::Collector;
+use crate::tags::TagLists;
 use crate::{Problem, Separator};
 
 /// The bytes of drafts that are looked at: about 100,000 records, so all of anyone's own export.
@@ -22,12 +23,14 @@ pub enum Keeper {
     Public,
     /// Only a collection of several people's posts says whose each one is.
     PersonUnlessUsersAreNamed,
+    /// In a column such as `shared`, a blank cell is no consent.
+    MarksWhatIsPublic,
 }
 
 /// What a reader knows of its file beforehand.
 #[derive(Clone, Copy)]
 pub struct Dialect {
-    pub separator: fn(&[&str]) -> Separator,
+    pub tags: TagLists,
     pub keeper: Keeper,
     /// Its links may be plain ids, and a time column that cannot be read at all is an error.
     pub is_table: bool,
@@ -88,23 +91,25 @@ impl<'a, 'b> Refiner<'a, 'b> {
         let has_link = |draft: &&Draft| LinkKind::of(&draft.record.post.link) != LinkKind::Unusable;
         let sample: Vec<&Draft> = self.sample.iter().filter(has_link).collect();
         let lists: Vec<&str> = sample.iter().map(|draft| draft.tag_list.as_str()).collect();
-        let separator = options.tag_separator.unwrap_or_else(|| (self.dialect.separator)(&lists));
-        // A format whose separator is always a space needs no remark.
-        self.out.reading.split_at_spaces = options.tag_separator.is_none()
-            && separator == Separator::Space
-            && (self.dialect.separator)(&[]) != separator;
+        let tags = options.tag_separator.map_or(self.dialect.tags, TagLists::Split);
+        let separator = tags.separator(&lists);
+        self.out.reading.split_at_spaces =
+            separator == Separator::Space && !matches!(tags, TagLists::Split(_));
         let has_flags = self.sample.iter().any(|draft| draft.private.is_some());
         let has_users = sample.iter().any(|draft| draft.record.user.is_some());
-        let keeper = self.dialect.keeper;
-        let is_personal =
-            keeper == Keeper::Person || (keeper == Keeper::PersonUnlessUsersAreNamed && !has_users);
+        let hides_unflagged = match self.dialect.keeper {
+            Keeper::Public => false,
+            Keeper::Person => !has_flags,
+            Keeper::PersonUnlessUsersAreNamed => !has_flags && !has_users,
+            Keeper::MarksWhatIsPublic => true,
+        };
         Ok(Conventions {
             separator,
             dates: Dates::of(&sample, options.date_order, self.dialect.is_table)?,
             has_ids: self.dialect.is_table
                 && !sample.iter().any(|draft| is_web_link(&draft.record.post.link)),
             has_users,
-            is_private_by_default: is_personal && !has_flags && !options.public,
+            is_private_by_default: hides_unflagged && !options.public,
         })
     }
 

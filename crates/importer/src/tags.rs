@@ -13,6 +13,25 @@ pub enum Separator {
     LineBreak,
 }
 
+/// What a format says about its separator.
+#[derive(Clone, Copy)]
+pub enum TagLists {
+    Split(Separator),
+    AsInTables,
+    AsInHtml,
+}
+
+impl TagLists {
+    /// The separator of a file with these lists.
+    pub fn separator(self, lists: &[&str]) -> Separator {
+        match self {
+            Self::Split(separator) => separator,
+            Self::AsInTables => Separator::of_table(lists),
+            Self::AsInHtml => Separator::of_html(lists),
+        }
+    }
+}
+
 impl Separator {
     fn is(self, c: char) -> bool {
         match self {
@@ -30,7 +49,7 @@ impl Separator {
 
     /// The separator of a table's lists: the commonest mark, or spaces if there is next to no mark.
     /// People who tag with spaces still type the odd comma.
-    pub(crate) fn of_table(lists: &[&str]) -> Self {
+    fn of_table(lists: &[&str]) -> Self {
         const RARE: usize = 20;
         let uses = |separator: Self| lists.iter().filter(|list| list.contains(|c| separator.is(c))).count();
         let marks = [Self::Comma, Self::Pipe, Self::Semicolon, Self::LineBreak];
@@ -41,7 +60,7 @@ impl Separator {
 
     /// The separator of an HTML export whose writer is unknown. The format has commas, and a tag may be two
     /// words, so it takes several lists of words and not one comma to think otherwise.
-    pub(crate) fn of_html(lists: &[&str]) -> Self {
+    fn of_html(lists: &[&str]) -> Self {
         let with_words = |least| lists.iter().filter(|list| Self::Space.split(list).count() >= least).count();
         let has_comma = lists.iter().any(|list| list.contains(','));
         if !has_comma && with_words(2) >= 2 && with_words(3) >= 1 { Self::Space } else { Self::Comma }

@@ -15,6 +15,7 @@ use crate::columns::{Field, Mapping};
 use crate::conventions::{Dialect, Keeper, Refiner};
 use crate::draft::{Draft, check_nesting};
 use crate::read::{Collector, TAG_LIMIT};
+use crate::tags::TagLists;
 use crate::{Columns, Problem, Separator};
 
 /// A browser's tree is one record. This is about 60,000 bookmarks in Chrome's roomy layout.
@@ -62,16 +63,16 @@ pub fn read(mut text: Text, start: &str, out: &mut Collector) -> Result<(), Prob
         () => (Writer::Other, if is_array { "json" } else { "jsonl" }),
     };
     out.reading.format = format;
-    let separator = match writer {
-        Writer::Pinboard => |_: &[&str]| Separator::Space,
-        Writer::Firefox => |_: &[&str]| Separator::Comma,
-        _ => Separator::of_table,
+    let tags = match writer {
+        Writer::Pinboard => TagLists::Split(Separator::Space),
+        Writer::Firefox => TagLists::Split(Separator::Comma),
+        _ => TagLists::AsInTables,
     };
 
     let is_table = writer == Writer::Other;
     let keeper = if is_table { Keeper::PersonUnlessUsersAreNamed } else { Keeper::Person };
     let columns = &out.options.columns;
-    let refiner = Refiner::new(Dialect { separator, keeper, is_table }, out);
+    let refiner = Refiner::new(Dialect { tags, keeper, is_table }, out);
     let mut reader =
         Reader { writer, columns, refiner, known: None, folder: Vec::new(), line: 1, objects: 0, links: 0 };
 

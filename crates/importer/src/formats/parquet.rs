@@ -12,12 +12,13 @@ use parquet::file::reader::{FileReader, RowGroupReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
 use tagcube_posts::RECORD_LIMIT;
 
+use crate::Problem;
 use crate::columns::{Field, Mapping};
 use crate::conventions::{Dialect, Keeper, Refiner};
 use crate::draft::Draft;
 use crate::input::{Budget, Stream, Whole};
 use crate::read::Collector;
-use crate::{Problem, Separator};
+use crate::tags::TagLists;
 
 /// Of one column in one row group. Writers aim at a tenth of these or less.
 const CHUNK_BYTES_LIMIT: i64 = 512 << 20;
@@ -55,7 +56,7 @@ fn read_file(file: &dyn FileReader, budget: &Budget, out: &mut Collector) -> Res
         return Err(Problem::UnknownFormat);
     }
     let mut refiner =
-        Refiner::new(Dialect { separator: Separator::of_table, keeper: Keeper::Public, is_table: true }, out);
+        Refiner::new(Dialect { tags: TagLists::AsInTables, keeper: Keeper::Public, is_table: true }, out);
     let mut rows = 0;
     for index in 0..file.num_row_groups() {
         let group = file.get_row_group(index)?;

@@ -102,6 +102,7 @@ fn every_formats_private_flag_hides_the_post_and_its_tags() {
             r#"{{"results":[{{"url":"{open}","tag_names":["a"],"shared":true}},{{"url":"{shut}","shared":false}}]}}"#
         ),
         format!("url,tag,Private?\n{open},a,\n{shut},b,TRUE\n{shut},c,no\n"),
+        format!("url,tag,shared\n{open},a,x\n{shut},b,\n"),
         format!("url,tag,visibility\n{open},a,public\n{shut},b,private\n"),
     ] {
         let mut store = Store::in_memory().unwrap();

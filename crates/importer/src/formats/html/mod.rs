@@ -11,6 +11,7 @@ use crate::columns::Field;
 use crate::conventions::{Dialect, Keeper, Refiner};
 use crate::draft::{Draft, check_nesting};
 use crate::read::Collector;
+use crate::tags::TagLists;
 use crate::{Problem, Separator};
 
 const CUT_OFF: &str = "the file ends in the middle of its bookmarks, so it was cut off";
@@ -46,8 +47,8 @@ impl Flavour {
 
 pub fn read(text: Text, flavour: Flavour, out: &mut Collector) -> Result<(), Problem> {
     out.reading.format = if flavour.is_netscape { "netscape-html" } else { "pocket-html" };
-    let separator = if flavour.has_commas { |_: &[&str]| Separator::Comma } else { Separator::of_html };
-    let refiner = Refiner::new(Dialect { separator, keeper: Keeper::Person, is_table: false }, out);
+    let tags = if flavour.has_commas { TagLists::Split(Separator::Comma) } else { TagLists::AsInHtml };
+    let refiner = Refiner::new(Dialect { tags, keeper: Keeper::Person, is_table: false }, out);
     let mut page = Page {
         flavour,
         refiner,

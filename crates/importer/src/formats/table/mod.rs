@@ -1,6 +1,7 @@
 //! Delimited text: spreadsheets, Pocket's and Raindrop's exports, and research data.
 
 mod layout;
+mod quotes;
 mod rows;
 
 use csv::StringRecord;
@@ -14,11 +15,15 @@ use crate::columns::{Field, Mapping};
 use crate::conventions::{Dialect, Keeper, Refiner};
 use crate::draft::Draft;
 use crate::read::Collector;
+use crate::tags::TagLists;
 use crate::{Problem, Separator};
 
 pub fn read(text: Text, start: &str, names: Option<&Names>, out: &mut Collector) -> Result<(), Problem> {
     let layout = Layout::find(start, &out.options.columns)?;
-    let (format, dialect) = describe(layout.origin);
+    let (format, mut dialect) = describe(layout.origin);
+    if layout.mapping.has(Field::Shared) {
+        dialect.keeper = Keeper::MarksWhatIsPublic;
+    }
     out.reading.format = format;
     let is_data_set = matches!(layout.origin, Origin::HetRec | Origin::MovieLens);
     // Joined to their addresses its links are no longer plain ids, but its users still are.
@@ -53,19 +58,18 @@ pub fn read(text: Text, start: &str, names: Option<&Names>, out: &mut Collector)
 }
 
 fn describe(origin: Origin) -> (&'static str, Dialect) {
-    type Guess = fn(&[&str]) -> Separator;
-    let commas: Guess = |_| Separator::Comma;
-    let (format, separator, keeper): (_, Guess, _) = match origin {
-        Origin::Unknown => ("table", Separator::of_table, Keeper::Public),
+    let commas = TagLists::Split(Separator::Comma);
+    let (format, tags, keeper) = match origin {
+        Origin::Unknown => ("table", TagLists::AsInTables, Keeper::Public),
         Origin::Tagcube => ("table", commas, Keeper::Public),
-        Origin::Pocket => ("pocket-csv", |_| Separator::Pipe, Keeper::Person),
+        Origin::Pocket => ("pocket-csv", TagLists::Split(Separator::Pipe), Keeper::Person),
         Origin::Raindrop => ("raindrop-csv", commas, Keeper::Person),
-        Origin::ReadingList => ("reading-list-csv", Separator::of_table, Keeper::Person),
+        Origin::ReadingList => ("reading-list-csv", TagLists::AsInTables, Keeper::Person),
         Origin::TagRec => ("tagrec", commas, Keeper::Public),
         Origin::HetRec => ("hetrec", commas, Keeper::Public),
-        Origin::MovieLens => ("movielens", Separator::of_table, Keeper::Public),
+        Origin::MovieLens => ("movielens", TagLists::AsInTables, Keeper::Public),
     };
-    (format, Dialect { separator, keeper, is_table: true })
+    (format, Dialect { tags, keeper, is_table: true })
 }
 
 /// Spreadsheets leave out empty cells at a row's end, so only the file's last row can be too short.
@@ -76,7 +80,7 @@ fn check_width(rows: &Rows, width: usize, layout: &Layout) -> Result<(), Problem
             format!("the row has {cells} cells and the header {}, so a cell lacks its quotes", header.len());
         return Err(Problem::at(rows.line, reason));
     }
-    if rows.is_unfinished && cells < width {
+    if rows.is_unfinished() && cells < width {
         return Err(Problem::at(
             rows.line,
             format!("the file stops after {cells} of {width} cells, so it was cut off"),
