@@ -7,13 +7,12 @@ use tagcube_recommender::{Cube, Id, Kind, Saved};
 use super::USUAL_LENGTH;
 use crate::query::leaders::{best_links, counted_tags, experts, links_with, newest_posts};
 use crate::query::member::{Member, Stored};
-use crate::query::search;
 use crate::server::{Problem, Reply, Visit};
 
 pub fn search(visit: &Visit) -> Result<Reply, Problem> {
     let (cube, params) = (visit.cube(), &visit.params);
     params.only(&["q", "n"])?;
-    let found = search::search(cube, params.required("q")?.trim(), params.length(USUAL_LENGTH)?);
+    let found = visit.edition.catalogue().search(params.required("q")?.trim(), params.length(USUAL_LENGTH)?);
     Reply::json(&json!({
         "users": array(found.users, |user| user_row(cube, user, cube.links_of(user).len())),
         "tags": array(found.tags, |tag| tag_row(cube, tag, cube.popularity(Kind::Tag, tag))),

@@ -5,7 +5,6 @@ use tagcube_recommender::Kind;
 
 use super::Page;
 use super::items::{Anchor, LinkItem};
-use crate::query::search::search;
 use crate::server::{Problem, Reply, Visit};
 use crate::wording::{clipped, counted};
 
@@ -24,7 +23,7 @@ struct Results<'a> {
 pub fn page(visit: &Visit) -> Result<Reply, Problem> {
     let cube = visit.cube();
     let query = visit.params.get("q").unwrap_or_default().trim();
-    let found = search(cube, query, visit.params.length(LINKS_SHOWN)?);
+    let found = visit.edition.catalogue().search(query, visit.params.length(LINKS_SHOWN)?);
     let tag = |&tag| Anchor::tag(cube, tag).detailed(counted(cube.popularity(Kind::Tag, tag), "person"));
     let results = Results {
         query,

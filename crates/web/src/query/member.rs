@@ -72,7 +72,7 @@ impl<'a> Member<'a> {
                 match self.standing {
                     Standing::Own(_) => snapshot.own_posts(account.id)?.into_iter().for_each(keep),
                     Standing::Public(_) => {
-                        snapshot.visible_posts(account.id, policy, |post| keep(post.clone()))?
+                        snapshot.visible_posts(account.id, policy, |post| keep(post.clone()))?;
                     }
                 }
             }

@@ -14,59 +14,100 @@ pub struct Found {
     pub links: Vec<Id>,
 }
 
-/// Up to `n` of each kind that hold every word of the query, in any case. For a link, the title and the address
-/// both count. This scans, since an index of the texts would be larger than the cube.
-pub fn search(cube: &Cube, query: &str, n: usize) -> Found {
-    let mut words = Words::new(query);
-    let mut named = |kind: Kind, exact: Option<Id>, size: &dyn Fn(Id) -> usize| {
-        let found = cube.ids(kind).filter(|&id| Some(id) == exact || words.are_in(&[cube.name(kind, id)]));
-        greatest(found.map(|id| ((Some(id) == exact, size(id)), id)), n)
-    };
-    let users = named(Kind::User, cube.user(query), &|user| cube.links_of(user).len());
-    let tags = named(Kind::Tag, cube.tag(query), &|tag| cube.popularity(Kind::Tag, tag));
-    let exact = cube.link(query, "");
-    let others = (cube.by_popularity().iter().copied()).filter(|&link| {
-        Some(link) != exact && words.are_in(&[cube.title(link), cube.name(Kind::Link, link)])
-    });
-    Found { users, tags, links: exact.into_iter().chain(others).take(n).collect() }
+/// A signature for everything that can be found. A text holds a word only if its signature has all the word's
+/// bits, so a search reads few texts, at 16 bytes a thing where an inverted index would outgrow the cube.
+pub struct Catalogue {
+    cube: Cube,
+    users: Vec<u128>,
+    tags: Vec<u128>,
+    links: Vec<u128>,
 }
 
-struct Words {
-    words: Vec<String>,
-    /// Reused, since a search may read a million titles.
-    lowered: String,
-}
-
-impl Words {
-    fn new(query: &str) -> Self {
+impl Catalogue {
+    pub fn new(cube: &Cube) -> Self {
+        let signatures = |kind| cube.ids(kind).map(|id| signature(&text(cube, kind, id))).collect();
         Self {
-            words: query.split_whitespace().take(MOST_WORDS).map(str::to_lowercase).collect(),
-            lowered: String::new(),
+            cube: cube.clone(),
+            users: signatures(Kind::User),
+            tags: signatures(Kind::Tag),
+            links: signatures(Kind::Link),
         }
     }
 
-    fn are_in(&mut self, texts: &[&str]) -> bool {
-        self.lowered.clear();
-        for text in texts {
-            match text.is_ascii() {
-                true => self.lowered.push_str(text),
-                false => self.lowered.push_str(&text.to_lowercase()),
-            }
-            self.lowered.push(' ');
+    /// Up to `n` of each kind that hold every word of the query, in any case.
+    pub fn search(&self, query: &str, n: usize) -> Found {
+        let cube = &self.cube;
+        let lowered = query.to_lowercase();
+        let words: Vec<&str> = lowered.split_whitespace().take(MOST_WORDS).collect();
+        let wanted = words.iter().fold(0, |bits, word| bits | signature(word));
+        let matches = |kind: Kind, id: Id| {
+            let holds_words = |text: String| words.iter().all(|word| text.contains(word));
+            self.signatures(kind)[id as usize] & wanted == wanted && holds_words(text(cube, kind, id))
+        };
+        let named = |kind: Kind, exact: Option<Id>, size: &dyn Fn(Id) -> usize| {
+            let found = cube.ids(kind).filter(|&id| Some(id) == exact || matches(kind, id));
+            greatest(found.map(|id| ((Some(id) == exact, size(id)), id)), n)
+        };
+        let exact = cube.link(query, "");
+        let links = cube
+            .by_popularity()
+            .iter()
+            .copied()
+            .filter(|&link| Some(link) != exact && matches(Kind::Link, link));
+        Found {
+            users: named(Kind::User, cube.user(query), &|user| cube.links_of(user).len()),
+            tags: named(Kind::Tag, cube.tag(query), &|tag| cube.popularity(Kind::Tag, tag)),
+            links: exact.into_iter().chain(links).take(n).collect(),
         }
-        self.lowered.make_ascii_lowercase();
-        self.words.iter().all(|word| self.lowered.contains(word.as_str()))
     }
+
+    fn signatures(&self, kind: Kind) -> &[u128] {
+        match kind {
+            Kind::User => &self.users,
+            Kind::Tag => &self.tags,
+            Kind::Link => &self.links,
+        }
+    }
+}
+
+/// In lower case. For a link, the title and the address both count.
+fn text(cube: &Cube, kind: Kind, id: Id) -> String {
+    match kind {
+        Kind::Link => [cube.title(id), cube.name(kind, id)].join(" ").to_lowercase(),
+        Kind::User | Kind::Tag => cube.name(kind, id).to_lowercase(),
+    }
+}
+
+/// One of 128 bits for each run of three bytes, chosen by Knuth's multiplicative hash.
+fn signature(text: &str) -> u128 {
+    let bit = |run: &[u8]| u32::from_le_bytes([run[0], run[1], run[2], 0]).wrapping_mul(2_654_435_761) >> 25;
+    text.as_bytes().windows(3).fold(0, |bits, run| bits | 1 << bit(run))
 }
 
 #[cfg(test)]
 mod tests {
+    use tagcube_posts::Post;
+    use tagcube_recommender::{Posts, Settings};
+
     use super::*;
 
     #[test]
-    fn every_word_must_be_there_in_any_case() {
-        let mut words = Words::new("ÉTÉ  Fern");
-        assert!(words.are_in(&["Un Été", "http://FERNS.example/"]));
-        assert!(!words.are_in(&["Un été fe", "rn"]));
+    fn any_part_of_a_title_finds_it_and_every_word_must_be_there() {
+        let title = "Un Été à 東京, with FERNS";
+        let mut posts = Posts::default();
+        posts.add(
+            "ann",
+            "local",
+            Post { link: "http://a.example/".into(), title: title.into(), ..Post::default() },
+        );
+        let catalogue = Catalogue::new(&Cube::build(&posts, &Settings::default(), 0).unwrap());
+        let finds = |query: &str| catalogue.search(query, 1).links == [0];
+
+        let letters: Vec<char> = title.to_uppercase().chars().collect();
+        for part in (1..=letters.len()).flat_map(|length| letters.windows(length)) {
+            assert!(finds(&String::from_iter(part)), "{part:?}");
+        }
+        assert!(finds("ferns a.example été"));
+        assert!(!finds("ferns moss") && !finds("withferns"));
     }
 }

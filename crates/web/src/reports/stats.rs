@@ -73,9 +73,8 @@ fn scatter(spread: &Distribution, thing: &str, figure: &str) -> Option<Plot> {
 
 fn arrivals(months: &[Month]) -> Option<Plot> {
     let (strays, months) = months.split_at(strays(months));
-    let kinds: [(&str, fn(&Month) -> usize); 3] =
-        [("link", |new| new.links), ("tag", |new| new.tags), ("user", |new| new.users)];
-    let series = kinds.into_iter().enumerate().map(|(n, (noun, count))| {
+    let series = ["link", "tag", "user"].into_iter().enumerate().map(|(n, noun)| {
+        let count = |new: &Month| [new.links, new.tags, new.users][n];
         let points = months.iter().filter(|month| count(month) > 0).map(|month| Point {
             x: month_number(month),
             y: count(month) as f64,

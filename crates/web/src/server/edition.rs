@@ -15,6 +15,7 @@ use super::Options;
 use super::cache::Cache;
 use crate::query::leaders::greatest;
 use crate::query::ranking::DEFAULT_RANKER;
+use crate::query::search::Catalogue;
 
 /// How many of each of rankers, tag rankers and kernels stay prepared.
 const PREPARED: usize = 8;
@@ -49,6 +50,7 @@ pub struct Edition {
     kernels: Cache<Kernel>,
     meanings: OnceLock<Meanings>,
     stats: OnceLock<Stats>,
+    catalogue: OnceLock<Catalogue>,
 }
 
 impl Edition {
@@ -103,6 +105,7 @@ impl Edition {
             kernels: Cache::new(PREPARED),
             meanings: OnceLock::new(),
             stats: OnceLock::new(),
+            catalogue: OnceLock::new(),
             index,
         }
     }
@@ -124,6 +127,10 @@ impl Edition {
 
     pub fn meanings(&self) -> &Meanings {
         self.meanings.get_or_init(|| Meanings::new(self.index.cube()))
+    }
+
+    pub fn catalogue(&self) -> &Catalogue {
+        self.catalogue.get_or_init(|| Catalogue::new(self.index.cube()))
     }
 
     pub fn stats(&self) -> &Stats {
