@@ -1,5 +1,6 @@
 //! `serve`.
 
+use std::fs::{File, TryLockError};
 use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
@@ -112,6 +113,11 @@ impl Operator for Desk {
         let context = Context { config, data: self.data.clone(), format: Format::Json, ui: self.ui.clone() };
         let sources = crawl::overview(&context).map_err(|error| format!("{error:#}"))?;
         Ok(sources.iter().map(public_status).collect())
+    }
+
+    fn is_store_changing(&self) -> bool {
+        let lock = File::open(self.data.join("import.lock"));
+        lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
     fn warn(&self, message: &str) {

@@ -1,5 +1,9 @@
 //! The server follows the store.
 
+use std::fs::File;
+
+use tagcube_store::Store;
+
 use super::client::Served;
 use super::{CLUB, add, club};
 use crate::sandbox::Sandbox;
@@ -28,4 +32,18 @@ fn someone_forgotten_leaves_every_page() {
     sandbox.ok("forget dee");
     server.wait_for("/user/dee", 404);
     assert!(server.everything(&["/"]).iter().all(|(_, page)| !page.body.contains("kites")));
+}
+
+#[test]
+fn nothing_is_shown_between_forgetting_someone_and_the_index_without_them() {
+    let sandbox = club();
+    let server = Served::start(&sandbox, "");
+    // A `forget` that has deleted the posts and still holds the store.
+    let lock = File::open(sandbox.path("tagcube-data/import.lock")).unwrap();
+    lock.lock().unwrap();
+    Store::open(&sandbox.path("tagcube-data/store.db")).unwrap().forget("local", "dee").unwrap();
+    server.wait_for("/", 503);
+    assert!(server.get("/api/popular").head.contains("retry-after"));
+    lock.unlock().unwrap();
+    server.wait_for("/", 200);
 }

@@ -65,6 +65,9 @@ pub trait Operator: Send + Sync {
     /// A message, which goes to [`Self::warn`] and not to the visitor.
     fn crawl_status(&self) -> Result<Vec<SourceStatus>, String>;
 
+    /// Whether an import or a `forget` is under way, in which case the server puts off a new index.
+    fn is_store_changing(&self) -> bool;
+
     /// Hears of a failure after which the server goes on.
     fn warn(&self, message: &str);
 }

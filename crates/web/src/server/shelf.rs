@@ -32,7 +32,7 @@ impl Shelf {
     pub fn keep_fresh(&self, options: &Options, operator: &dyn Operator, stopped: &Receiver<()>) {
         let (mut pause, mut last_seen) = (POLL, None);
         while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
-            pause = match self.refresh(options, &mut last_seen) {
+            pause = match self.refresh(options, operator, &mut last_seen) {
                 Ok(()) => POLL,
                 Err(error) => {
                     operator.warn(&format!("cannot renew the index, and will try again: {error}"));
@@ -43,7 +43,12 @@ impl Shelf {
     }
 
     /// Opens the store anew each time, since its file may have been replaced.
-    fn refresh(&self, options: &Options, last_seen: &mut Option<String>) -> Result<(), Error> {
+    fn refresh(
+        &self,
+        options: &Options,
+        operator: &dyn Operator,
+        last_seen: &mut Option<String>,
+    ) -> Result<(), Error> {
         let store = Store::open_existing(&options.store)?;
         let snapshot = store.as_ref().map(Store::snapshot).transpose()?;
         let revision = snapshot.as_ref().map(|snapshot| snapshot.revision()).transpose()?;
@@ -57,8 +62,9 @@ impl Shelf {
                 self.put(None);
             }
         }
-        // An index of a store that is still being filled would be stale before it was done.
-        if has_settled {
+        // An index of a store that is still being filled would be stale before it was done. And `forget`
+        // cannot wipe the store's log while a build holds a snapshot.
+        if has_settled && !operator.is_store_changing() {
             self.put(Some(Arc::new(Edition::load(options, snapshot.as_ref())?)));
         }
         Ok(())
