@@ -9,7 +9,7 @@ use tagcube_recommender::{
 use tagcube_web::Feed;
 
 use super::batches::in_order;
-use super::listing::listing;
+use super::listing::{coverage_note, listing};
 use super::{Library, list_length, now, ranker};
 use crate::context::Context;
 use crate::data::ReadArgs;
@@ -34,7 +34,7 @@ const VISITOR: &str = "visitor";
   tagcube recommend --all --ranker hyper:alpha=0.5,by=tags --format csv
 
 Rankers and their settings:
-  blend                      the default; learns from the store's own past
+  blend:fixed                the default; learns from the store's own past
   popular, random:seed
   utu:floor                  people who use your tags vote
   uhu:binary,floor           people who share your links vote
@@ -116,6 +116,13 @@ impl Args {
             Format::Table => answers.write_listings(context, Sink::open(output)?)?,
             Format::Atom => answers.write_feeds(context, &Feeds::open(output, self.all)?, &self.tags)?,
             format => answers.write_rows(context, Report::open(format, COLUMNS, output)?)?,
+        }
+        if let Audience::One { profile, person, .. } = &answers.audience
+            && self.tags.is_empty()
+            && self.ranker.starts_with("blend")
+            && !context.ui.quiet
+        {
+            context.ui.note(coverage_note(index.coverage(profile), person.is_some()));
         }
         library.note_hidden(match &answers.audience {
             Audience::One { person, .. } => person.as_ref(),

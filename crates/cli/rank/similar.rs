@@ -165,8 +165,15 @@ impl Args {
 }
 
 fn push_neighbours(rows: &mut Rows, cube: &Cube, of: &str, kind: Kind, neighbours: Vec<Neighbour>) {
-    for (rank, Neighbour { id, score, distance }) in (1..).zip(neighbours) {
-        let name = Cell::Text(cube.name(kind, id));
-        rows.push(&[Cell::Text(of), Cell::Count(rank), name, Cell::Number(score), Cell::Number(distance)]);
+    // Looked up together, so that the waits for memory overlap.
+    let names: Vec<&str> = neighbours.iter().map(|neighbour| cube.name(kind, neighbour.id)).collect();
+    for ((rank, name), Neighbour { score, distance, .. }) in (1..).zip(names).zip(neighbours) {
+        rows.push(&[
+            Cell::Text(of),
+            Cell::Count(rank),
+            Cell::Text(name),
+            Cell::Number(score),
+            Cell::Number(distance),
+        ]);
     }
 }

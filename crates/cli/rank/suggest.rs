@@ -20,7 +20,7 @@ const COLUMNS: &[&str] = &["user", "link", "rank", "tag", "score"];
   tagcube suggest-tags alice https://example.org/sourdough
   tagcube suggest-tags --batch posts.csv --format csv
 
-Rankers: blend (the default), popular, diffusion, user, link, hut, peers, bll, folkrank:damping,steps")]
+Rankers: blend:fixed (the default), popular, diffusion, user, link, hut, peers, bll, folkrank:damping,steps")]
 pub struct Args {
     /// Who is saving it
     #[arg(required_unless_present = "batch")]

@@ -1,8 +1,6 @@
 //! The nine kernels: any kind against any kind, in the space of a kind that is neither's.
 
-use std::cmp::Reverse;
-
-use crate::sparse::{Accumulator, Matrix, Table, Top, Vector, cosine, ratio, rounded, square};
+use crate::sparse::{Accumulator, Contenders, Matrix, Table, Vector, cosine, ratio, rounded, square};
 use crate::{Cube, Error, Id, Kind, Profile};
 
 /// Which kernel, beyond the kind that is asked about.
@@ -123,24 +121,26 @@ impl Kernel {
             true => product,
             false => cosine(product, own_square, self.squares[id as usize]),
         };
-        // Most products are dismissed by one multiplication. The margin covers its rounding.
-        let bar_per_score = if self.options.raw { 1.0 } else { own_square.sqrt() } * (1.0 - 1e-6);
-        let mut bar = 0.0;
-        let mut top = Top::new(n);
-        Accumulator::product(vector, &self.answers).drain(|id, product| {
-            if product * f64::from(self.factors[id as usize]) > bar && Some(id) != itself {
-                top.offer((rounded(score(id, product)), Reverse(id), product.to_bits()));
-                bar =
-                    top.floor().map_or(0.0, |&(floor, ..)| f64::from(f32::from_bits(floor)) * bar_per_score);
-            }
+        let mut contenders = Contenders::new(n);
+        let factors = &self.factors[..];
+        let mut products = Accumulator::product(vector, &self.answers);
+        if let Some(itself) = itself {
+            products.add(itself, -products.get(itself));
+        }
+        products.drain_with_zeros(|id, product| {
+            contenders.offer(product as f32 * factors[id as usize], (id, product))
         });
-        let neighbour = |(rounded, Reverse(id), product): (u32, Reverse<Id>, u64)| {
-            let product = f64::from_bits(product);
+
+        let mut scored: Vec<(u64, f64)> = (contenders.finish())
+            .map(|(id, product)| (u64::from(!rounded(score(id, product))) << 32 | u64::from(id), product))
+            .collect();
+        scored.sort_unstable_by_key(|&(order, _)| order);
+        let neighbour = |&(order, product): &(u64, f64)| {
+            let (id, score) = (order as Id, score(order as Id, product));
             let selves = if self.options.raw { own_square + self.squares[id as usize] } else { 2.0 };
-            let distance = (selves - 2.0 * score(id, product)).max(0.0).sqrt() as f32;
-            Neighbour { id, score: f32::from_bits(rounded), distance }
+            Neighbour { id, score: score as f32, distance: (selves - 2.0 * score).max(0.0).sqrt() as f32 }
         };
-        top.finish().filter(|&(rounded, ..)| rounded > 0).map(neighbour).collect()
+        scored.iter().take(n).map(neighbour).filter(|neighbour| neighbour.score > 0.0).collect()
     }
 }
 

@@ -42,6 +42,7 @@ mod spec;
 pub mod stats;
 mod suggest;
 
+pub use blend::Coverage;
 pub use corpus::{Corpus, Posts};
 pub use cube::{Cube, Kind, Saved};
 pub use error::Error;

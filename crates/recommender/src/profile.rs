@@ -3,7 +3,7 @@
 use tagcube_posts::Post;
 
 use crate::sparse::{Vector, summed};
-use crate::{Cube, Id, Kind};
+use crate::{Cube, Id, Kind, Saved};
 
 /// One person's posts, cut to the links and tags that a cube knows. It belongs to that cube.
 #[derive(Clone, Debug, Default)]
@@ -31,6 +31,20 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
+    pub fn of_saved(cube: &Cube, post: &Saved) -> Self {
+        let words = match post.tags {
+            [] => [cube.title(post.link), cube.folder_of(post.id)].join("\n"),
+            _ => String::new(),
+        };
+        Self {
+            link: Some(post.link),
+            host: cube.host_of(post.link),
+            tags: post.tags.to_vec(),
+            time: post.time,
+            words,
+        }
+    }
+
     fn of_post(cube: &Cube, source: &str, post: &Post, now: i64) -> Self {
         let usable = || post.tags.iter().filter(|tag| tagcube_store::is_cube_tag(tag));
         let tags: Vec<Id> = usable().filter_map(|tag| cube.tag(tag)).collect();
@@ -57,16 +71,7 @@ impl Entry {
 impl Profile {
     /// A user as the cube has them, which is without their private posts.
     pub fn of_user(cube: &Cube, user: Id) -> Self {
-        let entries = cube.posts_of(user).map(|post| Entry {
-            link: Some(post.link),
-            host: cube.host_of(post.link),
-            tags: post.tags.to_vec(),
-            time: post.time,
-            words: match post.tags {
-                [] => [cube.title(post.link), cube.folder_of(post.id)].join("\n"),
-                _ => String::new(),
-            },
-        });
+        let entries = cube.posts_of(user).map(|post| Entry::of_saved(cube, &post));
         Self::new(cube, Some(user), entries.collect())
     }
 

@@ -1,5 +1,7 @@
 //! End-to-end tests of index, recommend, similar, suggest-tags and evaluate.
 
+mod evaluation;
+mod queries;
 mod reference;
 
 use crate::sandbox::{Sandbox, fixture};

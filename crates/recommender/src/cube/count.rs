@@ -6,7 +6,7 @@ use super::clock::Clock;
 use super::posts::PostArrays;
 use super::{Cube, Names};
 use crate::Id;
-use crate::sparse::{Accumulator, Matrix, MatrixBuilder, Table};
+use crate::sparse::{Accumulator, Lists, Matrix, MatrixBuilder, Table};
 
 impl Cube {
     pub(super) fn count(names: Names, posts: PostArrays, clock: Clock) -> Self {
@@ -25,29 +25,11 @@ impl Cube {
             rows: Matrix::new(posts.links.clone(), tags_given.into(), links),
         };
 
-        let tag_counts = |rows: usize, posts_in: &(dyn Fn(Id, &mut dyn FnMut(Id)) + Sync)| {
-            let (mut matrix, mut sums) = (MatrixBuilder::default(), Accumulator::new(tags));
-            for row in 0..rows as Id {
-                posts_in(row, &mut |post| sums.add_to(posts.tags.get(post), weight(post)));
-                matrix.push(&sums.take());
-            }
-            Table::new(matrix.finish(tags))
-        };
+        let by_link = (0..links as Id).map(|link| saver_posts[savers.range(link)].iter().copied());
+        let by_user = (0..users as Id).map(|user| posts.links.range(user).map(|post| post as Id));
         let (u, (h, by_popularity)) = rayon::join(
-            || {
-                tag_counts(links, &|link, each| {
-                    saver_posts[savers.range(link)].iter().for_each(|&post| each(post))
-                })
-            },
-            || {
-                let h = tag_counts(users, &|user, each| {
-                    posts.links.range(user).for_each(|post| each(post as Id))
-                });
-                let mut saved: Vec<Id> =
-                    (0..links as Id).filter(|&link| !savers.range(link).is_empty()).collect();
-                saved.sort_by_key(|&link| Reverse(savers.range(link).len()));
-                (h, saved)
-            },
+            || tag_counts(by_link, &posts.tags, tags, weight),
+            || (tag_counts(by_user, &posts.tags, tags, weight), by_popularity(&savers)),
         );
         Self {
             names,
@@ -60,4 +42,26 @@ impl Cube {
             by_popularity: by_popularity.into(),
         }
     }
+}
+
+/// A row for each group of posts, with the weight of those that have each tag.
+fn tag_counts(
+    groups: impl Iterator<Item = impl Iterator<Item = Id>>,
+    post_tags: &Lists,
+    tags: usize,
+    weight: impl Fn(Id) -> f64,
+) -> Table {
+    let (mut matrix, mut sums) = (MatrixBuilder::default(), Accumulator::new(tags));
+    for posts in groups {
+        posts.for_each(|post| sums.add_to(post_tags.get(post), weight(post)));
+        matrix.push(&sums.take());
+    }
+    Table::new(matrix.finish(tags))
+}
+
+/// The links that anyone saved, most saved first, ties by link.
+fn by_popularity(savers: &Lists) -> Vec<Id> {
+    let mut saved: Vec<Id> = (0..savers.len() as Id).filter(|&link| !savers.range(link).is_empty()).collect();
+    saved.sort_by_key(|&link| Reverse(savers.range(link).len()));
+    saved
 }

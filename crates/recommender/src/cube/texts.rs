@@ -12,6 +12,7 @@ pub(super) struct Texts {
 
 stored!(Texts { ends, bytes });
 
+#[inline]
 fn span(ends: &[u64], id: Id) -> std::ops::Range<usize> {
     let start = id.checked_sub(1).map_or(0, |before| ends[before as usize]);
     start as usize..ends[id as usize] as usize

@@ -10,8 +10,11 @@ use crate::{Corpus, Cube, Error, Id, Kind, Saved};
 
 /// Two corpora as one. Users of one name are one user.
 pub(super) struct Both<'a> {
-    users: Vec<(String, Vec<(&'a dyn Corpus, usize)>)>,
+    users: Vec<(String, Vec<Place<'a>>)>,
 }
+
+/// A corpus, and a user's position in it.
+type Place<'a> = (&'a dyn Corpus, usize);
 
 impl<'a> Both<'a> {
     pub fn new(corpora: [&'a dyn Corpus; 2]) -> Self {

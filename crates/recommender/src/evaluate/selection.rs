@@ -59,7 +59,7 @@ impl Selection {
             let with_tags = |other: fn(&Saved) -> Id| {
                 posts.iter().flat_map(|post| self.tags_of(post).map(move |tag| (other(post), tag))).collect()
             };
-            let meetings: [(Kind, Kind, Vec<(Id, Id)>); 3] = [
+            let meetings: [(Kind, Kind, Vec<_>); 3] = [
                 (Kind::User, Kind::Link, posts.iter().map(|post| (post.user, post.link)).collect()),
                 (Kind::User, Kind::Tag, with_tags(|post| post.user)),
                 (Kind::Link, Kind::Tag, with_tags(|post| post.link)),

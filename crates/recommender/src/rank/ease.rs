@@ -20,7 +20,7 @@ use crate::{Cube, Error, Id, Index, Kind, Profile};
 const MOST_USERS: usize = 12_000;
 
 pub(super) fn ease(options: &mut Options) -> Result<Arc<dyn Method>, Error> {
-    Ok(Arc::new(Ease { lambda: options.number("lambda", 0.001..=1e9)?.unwrap_or(200.0) }))
+    Ok(Arc::new(Ease { lambda: options.number("lambda", 0.001..=1e9)?.unwrap_or(50.0) }))
 }
 
 struct Ease {

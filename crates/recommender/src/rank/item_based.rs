@@ -14,7 +14,7 @@ pub(super) fn itemknn(options: &mut Options) -> Result<Arc<dyn Method>, Error> {
     let similarity = if is_bm25 {
         Similarity::Bm25 {
             k1: options.number("k1", 0.0..=1000.0)?.unwrap_or(1.2),
-            b: options.number("b", 0.0..=1.0)?.unwrap_or(0.75),
+            b: options.number("b", 0.0..=1.0)?.unwrap_or(0.3),
         }
     } else {
         Similarity::Cosine { shrink: options.number("shrink", 0.0..=1e6)?.unwrap_or(10.0) }
@@ -24,7 +24,7 @@ pub(super) fn itemknn(options: &mut Options) -> Result<Arc<dyn Method>, Error> {
 
 pub(super) fn rp3beta(options: &mut Options) -> Result<Arc<dyn Method>, Error> {
     let similarity = Similarity::Walk {
-        alpha: options.number("alpha", 0.0..=3.0)?.unwrap_or(1.0),
+        alpha: options.number("alpha", 0.0..=3.0)?.unwrap_or(0.6),
         beta: options.number("beta", 0.0..=3.0)?.unwrap_or(0.3),
     };
     ItemBased::read(options, similarity)

@@ -49,7 +49,7 @@ pub(crate) trait Ranker: Send + Sync {
 }
 
 const RANKERS: &[(&str, Parser<Arc<dyn Method>>)] = &[
-    ("blend", neighbours::uthu),
+    ("blend", crate::blend::link_blend),
     ("random", simple::random),
     ("popular", simple::popular),
     ("utu", neighbours::utu),

@@ -11,72 +11,69 @@
 
 use super::Shortlist;
 use crate::Id;
-use crate::sparse::{Accumulator, Table, best};
+use crate::sparse::{Accumulator, Matrix, MatrixBuilder, Row, Table, best};
 
-/// At most one link in this many is scored outright. Past that, walking the terms is as cheap.
-const HEAVY_ONE_IN: usize = 8;
-const FIRST_BATCH: usize = 32;
+/// One link in this many is scored outright. At a million links, their sums still fit a core's own cache.
+const HEAVY_ONE_IN: usize = 32;
 
 pub(super) struct Product {
     /// A row per link, with no negative entry.
     table: Table,
     scale: Option<Vec<f64>>,
-    masses: Vec<f32>,
-    /// Heaviest first, ties by id.
+    /// 0 for the heavy links.
+    light_masses: Vec<f32>,
+    most_light_mass: f64,
+    /// Heaviest first.
     heavy: Vec<Id>,
+    /// A row per term, and a column per heavy link.
+    heavy_by_term: Matrix,
 }
 
 impl Product {
     pub fn new(table: Table, scale: Option<Vec<f64>>) -> Self {
-        let mut product = Self { table, scale, masses: Vec::new(), heavy: Vec::new() };
-        let masses =
-            (0..).zip(product.table.rows.rows()).map(|(link, row)| (row.sum() * product.scale(link)) as f32);
-        product.masses = masses.collect();
-        let masses = (0..).zip(&product.masses).map(|(link, &mass)| (link, f64::from(mass))).collect();
-        let heavy = best(masses, product.masses.len() / HEAVY_ONE_IN + 1);
-        product.heavy = heavy.into_iter().map(|(link, _)| link).collect();
-        product
+        let mass = |(link, row): (Id, Row)| {
+            (link, row.sum() * scale.as_ref().map_or(1.0, |scale| scale[link as usize]))
+        };
+        let masses: Vec<(Id, f64)> = (0..).zip(table.rows.rows()).map(mass).collect();
+        let mut light_masses: Vec<f32> = masses.iter().map(|&(_, mass)| mass as f32).collect();
+        let heavy: Vec<Id> =
+            best(masses, light_masses.len() / HEAVY_ONE_IN + 1).into_iter().map(|(link, _)| link).collect();
+        let mut heavy_rows = MatrixBuilder::default();
+        for &link in &heavy {
+            heavy_rows.push(&table.rows.row(link).to_vector());
+            light_masses[link as usize] = 0.0;
+        }
+        let heavy_by_term = heavy_rows.finish(table.rows.width()).transposed();
+        let most_light_mass = light_masses.iter().copied().fold(f32::MIN_POSITIVE, f32::max).into();
+        Self { table, scale, light_masses, most_light_mass, heavy, heavy_by_term }
     }
 
     pub fn table(&self) -> &Table {
         &self.table
     }
 
-    /// `query` may be in any order, and have negative entries.
+    /// `query` may have negative entries.
     pub fn offer(&self, query: &[(Id, f64)], list: &mut Shortlist) {
+        Accumulator::product(query, &self.heavy_by_term).drain_with_zeros(|at, product| {
+            let link = self.heavy[at as usize];
+            list.offer(link, product * self.scale(link));
+        });
+
+        let cutoff = list.bar() / self.most_light_mass;
+        let above: Vec<(Id, f64)> = query
+            .iter()
+            .map(|&(term, weight)| (term, weight - cutoff))
+            .filter(|&(_, excess)| excess > 0.0)
+            .collect();
         let dense = Accumulator::holding(self.table.rows.width(), query);
-        let score = |link: Id| self.table.rows.row(link).dot(dense.dense()) * self.scale(link);
-
-        let (mut scored, mut spent) = (0, 0);
-        let (next, cutoff) = loop {
-            let Some(&next) = self.heavy.get(scored) else { return };
-            let cutoff = list.bar() / f64::from(self.masses[next as usize]);
-            let walk: usize =
-                above(query, cutoff).map(|(term, _)| self.table.columns.row(term).ids.len()).sum();
-            if walk <= spent || scored + 1 == self.heavy.len() {
-                break (next, cutoff);
-            }
-            let end = (scored + scored / 2 + FIRST_BATCH).min(self.heavy.len() - 1);
-            for &link in &self.heavy[scored..end] {
-                spent += self.table.rows.row(link).ids.len();
-                list.offer(link, score(link));
-            }
-            scored = end;
-        };
-
-        let mut excess = Accumulator::new(self.masses.len());
-        for (term, weight) in above(query, cutoff) {
-            excess.add_row(self.table.columns.row(term), weight - cutoff);
-        }
-        let next_mass = self.masses[next as usize];
-        excess.drain(|link, excess| {
-            let mass = self.masses[link as usize];
-            let is_scored = || mass > next_mass || (mass == next_mass && link < next);
-            if excess * self.scale(link) + cutoff * f64::from(mass) >= list.bar()
-                && !is_scored()
+        Accumulator::product(&above, &self.table.columns).drain_with_zeros(|link, excess| {
+            let mass = f64::from(self.light_masses[link as usize]);
+            if excess * self.scale(link) + cutoff * mass >= list.bar()
+                && excess > 0.0
+                && mass > 0.0
                 && list.in_scope(link)
             {
-                list.offer(link, score(link));
+                list.offer(link, self.table.rows.row(link).dot(dense.dense()) * self.scale(link));
             }
         });
     }
@@ -85,8 +82,4 @@ impl Product {
     fn scale(&self, link: Id) -> f64 {
         self.scale.as_ref().map_or(1.0, |scale| scale[link as usize])
     }
-}
-
-fn above(query: &[(Id, f64)], cutoff: f64) -> impl Iterator<Item = (Id, f64)> {
-    query.iter().copied().filter(move |&(_, weight)| weight > cutoff)
 }

@@ -3,9 +3,6 @@
 use crate::sparse::best;
 use crate::{Cube, Id, Kind, Profile};
 
-/// How many tags a reason names.
-const TAGS_NAMED: usize = 3;
-
 pub(crate) fn people(count: usize) -> String {
     if count == 1 { "1 person".into() } else { format!("{count} people") }
 }
@@ -20,9 +17,8 @@ pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
 }
 
 /// The tags with the largest terms, as a list. `None` if no term is above 0.
-pub(crate) fn leading_tags(cube: &Cube, terms: Vec<(Id, f64)>) -> Option<String> {
-    let names: Vec<&str> =
-        best(terms, TAGS_NAMED).into_iter().map(|(tag, _)| cube.name(Kind::Tag, tag)).collect();
+pub(crate) fn leading_tags(cube: &Cube, terms: Vec<(Id, f64)>, most: usize) -> Option<String> {
+    let names: Vec<&str> = best(terms, most).into_iter().map(|(tag, _)| cube.name(Kind::Tag, tag)).collect();
     (!names.is_empty()).then(|| listed(&names))
 }
 
@@ -53,7 +49,7 @@ pub(crate) fn vote(cube: &Cube, profile: &Profile, voters: &[Id], spaces: &[Kind
             let shared = cube.t.rows.row(first).terms(&profile.links).len();
             (shared > 0).then(|| format!("{shared} of your links"))
         }
-        _ => leading_tags(cube, cube.h.rows.row(first).terms(&profile.tags))
+        _ => leading_tags(cube, cube.h.rows.row(first).terms(&profile.tags), 3)
             .map(|tags| format!("your use of {tags}")),
     };
     let in_common: Vec<String> = spaces.iter().filter_map(in_common).collect();

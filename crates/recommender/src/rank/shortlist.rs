@@ -55,6 +55,10 @@ impl<'a> Shortlist<'a> {
         self.scope.0.as_ref().is_none_or(|recent| recent.includes[link as usize])
     }
 
+    pub fn allows(&self, link: Id) -> bool {
+        self.in_scope(link) && !self.profile.has_saved(link)
+    }
+
     /// The links that may be recommended, most saved first.
     pub fn popular(&self) -> impl Iterator<Item = Id> + use<'a> {
         let all = self.scope.0.as_ref().map_or(self.cube.by_popularity(), |recent| &recent.by_popularity);
@@ -70,7 +74,9 @@ impl<'a> Shortlist<'a> {
 
     #[inline]
     pub fn offer(&mut self, link: Id, score: f64) {
-        self.offer_with_tie_break(link, score, 0.0);
+        if score > self.bar() {
+            self.offer_with_tie_break(link, score, 0.0);
+        }
     }
 
     /// Each link may be offered once.

@@ -80,8 +80,8 @@ impl Ranker for Prepared {
         Box::new(move |link| {
             let terms = self.links.table().rows.row(link).terms(&query);
             let (own, related) = terms.into_iter().partition(|&(tag, _)| entry(&profile.tags, tag) > 0.0);
-            let own = reason::leading_tags(&self.cube, own).map(|tags| format!("{tags}, which you use"));
-            let related = reason::leading_tags(&self.cube, related)
+            let own = reason::leading_tags(&self.cube, own, 3).map(|tags| format!("{tags}, which you use"));
+            let related = reason::leading_tags(&self.cube, related, 3)
                 .map(|tags| format!("{tags}, close to tags of yours"));
             format!("tagged {}", own.into_iter().chain(related).collect::<Vec<_>>().join("; also "))
         })

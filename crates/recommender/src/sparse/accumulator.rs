@@ -7,14 +7,17 @@ use crate::Id;
 
 /// The storage is borrowed from a pool of this thread, and goes back all zero. Allocating a slot per link
 /// for each query would cost more than most queries.
-pub(crate) struct Accumulator(Slots);
+pub(crate) struct Accumulator {
+    slots: Slots,
+    len: usize,
+}
 
 #[derive(Default)]
 struct Slots {
     values: Vec<f64>,
-    /// The first `used` are the slots that were 0 when added to. One may appear twice.
+    /// Every id added to, repeats too, until there are so many that a sweep of all slots is cheaper.
+    /// Noting only new ids would make each addition wait for the one before it, at three times the cost.
     touched: Vec<Id>,
-    used: usize,
 }
 
 thread_local! {
@@ -28,7 +31,7 @@ impl Accumulator {
         if slots.values.len() < len {
             slots.values = vec![0.0; len];
         }
-        Self(slots)
+        Self { slots, len }
     }
 
     pub fn holding(len: usize, vector: &[(Id, f64)]) -> Self {
@@ -40,87 +43,108 @@ impl Accumulator {
     /// `vector` times `matrix`.
     pub fn product(vector: &[(Id, f64)], matrix: &Matrix) -> Self {
         let mut sums = Self::new(matrix.width());
-        for &(row, weight) in vector {
-            sums.add_row(matrix.row(row), weight);
+        for batch in vector.chunks(32) {
+            matrix.warm(batch.iter().map(|&(row, _)| row));
+            batch.iter().for_each(|&(row, weight)| sums.add_row(matrix.row(row), weight));
         }
         sums
     }
 
     #[inline]
     pub fn add(&mut self, id: Id, value: f64) {
-        self.add_each([(id, value)].into_iter());
+        if !self.will_sweep() {
+            self.slots.touched.push(id);
+        }
+        self.slots.values[id as usize] += value;
+    }
+
+    #[inline]
+    pub fn add_each(&mut self, entries: impl Iterator<Item = (Id, f64)>) {
+        entries.for_each(|(id, value)| self.add(id, value));
     }
 
     #[inline]
     pub fn add_row(&mut self, row: Row, weight: f64) {
-        self.add_each(row.iter().map(|(id, value)| (id, value * weight)));
+        let values = self.touch(row.ids);
+        for (id, value) in row.iter() {
+            values[id as usize] += value * weight;
+        }
     }
 
     /// Adds the same value to each id.
     #[inline]
     pub fn add_to(&mut self, ids: &[Id], value: f64) {
-        self.add_each(ids.iter().map(|&id| (id, value)));
+        let values = self.touch(ids);
+        for &id in ids {
+            values[id as usize] += value;
+        }
     }
 
     #[inline]
-    pub fn add_each(&mut self, entries: impl ExactSizeIterator<Item = (Id, f64)>) {
-        let Slots { values, touched, used } = &mut self.0;
-        if touched.len() < *used + entries.len() {
-            touched.resize(2 * (*used + entries.len()), 0);
+    fn touch(&mut self, ids: &[Id]) -> &mut [f64] {
+        if !self.will_sweep() {
+            self.slots.touched.extend_from_slice(ids);
         }
-        let (values, touched, mut end) = (&mut values[..], &mut touched[..], *used);
-        for (id, value) in entries {
-            let slot = &mut values[id as usize];
-            // Always written and only sometimes kept: whether a slot is new cannot be predicted.
-            touched[end] = id;
-            end += usize::from(*slot == 0.0);
-            *slot += value;
-        }
-        *used = end;
+        &mut self.slots.values
+    }
+
+    #[inline]
+    fn will_sweep(&self) -> bool {
+        self.slots.touched.len() > self.len / 2
     }
 
     #[inline]
     pub fn get(&self, id: Id) -> f64 {
-        self.0.values[id as usize]
+        self.slots.values[id as usize]
     }
 
-    /// Every slot, and possibly some zeros past the length asked for.
     pub fn dense(&self) -> &[f64] {
-        &self.0.values
+        &self.slots.values[..self.len]
     }
 
-    /// Hands over each sum that is not 0, in the order first added, and leaves all 0.
+    /// Hands over each sum that is not 0, in an order that the additions decide, and leaves all 0.
     #[inline]
     pub fn drain(&mut self, mut each: impl FnMut(Id, f64)) {
-        let Slots { values, touched, used } = &mut self.0;
-        let values = &mut values[..];
-        for &id in &touched[..*used] {
-            let value = std::mem::take(&mut values[id as usize]);
+        self.drain_with_zeros(|id, value| {
             if value != 0.0 {
                 each(id, value);
             }
+        });
+    }
+
+    /// As [`Self::drain`], with any number of extra calls whose value is 0. That saves a branch that cannot
+    /// be predicted, where `each` dismisses small values anyway.
+    #[inline]
+    pub fn drain_with_zeros(&mut self, mut each: impl FnMut(Id, f64)) {
+        let sweeps = self.will_sweep();
+        let values = &mut self.slots.values[..self.len];
+        if sweeps {
+            (0..).zip(values).for_each(|(id, value)| each(id, std::mem::take(value)));
+        } else {
+            self.slots.touched.iter().for_each(|&id| each(id, std::mem::take(&mut values[id as usize])));
         }
-        *used = 0;
+        self.slots.touched.clear();
     }
 
     /// As [`Self::drain`], into a list.
     pub fn take_unsorted(&mut self) -> Vec<(Id, f64)> {
-        let mut entries = Vec::with_capacity(self.0.used);
+        let mut entries = Vec::with_capacity(self.slots.touched.len().min(self.len));
         self.drain(|id, value| entries.push((id, value)));
         entries
     }
 
     /// As [`Self::drain`], into a sparse vector.
     pub fn take(&mut self) -> Vector {
-        self.0.touched[..self.0.used].sort_unstable();
-        self.take_unsorted()
+        let mut entries = self.take_unsorted();
+        entries.sort_unstable_by_key(|&(id, _)| id);
+        entries
     }
 }
 
 impl Drop for Accumulator {
     fn drop(&mut self) {
-        self.drain(|_, _| {});
-        let slots = std::mem::take(&mut self.0);
+        self.drain_with_zeros(|_, _| {});
+        let slots = std::mem::take(&mut self.slots);
         // The pool is gone only while the thread ends.
         let _ = POOL.try_with(|pool| pool.borrow_mut().push(slots));
     }
@@ -131,14 +155,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_sum_that_passes_through_zero_is_given_once() {
-        let mut sums = Accumulator::holding(5, &[(3, 1.0), (3, -1.0), (1, 2.0), (3, 4.0), (0, 0.0)]);
-        assert_eq!(sums.take(), [(1, 2.0), (3, 4.0)]);
+    fn each_sum_is_given_once_whether_listed_or_swept() {
+        for len in [4, 100] {
+            let mut sums =
+                Accumulator::holding(len, &[(3, 1.0), (3, -1.0), (1, 2.0), (3, 4.0), (0, 0.0), (2, 1.0)]);
+            assert_eq!(sums.take(), [(1, 2.0), (2, 1.0), (3, 4.0)]);
+        }
     }
 
     #[test]
     fn pooled_storage_comes_back_clean() {
         drop(Accumulator::holding(3, &[(2, 7.0)]));
-        assert!(Accumulator::new(3).dense().iter().all(|&value| value == 0.0));
+        assert_eq!(Accumulator::new(3).dense(), [0.0; 3]);
     }
 }

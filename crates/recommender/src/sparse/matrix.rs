@@ -49,6 +49,17 @@ impl Matrix {
         Row { ids: &self.pattern.items()[range.clone()], values: &self.values[range] }
     }
 
+    /// Reads the start of these rows, and nothing more, so that their cache misses overlap. Short rows
+    /// otherwise spend most of their time waiting for memory, one after the other.
+    #[inline]
+    pub(crate) fn warm(&self, rows: impl Iterator<Item = Id>) {
+        let (ids, values) = (self.pattern.items(), &self.values[..]);
+        let starts = rows.map(|row| self.pattern.range(row).start);
+        std::hint::black_box(starts.fold(0, |sum, at| {
+            sum ^ ids.get(at).unwrap_or(&0) ^ values.get(at).map_or(0, |value| value.to_bits())
+        }));
+    }
+
     /// Every row, in order.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
         (0..self.height() as Id).map(|row| self.row(row))

@@ -11,7 +11,7 @@ pub(crate) use array::Array;
 pub(crate) use lists::{Lists, ListsBuilder};
 pub use matrix::{Matrix, Row};
 pub(crate) use matrix::{MatrixBuilder, Table};
-pub(crate) use top::{Top, best, rounded};
+pub(crate) use top::{Contenders, Top, best, rounded};
 
 use crate::Id;
 

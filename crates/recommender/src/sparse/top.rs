@@ -48,6 +48,50 @@ impl<K: Ord> Top<K> {
     }
 }
 
+/// Keeps whatever may be among the `n` best, judging by positive estimates that are right to a few roundings.
+/// Most offers cost one comparison, and the rest are sifted in batches, which is far cheaper than a heap.
+pub(crate) struct Contenders<T> {
+    kept: Vec<(f32, T)>,
+    n: usize,
+    bar: f32,
+    sift_at: usize,
+}
+
+impl<T> Contenders<T> {
+    pub fn new(n: usize) -> Self {
+        Self { kept: Vec::with_capacity(128), n, bar: 0.0, sift_at: n.saturating_mul(3) }
+    }
+
+    #[inline]
+    pub fn offer(&mut self, estimate: f32, item: T) {
+        if estimate > self.bar {
+            self.kept.push((estimate, item));
+            if self.kept.len() > self.sift_at {
+                self.sift();
+            }
+        }
+    }
+
+    #[cold]
+    fn sift(&mut self) {
+        let (_, &mut (last, _), _) = self
+            .kept
+            .select_nth_unstable_by_key(self.n.saturating_sub(1), |(estimate, _)| !estimate.to_bits());
+        self.bar = last * (1.0 - 1e-6);
+        self.kept.retain(|&(estimate, _)| estimate >= self.bar);
+        // Ties all stay, and may be many.
+        self.sift_at = 3 * self.kept.len();
+    }
+
+    /// In no set order.
+    pub fn finish(mut self) -> impl Iterator<Item = T> {
+        if self.kept.len() > self.n {
+            self.sift();
+        }
+        self.kept.into_iter().map(|(_, item)| item)
+    }
+}
+
 /// The `n` highest positive entries, highest first, ties by id.
 pub(crate) fn best(mut entries: Vec<(Id, f64)>, n: usize) -> Vec<(Id, f64)> {
     let order = |&(id, value): &(Id, f64)| u64::from(!rounded(value)) << 32 | u64::from(id);

@@ -22,7 +22,7 @@ pub(crate) type Method = Arc<dyn Fn(&Index) -> Ranker + Send + Sync>;
 pub(crate) type Ranker = Box<dyn Fn(&Profile, &Subject) -> Vec<(Id, f64)> + Send + Sync>;
 
 const RANKERS: &[(&str, Parser<Method>)] = &[
-    ("blend", bll::bll),
+    ("blend", crate::blend::tag_blend),
     ("popular", plain::popular),
     ("diffusion", plain::diffusion),
     ("user", plain::user),

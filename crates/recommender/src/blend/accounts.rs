@@ -1,0 +1,53 @@
+//! Finding accounts that copy one another, so that together they have one person's say.
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use crate::holdout::shuffled;
+use crate::{Cube, Id, Kind};
+
+/// Accounts are copies if they share this much of their links together.
+const SAME: f64 = 0.7;
+/// Smaller accounts can be alike by chance.
+const FEWEST_LINKS: usize = 5;
+
+/// Min-hashes per band, and bands. Two accounts at 0.7 share a band 96 times in 100, and at 0.9 always.
+const BAND: usize = 3;
+const BANDS: usize = 8;
+
+/// For each user, the first of the accounts that are copies of it; itself if none is earlier.
+pub(super) fn originals(cube: &Cube) -> Vec<Id> {
+    let sketches: Vec<[[u32; BAND]; BANDS]> =
+        cube.ids(Kind::User).into_par_iter().map(|user| sketch(cube.links_of(user))).collect();
+    let mut first_in_band: HashMap<(usize, [u32; BAND]), Id> = HashMap::default();
+    let mut originals: Vec<Id> = cube.ids(Kind::User).collect();
+    for user in cube.ids(Kind::User).filter(|&user| cube.links_of(user).len() >= FEWEST_LINKS) {
+        for band in sketches[user as usize].into_iter().enumerate() {
+            let first = *first_in_band.entry(band).or_insert(user);
+            if first != user
+                && originals[user as usize] == user
+                && jaccard(cube.links_of(user), cube.links_of(first)) >= SAME
+            {
+                originals[user as usize] = originals[first as usize];
+            }
+        }
+    }
+    originals
+}
+
+fn sketch(links: &[Id]) -> [[u32; BAND]; BANDS] {
+    let mut least = [[u32::MAX; BAND]; BANDS];
+    for &link in links {
+        let mut hash = shuffled(0, link.into());
+        for least in least.as_flattened_mut() {
+            hash = hash.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(1);
+            *least = (*least).min((hash >> 32) as u32);
+        }
+    }
+    least
+}
+
+fn jaccard(a: &[Id], b: &[Id]) -> f64 {
+    let shared = a.iter().filter(|link| b.binary_search(link).is_ok()).count();
+    shared as f64 / (a.len() + b.len() - shared) as f64
+}

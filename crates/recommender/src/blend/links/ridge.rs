@@ -1,0 +1,136 @@
+//! The profile as a weighted sum of its closest neighbours, by ridge regression.
+//!
+//! This is what `ease` computes, confined to one profile's circle so that no inverse need be stored. Unlike a
+//! plain vote it does not count twice what two neighbours both explain. Four regressions with different
+//! settings run side by side, by conjugate gradients, for the price of one.
+
+use std::array::from_fn;
+
+use super::taste::Taste;
+use crate::sparse::{Accumulator, Lists};
+use crate::{Cube, Id, Kind};
+
+pub(super) const FITS: usize = 4;
+type Lanes = [f32; FITS];
+
+/// The systems are well conditioned, and the order of links settles long before the weights do.
+const ITERATIONS: usize = 6;
+
+/// The lanes are: plain; popular links discounted; that for the latest links; and popular links discounted
+/// harder. These are their ridges, in units of an account's number of links.
+const STRENGTHS: Lanes = [5.0, 1.0, 1.0, 0.3];
+
+/// For each user, their weight in each regression.
+pub(super) fn fit(cube: &Cube, users: &[Id], taste: &Taste) -> Vec<Lanes> {
+    let system = System::new(cube, users, taste);
+    let mut solution = vec![[0.0; FITS]; users.len()];
+    let mut residual = system.target.clone();
+    let precondition =
+        |residual: &[Lanes]| zipped(residual, &system.diagonal, |value, diagonal, _| value / diagonal);
+    let mut direction = precondition(&residual);
+    let mut size = dot(&residual, &direction);
+    for _ in 0..ITERATIONS {
+        let image = system.multiply(&direction);
+        let step = quotient(size, dot(&direction, &image));
+        solution = zipped(&solution, &direction, |value, direction, lane| value + step[lane] * direction);
+        residual = zipped(&residual, &image, |value, image, lane| value - step[lane] * image);
+        let steepest = precondition(&residual);
+        let next_size = dot(&residual, &steepest);
+        let turn = quotient(next_size, size);
+        direction =
+            zipped(&steepest, &direction, |steepest, direction, lane| steepest + turn[lane] * direction);
+        size = next_size;
+    }
+    solution
+}
+
+/// (B D Bᵀ + Λ) w = B D x, where D weighs the links and x is the profile.
+struct System {
+    /// Each user's links that someone else has too, renumbered from 0.
+    rows: Lists,
+    link_weights: Vec<Lanes>,
+    /// Λ, and the part of B D Bᵀ that comes from links with one saver.
+    ridge: Vec<Lanes>,
+    diagonal: Vec<Lanes>,
+    target: Vec<Lanes>,
+}
+
+impl System {
+    fn new(cube: &Cube, users: &[Id], taste: &Taste) -> Self {
+        // Each link's local number plus one.
+        let mut numbers = Accumulator::new(cube.len(Kind::Link));
+        let mut link_weights: Vec<Lanes> = Vec::new();
+        let mut number = |link: Id| {
+            let savers = cube.savers(link).len();
+            if savers > 1 && numbers.get(link) == 0.0 {
+                let rarity = (savers as f32).sqrt().recip();
+                link_weights.push([1.0, rarity, rarity, rarity * rarity]);
+                numbers.add(link, link_weights.len() as f64);
+            }
+            (numbers.get(link) as Id).checked_sub(1)
+        };
+        let rows: Lists = users
+            .iter()
+            .map(|&user| cube.links_of(user).iter().filter_map(|&link| number(link)).collect::<Vec<_>>())
+            .collect();
+        let mut profile = vec![[0.0; FITS]; link_weights.len()];
+        for known in &taste.links {
+            if let Some(at) = (numbers.get(known.link) as usize).checked_sub(1) {
+                profile[at] = from_fn(|lane| link_weights[at][lane] * [1.0, 1.0, known.recency, 1.0][lane]);
+            }
+        }
+
+        let usual_size = cube.post_count() as f32 / cube.len(Kind::User) as f32;
+        let (mut ridge, mut diagonal, mut target) = (Vec::new(), Vec::new(), Vec::new());
+        for (row, &user) in (0..).zip(users) {
+            let (links, size) = (rows.get(row), cube.links_of(user).len() as f32);
+            let between = (usual_size * size).sqrt();
+            let own: Lanes = from_fn(|lane| {
+                STRENGTHS[lane] * [usual_size, between, between, between][lane] + size - links.len() as f32
+            });
+            let shared = gathered(links, &link_weights);
+            ridge.push(own);
+            diagonal.push(from_fn(|lane| own[lane] + shared[lane]));
+            target.push(gathered(links, &profile));
+        }
+        Self { rows, link_weights, ridge, diagonal, target }
+    }
+
+    fn multiply(&self, weights: &[Lanes]) -> Vec<Lanes> {
+        let mut on_links = vec![[0.0; FITS]; self.link_weights.len()];
+        for (row, weight) in (0..).zip(weights) {
+            for &link in self.rows.get(row) {
+                let sum = &mut on_links[link as usize];
+                *sum = from_fn(|lane| sum[lane] + weight[lane]);
+            }
+        }
+        let on_links = zipped(&on_links, &self.link_weights, |sum, weight, _| sum * weight);
+        let image = |(row, (weight, ridge)): (Id, (&Lanes, &Lanes))| {
+            let shared = gathered(self.rows.get(row), &on_links);
+            from_fn(|lane| shared[lane] + ridge[lane] * weight[lane])
+        };
+        (0..).zip(weights.iter().zip(&self.ridge)).map(image).collect()
+    }
+}
+
+#[inline]
+fn gathered(links: &[Id], values: &[Lanes]) -> Lanes {
+    links
+        .iter()
+        .map(|&link| values[link as usize])
+        .fold([0.0; FITS], |sum, value| from_fn(|lane| sum[lane] + value[lane]))
+}
+
+#[inline]
+fn zipped(a: &[Lanes], b: &[Lanes], combine: impl Fn(f32, f32, usize) -> f32) -> Vec<Lanes> {
+    a.iter().zip(b).map(|(a, b)| from_fn(|lane| combine(a[lane], b[lane], lane))).collect()
+}
+
+fn dot(a: &[Lanes], b: &[Lanes]) -> Lanes {
+    a.iter().zip(b).fold([0.0; FITS], |sum, (a, b)| from_fn(|lane| sum[lane] + a[lane] * b[lane]))
+}
+
+/// 0 in a lane that is already solved.
+fn quotient(above: Lanes, below: Lanes) -> Lanes {
+    from_fn(|lane| if below[lane] > 1e-20 { above[lane] / below[lane] } else { 0.0 })
+}

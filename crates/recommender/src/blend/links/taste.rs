@@ -1,0 +1,182 @@
+//! A profile as `blend` reads it: links, tags and sites, over all time and lately.
+
+use foldhash::HashMap;
+
+use super::{Context, DAY};
+use crate::blend::lore::{host_rarity, host_tags, tag_shares};
+use crate::profile::Entry;
+use crate::sparse::{Accumulator, best};
+use crate::{Cube, Id, Kind, Profile};
+
+/// Only this many of the latest posts are read for words, sites and other people's tags.
+const POSTS_READ_CLOSELY: usize = 1500;
+const LINKS_READ_FOR_TAGS: usize = 300;
+/// Tags kept in each vector.
+const TAGS_KEPT: usize = 500;
+/// Below this, a word or site is too weak a sign for its post to count as matched.
+const LEAST_HINT: f64 = 0.1;
+
+/// The ways of turning a profile into tags.
+#[derive(Clone, Copy)]
+pub(super) enum Topics {
+    /// The person's own tags, or for an untagged post what its words and site suggest.
+    Own,
+    OwnLately,
+    OwnLatest,
+    /// What everyone calls the person's links.
+    Crowd,
+    CrowdLately,
+}
+
+pub(super) const TOPICS: usize = 5;
+
+/// How much of a profile the cube could use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Coverage {
+    /// The profile's posts.
+    pub posts: usize,
+    /// Those whose link someone else has saved.
+    pub by_link: usize,
+    /// Those with a tag that someone else uses.
+    pub by_tag: usize,
+    /// Those with neither, whose title, folder or site says something.
+    pub by_words: usize,
+    /// Those matched in any of these ways.
+    pub matched: usize,
+}
+
+/// One of the profile's links that the cube has.
+pub(super) struct Known {
+    pub link: Id,
+    pub time: Option<i64>,
+    /// 1 for the latest post, falling with each one before it.
+    pub recency: f32,
+}
+
+pub(super) struct Taste {
+    /// Latest first.
+    pub links: Vec<Known>,
+    /// Each [`Topics`] at length 1, heaviest tag first.
+    pub topics: [Vec<(Id, f64)>; TOPICS],
+    /// The same, by tag.
+    pub by_tag: HashMap<Id, [f32; TOPICS]>,
+    /// How much of the profile is on each site, ever and lately.
+    pub hosts: HashMap<Id, [f32; 2]>,
+    /// The time of the latest post.
+    pub latest: Option<i64>,
+    /// In seconds, how long the latest fifth of the posts took.
+    pub pace: f32,
+    pub coverage: Coverage,
+}
+
+impl Taste {
+    pub fn new(context: &Context, profile: &Profile) -> Self {
+        let Context { cube, survey, .. } = context;
+        let times: Vec<i64> = profile.posts.iter().filter_map(|post| post.time).collect();
+        let latest = times.last().copied();
+        let pace = latest
+            .map_or(0.0, |latest| latest.saturating_sub(times[(times.len() - 1) * 4 / 5]) as f32)
+            .max(DAY);
+
+        let mut sums = [(); TOPICS].map(|()| Accumulator::new(cube.len(Kind::Tag)));
+        let (mut links, mut hosts) = (Vec::new(), HashMap::<Id, [f32; 2]>::default());
+        let mut hints = Hints { context, of_host: HashMap::default() };
+        let mut coverage = Coverage { posts: profile.posts.len(), ..Coverage::default() };
+        for (read, (post, later)) in with_later_counts(&profile.posts).enumerate() {
+            let weight = cube.clock.weight(post.time);
+            let fading = |posts: f64| 1.0 / (1.0 + later / posts).powi(2);
+            let (lately, just_now) = (fading(15.0), fading(2.0));
+            let tags = match &post.tags[..] {
+                [] if read < POSTS_READ_CLOSELY => hints.of(post),
+                tags => tags.iter().map(|&tag| (tag, 1.0)).collect(),
+            };
+            for (topics, share) in
+                [(Topics::Own, weight), (Topics::OwnLately, lately), (Topics::OwnLatest, just_now)]
+            {
+                sums[topics as usize].add_each(tags.iter().map(|&(tag, sureness)| (tag, sureness * share)));
+            }
+            let is_shared = post.link.is_some_and(|link| has_others(cube.savers(link), profile));
+            if let Some(link) = post.link.filter(|_| is_shared) {
+                links.push(Known { link, time: post.time, recency: lately as f32 });
+                for (topics, share) in [(Topics::Crowd, weight), (Topics::CrowdLately, lately)] {
+                    if links.len() <= LINKS_READ_FOR_TAGS {
+                        sums[topics as usize].add_each(
+                            tag_shares(cube, link).map(|(tag, users)| (tag, users * users * share)),
+                        );
+                    }
+                }
+            }
+            if let Some(host) = post.host {
+                let (shares, rarity) = (hosts.entry(host).or_default(), host_rarity(cube, host));
+                *shares = [shares[0] + (weight * rarity) as f32, shares[1] + (lately * rarity) as f32];
+            }
+            let is_tagged = post.tags.iter().any(|&tag| has_others(cube.h.columns.row(tag).ids, profile));
+            let has_hint = post.tags.is_empty() && tags.iter().any(|&(_, sureness)| sureness >= LEAST_HINT);
+            coverage.count(is_shared, is_tagged, has_hint);
+        }
+
+        let topics = sums.map(|mut sums| {
+            let weighed =
+                sums.take_unsorted().into_iter().map(|(tag, uses)| (tag, f64::from(survey.weigh(tag, uses))));
+            let kept = best(weighed.collect(), TAGS_KEPT);
+            let length = crate::sparse::square(&kept).sqrt();
+            kept.into_iter().map(|(tag, weight)| (tag, weight / length)).collect::<Vec<_>>()
+        });
+        let mut by_tag = HashMap::<Id, [f32; TOPICS]>::default();
+        for (at, vector) in topics.iter().enumerate() {
+            vector.iter().for_each(|&(tag, weight)| by_tag.entry(tag).or_default()[at] = weight as f32);
+        }
+        Self { links, topics, by_tag, hosts, latest, pace, coverage }
+    }
+
+    /// Whether it is unlike the profiles that a network learns from, which are the cube's own users.
+    pub fn is_foreign(&self, context: &Context) -> bool {
+        let Coverage { posts, by_link, by_words, matched, .. } = self.coverage;
+        let usually_shared = posts * context.survey.shared_posts / context.cube.post_count().max(1);
+        by_link == 0 || 8 * by_link < usually_shared || 2 * by_words > matched
+    }
+}
+
+fn has_others(users: &[Id], profile: &Profile) -> bool {
+    users.iter().any(|&user| Some(user) != profile.owner)
+}
+
+/// The posts, latest first, each with the number after it. Posts of one time share the middle number, and
+/// where none is dated all count as the latest.
+fn with_later_counts(posts: &[Entry]) -> impl Iterator<Item = (&Entry, f64)> {
+    let moments = posts.chunk_by(|a, b| a.time == b.time).rev().scan(0, |later, same| {
+        let middle =
+            if same.len() == posts.len() { 0.0 } else { *later as f64 + (same.len() - 1) as f64 / 2.0 };
+        *later += same.len();
+        Some(same.iter().map(move |post| (post, middle)))
+    });
+    moments.flatten()
+}
+
+impl Coverage {
+    fn count(&mut self, by_link: bool, by_tag: bool, by_words: bool) {
+        self.by_link += usize::from(by_link);
+        self.by_tag += usize::from(by_tag);
+        self.by_words += usize::from(by_words && !by_link && !by_tag);
+        self.matched += usize::from(by_link || by_tag || by_words);
+    }
+}
+
+/// Guesses the tags of untagged posts.
+struct Hints<'a> {
+    context: &'a Context,
+    of_host: HashMap<Id, Vec<(Id, f64)>>,
+}
+
+impl Hints<'_> {
+    fn of(&mut self, post: &Entry) -> Vec<(Id, f64)> {
+        let cube: &Cube = &self.context.cube;
+        let mut tags = self.context.lore.tags_in(cube, &post.words);
+        tags.extend(post.link.into_iter().flat_map(|link| best(tag_shares(cube, link).collect(), 5)));
+        if let Some(host) = post.host {
+            tags.extend_from_slice(self.of_host.entry(host).or_insert_with(|| host_tags(cube, host)));
+        }
+        // Doubt is sharpened, so that a few doubtful mentions do not add up to a sure one.
+        tags.iter().map(|&(tag, sureness)| (tag, sureness.powf(1.5))).collect()
+    }
+}

@@ -1,0 +1,89 @@
+//! Keeping a list from being one site's pages, or one outsized account's dump.
+
+use std::collections::VecDeque;
+
+use crate::Id;
+
+/// Limits hold within any this many places in a row.
+const WINDOW: usize = 10;
+/// One site gets this many places, or [`SITE_MOST`] if nothing else comes within [`CLOSE`] of its score.
+const SITE_USUAL: usize = 3;
+const SITE_MOST: usize = 5;
+const CLOSE: f64 = 0.05;
+const ACCOUNT_MOST: usize = 2;
+
+#[derive(Clone, Copy)]
+pub(super) struct Pick {
+    pub link: Id,
+    pub score: f64,
+    pub host: Option<Id>,
+    /// The outsized account that alone vouches for it.
+    pub account: Option<Id>,
+}
+
+/// The first `n` of a list that is sorted best first, with what would break a limit moved down. A link that
+/// is moved scores just under the one before it. If every link left breaks a limit, the best of them is next.
+pub(super) fn varied(picks: Vec<Pick>, n: usize) -> Vec<Pick> {
+    let mut waiting = VecDeque::from(picks);
+    let mut list: Vec<Pick> = Vec::new();
+    while let Some(best) = waiting.front().filter(|_| list.len() < n) {
+        let recent = &list[list.len().saturating_sub(WINDOW - 1)..];
+        let count = |of: fn(&Pick) -> Option<Id>, pick: &Pick| {
+            recent.iter().filter(|other| of(other).is_some() && of(other) == of(pick)).count()
+        };
+        let fits = |pick: &Pick, per_site: usize| {
+            count(|pick| pick.host, pick) < per_site && count(|pick| pick.account, pick) < ACCOUNT_MOST
+        };
+        let next = (waiting
+            .iter()
+            .take_while(|pick| pick.score >= CLOSE * best.score)
+            .position(|pick| fits(pick, SITE_USUAL)))
+        .or_else(|| waiting.iter().position(|pick| fits(pick, SITE_MOST)))
+        .or_else(|| waiting.iter().position(|pick| fits(pick, WINDOW)));
+        let Some(mut pick) = waiting.remove(next.unwrap_or(0)) else { break };
+        if let Some(before) = list.last().filter(|before| before.score < pick.score) {
+            pick.score = before.score * 0.999;
+        }
+        list.push(pick);
+    }
+    list
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn order(picks: &[(f64, Id, Option<Id>)]) -> Vec<Id> {
+        let picks = (0..).zip(picks).map(|(link, &(score, host, account))| Pick {
+            link,
+            score,
+            host: Some(host),
+            account,
+        });
+        let list = varied(picks.collect(), 99);
+        assert!(list.is_sorted_by(|a, b| a.score >= b.score));
+        list.iter().map(|pick| pick.link).collect()
+    }
+
+    #[test]
+    fn a_fourth_page_of_a_site_waits_for_a_close_rival() {
+        assert_eq!(
+            order(&[(9., 0, None), (8., 0, None), (7., 0, None), (6., 0, None), (5., 1, None)]),
+            [0, 1, 2, 4, 3]
+        );
+    }
+
+    #[test]
+    fn a_sixth_waits_for_any_rival() {
+        let mut picks = vec![(9.0, 0, None); 7];
+        picks.push((0.001, 1, None));
+        assert_eq!(order(&picks), [0, 1, 2, 3, 4, 7, 5, 6]);
+    }
+
+    #[test]
+    fn an_outsized_account_gets_two_places_even_where_there_is_one_site() {
+        let mut picks = vec![(9.0, 0, None); 5];
+        picks.extend([(8.0, 0, Some(7)), (7.0, 0, Some(7)), (6.0, 0, Some(7)), (5.0, 0, None)]);
+        assert_eq!(order(&picks), [0, 1, 2, 3, 4, 5, 6, 8, 7]);
+    }
+}

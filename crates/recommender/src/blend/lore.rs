@@ -1,0 +1,113 @@
+//! What both blends know about a cube's accounts, words and sites, without any training.
+
+use rayon::prelude::*;
+
+use super::{accounts, words};
+use crate::index::stored;
+use crate::sparse::{Accumulator, Array, best};
+use crate::{Cube, Id, Kind};
+
+/// An account with this many times the median number of links is a bulk account.
+const BULK: usize = 10;
+
+/// Titles read to learn which words are worth believing.
+const TITLES_READ: usize = 60_000;
+/// What is assumed of a word before any title shows it: it means its tag this often, on this much evidence.
+const USUAL_TRUST: f64 = 0.4;
+const PRIOR_TITLES: f64 = 3.0;
+
+/// Links read to learn what a site is about, and how many tags are kept.
+const HOST_LINKS_READ: usize = 60;
+const HOST_TAGS: usize = 8;
+
+#[derive(Clone)]
+pub(crate) struct Lore {
+    /// For each user, the first of the accounts that copy one another.
+    originals: Array<Id>,
+    /// For each user, one over the number of those accounts.
+    voices: Array<f32>,
+    bulk_size: usize,
+    /// For each tag, how often a link with that word in its title has that tag. Words like "the" are
+    /// somebody's tag in every large folksonomy, and this is what silences them, in any language.
+    trust: Array<f32>,
+}
+
+stored!(Lore { originals, voices, bulk_size, trust });
+
+impl Lore {
+    pub fn new(cube: &Cube) -> Self {
+        let originals = accounts::originals(cube);
+        let mut copies = vec![0.0f32; originals.len()];
+        originals.iter().for_each(|&original| copies[original as usize] += 1.0);
+        let mut sizes: Vec<usize> = cube.ids(Kind::User).map(|user| cube.links_of(user).len()).collect();
+        sizes.sort_unstable();
+        Self {
+            voices: originals.iter().map(|&original| copies[original as usize].recip()).collect(),
+            originals: originals.into(),
+            bulk_size: BULK * sizes.get(sizes.len() / 2).unwrap_or(&0),
+            trust: trust(cube).into(),
+        }
+    }
+
+    /// How much an account's vote counts.
+    #[inline]
+    pub(super) fn voice(&self, user: Id) -> f32 {
+        self.voices[user as usize]
+    }
+
+    pub(super) fn original(&self, user: Id) -> Id {
+        self.originals[user as usize]
+    }
+
+    /// Whether an account is a copy, has copies, or is far larger than most.
+    pub(super) fn is_outsized(&self, cube: &Cube, user: Id) -> bool {
+        self.voice(user) < 1.0 || cube.links_of(user).len() > self.bulk_size
+    }
+
+    /// The tags that a text mentions, each with the chance that it is meant.
+    pub(super) fn tags_in(&self, cube: &Cube, text: &str) -> Vec<(Id, f64)> {
+        words::tags_in(cube, text).into_iter().map(|tag| (tag, self.trust[tag as usize].into())).collect()
+    }
+}
+
+fn trust(cube: &Cube) -> Vec<f32> {
+    let tagged: Vec<Id> =
+        cube.ids(Kind::Link).filter(|&link| !cube.u.rows.row(link).ids.is_empty()).collect();
+    let sample = tagged.par_iter().step_by(tagged.len() / TITLES_READ + 1);
+    let mentions: Vec<(Id, Vec<Id>)> =
+        sample.map(|&link| (link, words::tags_in(cube, cube.title(link)))).collect();
+    let mut counts = vec![(USUAL_TRUST * PRIOR_TITLES, PRIOR_TITLES); cube.len(Kind::Tag)];
+    for (link, tags) in mentions {
+        for tag in tags {
+            let (meant, mentioned) = &mut counts[tag as usize];
+            *meant += f64::from(cube.u.rows.row(link).get(tag) > 0.0);
+            *mentioned += 1.0;
+        }
+    }
+    counts.into_iter().map(|(meant, mentioned)| (meant / mentioned) as f32).collect()
+}
+
+/// How much being on this host says about a link: 1 for a small site, 0 for one that has every link.
+pub(super) fn host_rarity(cube: &Cube, host: Id) -> f64 {
+    1.0 - (cube.host_links().get(host).len() as f64 / cube.len(Kind::Link) as f64).sqrt()
+}
+
+/// The commonest tags on a site, each with the share of its links that have it.
+pub(super) fn host_tags(cube: &Cube, host: Id) -> Vec<(Id, f64)> {
+    let links = cube.host_links().get(host);
+    let sample = links.iter().step_by(links.len() / HOST_LINKS_READ + 1);
+    // One more than were read, so that a single link does not speak for its whole site.
+    let each = host_rarity(cube, host) / (sample.len() + 1) as f64;
+    let mut shares = Accumulator::new(cube.len(Kind::Tag));
+    for &link in sample {
+        shares.add_each(tag_shares(cube, link).map(|(tag, share)| (tag, share * each)));
+    }
+    best(shares.take_unsorted(), HOST_TAGS)
+}
+
+/// A link's tags, each as a share of its commonest.
+pub(super) fn tag_shares(cube: &Cube, link: Id) -> impl ExactSizeIterator<Item = (Id, f64)> {
+    let row = cube.u.rows.row(link);
+    let most = row.iter().map(|(_, users)| users).fold(0.0, f64::max);
+    row.iter().map(move |(tag, users)| (tag, users / most))
+}

@@ -1,0 +1,208 @@
+//! What every ranker promises, whatever it scores.
+
+use tagcube_posts::Post;
+use tagcube_recommender::evaluate::{Design, Experiment, Testing};
+use tagcube_recommender::{
+    Index, Kind, LinkRanker, Posts, Profile, Recommender, Scope, Settings, Subject, Suggester, TagRanker,
+};
+
+use crate::corpora::{DAY, NOW, corpus, index, interest_of, planted, post, profile, recommend, written};
+
+const VARIANTS: &[&str] = &[
+    "blend:fixed=true",
+    "random:seed=7",
+    "utu:floor=true",
+    "uhu:binary=true,floor=true",
+    "uthu:mean=geometric,tag_weight=1",
+    "uth:norm=true,tfidf=true",
+    "hyper:alpha=0.5,tests=auto",
+    "hyper:by=tags,alpha=0.5",
+    "hyper:by=tags,steps=3,neighbours=5",
+    "hyper:evolve=swap,alpha=0.5",
+    "hyper:evolve=cut,cut=gap,by=tags",
+    "hyper-eigen:by=tags,alpha=0.5,tests=auto",
+    "itemknn:weighting=cosine,k=3",
+];
+
+fn rankers() -> impl Iterator<Item = &'static str> {
+    LinkRanker::names().chain(VARIANTS.iter().copied())
+}
+
+fn profiles(index: &Index) -> Vec<Profile> {
+    let cube = index.cube();
+    let strangers =
+        [post("http://nobody.example/", &["unheard-of"], Some(i64::MAX)), post("", &[], Some(i64::MIN))];
+    let mut profiles: Vec<Profile> =
+        cube.ids(Kind::User).take(8).map(|user| Profile::of_user(cube, user)).collect();
+    profiles.push(Profile::default());
+    profiles.push(Profile::of_posts(cube, strangers.iter().map(|post| ("local", post)), NOW));
+    profiles.push(Profile::of_tags(&cube.ids(Kind::Tag).take(2).collect::<Vec<_>>()));
+    profiles
+}
+
+fn corpora() -> Vec<Posts> {
+    let bare = planted(12, 2).into_iter().map(|(user, saved)| (user, post(&saved.link, &[], None)));
+    let odd = ["", "a 1 - x", "a 1 0 x\nb 1 0 x", "a 1 -\nb 2 -", "a 1 -99999999 x\nb 1 5\nb 2 99999999 y"];
+    [corpus(planted(18, 1)), corpus(bare)].into_iter().chain(odd.map(written)).collect()
+}
+
+#[test]
+fn lists_are_full_ordered_finite_explained_and_new_to_their_user() {
+    for index in corpora().iter().map(index) {
+        let cube = index.cube();
+        for ranker in rankers() {
+            let recommender = Recommender::new(&index, &ranker.parse().unwrap()).unwrap();
+            for (at, profile) in profiles(&index).iter().enumerate() {
+                let saved = if at < cube.len(Kind::User).min(8) { cube.links_of(at as u32) } else { &[] };
+                let list = recommender.recommend(profile, 30, &Scope::default());
+                let mut links: Vec<u32> = list.iter().map(|one| one.link).collect();
+                assert_eq!(links, recommender.links(profile, 30), "{ranker}");
+                assert!(list.is_sorted_by(|a, b| a.score >= b.score), "{ranker}");
+                for one in &list {
+                    assert!(
+                        one.score.is_finite() && one.score >= 0.0 && !saved.contains(&one.link),
+                        "{ranker} {one:?}"
+                    );
+                    assert!(one.why.split(' ').count() >= 3 && !one.why.ends_with(' '), "{ranker} {one:?}");
+                }
+                links.sort_unstable();
+                links.dedup();
+                assert_eq!(links.len(), 30.min(cube.len(Kind::Link) - saved.len()), "{ranker}");
+            }
+        }
+    }
+}
+
+#[test]
+fn answers_do_not_depend_on_threads_or_on_the_order_of_posts() {
+    let answers = |threads: usize, posts: Vec<(String, Post)>| {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            let index = index(&corpus(posts));
+            rankers()
+                .map(|ranker| recommend(&index, ranker, &profile(index.cube(), "u3"), 15))
+                .collect::<Vec<_>>()
+        })
+    };
+    let posts = planted(40, 3);
+    assert_eq!(answers(1, posts.clone()), answers(3, posts.into_iter().rev().collect()));
+}
+
+#[test]
+fn an_empty_profile_gets_the_popular_links_and_is_told_so() {
+    let index = index(&corpus(planted(18, 1)));
+    let popular: Vec<u32> =
+        recommend(&index, "popular", &Profile::default(), 5).iter().map(|one| one.link).collect();
+    for ranker in rankers().filter(|ranker| !ranker.starts_with("random") && !ranker.contains("eigen")) {
+        let list = recommend(&index, ranker, &Profile::default(), 5);
+        assert!(list.iter().map(|one| one.link).eq(popular.iter().copied()), "{ranker}");
+        assert!(list.iter().all(|one| one.why.starts_with("popular")), "{ranker}");
+    }
+}
+
+#[test]
+fn personal_rankers_find_a_planted_interest() {
+    let index = index(&corpus(planted(36, 4)));
+    for ranker in LinkRanker::names().filter(|name| !["random", "popular", "hyper-eigen"].contains(name)) {
+        let on_topic = |user: usize| {
+            let list = recommend(&index, ranker, &profile(index.cube(), &format!("u{user}")), 5);
+            list.iter().filter(|one| interest_of(index.cube(), one.link) == Some(user % 6)).count()
+        };
+        assert!(
+            (0..12).map(on_topic).sum::<usize>() >= 50,
+            "{ranker} should get most of 60, and chance gets 10"
+        );
+    }
+}
+
+#[test]
+fn a_scope_holds_for_scored_links_and_for_filler() {
+    let index = index(&corpus(planted(18, 1)));
+    let (cube, since) = (index.cube(), 1_000_000_000 + 950 * DAY);
+    let is_recent = |link| cube.posts_on(link).any(|post| post.time >= Some(since));
+    let user = cube.user("u0").unwrap();
+    let expected =
+        cube.ids(Kind::Link).filter(|&link| is_recent(link) && cube.post(user, link).is_none()).count();
+    for ranker in rankers() {
+        let recommender = Recommender::new(&index, &ranker.parse().unwrap()).unwrap();
+        let list = recommender.recommend(&Profile::of_user(cube, user), 1000, &Scope::since(cube, since));
+        assert!(list.len() == expected && list.iter().all(|one| is_recent(one.link)), "{ranker}");
+    }
+}
+
+#[test]
+fn nothing_in_the_test_part_changes_a_ranking() {
+    let cut = 1_000_000_000 / DAY * DAY + 800 * DAY;
+    let rankings = |test_seed: u64| {
+        let train = planted(30, 5).into_iter().filter(|(_, post)| post.time < Some(cut));
+        // Other links, spellings, titles and tags, and more of them than the training part has.
+        let changed = |(user, post): (String, Post)| {
+            let link = if test_seed == 6 { post.link.replace("http:", "https:") } else { post.link };
+            let tags = post.tags.iter().map(|tag| tag.to_uppercase()).collect();
+            (
+                format!("late-{user}"),
+                Post { link, tags, title: format!("Kites {test_seed}"), time: Some(cut + DAY), ..post },
+            )
+        };
+        let posts = corpus(train.chain(planted(60, test_seed).into_iter().map(changed)));
+        let design = Design { testing: Testing::Split("2003-11-18".parse().unwrap()), ..Design::default() };
+        let index =
+            Index::new(Experiment::new(&posts, &Settings::default(), &design, NOW).unwrap().train().clone());
+        let cube = index.cube();
+        let named = |ranker| {
+            let list = recommend(&index, ranker, &profile(cube, "u1"), 20).into_iter();
+            list.map(|one| (cube.name(Kind::Link, one.link).to_owned(), one.score, one.why))
+                .collect::<Vec<_>>()
+        };
+        rankers().map(named).collect::<Vec<_>>()
+    };
+    assert_eq!(rankings(6), rankings(7));
+}
+
+#[test]
+fn tag_rankers_answer_for_any_user_and_any_link() {
+    for index in corpora().iter().map(index) {
+        let cube = index.cube();
+        let links = cube.ids(Kind::Link).take(2).map(|link| cube.name(Kind::Link, link)).chain([
+            "http://new.example/ferns",
+            "",
+            "\0",
+        ]);
+        let subjects: Vec<Subject> =
+            links.map(|link| Subject::new(cube, "local", &post(link, &[], None))).collect();
+        for ranker in TagRanker::names() {
+            let suggester = Suggester::new(&index, &ranker.parse().unwrap());
+            for (profile, subject) in profiles(&index)
+                .iter()
+                .flat_map(|profile| subjects.iter().map(move |subject| (profile, subject)))
+            {
+                let list = suggester.suggest(profile, subject, 5);
+                assert_eq!(list, suggester.suggest(profile, subject, 5), "{ranker}");
+                assert!(
+                    list.is_sorted_by(|a, b| a.1 >= b.1) && list.iter().all(|(_, score)| score.is_finite()),
+                    "{ranker}"
+                );
+                let distinct: std::collections::BTreeSet<u32> = list.iter().map(|&(tag, _)| tag).collect();
+                assert_eq!(distinct.len(), cube.len(Kind::Tag).min(5), "{ranker}");
+            }
+        }
+    }
+}
+
+#[test]
+fn wrong_settings_are_refused_by_name() {
+    for (text, said) in [
+        ("hyperr", "the nearest: hyper"),
+        ("uthu:tag_wieght=1", "the nearest: tag_weight"),
+        ("popular:k=1", "it has none"),
+        ("uthu:tag_weight=NaN", "from 0 to 1"),
+        ("uth:norm", "needs a value"),
+        ("uth:norm=yes", "true, false"),
+        ("uth:norm=true,norm=false", "twice"),
+        ("hyper:steps=2,evolve=cut", "exclude"),
+        ("hyper:tests=5", "needs `alpha`"),
+        ("hyper:evolve=swap,cut=0.5", "evolve=cut"),
+    ] {
+        let message = text.parse::<LinkRanker>().err().unwrap().to_string();
+        assert!(message.contains(said), "{text}: {message}");
+    }
+}

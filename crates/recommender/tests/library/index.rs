@@ -1,0 +1,130 @@
+//! The index file, and how the store's accounts become the cube's users.
+
+use std::fs;
+use std::io::{Seek, SeekFrom, Write};
+use std::path::Path;
+
+use tagcube_posts::Post;
+use tagcube_recommender::{Cube, Error, Index, Kind, People, Settings, Step};
+use tagcube_store::Store;
+
+use crate::corpora::{NOW, planted, post, profile, recommend};
+
+fn store() -> Store {
+    let mut store = Store::in_memory().unwrap();
+    for (user, post) in planted(12, 1) {
+        store.add("local", &user, vec![post]).unwrap();
+    }
+    store
+}
+
+/// The index, and whether it had to be built.
+fn open(folder: &Path, store: &Store, settings: &Settings) -> (Index, bool) {
+    let mut built = false;
+    let watch = |step| {
+        built |= step == Step::Reading;
+        Ok::<(), Error>(())
+    };
+    (Index::open(folder, &store.snapshot().unwrap(), settings, NOW, watch).unwrap(), built)
+}
+
+#[test]
+fn a_mapped_index_answers_as_one_in_memory() {
+    let (folder, store, settings) = (tempfile::tempdir().unwrap(), store(), Settings::default());
+    assert!(open(folder.path(), &store, &settings).1);
+    let (mapped, built) = open(folder.path(), &store, &settings);
+    assert!(!built);
+    let snapshot = store.snapshot().unwrap();
+    let in_memory =
+        Index::new(Cube::build(&People::new(&snapshot, &settings).unwrap(), &settings, NOW).unwrap());
+    let answer = |index: &Index| recommend(index, "blend", &profile(index.cube(), "u1"), 20);
+    assert_eq!(answer(&mapped), answer(&in_memory));
+}
+
+#[test]
+fn a_stale_foreign_or_damaged_index_is_rebuilt() {
+    let (folder, mut store, settings) = (tempfile::tempdir().unwrap(), store(), Settings::default());
+    let path = folder.path().join("public.cube");
+    let is_rebuilt = |store: &Store, settings: &Settings| open(folder.path(), store, settings).1;
+    is_rebuilt(&store, &settings);
+
+    store.add("local", "newcomer", vec![post("http://new.example/", &[], None)]).unwrap();
+    assert!(is_rebuilt(&store, &settings), "after an import");
+    assert!(
+        is_rebuilt(&store, &Settings { fold_case: false, ..Settings::default() }),
+        "under other settings"
+    );
+    assert!(is_rebuilt(&self::store(), &settings), "for another store");
+    is_rebuilt(&store, &settings);
+
+    let len = fs::metadata(&path).unwrap().len();
+    for keep in [len - 8, len / 2, 20, 0] {
+        let file = fs::File::options().write(true).open(&path).unwrap();
+        let sealed = file.metadata().unwrap().modified().unwrap();
+        file.set_len(keep).unwrap();
+        file.set_modified(sealed).unwrap();
+        assert!(is_rebuilt(&store, &settings), "cut to {keep} bytes");
+    }
+    let mut file = fs::File::options().write(true).open(&path).unwrap();
+    file.seek(SeekFrom::Start(len / 2)).unwrap();
+    file.write_all(&[0xff; 64]).unwrap();
+    assert!(is_rebuilt(&store, &settings), "overwritten in the middle");
+    assert!(!is_rebuilt(&store, &settings));
+}
+
+#[test]
+fn my_accounts_are_one_user_and_a_namesake_is_not_me() {
+    let mut store = Store::in_memory().unwrap();
+    for (source, user, link, tag, time) in [
+        ("local", "me", "http://a.example/?utm_source=x", "Blog", 20),
+        ("pinboard", "alice", "https://A.example/", "news", 10),
+        ("hatena", "me", "https://A.example/", "blog", 30),
+        ("hatena", "bob", "https://A.example/", "blog", 30),
+    ] {
+        store.add(source, user, vec![post(link, &[tag], Some(time))]).unwrap();
+    }
+    let settings = Settings { me: vec!["me".into(), "alice@pinboard".into()], ..Settings::default() };
+    let snapshot = store.snapshot().unwrap();
+    let people = People::new(&snapshot, &settings).unwrap();
+    for typed in ["me", "me@local", "alice"] {
+        assert_eq!(people.find(typed).unwrap().name, "me@local");
+    }
+    let cube = Cube::build(&people, &settings, NOW).unwrap();
+    let names = |kind| cube.ids(kind).map(|id| cube.name(kind, id)).collect::<Vec<_>>();
+    assert_eq!(names(Kind::User), ["bob", "me@hatena", "me@local"]);
+    assert_eq!([names(Kind::Link), names(Kind::Tag)], [&["https://A.example/"][..], &["blog", "news"]]);
+    let merged = cube.post(2, 0).unwrap();
+    assert_eq!((merged.tags, merged.time), (&[0, 1][..], Some(10)));
+}
+
+#[test]
+fn plain_ids_of_two_sources_stay_apart() {
+    let mut store = Store::in_memory().unwrap();
+    store.add("films", "a", vec![post("42", &[], None), post("7", &[], None)]).unwrap();
+    store.add("music", "b", vec![post("42", &[], None)]).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let index = open(folder.path(), &store, &Settings::default()).0;
+    let find = |typed| index.cube().find(Kind::Link, typed).map(|link| index.cube().savers(link).to_vec());
+    assert_eq!([find("7").unwrap(), find("42@music").unwrap()], [[0], [1]]);
+    assert!(find("42").unwrap_err().to_string().ends_with("42@films, 42@music"));
+}
+
+#[test]
+fn private_posts_shape_their_owner_s_profile_and_nothing_else() {
+    let mut store = store();
+    store
+        .add(
+            "local",
+            "me",
+            vec![Post { private: true, ..post("http://secret.example/", &["chess", "secret"], None) }],
+        )
+        .unwrap();
+    let (folder, settings) = (tempfile::tempdir().unwrap(), Settings::default());
+    let index = open(folder.path(), &store, &settings).0;
+    let bytes = fs::read(folder.path().join("public.cube")).unwrap();
+    assert!(!bytes.windows(6).any(|window| window == b"secret"));
+    let snapshot = store.snapshot().unwrap();
+    let people = People::new(&snapshot, &settings).unwrap();
+    let mine = people.own_profile(people.me().unwrap(), index.cube(), NOW).unwrap();
+    assert_eq!(recommend(&index, "uth", &mine, 1)[0].why, "tagged chess, which you use");
+}

@@ -1,0 +1,11 @@
+//! The library through its public API, on made-up corpora.
+#![allow(clippy::unwrap_used)]
+
+mod blend;
+mod contract;
+mod corpora;
+mod definitions;
+mod dense;
+mod evaluation;
+mod index;
+mod tags;
