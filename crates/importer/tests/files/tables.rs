@@ -124,7 +124,7 @@ fn a_broken_table_is_refused_with_its_line() {
         ("bob,http://b.example/,one, two\n", "line 5: the row has 4 cells"),
         ("bob,\"http://b.example/,B\ncat,\"http://c.example/\",C\n", "line 5: a quote opens"),
         ("bob,http://b.example/,\"Open\ncat,http://c.example/,\"C\"\n", "line 5: a quote opens"),
-        ("bob,\"http://b.example/\nx\",B\n", "line 5: a link, user or tag runs over"),
+        ("bob,\"http://b.example/\nx\",B\n", "line 5: a link or a user runs over"),
     ] {
         let file = format!("{start}{end}");
         assert_refused(&file, expected);

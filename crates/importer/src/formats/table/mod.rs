@@ -93,11 +93,8 @@ fn draft_of(rows: &Rows, layout: &Layout) -> Result<Draft, Problem> {
     let mut draft = Draft::at(rows.line);
     for &(field, at) in &layout.mapping.fields {
         let cell = rows.row.get(at).unwrap_or_default();
-        if matches!(field, Field::Link | Field::User | Field::Tag) && cell.trim().contains('\n') {
-            return Err(Problem::at(
-                rows.line,
-                "a link, user or tag runs over several lines, so a quote is not closed",
-            ));
+        if matches!(field, Field::Link | Field::User) && cell.trim().contains('\n') {
+            return Err(Problem::at(rows.line, "a link or a user runs over several lines"));
         }
         match layout.origin {
             Origin::Tagcube => draft.set(field, from_spreadsheet_cell(cell))?,
