@@ -84,6 +84,7 @@ fn a_newcomer_gets_links_from_tags_or_an_export_and_nothing_is_stored() {
         <!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DL><DT><A HREF=\"http://moss.example/\">Moss</A></DL>\r\n--x--\r\n";
     let uploaded = server.post("/recommend?ranker=uhu", "multipart/form-data; boundary=x", form.as_bytes());
     assert_eq!(uploaded.texts(PICKED), ["Ferns of the north"]);
+    assert!(uploaded.body.contains("Of 1 bookmark in mine.html, 1 matched: 1 by link"));
     assert_eq!(sandbox.ok("export --to jsonl --include-private").out, before);
 }
 

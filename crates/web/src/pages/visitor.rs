@@ -1,14 +1,14 @@
 //! Recommendations for a newcomer, from typed tags or an uploaded export.
 
 use askama::Template;
-use tagcube_recommender::{Kind, Profile};
+use tagcube_recommender::{Coverage, Kind, Profile};
 
 use super::Page;
 use super::items::Anchor;
 use super::picks::{Picks, Subject};
 use crate::query::visitor::{TypedTags, uploaded_profile};
 use crate::server::{Problem, Reply, Visit};
-use crate::wording::{clipped, counted};
+use crate::wording::{clipped, counted, grouped};
 
 const PEOPLE_SHOWN: usize = 8;
 
@@ -45,8 +45,19 @@ pub fn page(visit: &Visit) -> Result<Reply, Problem> {
     Ok(Page::new("Links for you", &page).with_feed(page.picks.feed.clone()).into())
 }
 
-fn about_upload(_visit: &Visit, name: &str, profile: &Profile) -> String {
-    format!("From {} in {name}. Nothing was stored.", counted(profile.post_count(), "bookmark"))
+fn about_upload(visit: &Visit, name: &str, profile: &Profile) -> String {
+    let Coverage { posts, by_link, by_tag, by_words, matched } = visit.edition.index.coverage(profile);
+    let ways = [(by_link, "by link"), (by_tag, "by tag"), (by_words, "by title, folder or site")];
+    let ways: Vec<String> = ways
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, way)| format!("{} {way}", grouped(count)))
+        .collect();
+    let found = match matched {
+        0 => "none matched anything here".to_owned(),
+        _ => format!("{} matched: {}", grouped(matched), ways.join("; ")),
+    };
+    format!("Of {} in {name}, {found}. Nothing was stored.", counted(posts, "bookmark"))
 }
 
 fn about_tags(visit: &Visit, tags: &TypedTags) -> String {
