@@ -47,17 +47,11 @@ def requests(tagcube: list[str], port: int) -> Mix:
         "--format",
         "json",
     ]
-    users = [
-        row["user"] for row in json.loads(subprocess.check_output(tagcube + everyone))
-    ]
+    users = [row["user"] for row in json.loads(subprocess.check_output(tagcube + everyone))]
     connection = HTTPConnection("127.0.0.1", port)
-    pages = (
-        fetch(connection, f"/api/popular?n=200&page={page}") for page in range(1, 11)
-    )
+    pages = (fetch(connection, f"/api/popular?n=200&page={page}") for page in range(1, 11))
     links = [row["link"] for page in pages for row in json.loads(page)]
-    details = (
-        json.loads(fetch(connection, f"/api/link?name={quote(link)}")) for link in links
-    )
+    details = (json.loads(fetch(connection, f"/api/link?name={quote(link)}")) for link in links)
     tags = [row["tag"] for link in details for row in link["tags"]]
 
     def any_of(page: str, names: list[str]) -> Callable[[random.Random], str]:
@@ -66,9 +60,7 @@ def requests(tagcube: list[str], port: int) -> Mix:
     person = any_of("/user?name=", users)
     return {
         "person": person,
-        "person, slider moved": lambda draw: (
-            f"{person(draw)}&tag_weight={draw.randint(0, 10) / 10}"
-        ),
+        "person, slider moved": lambda draw: f"{person(draw)}&tag_weight={draw.randint(0, 10) / 10}",
         "tag": any_of("/tag?name=", tags),
         "link": any_of("/link?name=", links),
         "search": any_of("/search?q=", tags),
@@ -78,9 +70,7 @@ def requests(tagcube: list[str], port: int) -> Mix:
     }
 
 
-def client(
-    port: int, mix: Mix, seed: int, seconds: float
-) -> Iterator[tuple[str, float]]:
+def client(port: int, mix: Mix, seed: int, seconds: float) -> Iterator[tuple[str, float]]:
     """Asks without a pause, and gives each request's kind and milliseconds."""
     connection, draw = (
         HTTPConnection("127.0.0.1", port, timeout=60),
@@ -100,9 +90,7 @@ def heap_mib(pid: int) -> float:
 
 
 def spread(times: list[float]) -> str:
-    return (
-        f"{statistics.median(times):.1f} | {statistics.quantiles(times, n=20)[-1]:.1f}"
-    )
+    return f"{statistics.median(times):.1f} | {statistics.quantiles(times, n=20)[-1]:.1f}"
 
 
 def measure(tagcube: list[str], pid: int, port: int, seconds: int) -> None:
@@ -112,30 +100,18 @@ def measure(tagcube: list[str], pid: int, port: int, seconds: int) -> None:
         for kind, draw in mix.items()
     }
     with ThreadPoolExecutor(CLIENTS) as pool:
-        runs = [
-            pool.submit(list, client(port, mix, seed, seconds))
-            for seed in range(CLIENTS)
-        ]
+        runs = [pool.submit(list, client(port, mix, seed, seconds)) for seed in range(CLIENTS)]
         heaps = []
         for _ in range(seconds):
             time.sleep(1)
             heaps.append(heap_mib(pid))
-        loaded: list[tuple[str, float]] = [
-            timing for run in runs for timing in run.result()
-        ]
+        loaded: list[tuple[str, float]] = [timing for run in runs for timing in run.result()]
 
-    print(
-        f"| ms | 1 client: median | 95% | {CLIENTS} clients: median | 95% |\n|---|--:|--:|--:|--:|"
-    )
+    print(f"| ms | 1 client: median | 95% | {CLIENTS} clients: median | 95% |\n|---|--:|--:|--:|--:|")
     for kind in mix:
-        cells = (
-            spread([ms for of, ms in run if of == kind])
-            for run in (alone[kind], loaded)
-        )
+        cells = (spread([ms for of, ms in run if of == kind]) for run in (alone[kind], loaded))
         print(f"| {kind} | {' | '.join(cells)} |")
-    peaks = [
-        max(heaps[seconds * part // 4 : seconds * (part + 1) // 4]) for part in range(4)
-    ]
+    peaks = [max(heaps[seconds * part // 4 : seconds * (part + 1) // 4]) for part in range(4)]
     print(f"{len(loaded)} requests in {seconds} s, and no error.")
     print("Peak heap in each quarter, MiB:", ", ".join(f"{peak:.0f}" for peak in peaks))
     if peaks[3] > 1.1 * peaks[1]:
@@ -147,9 +123,7 @@ def main(binary: str, data: str, seconds: str = "60") -> None:
     command = [*tagcube, "serve", "--listen", "127.0.0.1:0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            line = next(
-                line for line in server.stderr or [] if line.startswith("Listening on")
-            )
+            line = next(line for line in server.stderr or [] if line.startswith("Listening on"))
             port = int(line.rpartition(":")[2].partition("/")[0])
             measure(tagcube, server.pid, port, int(seconds))
         finally:

@@ -3,6 +3,7 @@
 
 mod crawl;
 mod data;
+mod manual;
 mod rank;
 mod sandbox;
 mod web;

@@ -13,6 +13,8 @@ use crate::{Error, Id, Profile};
 const BLOCK: usize = 256;
 /// Entries of M's lower triangle that fit in about 3 GB.
 const MOST_ENTRIES: usize = 360_000_000;
+/// A product is summed in this many parts however many threads there are, so that it rounds the same.
+const PARTS: usize = 4;
 const BASIS: usize = 24;
 const MOST_RESTARTS: usize = 50;
 const TOLERANCE: f64 = 1e-10;
@@ -80,14 +82,18 @@ fn lower_triangle(sets: &Sets, threshold: f64) -> Result<Vec<Matrix>, Error> {
 }
 
 fn multiply(lower: &[Matrix], vector: &[f64]) -> Vec<f64> {
-    let mut product = vec![0.0; vector.len()];
-    for (set, row) in lower.iter().flat_map(Matrix::rows).enumerate() {
-        product[set] += row.dot(vector);
-        for (other, value) in row.iter() {
-            product[other as usize] += value * vector[set];
+    let part = |first: usize| {
+        let mut product = vec![0.0; vector.len()];
+        for (at, block) in lower.iter().enumerate().skip(first).step_by(PARTS) {
+            for (set, row) in (at * BLOCK..).zip(block.rows()) {
+                product[set] += row.dot(vector);
+                row.iter().for_each(|(other, value)| product[other as usize] += value * vector[set]);
+            }
         }
-    }
-    product
+        product
+    };
+    let parts: Vec<Vec<f64>> = (0..PARTS).into_par_iter().map(part).collect();
+    (0..vector.len()).map(|set| parts.iter().map(|part| part[set]).sum()).collect()
 }
 
 /// The limit of iterating M + cI from all ones, for a symmetric M with no negative entry; all 0 if M is.

@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+# The default rankers keep their measured quality on real data.
+# shellcheck source=.ci/lib.sh
+source .ci/lib.sh
+need_shared
+
+python3 checks/quality.py "$TAGCUBE" "$SHARED/data"

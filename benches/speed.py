@@ -1,0 +1,149 @@
+"""Times whole tagcube commands on the made-up corpus, and prints Markdown tables. Linux only.
+
+usage: speed.py TAGCUBE WORK_DIR [peers] [scale] [rankers]
+
+peers    five jobs beside what a Python user would write (the default)
+scale    import, index and a query at ten times the corpus
+rankers  one answer from every ranker, with its peak memory
+"""
+
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).parent
+REPEATS = 3
+USERS = [f"user{number}" for number in range(7, 28)]
+RANKERS = """
+    blend random popular utu uhu uthu uth expand itemknn rp3beta ease
+    hyper hyper:alpha=0.5,tests=auto hyper:steps=3 hyper:evolve=swap hyper:evolve=cut hyper-eigen
+    hyper:by=tags hyper:by=tags,steps=3 hyper:by=tags,evolve=swap hyper:by=tags,evolve=cut hyper-eigen:by=tags
+""".split()
+
+
+@dataclass(frozen=True, order=True)
+class Cost:
+    seconds: float
+    # Resident, so pages of the mapped index count too.
+    megabytes: float
+
+
+@dataclass(frozen=True)
+class Bench:
+    tagcube: str
+    work: Path
+    scale: int
+
+    @property
+    def data(self) -> Path:
+        return self.work / f"data{self.scale}"
+
+    def corpus(self) -> Path:
+        folder = self.work / f"corpus{self.scale}"
+        if not folder.exists():
+            draft = folder.with_suffix(".draft")
+            subprocess.run([sys.executable, HERE / "corpus.py", draft, str(self.scale)], check=True)
+            draft.rename(folder)
+        return folder
+
+    def run(self, *words: str) -> Cost:
+        """From the start of the process to its last byte of output."""
+        start = time.perf_counter()
+        command = [self.tagcube, "--quiet", "--data", str(self.data), *words]
+        child = subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=self.work)
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = status
+        if status != 0:
+            sys.exit(f"failed: {' '.join(command)}")
+        return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+
+    def median(self, command: str) -> Cost:
+        return statistics.median_low(self.run(*command.split()) for _ in range(REPEATS))
+
+    def fill(self) -> tuple[Cost, Cost]:
+        corpus = self.corpus()
+        shutil.rmtree(self.data, ignore_errors=True)
+        os.sync()
+        return self.run("import", str(corpus)), self.run("index")
+
+    def query(self) -> Cost:
+        return statistics.median_low(self.run("recommend", user) for user in USERS)
+
+
+def peer(*words: str | Path) -> dict[str, float]:
+    # These settings hold an old BLAS back, and would only slow the peers.
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")}
+    output = subprocess.check_output([sys.executable, HERE / "peers.py", *words], env=environment)
+    seconds: dict[str, float] = json.loads(output)
+    return seconds
+
+
+def table(header: str, rows: list[list[str]]) -> None:
+    print(f"\n| {header} |\n|{'---|' * (header.count('|') + 1)}")
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)
+
+
+def beside_peers(bench: Bench, imported: Cost, indexed: Cost) -> None:
+    db = bench.work / "peer.db"
+    db.unlink(missing_ok=True)
+    theirs = peer("import", bench.corpus(), db) | peer("query", db)
+    products = [min(peer("neighbours", db).values()) for _ in range(REPEATS)]
+    similar, uth = "similar tag --all -n 20 --format csv", "recommend --all --ranker uth -n 20 --format csv"
+    jobs = [
+        ("import", imported, "lxml + sqlite3", theirs["import"]),
+        (similar, bench.median(similar), "implicit or sparse_dot_topn", statistics.median(products)),
+        (uth, bench.median(uth), "sparse_dot_topn", theirs["uth_all"]),
+        ("recommend USER", bench.query(), "SQLite into scipy", theirs["cold"]),
+        ("index", indexed, "the peer's import", theirs["import"]),
+    ]
+    rows = [
+        [f"`{job}`", f"{ours.seconds:.3g} s", name, f"{seconds:.3g} s", f"{seconds / ours.seconds:.3g}"]
+        for job, ours, name, seconds in jobs
+    ]
+    table("Job | tagcube | Peer | Its time | Times faster", rows)
+
+
+def at_scale(small: Bench, imported: Cost, indexed: Cost) -> None:
+    large = Bench(small.tagcube, small.work, 10)
+    pairs = zip([imported, indexed, small.query()], [*large.fill(), large.query()], strict=True)
+    rows = [
+        [job, f"{one.seconds:.3g} s", f"{ten.seconds:.3g} s", f"{ten.seconds / one.seconds:.1f}"]
+        + [f"{cost.megabytes:,.0f} MiB" for cost in (one, ten)]
+        for job, (one, ten) in zip(["`import`", "`index`", "`recommend USER`"], pairs, strict=True)
+    ]
+    table("Job | Time | At 10 times | Ratio | Memory | At 10 times", rows)
+    for name in ["store.db", "index/public.cube"]:
+        print(f"\n{name} at 10 times: {(large.data / name).stat().st_size / 2**20:,.0f} MiB")
+
+
+def every_ranker(bench: Bench) -> None:
+    costs = {ranker: bench.run("recommend", USERS[0], "--ranker", ranker) for ranker in RANKERS}
+    rows = [
+        [f"`{name}`", f"{cost.seconds:.2g} s", f"{cost.megabytes:,.0f} MiB"] for name, cost in costs.items()
+    ]
+    table("Ranker | Time | Memory", rows)
+
+
+def main() -> None:
+    work = Path(sys.argv[2]).resolve()
+    work.mkdir(parents=True, exist_ok=True)
+    bench = Bench(str(Path(sys.argv[1]).resolve()), work, 1)
+    parts = sys.argv[3:] or ["peers"]
+    imported, indexed = bench.fill()
+    if "peers" in parts:
+        beside_peers(bench, imported, indexed)
+    if "scale" in parts:
+        at_scale(bench, imported, indexed)
+    if "rankers" in parts:
+        every_ranker(bench)
+
+
+if __name__ == "__main__":
+    main()
