@@ -28,6 +28,11 @@ impl Context {
         self.data.join("store.db")
     }
 
+    /// Locked by whatever is writing to the store.
+    pub fn store_lock_file(&self) -> PathBuf {
+        self.data.join("import.lock")
+    }
+
     pub fn crawl_file(&self) -> PathBuf {
         self.data.join("crawl.db")
     }

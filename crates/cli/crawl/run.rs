@@ -80,7 +80,7 @@ fn publish(context: &Context) -> anyhow::Result<Exit> {
     Ok(exit)
 }
 
-/// Publishes what a long crawl has written, in no more than a twentieth of the time.
+/// Publishes what a long crawl has written, in no more than a tenth of the time.
 fn publish_now_and_then(
     context: &Context,
     session: &Session,
@@ -100,7 +100,7 @@ fn publish_now_and_then(
             });
             is_pending = exit == Exit::TryLater;
             session.worsen(if is_pending { Exit::Done } else { exit });
-            pause = LEAST_PAUSE.max(started.elapsed() * 19);
+            pause = LEAST_PAUSE.max(started.elapsed() * 9);
         }
     }
 }

@@ -19,7 +19,7 @@ impl LockedStore {
         let folder = context.data.display();
         let cannot = || format!("cannot write in {folder}; name a data folder of yours with --data");
         std::fs::create_dir_all(&context.data).with_context(cannot)?;
-        let lock = File::create(context.data.join("import.lock")).with_context(cannot)?;
+        let lock = File::create(context.store_lock_file()).with_context(cannot)?;
         match lock.try_lock() {
             Ok(()) => {
                 Ok(Self { store: Store::open(&context.store_file()).map_err(store_failure)?, _lock: lock })

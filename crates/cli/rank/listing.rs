@@ -3,10 +3,9 @@
 use std::fmt::Write;
 
 use console::{measure_text_width, truncate_str};
-use tagcube_recommender::{Coverage, Cube, Kind, Recommendation};
+use tagcube_recommender::{Cube, Kind, Recommendation};
 
 use crate::output::printable;
-use crate::ui::count;
 
 /// One person's list, fitted to `width` if there is one.
 pub fn listing(cube: &Cube, user: &str, list: &[Recommendation], width: Option<usize>) -> String {
@@ -26,24 +25,6 @@ pub fn listing(cube: &Cube, user: &str, list: &[Recommendation], width: Option<u
         }
     }
     out
-}
-
-/// How much of a profile the ranker had to go by, and how to give it more.
-pub fn coverage_note(coverage: Coverage, is_stored: bool) -> String {
-    let Coverage { posts, by_link, by_tag, by_words, matched } = coverage;
-    let note = format!(
-        "\nMatched {matched} of {}: {by_link} by link, {by_tag} by tag, {by_words} by title, folder or site only.",
-        count(posts, "post")
-    );
-    // Shared links are by far the best evidence, so a profile matched on words alone gains from more too.
-    if 2 * matched >= posts && by_link + by_tag >= 5.min(posts) {
-        return note;
-    }
-    let first = if is_stored { "" } else { "import the file, then " };
-    format!(
-        "{note}\nThat is little to go by. To find closer people, {first}run `tagcube harvest --near USER` (it sends \
-         public tags and links only) or `tagcube harvest --tags A,B`, and then `tagcube run`."
-    )
 }
 
 fn wrapped(text: &str, room: usize) -> Vec<String> {

@@ -1,5 +1,7 @@
 //! The commands that ask the cube: index, recommend, similar, suggest-tags and evaluate.
 
+mod advice;
+mod answers;
 mod batches;
 mod evaluate;
 mod figures;
@@ -13,8 +15,8 @@ use std::str::FromStr;
 
 use tagcube_recommender::{Error, Kind};
 
+pub use self::advice::first_recommendations;
 pub use self::library::{Library, now, refresh_index, settings};
-pub use self::recommend::first_recommendations;
 use crate::context::Context;
 use crate::exit::{Exit, Usage};
 use crate::ui::count;

@@ -63,7 +63,12 @@ impl Args {
             index: context.index_dir(),
             settings: settings(context),
         };
-        let desk = Desk { config: context.config.file.clone(), data: context.data.clone(), ui: ui.clone() };
+        let desk = Desk {
+            config: context.config.file.clone(),
+            data: context.data.clone(),
+            store_lock: context.store_lock_file(),
+            ui: ui.clone(),
+        };
         let spinner = ui.spinner("opening the index");
         let server = Server::bind(options, Box::new(desk)).map_err(with_advice)?;
         drop(spinner);
@@ -103,6 +108,7 @@ fn with_advice(error: ServeError) -> anyhow::Error {
 struct Desk {
     config: Option<PathBuf>,
     data: PathBuf,
+    store_lock: PathBuf,
     ui: Ui,
 }
 
@@ -116,7 +122,7 @@ impl Operator for Desk {
     }
 
     fn is_store_changing(&self) -> bool {
-        let lock = File::open(self.data.join("import.lock"));
+        let lock = File::open(&self.store_lock);
         lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 

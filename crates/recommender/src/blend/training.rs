@@ -15,7 +15,7 @@ const MOST_EPOCHS: usize = 10;
 /// The learning rate falls from this to 0.
 const FIRST_RATE: f32 = 0.01;
 /// One over the variance of a Gaussian prior on each weight.
-const PRIOR: f32 = 20.0;
+const PRIOR: f32 = 40.0;
 /// Rows that one member may look at, which bounds the time whatever the cube's size.
 const MOST_ROW_VISITS: usize = 4_000_000;
 

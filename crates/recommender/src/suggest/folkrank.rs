@@ -1,8 +1,6 @@
 //! FolkRank (Hotho et al., 2006): weight spreads over the graph of users, links and tags, once with a
 //! preference for this user and link and once without. A tag scores the difference.
 
-use std::sync::Arc;
-
 use super::{Method, Ranker, Subject};
 use crate::sparse::{Matrix, ratio};
 use crate::spec::Options;
@@ -16,7 +14,7 @@ type Nodes = [Vec<f64>; 3];
 pub(super) fn folkrank(options: &mut Options) -> Result<Method, Error> {
     let damping = options.number("damping", 0.0..=0.99)?.unwrap_or(0.7);
     let steps = options.number("steps", 1..=100)?.unwrap_or(10);
-    Ok(Arc::new(move |index: &Index| -> Ranker {
+    let method = Method::new(move |index: &Index| -> Ranker {
         let graph = Graph::new(index.cube(), damping, steps);
         let [_, _, baseline] = graph.spread(graph.uniform());
         Box::new(move |profile, subject| {
@@ -26,7 +24,9 @@ pub(super) fn folkrank(options: &mut Options) -> Result<Method, Error> {
                 .map(|(tag, (with, without))| (tag, with - without))
                 .collect()
         })
-    }))
+    });
+    // Each answer walks the whole cube several times.
+    Ok(Method { is_interactive: false, ..method })
 }
 
 struct Graph {

@@ -15,8 +15,18 @@ use crate::sparse::{Top, best, rounded};
 use crate::spec::{self, Parser};
 use crate::{Cube, Error, Id, Index, Kind, Profile};
 
-/// A tag ranker's settings, checked. Calling it prepares the ranker.
-pub(crate) type Method = Arc<dyn Fn(&Index) -> Ranker + Send + Sync>;
+/// A tag ranker's settings, checked.
+#[derive(Clone)]
+pub(crate) struct Method {
+    prepare: Arc<dyn Fn(&Index) -> Ranker + Send + Sync>,
+    is_interactive: bool,
+}
+
+impl Method {
+    pub fn new(prepare: impl Fn(&Index) -> Ranker + Send + Sync + 'static) -> Self {
+        Self { prepare: Arc::new(prepare), is_interactive: true }
+    }
+}
 
 /// Gives tags with their scores, each once, in any order.
 pub(crate) type Ranker = Box<dyn Fn(&Profile, &Subject) -> Vec<(Id, f64)> + Send + Sync>;
@@ -44,6 +54,11 @@ impl TagRanker {
     /// Every ranker's name, the default first.
     pub fn names() -> impl Iterator<Item = &'static str> {
         RANKERS.iter().map(|&(name, _)| name)
+    }
+
+    /// Whether it is cheap enough to run for anyone who asks, whatever the cube's size.
+    pub fn is_interactive(&self) -> bool {
+        self.method.is_interactive
     }
 }
 
@@ -117,7 +132,7 @@ impl Suggester {
     pub fn new(index: &Index, ranker: &TagRanker) -> Self {
         let cube = index.cube().clone();
         let popular = best(plain::users_per_tag(&cube), usize::MAX).into_iter().map(|(tag, _)| tag).collect();
-        Self { ranker: (ranker.method)(index), cube, popular }
+        Self { ranker: (ranker.method.prepare)(index), cube, popular }
     }
 
     /// The `n` best tags with their scores. Ties go by number of users, then by name; so where too few score

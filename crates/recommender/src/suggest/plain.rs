@@ -1,7 +1,5 @@
 //! The tag rankers that read one row of one matrix or kernel.
 
-use std::sync::Arc;
-
 use super::{Method, Ranker, Subject};
 use crate::kernel::Cosines;
 use crate::meaning::Peers;
@@ -15,7 +13,7 @@ pub(super) fn method<P: Send + Sync + 'static>(
     prepare: fn(&Cube) -> P,
     score: fn(&Cube, &P, &Profile, &Subject) -> Scores,
 ) -> Result<Method, Error> {
-    Ok(Arc::new(move |index: &Index| -> Ranker {
+    Ok(Method::new(move |index: &Index| -> Ranker {
         let (cube, prepared) = (index.cube().clone(), prepare(index.cube()));
         Box::new(move |profile, subject| score(&cube, &prepared, profile, subject))
     }))

@@ -129,8 +129,7 @@ pub fn suggest_tags(visit: &Visit) -> Result<Reply, Problem> {
     let (cube, params) = (visit.cube(), &visit.params);
     params.only(&["user", "link", "title", "ranker", "n"])?;
     let ranker: TagRanker = params.get("ranker").unwrap_or("blend").parse()?;
-    // It walks the whole cube several times for each answer.
-    if ranker.to_string().to_lowercase().contains("folkrank") {
+    if !ranker.is_interactive() {
         return Err(Problem::too_slow(&ranker, "suggest-tags"));
     }
     let (user, profile) = match params.get("user") {

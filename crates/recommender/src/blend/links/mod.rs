@@ -16,7 +16,7 @@ use self::circle::{Circle, Tie};
 use self::signals::{Signals, fixed_logit, is_personal};
 use self::survey::Survey;
 pub use self::taste::Coverage;
-use self::taste::Taste;
+use self::taste::{Taste, Topics};
 use self::variety::{Pick, varied};
 use super::network::Network;
 use super::{Lore, soft_max, training};
@@ -66,7 +66,16 @@ impl Context {
 impl Index {
     /// How much of a profile this index can use.
     pub fn coverage(&self, profile: &Profile) -> Coverage {
-        Taste::new(&Context::of(self, self.link_model().survey.clone()), profile).coverage
+        self.taste(profile).coverage
+    }
+
+    /// The tags that say most about a profile, the strongest first. For untagged posts they are guessed.
+    pub fn interests(&self, profile: &Profile) -> Vec<Id> {
+        self.taste(profile).topics[Topics::Own as usize].iter().map(|&(tag, _)| tag).collect()
+    }
+
+    fn taste(&self, profile: &Profile) -> Taste {
+        Taste::new(&Context::of(self, self.link_model().survey.clone()), profile)
     }
 }
 

@@ -90,7 +90,8 @@ pub(super) fn is_personal(signals: &Signals) -> bool {
     signals[..SAVERS].iter().any(|&signal| signal > 0.0)
 }
 
-/// The logit where nothing has been learned: led by tags, which nearly every profile can be matched on.
+/// The logit where nothing has been learned. Tags lead, since nearly every profile can be matched on them,
+/// and shared links join in as far as the profile has them.
 pub(super) fn fixed_logit(signals: &Signals) -> f32 {
     const BY_TAGS: [(usize, f32); 6] = [
         (TOPIC + Topics::Own as usize, 3.0),
@@ -100,10 +101,13 @@ pub(super) fn fixed_logit(signals: &Signals) -> f32 {
         (HOST, 0.5),
         (SAVERS_LATELY, 0.5),
     ];
-    const BY_LINKS: [(usize, f32); 4] = [
+    const BY_LINKS: [(usize, f32); 7] = [
+        (VOTES + Tie::Fit as usize, 1.0),
         (VOTES + Tie::Fit as usize + 1, 2.0),
         (VOTES + Tie::Fit as usize + 2, 1.0),
-        (WALK_DISCOUNTED, 1.0),
+        (VOTES + Tie::Surprise as usize, 1.0),
+        (VOTES + Tie::Further as usize, 1.5),
+        (WALK_DISCOUNTED, 0.5),
         (SHELVED, 0.5),
     ];
     let sum =

@@ -2,8 +2,6 @@
 
 mod signals;
 
-use std::sync::Arc;
-
 use rayon::prelude::*;
 
 use self::signals::{SIGNALS, fixed_logit, measure};
@@ -69,7 +67,7 @@ fn lessons(whole: &Cube, past: &Cube, lore: &Lore, posts: &[Saved]) -> Vec<Lesso
 
 pub(crate) fn blend(options: &mut Options) -> Result<Method, Error> {
     let is_fixed = options.flag("fixed")?;
-    Ok(Arc::new(move |index: &Index| -> Ranker {
+    Ok(Method::new(move |index: &Index| -> Ranker {
         let (cube, lore) = (index.cube().clone(), index.lore().clone());
         let network = if is_fixed { Network::default() } else { index.tag_model().network.clone() };
         Box::new(move |profile, subject| {

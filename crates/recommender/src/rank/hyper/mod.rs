@@ -2,6 +2,7 @@
 //! overlap yours by chance.
 
 mod eigen;
+mod leading;
 mod rounds;
 mod score;
 mod sets;
