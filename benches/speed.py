@@ -7,12 +7,15 @@ scale    import, index and a query at ten times the corpus
 rankers  one answer from every ranker, with its peak memory
 """
 
+import contextlib
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
 import sys
+import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,6 +35,16 @@ class Cost:
     seconds: float
     # Resident, so pages of the mapped index count too.
     megabytes: float
+    # What the system cannot take back, sampled a hundred times a second.
+    heap_megabytes: float
+
+
+def watch_heap(pid: int, samples: list[int]) -> None:
+    """Samples in KiB until the process has gone."""
+    with contextlib.suppress(OSError):
+        while found := re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()):
+            samples.append(int(found[1]))
+            time.sleep(0.01)
 
 
 @dataclass(frozen=True)
@@ -57,11 +70,13 @@ class Bench:
         start = time.perf_counter()
         command = [self.tagcube, "--quiet", "--data", str(self.data), *words]
         child = subprocess.Popen(command, stdout=subprocess.DEVNULL, cwd=self.work)
+        heap = [0]
+        threading.Thread(target=watch_heap, args=(child.pid, heap)).start()
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = status
         if status != 0:
             sys.exit(f"failed: {' '.join(command)}")
-        return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+        return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024, max(heap) / 1024)
 
     def median(self, command: str) -> Cost:
         return statistics.median_low(self.run(*command.split()) for _ in range(REPEATS))
@@ -115,10 +130,10 @@ def at_scale(small: Bench, imported: Cost, indexed: Cost) -> None:
     pairs = zip([imported, indexed, small.query()], [*large.fill(), large.query()], strict=True)
     rows = [
         [job, f"{one.seconds:.3g} s", f"{ten.seconds:.3g} s", f"{ten.seconds / one.seconds:.1f}"]
-        + [f"{cost.megabytes:,.0f} MiB" for cost in (one, ten)]
+        + [f"{size:,.0f} MiB" for size in (ten.megabytes, ten.heap_megabytes)]
         for job, (one, ten) in zip(["`import`", "`index`", "`recommend USER`"], pairs, strict=True)
     ]
-    table("Job | Time | At 10 times | Ratio | Memory | At 10 times", rows)
+    table("Job | Time | At 10 times | Ratio | Resident at 10 times | Of that, heap", rows)
     for name in ["store.db", "index/public.cube"]:
         print(f"\n{name} at 10 times: {(large.data / name).stat().st_size / 2**20:,.0f} MiB")
 

@@ -20,6 +20,8 @@ pub enum Format {
 #[derive(Clone, Copy)]
 pub enum Cell<'a> {
     Text(&'a str),
+    /// Text that no format needs to escape. Made by [`Cell::checked`].
+    Plain(&'a str),
     Count(u64),
     /// Scores are rounded to `f32` before they are ordered, and are printed as they were compared.
     Number(f32),
@@ -158,10 +160,17 @@ impl Rows {
     }
 }
 
-impl Cell<'_> {
+impl<'a> Cell<'a> {
+    /// Text that will be written many times, looked over once.
+    pub fn checked(text: &'a str) -> Self {
+        let is_plain = text.starts_with(char::is_alphanumeric)
+            && text.chars().all(|c| c.is_alphanumeric() || "_-./:".contains(c));
+        if is_plain { Self::Plain(text) } else { Self::Text(text) }
+    }
+
     fn shown(self) -> Shown {
         let text = match self {
-            Self::Text(text) => printable(text).into_owned(),
+            Self::Text(text) | Self::Plain(text) => printable(text).into_owned(),
             Self::Count(count) => count.to_string(),
             Self::Number(number) if number.abs() >= 100.0 => format!("{number:.1}"),
             Self::Number(number) => format!("{number:.4}"),
@@ -172,7 +181,9 @@ impl Cell<'_> {
 
     fn json(self, out: &mut Vec<u8>) {
         match self {
-            Self::Text(text) => out.extend_from_slice(serde_json::Value::from(text).to_string().as_bytes()),
+            Self::Text(text) | Self::Plain(text) => {
+                out.extend_from_slice(serde_json::Value::from(text).to_string().as_bytes())
+            }
             Self::Empty => out.extend_from_slice(b"null"),
             Self::Count(_) | Self::Number(_) => self.csv(out),
         }
@@ -190,6 +201,7 @@ impl Cell<'_> {
                     out.extend_from_slice(text.as_bytes());
                 }
             }
+            Self::Plain(text) => out.extend_from_slice(text.as_bytes()),
             Self::Count(count) => out.extend_from_slice(itoa::Buffer::new().format(count).as_bytes()),
             Self::Number(number) => out.extend_from_slice(zmij::Buffer::new().format(number).as_bytes()),
             Self::Empty => {}

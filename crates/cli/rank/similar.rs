@@ -14,7 +14,7 @@ use crate::output::{Cell, Report, Rows};
 const COLUMNS: &[&str] = &["of", "rank", "name", "score", "distance"];
 
 /// About how many rows one thread prepares at a time.
-const ROWS_PER_PIECE: usize = 2000;
+const ROWS_PER_PIECE: usize = 1000;
 
 /// Find the users, links or tags most like a user, link or tag
 #[derive(clap::Args)]
@@ -86,28 +86,11 @@ impl Args {
             }
             Some((person, profile)) => {
                 let (kernel, mut rows) = (self.kernel(cube)?, report.rows());
-                push_neighbours(
-                    &mut rows,
-                    cube,
-                    &person.name,
-                    kernel.to(),
-                    kernel.nearest_to(profile, self.n),
-                );
+                let name = |id| Cell::Text(cube.name(kernel.to(), id));
+                push_neighbours(&mut rows, &person.name, kernel.nearest_to(profile, self.n), name);
                 report.append(rows)?;
             }
-            None => {
-                let kernel = self.kernel(cube)?;
-                let push = |rows: &mut Rows, id| {
-                    push_neighbours(
-                        rows,
-                        cube,
-                        cube.name(self.kind, id),
-                        kernel.to(),
-                        kernel.nearest(id, self.n),
-                    )
-                };
-                self.write_each(context, cube, &mut report, push)?;
-            }
+            None => self.write_neighbours(context, cube, &mut report)?,
         }
         if report.is_empty() {
             context.ui.note(
@@ -121,6 +104,18 @@ impl Args {
     fn kernel(&self, cube: &Cube) -> anyhow::Result<Kernel> {
         let Self { to, space, raw, tfidf, min_users, .. } = *self;
         Ok(Kernel::new(cube, self.kind, KernelOptions { to, space, raw, tfidf, min_users })?)
+    }
+
+    fn write_neighbours(&self, context: &Context, cube: &Cube, report: &mut Report) -> anyhow::Result<()> {
+        let kernel = self.kernel(cube)?;
+        let checked = |id| Cell::checked(cube.name(kernel.to(), id));
+        // With --all each name is written many times over.
+        let ready: Vec<Cell> =
+            if self.all { cube.ids(kernel.to()).map(checked).collect() } else { Vec::new() };
+        let name = |id: Id| ready.get(id as usize).copied().unwrap_or_else(|| checked(id));
+        self.write_each(context, cube, report, |rows, id| {
+            push_neighbours(rows, cube.name(self.kind, id), kernel.nearest(id, self.n), name);
+        })
     }
 
     fn write_meanings(
@@ -164,16 +159,11 @@ impl Args {
     }
 }
 
-fn push_neighbours(rows: &mut Rows, cube: &Cube, of: &str, kind: Kind, neighbours: Vec<Neighbour>) {
+fn push_neighbours<'a>(rows: &mut Rows, of: &str, neighbours: Vec<Neighbour>, name: impl Fn(Id) -> Cell<'a>) {
     // Looked up together, so that the waits for memory overlap.
-    let names: Vec<&str> = neighbours.iter().map(|neighbour| cube.name(kind, neighbour.id)).collect();
+    let names: Vec<Cell> = neighbours.iter().map(|neighbour| name(neighbour.id)).collect();
+    let of = Cell::checked(of);
     for ((rank, name), Neighbour { score, distance, .. }) in (1..).zip(names).zip(neighbours) {
-        rows.push(&[
-            Cell::Text(of),
-            Cell::Count(rank),
-            Cell::Text(name),
-            Cell::Number(score),
-            Cell::Number(distance),
-        ]);
+        rows.push(&[of, Cell::Count(rank), name, Cell::Number(score), Cell::Number(distance)]);
     }
 }

@@ -1,6 +1,6 @@
 //! The nine kernels: any kind against any kind, in the space of a kind that is neither's.
 
-use crate::sparse::{Accumulator, Contenders, Matrix, Table, Vector, cosine, ratio, rounded, square};
+use crate::sparse::{Accumulator, Contenders, Matrix, Table, Vector, cosine, ratio, square};
 use crate::{Cube, Error, Id, Kind, Profile};
 
 /// Which kernel, beyond the kind that is asked about.
@@ -117,30 +117,29 @@ impl Kernel {
     fn search(&self, vector: &[(Id, f64)], itself: Option<Id>, n: usize) -> Vec<Neighbour> {
         let itself = itself.filter(|_| self.from == self.to);
         let own_square = square(vector);
-        let score = |id: Id, product: f64| match self.options.raw {
-            true => product,
-            false => cosine(product, own_square, self.squares[id as usize]),
-        };
-        let mut contenders = Contenders::new(n);
+        let mut contenders = Contenders::new(n.saturating_add(itself.iter().len()));
         let factors = &self.factors[..];
-        let mut products = Accumulator::product(vector, &self.answers);
-        if let Some(itself) = itself {
-            products.add(itself, -products.get(itself));
+        let mut offer =
+            |id: Id, product: f64| contenders.offer(product as f32 * factors[id as usize], (id, product));
+        match *vector {
+            // Half of all tags are on one link and most links have one user. Those have nothing to add up.
+            [(row, weight)] => self.answers.row(row).iter().for_each(|(id, value)| offer(id, value * weight)),
+            _ => Accumulator::product(vector, &self.answers).drain_with_zeros(offer),
         }
-        products.drain_with_zeros(|id, product| {
-            contenders.offer(product as f32 * factors[id as usize], (id, product))
-        });
 
-        let mut scored: Vec<(u64, f64)> = (contenders.finish())
-            .map(|(id, product)| (u64::from(!rounded(score(id, product))) << 32 | u64::from(id), product))
-            .collect();
-        scored.sort_unstable_by_key(|&(order, _)| order);
-        let neighbour = |&(order, product): &(u64, f64)| {
-            let (id, score) = (order as Id, score(order as Id, product));
-            let selves = if self.options.raw { own_square + self.squares[id as usize] } else { 2.0 };
+        let neighbour = |(id, product): (Id, f64)| {
+            let other_square = self.squares[id as usize];
+            let (score, selves) = match self.options.raw {
+                true => (product, own_square + other_square),
+                false => (cosine(product, own_square, other_square), 2.0),
+            };
             Neighbour { id, score: score as f32, distance: (selves - 2.0 * score).max(0.0).sqrt() as f32 }
         };
-        scored.iter().take(n).map(neighbour).filter(|neighbour| neighbour.score > 0.0).collect()
+        let mut nearest: Vec<Neighbour> = contenders.finish().map(neighbour).collect();
+        nearest.retain(|near| near.score > 0.0 && Some(near.id) != itself);
+        nearest.sort_unstable_by_key(|near| u64::from(!near.score.to_bits()) << 32 | u64::from(near.id));
+        nearest.truncate(n);
+        nearest
     }
 }
 

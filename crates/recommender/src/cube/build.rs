@@ -1,12 +1,14 @@
 //! From a corpus to a cube: joining spellings, numbering things, and merging each user's posts by link.
 
-use tagcube_posts::{Post, host_of};
+use tagcube_posts::Post;
 
 use super::clock::{Clock, UNDATED};
-use super::dictionary::{Interner, Joining, link_spelling};
-use super::posts::PostsBuilder;
+use super::dictionary::{Interner, Joining, Sorted, link_spelling};
+use super::hosts::Hosts;
+use super::posts::{PostArrays, PostsBuilder, folder_at};
 use super::spellings::Spellings;
-use super::{Cube, NO_HOST, Names};
+use super::{Cube, Names};
+use crate::index::Shelf;
 use crate::sparse::{Lists, ListsBuilder};
 use crate::{Corpus, Error, Id, Settings};
 
@@ -16,13 +18,22 @@ const MOST_ENTRIES: usize = 4_000_000_000;
 impl Cube {
     /// Builds a cube in memory. A post later than `now`, in Unix seconds, counts as undated.
     pub fn build(corpus: &dyn Corpus, settings: &Settings, now: i64) -> Result<Self, Error> {
+        Self::build_on(Shelf(None), corpus, settings, now)
+    }
+
+    pub(crate) fn build_on(
+        shelf: Shelf,
+        corpus: &dyn Corpus,
+        settings: &Settings,
+        now: i64,
+    ) -> Result<Self, Error> {
         let mut users: Vec<(String, usize)> = corpus.users().into_iter().zip(0..).collect();
         users.sort_unstable();
         let mut reader = Reader::new(settings.fold_case);
         for (name, position) in users {
             reader.read(corpus, position, name)?;
         }
-        Ok(reader.finish(settings, now))
+        Ok(reader.finish(shelf, settings, now))
     }
 }
 
@@ -84,49 +95,27 @@ impl Reader {
         Some(link)
     }
 
-    // Each block frees what it has used up, which sets how large a cube fits in memory.
-    fn finish(self, settings: &Settings, now: i64) -> Cube {
-        let (links, tags, folders) = (self.links.finish(), self.tags.finish(), self.folders.finish());
-        let titles = {
-            let (elected, old_ids) = (self.titles.elect(), links.old_ids);
-            old_ids.iter().map(|&id| elected.get(id)).collect()
+    // Each step frees or shelves what it has finished with, which sets how large a cube fits in memory.
+    fn finish(self, shelf: Shelf, settings: &Settings, now: i64) -> Cube {
+        let Sorted { dictionary: links, old_ids, new_ids: link_ids } = self.links.finish();
+        let links = shelf.keep(links);
+        let titles = shelf.keep(self.titles.elect().in_order(old_ids));
+        let (tags, folders) = (self.tags.finish(), self.folders.finish());
+        let read = Read {
+            links: self.post_links.finish(),
+            tags: self.post_tags.finish(),
+            times: self.post_times,
+            folders: self.post_folders,
         };
-        let posts = {
-            let read = Read {
-                links: self.post_links.finish(),
-                tags: self.post_tags.finish(),
-                times: self.post_times,
-                folders: self.post_folders,
-            };
-            let link_ids = links.new_ids;
-            read.merged(&link_ids, &tags.new_ids, &folders.new_ids)
-        };
-        let mut hosts = Interner::new(Joining::Exact);
-        let link_hosts: Vec<Id> = (0..links.dictionary.names.len() as Id)
-            .map(|link| {
-                host_of(links.dictionary.names.get(link))
-                    .and_then(|host| hosts.intern(&host))
-                    .unwrap_or(NO_HOST)
-            })
-            .collect();
-        let hosts = hosts.finish();
-        let link_hosts: Vec<Id> = link_hosts
-            .into_iter()
-            .map(|host| *hosts.new_ids.get(host as usize).unwrap_or(&NO_HOST))
-            .collect();
-        let on_host: Lists = link_hosts.iter().map(|&host| (host != NO_HOST).then_some(host)).collect();
+        let posts = read.merged(link_ids, &tags.new_ids, &folders.new_ids);
         let names = Names {
             users: self.users.iter().map(String::as_str).collect(),
-            links: links.dictionary,
+            hosts: shelf.keep(Hosts::of(&links.names)),
+            links,
             titles,
             tags: tags.dictionary,
             folders: folders.dictionary.names,
-            host_links: on_host.transposed(hosts.new_ids.len(), &vec![(); on_host.items().len()]).0,
-            hosts: hosts.dictionary,
-            link_hosts: link_hosts.into(),
         };
-        drop(on_host);
-        let posts = posts.finish();
         let clock = Clock::new(&posts.times, settings.half_life.map(|span| span.as_secs()), now);
         Cube::count(names, posts, clock)
     }
@@ -141,7 +130,7 @@ struct Read {
 
 impl Read {
     /// Two posts of one user may share a link's key. They become one, with all tags and the earliest time.
-    fn merged(self, link_ids: &[Id], tag_ids: &[Id], folder_ids: &[Id]) -> PostsBuilder {
+    fn merged(self, link_ids: Vec<Id>, tag_ids: &[Id], folder_ids: &[Id]) -> PostArrays {
         let mut merged = PostsBuilder::default();
         let mut tags = Vec::new();
         for user in 0..self.links.len() as Id {
@@ -157,11 +146,11 @@ impl Read {
                 tags.dedup();
                 let time =
                     positions().map(|at| self.times[at as usize]).filter(|&time| time != UNDATED).min();
-                let folder = positions().find_map(|at| super::posts::folder_at(&self.folders, at));
+                let folder = positions().find_map(|at| folder_at(&self.folders, at));
                 merged.push(same[0].0, &tags, time, folder.map(|folder| folder_ids[folder as usize]));
             }
             merged.end_user();
         }
-        merged
+        merged.finish()
     }
 }

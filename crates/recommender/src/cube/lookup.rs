@@ -64,10 +64,6 @@ impl Cube {
         }
     }
 
-    pub(crate) fn host(&self, link: &str) -> Option<Id> {
-        self.names.hosts.find(&tagcube_posts::host_of(link)?)
-    }
-
     /// The id here of another cube's user, link or tag.
     pub(crate) fn counterpart(&self, kind: Kind, other: &Self, id: Id) -> Option<Id> {
         let spelling = other.texts(kind).get(id);

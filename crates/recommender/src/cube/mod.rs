@@ -10,6 +10,7 @@ mod build;
 mod clock;
 mod count;
 mod dictionary;
+mod hosts;
 mod lookup;
 mod posts;
 mod spellings;
@@ -19,15 +20,13 @@ use std::ops::Range;
 
 use self::clock::Clock;
 use self::dictionary::Dictionary;
+use self::hosts::Hosts;
 use self::posts::PostArrays;
 pub use self::posts::Saved;
 use self::texts::Texts;
 use crate::Id;
 use crate::index::stored;
-use crate::sparse::{Array, Lists, Matrix, Table};
-
-/// The host of a link that is not a web address.
-const NO_HOST: Id = Id::MAX;
+use crate::sparse::{Array, Matrix, Table};
 
 /// An axis of the cube.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -78,12 +77,10 @@ struct Names {
     titles: Texts,
     tags: Dictionary,
     folders: Texts,
-    hosts: Dictionary,
-    link_hosts: Array<Id>,
-    host_links: Lists,
+    hosts: Hosts,
 }
 
-stored!(Names { users, links, titles, tags, folders, hosts, link_hosts, host_links });
+stored!(Names { users, links, titles, tags, folders, hosts });
 
 impl Cube {
     /// How many there are of a kind.
@@ -167,20 +164,6 @@ impl Cube {
             (Kind::User, Kind::Link) | (Kind::Link, Kind::User) => Some((&self.t, rows == Kind::Link)),
             _ => None,
         }
-    }
-
-    #[inline]
-    pub(crate) fn host_of(&self, link: Id) -> Option<Id> {
-        Some(self.names.link_hosts[link as usize]).filter(|&host| host != NO_HOST)
-    }
-
-    pub(crate) fn host_name(&self, host: Id) -> &str {
-        self.names.hosts.names.get(host)
-    }
-
-    /// The links of each host.
-    pub(crate) fn host_links(&self) -> &Lists {
-        &self.names.host_links
     }
 
     #[inline]

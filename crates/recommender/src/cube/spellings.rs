@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
-use super::texts::TextsBuilder;
+use super::texts::{Texts, TextsBuilder};
 use crate::Id;
 
 /// Nearly everything has one spelling, so only the others cost an allocation.
@@ -68,6 +68,10 @@ impl Elected {
     #[inline]
     pub fn get(&self, id: Id) -> &str {
         self.texts.get(self.positions[id as usize])
+    }
+
+    pub fn in_order(self, ids: Vec<Id>) -> Texts {
+        ids.into_iter().map(|id| self.get(id)).collect()
     }
 }
 

@@ -5,8 +5,6 @@ use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use memmap2::Mmap;
-
 use super::{Reader, Stored, Writer, stored};
 use crate::Settings;
 
@@ -52,10 +50,7 @@ impl IndexFile {
     /// `None` if the file is missing, damaged, foreign or stale.
     pub fn load<T: Stored>(&self, key: &Key) -> Option<T> {
         let file = File::open(&self.path).ok()?;
-        // SAFETY: tagcube never writes to an index file that has this name. It renames a new one over it,
-        // which leaves the mapped one as it is.
-        #[allow(unsafe_code)]
-        let mut reader = Reader::new(unsafe { Mmap::map(&file) }.ok()?);
+        let mut reader = Reader::map(&file).ok()?;
         let header = Header::read(&mut reader)?;
         let modified = file.metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
         if header.key != *key || modified != Duration::from_secs(header.sealed) {

@@ -2,6 +2,7 @@
 //! aligned so that they can be used where they are mapped.
 
 use std::collections::HashMap;
+use std::fs::File;
 use std::io::{self, Write};
 use std::sync::Arc;
 
@@ -84,8 +85,12 @@ pub(crate) struct Reader {
 }
 
 impl Reader {
-    pub(super) fn new(file: Mmap) -> Self {
-        Self { file: Arc::new(file), position: 0 }
+    /// For a file that tagcube has finished writing.
+    pub(super) fn map(file: &File) -> io::Result<Self> {
+        // SAFETY: such a file is never written again. A new index is renamed over the old one, which leaves
+        // what is mapped as it is.
+        #[allow(unsafe_code)]
+        Ok(Self { file: Arc::new(unsafe { Mmap::map(file) }?), position: 0 })
     }
 
     pub(super) fn is_at_end(&self) -> bool {

@@ -2,6 +2,7 @@
 
 mod file;
 mod layout;
+mod shelf;
 
 use std::fs::TryLockError;
 use std::io;
@@ -12,6 +13,7 @@ use tagcube_store::Snapshot;
 
 use self::file::{IndexFile, Key};
 pub(crate) use self::layout::{Reader, Stored, Writer, stored};
+pub(crate) use self::shelf::Shelf;
 use crate::blend::{LinkModel, Lore, TagModel};
 use crate::{Cube, Error, People, Settings};
 
@@ -81,7 +83,9 @@ impl Index {
             return Ok(index);
         }
         before(Step::Reading)?;
-        let index = Self::new(Cube::build(&People::new(snapshot, settings)?, settings, now)?);
+        let shelf = Shelf(Some(folder));
+        let index =
+            Self::new(shelf.keep(Cube::build_on(shelf, &People::new(snapshot, settings)?, settings, now)?));
         before(Step::Learning)?;
         index.link_model();
         index.tag_model();

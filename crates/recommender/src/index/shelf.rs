@@ -1,0 +1,24 @@
+//! Moving finished arrays off the heap while the rest of an index is built, so that a larger cube fits.
+
+use std::io::{self, BufWriter};
+use std::path::Path;
+
+use super::{Reader, Stored, Writer};
+
+/// A folder for nameless files, which vanish with the process; or none, to leave everything in memory.
+#[derive(Clone, Copy)]
+pub(crate) struct Shelf<'a>(pub Option<&'a Path>);
+
+impl Shelf<'_> {
+    /// The same value, mapped from a file whose pages the system can drop. A disk that cannot take it will
+    /// fail the index's own file too, and is reported then.
+    pub fn keep<T: Stored>(self, value: T) -> T {
+        self.0.and_then(|folder| mapped_copy(&value, folder).ok()?).unwrap_or(value)
+    }
+}
+
+fn mapped_copy<T: Stored>(value: &T, folder: &Path) -> io::Result<Option<T>> {
+    let mut out = BufWriter::new(tempfile::tempfile_in(folder)?);
+    value.write(&mut Writer::new(&mut out))?;
+    Ok(T::read(&mut Reader::map(&out.into_inner()?)?))
+}
