@@ -9,6 +9,18 @@ pub fn to_spreadsheet_cell(text: &str) -> Cow<'_, str> {
     if starts_formula(text) { Cow::Owned(format!("'{text}")) } else { Cow::Borrowed(text) }
 }
 
+/// [`to_spreadsheet_cell`], in quotes where CSV needs them. So are cells with semicolons and tabs: many
+/// spreadsheets split on those, which would let a formula start in the middle of a cell.
+pub fn to_csv_cell(text: &str) -> Cow<'_, str> {
+    let cell = to_spreadsheet_cell(text);
+    let is_special = |byte| matches!(byte, b',' | b';' | b'"' | b'\t' | b'\n' | b'\r');
+    if cell.starts_with(' ') || cell.bytes().any(is_special) {
+        Cow::Owned(format!("\"{}\"", cell.replace('"', "\"\"")))
+    } else {
+        cell
+    }
+}
+
 /// Undoes [`to_spreadsheet_cell`].
 pub fn from_spreadsheet_cell(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|text| starts_formula(text)).unwrap_or(cell)
@@ -20,22 +32,9 @@ fn starts_formula(text: &str) -> bool {
 
 /// Yes or no, as exports write it and as spreadsheets in the larger languages translate it.
 pub fn parse_flag(text: &str) -> Option<bool> {
+    #[rustfmt::skip]
     const YES: [&str; 15] = [
-        "1",
-        "yes",
-        "true",
-        "y",
-        "t",
-        "on",
-        "x",
-        "1.0",
-        "ja",
-        "wahr",
-        "oui",
-        "vrai",
-        "sí",
-        "vero",
-        "verdadero",
+        "1", "yes", "true", "y", "t", "on", "x", "1.0", "ja", "wahr", "oui", "vrai", "sí", "vero", "verdadero",
     ];
     const NO: [&str; 12] =
         ["0", "no", "false", "n", "f", "off", "0.0", "nein", "falsch", "non", "faux", "falso"];

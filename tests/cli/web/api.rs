@@ -16,8 +16,8 @@ fn it_answers_as_the_command_line_does() {
     for (path, command) in [
         ("recommend?user=ann@local", "recommend ann"),
         (
-            "recommend?user=ann&ranker=hyper:by=tags&n=2&since=99y",
-            "recommend ann --ranker hyper:by=tags -n 2 --since 99y",
+            "recommend?user=ann&ranker=hyper:by=tags&n=2&since=99.5y",
+            "recommend ann --ranker hyper:by=tags -n 2 --since 99.5y",
         ),
         ("recommend?tags=botany,wind", "recommend --tags botany,wind"),
         ("similar?kind=user&name=ann&space=tag&tfidf", "similar user ann --space tag --tfidf"),

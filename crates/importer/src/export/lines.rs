@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use tagcube_posts::{Record, Site, format_time, to_spreadsheet_cell};
+use tagcube_posts::{Record, Site, format_time, to_csv_cell};
 
 use super::Encoder;
 
@@ -35,7 +35,7 @@ impl<W: Write> Encoder for Csv<W> {
                 list_cell(&post.folder, "/"),
                 site.map_or("", Site::name).into(),
             ];
-            writeln!(self.0, "{}", cells.map(|cell| quoted(&cell)).join(","))?;
+            writeln!(self.0, "{}", cells.each_ref().map(|cell| to_csv_cell(cell)).join(","))?;
         }
         Ok(())
     }
@@ -52,17 +52,6 @@ fn list_cell(items: &[String], separator: &str) -> String {
         items.join(separator)
     } else {
         serde_json::Value::from(items).to_string()
-    }
-}
-
-/// Semicolons and tabs are quoted too: many spreadsheets split on them, which would let a formula start
-/// in the middle of a cell.
-fn quoted(text: &str) -> String {
-    let cell = to_spreadsheet_cell(text);
-    if cell.contains([',', ';', '\t', '"', '\n', '\r']) {
-        format!("\"{}\"", cell.replace('"', "\"\""))
-    } else {
-        cell.into()
     }
 }
 

@@ -1,9 +1,11 @@
 //! Times as exports and spreadsheets spell them. A time without a zone is in UTC.
 
+mod duration;
 mod written;
 
 use std::fmt::Display;
 
+pub use duration::parse_duration;
 use jiff::Timestamp;
 
 /// The order of a date that is all numbers and does not start with a four-digit year.
