@@ -204,7 +204,7 @@ fn write(
     mut parsed: Parsed,
     overruling: &mut Overruling,
 ) -> Result<Outcome, tagcube_store::Error> {
-    let mode = overruling.mode_for(&parsed);
+    let mode = overruling.mode_for(&mut parsed);
     let changes = writer.apply(&mut parsed.batch, mode)?;
     if let Some(profile) = parsed.profile {
         writer.remember_profile(&profile.key, &profile.stamp, &parsed.batch)?;
@@ -221,7 +221,7 @@ struct Overruling {
 }
 
 impl Overruling {
-    fn mode_for(&mut self, parsed: &Parsed) -> Mode {
+    fn mode_for(&mut self, parsed: &mut Parsed) -> Mode {
         let header = parsed.reading.header.clone().unwrap_or_default();
         let scope = match (header.complete, self.replace) {
             _ if header.gone => Scope::Gone,
@@ -230,10 +230,12 @@ impl Overruling {
             (None, Replace::Nothing) if parsed.profile.is_some() => Scope::Partial,
             (None, Replace::Nothing) => return Mode::Merge,
             (None, Replace::Everything) => {
-                let owners = parsed.batch.owners();
-                let is_first = !owners.iter().any(|owner| self.cleared.contains(owner));
-                self.cleared.extend(owners.iter().cloned());
-                if is_first { Scope::Everything } else { Scope::Partial }
+                for (at, owner) in parsed.batch.owners().to_vec().into_iter().enumerate() {
+                    if !self.cleared.insert(owner) {
+                        parsed.batch.spare(at);
+                    }
+                }
+                Scope::Everything
             }
         };
         Mode::Replace { scope, read_at: header.update }

@@ -3,7 +3,7 @@
 //! A file that turns out to be broken has then changed nothing, the records of a post meet however far
 //! apart they were, and the store is written in its own order, which is several times faster.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use rusqlite::Connection;
 use tagcube_posts::{Post, Site};
@@ -22,6 +22,8 @@ pub struct Batch {
     /// Source and name, in order of appearance. Rows refer to them by position.
     owners: Vec<(String, String)>,
     positions: HashMap<(String, String), usize>,
+    /// The positions of owners whose other posts stay, whatever the scope.
+    spared: HashSet<usize>,
     /// Most records have the owner of the one before.
     last_owner: usize,
     /// The last record, which the next one often continues.
@@ -63,6 +65,15 @@ impl Batch {
     /// The source and name of everyone it speaks for.
     pub fn owners(&self) -> &[(String, String)] {
         &self.owners
+    }
+
+    /// Keeps the posts that the batch lacks from being withdrawn, for the owner at this position.
+    pub fn spare(&mut self, owner: usize) {
+        self.spared.insert(owner);
+    }
+
+    pub(crate) fn spares(&self, owner: usize) -> bool {
+        self.spared.contains(&owner)
     }
 
     /// The bytes of memory it holds.

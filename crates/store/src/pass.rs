@@ -12,6 +12,8 @@ pub struct OpenAccount {
     /// It has no posts to look up or withdraw.
     pub is_new: bool,
     pub has_profile: bool,
+    /// The batch has only a part of its posts.
+    pub is_spared: bool,
     /// The last link written. Links come in order, so the batch lacks those between it and the next.
     pub reached: String,
 }
@@ -95,7 +97,7 @@ impl<'a> Pass<'a> {
 
     /// Withdraws the posts that the batch has passed over on its way to `link`, or to its end.
     pub fn withdraw_up_to(&mut self, account: &mut OpenAccount, link: Option<&str>) -> Result<(), Error> {
-        if account.is_new || matches!(self.scope, None | Some(Scope::Partial)) {
+        if account.is_new || account.is_spared || matches!(self.scope, None | Some(Scope::Partial)) {
             return Ok(());
         }
         let private_too = self.scope == Some(Scope::Everything);

@@ -26,7 +26,8 @@ impl<'a> Writer<'a> {
 
     /// Writes a batch.
     pub fn apply(&mut self, batch: &mut Batch, mode: Mode) -> Result<Changes, Error> {
-        let targets = batch.owners().iter().map(|(source, name)| self.target(source, name, mode));
+        let owners = batch.owners().iter().enumerate();
+        let targets = owners.map(|(at, (source, name))| self.target(source, name, mode, batch.spares(at)));
         let mut targets = targets.collect::<Result<Vec<_>, _>>()?;
         let mut changes = Changes::default();
         let mut pass = Pass::new(&self.db, mode)?;
@@ -68,7 +69,7 @@ impl<'a> Writer<'a> {
         Ok(self.db.commit()?)
     }
 
-    fn target(&self, source: &str, name: &str, mode: Mode) -> Result<Target, Error> {
+    fn target(&self, source: &str, name: &str, mode: Mode, is_spared: bool) -> Result<Target, Error> {
         if is_forgotten(&self.db, source, name)? {
             return Ok(Target::Forgotten);
         }
@@ -92,6 +93,6 @@ impl<'a> Writer<'a> {
                 .execute((read_at, id))?;
         }
         let (is_new, has_profile) = (known.is_none(), profile_time.is_some());
-        Ok(Target::Open(OpenAccount { id, is_new, has_profile, reached: String::new() }))
+        Ok(Target::Open(OpenAccount { id, is_new, has_profile, is_spared, reached: String::new() }))
     }
 }
