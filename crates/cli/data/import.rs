@@ -40,7 +40,7 @@ pub struct Import {
     /// Take a personal export that has no privacy flags as public
     #[arg(long, requires = "paths")]
     public: bool,
-    /// Overwrite the posts that are in the files, instead of merging
+    /// Overwrite the posts that are in the files, instead of merging. Other posts stay
     #[arg(long)]
     replace: bool,
     /// As --replace, and withdraw their users' posts that are not in the files
@@ -87,6 +87,12 @@ impl Import {
             None => self.remark_on_owner(context, &summary),
         }
         summary.print_totals();
+        let has_met_posts = summary.changes.updated + summary.changes.unchanged > 0;
+        if self.replace && !self.complete && !self.paths.is_empty() && has_met_posts {
+            context
+                .ui
+                .note("Any post that the files lack stays in the store; --complete withdraws those too.");
+        }
         if summary.exit == Exit::Done { printed.map(|()| Exit::Done) } else { Ok(summary.exit) }
     }
 

@@ -3,10 +3,13 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
-use tagcube_importer::{Columns, DateOrder, Error, LOCAL_SOURCE, Problem, ReadOptions, Record, Separator};
+use tagcube_importer::{
+    Columns, DateOrder, Error, LOCAL_SOURCE, Problem, ReadOptions, Reading, Record, Separator, Warning,
+};
 use tagcube_posts::DecodeError;
 
 use crate::context::Context;
+use crate::ui::{Ui, count};
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Reading files")]
@@ -72,15 +75,46 @@ impl ReadArgs {
     }
 
     /// A file's records, unmerged and in its order, each with the source that `import` would give it.
-    pub fn read(&self, _context: &Context, path: &Path) -> anyhow::Result<Vec<Record>> {
+    pub fn read(&self, context: &Context, path: &Path) -> anyhow::Result<Vec<Record>> {
         let mut records = Vec::new();
         let keep = |mut record: Record| {
             record.source.get_or_insert_with(|| LOCAL_SOURCE.into());
             records.push(record);
         };
-        tagcube_importer::read_path(path, &self.options(), keep)
+        let readings = tagcube_importer::read_path(path, &self.options(), keep)
             .map_err(|error| anyhow::anyhow!(explain(&error)))?;
+        for (file, reading) in &readings {
+            warn_about(&context.ui, file, reading);
+            if reading.skipped > 0 {
+                context.ui.note(format!(
+                    "{file}: skipped {} with no usable link or user",
+                    count(reading.skipped, "record")
+                ));
+            }
+        }
         Ok(records)
+    }
+}
+
+/// Says what was odd about a file that was read, and which flag would change it.
+pub fn warn_about(ui: &Ui, file: &str, reading: &Reading) {
+    for warning in reading.warnings() {
+        let advice = match warning {
+            Warning::TagsSplitAtSpaces => {
+                "; if each is one tag, give --tag-separator comma (to import again, with --replace)"
+            }
+            Warning::UnusedColumns(_) => {
+                "; to use one, name its field, as in --columns user=NAME,private=NAME"
+            }
+            Warning::NoScheme(_) => "; write them in full",
+            Warning::ControlCharacters(_) | Warning::UnreadableTimes(_) | Warning::NoUser(_) => "",
+        };
+        ui.warn(format!("{file}: {warning}{advice}"));
+    }
+    if reading.records == 0 && reading.format != "profile" {
+        ui.warn(format!("{file}: it holds no bookmark"));
+    } else if reading.records > 0 && reading.skipped == reading.records {
+        ui.warn(format!("{file}: none of its records has a usable link"));
     }
 }
 
@@ -102,7 +136,8 @@ pub fn explain(error: &Error) -> String {
         Problem::Malformed { .. } => "Mend it there, or export it again",
         Problem::UnknownFormat | Problem::NothingInside => {
             "Give bookmarks exported as HTML, XML or JSON, or a table whose header has link, url, href or item. \
-             For other tables, say which column is which, as in --columns user=1,link=2,tag=3"
+             For other tables, say which column is which, as in --columns user=1,link=2,tag=3, or \
+             --columns link=1 for a bare list of links"
         }
         Problem::Binary(_) => {
             "Export the bookmarks as HTML, save a workbook as CSV, unpack an archive that is not zip or gzip, or \

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use tagcube_importer::{Imported, Outcome, Warning};
+use tagcube_importer::{Imported, Outcome};
 use tagcube_store::Changes;
 
-use super::read::explain;
+use super::read::{explain, warn_about};
 use crate::exit::Exit;
 use crate::ui::{Ui, count};
 
@@ -48,18 +48,7 @@ impl<'a> Summary<'a> {
     }
 
     fn add(&mut self, Imported { file, reading, owners, changes }: &Imported) {
-        for warning in reading.warnings() {
-            let advice = match warning {
-                Warning::TagsSplitAtSpaces => {
-                    "; if each is one tag, import it with --tag-separator comma --replace"
-                }
-                _ => "",
-            };
-            self.ui.warn(format!("{file}: {warning}{advice}"));
-        }
-        if reading.records > 0 && reading.skipped == reading.records {
-            self.ui.warn(format!("{file}: none of its records has a usable link"));
-        }
+        warn_about(self.ui, file, reading);
         if changes.forgotten > 0 {
             self.ui.note(format!(
                 "{file}: skipped {} of someone who was forgotten",

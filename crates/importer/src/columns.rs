@@ -48,8 +48,11 @@ const NAMES: [(Field, &[&str]); 12] = [
 ];
 
 /// A header as it is compared: `Time Added`, `time_added` and `timeAdded` are one name. A remark in
-/// brackets, as in `Time (UTC)`, does not count.
+/// brackets, as in `Time (UTC)`, does not count, but `Tag(s)` is `tags`.
 pub fn plain_name(header: &str) -> String {
+    if header.trim().eq_ignore_ascii_case("tag(s)") {
+        return "tags".into();
+    }
     let name = header.split(['(', '[']).next().unwrap_or_default();
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

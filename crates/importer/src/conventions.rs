@@ -1,20 +1,19 @@
 //! What only a whole file shows: its tag separator, its kind of dates, whether its links are plain ids,
 //! and whether it marks private posts at all. The first records are held back until that is settled.
 
-use tagcube_posts::{DateOrder, TimeError, is_web_link, parse_time};
+use tagcube_posts::TimeError;
 
+use crate::columns::{Field, Mapping};
+use crate::dates::{Dates, order_shown_by};
 use crate::draft::Draft;
 use crate::error::excerpt;
-use crate::link::{LinkKind, is_like_a_link};
+use crate::link::{LinkKind, is_like_a_link, is_typed_address};
 use crate::read::Collector;
 use crate::tags::TagLists;
 use crate::{Problem, Separator};
 
 /// The bytes of drafts that are looked at: about 100,000 records, so all of anyone's own export.
 const SAMPLE: usize = 48 << 20;
-
-/// The days from 1970 to 2100 as spreadsheets number them. As Unix times they would all be one day.
-const SPREADSHEET_DAYS: std::ops::Range<f64> = 25_569.0..73_051.0;
 
 /// Whose file it is. One person's own export is private unless it marks its private posts.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,6 +24,12 @@ pub enum Keeper {
     PersonUnlessUsersAreNamed,
     /// In a column such as `shared`, a blank cell is no consent.
     MarksWhatIsPublic,
+}
+
+impl Keeper {
+    pub fn with_columns(self, mapping: &Mapping) -> Self {
+        if mapping.has(Field::Shared) { Self::MarksWhatIsPublic } else { self }
+    }
 }
 
 /// What a reader knows of its file beforehand.
@@ -52,12 +57,6 @@ struct Conventions {
     has_ids: bool,
     has_users: bool,
     is_private_by_default: bool,
-}
-
-#[derive(Clone, Copy)]
-enum Dates {
-    Written(Option<DateOrder>),
-    SpreadsheetDays,
 }
 
 impl<'a, 'b> Refiner<'a, 'b> {
@@ -107,7 +106,7 @@ impl<'a, 'b> Refiner<'a, 'b> {
             separator,
             dates: Dates::of(&sample, options.date_order, self.dialect.is_table)?,
             has_ids: self.dialect.is_table
-                && !sample.iter().any(|draft| is_web_link(&draft.record.post.link)),
+                && !sample.iter().any(|draft| is_typed_address(&draft.record.post.link)),
             has_users,
             is_private_by_default: hides_unflagged && !options.public,
         })
@@ -119,7 +118,8 @@ impl<'a, 'b> Refiner<'a, 'b> {
             record.source = Some(self.out.folder.to_owned());
         }
         let link = &record.post.link;
-        let is_usable = match LinkKind::of(link) {
+        let kind = LinkKind::of(link);
+        let is_usable = match kind {
             LinkKind::Address => true,
             LinkKind::Plain => record.source.is_some() || (self.dialect.is_table && is_like_a_link(link)),
             LinkKind::Unusable => false,
@@ -130,6 +130,7 @@ impl<'a, 'b> Refiner<'a, 'b> {
             self.out.skip();
             return Ok(());
         }
+        self.out.reading.schemeless += u64::from(kind == LinkKind::Plain && record.source.is_none());
         // One more than may be, so that the collector refuses the record before it takes much memory.
         let tags = conventions.separator.split(&tag_list).take(crate::read::TAG_LIMIT + 1);
         record.post.tags.extend(tags.map(str::to_owned));
@@ -145,44 +146,4 @@ impl<'a, 'b> Refiner<'a, 'b> {
         }
         self.out.keep(record, || line)
     }
-}
-
-impl Dates {
-    fn of(sample: &[&Draft], order: Option<DateOrder>, is_table: bool) -> Result<Self, Problem> {
-        let dated = || sample.iter().filter(|draft| parse_time(&draft.time, order) != Ok(None));
-        let Some(first) = dated().next() else { return Ok(Self::Written(order)) };
-        if is_table && dated().all(|draft| spreadsheet_day(&draft.time).is_some()) {
-            return Ok(Self::SpreadsheetDays);
-        }
-        let is_unreadable = |draft: &&Draft| parse_time(&draft.time, order) == Err(TimeError::Unreadable);
-        if is_table && dated().all(is_unreadable) {
-            return Err(Problem::UnknownTimes { line: first.line, value: excerpt(&first.time) });
-        }
-        Ok(Self::Written(order.or_else(|| dated().find_map(|draft| order_shown_by(&draft.time)))))
-    }
-
-    fn read(self, text: &str) -> Result<Option<i64>, TimeError> {
-        match self {
-            Self::Written(order) => parse_time(text, order),
-            Self::SpreadsheetDays => {
-                spreadsheet_day(text).map_or_else(|| parse_time(text, None), |time| Ok(Some(time)))
-            }
-        }
-    }
-}
-
-/// The order of a date that can be read in one order only, such as 25/04/2006.
-fn order_shown_by(text: &str) -> Option<DateOrder> {
-    let fits = |order| parse_time(text, Some(order)).is_ok();
-    match (fits(DateOrder::DayFirst), fits(DateOrder::MonthFirst)) {
-        (true, false) => Some(DateOrder::DayFirst),
-        (false, true) => Some(DateOrder::MonthFirst),
-        _ => None,
-    }
-}
-
-/// A date cell that lost its format, as Unix seconds.
-fn spreadsheet_day(text: &str) -> Option<i64> {
-    let days = text.replace(',', ".").parse().ok().filter(|days| SPREADSHEET_DAYS.contains(days))?;
-    Some(((days - SPREADSHEET_DAYS.start) * 86_400.0).round() as i64)
 }

@@ -101,6 +101,12 @@ pub enum Warning {
     /// Its lists of tags have no commas, so spaces were taken to separate them.
     #[error("its lists of tags have no commas, so they were split at spaces")]
     TagsSplitAtSpaces,
+    /// So many links in a table of addresses have no scheme.
+    #[error("links without http:// or https:// were kept as written, and match no one else's ({0})")]
+    NoScheme(u64),
+    /// These columns of a table have names that we do not know.
+    #[error("columns of unknown meaning were ignored ({})", .0.join(", "))]
+    UnusedColumns(Vec<String>),
 }
 
 /// The start of a stranger's text, for a message.

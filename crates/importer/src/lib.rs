@@ -24,6 +24,7 @@
 
 mod columns;
 mod conventions;
+mod dates;
 mod draft;
 mod error;
 mod export;

@@ -1,5 +1,7 @@
 //! Which texts in a link's place are links.
 
+use tagcube_posts::is_web_link;
+
 /// Bookmarklets, and addresses that mean something only inside one browser.
 const BROWSER_SCHEMES: [&str; 14] = [
     "javascript",
@@ -40,6 +42,11 @@ impl LinkKind {
             rest.starts_with(": ") || BROWSER_SCHEMES.iter().any(|known| known.eq_ignore_ascii_case(scheme));
         if is_unusable { Self::Unusable } else { Self::Address }
     }
+}
+
+/// A web address, also as people type one. A table that has any is not a data set of plain ids.
+pub fn is_typed_address(text: &str) -> bool {
+    is_web_link(text) || text.starts_with("www.")
 }
 
 /// Tells addresses, `example.org/page` and `42` from `n/a`, `Total` and prose.

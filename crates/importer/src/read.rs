@@ -46,6 +46,8 @@ pub struct Reading {
     pub(crate) unreadable_times: u64,
     pub(crate) ownerless: u64,
     pub(crate) split_at_spaces: bool,
+    pub(crate) schemeless: u64,
+    pub(crate) unused_columns: Vec<String>,
 }
 
 impl Reading {
@@ -57,6 +59,8 @@ impl Reading {
             counted(self.unreadable_times, Warning::UnreadableTimes),
             counted(self.ownerless, Warning::NoUser),
             self.split_at_spaces.then_some(Warning::TagsSplitAtSpaces),
+            counted(self.schemeless, Warning::NoScheme),
+            (!self.unused_columns.is_empty()).then(|| Warning::UnusedColumns(self.unused_columns.clone())),
         ];
         all.into_iter().flatten().collect()
     }
@@ -64,8 +68,13 @@ impl Reading {
 
 /// Gives the records of a file, a folder, an archive or `-` for standard input, unmerged and in order.
 ///
+/// It returns each file's name and what reading it found.
 /// It stops at the first file that cannot be read, some of whose records may have been given by then.
-pub fn read_path(path: &Path, options: &ReadOptions, each: impl FnMut(Record)) -> Result<(), Error> {
+pub fn read_path(
+    path: &Path,
+    options: &ReadOptions,
+    each: impl FnMut(Record),
+) -> Result<Vec<(String, Reading)>, Error> {
     read_input(&Input::at(path, options.max_bytes), options, each)
 }
 
@@ -75,12 +84,16 @@ pub fn read_bytes(
     bytes: &[u8],
     options: &ReadOptions,
     each: impl FnMut(Record),
-) -> Result<(), Error> {
+) -> Result<Vec<(String, Reading)>, Error> {
     read_input(&Input::in_memory(name, bytes, options.max_bytes), options, each)
 }
 
-fn read_input(input: &Input, options: &ReadOptions, mut each: impl FnMut(Record)) -> Result<(), Error> {
-    let mut failure = None;
+fn read_input(
+    input: &Input,
+    options: &ReadOptions,
+    mut each: impl FnMut(Record),
+) -> Result<Vec<(String, Reading)>, Error> {
+    let (mut readings, mut failure) = (Vec::new(), None);
     let mut read = |document: Document| {
         read_document(document, options, &mut |record| {
             each(record);
@@ -92,9 +105,13 @@ fn read_input(input: &Input, options: &ReadOptions, mut each: impl FnMut(Record)
             failure = Some(error);
             ControlFlow::Break(())
         }
-        Found::Read { .. } | Found::Ignored(_) => ControlFlow::Continue(()),
+        Found::Read { file, content } => {
+            readings.push((file, content));
+            ControlFlow::Continue(())
+        }
+        Found::Ignored(_) => ControlFlow::Continue(()),
     });
-    failure.map_or(Ok(()), Err)
+    failure.map_or(Ok(readings), Err)
 }
 
 type Sink<'a> = &'a mut dyn FnMut(Record) -> Result<(), Problem>;

@@ -50,7 +50,10 @@ pub enum Lookup {
 }
 
 fn suggestion(nearest: &[String]) -> String {
-    if nearest.is_empty() { String::new() } else { format!("; the nearest names are {}", nearest.join(", ")) }
+    match nearest {
+        [] => "; check the spelling, and that this is the right data folder".into(),
+        _ => format!("; the nearest names are {}", nearest.join(", ")),
+    }
 }
 
 /// The account that `alice` or `alice@pinboard` means.

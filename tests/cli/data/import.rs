@@ -123,6 +123,18 @@ fn files_merge_unless_told_to_replace_or_to_be_complete() {
 }
 
 #[test]
+fn a_complete_dump_may_be_cut_in_the_middle_of_a_user() {
+    let sandbox = Sandbox::new();
+    let table = |rows: &str| format!("user,item,tag\n{}\n", rows.replace(' ', "\n"));
+    sandbox.write("dump/old.csv", table("ann,1,x ann,2,x ann,3,x bob,1,x bob,2,x"));
+    sandbox.write("dump/part1.csv", table("ann,1,x"));
+    sandbox.write("dump/part2.csv", table("ann,3,x bob,1,x"));
+    sandbox.ok("import dump/old.csv");
+    sandbox.ok("import dump/part1.csv dump/part2.csv --complete");
+    assert_eq!(brief(&sandbox, ""), ["ann@dump 1 x", "ann@dump 3 x", "bob@dump 1 x"]);
+}
+
+#[test]
 fn a_browser_export_is_private_and_the_advice_to_share_it_works() {
     let sandbox = sandbox_with(&["firefox.html"]);
     assert!(sandbox.ok("import firefox.html").err.contains("--public --replace"));
@@ -131,4 +143,36 @@ fn a_browser_export_is_private_and_the_advice_to_share_it_works() {
     assert_eq!(exported(&sandbox, "").len(), 0);
     sandbox.ok("import firefox.html --public --replace");
     assert_eq!(exported(&sandbox, "").len(), 3);
+}
+
+#[test]
+fn replacing_names_the_flag_that_withdraws() {
+    let sandbox = sandbox_with(&["club.csv"]);
+    assert!(!sandbox.ok("import club.csv --replace").err.contains("--complete"));
+    assert!(sandbox.ok("import club.csv --replace").err.contains("--complete withdraws"));
+}
+
+#[test]
+fn addresses_typed_without_a_scheme_are_not_a_data_set() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/a.csv", "url,tag\nwww.a.example/page,x\n");
+    assert!(sandbox.ok("import in/a.csv").err.contains("links without http://"));
+    assert_eq!(brief(&sandbox, ""), ["me@local www.a.example/page x"]);
+}
+
+#[test]
+fn every_command_that_reads_a_file_says_what_it_left_out() {
+    let sandbox = sandbox_with(&["club.csv"]);
+    sandbox.ok("import club.csv");
+    sandbox.write("a.csv", "Person,url,time\nann,http://a.example/,2006-04-25\nann,http://b.example/,soon\n");
+    sandbox.write("bare.csv", "user,url\n");
+    for command in ["import", "recommend --like", "suggest-tags --batch", "evaluate --test"] {
+        let said = sandbox.run(&format!("{command} a.csv")).err;
+        assert!(
+            said.contains("ignored (Person)") && said.contains("kept without one (1)"),
+            "{command}: {said}"
+        );
+        let said = sandbox.run(&format!("{command} bare.csv")).err;
+        assert!(said.contains("bare.csv: it holds no bookmark"), "{command}: {said}");
+    }
 }

@@ -190,6 +190,10 @@ impl Reader<'_, '_> {
             _ if mapping.has_name("shorturl") => draft.record.site = Some(Site::Shaarli),
             _ => {}
         }
+        // As in a table, `"shared": null` is no consent.
+        if self.writer == Writer::Other && mapping.has(Field::Shared) {
+            draft.private.get_or_insert(true);
+        }
         self.links += u64::from(mapping.has(Field::Link));
         self.known = Some((keys, mapping));
         self.refiner.push(draft)

@@ -55,8 +55,8 @@ fn read_file(file: &dyn FileReader, budget: &Budget, out: &mut Collector) -> Res
     if !mapping.has(Field::Link) {
         return Err(Problem::UnknownFormat);
     }
-    let mut refiner =
-        Refiner::new(Dialect { tags: TagLists::AsInTables, keeper: Keeper::Public, is_table: true }, out);
+    let keeper = Keeper::Public.with_columns(&mapping);
+    let mut refiner = Refiner::new(Dialect { tags: TagLists::AsInTables, keeper, is_table: true }, out);
     let mut rows = 0;
     for index in 0..file.num_row_groups() {
         let group = file.get_row_group(index)?;

@@ -44,6 +44,12 @@ fn saved_in_other_ways_it_reads_the_same() {
         format!("{CLEAN}Total,,,,2\n"),
         CLEAN.replace("bob", "user,link,title,tags,time\n bob\u{a0}"),
         CLEAN.trim_end().into(),
+        CLEAN
+            .replace("/,\"", "/, \"")
+            .replace("\",\"x", "\",  \"x")
+            .replace("bob,http://b.example/", "bob, \"http://b.example/\""),
+        CLEAN.replace("bob,", &format!("bob,{}", " ".repeat(100_000))),
+        CLEAN.replace("tags", "Tag(s)"),
         CLEAN.replace("x,two", "x|two"),
         CLEAN.replace("x,two words", "['x', 'two words']"),
         CLEAN.replace("time", "date,time").replace("25 ", "25,").replace("03 ", "03,"),
@@ -146,4 +152,21 @@ fn a_password_export_is_not_taken_for_bookmarks() {
         "Title,URL,Username,Password,Notes\nBank,https://bank.example/,ada,hunter2,PIN\n",
         "password column",
     );
+}
+
+#[test]
+fn a_column_of_years_is_not_seconds_of_1970() {
+    let times = |cells: [&str; 2]| -> Vec<_> {
+        let file = format!("url,date\nhttp://a.example/,{}\nhttp://b.example/,{}\n", cells[0], cells[1]);
+        posts(file).iter().map(|post| post.time).collect()
+    };
+    assert_eq!(times(["2006", ""]), [Some(1_136_073_600), None]);
+    assert_eq!(times(["2006", "7"]), [Some(2006), Some(7)]);
+}
+
+#[test]
+fn a_blank_under_shared_is_private_in_json_as_in_a_table() {
+    let table = "user,url,shared\nada,http://a.example/,\n";
+    let json = r#"{"user": "ada", "url": "http://a.example/", "shared": null}"#;
+    assert!(posts(table)[0].private && posts(json)[0].private);
 }

@@ -14,21 +14,23 @@ use super::{Names, Text};
 use crate::columns::{Field, Mapping};
 use crate::conventions::{Dialect, Keeper, Refiner};
 use crate::draft::Draft;
+use crate::error::excerpt;
 use crate::read::Collector;
 use crate::tags::TagLists;
-use crate::{Problem, Separator};
+use crate::{Columns, Problem, Separator};
 
 pub fn read(text: Text, start: &str, names: Option<&Names>, out: &mut Collector) -> Result<(), Problem> {
     let layout = Layout::find(start, &out.options.columns)?;
     let (format, mut dialect) = describe(layout.origin);
-    if layout.mapping.has(Field::Shared) {
-        dialect.keeper = Keeper::MarksWhatIsPublic;
-    }
+    dialect.keeper = dialect.keeper.with_columns(&layout.mapping);
     out.reading.format = format;
     let is_data_set = matches!(layout.origin, Origin::HetRec | Origin::MovieLens);
     // Joined to their addresses its links are no longer plain ids, but its users still are.
     let source = is_data_set.then_some(out.folder);
     let clock = Clock::of(&layout.mapping);
+    if layout.origin == Origin::Unknown && out.options.columns == Columns::default() {
+        out.reading.unused_columns = unused_columns(&layout, clock.as_ref());
+    }
     let mut refiner = Refiner::new(dialect, out);
 
     let mut rows = Rows::new(text, start, layout.syntax);
@@ -38,7 +40,7 @@ pub fn read(text: Text, start: &str, names: Option<&Names>, out: &mut Collector)
     let mut width = layout.header.as_ref().map(filled_width);
     while rows.advance()? {
         // Files that were joined with `cat` repeat their header.
-        if layout.header.as_ref() == Some(&rows.row) {
+        if layout.header.as_ref().is_some_and(|header| names_in(header).eq(names_in(&rows.row))) {
             continue;
         }
         check_width(&rows, *width.get_or_insert(rows.row.len()), &layout)?;
@@ -55,6 +57,22 @@ pub fn read(text: Text, start: &str, names: Option<&Names>, out: &mut Collector)
         refiner.push(draft)?;
     }
     refiner.flush()
+}
+
+fn names_in(row: &StringRecord) -> impl Iterator<Item = &str> {
+    row.iter().map(|cell| cell.trim().trim_matches('"'))
+}
+
+/// The columns that nothing is read from. One of them may hold the users, or say what is private.
+fn unused_columns(layout: &Layout, clock: Option<&Clock>) -> Vec<String> {
+    const SHOWN: usize = 8;
+    let is_used = |at: usize| {
+        layout.mapping.fields.iter().any(|(_, used)| *used == at)
+            || clock.is_some_and(|Clock(parts)| parts.iter().any(|(_, used)| *used == at))
+    };
+    let names = layout.header.iter().flat_map(names_in).enumerate();
+    let unused = names.filter(|(at, name)| !name.is_empty() && !is_used(*at));
+    unused.take(SHOWN).map(|(_, name)| excerpt(name)).collect()
 }
 
 fn describe(origin: Origin) -> (&'static str, Dialect) {

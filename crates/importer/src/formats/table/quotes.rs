@@ -1,5 +1,6 @@
-//! Finding a quote that is never closed. The `csv` crate lets it run to the next quote or to the end of
-//! the file, and the rows in between would be lost without a word.
+//! Two things about quotes that the `csv` crate lacks. It lets one that is never closed run to the next or to
+//! the end of the file, and the rows in between would be lost without a word. And it sees none after a
+//! space, as in `a, "b, c"`.
 
 use std::io::{self, Read};
 
@@ -14,7 +15,7 @@ enum State {
     AfterQuote,
 }
 
-/// Passes text through, and fails at such a quote.
+/// Passes text through without the spaces that start a cell, and fails at a quote that is never closed.
 pub struct QuoteCheck<R> {
     pub text: R,
     syntax: Syntax,
@@ -51,6 +52,30 @@ impl<R> QuoteCheck<R> {
         self.has_ended && !matches!(self.last_byte, b'\n' | b'\r')
     }
 
+    fn is_padding(&self, byte: u8) -> bool {
+        byte == b' '
+            && self.state == State::CellStart
+            && self.syntax.has_quotes
+            && self.syntax.delimiter != b' '
+    }
+
+    /// Moves what is kept of a chunk to its start and gives its length, or `None` at an open quote.
+    fn sift(&mut self, chunk: &mut [u8]) -> Option<usize> {
+        let mut kept = 0;
+        for at in 0..chunk.len() {
+            let byte = chunk[at];
+            if self.is_padding(byte) {
+                continue;
+            }
+            if !self.accepts(byte) {
+                return None;
+            }
+            chunk[kept] = byte;
+            kept += 1;
+        }
+        Some(kept)
+    }
+
     /// Whether the text may go on so.
     fn accepts(&mut self, byte: u8) -> bool {
         let ends_cell = byte == self.syntax.delimiter || matches!(byte, b'\n' | b'\r');
@@ -74,10 +99,18 @@ impl<R> QuoteCheck<R> {
 
 impl<R: Read> Read for QuoteCheck<R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        let length = self.text.read(out)?;
-        self.has_ended = length == 0;
-        let is_sound = out[..length].iter().all(|&byte| self.accepts(byte));
-        self.has_failed = !is_sound || (self.has_ended && self.state == State::Quoted);
-        if self.has_failed { Err(io::ErrorKind::InvalidData.into()) } else { Ok(length) }
+        loop {
+            let length = self.text.read(out)?;
+            self.has_ended = length == 0;
+            match self.sift(&mut out[..length]) {
+                // Giving nothing would mean the end of the file.
+                Some(0) if !self.has_ended => {}
+                Some(kept) if !(self.has_ended && self.state == State::Quoted) => return Ok(kept),
+                _ => {
+                    self.has_failed = true;
+                    return Err(io::ErrorKind::InvalidData.into());
+                }
+            }
+        }
     }
 }

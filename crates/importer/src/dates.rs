@@ -1,0 +1,71 @@
+//! What kind of times a column holds, which one cell alone does not show.
+
+use std::ops::Range;
+
+use tagcube_posts::{DateOrder, TimeError, parse_time};
+
+use crate::Problem;
+use crate::draft::Draft;
+use crate::error::excerpt;
+
+/// The days from 1970 to 2100 as spreadsheets number them. As Unix times they would all be one day.
+const SPREADSHEET_DAYS: Range<f64> = 25_569.0..73_051.0;
+
+/// As Unix times these would all be one hour.
+const YEARS: Range<u16> = 1900..2100;
+
+#[derive(Clone, Copy)]
+pub enum Dates {
+    Written(Option<DateOrder>),
+    SpreadsheetDays,
+    Years,
+}
+
+impl Dates {
+    pub fn of(sample: &[&Draft], order: Option<DateOrder>, is_table: bool) -> Result<Self, Problem> {
+        let dated = || sample.iter().filter(|draft| parse_time(&draft.time, order) != Ok(None));
+        let Some(first) = dated().next() else { return Ok(Self::Written(order)) };
+        if is_table && dated().all(|draft| spreadsheet_day(&draft.time).is_some()) {
+            return Ok(Self::SpreadsheetDays);
+        }
+        if is_table && dated().all(|draft| is_year(&draft.time)) {
+            return Ok(Self::Years);
+        }
+        let is_unreadable = |draft: &&Draft| parse_time(&draft.time, order) == Err(TimeError::Unreadable);
+        if is_table && dated().all(is_unreadable) {
+            return Err(Problem::UnknownTimes { line: first.line, value: excerpt(&first.time) });
+        }
+        Ok(Self::Written(order.or_else(|| dated().find_map(|draft| order_shown_by(&draft.time)))))
+    }
+
+    pub fn read(self, text: &str) -> Result<Option<i64>, TimeError> {
+        match self {
+            Self::Written(order) => parse_time(text, order),
+            Self::Years if is_year(text) => parse_time(&format!("{text}-01-01"), None),
+            Self::Years => parse_time(text, None),
+            Self::SpreadsheetDays => {
+                spreadsheet_day(text).map_or_else(|| parse_time(text, None), |time| Ok(Some(time)))
+            }
+        }
+    }
+}
+
+/// The order of a date that can be read in one order only, such as 25/04/2006.
+pub fn order_shown_by(text: &str) -> Option<DateOrder> {
+    let fits = |order| parse_time(text, Some(order)).is_ok();
+    match (fits(DateOrder::DayFirst), fits(DateOrder::MonthFirst)) {
+        (true, false) => Some(DateOrder::DayFirst),
+        (false, true) => Some(DateOrder::MonthFirst),
+        _ => None,
+    }
+}
+
+/// A date cell that lost its format, as Unix seconds.
+fn spreadsheet_day(text: &str) -> Option<i64> {
+    let days = text.replace(',', ".").parse().ok().filter(|days| SPREADSHEET_DAYS.contains(days))?;
+    Some(((days - SPREADSHEET_DAYS.start) * 86_400.0).round() as i64)
+}
+
+fn is_year(text: &str) -> bool {
+    text.parse().is_ok_and(|year| YEARS.contains(&year))
+}
