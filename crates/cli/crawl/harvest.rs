@@ -3,17 +3,14 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context as _, bail};
 use tagcube_gate::{Stage, StateError};
 use tagcube_harvester::{self as harvester, Event, Guide, Harvester, Trouble};
-use tagcube_store::{Policy, Store, find_account};
 
 use super::session::{Gated, Scope, Session};
 use super::source::Source;
-use super::{advice, trial};
+use super::{advice, guide, trial};
 use crate::context::Context;
-use crate::exit::{Exit, Usage};
-use crate::output::{Cell, Format, Report};
+use crate::exit::Exit;
 use crate::ui::count;
 
 /// Find user names on the sources' listing pages
@@ -38,77 +35,21 @@ pub struct Harvest {
     scope: Scope,
 }
 
+const COLUMNS: &[&str] = &["source", "requests", "new_names", "failed"];
+
 impl Harvest {
     pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
         let sources = Source::chosen(&context.config, self.scope.source.as_deref())?;
         if let Some(file) = &self.trial {
             return trial::names(context, &sources, file);
         }
-        let guide = self.guide(context)?;
+        let guide = guide::from_flags(context, &self.tags, self.near.as_deref())?;
         let session = Session::open(context, &sources, &self.scope, &[Stage::Harvest])?;
         let job = Job { guide: guide.as_ref(), ..Job::new(&session) };
         let harvests = session.each(|gated| job.run(gated))?;
-
-        if context.format != Format::Table {
-            let mut report =
-                Report::open(context.format, &["source", "requests", "new_names", "failed"], None)?;
-            for (Gated { source, gate }, harvest) in session.sources.iter().zip(harvests) {
-                let [requests, new, failed] =
-                    [gate.requests(), harvest.new_names, harvest.failed].map(Cell::Count);
-                report.push(&[Cell::Text(source.name()), requests, new, failed])?;
-            }
-            report.finish()?;
-        }
+        session.report(COLUMNS, harvests.iter().map(|harvest| [harvest.new_names, harvest.failed]))?;
         Ok(session.close())
     }
-
-    fn guide(&self, context: &Context) -> anyhow::Result<Option<Guide>> {
-        let near = self.near.as_deref().map(|user| near(context, user)).transpose()?;
-        let tags: Vec<String> =
-            self.tags.iter().map(|tag| tag.trim().to_owned()).filter(|tag| !tag.is_empty()).collect();
-        if tags.is_empty() && !self.tags.is_empty() {
-            Err(Usage("--tags needs at least one tag, as in --tags bread,tea".into()))?;
-        }
-        let mut guide = near.unwrap_or_default();
-        guide.tags.retain(|tag| !tags.contains(tag));
-        guide.tags.splice(..0, tags);
-        Ok((guide != Guide::default()).then_some(guide))
-    }
-}
-
-/// `include_private` is not heeded: it is about the operator's own results, and this goes to other people.
-fn near(context: &Context, typed: &str) -> anyhow::Result<Guide> {
-    let store = Store::open_existing(&context.store_file())?.context(
-        "--near needs that user's posts in the store; `tagcube import --public FILE` puts them there",
-    )?;
-    let snapshot = store.snapshot()?;
-    let accounts = snapshot.accounts()?;
-    let me = &context.config.me;
-    let is_me = typed == "me" || me.iter().any(|name| name == typed);
-    let mut chosen: Vec<_> =
-        me.iter().filter(|_| is_me).filter_map(|name| find_account(&accounts, name).ok()).collect();
-    if chosen.is_empty() {
-        chosen.push(find_account(&accounts, typed)?);
-    }
-
-    let (mut posts, mut private) = (Vec::new(), 0);
-    for account in chosen {
-        snapshot.visible_posts(account.id, Policy::default(), |post| posts.push(post.clone()))?;
-        private += snapshot.census(account.id, None)?.private;
-    }
-    let kept_back = format!(
-        "{} kept back, as private posts never reach a crawled site, even with --include-private",
-        count(private, "post")
-    );
-    let guide = Guide::near(&posts);
-    if guide == Guide::default() {
-        bail!(
-            "{typed} has no public tag or link ({kept_back}). Name tags with --tags, or import the file with --public"
-        );
-    } else if private > 0 {
-        context.ui.note(format!("{kept_back}."));
-    }
-    Ok(guide)
 }
 
 /// The harvest of each source of a session.

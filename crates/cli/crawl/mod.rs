@@ -3,6 +3,7 @@
 mod advice;
 mod config;
 mod forget;
+mod guide;
 mod harvest;
 mod init;
 mod overview;
@@ -14,6 +15,7 @@ mod signals;
 mod source;
 mod status;
 mod trial;
+mod words;
 
 pub use config::SourceConfig;
 pub use forget::{forget, known_accounts};

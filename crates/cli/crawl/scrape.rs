@@ -11,11 +11,11 @@ use tagcube_scraper::{self as scraper, Backlog, Event, Failure, Outcome, Scraper
 
 use super::session::{Gated, Scope, Session};
 use super::source::Source;
-use super::status::nonzero;
+use super::words::nonzero;
 use super::{advice, trial};
 use crate::context::Context;
 use crate::exit::{Exit, Usage};
-use crate::output::{Cell, Format, Report, printable};
+use crate::output::printable;
 use crate::ui::count;
 
 /// Read the profiles that are new or due, into one XML file per user
@@ -47,22 +47,10 @@ impl Scrape {
         let named = (!self.users.is_empty()).then(|| enrol(&session, &self.users)).transpose()?;
         let job = Job { named, full: self.full, ..Job::new(&session) };
         let scrapes = session.each(|gated| job.run(gated))?;
-
-        if context.format != Format::Table {
-            let mut report = Report::open(context.format, COLUMNS, None)?;
-            for (Gated { source, gate }, scrape) in session.sources.iter().zip(scrapes) {
-                let counts = [
-                    gate.requests(),
-                    scrape.read,
-                    scrape.partly,
-                    scrape.gone,
-                    scrape.forbidden,
-                    scrape.failed,
-                ];
-                report.push(&[&[Cell::Text(source.name())], &counts.map(Cell::Count)[..]].concat())?;
-            }
-            report.finish()?;
-        }
+        let counts = scrapes
+            .iter()
+            .map(|scrape| [scrape.read, scrape.partly, scrape.gone, scrape.forbidden, scrape.failed]);
+        session.report(COLUMNS, counts)?;
         Ok(session.close())
     }
 }

@@ -5,16 +5,16 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
-use indicatif::HumanDuration;
 use tagcube_gate::{Budget, Cause, Crawl, Error, Gate, Moment, Replay, Stage, StageLock, StateError, Wait};
 use tagcube_harvester::Roster;
 
 use super::source::Source;
+use super::words::spoken;
 use super::{advice, signals};
 use crate::context::Context;
 use crate::duration::Span;
 use crate::exit::{Exit, TryLater, Usage};
-use crate::output::Format;
+use crate::output::{Cell, Format, Report};
 use crate::ui::Ui;
 
 /// How often a running stage shows that it is not stuck.
@@ -48,6 +48,7 @@ pub struct Session<'a> {
     pub crawl: Crawl,
     pub watch: bool,
     pub sources: Vec<Gated<'a>>,
+    format: Format,
     budget: Budget,
     locks: Vec<StageLock>,
     exit: Mutex<Exit>,
@@ -88,6 +89,7 @@ impl<'a> Session<'a> {
             crawl,
             watch: scope.watch,
             sources: gated,
+            format: context.format,
             budget,
             locks,
             exit: Mutex::new(Exit::Done),
@@ -113,6 +115,25 @@ impl<'a> Session<'a> {
         // A name lookup that hangs must not hold up the exit.
         runtime.shutdown_background();
         Ok(results?)
+    }
+
+    /// For JSON and CSV, prints a row for each source: its name, its requests, and its `counts`.
+    pub fn report<const N: usize>(
+        &self,
+        columns: &'static [&'static str],
+        counts: impl Iterator<Item = [u64; N]>,
+    ) -> anyhow::Result<()> {
+        if self.format == Format::Table {
+            return Ok(());
+        }
+        let mut report = Report::open(self.format, columns, None)?;
+        for (Gated { source, gate }, counts) in self.sources.iter().zip(counts) {
+            let mut row = vec![Cell::Text(source.name()), Cell::Count(gate.requests())];
+            row.extend(counts.map(Cell::Count));
+            report.push(&row)?;
+        }
+        report.finish()?;
+        Ok(())
     }
 
     /// Reports a failure after which the crawl goes on.
@@ -195,13 +216,5 @@ fn lock(context: &Context, stage: Stage) -> anyhow::Result<StageLock> {
 fn announce(ui: &Ui, Wait { source, host, span, cause }: &Wait) {
     if *cause != Cause::Recovering {
         ui.warn(format!("{source}: {host}: {cause}; waiting {}", spoken(*span)));
-    }
-}
-
-pub fn spoken(span: Duration) -> String {
-    match span.as_secs() {
-        0 => format!("{} ms", span.as_millis()),
-        1..10 => format!("{:.1} seconds", span.as_secs_f32()),
-        _ => HumanDuration(span).to_string(),
     }
 }

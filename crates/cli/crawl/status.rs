@@ -7,7 +7,7 @@ use tagcube_gate::{HostReport, Moment, Stage};
 use tagcube_store::Store;
 
 use super::overview::{Activity, SourceStatus, overview};
-use super::session::spoken;
+use super::words::{nonzero, spoken};
 use crate::context::Context;
 use crate::exit::Exit;
 use crate::output::{Cell, Format, Report, Sink, printable};
@@ -89,12 +89,6 @@ fn store_line(context: &Context) -> anyhow::Result<String> {
     }
     let others = nonzero(&[(private, "private"), (withdrawn, "withdrawn")]);
     Ok(format!("Store: {}, {}{others}.", count(accounts.len(), "user"), count(public, "public post")))
-}
-
-/// ", 3 gone, 1 failed", leaving out what there is none of.
-pub fn nonzero(counts: &[(u64, &str)]) -> String {
-    let present = counts.iter().filter(|(number, _)| *number > 0);
-    present.map(|(number, what)| format!(", {} {what}", HumanCount(*number))).collect()
 }
 
 fn stage_text(stage: Stage, activity: Activity) -> String {

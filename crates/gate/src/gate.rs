@@ -4,7 +4,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use base64::Engine;
 use url::Url;
 
 use crate::clock::SkippingClock;
@@ -134,16 +133,10 @@ impl Gate {
         headers.extend(fetch.validators.etag.clone().map(|etag| ("If-None-Match", etag)));
         headers.extend(fetch.validators.last_modified.clone().map(|date| ("If-Modified-Since", date)));
         let login = self.site.login.as_ref().filter(|login| login.origin == url.origin());
-        let authorization = login.filter(|_| purpose == Purpose::Page).map(|login| {
-            format!(
-                "Basic {}",
-                base64::prelude::BASE64_STANDARD.encode(format!("{}:{}", login.user, login.key))
-            )
-        });
         Ok(Request {
             url,
             headers,
-            authorization,
+            login: login.filter(|_| purpose == Purpose::Page).cloned(),
             public_only: trust == Trust::Stranger,
             timeout: self.site.timeout,
         })

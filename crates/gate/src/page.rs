@@ -15,6 +15,13 @@ pub struct LayoutError {
     problem: String,
 }
 
+impl LayoutError {
+    /// What is wrong, as the rest of a sentence that starts with the page's name.
+    pub fn problem(&self) -> &str {
+        &self.problem
+    }
+}
+
 /// What lets a site answer "not modified".
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Validators {
@@ -99,12 +106,5 @@ impl Page {
         } else {
             self.error(format!("is not the {format} that was expected: {problem}"))
         }
-    }
-}
-
-impl LayoutError {
-    /// What is wrong, as the rest of a sentence that starts with the page's name.
-    pub fn problem(&self) -> &str {
-        &self.problem
     }
 }

@@ -9,6 +9,8 @@ use url::Url;
 
 pub(crate) use network::Network;
 
+use crate::Login;
+
 /// The largest body that is read, once decompressed.
 pub(crate) const BODY_LIMIT: usize = 64 << 20;
 
@@ -24,8 +26,8 @@ pub struct Request {
     pub url: Url,
     /// The headers that may be recorded.
     pub headers: Vec<(&'static str, String)>,
-    /// The value of the Authorization header, which may not.
-    pub authorization: Option<String>,
+    /// For the Authorization header, which may not.
+    pub login: Option<Login>,
     /// Whether the host's name must resolve to public addresses only.
     pub public_only: bool,
     /// The time limit, body included.
@@ -35,13 +37,7 @@ pub struct Request {
 impl Request {
     /// A request with no headers.
     pub fn get(url: Url) -> Self {
-        Self {
-            url,
-            headers: Vec::new(),
-            authorization: None,
-            public_only: false,
-            timeout: Duration::from_secs(30),
-        }
+        Self { url, headers: Vec::new(), login: None, public_only: false, timeout: Duration::from_secs(30) }
     }
 }
 

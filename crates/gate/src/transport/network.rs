@@ -10,7 +10,7 @@ use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 
 use super::{BODY_LIMIT, Failure, Request, Response, Transport};
 use crate::crawl::locked;
-use crate::site::{is_loopback, is_public};
+use crate::server::{is_loopback, is_public};
 
 #[derive(Default)]
 pub struct Network {
@@ -69,9 +69,11 @@ impl Network {
         }
         let mut builder =
             self.client(is_loopback(&request.url))?.get(request.url.clone()).timeout(request.timeout);
-        let authorization = request.authorization.iter().map(|value| ("Authorization", value));
-        for (name, value) in request.headers.iter().map(|(name, value)| (*name, value)).chain(authorization) {
-            builder = builder.header(name, value);
+        for (name, value) in &request.headers {
+            builder = builder.header(*name, value);
+        }
+        if let Some(login) = &request.login {
+            builder = builder.basic_auth(&login.user, Some(&login.key));
         }
         let mut answer = builder.send().await.map_err(|error| Failure::Unanswered(root_cause(&error)))?;
 

@@ -1,0 +1,65 @@
+//! What an address says about its server: which one it is, and whether it is public.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+
+use url::{Host, Url};
+
+/// The same host and port, where http and https on their usual ports count as one.
+pub(crate) fn is_same_server(a: &Url, b: &Url) -> bool {
+    matches!(b.scheme(), "http" | "https") && a.host() == b.host() && a.port() == b.port()
+}
+
+/// The name of the gate that a request passes. All ports of a host share one, since they share a machine,
+/// except on loopback, where each port is another of the operator's own programs.
+pub fn host_key(url: &Url) -> String {
+    let host = url.host_str().unwrap_or_default().trim_end_matches('.');
+    match url.port() {
+        Some(port) if is_loopback(url) => format!("{host}:{port}"),
+        _ => host.to_owned(),
+    }
+}
+
+/// Whether the address is written as one of this machine's own.
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.to_canonical().is_loopback(),
+        None => false,
+    }
+}
+
+/// Whether the address is written as one outside the public internet. Names are checked once resolved.
+pub fn is_private(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => !is_public(address.into()),
+        Some(Host::Ipv6(address)) => !is_public(address.into()),
+        _ => is_loopback(url),
+    }
+}
+
+pub(crate) fn is_public(address: IpAddr) -> bool {
+    match address.to_canonical() {
+        IpAddr::V4(address) => is_public_v4(address),
+        IpAddr::V6(address) => is_public_v6(address),
+    }
+}
+
+fn is_public_v4(address: Ipv4Addr) -> bool {
+    // "This network", carrier NAT, protocol assignments, benchmarks, and multicast with all above it.
+    let is_reserved = matches!(
+        address.octets(),
+        [0, ..] | [100, 64..=127, ..] | [192, 0, 0, _] | [198, 18 | 19, ..] | [224..=255, ..]
+    );
+    !(is_reserved || address.is_private() || address.is_loopback() || address.is_link_local())
+}
+
+fn is_public_v6(address: Ipv6Addr) -> bool {
+    match address.segments() {
+        // NAT64 and 6to4 lead to the IPv4 address inside them.
+        [0x64, 0xff9b, 0, 0, 0, 0, high, low] | [0x2002, high, low, ..] => {
+            is_public_v4((u32::from(high) << 16 | u32::from(low)).into())
+        }
+        [first, ..] => (0x2000..0x4000).contains(&first),
+    }
+}
