@@ -194,26 +194,33 @@ impl Gate {
     /// The origin's robots.txt, no more than a day old.
     async fn rules(&self, url: &Url, fetch: &Fetch) -> Result<Rules, Error> {
         let Turnstile { db, clock, .. } = &self.turnstile;
+        let mut asking = None;
         loop {
-            if let Some(rules) = db.rules(url)?.filter(|rules| rules.is_fresh(clock.now())) {
-                return Ok(rules);
+            match db.rules(url)?.filter(|rules| rules.is_fresh(clock.now())) {
+                Some(rules) => return Ok(rules),
+                // One asks and the others wait for its copy, or they would ask before its Crawl-delay is over.
+                None if asking.is_none() => {
+                    let spacing = Spacing { delay: self.site.delay_for(url), crawl_delay: Duration::ZERO };
+                    asking = Some(self.turnstile.lock(&host_key(url), "robots", spacing).await?);
+                }
+                None => db.set_rules(url, &Box::pin(self.robots_txt(url, fetch)).await?, clock.now())?,
             }
-            let mut robots = Fetch { listed: fetch.listed.clone(), ..Fetch::new(url.clone()) };
-            robots.url.set_path("/robots.txt");
-            robots.url.set_query(None);
-            let body = match Box::pin(self.follow(&robots, Purpose::Robots)).await {
-                Ok((_, Response { status: 200..300, body, .. })) => body,
-                Ok((_, Response { status: 400..=407 | 409..=499, .. })) => Vec::new(),
-                Ok((url, Response { status, .. })) => {
-                    return Err(Error::NoRobots(Box::new(Error::Status { url: url.into(), status })));
-                }
-                Err(error @ (Error::Away { .. } | Error::OutOfBudget | Error::State(_))) => {
-                    return Err(error);
-                }
-                Err(error) => return Err(Error::NoRobots(Box::new(error))),
-            };
-            db.set_rules(url, &body, clock.now())?;
         }
+    }
+
+    /// Empty if the origin has none.
+    async fn robots_txt(&self, url: &Url, fetch: &Fetch) -> Result<Vec<u8>, Error> {
+        let mut robots = Fetch { listed: fetch.listed.clone(), ..Fetch::new(url.clone()) };
+        robots.url.set_path("/robots.txt");
+        robots.url.set_query(None);
+        let cause = match self.follow(&robots, Purpose::Robots).await {
+            Ok((_, Response { status: 200..300, body, .. })) => return Ok(body),
+            Ok((_, Response { status: 400..=407 | 409..=499, .. })) => return Ok(Vec::new()),
+            Ok((url, Response { status, .. })) => Error::Status { url: url.into(), status },
+            Err(error @ (Error::Away { .. } | Error::OutOfBudget | Error::State(_))) => return Err(error),
+            Err(error) => error,
+        };
+        Err(Error::NoRobots(Box::new(cause)))
     }
 
     /// Sends the request once, and writes down what its answer means for the host.

@@ -39,6 +39,19 @@ impl Rules {
     }
 }
 
+/// Blanks what follows the slash in `User-agent: tagcube/0.1.0`, which is what an owner copies from a log.
+fn without_versions(body: &[u8]) -> Vec<u8> {
+    let mut body = body.to_vec();
+    for line in body.split_mut(|byte| matches!(byte, b'\r' | b'\n')) {
+        let Some(slash) = line.iter().position(|byte| *byte == b'/') else { continue };
+        let start = String::from_utf8_lossy(&line[..slash]).to_ascii_lowercase();
+        if start.contains("user-agent") && start.ends_with(TOKEN) {
+            line[slash..].fill(b' ');
+        }
+    }
+    body
+}
+
 impl CrawlDb {
     /// The last copy for the origin of `url`, however old.
     pub(crate) fn rules(&self, url: &Url) -> Result<Option<Rules>, StateError> {
@@ -46,7 +59,7 @@ impl CrawlDb {
             let mut query = db.prepare_cached("SELECT body, fetched_at FROM robots WHERE origin = ?")?;
             let rules = query.query_row([url.origin().ascii_serialization()], |row| {
                 Ok(Rules {
-                    robots: Robots::parse(&row.get::<_, Vec<u8>>(0)?, TOKEN),
+                    robots: Robots::parse(&without_versions(&row.get::<_, Vec<u8>>(0)?), TOKEN),
                     fetched_at: row.get(1)?,
                 })
             });

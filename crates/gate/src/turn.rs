@@ -11,7 +11,7 @@ use governor::{Quota, RateLimiter};
 use crate::lock::LockFile;
 use crate::pace::{Pace, Spacing};
 use crate::robots::LIFETIME;
-use crate::{Cause, Clock, Crawl, CrawlDb, Error, Moment, Site, Wait, file_stem};
+use crate::{Cause, Clock, Crawl, CrawlDb, Error, Moment, Site, Wait, digest};
 
 /// How long after it was sent a request may reach its host. Only a process that dies with a request in
 /// flight needs this guess: the others count from the end of the answer.
@@ -26,7 +26,7 @@ pub(crate) struct Turnstile {
     /// The crawl's own database and clock, or for a replay ones that no other process sees.
     pub db: CrawlDb,
     pub clock: Arc<dyn Clock>,
-    pub is_live: bool,
+    is_live: bool,
     /// The database's times are those of the wall clock. This keeps the delay when that jumps ahead.
     limiter: Option<Limiter>,
 }
@@ -72,9 +72,7 @@ impl Turnstile {
 
     /// Waits until the host is free and rested.
     pub async fn enter(&self, host: &str, spacing: Spacing) -> Result<Turn, Error> {
-        // Before queueing, since a more patient process may hold the lock all through a long wait.
-        self.wait_for(host, &self.db.pace(host)?, spacing)?;
-        let lock = if self.is_live { Some(self.queue(host, spacing).await?) } else { None };
+        let lock = self.queue(host, spacing).await?;
         let pace = self.db.pace(host)?;
         let mut wait = self.wait_for(host, &pace, spacing)?;
         let cause = pace.ready(spacing).1;
@@ -121,17 +119,25 @@ impl Turnstile {
 
     /// Takes the host's lock. With one lock, a busy scraper would take it again the moment it let go, and
     /// a harvester would never get in; so whoever is next holds a second one, which all must pass.
-    async fn queue(&self, host: &str, spacing: Spacing) -> Result<LockFile, Error> {
+    async fn queue(&self, host: &str, spacing: Spacing) -> Result<Option<LockFile>, Error> {
+        let _next = self.lock(host, "next", spacing).await?;
+        self.lock(host, "turn", spacing).await
+    }
+
+    /// Waits for one of the host's locks. A replay needs none.
+    pub async fn lock(&self, host: &str, role: &str, spacing: Spacing) -> Result<Option<LockFile>, Error> {
+        // Before waiting, since a more patient process may hold the lock all through a long wait.
+        self.wait_for(host, &self.db.pace(host)?, spacing)?;
+        if !self.is_live {
+            return Ok(None);
+        }
         let poll = (spacing.span() / 4).clamp(Duration::from_millis(2), Duration::from_secs(1));
-        let take = async |role: &str| {
-            let lock = LockFile::open(&self.crawl.folder, &format!("{}.{role}", file_stem(host)))?;
-            while !lock.try_lock()? {
-                self.sleep(poll).await?;
-            }
-            Ok::<_, Error>(lock)
-        };
-        let _next = take("next").await?;
-        take("turn").await
+        // A host's name can be a person's, who may later be forgotten.
+        let lock = LockFile::open(&self.crawl.folder, &format!("{}.{role}", digest(host)))?;
+        while !lock.try_lock()? {
+            self.sleep(poll).await?;
+        }
+        Ok(Some(lock))
     }
 
     async fn sleep(&self, span: Duration) -> Result<(), Error> {

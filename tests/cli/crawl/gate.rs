@@ -49,6 +49,14 @@ fn our_own_group_of_robots_txt_is_obeyed() {
 }
 
 #[test]
+fn robots_txt_may_name_us_as_the_servers_log_does() {
+    let robots = "User-agent: tagcube/0.1.0 (+mailto:ops@example.org)\nDisallow: /bob";
+    let mock = with_robots(&Site::of(&[("alice", 1), ("bob", 1)]), robots);
+    crawling("html", &mock.url, "").ok("run");
+    assert_eq!(mock.paths()[3..], [page("alice", 1)]);
+}
+
+#[test]
 fn a_site_that_forbids_everything_is_crawled_only_by_its_owner() {
     let mock = with_robots(&Site::of(&[("alice", 1)]), "User-agent: *\nDisallow: /");
     assert_says(&crawling("html", &mock.url, "").exits(1, "run").err, &["own_site"]);

@@ -64,6 +64,19 @@ fn two_processes_share_a_host_and_take_turns() {
 }
 
 #[test]
+fn stages_that_start_together_ask_for_robots_txt_once() {
+    let mock = Site::of(&[("alice", 1)]).serve_except(|hit| {
+        std::thread::sleep(Duration::from_millis(100));
+        (hit.path == "/robots.txt").then(|| reply(200, &[], "User-agent: *\nCrawl-delay: 0.1"))
+    });
+    let sandbox = crawling("html", &mock.url, "users = ['alice']");
+    let stages = ["scrape", "harvest"].map(|stage| Running::start(&sandbox, stage));
+    assert_eq!(stages.map(Running::exit), [Some(0); 2]);
+    assert_eq!(mock.hits().len(), 4, "{:?}", mock.paths());
+    mock.assert_spaced(Duration::from_millis(100));
+}
+
+#[test]
 fn a_stage_runs_once_and_its_locks_die_with_it() {
     let site = Site::of(&[("alice", 3)]);
     let mock = stalling_at(&site, page("alice", 2));
