@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
-use rusqlite::{OptionalExtension, Row, params};
+use rusqlite::{Connection, OptionalExtension, Row, params};
+use url::Url;
 
 use crate::clock::micros;
 use crate::pace::Pace;
-use crate::{Cause, CrawlDb, Moment, StateError};
+use crate::robots::LIFETIME;
+use crate::{Cause, CrawlDb, Moment, StateError, digest, host_key};
 
 /// One host, as one source has met it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,8 +54,12 @@ impl CrawlDb {
 
     pub(crate) fn pace(&self, host: &str) -> Result<Pace, StateError> {
         let query = "SELECT last_at, not_before, backoff, spacing, cause FROM hosts WHERE host = ?";
-        let pace = self.read(|db| db.prepare_cached(query)?.query_row([host], pace_of).optional())?;
-        Ok(pace.unwrap_or_default())
+        let stored =
+            |key: &str| self.read(|db| db.prepare_cached(query)?.query_row([key], pace_of).optional());
+        match stored(host)? {
+            Some(pace) => Ok(pace),
+            None => Ok(stored(&digest(host))?.unwrap_or_default()),
+        }
     }
 
     pub(crate) fn set_pace(&self, host: &str, pace: Pace) -> Result<(), StateError> {
@@ -72,6 +78,29 @@ impl CrawlDb {
             Ok(())
         })
     }
+}
+
+/// Erases the name of the host at `address` from crawl.db, unless a source other than `source` has met it.
+/// What is left of its wait is kept under a digest.
+pub fn forget_host(db: &Connection, source: &str, address: &Url) -> rusqlite::Result<()> {
+    let host = host_key(address);
+    if db.prepare("SELECT 1 FROM answers WHERE host = ? AND source <> ?")?.exists([&host, source])? {
+        return Ok(());
+    }
+    db.execute("DELETE FROM answers WHERE host = ?", [&host])?;
+    db.execute(
+        "UPDATE OR REPLACE hosts SET host = ?, not_before = max(not_before, last_at + min(spacing, ?))
+         WHERE host = ?",
+        params![digest(&host), micros(LIFETIME), host],
+    )?;
+    let origins: Vec<String> = db
+        .prepare("SELECT origin FROM robots")?
+        .query_map([], |row| row.get(0))?
+        .collect::<Result<_, _>>()?;
+    for origin in origins.iter().filter(|origin| origin.parse().is_ok_and(|url| host_key(&url) == host)) {
+        db.execute("DELETE FROM robots WHERE origin = ?", [origin])?;
+    }
+    Ok(())
 }
 
 fn pace_of(row: &Row) -> rusqlite::Result<Pace> {

@@ -54,7 +54,7 @@ pub use db::{CrawlDb, StateError};
 pub use document::{Css, Element, text_of};
 pub use error::Error;
 pub use gate::{Fetch, Gate};
-pub use ledger::HostReport;
+pub use ledger::{HostReport, forget_host};
 pub use lock::{Stage, StageLock};
 pub use names::{digest, encode, file_stem};
 pub use pace::Cause;

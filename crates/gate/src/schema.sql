@@ -3,7 +3,7 @@
 -- The gate's tables.
 
 CREATE TABLE hosts (
-    host       TEXT PRIMARY KEY,
+    host       TEXT PRIMARY KEY, -- or its SHA-256, once its owner is forgotten
     last_at    INTEGER NOT NULL, -- when the last request ended
     not_before INTEGER NOT NULL, -- no request starts earlier
     backoff    INTEGER NOT NULL, -- the wait that failures have built up; 0 when there is none

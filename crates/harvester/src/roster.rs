@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use rusqlite::{Connection, params};
-use tagcube_gate::{CrawlDb, Moment, StateError, digest};
+use rusqlite::{Connection, OptionalExtension, params};
+use tagcube_gate::{CrawlDb, Moment, StateError, digest, forget_host, host_key};
 use url::{Position, Url};
 
 /// Someone who has bookmarks on a site.
@@ -95,7 +95,15 @@ impl<'a> Roster<'a> {
     pub fn forget(self, source: &str, name: &str) -> Result<(), StateError> {
         self.0.write(|db| {
             db.execute("REPLACE INTO forgotten VALUES (?)", [tombstone(source, name)])?;
-            db.execute("DELETE FROM names WHERE source = ? AND name = ?", [source, name])?;
+            let delete = "DELETE FROM names WHERE source = ? AND name = ? RETURNING address";
+            let address: Option<String> =
+                db.query_row(delete, [source, name], |row| row.get(0)).optional()?.flatten();
+            // The name of a server that one person has to themselves is that person's name.
+            if let Some(address) = address.and_then(|address| address.parse().ok())
+                && !has_someone_on(db, &host_key(&address))?
+            {
+                forget_host(db, source, &address)?;
+            }
             Ok(())
         })?;
         // The write-ahead log still holds the old pages.
@@ -138,6 +146,12 @@ fn insert(db: &Connection, source: &str, people: &[Person], now: Moment) -> rusq
         new += insert.execute(params![source, name, address, now, tombstone(source, name)])? as u64;
     }
     Ok(new)
+}
+
+fn has_someone_on(db: &Connection, host: &str) -> rusqlite::Result<bool> {
+    let mut query = db.prepare("SELECT address FROM names WHERE address NOT NULL")?;
+    let addresses: Vec<String> = query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    Ok(addresses.iter().filter_map(|address| address.parse().ok()).any(|url| host_key(&url) == host))
 }
 
 fn tombstone(source: &str, name: &str) -> String {

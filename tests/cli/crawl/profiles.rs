@@ -168,6 +168,26 @@ fn someone_forgotten_is_never_asked_for_again() {
 }
 
 #[test]
+fn a_forgotten_shaarli_leaves_no_host_name_but_keeps_its_wait() {
+    let mock = Mock::start(|hit| match hit.path.as_str() {
+        "/robots.txt" => status(404),
+        _ => reply(429, &[("Retry-After", "7200")], ""),
+    });
+    let host = mock.url.trim_start_matches("http://");
+    let sandbox = crawling("shaarli", &mock.url, "");
+    sandbox.exits(75, "run");
+    sandbox.ok(&format!("forget {host}"));
+
+    let state = std::fs::read(sandbox.path("tagcube-data/crawl.db")).unwrap();
+    assert!(!String::from_utf8_lossy(&state).contains(host));
+    for lock in std::fs::read_dir(sandbox.path("tagcube-data/locks")).unwrap() {
+        assert!(!lock.unwrap().file_name().to_string_lossy().starts_with("127_"));
+    }
+    configure(&sandbox, &source("other", "html", &mock.url, ""));
+    assert!(mock.during(|| sandbox.exits(75, "run")).is_empty());
+}
+
+#[test]
 fn someone_taken_out_of_the_config_is_no_longer_visited() {
     let mock = Site::of(&[("alice", 1), ("bob", 1)]).serve();
     let keys = "listings = []\nrefresh_after = '0s'";
