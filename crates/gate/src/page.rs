@@ -54,6 +54,11 @@ impl Page {
         self.response.status == 304
     }
 
+    /// Whether only the closing of the connection ended the body, so that it may have been cut off unseen.
+    pub fn is_open_ended(&self) -> bool {
+        self.response.is_open_ended
+    }
+
     /// What to send when asking for this page again.
     pub fn validators(&self) -> Validators {
         let header = |name| self.response.header(name).filter(|value| value.is_ascii()).map(str::to_owned);

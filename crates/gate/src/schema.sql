@@ -61,7 +61,7 @@ CREATE TABLE progress (
     complete      INTEGER NOT NULL, -- 1 if that showed every post
     pages         INTEGER NOT NULL, -- how many pages that took
     posts         INTEGER NOT NULL, -- in the profile's file
-    failures      INTEGER NOT NULL, -- visits in a row that failed
+    failures      INTEGER NOT NULL, -- visits in a row that failed, or found the user gone
     error         TEXT,
     etag          TEXT,             -- of the first page
     last_modified TEXT

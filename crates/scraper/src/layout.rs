@@ -37,6 +37,8 @@ pub struct Leaf {
     pub total: Option<u32>,
     /// The page of older posts.
     pub next: Option<Next>,
+    /// Whether it shows no next page, but may have been cut off before that link.
+    pub may_be_cut: bool,
 }
 
 /// The page after this one.

@@ -9,7 +9,7 @@ use crate::progress::{Progress, State, User};
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
 
-/// After this many failed visits in a row a user has to wait, for [`FIRST_PAUSE`] and then twice as long each time.
+/// After this many failed visits in a row a user has to wait.
 const FREE_FAILURES: u32 = 2;
 const FIRST_PAUSE: Duration = Duration::from_secs(3600);
 
@@ -37,13 +37,15 @@ impl Schedule {
         match progress.state {
             State::Reading => progress.visited_at,
             State::Read => (progress.visited_at + self.refresh_after).min(self.reread_at(progress)),
+            // A site that answers 404 to everything for an hour must not cost a week without their posts.
+            State::Gone if progress.posts > 0 => {
+                progress.visited_at + pause(progress.failures.max(1)).min(revisit)
+            }
             State::Gone => progress.visited_at + revisit,
             // This costs no request beyond the daily one for robots.txt.
             State::Forbidden => progress.visited_at + revisit.min(DAY),
             State::Failed => {
-                let doublings = progress.failures.checked_sub(FREE_FAILURES + 1);
-                let pause = doublings.map(|doublings| FIRST_PAUSE * 2_u32.pow(doublings.min(16)));
-                progress.visited_at + pause.unwrap_or_default().min(revisit)
+                progress.visited_at + pause(progress.failures.saturating_sub(FREE_FAILURES)).min(revisit)
             }
             State::Refused => Moment::NEVER,
         }
@@ -61,6 +63,11 @@ impl Schedule {
         let interest = if state.is_none() { user.interest } else { 0 };
         (Reverse(user.given && is_first_try), Reverse(interest), self.due_at(user), user.id)
     }
+}
+
+/// None at first, then [`FIRST_PAUSE`], and twice as long at each further step.
+fn pause(step: u32) -> Duration {
+    step.checked_sub(1).map_or(Duration::ZERO, |doublings| FIRST_PAUSE * 2_u32.pow(doublings.min(16)))
 }
 
 #[cfg(test)]
@@ -97,6 +104,16 @@ mod tests {
             Schedule::default().due_at(&user).since(day(0)).as_secs() / 3600
         });
         assert_eq!(hours, [0, 0, 1, 2, 4, 7 * 24]);
+    }
+
+    #[test]
+    fn a_user_whose_posts_were_withdrawn_is_soon_looked_for_again() {
+        let hours = [(5, 1), (5, 2), (5, 99), (0, 1)].map(|(posts, failures)| {
+            let progress = Progress { state: State::Gone, posts, failures, ..Progress::default() };
+            let user = User { progress: Some(progress), ..user(1, 0, None) };
+            Schedule::default().due_at(&user).since(day(0)).as_secs() / 3600
+        });
+        assert_eq!(hours, [1, 2, 7 * 24, 7 * 24]);
     }
 
     #[test]

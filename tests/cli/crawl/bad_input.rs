@@ -60,6 +60,17 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 }
 
 #[test]
+fn a_whole_gzip_stream_needs_neither_a_length_nor_end_tags() {
+    let packed = gzip(format!("<html><body>{}", list(&[post("alice", 1)], None)).as_bytes());
+    let head = b"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\n\r\n";
+    let mock = Mock::start(move |_| Reply::Raw([&head[..], &packed].concat()));
+    let sandbox = crawling("html", &mock.url, "");
+    sandbox.ok("scrape alice");
+    assert_eq!(mock.hits()[1].header("accept-encoding"), Some("gzip"));
+    assert_eq!(profile(&sandbox, "alice").posts, [post("alice", 1)]);
+}
+
+#[test]
 fn a_cut_off_gzip_stream() {
     let packed = gzip(list(&[], None).as_bytes());
     let cut = move || reply(200, &[("Content-Encoding", "gzip")], &packed[..packed.len() - 8]);

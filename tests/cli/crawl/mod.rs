@@ -12,6 +12,7 @@ mod processes;
 mod profiles;
 mod recording;
 mod site;
+mod withdrawal;
 
 use std::time::{Duration, Instant};
 

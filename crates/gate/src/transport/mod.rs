@@ -2,8 +2,10 @@
 
 mod network;
 
+use std::io::Read;
 use std::time::Duration;
 
+use flate2::bufread::MultiGzDecoder;
 use futures_util::future::BoxFuture;
 use url::Url;
 
@@ -50,18 +52,37 @@ pub struct Response {
     pub headers: Vec<(String, String)>,
     /// Decompressed.
     pub body: Vec<u8>,
+    /// Whether only the closing of the connection ended the body, so that HTTP cannot tell if it is whole.
+    pub is_open_ended: bool,
 }
 
 impl Response {
     /// An answer with no headers.
     pub fn new(status: u16, body: impl Into<Vec<u8>>) -> Self {
-        Self { status, headers: Vec::new(), body: body.into() }
+        Self { status, headers: Vec::new(), body: body.into(), is_open_ended: false }
     }
 
     /// Adds a header.
     pub fn with(mut self, name: &str, value: &str) -> Self {
         self.headers.push((name.to_owned(), value.to_owned()));
         self
+    }
+
+    /// Turns a body as it came over the wire into what it stands for.
+    pub(crate) fn decompress(&mut self) -> Result<(), Failure> {
+        if self.says("content-encoding", "gzip") {
+            self.headers.retain(|(name, _)| !name.eq_ignore_ascii_case("content-encoding"));
+            let packed = std::mem::take(&mut self.body);
+            let mut unpacked = MultiGzDecoder::new(packed.as_slice()).take(BODY_LIMIT as u64 + 1);
+            unpacked.read_to_end(&mut self.body).map_err(|error| Failure::CutOff(error.to_string()))?;
+            // A gzip stream marks its own end.
+            self.is_open_ended = false;
+        }
+        if self.body.len() > BODY_LIMIT { Err(Failure::TooLarge) } else { Ok(()) }
+    }
+
+    pub(crate) fn says(&self, name: &str, value: &str) -> bool {
+        self.header(name).is_some_and(|said| said.eq_ignore_ascii_case(value))
     }
 
     pub(crate) fn header(&self, name: &str) -> Option<&str> {

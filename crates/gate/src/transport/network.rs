@@ -69,6 +69,8 @@ impl Network {
         }
         let mut builder =
             self.client(is_loopback(&request.url))?.get(request.url.clone()).timeout(request.timeout);
+        // reqwest could decompress, but would hide whether the body had a stated length.
+        builder = builder.header("Accept-Encoding", "gzip");
         for (name, value) in &request.headers {
             builder = builder.header(*name, value);
         }
@@ -81,11 +83,14 @@ impl Network {
         for (name, value) in answer.headers() {
             response = response.with(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
         }
-        match read_body(&mut answer, request).await {
-            Ok(body) => response.body = body,
-            // A 503's Retry-After counts even if the apology that follows it is broken.
+        response.is_open_ended =
+            answer.content_length().is_none() && !response.says("transfer-encoding", "chunked");
+        let read = read_body(&mut answer, request).await.map(|body| response.body = body);
+        match read.and(response.decompress()) {
+            Ok(()) => {}
             Err(failure) if response.status < 300 => return Err(failure),
-            Err(_) => {}
+            // A 503's Retry-After counts even if the apology that follows it is broken.
+            Err(_) => response.body.clear(),
         }
         Ok(response)
     }

@@ -91,24 +91,14 @@ pub fn parse_response(bytes: &[u8]) -> Option<Response> {
     for header in head.headers {
         response = response.with(header.name, &String::from_utf8_lossy(header.value));
     }
-    let says = |name, value| response.header(name).is_some_and(|said| said.eq_ignore_ascii_case(value));
-    let (is_chunked, is_gzipped) = (says("transfer-encoding", "chunked"), says("content-encoding", "gzip"));
     let stated: Option<usize> = response.header("content-length").and_then(|length| length.parse().ok());
-    if is_chunked {
+    if response.says("transfer-encoding", "chunked") {
         response.body = join_chunks(&response.body)?;
     } else if stated.is_some_and(|stated| stated > response.body.len()) {
         return None;
     }
-    if is_gzipped {
-        let mut body = Vec::new();
-        MultiGzDecoder::new(response.body.as_slice())
-            .take(BODY_LIMIT as u64 + 1)
-            .read_to_end(&mut body)
-            .ok()?;
-        response.body = body;
-        response.headers.retain(|(name, _)| !name.eq_ignore_ascii_case("content-encoding"));
-    }
-    (response.body.len() <= BODY_LIMIT).then_some(response)
+    response.decompress().ok()?;
+    Some(response)
 }
 
 fn join_chunks(mut rest: &[u8]) -> Option<Vec<u8>> {

@@ -70,8 +70,24 @@ pub fn read(page: &Page, selectors: &Selectors) -> Result<Leaf, LayoutError> {
     if let Some(href) = href.filter(|href| !href.is_empty() && !href.starts_with('#')) {
         let url = page.url().join(href).map_err(|_| page.error(format!("has no address in its {next}")))?;
         leaf.next = Some(Next { url, is_guess: false });
+    } else {
+        leaf.may_be_cut = may_be_cut(page)?;
     }
     Ok(leaf)
+}
+
+/// Whether a page may have lost its link to the next one. End tags are optional in HTML and a length is in
+/// HTTP, so the lack of one is a doubt, and only the lack of both is an error.
+fn may_be_cut(page: &Page) -> Result<bool, LayoutError> {
+    let text = page.text()?.to_ascii_lowercase();
+    if text.contains("</body") || text.contains("</html") {
+        return Ok(false);
+    }
+    let is_left_open = text.contains("<body") || text.contains("<html");
+    if is_left_open && page.is_open_ended() {
+        return Err(page.error("was cut off"));
+    }
+    Ok(is_left_open || page.is_open_ended())
 }
 
 fn read_post(entry: ElementRef, selectors: &Selectors, page: &Url) -> Option<Post> {

@@ -38,7 +38,10 @@ impl Visit<'_> {
                 }
                 Outcome::Halted(_) | Outcome::Partly => progress.state = State::Reading,
                 Outcome::Read => progress.state = State::Read,
-                Outcome::Gone => progress.state = State::Gone,
+                Outcome::Gone => {
+                    progress.state = State::Gone;
+                    progress.failures = self.progress.failures + 1;
+                }
                 Outcome::Forbidden(_) => progress.state = State::Forbidden,
                 Outcome::Failed(failure) => {
                     progress.state =
@@ -59,21 +62,16 @@ impl Visit<'_> {
         })
     }
 
-    /// Whether a reading that ended so has seen every post there is.
-    fn is_complete(&self, end: &End) -> bool {
-        self.layout.shows_everything() && self.reading.is_all().unwrap_or(matches!(end, End::Last))
-    }
-
     /// What the user's file is to hold now, or `None` if it stays as it is.
     fn profile(&self, end: &Result<End, Failure>) -> Option<Profile> {
-        let old = self.old.as_ref().map_or(&[][..], |old| &old.posts);
+        let old = self.old_posts();
         let (posts, complete, gone) = match end {
             Ok(End::Gone) => {
                 let old = self.old.as_ref().filter(|old| !old.header.gone)?;
                 (old.posts.clone(), old.header.complete == Some(true), true)
             }
             Ok(end @ (End::Last | End::Repeat)) if self.is_complete(end) => {
-                (self.reading.posts.clone(), true, false)
+                (self.reading.merged_with(&self.spared), true, false)
             }
             Ok(End::Last | End::Repeat) => (self.reading.merged_with(old), false, false),
             Ok(End::Known) => (self.reading.merged_with(old), self.progress.complete, false),

@@ -1,6 +1,7 @@
 //! One visit to one user: some pages are read, and the profile is written.
 
 mod conclusion;
+mod second_look;
 
 use tagcube_gate::{Error, Fetch, Gate, Page, StateError, Validators};
 use tagcube_posts::{Post, Profile};
@@ -32,6 +33,8 @@ pub struct Visit<'a> {
     profiles: Profiles,
     old: Option<Profile>,
     reading: Reading,
+    /// Earlier posts that a whole reading lacks, and that are kept all the same.
+    spared: Vec<Post>,
     /// Those of this visit only.
     pages: u32,
     /// Those of the first page, if this visit read it.
@@ -50,6 +53,7 @@ impl<'a> Visit<'a> {
             profiles: Profiles::new(gate.crawl().folder(), &gate.site().name),
             old: None,
             reading: Reading::default(),
+            spared: Vec::new(),
             pages: 0,
             validators: Validators::default(),
             requests_before: gate.requests(),
@@ -69,13 +73,22 @@ impl<'a> Visit<'a> {
     }
 
     async fn read(&mut self, full: bool) -> Result<End, Failure> {
+        let end = self.read_pages(full).await?;
+        if matches!(end, End::Last | End::Repeat) && self.is_complete(&end) {
+            self.spared = self.second_look().await?;
+        }
+        Ok(end)
+    }
+
+    /// Whether a reading that ended so has seen every post there is.
+    fn is_complete(&self, end: &End) -> bool {
+        self.layout.shows_everything() && self.reading.is_all().unwrap_or(matches!(end, End::Last))
+    }
+
+    async fn read_pages(&mut self, full: bool) -> Result<End, Failure> {
         let first = self.layout.first_url(&self.user.person)?;
         let mut validators = self.begin(full)?;
-        let crawl = self.gate.crawl();
-        while self.pages < self.schedule.max_pages {
-            if !crawl.db().read(|db| self.user.is_known(db))? {
-                break;
-            }
+        while self.pages < self.schedule.max_pages && self.is_still_known()? {
             let Next { url, is_guess } =
                 self.reading.next.clone().unwrap_or(Next { url: first.clone(), is_guess: false });
             if self.reading.has_read(&url) {
@@ -124,6 +137,14 @@ impl<'a> Visit<'a> {
         Ok(if first_page_tells { self.progress.validators.clone() } else { Validators::default() })
     }
 
+    fn is_still_known(&self) -> Result<bool, StateError> {
+        self.gate.crawl().db().read(|db| self.user.is_known(db))
+    }
+
+    fn old_posts(&self) -> &[Post] {
+        self.old.as_ref().map_or(&[], |old| &old.posts)
+    }
+
     async fn fetch(&self, url: &Url, validators: Validators) -> Result<Page, Error> {
         self.gate
             .fetch(&Fetch { url: url.clone(), listed: self.user.person.address.clone(), validators })
@@ -143,9 +164,8 @@ impl<'a> Visit<'a> {
     fn take(&mut self, url: &Url, leaf: Leaf) -> Result<Option<End>, Failure> {
         // The last post decides, since a site may pin an old one to the top.
         let is_known = |post: &Post| {
-            let mut old = self.old.iter().flat_map(|old| &old.posts);
             !self.reading.has_link(&post.link)
-                && old.any(|old| old.link == post.link && old.time == post.time)
+                && self.old_posts().iter().any(|old| old.link == post.link && old.time == post.time)
         };
         let has_met_old = self.reading.is_refresh && leaf.posts.last().is_some_and(is_known);
         self.reading.add(url, &leaf);
