@@ -11,7 +11,7 @@ use tagcube_scraper::{self as scraper, Backlog, Event, Failure, Outcome, Scraper
 
 use super::session::{Gated, Scope, Session};
 use super::source::Source;
-use super::words::nonzero;
+use super::words::{nonzero, spoken};
 use super::{advice, trial};
 use crate::context::Context;
 use crate::exit::{Exit, Usage};
@@ -188,6 +188,17 @@ impl<'a> Job<'a> {
             Backlog { unread, .. } => format!(" The next run goes on with {}.", count(unread, "profile")),
         };
         self.session.ui.note(format!("{}: {read} read{others}; {requests} made.{next}", source.name()));
+        // A wait that outlasts the budget is never begun, so nothing else has told of it.
+        let hosts = if scrape.halted > 0 { crawl.db().hosts(source.name())? } else { Vec::new() };
+        if let Some(host) = hosts.iter().find(|host| host.is_held_back(crawl.now())) {
+            let wait = spoken(host.ready_at.since(crawl.now()));
+            self.session.ui.note(format!(
+                "{}: {} can be asked again in {wait} ({}).",
+                source.name(),
+                host.host,
+                host.cause
+            ));
+        }
         Ok(())
     }
 }

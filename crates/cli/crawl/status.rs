@@ -110,17 +110,13 @@ fn state(source: &SourceStatus, host: Option<&HostReport>, activity: Activity, n
     let backlog = &source.backlog;
     match activity {
         Activity::Stuck(_) => "stuck",
-        _ if host.is_some_and(|host| is_held_back(host, now)) => "waiting",
+        _ if host.is_some_and(|host| host.is_held_back(now)) => "waiting",
         Activity::Running if backlog.due > 0 => "crawling",
         _ if !backlog.failed.is_empty() && backlog.read == 0 => "failing",
         _ if backlog.names == 0 => "new",
         _ if backlog.due > 0 => "queued",
         _ => "up to date",
     }
-}
-
-fn is_held_back(host: &HostReport, now: Moment) -> bool {
-    host.ready_at > now && !host.cause.is_routine()
 }
 
 fn answers(host: &HostReport) -> String {
@@ -131,7 +127,7 @@ fn answers(host: &HostReport) -> String {
 fn describe(lines: &mut Vec<String>, source: &SourceStatus, activity: Activity, now: Moment) {
     let SourceStatus { name, kind, backlog, last_harvest, time_left, .. } = source;
     let mut hosts: Vec<&HostReport> = source.hosts.iter().collect();
-    hosts.sort_by_key(|host| (!is_held_back(host, now), &host.host));
+    hosts.sort_by_key(|host| (!host.is_held_back(now), &host.host));
     lines.push(format!("{name} ({kind}): {}", state(source, hosts.last().copied(), activity, now)));
 
     let others = nonzero(&[

@@ -25,6 +25,13 @@ pub struct HostReport {
     pub answers: Vec<(String, u64)>,
 }
 
+impl HostReport {
+    /// Whether it is being waited for beyond the ordinary spacing.
+    pub fn is_held_back(&self, now: Moment) -> bool {
+        self.ready_at > now && !self.cause.is_routine()
+    }
+}
+
 impl CrawlDb {
     /// The hosts that `source` has sent requests to, by name.
     pub fn hosts(&self, source: &str) -> Result<Vec<HostReport>, StateError> {

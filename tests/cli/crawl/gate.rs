@@ -1,5 +1,7 @@
 //! The rules of the gate.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use super::mock::{Mock, Reply, ok, redirect, reply, status};
@@ -137,16 +139,21 @@ fn a_site_where_everyone_fails_is_not_asked_for_everyone() {
 #[test]
 fn backoff_past_the_limit_exits_75_and_the_next_run_waits_and_resumes() {
     let site = Site::of(&[("alice", 4)]);
-    let mock =
-        site.serve_except(|hit| (hit.path == page("alice", 2) && hit.attempt < 2).then(|| status(503)));
+    // A process that stalls through a wait rightly asks again, so the site stays busy until it has exited.
+    let is_busy = Arc::new(AtomicBool::new(true));
+    let busy = is_busy.clone();
+    let mock = site.serve_except(move |hit| {
+        (hit.path == page("alice", 2) && busy.load(Ordering::Relaxed)).then(|| status(503))
+    });
     let keys = "delay = '200ms'\nusers = ['alice']";
     let sandbox = crawling("html", &mock.url, &format!("{keys}\nmax_backoff = '500ms'"));
     sandbox.exits(75, "scrape");
+    is_busy.store(false, Ordering::Relaxed);
     assert_eq!(profile(&sandbox, "alice").header.complete, Some(false));
 
     configure(&sandbox, &source("s", "html", &mock.url, keys));
     assert_eq!(mock.during(|| sandbox.ok("scrape")), [page("alice", 2)]);
-    assert!(mock.gaps()[3] >= millis(800), "{:?}", mock.gaps());
+    assert!(mock.gaps().last() >= Some(&millis(800)), "{:?}", mock.gaps());
     assert_eq!(profile(&sandbox, "alice").header.complete, Some(true));
 }
 
@@ -167,6 +174,13 @@ fn a_long_retry_after_outlives_the_process_while_other_hosts_finish() {
     let row = &sandbox.rows("status")[0];
     assert_eq!([&row["state"], &row["cause"], &row["answers"]], ["waiting", "Retry-After", "429: 1"]);
     assert!((7000..=7200).contains(&row["wait_seconds"].as_u64().unwrap()));
+}
+
+#[test]
+fn a_wait_that_outlasts_the_budget_is_named() {
+    let mock = Mock::start(|_| reply(503, &[("Retry-After", "1800")], ""));
+    let ran = crawling("html", &mock.url, "").ok("scrape alice --max-time 20m");
+    assert_says(&ran.err, &["can be asked again in", "Retry-After"]);
 }
 
 #[test]
