@@ -2,11 +2,11 @@
 
 use std::io::{self, Write};
 
-use console::{Alignment, measure_text_width, pad_str};
+use console::{Alignment, measure_text_width, pad_str, truncate_str};
 
 const GAP: &str = "  ";
 
-/// Below this a cut cell says nothing, and a wrapped line is the lesser evil.
+/// Below this a cut cell says nothing, and the table is stacked instead.
 const NARROWEST: usize = 8;
 
 /// A cell as it is shown.
@@ -32,19 +32,49 @@ pub fn write(
         }
     }
     if let Some(limit) = limit {
-        shrink(&mut widths, &numeric, limit.saturating_sub(GAP.len() * header.len().saturating_sub(1)));
+        let room = limit.saturating_sub(GAP.len() * header.len().saturating_sub(1));
+        shrink(&mut widths, &numeric, room);
+        if widths.iter().sum::<usize>() > room {
+            return write_stacked(out, header, rows, limit);
+        }
     }
     let mut line = |cells: &mut dyn Iterator<Item = &str>| {
-        let cells: Vec<_> = (cells.zip(&widths).zip(&numeric))
-            .map(|((text, &width), &numeric)| {
-                let cut = (measure_text_width(text) > width).then_some("…");
-                pad_str(text, width, if numeric { Alignment::Right } else { Alignment::Left }, cut)
-            })
-            .collect();
+        let padded = |((text, &width), &numeric)| {
+            let side = if numeric { Alignment::Right } else { Alignment::Left };
+            pad_str(&cut(text, width), width, side, None).into_owned()
+        };
+        let cells: Vec<String> = cells.zip(&widths).zip(&numeric).map(padded).collect();
         writeln!(out, "{}", cells.join(GAP).trim_end())
     };
     line(&mut header.iter().copied())?;
     rows.iter().try_for_each(|row| line(&mut row.iter().map(|cell| cell.text.as_str())))
+}
+
+/// A line for each cell, where the columns cannot stand side by side.
+fn write_stacked(out: &mut impl Write, header: &[&str], rows: &[Vec<Shown>], limit: usize) -> io::Result<()> {
+    let indent = header.iter().map(|name| name.len()).max().unwrap_or(0);
+    let room = limit.saturating_sub(indent + GAP.len()).max(NARROWEST);
+    for (at, row) in rows.iter().enumerate() {
+        if at > 0 {
+            writeln!(out)?;
+        }
+        for (name, cell) in header.iter().zip(row).filter(|(_, cell)| !cell.text.is_empty()) {
+            writeln!(out, "{name:indent$}{GAP}{}", cut(&cell.text, room))?;
+        }
+    }
+    Ok(())
+}
+
+/// Paths and links lose their middle, since it is the end that tells them apart. Other text loses its end.
+fn cut(text: &str, width: usize) -> String {
+    if measure_text_width(text) <= width {
+        return text.to_owned();
+    }
+    let is_path = text.contains('/') && !text.contains(' ');
+    let backwards: String = text.chars().rev().take(width).collect();
+    let end: String =
+        truncate_str(&backwards, if is_path { width * 2 / 3 } else { 0 }, "").chars().rev().collect();
+    truncate_str(text, width - measure_text_width(&end), "…").into_owned() + &end
 }
 
 fn shrink(widths: &mut [usize], numeric: &[bool], room: usize) {
@@ -72,5 +102,14 @@ mod tests {
         let mut out = Vec::new();
         write(&mut out, &["name", "n"], &rows, Some(22)).unwrap();
         assert_eq!(String::from_utf8(out).unwrap(), "name                 n\na very lo…  1234567890\n");
+    }
+
+    #[test]
+    fn a_path_keeps_its_end_and_columns_that_cannot_fit_are_stacked() {
+        let cell = |text: &str, is_number| Shown { text: text.into(), is_number };
+        let rows = [vec![cell("some/long/folder/a.html", false), cell("1234567890", true)]];
+        let mut out = Vec::new();
+        write(&mut out, &["file", "n"], &rows, Some(18)).unwrap();
+        assert_eq!(String::from_utf8(out).unwrap(), "file  som…r/a.html\nn     1234567890\n");
     }
 }

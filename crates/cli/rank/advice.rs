@@ -18,7 +18,7 @@ pub fn coverage_note(index: &Index, profile: &Profile) -> String {
     const ENOUGH_LINKS: usize = 5;
     let Coverage { posts, by_link, by_tag, by_words, matched } = index.coverage(profile);
     let note = format!(
-        "\nMatched {matched} of {}: {by_link} by link, {by_tag} by tag, {by_words} by title, folder or site only.",
+        "Matched {matched} of {}: {by_link} by link, {by_tag} more by tag, {by_words} more by title, folder or site.",
         count(posts, "post")
     );
     // Shared links are by far the best evidence, so a profile matched on words alone gains from more too.

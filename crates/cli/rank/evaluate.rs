@@ -87,11 +87,12 @@ impl Args {
             Err(Usage("only `recommend` writes a feed; use --format table, json or csv".into()))?;
         }
         let library = Library::open(context)?;
-        let experiment = self.experiment(context, &library).map_err(with_advice)?;
+        let advise = |error| with_advice(error, self.test.is_some());
+        let experiment = self.experiment(context, &library).map_err(advise)?;
+        let measured = self.measure(context, &experiment, &rankers).map_err(advise)?;
         if let Some(folder) = &self.save_split {
             save_split(&experiment, folder)?;
         }
-        let measured = self.measure(context, &experiment, &rankers).map_err(with_advice)?;
         if let Some(file) = &self.html {
             write_document(Some(file), evaluation_page(&heading(&experiment, &measured), &measured))?;
         }
@@ -210,7 +211,7 @@ fn heading(experiment: &Experiment, measured: &[Figures]) -> String {
     lines.join("\n")
 }
 
-fn with_advice(error: anyhow::Error) -> anyhow::Error {
+fn with_advice(error: anyhow::Error, has_test_file: bool) -> anyhow::Error {
     let Some(Error::NothingToEvaluate(step)) = error.downcast_ref() else { return error };
     let advice = match step {
         Emptied::Corpus => "Import other people's bookmarks, or count private posts with --include-private",
@@ -219,6 +220,9 @@ fn with_advice(error: anyhow::Error) -> anyhow::Error {
         }
         Emptied::Core(_) => "Lower --core; posts without tags never make a core",
         Emptied::Tags => "Try --task links",
+        _ if has_test_file => {
+            "Check that the --test file has public posts, and names users and links as the store does"
+        }
         _ => "Try another --split, such as last:20%, or more data; `tagcube stats` shows what there is",
     };
     anyhow!("{error}. {advice}")

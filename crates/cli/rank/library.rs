@@ -123,20 +123,16 @@ impl<'a> Library<'a> {
         })
     }
 
-    /// Each post of a file with the name of its user and the source of its link. A user whom the store has is
-    /// named as the cube names them, and their plain ids are taken to be of their own source.
+    /// Each post of a file with the name of its user and the source of its link, as the cube has them.
     pub fn attributed(&self, records: Vec<Record>) -> anyhow::Result<Vec<(String, String, Post)>> {
         self.with_people(|people| {
-            let mut known: HashMap<(String, String), (String, String)> = HashMap::new();
+            let mut known = HashMap::new();
             let attribute = |Record { source, user, post, .. }| {
-                let written = (user.unwrap_or_else(|| "me".into()), source.unwrap_or_default());
-                let (user, source) = known.entry(written).or_insert_with_key(|(user, source)| {
-                    match people.written_as(user, source) {
-                        Some((person, account)) => (person.name.clone(), account.source.clone()),
-                        None => (user.clone(), source.clone()),
-                    }
-                });
-                (user.clone(), source.clone(), post)
+                let resolve =
+                    |(user, source): &(Option<String>, String)| people.attribute(user.as_deref(), source);
+                let (user, source) =
+                    known.entry((user, source.unwrap_or_default())).or_insert_with_key(resolve).clone();
+                (user, source, post)
             };
             Ok(records.into_iter().map(attribute).collect())
         })

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use tagcube_posts::format_time;
 use tagcube_recommender::{Id, Index, Kind, LinkRanker, Profile, Recommender, Scope};
 
 use super::advice::coverage_note;
@@ -84,6 +85,14 @@ impl Args {
         let scope = self
             .since
             .map_or_else(Scope::default, |since| Scope::since(cube, now() - since.0.as_secs() as i64));
+        if scope.is_empty() {
+            let newest = cube
+                .newest()
+                .map_or("no post is dated".into(), |time| format!("the newest is of {}", format_time(time)));
+            context
+                .ui
+                .note(format!("No post is within --since: {newest}. `tagcube run` looks for new ones."));
+        }
         let answers = Answers { cube, audience, recommender, scope, n: self.n };
         let output = self.output.as_deref();
         match context.format {

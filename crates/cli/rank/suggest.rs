@@ -11,6 +11,7 @@ use super::{Library, list_length, ranker};
 use crate::context::Context;
 use crate::data::ReadArgs;
 use crate::output::{Cell, Report, Rows};
+use crate::ui::count;
 
 const COLUMNS: &[&str] = &["user", "link", "rank", "tag", "score"];
 
@@ -107,6 +108,14 @@ impl Args {
         let mut seen = HashSet::new();
         records.retain(|(user, _, post)| seen.insert((user.clone(), post.link.clone(), post.time)));
         let by_user: Vec<&[(String, String, Post)]> = records.chunk_by(|a, b| a.0 == b.0).collect();
+        let mut newcomers =
+            records.iter().map(|(user, ..)| user).filter(|user| tagger.cube.user(user).is_none());
+        if let Some(first) = newcomers.next() {
+            let rows = count(1 + newcomers.count(), "row");
+            context.ui.warn(format!(
+                "{rows} with a user who has no public post, such as `{first}`, got a newcomer's tags"
+            ));
+        }
         let blank = report.rows();
         let work = |piece: std::ops::Range<usize>| {
             let (mut rows, posts) = (blank.clone(), by_user[piece.start]);

@@ -1,5 +1,7 @@
 //! The store's accounts as the cube's users: everyone alone, but for `me`, whose accounts count as one.
 
+use std::collections::BTreeMap;
+
 use tagcube_posts::Post;
 use tagcube_store::{Account, AccountId, Lookup, Policy, Snapshot, display_names, find_account};
 
@@ -7,6 +9,8 @@ use crate::{Corpus, Cube, Error, Profile, Settings};
 
 /// The source of imported files that name none.
 const LOCAL: &str = "local";
+/// Always means the user of one's own accounts, unless some account has that name.
+const ME: &str = "me";
 
 /// One user, with one account or several.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,8 +81,7 @@ impl<'a> People<'a> {
         };
         let is_me = |me: &&Person| {
             let mut bearers = self.accounts.iter().filter(|account| account.name == typed).peekable();
-            typed == "me"
-                || (bearers.peek().is_some() && bearers.all(|account| me.accounts.contains(account)))
+            typed == ME || (bearers.peek().is_some() && bearers.all(|account| me.accounts.contains(account)))
         };
         let unknown = || Lookup::Unknown { typed: typed.into(), nearest: Vec::new() };
         match find_account(&self.accounts, typed) {
@@ -87,9 +90,29 @@ impl<'a> People<'a> {
         }
     }
 
-    /// The user and account that a file means by this name, preferring the file's own source. Unlike
-    /// [`Self::find`], a miss costs no search for likely names.
-    pub fn written_as(&self, name: &str, source: &str) -> Option<(&Person, &Account)> {
+    /// The user that a file means by this name, or by none, and the source that its plain ids belong to. A
+    /// file in another folder than its data set has a source that the store lacks. Its ids are then taken to
+    /// be of its user's source, or failing that of the largest. An unknown name comes back as it is.
+    pub fn attribute(&self, name: Option<&str>, source: &str) -> (String, String) {
+        let named = name.and_then(|name| self.written_as(name, source));
+        let person =
+            named.map(|(person, _)| person).or(self.me().filter(|_| name.is_none_or(|name| name == ME)));
+        let source = named.map_or_else(|| self.known_source(source), |(_, account)| &account.source);
+        (person.map_or(name.unwrap_or(ME), |person| &person.name).to_owned(), source.to_owned())
+    }
+
+    /// This source if the store has it, else the one with the most accounts.
+    fn known_source<'s>(&'s self, source: &'s str) -> &'s str {
+        let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
+        self.accounts.iter().for_each(|account| *sizes.entry(&account.source).or_default() += 1);
+        sizes
+            .into_iter()
+            .max_by_key(|&(known, size)| (known == source, size))
+            .map_or(source, |(known, _)| known)
+    }
+
+    /// Prefers the account in this source. Unlike [`Self::find`], a miss costs no search for likely names.
+    fn written_as(&self, name: &str, source: &str) -> Option<(&Person, &Account)> {
         let accounts = || {
             self.people.iter().flat_map(|person| person.accounts.iter().map(move |account| (person, account)))
         };
@@ -97,7 +120,6 @@ impl<'a> People<'a> {
             |account: &Account| name.rsplit_once('@') == Some((&account.name, &account.source));
         (accounts().find(|(_, account)| account.name == name && account.source == source))
             .or_else(|| accounts().find(|(person, account)| person.name == name || is_full_name(account)))
-            .or_else(|| self.me().filter(|_| name == "me").map(|me| (me, &me.accounts[0])))
     }
 
     /// A person's profile with their private posts in it: for their own eyes only. `now` is in Unix seconds.

@@ -103,7 +103,25 @@ fn since_keeps_what_someone_saved_lately() {
         "{SMALL}ed,http://c.example/,C,tram,{yesterday}\ned,http://f.example/,F,fern,2099-01-01\n"
     ));
     assert_eq!(column(&sandbox.rows("recommend ann --since 7d"), "link"), ["http://c.example/"]);
-    assert!(sandbox.rows("recommend ann --since 1h").is_empty());
+    let ran = sandbox.ok("recommend ann --since 1h --format json");
+    assert!(ran.out == "[]\n" && ran.err.contains("No post is within --since"), "{ran:?}");
+}
+
+#[test]
+fn an_export_that_matches_nothing_gets_filler_that_says_so() {
+    let sandbox = store_of(SMALL);
+    sandbox.write("mine.csv", "link,time\nhttp://z.example/,2006-01-01\n");
+    let rows = sandbox.rows("recommend --like mine.csv");
+    assert!(rows.len() == 3 && rows.iter().all(|row| row["score"] == 0.0), "{rows:?}");
+}
+
+#[test]
+fn a_visitor_s_plain_ids_are_the_data_set_s() {
+    let sandbox = Sandbox::new();
+    sandbox.write("films/all.csv", "user,item\nann,1\nann,2\nbob,3\ncy,3\n");
+    sandbox.write("other/mine.csv", "item\n1\n");
+    sandbox.ok("import films/all.csv");
+    assert_eq!(column(&sandbox.rows("recommend --like other/mine.csv -n 1"), "link"), ["2"]);
 }
 
 #[test]

@@ -26,6 +26,11 @@ impl Scope {
             cube.by_popularity().iter().copied().filter(|&link| includes[link as usize]).collect();
         Self(Some(Recent { includes, by_popularity }))
     }
+
+    /// Whether it rules out every link.
+    pub fn is_empty(&self) -> bool {
+        self.0.as_ref().is_some_and(|recent| recent.by_popularity.is_empty())
+    }
 }
 
 /// Score, then a ranker's own tie-break, then popularity, then the link.

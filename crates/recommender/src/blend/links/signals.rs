@@ -87,7 +87,7 @@ impl Evidence {
 
 /// Whether anything but popularity speaks for the link.
 pub(super) fn is_personal(signals: &Signals) -> bool {
-    signals[..SAVERS].iter().any(|&signal| signal > 0.0)
+    signals[..VOTES_AFTER].iter().chain(&signals[TOPIC..SAVERS]).any(|&signal| signal > 0.0)
 }
 
 /// The logit where nothing has been learned. Tags lead, since nearly every profile can be matched on them,

@@ -37,11 +37,11 @@ pub struct Coverage {
     pub posts: usize,
     /// Those whose link someone else has saved.
     pub by_link: usize,
-    /// Those with a tag that someone else uses.
+    /// Of the others, those with a tag that someone else uses.
     pub by_tag: usize,
     /// Those with neither, whose title, folder or site says something.
     pub by_words: usize,
-    /// Those matched in any of these ways.
+    /// The sum of those three.
     pub matched: usize,
 }
 
@@ -156,7 +156,7 @@ fn with_later_counts(posts: &[Entry]) -> impl Iterator<Item = (&Entry, f64)> {
 impl Coverage {
     fn count(&mut self, by_link: bool, by_tag: bool, by_words: bool) {
         self.by_link += usize::from(by_link);
-        self.by_tag += usize::from(by_tag);
+        self.by_tag += usize::from(by_tag && !by_link);
         self.by_words += usize::from(by_words && !by_link && !by_tag);
         self.matched += usize::from(by_link || by_tag || by_words);
     }
