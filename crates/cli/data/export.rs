@@ -1,6 +1,5 @@
 //! `tagcube export`.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context as _, bail};
@@ -9,7 +8,7 @@ use tagcube_store::{Account, Policy, Snapshot, Store, find_account};
 
 use crate::context::Context;
 use crate::exit::{Exit, Usage};
-use crate::output::{Sink, printable_lines};
+use crate::output::Sink;
 use crate::ui::count;
 
 /// Shorter keys can be guessed, and every name and link with them.
@@ -62,41 +61,20 @@ impl Export {
                 context.data.display()
             );
         };
-        self.spare_the_data_folder(context)?;
         let snapshot = store.snapshot()?;
         let accounts = self.select(context, snapshot.accounts()?)?;
         let options = self.options(context, &snapshot)?;
 
         let mut sink = Sink::open(self.output.as_deref())?;
-        let exported = match sink.terminal_width() {
-            Some(_) if self.to == To::Parquet => {
-                Err(Usage("Parquet is not text; name a file with -o".into()))?
-            }
-            Some(_) => tagcube_importer::export(&snapshot, &accounts, &options, Terminal(&mut sink))?,
-            None => {
-                let _bar = self.output.is_some().then(|| context.ui.spinner("exporting"));
-                tagcube_importer::export(&snapshot, &accounts, &options, &mut sink)?
-            }
-        };
+        if self.to == To::Parquet && sink.terminal_width().is_some() {
+            Err(Usage("Parquet is not text; name a file with -o".into()))?;
+        }
+        let bar = self.output.is_some().then(|| context.ui.spinner("exporting"));
+        let exported = tagcube_importer::export(&snapshot, &accounts, &options, &mut sink)?;
+        drop(bar);
         sink.finish()?;
         self.report(context, exported);
         Ok(Exit::Done)
-    }
-
-    fn spare_the_data_folder(&self, context: &Context) -> Result<(), Usage> {
-        let Some(output) = self.output.as_ref().and_then(|path| path.canonicalize().ok()) else {
-            return Ok(());
-        };
-        if [context.store_file(), context.crawl_file()]
-            .iter()
-            .any(|own| own.canonicalize().is_ok_and(|own| own == output))
-        {
-            return Err(Usage(format!(
-                "{} is tagcube's own database; name another file with -o",
-                output.display()
-            )));
-        }
-        Ok(())
     }
 
     fn select(&self, context: &Context, mut accounts: Vec<Account>) -> anyhow::Result<Vec<Account>> {
@@ -172,19 +150,5 @@ impl Export {
                 count(hatena, "post")
             ));
         }
-    }
-}
-
-/// Keeps strangers' control characters from a terminal. The text formats write whole characters at a time.
-struct Terminal<'a>(&'a mut Sink);
-
-impl Write for Terminal<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write_all(printable_lines(&String::from_utf8_lossy(bytes)).as_bytes())?;
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
     }
 }

@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::path::Path;
 
-use tagcube_posts::to_spreadsheet_cell;
+use tagcube_posts::to_csv_cell;
 
 use super::table::{self, Shown};
-use super::{Sink, printable, printable_lines};
+use super::{Sink, printable};
 use crate::exit::Usage;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -96,12 +96,12 @@ impl Report {
                 if let Some(comma) = bytes.first_mut().filter(|_| is_first) {
                     *comma = b'[';
                 }
-                self.write(&bytes)?;
+                self.sink.write_all(&bytes)?;
             }
             (Encoded::Csv(header), Encoded::Csv(bytes)) => {
                 let header = std::mem::take(header);
-                self.write(&header)?;
-                self.write(&bytes)?;
+                self.sink.write_all(&header)?;
+                self.sink.write_all(&bytes)?;
             }
             _ => anyhow::bail!("rows of another report were appended; this is a bug in tagcube"),
         }
@@ -119,14 +119,6 @@ impl Report {
             Encoded::Csv(header) => self.sink.write_all(header)?,
         }
         self.sink.finish()
-    }
-
-    /// Files and pipes get the text exactly; only a terminal needs protecting from it.
-    fn write(&mut self, bytes: &[u8]) -> std::io::Result<()> {
-        match self.sink.terminal_width() {
-            Some(_) => self.sink.write_all(printable_lines(&String::from_utf8_lossy(bytes)).as_bytes()),
-            None => self.sink.write_all(bytes),
-        }
     }
 }
 
@@ -191,16 +183,7 @@ impl<'a> Cell<'a> {
 
     fn csv(self, out: &mut Vec<u8>) {
         match self {
-            Self::Text(text) => {
-                let text = to_spreadsheet_cell(text);
-                // Semicolons and tabs are quoted too: many spreadsheets split on them, which would let
-                // a formula start in the middle of a cell.
-                if text.bytes().any(|byte| matches!(byte, b',' | b';' | b'"' | b'\t' | b'\n' | b'\r')) {
-                    out.extend_from_slice(format!("\"{}\"", text.replace('"', "\"\"")).as_bytes());
-                } else {
-                    out.extend_from_slice(text.as_bytes());
-                }
-            }
+            Self::Text(text) => out.extend_from_slice(to_csv_cell(text).as_bytes()),
             Self::Plain(text) => out.extend_from_slice(text.as_bytes()),
             Self::Count(count) => out.extend_from_slice(itoa::Buffer::new().format(count).as_bytes()),
             Self::Number(number) => out.extend_from_slice(zmij::Buffer::new().format(number).as_bytes()),

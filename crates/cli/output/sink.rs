@@ -1,13 +1,21 @@
 //! Where results go: stdout, or a file that appears whole or not at all.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::io::{self, BufWriter, IsTerminal, Read, Stdout, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::Context as _;
+use anyhow::{Context as _, anyhow};
 use tempfile::NamedTempFile;
 
-pub struct Sink(BufWriter<Target>);
+use super::printable_lines;
+use crate::exit::Usage;
+
+/// Files and pipes get the text exactly. A terminal is kept from strangers' control characters, for which
+/// each write must hold whole characters.
+pub struct Sink {
+    out: BufWriter<Target>,
+    is_terminal: bool,
+}
 
 enum Target {
     Stdout(Stdout),
@@ -21,25 +29,30 @@ impl Sink {
     pub fn open(path: Option<&Path>) -> anyhow::Result<Self> {
         let target = match path.filter(|path| *path != Path::new("-")) {
             None => Target::Stdout(io::stdout()),
-            Some(path) => Target::file(path).with_context(|| {
-                format!("cannot write {}; name a file in a folder that exists and is yours", path.display())
+            Some(path) if is_database(path) => Err(Usage(format!(
+                "{} is a database, which the output would replace; name another file",
+                path.display()
+            )))?,
+            Some(path) => Target::file(path).map_err(|cause| {
+                anyhow!(
+                    "cannot write {}: {cause}. Name a file in a folder that exists and is yours",
+                    path.display()
+                )
             })?,
         };
-        Ok(Self(BufWriter::with_capacity(1 << 16, target)))
+        let is_terminal = matches!(&target, Target::Stdout(out) if out.is_terminal());
+        Ok(Self { out: BufWriter::with_capacity(1 << 16, target), is_terminal })
     }
 
     /// The width to fit, when a person is reading.
     pub fn terminal_width(&self) -> Option<usize> {
-        match self.0.get_ref() {
-            Target::Stdout(out) if out.is_terminal() => Some(console::Term::stdout().size().1.into()),
-            _ => None,
-        }
+        self.is_terminal.then(|| console::Term::stdout().size().1.into())
     }
 
     /// Puts the file in its place. Without this, an earlier file of that name stays as it was.
     pub fn finish(mut self) -> anyhow::Result<()> {
-        self.0.flush()?;
-        if let (Target::Replace(file, path), _) = self.0.into_parts() {
+        self.out.flush()?;
+        if let (Target::Replace(file, path), _) = self.out.into_parts() {
             file.as_file().sync_all()?;
             file.persist(&path)
                 .map_err(|failed| failed.error)
@@ -47,6 +60,14 @@ impl Sink {
         }
         Ok(())
     }
+}
+
+/// No command writes SQLite, so such a file is a store or a crawl's state, named by mistake.
+fn is_database(path: &Path) -> bool {
+    let mut header = [0; 16];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut header)).is_ok()
+        && header == *b"SQLite format 3\0"
 }
 
 impl Target {
@@ -87,10 +108,14 @@ impl Write for Target {
 
 impl Write for Sink {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write(bytes)
+        if !self.is_terminal {
+            return self.out.write(bytes);
+        }
+        self.out.write_all(printable_lines(&String::from_utf8_lossy(bytes)).as_bytes())?;
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.0.flush()
+        self.out.flush()
     }
 }

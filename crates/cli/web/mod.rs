@@ -31,10 +31,6 @@ impl Command {
 /// Writes a page or a feed whole or not at all, to stdout for `None` and `-`.
 pub fn write_document(path: Option<&Path>, document: impl std::fmt::Display) -> anyhow::Result<()> {
     let mut sink = Sink::open(path)?;
-    let text = document.to_string();
-    match sink.terminal_width() {
-        Some(_) => sink.write_all(crate::output::printable_lines(&text).as_bytes())?,
-        None => sink.write_all(text.as_bytes())?,
-    }
+    write!(sink, "{document}")?;
     sink.finish()
 }

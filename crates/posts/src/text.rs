@@ -5,12 +5,12 @@ use std::borrow::Cow;
 /// The text as a CSV cell that no spreadsheet runs as a formula: it gains a leading `'` if it starts
 /// like one. Text that already starts with quotes before such a character gains one too, so that
 /// [`from_spreadsheet_cell`] gives back exactly what went in.
-pub fn to_spreadsheet_cell(text: &str) -> Cow<'_, str> {
+fn to_spreadsheet_cell(text: &str) -> Cow<'_, str> {
     if starts_formula(text) { Cow::Owned(format!("'{text}")) } else { Cow::Borrowed(text) }
 }
 
-/// [`to_spreadsheet_cell`], in quotes where CSV needs them. So are cells with semicolons and tabs: many
-/// spreadsheets split on those, which would let a formula start in the middle of a cell.
+/// The text as a CSV cell, with a leading `'` if it starts like a formula. Semicolons and tabs are quoted
+/// too: many spreadsheets split on those, which would let a formula start in the middle of a cell.
 pub fn to_csv_cell(text: &str) -> Cow<'_, str> {
     let cell = to_spreadsheet_cell(text);
     let is_special = |byte| matches!(byte, b',' | b';' | b'"' | b'\t' | b'\n' | b'\r');
@@ -21,7 +21,7 @@ pub fn to_csv_cell(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Undoes [`to_spreadsheet_cell`].
+/// Takes off the `'` that [`to_csv_cell`] put before a formula.
 pub fn from_spreadsheet_cell(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|text| starts_formula(text)).unwrap_or(cell)
 }

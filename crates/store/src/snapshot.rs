@@ -41,8 +41,8 @@ impl<'a> Snapshot<'a> {
     }
 
     /// A text that changes when the content does, and that no other store has.
-    pub fn revision(&self) -> Result<String, Error> {
-        Ok(self.revision.clone())
+    pub fn revision(&self) -> String {
+        self.revision.clone()
     }
 
     /// Everyone, by id. Some may have no visible post.

@@ -36,7 +36,7 @@ fn links(store: &Store) -> String {
 }
 
 fn revision(store: &Store) -> String {
-    store.snapshot().unwrap().revision().unwrap()
+    store.snapshot().unwrap().revision()
 }
 
 #[test]

@@ -100,3 +100,14 @@ fn pseudonyms_keep_the_cubes_shape_and_name_nobody() {
     let keyed = "--pseudonymise --key-file key";
     assert_eq!(exported(&sandbox, keyed), exported(&sandbox, &format!("{keyed} --data twin")));
 }
+
+#[test]
+fn no_output_replaces_the_store() {
+    let sandbox = sandbox_with(&["club.csv"]);
+    sandbox.ok("import club.csv");
+    for command in ["stats --html", "recommend --all -o", "recommend émile --format atom -o"] {
+        let ran = sandbox.exits(2, &format!("{command} tagcube-data/store.db"));
+        assert!(ran.err.contains("is a database"), "{command}: {}", ran.err);
+    }
+    assert_eq!(brief(&sandbox, "--include-private").len(), 5);
+}

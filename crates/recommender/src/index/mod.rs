@@ -67,7 +67,7 @@ impl Index {
         now: i64,
         mut before: impl FnMut(Step) -> Result<(), E>,
     ) -> Result<Self, E> {
-        let key = Key::new(snapshot.revision().map_err(Error::from)?, settings);
+        let key = Key::new(snapshot.revision(), settings);
         let file = IndexFile::new(folder, settings);
         let load = || file.load(&key).map(|parts| Self(Arc::new(parts)));
         if let Some(index) = load() {

@@ -72,7 +72,7 @@ impl Edition {
             None => None,
         };
         let edition = Self {
-            revision: Some(snapshot.revision()?),
+            revision: Some(snapshot.revision()),
             accounts: snapshot.accounts()?,
             private_posts: snapshot.private_posts()?,
             owner,

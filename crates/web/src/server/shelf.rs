@@ -51,7 +51,7 @@ impl Shelf {
     ) -> Result<(), Error> {
         let store = Store::open_existing(&options.store)?;
         let snapshot = store.as_ref().map(Store::snapshot).transpose()?;
-        let revision = snapshot.as_ref().map(|snapshot| snapshot.revision()).transpose()?;
+        let revision = snapshot.as_ref().map(|snapshot| snapshot.revision());
         let has_settled = std::mem::replace(last_seen, revision.clone()) == revision;
         if let Some(edition) = self.current() {
             if edition.revision == revision {
