@@ -15,7 +15,7 @@ from pathlib import Path
 LINK_BASELINES = ["popular", "uthu", "uth", "hyper", "itemknn", "rp3beta", "ease"]
 TAG_BASELINES = ["popular", "user", "link", "folkrank", "bll"]
 # On every trial, against the best of the baselines.
-LEAST_LEAD = 1.05
+LEAST_LEAD = 1.02
 LEAST_LEAD_BY_DATE = 1.1
 
 

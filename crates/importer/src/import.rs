@@ -7,15 +7,12 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use tagcube_posts::XmlHeader;
-use tagcube_store::{Batch, Changes, Mode, Scope, Store, Writer};
+use tagcube_store::{Batch, Changes, LOCAL_SOURCE, Mode, Scope, Store, Writer};
 
 use crate::input::{Document, Found, Input, walk, without_companions};
 use crate::queue::{self, Receiver};
 use crate::read::read_document;
 use crate::{Error, Problem, ReadOptions, Reading};
-
-/// The source of files that name none.
-pub const LOCAL_SOURCE: &str = "local";
 
 /// Files share a transaction for this long: a commit for each would cost more than the writing, and a
 /// crash loses no more than this.

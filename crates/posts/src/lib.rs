@@ -16,6 +16,7 @@
 
 mod decode;
 mod key;
+mod nearest;
 mod post;
 mod text;
 mod time;
@@ -23,6 +24,7 @@ mod xml;
 
 pub use decode::{DecodeError, RECORD_LIMIT, TextReader, declared_encoding, decode, preview};
 pub use key::{host_of, is_web_link, link_key, tag_key};
+pub use nearest::nearest_names;
 pub use post::{Post, Record, Site};
 pub use text::{from_spreadsheet_cell, parse_flag, to_csv_cell};
 pub use time::{DateOrder, TimeError, format_time, parse_duration, parse_time};

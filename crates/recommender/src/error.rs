@@ -46,19 +46,18 @@ fn suggestion(nearest: &[String]) -> String {
 }
 
 impl Error {
-    /// [`Error::Unknown`], with the few of `known` that are most like `name`.
+    /// [`Error::Unknown`], with the few of `known` that are most like `name`; or all, if they are few and
+    /// none is like it.
     pub(crate) fn unknown<'a>(
         what: &'static str,
         name: &str,
-        known: impl IntoIterator<Item = &'a str>,
+        known: impl Iterator<Item = &'a str> + Clone,
     ) -> Self {
-        // Comparing is quadratic in the length, and the start of a name is enough to tell.
-        let start = |text: &str| text.chars().take(100).collect::<String>().to_lowercase();
-        let typed = start(name);
-        let mut known: Vec<(f64, &str)> =
-            known.into_iter().map(|known| (strsim::jaro_winkler(&typed, &start(known)), known)).collect();
-        known.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let nearest = known.iter().take(3).map(|(_, known)| (*known).to_owned()).collect();
+        const FEW: usize = 15;
+        let mut nearest = tagcube_posts::nearest_names(name, known.clone());
+        if nearest.is_empty() && known.clone().nth(FEW).is_none() {
+            nearest.extend(known.map(str::to_owned));
+        }
         Self::Unknown { what, name: name.to_owned(), nearest }
     }
 }

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use tagcube_posts::Post;
-use tagcube_store::{Account, AccountId, Lookup, Policy, Snapshot, display_names, find_account};
+use tagcube_store::{
+    Account, AccountId, LOCAL_SOURCE, Lookup, Policy, Snapshot, display_names, find_account,
+};
 
 use crate::{Corpus, Cube, Error, Profile, Settings};
 
-/// The source of imported files that name none.
-const LOCAL: &str = "local";
 /// Always means the user of one's own accounts, unless some account has that name.
 const ME: &str = "me";
 
@@ -38,15 +38,16 @@ impl<'a> People<'a> {
     /// [`Error::Store`].
     pub fn new(snapshot: &'a Snapshot<'a>, settings: &Settings) -> Result<Self, Error> {
         let accounts = snapshot.accounts()?;
+        let policy = Policy { include_private: settings.include_private };
         // A stranger on some site may have one's name, so a bare name means the imported account first.
         let own = |typed: &String| {
-            find_account(&accounts, &format!("{typed}@{LOCAL}"))
+            find_account(&accounts, &format!("{typed}@{LOCAL_SOURCE}"))
                 .or_else(|_| find_account(&accounts, typed))
                 .ok()
         };
         let mine: Vec<AccountId> = settings.me.iter().filter_map(own).map(|account| account.id).collect();
         let alone = |(name, account): (String, &Account)| Person { name, accounts: vec![account.clone()] };
-        let (mut me, others): (Vec<Person>, Vec<Person>) = display_names(&accounts)
+        let (mut me, others): (Vec<Person>, Vec<Person>) = shown_names(snapshot, &accounts, policy)?
             .into_iter()
             .zip(&accounts)
             .map(alone)
@@ -56,7 +57,6 @@ impl<'a> People<'a> {
             first.accounts.extend(other.accounts);
             first
         });
-        let policy = Policy { include_private: settings.include_private };
         Ok(Self {
             snapshot,
             policy,
@@ -86,7 +86,10 @@ impl<'a> People<'a> {
         let unknown = || Lookup::Unknown { typed: typed.into(), nearest: Vec::new() };
         match find_account(&self.accounts, typed) {
             Ok(account) => Ok(owner(account).ok_or_else(unknown)?),
-            Err(failed) => Ok(self.me().filter(is_me).ok_or(failed)?),
+            Err(failed) => {
+                let shown_so = || self.people.iter().find(|person| person.name == typed);
+                Ok(self.me().filter(is_me).or_else(shown_so).ok_or(failed)?)
+            }
         }
     }
 
@@ -144,6 +147,24 @@ impl<'a> People<'a> {
         let profile = Profile::of_posts(cube, posts.iter().map(|(source, post)| (*source, post)), now);
         Ok(Profile { owner, ..profile })
     }
+}
+
+/// A namesake with no visible post changes nobody else's name, which would show that they exist.
+fn shown_names(snapshot: &Snapshot, accounts: &[Account], policy: Policy) -> Result<Vec<String>, Error> {
+    let mut names = display_names(accounts);
+    let (mut places, mut visible) = (Vec::new(), Vec::new());
+    for (place, account) in
+        accounts.iter().enumerate().filter(|&(place, account)| names[place] != account.name)
+    {
+        if snapshot.has_visible_post(account.id, policy)? {
+            places.push(place);
+            visible.push(account.clone());
+        }
+    }
+    for (place, name) in places.into_iter().zip(display_names(&visible)) {
+        names[place] = name;
+    }
+    Ok(names)
 }
 
 impl Corpus for People<'_> {

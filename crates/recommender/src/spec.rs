@@ -35,7 +35,7 @@ pub(crate) fn parse<T>(text: &str, known: &[(&'static str, Parser<T>)]) -> Resul
         Some((key, _)) if options.asked.is_empty() => {
             Err(options.invalid(format!("unknown setting `{key}`; it has none")))
         }
-        Some((key, _)) => Err(Error::unknown("setting", key, options.asked)),
+        Some((key, _)) => Err(Error::unknown("setting", key, options.asked.into_iter())),
     }
 }
 

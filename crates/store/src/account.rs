@@ -2,6 +2,9 @@
 
 use std::collections::HashMap;
 
+/// The source of files that name none.
+pub const LOCAL_SOURCE: &str = "local";
+
 /// An account's number in one store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AccountId(pub i64);
@@ -73,16 +76,7 @@ pub fn find_account<'a>(accounts: &'a [Account], typed: &str) -> Result<&'a Acco
 }
 
 fn nearest(accounts: &[Account], typed: &str) -> Vec<String> {
-    const SHOWN: usize = 3;
-    const ALIKE: f64 = 0.7;
-    let typed: String = typed.to_lowercase().chars().take(100).collect();
-    let mut scored: Vec<(f64, String)> = display_names(accounts)
-        .into_iter()
-        .map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name))
-        .filter(|(likeness, _)| *likeness >= ALIKE)
-        .collect();
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
-    scored.into_iter().take(SHOWN).map(|(_, name)| name).collect()
+    tagcube_posts::nearest_names(typed, display_names(accounts).iter().map(String::as_str))
 }
 
 /// For each account `alice`, or `alice@pinboard` when several sources have an alice.

@@ -33,7 +33,7 @@ mod store;
 mod visibility;
 mod writer;
 
-pub use account::{Account, AccountId, Lookup, display_names, find_account};
+pub use account::{Account, AccountId, LOCAL_SOURCE, Lookup, display_names, find_account};
 pub use batch::Batch;
 pub use error::Error;
 pub use mode::{Changes, Mode, Scope};

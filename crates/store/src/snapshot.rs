@@ -87,6 +87,14 @@ impl<'a> Snapshot<'a> {
         Ok(self.db.query_row(sql, [], |row| row.get::<_, i64>(0))? as u64)
     }
 
+    /// Whether others can see any post of an account. This stops at the first.
+    pub fn has_visible_post(&self, account: AccountId, policy: Policy) -> Result<bool, Error> {
+        let mut select = self.db.prepare_cached(
+            "SELECT 1 FROM posts WHERE account = ? AND NOT withdrawn AND (? OR NOT private)",
+        )?;
+        Ok(select.exists((account.0, Audience::Cube(policy).sees_private_posts()))?)
+    }
+
     /// Counts an account's posts: all of them, or those saved on one site.
     pub fn census(&self, account: AccountId, site: Option<Site>) -> Result<Census, Error> {
         let mut select = self.db.prepare_cached(

@@ -11,7 +11,7 @@ use super::network::{Network, Units, Weights};
 const FEWEST_LESSONS: usize = 150;
 const MEMBERS: u64 = 4;
 const BATCH: usize = 16;
-const MOST_EPOCHS: usize = 10;
+const MOST_EPOCHS: usize = 16;
 /// The learning rate falls from this to 0.
 const FIRST_RATE: f32 = 0.01;
 /// One over the variance of a Gaussian prior on each weight.

@@ -98,6 +98,19 @@ fn my_accounts_are_one_user_and_a_namesake_is_not_me() {
 }
 
 #[test]
+fn a_private_namesake_changes_no_public_name() {
+    let mut store = Store::in_memory().unwrap();
+    store
+        .add("local", "alice", vec![Post { private: true, ..post("http://a.example/", &[], None) }])
+        .unwrap();
+    store.add("club", "alice", vec![post("http://b.example/", &[], None)]).unwrap();
+    let snapshot = store.snapshot().unwrap();
+    let people = People::new(&snapshot, &Settings::default()).unwrap();
+    let names = ["alice", "alice@club", "alice@local"].map(|typed| people.find(typed).unwrap().name.as_str());
+    assert_eq!(names, ["alice", "alice", "alice@local"]);
+}
+
+#[test]
 fn plain_ids_of_two_sources_stay_apart() {
     let mut store = Store::in_memory().unwrap();
     store.add("films", "a", vec![post("42", &[], None), post("7", &[], None)]).unwrap();

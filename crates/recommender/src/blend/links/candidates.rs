@@ -15,7 +15,8 @@ const HOST_LINKS_READ: usize = 20_000;
 const POSTS_READ_CLOSELY: usize = 15_000;
 const TAGS_FOLLOWED: usize = 25;
 
-/// Ascending, all in scope and none saved.
+/// Ascending, all in scope and none saved. Twice as many did worse on validation splits: the long tail
+/// holds more links that only look good than links that are.
 pub(super) fn candidates(context: &Context, taste: &Taste, circle: &Circle, list: &Shortlist) -> Vec<Id> {
     let mut picker = Picker { list, picked: Vec::new() };
     let cube = &context.cube;
@@ -27,15 +28,15 @@ pub(super) fn candidates(context: &Context, taste: &Taste, circle: &Circle, list
         votes
     };
     let fit = |neighbour: &Neighbour, lane: usize| neighbour.ties[Tie::Fit as usize + lane];
-    picker.pick(by_vote(&|neighbour| fit(neighbour, 1)), 150);
-    picker.pick(by_vote(&|neighbour| fit(neighbour, 2) + 0.1 * neighbour[Tie::VocabularyLately]), 100);
-    picker.pick(by_vote(&|neighbour| neighbour[Tie::Walk]), 80);
+    picker.pick(by_vote(&|neighbour| fit(neighbour, 1)), 90);
+    picker.pick(by_vote(&|neighbour| fit(neighbour, 2) + 0.1 * neighbour[Tie::VocabularyLately]), 60);
+    picker.pick(by_vote(&|neighbour| neighbour[Tie::Walk]), 50);
     let (timely, shelved) = by_post(context, taste, circle);
-    picker.pick(timely, 80);
-    picker.pick(shelved, 80);
-    picker.pick(by_tags(context, &taste.topics[Topics::Own as usize]), 100);
-    picker.pick(by_tags(context, &taste.topics[Topics::OwnLately as usize]), 80);
-    picker.pick(by_hosts(context, taste), 30);
+    picker.pick(timely, 50);
+    picker.pick(shelved, 50);
+    picker.pick(by_tags(context, &taste.topics[Topics::Own as usize]), 60);
+    picker.pick(by_tags(context, &taste.topics[Topics::OwnLately as usize]), 50);
+    picker.pick(by_hosts(context, taste), 20);
 
     let mut picked = picker.picked;
     picked.extend(context.survey.trending.iter().copied().filter(|&link| list.allows(link)).take(30));

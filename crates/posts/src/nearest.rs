@@ -1,0 +1,15 @@
+//! What someone may have meant by a name that fits nothing.
+
+const SHOWN: usize = 3;
+const ALIKE: f64 = 0.7;
+
+/// The few of `known` that are spelled most like `typed`, the likeliest first.
+pub fn nearest_names<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+    // Comparing is quadratic in the length, and the start of a name is enough to tell.
+    let start = |text: &str| text.chars().take(100).collect::<String>().to_lowercase();
+    let typed = start(typed);
+    let scored = known.into_iter().map(|name| (strsim::jaro_winkler(&typed, &start(name)), name));
+    let mut alike: Vec<(f64, &str)> = scored.filter(|&(likeness, _)| likeness >= ALIKE).collect();
+    alike.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(b.1)));
+    alike.into_iter().take(SHOWN).map(|(_, name)| name.to_owned()).collect()
+}
