@@ -53,6 +53,7 @@ fn next_step(source: &Source, error: &Error) -> String {
 /// `command` is the one whose `--try` reads this kind of page.
 pub fn on_layout(source: &Source, error: &LayoutError, command: &str) -> String {
     match source.kind() {
+        _ if error.is_cut_off() => format!("{error}. A later run tries again"),
         Kind::Html => format!(
             "{error}. Save the page, and mend [source.html] until `tagcube {command} --try FILE` reads it"
         ),

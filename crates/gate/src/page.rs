@@ -13,12 +13,18 @@ use crate::document::{self, Element};
 pub struct LayoutError {
     url: String,
     problem: String,
+    is_cut_off: bool,
 }
 
 impl LayoutError {
     /// What is wrong, as the rest of a sentence that starts with the page's name.
     pub fn problem(&self) -> &str {
         &self.problem
+    }
+
+    /// Whether the page only ended too early, so that asking again may be all that it takes.
+    pub fn is_cut_off(&self) -> bool {
+        self.is_cut_off
     }
 }
 
@@ -67,7 +73,12 @@ impl Page {
 
     /// An error about this page. `problem` continues a sentence that starts with its address.
     pub fn error(&self, problem: impl Into<String>) -> LayoutError {
-        LayoutError { url: self.url.to_string(), problem: problem.into() }
+        LayoutError { url: self.url.to_string(), problem: problem.into(), is_cut_off: false }
+    }
+
+    /// The error that this page ends too early.
+    pub fn cut_off(&self) -> LayoutError {
+        LayoutError { is_cut_off: true, ..self.error("was cut off") }
     }
 
     /// The body as text, in the encoding that the header or else the document declares, or else UTF-8.

@@ -87,7 +87,7 @@ pub fn linkding(page: &Page) -> Result<Found, LayoutError> {
     };
     // Whoever is missing from this list counts as gone.
     if filter.was_cut_off(&html) {
-        return Err(page.error("was cut off inside its list of users"));
+        return Err(page.cut_off());
     }
     Ok(people(Css::fixed("option").all(list).filter_map(|option| option.attr("value"))))
 }

@@ -51,6 +51,8 @@ fn a_cut_off_body_of_no_stated_length() {
         )
     };
     assert_eq!(breaks_alice_only("", cut, "cut off"), 1);
+    let ran = crawling("html", &Mock::start(move |_| cut()).url, "").exits(1, "scrape alice");
+    assert_says(&ran.err, &["was cut off. A later run tries again"]);
 }
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {

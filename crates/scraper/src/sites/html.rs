@@ -52,7 +52,7 @@ pub fn read(page: &Page, selectors: &Selectors) -> Result<Leaf, LayoutError> {
         return Err(page.error(format!("has no {list}: a login wall or a changed layout")));
     }
     if list.was_cut_off(&html) {
-        return Err(page.error("was cut off"));
+        return Err(page.cut_off());
     }
 
     let entries = lists.iter().flat_map(|list| post.all(*list));
@@ -85,7 +85,7 @@ fn may_be_cut(page: &Page) -> Result<bool, LayoutError> {
     }
     let is_left_open = text.contains("<body") || text.contains("<html");
     if is_left_open && page.is_open_ended() {
-        return Err(page.error("was cut off"));
+        return Err(page.cut_off());
     }
     Ok(is_left_open || page.is_open_ended())
 }
