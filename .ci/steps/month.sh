@@ -2,4 +2,4 @@
 # A month of crawling on a simulated clock.
 # shellcheck source=.ci/lib.sh
 source .ci/lib.sh
-cargo test --locked --test month -- --ignored --nocapture
+cargo test --locked --release --test month -- --ignored --nocapture
