@@ -17,7 +17,8 @@ def heavy_tail(
     rng: np.random.Generator, count: int, size: int, exponent: float, shift: int
 ) -> NDArray[np.intp]:
     weights = np.cumsum((np.arange(size) + shift) ** -exponent)
-    return np.searchsorted(weights, rng.random(count) * weights[-1])
+    drawn: NDArray[np.intp] = np.searchsorted(weights, rng.random(count) * weights[-1])
+    return drawn
 
 
 def write(folder: Path, scale: float) -> None:

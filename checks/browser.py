@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import feedparser  # type: ignore[import-untyped]
+import feedparser
 from selenium.common.exceptions import StaleElementReferenceException
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.chrome.options import Options
@@ -58,18 +58,14 @@ class Trial:
         return self.browser.find_elements(By.CSS_SELECTOR, selector)
 
     def wait(self, what: str, holds: Callable[[], bool]) -> None:
-        patient = WebDriverWait(
-            self.browser, 30, 0.05, [StaleElementReferenceException]
-        )
+        patient = WebDriverWait(self.browser, 30, 0.05, [StaleElementReferenceException])
         patient.until(lambda _: holds(), f"waited in vain for {what}")
 
     def wait_for_heading(self, text: str) -> None:
         self.wait(f"the heading {text}", lambda: self.find("h1").text == text)
 
     def recommended(self, *args: str) -> list[str]:
-        rows = json.loads(
-            self.tagcube("recommend", *args, "-n", "15", "--format", "json")
-        )
+        rows = json.loads(self.tagcube("recommend", *args, "-n", "15", "--format", "json"))
         return [row["link"] for row in rows]
 
     def wait_for_list(self, *args: str) -> None:
@@ -77,10 +73,7 @@ class Trial:
         expected = self.recommended(*args)
         self.wait(
             f"the list of {args}",
-            lambda: (
-                [a.get_dom_attribute("href") for a in self.all("#picks .title")]
-                == expected
-            ),
+            lambda: [a.get_dom_attribute("href") for a in self.all("#picks .title")] == expected,
         )
 
 
@@ -93,9 +86,7 @@ def search_then_follow_a_tag_to_a_person(trial: Trial) -> None:
 
     person = trial.find("aside .names a").text
     trial.find("#for").send_keys(person, Keys.ENTER)
-    trial.wait(
-        "the tag as they mean it", lambda: bool(trial.all("form + .related a.tag"))
-    )
+    trial.wait("the tag as they mean it", lambda: bool(trial.all("form + .related a.tag")))
     trial.find("aside .names a").click()
     trial.wait_for_heading(person)
     trial.wait_for_list(person)
@@ -105,9 +96,7 @@ def search_then_follow_a_tag_to_a_person(trial: Trial) -> None:
 
 
 def move_the_slider_and_choose_a_ranker(trial: Trial) -> None:
-    by_links, by_tags = (
-        ["alice", "--ranker", f"uthu:tag_weight={end}"] for end in (0, 1)
-    )
+    by_links, by_tags = (["alice", "--ranker", f"uthu:tag_weight={end}"] for end in (0, 1))
     assert trial.recommended(*by_links) != trial.recommended(*by_tags)
     trial.open("/user/alice")
     trial.find("#tag_weight").send_keys(Keys.HOME)
@@ -122,16 +111,12 @@ def move_the_slider_and_choose_a_ranker(trial: Trial) -> None:
 
 
 def the_slider_works_without_scripts(trial: Trial) -> None:
-    trial.browser.execute_cdp_cmd(
-        "Emulation.setScriptExecutionDisabled", {"value": True}
-    )
+    trial.browser.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": True})
     trial.open("/user/alice")
     trial.find("#tag_weight").send_keys(Keys.END)
     trial.find(".slider button").click()
     trial.wait_for_list("alice", "--ranker", "uthu:tag_weight=1")
-    trial.browser.execute_cdp_cmd(
-        "Emulation.setScriptExecutionDisabled", {"value": False}
-    )
+    trial.browser.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": False})
 
 
 def type_tags_and_upload_an_export(trial: Trial) -> None:
@@ -140,9 +125,7 @@ def type_tags_and_upload_an_export(trial: Trial) -> None:
     trial.wait_for_list("--tags", "coffee,maps")
 
     export = trial.folder / "bookmarks.html"
-    export.write_text(
-        trial.tagcube("export", "--to", "html", "--user", "bob"), encoding="utf-8"
-    )
+    export.write_text(trial.tagcube("export", "--to", "html", "--user", "bob"), encoding="utf-8")
     trial.find("#export").send_keys(str(export))
     trial.wait_for_list("--like", str(export))
 
@@ -178,9 +161,7 @@ def the_browser_complained_of_nothing(trial: Trial) -> None:
 
 def a_feed_parser_reads_the_feeds(trial: Trial) -> None:
     asked = ["recommend", "alice", "-n", "20", "--format"]
-    rows = [
-        row for row in json.loads(trial.tagcube(*asked, "json")) if row["score"] > 0
-    ]
+    rows = [row for row in json.loads(trial.tagcube(*asked, "json")) if row["score"] > 0]
     assert rows
     for source in (f"{trial.site}/feed/alice", trial.tagcube(*asked, "atom")):
         feed = feedparser.parse(source)
@@ -208,13 +189,9 @@ CHECKS = [
 @contextmanager
 def serving(binary: str, folder: Path) -> Iterator[str]:
     command = [binary, "serve", "--listen", "127.0.0.1:0"]
-    with subprocess.Popen(
-        command, cwd=folder, stderr=subprocess.PIPE, text=True
-    ) as server:
+    with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as server:
         try:
-            found = (
-                re.search(r"Listening on (\S+)/", line) for line in server.stderr or []
-            )
+            found = (re.search(r"Listening on (\S+)/", line) for line in server.stderr or [])
             yield next(match[1] for match in found if match)
         finally:
             server.kill()
@@ -222,9 +199,7 @@ def serving(binary: str, folder: Path) -> Iterator[str]:
 
 def chromium() -> WebDriver:
     options = Options()
-    options.binary_location = shutil.which("chromium") or sys.exit(
-        "chromium is not on PATH"
-    )
+    options.binary_location = shutil.which("chromium") or sys.exit("chromium is not on PATH")
     # Chromium does not start as root with its sandbox on.
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
     for flag in FLAGS + ["--no-sandbox"] * is_root:
@@ -235,18 +210,14 @@ def chromium() -> WebDriver:
 
 def main(binary: str, folder: Path) -> None:
     def tagcube(*args: str) -> str:
-        return subprocess.check_output(
-            [binary, "--quiet", *args], cwd=folder, encoding="utf-8"
-        )
+        return subprocess.check_output([binary, "--quiet", *args], cwd=folder, encoding="utf-8")
 
     post = {
         "user": "stranger",
         "link": "http://q.example/" + "w" * 300,
         "title": MARKUP,
     }
-    (folder / "odd.jsonl").write_text(
-        json.dumps({**post, "tags": ["quokka"], "private": False})
-    )
+    (folder / "odd.jsonl").write_text(json.dumps({**post, "tags": ["quokka"], "private": False}))
     tagcube("init", "--demo")
     tagcube("import", "odd.jsonl")
     tagcube("run")

@@ -26,9 +26,7 @@ def read(command: str, name: str) -> Any:
         config.write(f"[[source]]\nname='s'\nkind='{kind}'\nurl='http://s.example'")
         config.flush()
         args = [command, "--try", str(SITES / name), "--config", config.name]
-        ran = subprocess.run(
-            [TAGCUBE, *args, "--format", "json"], capture_output=True, check=False
-        )
+        ran = subprocess.run([TAGCUBE, *args, "--format", "json"], capture_output=True, check=False)
     assert ran.returncode in (0, 1), ran
     return json.loads(ran.stdout) if ran.returncode == 0 else None
 
@@ -40,9 +38,7 @@ def expect(name: str, found: Any, expected: Any) -> None:
     print(f"{name}: {'refused' if found is None else len(found)}")
 
 
-def post(
-    link: str, title: str, note: str, tags: Iterable[str], time: str
-) -> dict[str, Any]:
+def post(link: str, title: str, note: str, tags: Iterable[str], time: str) -> dict[str, Any]:
     utc = time and datetime.fromisoformat(time).astimezone(UTC).strftime("%FT%TZ")
     fields = {"link": link, "title": title, "note": note, "tags": ", ".join(tags)}
     return fields | {"time": utc or None}
@@ -60,9 +56,7 @@ def rss_posts(name: str, split_tags: bool) -> list[dict[str, Any]]:
     posts = []
     for item in elements(name, "item"):
         tags = [subject.text or "" for subject in item.findall("{*}subject")]
-        link, title, note = (
-            text(item, key) for key in ["link", "title", "description"]
-        )
+        link, title, note = (text(item, key) for key in ["link", "title", "description"])
         tags = " ".join(tags).split() if split_tags else tags
         posts.append(post(link, title, note, tags, text(item, "date")))
     return posts
@@ -97,9 +91,7 @@ def check_profiles() -> None:
     cases: dict[str, Any] = {
         hatena: rss_posts(hatena, split_tags=False),
         pinboard: rss_posts(pinboard, split_tags=True),
-        "bibsonomy/api_posts_fixture.xml": [
-            post("www.foobar.de", "bookmarktitle", "", ["foobar"], time)
-        ],
+        "bibsonomy/api_posts_fixture.xml": [post("www.foobar.de", "bookmarktitle", "", ["foobar"], time)],
         "bibsonomy/api_401_fixture.xml": None,
         "linkding/api_bookmarks_401.json": None,
         "shaarli/list_page2.html": None,

@@ -126,9 +126,7 @@ def save(host: str, url: str, **fields: Any) -> int:
 
 
 def tagcube(folder: Path, status: int, *args: str) -> subprocess.CompletedProcess[str]:
-    ran = subprocess.run(
-        [sys.argv[1], *args], cwd=folder, capture_output=True, text=True, check=False
-    )
+    ran = subprocess.run([sys.argv[1], *args], cwd=folder, capture_output=True, text=True, check=False)
     assert ran.returncode == status, ran
     return ran
 

@@ -134,7 +134,7 @@ impl Operator for Desk {
 /// Names no user and no host, since a Shaarli's host is a person too.
 fn public_status(source: &crawl::SourceStatus) -> SourceStatus {
     let (backlog, now) = (&source.backlog, Moment::now());
-    let held_back = source.hosts.iter().filter(|host| host.ready_at > now && !host.cause.is_routine());
+    let held_back = source.hosts.iter().filter(|host| host.is_held_back(now));
     let state = match held_back.min_by_key(|host| host.ready_at) {
         Some(host) => format!("waiting until {} ({})", host.ready_at, host.cause),
         None if backlog.names == 0 => "new".into(),

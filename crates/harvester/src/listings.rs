@@ -1,7 +1,7 @@
 //! Which pages of a site name people.
 
-use md5::{Digest, Md5};
 use tagcube_gate::{Css, LayoutError, Page, encode};
+use tagcube_posts::link_hash;
 use url::Url;
 
 use crate::{Kind, Person, sites};
@@ -84,9 +84,8 @@ impl Listings {
     }
 
     pub(crate) fn of_link(&self, link: &str) -> Option<Url> {
-        let hash: String = Md5::digest(link).iter().map(|byte| format!("{byte:02x}")).collect();
-        address(&self.base, &self.by_link.as_ref()?.replace("{md5}", &hash).replace("{link}", &encode(link)))
-            .ok()
+        let page = self.by_link.as_ref()?.replace("{md5}", &link_hash(link)).replace("{link}", &encode(link));
+        address(&self.base, &page).ok()
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use md5::{Digest, Md5};
 use unicode_normalization::UnicodeNormalization;
 
 /// Parameters that only say where a visitor came from. `ref` and `source` are absent because many sites
@@ -71,6 +72,11 @@ pub fn link_key(link: &str, source: &str) -> String {
     }
     key.push_str(fragment);
     key
+}
+
+/// How del.icio.us and its heirs name a link: the MD5 of it as written, in hexadecimal.
+pub fn link_hash(link: &str) -> String {
+    Md5::digest(link).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn is_tracking(pair: &str) -> bool {

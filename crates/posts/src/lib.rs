@@ -23,7 +23,7 @@ mod time;
 mod xml;
 
 pub use decode::{DecodeError, RECORD_LIMIT, TextReader, declared_encoding, decode, preview};
-pub use key::{host_of, is_web_link, link_key, tag_key};
+pub use key::{host_of, is_web_link, link_hash, link_key, tag_key};
 pub use nearest::nearest_names;
 pub use post::{Post, Record, Site};
 pub use text::{from_spreadsheet_cell, parse_flag, to_csv_cell};

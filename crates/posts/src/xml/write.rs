@@ -2,11 +2,10 @@
 
 use std::io::{self, Write};
 
-use md5::{Digest, Md5};
 use quick_xml::escape::escape;
 
 use super::{VERSION, XmlHeader, is_forbidden};
-use crate::{Record, format_time};
+use crate::{Record, format_time, link_hash};
 
 /// Writes one `<posts>` document, a post at a time.
 pub struct XmlWriter<W>(W);
@@ -37,7 +36,6 @@ impl<W: Write> XmlWriter<W> {
             .iter()
             .map(|tag| tag.replace(|c: char| c.is_whitespace() || is_forbidden(c), "_"))
             .collect();
-        let hash: String = Md5::digest(&post.link).iter().map(|byte| format!("{byte:02x}")).collect();
         let json = |list: &[String]| serde_json::Value::from(list);
 
         self.0.write_all(b"  <post")?;
@@ -46,7 +44,7 @@ impl<W: Write> XmlWriter<W> {
         self.attribute("extended", &post.note)?;
         self.attribute("tag", &words.join(" "))?;
         self.optional("time", post.time.map(format_time))?;
-        self.attribute("hash", &hash)?;
+        self.attribute("hash", &link_hash(&post.link))?;
         self.optional("shared", post.private.then_some("no"))?;
         self.optional("exact_tags", (words != post.tags).then(|| json(&post.tags)))?;
         self.optional("folder", (!post.folder.is_empty()).then(|| json(&post.folder)))?;
