@@ -89,7 +89,12 @@ fn trust(cube: &Cube) -> Vec<f32> {
 
 /// How much being on this host says about a link: 1 for a small site, 0 for one that has every link.
 pub(super) fn host_rarity(cube: &Cube, host: Id) -> f64 {
-    1.0 - (cube.host_links().get(host).len() as f64 / cube.len(Kind::Link) as f64).sqrt()
+    1.0 - host_share(cube, host).sqrt()
+}
+
+/// The share of the cube's links that are on this host.
+pub(super) fn host_share(cube: &Cube, host: Id) -> f64 {
+    cube.host_links().get(host).len() as f64 / cube.len(Kind::Link) as f64
 }
 
 /// The commonest tags on a site, each with the share of its links that have it.

@@ -93,6 +93,19 @@ fn one_site_does_not_fill_a_list() {
     assert!((1..=5).contains(&shown), "{shown}");
 }
 
+#[test]
+fn where_nearly_all_is_one_site_the_odd_links_elsewhere_are_not_forced_in() {
+    let moved = |(user, post): (String, Post)| {
+        (user, Post { link: post.link.replace("://", "://one.example/"), ..post })
+    };
+    let odd = (0..8).map(|number| {
+        (format!("u{number}"), post(&format!("http://odd{number}.example/"), &["toread"], None))
+    });
+    let index = index(&corpus(planted(60, 2).into_iter().map(moved).chain(odd)));
+    let list = recommend(&index, "blend", &profile(index.cube(), "u12"), 10);
+    assert!(list.iter().all(|one| interest_of(index.cube(), one.link) == Some(0)), "{list:?}");
+}
+
 /// How many of 120 places go to junk, when `copies` accounts each save the favourites and `junk` more links.
 fn junk_shown(ranker: &str, copies: usize, junk: usize) -> usize {
     let mut posts = planted(60, 3);

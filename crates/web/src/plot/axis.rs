@@ -88,7 +88,9 @@ impl Axis {
         let (low, high) = (first - 0.5, last + 0.5);
         let years = round_numbers(0).map(|years| 12.0 * years);
         let mut steps = [1.0, 2.0, 3.0, 6.0].into_iter().chain(years);
-        let step = steps.find(|step| (high - low) / step <= MOST_LABELS + 2.0).unwrap_or(1.0) as usize;
+        // A year alone is a shorter label than a year and a month.
+        let most = |step: f64| if step < 12.0 { MOST_LABELS } else { MOST_LABELS + 2.0 };
+        let step = steps.find(|&step| (high - low) / step <= most(step)).unwrap_or(1.0) as usize;
         let tick = |month: usize| {
             let label = match step {
                 12.. => (month / 12).to_string(),

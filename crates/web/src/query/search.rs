@@ -7,7 +7,26 @@ use super::leaders::greatest;
 /// More words would only make the scan slower.
 const MOST_WORDS: usize = 8;
 
-/// Each list has an exact match first, then the most popular.
+/// How well a text holds the words of a query.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    None,
+    /// As "crust" holds "rust".
+    Inside,
+    AtStarts,
+    Exact,
+}
+
+impl Fit {
+    fn of(text: &str, words: &[&str]) -> Self {
+        let fit_at =
+            |(at, _)| if text[..at].ends_with(char::is_alphanumeric) { Self::Inside } else { Self::AtStarts };
+        let best = |word: &&str| text.match_indices(word).map(fit_at).max().unwrap_or(Self::None);
+        words.iter().map(best).min().unwrap_or(Self::AtStarts)
+    }
+}
+
+/// Each list has the best fits first, and among those the most popular.
 pub struct Found {
     pub users: Vec<Id>,
     pub tags: Vec<Id>,
@@ -40,20 +59,21 @@ impl Catalogue {
         let lowered = query.to_lowercase();
         let words: Vec<&str> = lowered.split_whitespace().take(MOST_WORDS).collect();
         let wanted = words.iter().fold(0, |bits, word| bits | signature(word));
-        let matches = |kind: Kind, id: Id| {
-            let holds_words = |text: String| words.iter().all(|word| text.contains(word));
-            self.signatures(kind)[id as usize] & wanted == wanted && holds_words(text(cube, kind, id))
+        let fit = |kind: Kind, id: Id| {
+            let may_hold = self.signatures(kind)[id as usize] & wanted == wanted;
+            if may_hold { Fit::of(&text(cube, kind, id), &words) } else { Fit::None }
         };
         let named = |kind: Kind, exact: Option<Id>, size: &dyn Fn(Id) -> usize| {
-            let found = cube.ids(kind).filter(|&id| Some(id) == exact || matches(kind, id));
-            greatest(found.map(|id| ((Some(id) == exact, size(id)), id)), n)
+            let fits =
+                cube.ids(kind).map(|id| (if Some(id) == exact { Fit::Exact } else { fit(kind, id) }, id));
+            greatest(fits.filter(|&(fit, _)| fit != Fit::None).map(|(fit, id)| ((fit, size(id)), id)), n)
         };
         let exact = cube.link(query, "");
-        let links = cube
-            .by_popularity()
-            .iter()
-            .copied()
-            .filter(|&link| Some(link) != exact && matches(Kind::Link, link));
+        let links_that = |wanted: Fit| {
+            let links = cube.by_popularity().iter().copied();
+            links.filter(move |&link| Some(link) != exact && fit(Kind::Link, link) == wanted)
+        };
+        let links = links_that(Fit::AtStarts).chain(links_that(Fit::Inside));
         Found {
             users: named(Kind::User, cube.user(query), &|user| cube.links_of(user).len()),
             tags: named(Kind::Tag, cube.tag(query), &|tag| cube.popularity(Kind::Tag, tag)),
@@ -109,5 +129,19 @@ mod tests {
         }
         assert!(finds("ferns a.example été"));
         assert!(!finds("ferns moss") && !finds("withferns"));
+    }
+
+    #[test]
+    fn a_word_s_start_comes_before_a_more_popular_middle() {
+        let mut posts = Posts::default();
+        for (user, link) in [
+            ("ann", "http://crust.example/"),
+            ("bob", "http://crust.example/"),
+            ("cy", "http://rusty.example/"),
+        ] {
+            posts.add(user, "local", Post { link: link.into(), ..Post::default() });
+        }
+        let catalogue = Catalogue::new(&Cube::build(&posts, &Settings::default(), 0).unwrap());
+        assert_eq!(catalogue.search("rust", 5).links, [1, 0]);
     }
 }

@@ -18,6 +18,7 @@ use self::survey::Survey;
 pub use self::taste::Coverage;
 use self::taste::{Taste, Topics};
 use self::variety::{Pick, varied};
+use super::lore::host_share;
 use super::network::Network;
 use super::{Lore, soft_max, training};
 use crate::index::stored;
@@ -146,14 +147,14 @@ impl Ranker for Blend {
             fixed_logit(&signals) + network.map_or(0.0, |network| network.correction(signals))
         };
         let logits: Vec<f32> = inquiry.signals.iter().copied().map(logit).collect();
-        let pick = |(&link, score): (&Id, f64)| Pick {
-            link,
-            score,
-            host: self.context.cube.host_of(link),
-            account: self.sole_source(&inquiry.circle, link),
+        let cube = &self.context.cube;
+        let pick = |(&link, score): (&Id, f64)| {
+            let host = cube.host_of(link);
+            let host_share = host.map_or(0.0, |host| host_share(cube, host));
+            Pick { link, score, host, host_share, account: self.sole_source(&inquiry.circle, link) }
         };
         let mut picks: Vec<Pick> = inquiry.links.iter().zip(soft_max(&logits)).map(pick).collect();
-        let savers = |pick: &Pick| self.context.cube.savers(pick.link).len();
+        let savers = |pick: &Pick| cube.savers(pick.link).len();
         picks.sort_by(|a, b| b.score.total_cmp(&a.score).then_with(|| savers(b).cmp(&savers(a))));
         for pick in varied(picks, list.len()) {
             list.offer(pick.link, pick.score);

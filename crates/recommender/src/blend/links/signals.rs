@@ -50,8 +50,8 @@ pub(super) const SIGNALS: usize = PROFILE + 6;
 
 pub(super) type Signals = [f32; SIGNALS];
 
-/// A kind of evidence that a reason can name.
-#[derive(Clone, Copy, PartialEq)]
+/// A kind of evidence that a reason can name, in the order that reads best.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) enum Evidence {
     SharedLinks,
     SharedTags,

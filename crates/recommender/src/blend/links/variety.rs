@@ -17,6 +17,9 @@ pub(super) struct Pick {
     pub link: Id,
     pub score: f64,
     pub host: Option<Id>,
+    /// The share of all links that are on its host. A site may always have that share of the places: where
+    /// nearly everything is on one, the few links elsewhere are no kind of variety.
+    pub host_share: f64,
     /// The outsized account that alone vouches for it.
     pub account: Option<Id>,
 }
@@ -32,7 +35,8 @@ pub(super) fn varied(picks: Vec<Pick>, n: usize) -> Vec<Pick> {
             recent.iter().filter(|other| of(other).is_some() && of(other) == of(pick)).count()
         };
         let fits = |pick: &Pick, per_site: usize| {
-            count(|pick| pick.host, pick) < per_site && count(|pick| pick.account, pick) < ACCOUNT_MOST
+            count(|pick| pick.host, pick) < per_site.max((pick.host_share * WINDOW as f64).ceil() as usize)
+                && count(|pick| pick.account, pick) < ACCOUNT_MOST
         };
         let next = (waiting
             .iter()
@@ -58,6 +62,7 @@ mod tests {
             link,
             score,
             host: Some(host),
+            host_share: 0.0,
             account,
         });
         let list = varied(picks.collect(), 99);

@@ -42,6 +42,7 @@ pub(super) fn why(
     match parts.find(|&(gain, evidence, _)| {
         gain > WORTH_NAMING * most.max(0.0) && !(names_savers(first) && names_savers(evidence))
     }) {
+        Some((_, evidence, second)) if evidence < first => format!("{second}; {phrase}"),
         Some((_, _, second)) => format!("{phrase}; {second}"),
         None => phrase,
     }
