@@ -34,7 +34,7 @@ TRIALS = [
     Trial("Last.fm, per user", "splits/lastfm-train.csv.gz", "splits/lastfm-test.csv.gz", 0.121),
     Trial("CiteULike, per user", "splits/citeulike-train.csv.gz", "splits/citeulike-test.csv.gz", 0.291),
     Trial("BibSonomy, by date", "bibsonomy", None, 0.046),
-    Trial("Last.fm, by date", "lastfm-2k", None, 0.117),
+    Trial("Last.fm, by date", "lastfm-2k", None, 0.121),
     Trial("BibSonomy, tags", "bibsonomy/bib_sample_train.txt", "bibsonomy/bib_sample_test.txt", 0.412, True),
 ]
 

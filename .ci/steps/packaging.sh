@@ -16,6 +16,8 @@ runs_the_demo() {
 cargo install --quiet --locked --path . --root "$work/path" --target-dir "$target"
 runs_the_demo path
 
+# Without this, cargo takes the crates that it has just built for those of the same commit.
+cargo clean --quiet --release --target-dir "$target" -p tagcube-posts -p tagcube
 cargo install --quiet --locked --git "file://$PWD" --rev "$(git rev-parse HEAD)" tagcube \
     --root "$work/git" --target-dir "$target"
 runs_the_demo git
