@@ -11,6 +11,7 @@ use super::{Library, list_length, now, ranker};
 use crate::context::Context;
 use crate::data::ReadArgs;
 use crate::duration::Span;
+use crate::exit::Usage;
 use crate::output::Format;
 use crate::web::Feeds;
 
@@ -123,6 +124,7 @@ impl Args {
         if !self.tags.is_empty() {
             let typed = self.tags.iter().map(|tag| tag.trim()).filter(|tag| !tag.is_empty());
             let tags = typed.map(|tag| cube.find(Kind::Tag, tag)).collect::<Result<Vec<Id>, _>>()?;
+            anyhow::ensure!(!tags.is_empty(), Usage("--tags needs a tag, as in --tags rust,wasm".into()));
             return Ok(visitor(Profile::of_tags(&tags)));
         }
         if let Some(file) = &self.like {

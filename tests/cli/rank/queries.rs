@@ -45,6 +45,7 @@ fn unknown_names_get_the_nearest_ones() {
         (2, "similar user u03 --for u04", "relates a tag"),
         (2, "similar tag toread --format atom", "only `recommend`"),
         (2, "recommend u03 --sets", "evolve"),
+        (2, "recommend --tags ,", "needs a tag"),
         (2, "recommend u03 -n 0", "whole number"),
     ] {
         let ran = sandbox.exits(code, command);

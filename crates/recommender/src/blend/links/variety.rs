@@ -9,6 +9,8 @@ const WINDOW: usize = 10;
 /// One site gets this many places, or [`SITE_MOST`] if nothing else comes within [`CLOSE`] of its score.
 const SITE_USUAL: usize = 3;
 const SITE_MOST: usize = 5;
+/// A site with a large share of all links gets that share, but only this many while it has close rivals.
+const LARGE_SITE_USUAL: usize = 7;
 const CLOSE: f64 = 0.05;
 const ACCOUNT_MOST: usize = 2;
 
@@ -17,8 +19,8 @@ pub(super) struct Pick {
     pub link: Id,
     pub score: f64,
     pub host: Option<Id>,
-    /// The share of all links that are on its host. A site may always have that share of the places: where
-    /// nearly everything is on one, the few links elsewhere are no kind of variety.
+    /// The share of all links that are on its host. Where nearly everything is on one, the few poor links
+    /// elsewhere must not be forced in.
     pub host_share: f64,
     /// The outsized account that alone vouches for it.
     pub account: Option<Id>,
@@ -34,16 +36,17 @@ pub(super) fn varied(picks: Vec<Pick>, n: usize) -> Vec<Pick> {
         let count = |of: fn(&Pick) -> Option<Id>, pick: &Pick| {
             recent.iter().filter(|other| of(other).is_some() && of(other) == of(pick)).count()
         };
-        let fits = |pick: &Pick, per_site: usize| {
-            count(|pick| pick.host, pick) < per_site.max((pick.host_share * WINDOW as f64).ceil() as usize)
-                && count(|pick| pick.account, pick) < ACCOUNT_MOST
+        let fits = |pick: &Pick, least: usize, most: usize| {
+            let per_site = ((pick.host_share * WINDOW as f64).ceil() as usize).clamp(least, most);
+            count(|pick| pick.host, pick) < per_site && count(|pick| pick.account, pick) < ACCOUNT_MOST
         };
-        let next = (waiting
-            .iter()
-            .take_while(|pick| pick.score >= CLOSE * best.score)
-            .position(|pick| fits(pick, SITE_USUAL)))
-        .or_else(|| waiting.iter().position(|pick| fits(pick, SITE_MOST)))
-        .or_else(|| waiting.iter().position(|pick| fits(pick, WINDOW)));
+        // A plain id is on no site, so it is no change from one.
+        let is_rival = |pick: &Pick| pick.host.is_some() || best.host.is_none();
+        let mut close = waiting.iter().take_while(|pick| pick.score >= CLOSE * best.score);
+        let next = close
+            .position(|pick| is_rival(pick) && fits(pick, SITE_USUAL, LARGE_SITE_USUAL))
+            .or_else(|| waiting.iter().position(|pick| fits(pick, SITE_MOST, WINDOW)))
+            .or_else(|| waiting.iter().position(|pick| fits(pick, WINDOW, WINDOW)));
         let Some(mut pick) = waiting.remove(next.unwrap_or(0)) else { break };
         if let Some(before) = list.last().filter(|before| before.score < pick.score) {
             pick.score = before.score * 0.999;
@@ -83,6 +86,15 @@ mod tests {
         let mut picks = vec![(9.0, 0, None); 7];
         picks.push((0.001, 1, None));
         assert_eq!(order(&picks), [0, 1, 2, 3, 4, 7, 5, 6]);
+    }
+
+    #[test]
+    fn a_site_with_nearly_all_links_yields_to_a_close_rival_only() {
+        let pick =
+            |link, score, host, host_share| Pick { link, score, host: Some(host), host_share, account: None };
+        let large = (0..12).map(|link| pick(link, 9.0, 0, 0.95));
+        let list = varied(large.chain([pick(12, 5.0, 1, 0.01), pick(13, 0.001, 2, 0.01)]).collect(), 10);
+        assert!(list.iter().map(|pick| pick.link).eq([0, 1, 2, 3, 4, 5, 6, 12, 7, 8]));
     }
 
     #[test]
