@@ -19,6 +19,13 @@ pub enum Exit {
 #[error("{0}")]
 pub struct Usage(pub String);
 
+impl Usage {
+    /// For `--format atom` on a command that has no feed to write.
+    pub fn no_feed() -> Self {
+        Self("only `recommend` writes a feed; use --format table, json or csv".into())
+    }
+}
+
 /// An error that passes by itself, such as a stage that is already running: status 75.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]

@@ -62,7 +62,7 @@ impl<'a> Session<'a> {
         stages: &[Stage],
     ) -> anyhow::Result<Self> {
         if context.format == Format::Atom {
-            Err(Usage("only `recommend` writes a feed; use --format table, json or csv".into()))?;
+            Err(Usage::no_feed())?;
         }
         let contact = contact(context, sources)?;
         let replays = sources.iter().map(|source| check_login(source).and_then(|()| replay(source)));

@@ -60,9 +60,7 @@ impl Report {
             Format::Table => Encoded::Table(Vec::new()),
             Format::Json => Encoded::Json(Vec::new()),
             Format::Csv => Encoded::Csv(format!("{}\n", columns.join(",")).into_bytes()),
-            Format::Atom => {
-                Err(Usage("only `recommend` writes a feed; use --format table, json or csv".into()))?
-            }
+            Format::Atom => Err(Usage::no_feed())?,
         };
         Ok(Self { sink: Sink::open(path)?, pending: Rows { columns, encoded }, is_empty: true })
     }

@@ -84,7 +84,7 @@ impl Args {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         let rankers = self.rankers()?;
         if context.format == Format::Atom {
-            Err(Usage("only `recommend` writes a feed; use --format table, json or csv".into()))?;
+            Err(Usage::no_feed())?;
         }
         let library = Library::open(context)?;
         let advise = |error| with_advice(error, self.test.is_some());

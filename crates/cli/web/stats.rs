@@ -29,9 +29,7 @@ impl Args {
             Format::Table => print_tables,
             Format::Json => |stats| write_document(None, serde_json::to_string_pretty(stats)? + "\n"),
             Format::Csv => |stats| write_document(None, one_row(stats)),
-            Format::Atom => {
-                Err(Usage("only `recommend` writes a feed; use --format table, json or csv".into()))?
-            }
+            Format::Atom => Err(Usage::no_feed())?,
         };
         let library = Library::open(context)?;
         let stats = Stats::of(library.index()?.cube());

@@ -113,11 +113,6 @@ impl Subject {
             link.splitn(4, '/').nth(3).filter(|_| tagcube_posts::is_web_link(link)).unwrap_or_default();
         [title, folders, path].join("\n")
     }
-
-    /// Whether someone in the cube saved the link.
-    pub fn is_known(&self) -> bool {
-        self.link.is_some()
-    }
 }
 
 /// A tag ranker that is ready to answer for any profile of one index, from many threads.
