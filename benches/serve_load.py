@@ -13,6 +13,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from http.client import HTTPConnection
 from itertools import islice
 from pathlib import Path
@@ -118,16 +119,22 @@ def measure(tagcube: list[str], pid: int, port: int, seconds: int) -> None:
         sys.exit("memory is not flat")
 
 
-def main(binary: str, data: str, seconds: str = "60") -> None:
-    tagcube = [binary, "--data", data]
+@contextmanager
+def serving(tagcube: list[str]) -> Iterator[tuple[int, int]]:
+    """The server's process and port."""
     command = [*tagcube, "serve", "--listen", "127.0.0.1:0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             line = next(line for line in server.stderr or [] if line.startswith("Listening on"))
-            port = int(line.rpartition(":")[2].partition("/")[0])
-            measure(tagcube, server.pid, port, int(seconds))
+            yield server.pid, int(line.rpartition(":")[2].partition("/")[0])
         finally:
             server.kill()
+
+
+def main(binary: str, data: str, seconds: str = "60") -> None:
+    tagcube = [binary, "--data", data]
+    with serving(tagcube) as (pid, port):
+        measure(tagcube, pid, port, int(seconds))
 
 
 if __name__ == "__main__":

@@ -35,6 +35,26 @@ def search_then_follow_a_tag_to_a_person(trial: Trial) -> None:
     assert trial.browser.switch_to.active_element == trial.find(".title")
 
 
+def results_are_reached_and_opened_with_few_keys(trial: Trial) -> None:
+    def press(*keys: str) -> None:
+        ActionChains(trial.browser).send_keys(*keys).perform()
+
+    def has_focus(at: int) -> bool:
+        return trial.browser.switch_to.active_element in trial.all(".links .title")[at : at + 1]
+
+    trial.open("/")
+    press("/", "site:example", Keys.ENTER)
+    trial.wait_for_heading("search site:example")
+    trial.wait("the focus on the first result, which Enter then opens", lambda: has_focus(0))
+    press(Keys.DOWN, "j", Keys.TAB, Keys.TAB)
+    assert has_focus(3)
+    press("n")
+    trial.wait("the next page", lambda: "page=2" in trial.browser.current_url and has_focus(0))
+    title = trial.find(".links .title").text
+    press("i")
+    trial.wait_for_heading(f"link {title}")
+
+
 def move_the_slider_and_choose_a_ranker(trial: Trial) -> None:
     by_links, by_tags = (["alice", "--ranker", f"uthu:tag_weight={end}"] for end in (0, 1))
     assert trial.recommended(*by_links) != trial.recommended(*by_tags)
@@ -143,6 +163,7 @@ def a_feed_parser_reads_the_feeds(trial: Trial) -> None:
 
 CHECKS = [
     search_then_follow_a_tag_to_a_person,
+    results_are_reached_and_opened_with_few_keys,
     move_the_slider_and_choose_a_ranker,
     the_slider_works_without_scripts,
     type_tags_and_upload_an_export,

@@ -1,6 +1,8 @@
 """Compares tagcube's vectors with onnxruntime's on the real MiniLM, which tagcube fetches afresh.
 
-usage: sentences.py ENCODE
+Then it searches by meaning.
+
+usage: sentences.py ENCODE TAGCUBE
 
 ENCODE is built by `cargo build --release -p tagcube-sentences --example encode`.
 """
@@ -11,6 +13,7 @@ import random
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 
 import numpy as np
 import onnxruntime
@@ -73,7 +76,36 @@ def cosine(left: list[int], right: list[float]) -> float:
     return float(np.dot(left, right) / np.linalg.norm(left) / np.linalg.norm(right))
 
 
-def main(encode: str) -> None:
+def check_search(binary: str, cache: str) -> None:
+    """None of the queries shares a word with the title that it should find."""
+    rows = [
+        f"{user},http://a.example/{at},{ENGLISH[at]},{user == 'me'}"
+        for at, user in enumerate(["ann", "me", "bob", "bob", "ann"])
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "posts.csv").write_text("\n".join(["user,link,title,private", *rows]))
+        Path(folder, "pipeline.toml").write_text('[text]\nmodel = "minilm"\n')
+
+        def tagcube(*args: str) -> bytes:
+            return subprocess.check_output(
+                [binary, "--quiet", *args], cwd=folder, env=os.environ | {"HF_HUB_CACHE": cache}
+            )
+
+        tagcube("import", "posts.csv")
+        tagcube("index")
+        for typed, expected in [
+            ("container orchestration", [ENGLISH[3]]),
+            ("container orchestration user:ann", []),
+            ("ceramic coatings --mine", [ENGLISH[1]]),
+            ("ceramic coatings", []),
+        ]:
+            found = [
+                row["title"] for row in json.loads(tagcube("search", *typed.split(), "--format", "json"))
+            ]
+            assert found == expected, f"{typed}: {found}"
+
+
+def main(encode: str, binary: str) -> None:
     rng = random.Random(2006)
     words = " ".join(ENGLISH[:3]).split()
     texts = ENGLISH + [" ".join(rng.choices(words, k=rng.randint(4, 30))) for _ in range(200)]
@@ -81,6 +113,7 @@ def main(encode: str) -> None:
         vectors = ours(encode, cache, texts + UNREADABLE)
         assert ours(encode, cache, texts[:1]) == vectors[:1], "a vector depends on its batch"
         peer = reference(cache, texts)
+        check_search(binary, cache)
     for text, vector in zip(UNREADABLE, vectors[len(texts) :], strict=True):
         assert vector is None, f"{text!r} has a vector"
     for text, vector in zip(ENGLISH, vectors, strict=False):

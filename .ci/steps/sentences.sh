@@ -5,4 +5,4 @@ source .ci/lib.sh
 need_python numpy onnxruntime tokenizers huggingface_hub
 
 cargo build --quiet --locked --release --example encode
-python checks/sentences.py "$(dirname "$TAGCUBE")/examples/encode"
+python checks/sentences.py "$(dirname "$TAGCUBE")/examples/encode" "$TAGCUBE"

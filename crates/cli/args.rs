@@ -4,7 +4,7 @@ use clap::CommandFactory;
 
 use crate::context::{Context, Global};
 use crate::exit::Exit;
-use crate::{accounts, crawl, data, inbox, manual, rank, web};
+use crate::{accounts, crawl, data, inbox, manual, rank, search, web};
 
 /// Finds links you will like in other people's public bookmarks
 #[derive(clap::Parser)]
@@ -28,6 +28,7 @@ enum AnyCommand {
     #[command(flatten)]
     Crawl(crawl::CrawlCommand),
     Today(inbox::Today),
+    Search(search::SearchArgs),
     Save(accounts::Save),
     Dismiss(inbox::Dismiss),
     Mute(inbox::Mute),
@@ -64,6 +65,7 @@ impl Args {
             AnyCommand::Crawl(command) => return command.run(&context()?),
             AnyCommand::Sync(args) => return args.run(&context()?),
             AnyCommand::Save(args) => args.run(&context()?)?,
+            AnyCommand::Search(args) => args.run(&context()?)?,
             AnyCommand::Today(args) => args.run(&context()?)?,
             AnyCommand::Dismiss(args) => args.run(&context()?)?,
             AnyCommand::Mute(args) => args.run(&context()?)?,

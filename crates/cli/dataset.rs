@@ -44,24 +44,32 @@ pub fn freshness(waits: bool) -> Freshness {
     if waits { Freshness::Current } else { Freshness::MayLag }
 }
 
-/// Answers from an index with something in it. If that lacks the latest posts, they are added in the background,
-/// unless the question names a tag or a link that only they may have.
+/// As [`with_any_view`], from an index with something in it.
 pub fn with_view(
     context: &Context,
     freshness: Freshness,
     answer: impl Fn(&View) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
+    with_any_view(context, freshness, |view| answer(&filled(context, view)?))
+}
+
+/// Answers from the index. If that lacks the latest posts, they are added in the background, unless the question
+/// names a tag or a link that only they may have.
+pub fn with_any_view(
+    context: &Context,
+    freshness: Freshness,
+    answer: impl Fn(View) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
     let dataset = open(context, freshness)?;
     let lag = if freshness == Freshness::MayLag { dataset.lag(now())?.unwrap_or(0) } else { 0 };
-    let view = filled(context, View::new(Arc::new(dataset), Viewer::Operator, now())?)?;
-    let answered = answer(&view);
+    let answered = answer(View::new(Arc::new(dataset), Viewer::Operator, now())?);
     if lag == 0 {
         return answered;
     }
     if let Some(Error::Unknown(unknown, _)) = answered.as_ref().err().and_then(anyhow::Error::downcast_ref)
         && unknown.kind != Kind::User
     {
-        return with_view(context, Freshness::Current, answer);
+        return with_any_view(context, Freshness::Current, answer);
     }
     background::start_index(context);
     let posts = count(lag, "new post");
@@ -107,15 +115,20 @@ pub fn filled(context: &Context, view: View) -> anyhow::Result<View> {
 /// Brings the index on disk up to date. Unless it `waits`, another command that builds it is an error.
 pub fn write_index(context: &Context, store: &Store, waits: bool) -> anyhow::Result<Index> {
     let (folder, mut progress) = (context.data_folder(), progress(&context.ui));
-    Index::open(&folder.index, store, &folder.settings, now(), Freshness::Current, |step| match step {
-        Step::Waiting if !waits && !background::is_indexing(context) => {
-            bail!(TryLater("the index is already being built; try again when that ends".into()))
-        }
-        step => {
-            progress(step);
-            Ok(())
-        }
-    })
+    let index =
+        Index::open(&folder.index, store, &folder.settings, now(), Freshness::Current, |step| match step {
+            Step::Waiting if !waits && !background::is_indexing(context) => {
+                bail!(TryLater("the index is already being built; try again when that ends".into()))
+            }
+            step => {
+                progress(step);
+                Ok(())
+            }
+        })?;
+    drop(progress);
+    let _spinner = context.ui.spinner("indexing for search");
+    folder.update_search_index(store)?;
+    Ok(index)
 }
 
 /// Shows nothing for an index that is current.

@@ -14,6 +14,7 @@ mod manual;
 mod output;
 mod permissions;
 mod rank;
+mod search;
 mod ui;
 mod web;
 

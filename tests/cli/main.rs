@@ -9,4 +9,5 @@ mod layers;
 mod manual;
 mod rank;
 mod sandbox;
+mod search;
 mod web;

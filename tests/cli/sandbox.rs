@@ -22,6 +22,11 @@ impl From<Output> for Ran {
     }
 }
 
+/// The one that cargo built for the tests, unless `TAGCUBE` names another, such as the release build.
+pub fn binary() -> PathBuf {
+    std::env::var_os("TAGCUBE").map_or(env!("CARGO_BIN_EXE_tagcube").into(), PathBuf::from)
+}
+
 /// A file under fixtures/.
 pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)
@@ -49,7 +54,7 @@ impl Sandbox {
 
     /// The binary with these arguments, split at white space. Add others with `arg`.
     pub fn command(&self, args: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tagcube"));
+        let mut command = Command::new(binary());
         command.args(args.split_whitespace()).current_dir(self.0.path()).stdin(Stdio::null());
         command.env("NO_PROXY", "*");
         command

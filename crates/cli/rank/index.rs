@@ -1,5 +1,6 @@
 //! `index`.
 
+use tagcube_query::private_sentences;
 use tagcube_recommender::{Index, Kind};
 use tagcube_store::Store;
 
@@ -11,7 +12,7 @@ use crate::ui::count;
 /// Titles that are looked up at a time, which bounds the memory for their vectors.
 const TITLES_AT_ONCE: usize = 16_384;
 
-/// Bring the cube up to date, and train the default rankers if it has drifted. Queries see to this themselves
+/// Bring the cube and the search index up to date, and train the default rankers if need be. Queries see to this themselves
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tagcube index")]
 pub struct IndexArgs {
@@ -48,7 +49,12 @@ pub fn refresh_index(context: &Context) -> anyhow::Result<()> {
 fn update(context: &Context, store: &Store, waits: bool) -> anyhow::Result<Index> {
     let model = context.data_folder().text_model()?;
     let index = write_index(context, store, waits)?;
-    let Some(model) = model.filter(|_| index.sentences().len() > 0) else { return Ok(index) };
+    let Some(model) = model else { return Ok(index) };
+    let private = private_sentences(store)?;
+    let total = index.sentences().len() + private.len();
+    if total == 0 {
+        return Ok(index);
+    }
     let mut bar = None;
     // The hub's client blocks, and `run` calls this on a thread of its runtime.
     let fetch = || {
@@ -61,9 +67,9 @@ fn update(context: &Context, store: &Store, waits: bool) -> anyhow::Result<Index
     };
     let is_there = std::thread::scope(|scope| scope.spawn(fetch).join().is_ok_and(|id| id.is_some()));
     drop(bar);
-    let (mut titles, mut done) = (index.sentences(), 0);
-    let bar = context.ui.bar("reading titles with the sentence model", titles.len() as u64);
-    while is_there && titles.len() > 0 {
+    let (mut titles, mut done) = (index.sentences().chain(private), 0);
+    let bar = context.ui.bar("reading titles with the sentence model", total as u64);
+    while is_there && done < total {
         let some: Vec<String> = titles.by_ref().take(TITLES_AT_ONCE).collect();
         if model.keep(&some, |encoded| bar.set_position((done + encoded) as u64)).is_none() {
             break;

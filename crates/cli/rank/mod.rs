@@ -12,6 +12,7 @@ pub mod recommend;
 mod saved_split;
 pub mod similar;
 pub mod suggest;
+mod untagged;
 
 pub use advice::{example_user, first_recommendations};
 pub use feeds::prepare_folder;

@@ -1,12 +1,13 @@
 //! `suggest-tags`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use tagcube_posts::Post;
 use tagcube_query::{Error, SuggestTags, Suggested, User, View};
 
 use super::batches::in_order;
+use super::untagged::UntaggedArgs;
 use crate::context::Context;
 use crate::data::read::ReadArgs;
 use crate::dataset::{freshness, note_hidden, with_view};
@@ -14,19 +15,22 @@ use crate::exit::Usage;
 use crate::output::{Format, Report};
 use crate::ui::count;
 
-/// Suggest tags for a link that someone is about to save
+/// Suggest tags for a link that someone is about to save, or for their untagged posts
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tagcube suggest-tags alice https://example.org/sourdough
   tagcube suggest-tags --batch posts.csv --format csv
+  tagcube suggest-tags --untagged
 
 Rankers: blend:fixed (the default), popular, diffusion, user, link, hut, peers, bll, folkrank:damping,steps")]
 pub struct SuggestArgs {
     #[command(flatten)]
     question: SuggestTags,
     /// Read user, link, and optionally time and title, from a table
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["user", "link", "title"])]
+    #[arg(long, value_name = "FILE", group = "many", conflicts_with_all = ["user", "link", "title"])]
     batch: Option<PathBuf>,
+    #[command(flatten)]
+    untagged: UntaggedArgs,
     /// Write to this file, whole or not at all
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
@@ -37,6 +41,9 @@ pub struct SuggestArgs {
 impl SuggestArgs {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         anyhow::ensure!(context.format != Format::Atom, Usage::no_feed());
+        if self.untagged.untagged {
+            return self.untagged.run(context, self.question.n.0, self.output.as_deref());
+        }
         with_view(context, freshness(self.batch.is_some()), |view| self.answer(context, view))
     }
 
@@ -62,7 +69,7 @@ impl SuggestArgs {
         note_hidden(context, user.as_ref().map(|user| &*user.name))
     }
 
-    /// A batch is about many people, so it goes by their public posts.
+    /// Each row gets what asking for it alone would, by its user's private posts too.
     fn write_batch(
         &self,
         context: &Context,
@@ -75,19 +82,22 @@ impl SuggestArgs {
         let mut seen = HashSet::new();
         records.retain(|(user, _, post)| seen.insert((user.clone(), post.link.clone(), post.time)));
         let by_user: Vec<&[(String, String, Post)]> = records.chunk_by(|a, b| a.0 == b.0).collect();
-        let known: HashSet<&str> = view.user_names().collect();
+        let mut known = HashMap::new();
+        for name in HashSet::<&str>::from_iter(records.iter().map(|(user, ..)| user.as_str())) {
+            known.extend(view.user_shown_as(name)?.map(|user| (name, user)));
+        }
         let mut newcomers =
-            records.iter().map(|(user, ..)| user.as_str()).filter(|user| !known.contains(user));
+            records.iter().map(|(user, ..)| user.as_str()).filter(|user| !known.contains_key(user));
         if let Some(first) = newcomers.next() {
             let rows = count(1 + newcomers.count(), "row");
             context.ui.warn(format!(
-                "{rows} with a user who has no public post, such as `{first}`, got a newcomer's tags"
+                "{rows} with a user whom the store lacks, such as `{first}`, got a newcomer's tags"
             ));
         }
         let tagger = self.question.prepare(view)?;
         let work = |piece: std::ops::Range<usize>| {
             let posts = by_user[piece.start];
-            let user = view.indexed_user(&posts[0].0).unwrap_or_else(|| User::newcomer(&posts[0].0));
+            let user = known.get(&*posts[0].0).cloned().unwrap_or_else(|| User::newcomer(&posts[0].0));
             context.format.encode(posts.iter().map(|(_, source, post)| tagger.tags(&user, source, post)))
         };
         let bar = context.ui.bar("suggesting", by_user.len() as u64);

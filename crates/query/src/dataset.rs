@@ -5,14 +5,17 @@ use std::sync::{Arc, OnceLock};
 use tagcube_recommender::stats::Stats;
 use tagcube_recommender::{
     Cube, DailyRanker, Freshness, Index, Kernel, LinkId, LinkRanker, Meanings, Posts, Profile, Recommender,
-    SimilarLinks, Step, Suggester, TagId, UserId,
+    SimilarLinks, Step, Suggester, TagId, TagRanker, UserId,
 };
+use tagcube_search::PostIndex;
 use tagcube_store::Store;
 
 use crate::cache::Cache;
 use crate::error::Error;
 use crate::folder::DataFolder;
-use crate::search_index::SearchIndex;
+use crate::search::names::Names;
+use crate::search::vectors::LinkVectors;
+use crate::text_model::TextModel;
 
 pub const DEFAULT_RANKER: &str = "blend";
 
@@ -21,6 +24,7 @@ pub struct Dataset {
     pub(crate) folder: DataFolder,
     pub(crate) index: Index,
     pub(crate) prepared: Prepared,
+    pub(crate) model: Option<Arc<TextModel>>,
     /// Why the index is in memory only, if it is. Someone may read a data folder that they cannot write to.
     pub unsaved: Option<Error>,
 }
@@ -31,7 +35,7 @@ pub struct Prepared {
     /// Apart from the others, so that no run of rare requests can push it out.
     default_recommender: Cache<Recommender>,
     recommenders: Cache<Recommender>,
-    pub suggesters: Cache<Suggester>,
+    suggesters: Cache<Suggester>,
     pub kernels: Cache<Kernel>,
     pub similar_links: Cache<SimilarLinks>,
     /// With private posts in them, by the store's revision and the person's name.
@@ -39,7 +43,13 @@ pub struct Prepared {
     daily_ranker: Cache<DailyRanker>,
     pub meanings: OnceLock<Meanings>,
     pub stats: OnceLock<Stats>,
-    pub search_index: OnceLock<SearchIndex>,
+    post_index: Cache<PostIndex>,
+    /// As for `own_profiles`.
+    pub own_post_indexes: Cache<PostIndex>,
+    pub names: OnceLock<Names>,
+    pub link_vectors: Cache<LinkVectors>,
+    /// As for `own_profiles`.
+    pub own_link_vectors: Cache<LinkVectors>,
     /// The newest post of each of the links saved last, as its user and link.
     pub recent_posts: OnceLock<Vec<(UserId, LinkId)>>,
     pub common_tags: OnceLock<Vec<TagId>>,
@@ -69,8 +79,8 @@ impl Dataset {
                 opened => (opened?, None),
             },
         };
-        let index = model.into_iter().fold(index, |index, model| index.with_sentence_model(model));
-        Ok(Self { folder: folder.clone(), index, prepared: Prepared::default(), unsaved })
+        let index = model.iter().fold(index, |index, model| index.with_sentence_model(model.clone()));
+        Ok(Self { folder: folder.clone(), index, prepared: Prepared::default(), model, unsaved })
     }
 
     /// How many of the store's public posts it lacks now. `None` if it shows something that it no longer may.
@@ -86,6 +96,29 @@ impl Dataset {
 
     pub(crate) fn daily_ranker(&self) -> Result<Arc<DailyRanker>, Error> {
         self.prepared.daily_ranker.get_or_make(String::new(), || Ok(self.index.daily_ranker()))
+    }
+
+    /// It is opened after the cube, and so has no post that must not be shown for as long as the cube has none.
+    pub(crate) fn post_index(&self) -> Result<Arc<PostIndex>, Error> {
+        self.prepared.post_index.get_or_make(String::new(), || {
+            let policy = self.folder.settings.policy();
+            let Some(store) = Store::open_existing(&self.folder.store)? else {
+                return Ok(PostIndex::of_everyone(&Store::in_memory()?.snapshot()?, policy)?);
+            };
+            match PostIndex::open(&self.folder.index, &store, policy) {
+                // The folder may be one that can only be read.
+                Err(tagcube_search::Error::Index(_)) => {
+                    Ok(PostIndex::of_everyone(&store.snapshot()?, policy)?)
+                }
+                opened => Ok(opened?),
+            }
+        })
+    }
+
+    /// `None` is the default ranker.
+    pub(crate) fn suggester(&self, ranker: Option<&TagRanker>) -> Result<Arc<Suggester>, Error> {
+        let ranker = ranker.cloned().map_or_else(|| DEFAULT_RANKER.parse(), Ok)?;
+        self.prepared.suggesters.get_or_make(ranker.to_string(), || Ok(Suggester::new(&self.index, &ranker)))
     }
 
     /// `None` is the default ranker.

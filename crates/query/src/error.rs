@@ -30,6 +30,9 @@ pub enum Error {
     /// The store or the index failed. The message may name files, and people who are not public.
     #[error(transparent)]
     Failed(tagcube_recommender::Error),
+    /// The search index could not be written or read.
+    #[error(transparent)]
+    Search(tagcube_search::Error),
     /// The file of vectors could not be rewritten.
     #[error(transparent)]
     Vectors(#[from] tagcube_sentences::Error),
@@ -58,6 +61,16 @@ impl From<tagcube_recommender::Error> for Error {
 impl From<tagcube_store::Error> for Error {
     fn from(error: tagcube_store::Error) -> Self {
         Self::Failed(error.into())
+    }
+}
+
+impl From<tagcube_search::Error> for Error {
+    fn from(error: tagcube_search::Error) -> Self {
+        match error {
+            tagcube_search::Error::TooLong(_) => Self::Invalid(error.to_string()),
+            tagcube_search::Error::Store(error) => error.into(),
+            error => Self::Search(error),
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use tagcube_recommender::Settings;
+use tagcube_search::PostIndex;
 use tagcube_store::{People, Person, Snapshot, Store};
 
 use crate::error::Error;
@@ -47,6 +48,11 @@ impl DataFolder {
         Store::open(&self.store).and_then(|mut store| write(&mut store)).map_err(Error::Unwritable)
     }
 
+    /// Brings the search index on disk up to date.
+    pub fn update_search_index(&self, store: &Store) -> Result<(), Error> {
+        Ok(PostIndex::open(&self.index, store, self.settings.policy()).map(drop)?)
+    }
+
     /// The sentence model, if one is configured. Take it before reading the posts that it is for.
     pub fn text_model(&self) -> Result<Option<Arc<TextModel>>, Error> {
         self.text.as_ref().map(|text| TextModel::new(text, &self.store).map(Arc::new)).transpose()
@@ -65,6 +71,12 @@ impl DataFolder {
     /// The person whom results call exactly this.
     pub(crate) fn shown_as(&self, name: &str) -> Result<Option<Person>, Error> {
         Ok(self.read_near(name, |people| Ok(people.shown_as(name).cloned()))?.flatten())
+    }
+
+    /// Whether `me` has private posts that the index lacks.
+    pub fn has_hidden_posts_of_me(&self) -> Result<bool, Error> {
+        let Ok(me) = self.person(None) else { return Ok(false) };
+        Ok(self.hidden_posts(Some(&me.name))? < self.hidden_posts(None)?)
     }
 
     /// How many private posts the index lacks, but for those of one person.

@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 use tagcube_posts::clipped;
 use tagcube_recommender::{DailyLink, LinkId, Scope};
-use tagcube_store::{People, Person, Shown, Snapshot};
+use tagcube_store::{Person, Shown, Snapshot};
 
 use crate::error::Error;
 use crate::questions::recommend::Recommended;
@@ -179,11 +179,8 @@ impl<'a> Inbox<'a> {
         posts.sort_by_key(|post| Reverse(post.time));
         let find = |snapshot: &Snapshot| {
             for name in posts.iter().take(NOTES_TRIED).map(|post| cube.name(post.user)) {
-                let people: People = folder.settings.people_near(snapshot, name)?;
-                for account in people.shown_as(name).iter().flat_map(|person| &person.accounts) {
-                    if let Some(note) = snapshot.visible_note(account.id, cube.name(link), people.policy())? {
-                        return Ok(Some((name, note)));
-                    }
+                if let Some(note) = self.view.public_note(snapshot, name, cube.name(link))? {
+                    return Ok(Some((name, note)));
                 }
             }
             Ok(None)

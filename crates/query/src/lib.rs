@@ -15,7 +15,8 @@ mod live;
 mod params;
 mod questions;
 mod rows;
-mod search_index;
+mod search;
+mod tag_list;
 mod text_model;
 mod user;
 mod view;
@@ -28,14 +29,18 @@ pub use inbox::{DAILY_LINKS, Inbox, InboxEntry};
 pub use keys::Keys;
 pub use live::LiveDataset;
 pub use params::{Length, PageNumber};
-pub use questions::{link::*, lists::*, posts::*, recommend::*, search::*, similar::*, suggest::*, tag::*};
+pub use questions::{
+    link::*, lists::*, posts::*, recommend::*, search::*, similar::*, suggest::*, tag::*, untagged::*,
+};
 pub use rows::{LinkRef, LinkRow, Paged, PostRow, SourceStatus, TagRow, Time, UserRow};
+pub use search::excerpt::Excerpt;
 // Rows that are plain data already, and a few small enums.
+pub use tag_list::join_tags;
 pub use tagcube_recommender::evaluate::Figures;
 pub use tagcube_recommender::stats::{Distribution, Month, Stats};
 pub use tagcube_recommender::{Coverage, Freshness, Kind};
 pub use tagcube_sentences::Error as ModelError;
 pub use tagcube_store::{Access, MuteKind, NamedLink, Person, Unsaved};
-pub use text_model::{TextModel, TextSettings, prune_vectors};
+pub use text_model::{TextModel, TextSettings, private_sentences, prune_vectors};
 pub use user::{TypedTags, User};
 pub use view::{Counts, Question, View, Viewer};

@@ -52,6 +52,11 @@ impl LiveDataset {
             *lock(&self.current) = dataset;
             self.replaced.notify_all();
         }
+        // Only now, so that no other kind of question waits for it.
+        let current = lock(&self.current).clone();
+        if !is_store_locked() {
+            current.post_index()?;
+        }
         Ok(())
     }
 }

@@ -46,9 +46,17 @@ impl PageNumber {
     }
 }
 
+impl FromStr for PageNumber {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        count(text, 1_000_000).map(|page| Self { skipped: page - 1, stops_at_last: false })
+    }
+}
+
 impl<'de> Deserialize<'de> for PageNumber {
     fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        read(from, |text| count(text, 1_000_000)).map(|page| Self { skipped: page - 1, stops_at_last: false })
+        read(from, str::parse)
     }
 }
 

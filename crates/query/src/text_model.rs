@@ -74,6 +74,22 @@ impl TextModel {
         self.checked(vectors)
     }
 
+    /// The vectors that the file has, and those of the first few texts that it lacks, which someone can wait for.
+    pub(crate) fn at_hand(&self, texts: &[String]) -> Option<Vec<Option<Vector>>> {
+        const ENCODED_AT_ONCE: usize = 200;
+        let kept = self.open(false, |_| ())?.kept(&self.settings.vectors, &as_strs(texts));
+        let (mut vectors, mut missing) = self.checked(kept)?;
+        missing.truncate(ENCODED_AT_ONCE);
+        let encoded = self.keep(&Vec::from_iter(missing.iter().map(|&place| texts[place].clone())), drop)?;
+        missing.into_iter().zip(encoded).for_each(|(place, vector)| vectors[place] = vector);
+        Some(vectors)
+    }
+
+    /// Stores nothing.
+    pub(crate) fn encode(&self, texts: &[String]) -> Option<Vec<Option<Vector>>> {
+        self.checked(self.open(false, |_| ())?.encode(&as_strs(texts)))
+    }
+
     fn open(&self, may_fetch: bool, progress: impl FnMut(Download)) -> Option<&Sentences> {
         let open = || self.checked(Sentences::open(&self.settings.model, may_fetch, progress));
         self.sentences.get_or_init(open).as_ref().filter(|_| !self.has_failed.load(Ordering::Relaxed))
@@ -91,10 +107,7 @@ impl TextModel {
 
 impl SentenceModel for TextModel {
     fn vectors(&self, texts: &[String], keep: bool) -> Vec<Option<Vec<f32>>> {
-        let vectors = match keep {
-            true => self.keep(texts, drop),
-            false => self.open(false, |_| ()).and_then(|model| self.checked(model.encode(&as_strs(texts)))),
-        };
+        let vectors = if keep { self.keep(texts, drop) } else { self.encode(texts) };
         let widened = |vector: Vector| vector.values().iter().copied().map(f32::from).collect();
         vectors
             .unwrap_or_else(|| vec![None; texts.len()])
@@ -110,6 +123,18 @@ fn as_strs(texts: &[String]) -> Vec<&str> {
 
 fn forgotten(store: &Path) -> Result<u64, Error> {
     Ok(Store::open_existing(store)?.map(|store| store.forgotten_count()).transpose()?.unwrap_or(0))
+}
+
+/// What the model reads for each private post, so that a search by meaning finds it.
+pub fn private_sentences(store: &Store) -> Result<Vec<String>, Error> {
+    let (snapshot, mut texts) = (store.snapshot()?, Vec::new());
+    for account in snapshot.accounts()? {
+        if snapshot.private_posts_of(account.id)? > 0 {
+            let private = snapshot.own_posts(account.id)?.into_iter().filter(|post| post.private);
+            texts.extend(private.map(|post| sentence_of(&post.link, &post.title)));
+        }
+    }
+    Ok(texts)
 }
 
 /// Deletes the vectors of every title that no post in the store has. It needs no model.

@@ -10,6 +10,7 @@ use tagcube_recommender::{Coverage, Cube, Feedback, Id, Profile, UserId};
 use tagcube_store::{People, Snapshot};
 
 use crate::error::Error;
+use crate::tag_list::split_tags;
 use crate::view::{View, Viewer};
 
 /// The `user` of typed tags, of an export, and of nobody in particular.
@@ -84,6 +85,13 @@ impl View {
         }
     }
 
+    /// As [`Self::user`] for the person whom results call exactly this, and `None` if there is none.
+    pub fn user_shown_as(&self, name: &str) -> Result<Option<User<'_>>, Error> {
+        let Some(person) = self.folder().shown_as(name)? else { return Ok(None) };
+        // In full, since to the operator a stranger's bare name may mean `me`.
+        person.accounts.first().map(|account| self.user(&account.full_name())).transpose()
+    }
+
     /// The person of exactly this name, by their public posts alone.
     pub fn indexed_user(&self, name: &str) -> Option<User<'_>> {
         self.cube().user(name).map(|user| self.nth_user(user.index()))
@@ -104,8 +112,14 @@ impl View {
     pub fn typed_tags(&self, typed: &[String], is_strict: bool) -> Result<TypedTags<'_>, Error> {
         let cube = self.cube();
         let (mut known, mut unknown) = (Vec::new(), Vec::new());
-        for phrase in typed.iter().flat_map(|text| text.split(',')).map(str::trim) {
-            let is_tag = !phrase.is_empty() && cube.tag(phrase).is_some();
+        let is_known = |phrase: &str| cube.tag(phrase).is_some();
+        let phrases = |text: &String| match split_tags(text, is_known) {
+            // As it was copied from a page.
+            phrases if is_known(text) && !phrases.iter().all(|phrase| is_known(phrase)) => vec![text.clone()],
+            phrases => phrases,
+        };
+        for phrase in Vec::from_iter(typed.iter().flat_map(phrases)).iter().map(String::as_str) {
+            let is_tag = !phrase.is_empty() && is_known(phrase);
             for word in if is_tag { vec![phrase] } else { phrase.split_whitespace().collect() } {
                 let interest = |word| self.dataset.index.interest(word);
                 let tag = word.strip_prefix('#').filter(|_| cube.tag(word).is_none());

@@ -26,7 +26,7 @@
 //! adds a person's private posts.
 //!
 //! Each layer uses only those before it: `storage`; `sparse`; `cube`; profiles, feedback, kernels and `list`; `content`; `blend`;
-//! `index`; [`rank`] and [`suggest`]; [`evaluate`].
+//! `index`; [`rank`] and [`suggest`]; [`untagged`] and [`evaluate`].
 
 mod blend;
 mod config;
@@ -53,6 +53,8 @@ pub mod stats;
 mod storage;
 mod subject;
 pub mod suggest;
+pub mod untagged;
+mod usage;
 
 pub use blend::{Coverage, DailyLink, DailyRanker};
 pub use content::{SentenceModel, is_stock_folder, sentence_of};
@@ -72,3 +74,4 @@ pub use similar_links::SimilarLinks;
 pub use sparse::{Id, Row};
 pub use subject::Subject;
 pub use suggest::{Suggester, TagRanker};
+pub use usage::Usage;

@@ -42,7 +42,8 @@ impl Settings {
         Ok(People::near(snapshot, typed, &self.me, self.policy())?)
     }
 
-    fn policy(&self) -> Policy {
+    /// Which posts are in the cube.
+    pub fn policy(&self) -> Policy {
         Policy { include_private: self.include_private }
     }
 }

@@ -82,20 +82,7 @@ impl Sentences {
         texts: &[&str],
         mut progress: impl FnMut(usize, usize),
     ) -> Result<Vec<Option<Vector>>, Error> {
-        let cache = Cache { path: file, model: self.id(), dimensions: self.dimensions() };
-        // A repeated text is looked up and encoded only at its first place.
-        let mut places = HashMap::with_capacity(texts.len());
-        let firsts: Vec<usize> =
-            texts.iter().enumerate().map(|(place, text)| *places.entry(key(text)).or_insert(place)).collect();
-
-        let mut vectors = vec![None; texts.len()];
-        let mut is_kept = vec![false; texts.len()];
-        for (place, vector) in cache.get(&places)? {
-            (vectors[place], is_kept[place]) = (vector, true);
-        }
-
-        let missing: Vec<usize> =
-            (0..texts.len()).filter(|&place| firsts[place] == place && !is_kept[place]).collect();
+        let (cache, Kept { mut vectors, firsts, missing }) = (self.cache(file), self.look_up(file, texts)?);
         let mut done = 0;
         for chunk in missing.chunks(TEXTS_PER_CORE * rayon::current_num_threads()) {
             if done == 0 {
@@ -109,10 +96,32 @@ impl Sentences {
             progress(done, missing.len());
         }
 
-        for (place, &first) in firsts.iter().enumerate().filter(|&(place, &first)| first != place) {
-            vectors[place] = vectors[first].clone();
+        Ok(with_repeats(vectors, &firsts))
+    }
+
+    /// The vectors that `file` has. It encodes nothing, and gives the places of the texts that are missing.
+    ///
+    /// # Errors
+    /// [`Error::Cache`] if the disk fails.
+    pub fn kept(&self, file: &Path, texts: &[&str]) -> Result<(Vec<Option<Vector>>, Vec<usize>), Error> {
+        let Kept { vectors, firsts, missing } = self.look_up(file, texts)?;
+        Ok((with_repeats(vectors, &firsts), missing))
+    }
+
+    fn cache<'a>(&'a self, path: &'a Path) -> Cache<'a> {
+        Cache { path, model: self.id(), dimensions: self.dimensions() }
+    }
+
+    fn look_up(&self, file: &Path, texts: &[&str]) -> Result<Kept, Error> {
+        let mut places = HashMap::with_capacity(texts.len());
+        let firsts: Vec<usize> =
+            texts.iter().enumerate().map(|(place, text)| *places.entry(key(text)).or_insert(place)).collect();
+        let (mut vectors, mut is_kept) = (vec![None; texts.len()], vec![false; texts.len()]);
+        for (place, vector) in self.cache(file).get(&places)? {
+            (vectors[place], is_kept[place]) = (vector, true);
         }
-        Ok(vectors)
+        let missing = (0..texts.len()).filter(|&place| firsts[place] == place && !is_kept[place]).collect();
+        Ok(Kept { vectors, firsts, missing })
     }
 
     fn encoder(&self) -> Result<Arc<Encoder>, Error> {
@@ -123,6 +132,21 @@ impl Sentences {
         };
         Ok(Arc::clone(slot.insert(encoder)))
     }
+}
+
+/// What the file has of some texts. A repeated text is looked up and encoded only at its first place.
+struct Kept {
+    vectors: Vec<Option<Vector>>,
+    /// For each text, that place.
+    firsts: Vec<usize>,
+    missing: Vec<usize>,
+}
+
+fn with_repeats(mut vectors: Vec<Option<Vector>>, firsts: &[usize]) -> Vec<Option<Vector>> {
+    for (place, &first) in firsts.iter().enumerate().filter(|&(place, &first)| first != place) {
+        vectors[place] = vectors[first].clone();
+    }
+    vectors
 }
 
 impl std::fmt::Debug for Sentences {

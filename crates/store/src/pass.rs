@@ -108,10 +108,7 @@ impl<'a> Pass<'a> {
                     public.include(published);
                     (added, account.has_additions) = (*addition, true);
                 }
-                // No index has notes.
-                (true, is_public) => {
-                    public.alters |= !is_public || Row { note: stored.note, ..wanted } != stored
-                }
+                (true, is_public) => public.alters |= !is_public || wanted != stored,
             }
             if is_same && has_imported_note == had_imported_note {
                 return Ok(());

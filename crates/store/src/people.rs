@@ -172,6 +172,18 @@ impl<'a> People<'a> {
         self.owner_of(self.choose(typed, bearers).ok()??.id)
     }
 
+    /// As [`Self::find_visible`], with all namesakes, for a `viewer` who also knows their own accounts.
+    pub fn all_called(&self, typed: &str, viewer: Option<&Person>) -> Vec<&Person> {
+        let is_known = |account: &&Account| {
+            viewer.is_some_and(|own| own.accounts.contains(account)) || self.is_visible(account)
+        };
+        self.bearers(typed)
+            .into_iter()
+            .filter(is_known)
+            .filter_map(|account| self.owner_of(account.id))
+            .collect()
+    }
+
     /// The source and name of the one account that is typed, among those stored and `others`. Unlike
     /// [`Self::find`] it never prefers one namesake to another, so it is fit for what cannot be undone.
     pub fn find_exactly(&self, typed: &str, others: &[(String, String)]) -> Result<(String, String), Lookup> {

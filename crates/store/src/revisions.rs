@@ -54,7 +54,7 @@ pub fn new_revision(db: &Connection, change: PublicChange) -> Result<(), Error> 
 }
 
 impl Snapshot<'_> {
-    /// As [`Self::revision`], for the posts that are visible under a policy, without their notes.
+    /// As [`Self::revision`], for the posts that are visible under a policy.
     pub fn visible_revision(&self, policy: Policy) -> Result<String, Error> {
         let sql = "SELECT revision FROM public_revisions ORDER BY additions DESC LIMIT 1";
         Ok(if policy.include_private {

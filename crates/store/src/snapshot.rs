@@ -93,6 +93,31 @@ impl<'a> Snapshot<'a> {
         Ok(posts)
     }
 
+    /// One of the [`Self::own_posts`], by its exact spelling.
+    pub fn own_post(&self, account: AccountId, link: &str) -> Result<Option<Post>, Error> {
+        self.post(account, link, Audience::Owner)
+    }
+
+    /// One of the [`Self::visible_posts`], by its exact spelling.
+    pub fn visible_post(
+        &self,
+        account: AccountId,
+        link: &str,
+        policy: Policy,
+    ) -> Result<Option<Post>, Error> {
+        self.post(account, link, Audience::Cube(policy))
+    }
+
+    fn post(&self, account: AccountId, link: &str, audience: Audience) -> Result<Option<Post>, Error> {
+        let sql = format!("SELECT {COLUMNS} FROM posts WHERE account = ? AND link = ? AND NOT withdrawn");
+        let mut found = None;
+        scan(self.db.prepare_cached(&sql)?.query((account.0, link))?, audience, |_, entry| {
+            found = Some(entry.post.clone());
+            Ok(())
+        })?;
+        Ok(found)
+    }
+
     /// What may be passed on, by link. `for:` and hidden tags count as private.
     pub fn exported_records(&self, account: &Account, policy: ExportPolicy) -> Result<Vec<Record>, Error> {
         let mut records = Vec::new();

@@ -84,18 +84,48 @@ for (const type of ["dragover", "dragleave", "drop"]) {
   });
 }
 
+// Moves to the next or the previous entry, and past the end of a list to its next page.
+function move(from, step) {
+  const items = [...document.querySelectorAll(".links > li:has(a.title[href]), #inbox li, #more:has(button)")];
+  const current = items.findIndex((item) => item.contains(from));
+  if (items[current + step] || from.closest("#inbox")) focus(items[current + step]);
+  else if (current >= 0 && step > 0) turn("next");
+}
+
+function turn(rel) {
+  const link = document.querySelector(`.pager [rel=${rel}]`);
+  if (link) sessionStorage.setItem("turned", "yes");
+  link?.click();
+}
+
+// Someone who turned the page with a key goes on from its first link.
+if (sessionStorage.getItem("turned")) {
+  sessionStorage.removeItem("turned");
+  move(document.body, 1);
+}
+
 document.addEventListener("keydown", (event) => {
-  const isTyping = event.target.matches("select, input:not([type=range], [type=file])");
-  if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.key === "/") {
+  const { key, target } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  const isOnLink = target.matches(".title");
+  if (target.id === "q" && (key === "ArrowDown" || key === "Escape")) {
+    event.preventDefault();
+    target.blur();
+    if (key === "ArrowDown") move(document.body, 1);
+  } else if (target.matches("select, input:not([type=range], [type=file])")) {
+    return;
+  } else if (key === "/") {
     event.preventDefault();
     document.getElementById("q").select();
-  } else if (event.key === "j" || event.key === "k") {
-    const items = [...document.querySelectorAll(".links > li:has(a.title), #inbox li, #more:has(button)")];
-    const current = items.findIndex((item) => item.contains(event.target));
-    focus(items[current + (event.key === "j" ? 1 : -1)]);
-  } else if (!event.repeat) {
-    const buttons = event.target.closest("#inbox li")?.querySelectorAll("button") ?? [];
-    [...buttons].find((button) => button.ariaKeyShortcuts === event.key)?.click();
+  } else if (key === "j" || key === "k" || (isOnLink && (key === "ArrowDown" || key === "ArrowUp"))) {
+    event.preventDefault();
+    move(target, key === "j" || key === "ArrowDown" ? 1 : -1);
+  } else if (event.repeat) {
+    return;
+  } else if (key === "n" || key === "p") {
+    turn(key === "n" ? "next" : "prev");
+  } else {
+    const controls = target.closest("#inbox li, .links > li")?.querySelectorAll("[aria-keyshortcuts]") ?? [];
+    [...controls].find((control) => control.ariaKeyShortcuts === key)?.click();
   }
 });

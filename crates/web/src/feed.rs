@@ -3,7 +3,7 @@
 use askama::Template;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use tagcube_posts::{format_time, link_key};
-use tagcube_query::{Error, Inbox, Recommend, Recommended, View};
+use tagcube_query::{Error, Inbox, Recommend, Recommended, View, join_tags};
 use uuid::Uuid;
 
 use crate::access::PublicUrl;
@@ -73,7 +73,8 @@ impl Feed {
                 let mut tags = tags.clone();
                 tags.sort_unstable();
                 let name = tags.join(", ");
-                let page = address::with("/recommend".into(), "tags", &tags.join(","));
+                let page =
+                    address::with("/recommend".into(), "tags", &join_tags(tags.iter().map(String::as_str)));
                 ("tags", name, tags, page)
             }
             Subject::Export(file) => ("export", file.clone(), Vec::new(), "/".into()),

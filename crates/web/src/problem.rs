@@ -75,7 +75,9 @@ impl From<Error> for Problem {
                 cause: Some(cause.to_string()),
                 ..Self::try_later("the server cannot write to its store, which may be busy with an import")
             },
-            Error::Ambiguous(_) | Error::Failed(_) | Error::Vectors(_) => Self::internal(error),
+            Error::Ambiguous(_) | Error::Failed(_) | Error::Search(_) | Error::Vectors(_) => {
+                Self::internal(error)
+            }
         }
     }
 }

@@ -42,7 +42,7 @@ fn brief(sandbox: &Sandbox, flags: &str) -> Vec<String> {
 }
 
 /// The files under a folder whose bytes have this text in them.
-fn files_holding(folder: &std::path::Path, text: &str) -> Vec<std::path::PathBuf> {
+pub fn files_holding(folder: &std::path::Path, text: &str) -> Vec<std::path::PathBuf> {
     let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let holds =
         |path: &std::path::PathBuf| String::from_utf8_lossy(&std::fs::read(path).unwrap()).contains(text);

@@ -10,7 +10,10 @@ use crate::sandbox::Sandbox;
 const MARK: &str = "zebra";
 
 /// Every way to ask that is not about the owner alone. `mallory` is the one most like her.
-const QUERIES: [&str; 22] = [
+const QUERIES: [&str; 25] = [
+    "search topic0 -n 500",
+    "search zebr --format json",
+    "similar tag topic0 --used-by mallory -n 500",
     "recommend mallory -n 500",
     "recommend --all -n 500 --format json",
     "recommend --all --ranker uth -n 500",
@@ -80,7 +83,7 @@ fn community(with_secrets: bool) -> Sandbox {
     }
     sandbox.write("open.csv", table);
     sandbox.write("visitor.csv", "link,tag\nhttp://open.example/0,topic0\n");
-    sandbox.write("batch.csv", "user,link\nalice,http://open.example/15\nmallory,http://open.example/0\n");
+    sandbox.write("batch.csv", "user,link\ncat,http://open.example/15\nmallory,http://open.example/0\n");
     sandbox.write("out/.keep", "");
     sandbox.ok("import open.csv");
     if with_secrets {

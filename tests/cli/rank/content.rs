@@ -52,14 +52,25 @@ fn a_model_ranks_by_meaning_and_only_the_owner_sees_a_private_title_in_a_reason(
 }
 
 #[test]
+fn a_search_finds_by_meaning_after_words_and_within_its_filters() {
+    let sandbox = community("tiny");
+    let found = titles(&sandbox, "search pottery");
+    assert_eq!((&*found[0], found.len()), ("On pottery", 3));
+    assert!(POTS.iter().all(|title| found.contains(&title.to_string())));
+    assert_eq!(titles(&sandbox, "search porcelain site:1003.example").len(), 1);
+    assert_eq!(titles(&sandbox, "search \"pottery\""), ["On pottery"]);
+    assert!(titles(&sandbox, "search pottery --mine").iter().any(|title| title.starts_with("Zebra")));
+}
+
+#[test]
 fn vectors_are_kept_once_for_each_stored_title_and_go_with_forget() {
     let sandbox = community("tiny");
     sandbox.ok("index");
-    assert_eq!(vectors(&sandbox), 15);
+    assert_eq!(vectors(&sandbox), 18);
     sandbox.write("visitor.csv", "link,title\nhttps://3000.example/,My porcelain\n");
     assert_eq!(titles(&sandbox, "recommend --like visitor.csv -n 3"), POTS);
     assert_eq!(titles(&sandbox, "recommend --tags pottery -n 3"), POTS);
-    assert_eq!(vectors(&sandbox), 15, "nothing is kept of a visitor");
+    assert_eq!(vectors(&sandbox), 18, "nothing is kept of a visitor");
     sandbox.ok("recommend");
     assert_eq!(vectors(&sandbox), 18);
 

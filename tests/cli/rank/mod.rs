@@ -5,6 +5,7 @@ mod evaluation;
 mod queries;
 mod reference;
 mod spellings;
+mod untagged;
 mod updates;
 
 use crate::sandbox::{Sandbox, fixture};

@@ -16,7 +16,9 @@ fn tags_and_links_come_with_their_counts() {
     let server = Served::start(&sandbox, "");
     let ferns =
         |users| json!({"link": "http://ferns.example/", "title": "Ferns of the north", "users": users});
-    assert_eq!(server.ok("/api/search?q=fern").json(), json!({"users": [], "tags": [], "links": [ferns(2)]}));
+    let found = server.ok("/api/search?q=fern").json();
+    assert_eq!((&found["users"], &found["tags"], &found["total"]), (&json!([]), &json!([]), &json!(1)));
+    ["link", "title", "users"].iter().for_each(|field| assert_eq!(found["links"][0][field], ferns(2)[field]));
     assert_eq!(
         server.ok("/api/tag?name=botany&n=1").json(),
         json!({"tag": "botany", "users": 1, "links": 2, "best_links": [ferns(1)], "best_users": [{"user": "bob", "links": 2}]})

@@ -2,7 +2,8 @@
 
 mod api;
 mod both_fronts;
-mod client;
+mod browsing;
+pub mod client;
 mod feeds;
 mod freshness;
 mod keys;

@@ -23,7 +23,7 @@ fn search_finds_people_tags_and_titles() {
     let server = Served::start(&sandbox, "");
     let found = server.ok("/search?q=BO");
     assert_eq!(found.texts(".names a"), ["botany", "bob"]);
-    assert_eq!(found.texts(".title"), ["Box kites"]);
+    assert_eq!(server.ok("/search?q=kite").texts(".title"), ["Box kites"]);
     assert_eq!(server.ok("/search?q=north+ferns").texts(".title"), ["Ferns of the north"]);
     assert!(server.ok("/search?q=zebra").body.contains("Try fewer"));
 }
@@ -62,8 +62,8 @@ fn a_tag_and_a_link_show_their_neighbours() {
     let tag = server.ok("/tag/BOTANY");
     assert_eq!(tag.texts(".title"), ["Ferns of the north", "Moss up close"]);
     assert_eq!(tag.texts(".names li"), ["bob 2 links", "dee 1 link"]);
-    assert_eq!(server.ok("/tag/plants").texts(".related a.tag"), ["shade", "botany"]);
-    assert_eq!(server.ok("/tag/wind?for=cy").texts("form + .related a.tag"), ["tcp/ip", "trains"]);
+    assert_eq!(server.ok("/tag/plants").texts(".related a.tag"), ["botany", "shade"]);
+    assert_eq!(server.ok("/tag/trains?for=cy").texts("form + .related a.tag"), ["tcp/ip"]);
 
     let link = server.ok("/link?name=https://ferns.example/");
     assert_eq!(link.texts(".saves li > a"), ["bob", "ann", "dee"]);

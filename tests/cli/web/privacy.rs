@@ -56,7 +56,9 @@ fn my_key_shows_my_private_posts_on_my_own_pages_alone() {
     assert!(mine.contains(&"/user/me".into()));
     for path in mine {
         assert!(
-            path == "/user/me" || path == "/api/posts?user=me" || path.starts_with("/posts/me"),
+            ["/user/me", "/api/posts?user=me", "/posts/me", "/link?name=http%3A%2F%2Fmoss"]
+                .iter()
+                .any(|own| path.starts_with(own)),
             "{path}"
         );
     }

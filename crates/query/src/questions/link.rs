@@ -28,7 +28,14 @@ pub struct LinkDetails<'a> {
     /// With the number of people who gave it each.
     pub tags: Vec<TagRow<'a>>,
     /// Newest first, and the undated last.
-    pub posts: Paged<PostRow<'a>>,
+    pub posts: Paged<NotedPost<'a>>,
+}
+
+#[derive(Serialize)]
+pub struct NotedPost<'a> {
+    #[serde(flatten)]
+    pub post: PostRow<'a>,
+    pub note: String,
 }
 
 impl Question for AboutLink {
@@ -39,10 +46,18 @@ impl Question for AboutLink {
         let tag = |tag| TagRow { users: uses(cube.posts_on(link), tag), ..view.tag_row(tag) };
         let mut posts: Vec<Saved> = cube.posts_on(link).collect();
         posts.sort_by_key(|post| Reverse(post.time));
+        let noted = |post| NotedPost { post: view.post_row(post), note: String::new() };
+        let mut posts = Paged::cut(posts.into_iter(), self.n, self.page, noted);
+        view.folder().read(|snapshot| {
+            for NotedPost { post, note } in &mut posts.rows {
+                *note = view.public_note(snapshot, post.user, post.link)?.unwrap_or_default();
+            }
+            Ok(())
+        })?;
         Ok(LinkDetails {
             link: view.link_row(LinkRef(link)),
             tags: leading_tags(cube, link, self.n.0).into_iter().map(tag).collect(),
-            posts: Paged::cut(posts.into_iter(), self.n, self.page, |post| view.post_row(post)),
+            posts,
         })
     }
 }

@@ -10,3 +10,4 @@ pub mod search;
 pub mod similar;
 pub mod suggest;
 pub mod tag;
+pub mod untagged;

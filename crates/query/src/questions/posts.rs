@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use tagcube_posts::{Post, tag_key};
-use tagcube_store::People;
+use tagcube_store::{People, Snapshot};
 
 use crate::error::Error;
 use crate::params::{Length, PageNumber};
@@ -50,22 +50,36 @@ impl Question for PostsOf {
 impl View {
     /// Those that the viewer may see, newest first.
     pub fn posts(&self, user: &User) -> Result<Vec<StoredPost>, Error> {
+        let stored = |(source, Post { link, title, note, tags, time, private, .. })| StoredPost {
+            source,
+            user: user.name.to_string(),
+            link,
+            title,
+            note,
+            tags,
+            time: time.map(Time),
+            private,
+        };
+        let mut posts: Vec<StoredPost> = self.posts_with_sources(user)?.into_iter().map(stored).collect();
+        posts.sort_by_key(|post| Reverse(post.time));
+        Ok(posts)
+    }
+
+    /// The private post that the holder of a key has of a link, unless the index has it among the public ones.
+    pub fn private_post(&self, link: LinkRef) -> Result<Option<StoredPost>, Error> {
+        let Some(name) = self.viewer.name() else { return Ok(None) };
+        let user = self.user(name)?;
+        let may_have_it =
+            user.profile.has_page(self.cube(), link.0) && !self.folder().settings.include_private;
+        let posts = if may_have_it { self.posts(&user)? } else { Vec::new() };
+        Ok(posts.into_iter().find(|post| post.private && self.indexed_link(post) == Some(link)))
+    }
+
+    pub(crate) fn posts_with_sources(&self, user: &User) -> Result<Vec<(String, Post)>, Error> {
         let mut posts = Vec::new();
         self.dataset.folder.read_near(&user.name, |people: &People| {
             for account in people.shown_as(&user.name).iter().flat_map(|person| &person.accounts) {
-                let mut keep = |Post { link, title, note, tags, time, private, .. }| {
-                    let (source, user) = (account.source.clone(), user.name.to_string());
-                    posts.push(StoredPost {
-                        source,
-                        user,
-                        link,
-                        title,
-                        note,
-                        tags,
-                        time: time.map(Time),
-                        private,
-                    });
-                };
+                let mut keep = |post| posts.push((account.source.clone(), post));
                 match user.is_own {
                     true => people.snapshot().own_posts(account.id)?.into_iter().for_each(keep),
                     false => people
@@ -75,8 +89,23 @@ impl View {
             }
             Ok(())
         })?;
-        posts.sort_by_key(|post| Reverse(post.time));
         Ok(posts)
+    }
+
+    /// What someone wrote about a link in public.
+    pub(crate) fn public_note(
+        &self,
+        snapshot: &Snapshot,
+        user: &str,
+        link: &str,
+    ) -> Result<Option<String>, Error> {
+        let people = self.folder().settings.people_near(snapshot, user)?;
+        for account in people.shown_as(user).iter().flat_map(|person| &person.accounts) {
+            if let Some(note) = snapshot.visible_note(account.id, link, people.policy())? {
+                return Ok(Some(note));
+            }
+        }
+        Ok(None)
     }
 
     /// Keeps the posts that have a tag in any spelling, or all for `None`.

@@ -23,8 +23,8 @@ pub struct Recommend {
     /// Whom to recommend for, as NAME or NAME@SOURCE [default: me]
     #[arg(group = "who")]
     pub user: Option<String>,
-    /// For someone who likes these tags
-    #[arg(long, group = "who", value_name = "A,B", value_delimiter = ',')]
+    /// For someone who likes these tags. Put one that has a comma in double quotes
+    #[arg(long, group = "who", value_name = "A,B")]
     #[serde(deserialize_with = "only_item")]
     pub tags: Vec<String>,
     /// NAME[:key=value,…]

@@ -1,13 +1,23 @@
-//! People, tags and links by parts of their names.
+//! Links by the words of their posts, and people and tags by parts of their names.
 
 use serde::{Deserialize, Serialize};
 use tagcube_recommender::{AnyId, Kind};
+use tagcube_search::Query;
+use tagcube_store::{Person, Snapshot};
 
 use crate::error::Error;
-use crate::params::Length;
-use crate::rows::{LinkRef, LinkRow, TagRow, UserRow};
-use crate::search_index::SearchIndex;
+use crate::params::{Length, PageNumber};
+use crate::rows::{LinkRef, Paged, TagRow, Time, UserRow};
+use crate::search::excerpt::Excerpt;
+use crate::search::finder::{Finder, Finding};
+use crate::search::names::Names;
 use crate::view::{Question, View};
+
+/// Of a stranger's link, beside those that match.
+const LEADING_TAGS: usize = 5;
+/// In bytes, for an excerpt of a title, address or note, and of a tag.
+const LONGEST_EXCERPT: usize = 300;
+const LONGEST_TAG: usize = 90;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -15,29 +25,131 @@ pub struct Search {
     pub q: String,
     #[serde(default)]
     pub n: Length,
+    #[serde(default)]
+    pub page: PageNumber,
 }
 
-/// Each list has the best fits first, and among those the most popular.
 #[derive(Serialize)]
 pub struct Found<'a> {
+    /// The best fits first, and among those the most popular. Only the first page has these two.
     pub users: Vec<UserRow<'a>>,
     pub tags: Vec<TagRow<'a>>,
-    pub links: Vec<LinkRow<'a>>,
+    pub links: Paged<FoundLink>,
+    /// For each of `links`.
+    pub matches: Vec<Match>,
+    /// How many links there are on all pages.
+    pub total: usize,
+}
+
+#[derive(Default, Serialize)]
+pub struct FoundLink {
+    pub rank: usize,
+    pub link: String,
+    pub title: String,
+    pub tags: Vec<String>,
+    /// How many have it in public.
+    pub users: usize,
+    pub time: Option<Time>,
+    /// Unless the index lacks it.
+    #[serde(skip)]
+    pub id: Option<LinkRef>,
+}
+
+/// Why a link was found.
+#[derive(Serialize)]
+pub struct Match {
+    /// Whether it is one of the viewer's own posts, which the row then shows.
+    pub own: bool,
+    pub private: bool,
+    pub by_meaning: bool,
+    pub title: Excerpt,
+    pub link: Excerpt,
+    pub tags: Vec<Excerpt>,
+    /// The viewer's own, or one that matches.
+    pub note: Option<Excerpt>,
 }
 
 impl Question for Search {
     type Answer<'a> = Found<'a>;
 
     fn answer<'a>(&self, view: &'a View) -> Result<Found<'a>, Error> {
-        let index = view.dataset.prepared.search_index.get_or_init(|| SearchIndex::new(view.cube()));
-        let find = |kind| index.search(kind, self.q.trim(), self.n.0).into_iter();
+        self.answer_for(view, view.viewer.name().map(|_| view.own_person(None)).transpose()?)
+    }
+}
+
+impl Search {
+    /// With the posts of an `owner` from [`View::own_person`], which come first.
+    pub fn answer_for<'a>(&self, view: &'a View, owner: Option<Person>) -> Result<Found<'a>, Error> {
+        let (query, public, cube) = (&Query::parse(&self.q)?, view.dataset.post_index()?, view.cube());
+        let search = |snapshot: &Snapshot| {
+            let findings = Finder { view, snapshot, public, owner, query }.find()?;
+            let page = Paged::cut(0..findings.len(), self.n, self.page, |place| place);
+            Ok((findings.len(), findings.read(&page.rows)?, page))
+        };
+        let nothing = || (0, Vec::new(), Paged::cut(0..0, self.n, self.page, |place| place));
+        let found = if query.is_empty() { None } else { view.folder().read(search)? };
+        let (total, findings, Paged { rows: places, number, last }) = found.unwrap_or_else(nothing);
+        let (rows, matches) =
+            findings.into_iter().zip(places).map(|(found, place)| row(view, query, place + 1, found)).unzip();
+        let names = |kind| match number == 1 && !query.has_filters() {
+            true => view.dataset.prepared.names.get_or_init(|| Names::new(cube)).search(
+                cube,
+                kind,
+                &query.text(),
+                self.n.0,
+            ),
+            false => Vec::new(),
+        };
         Ok(Found {
-            users: find(Kind::User).filter_map(AnyId::user).map(|user| view.user_row(user)).collect(),
-            tags: find(Kind::Tag).filter_map(AnyId::tag).map(|tag| view.tag_row(tag)).collect(),
-            links: find(Kind::Link)
-                .filter_map(AnyId::link)
-                .map(|link| view.link_row(LinkRef(link)))
+            users: names(Kind::User)
+                .into_iter()
+                .filter_map(AnyId::user)
+                .map(|user| view.user_row(user))
                 .collect(),
+            tags: names(Kind::Tag).into_iter().filter_map(AnyId::tag).map(|tag| view.tag_row(tag)).collect(),
+            links: Paged { rows, number, last },
+            matches,
+            total,
         })
     }
+}
+
+/// A stranger's post is shown as its link usually is, but for what made it match.
+fn row(view: &View, query: &Query, rank: usize, finding: Finding) -> (FoundLink, Match) {
+    let (Finding { source, post, is_own, is_by_meaning, public_posts }, cube) = (finding, view.cube());
+    let (id, excerpt) =
+        (cube.link(&post.link, &source), |text: &str| Excerpt::new(query, text, LONGEST_EXCERPT));
+    let has_match = |text: &str| !query.matches_in(text).is_empty();
+    let users = id.map_or(0, |id| cube.savers(id).len()).max(public_posts);
+    let mut row = FoundLink {
+        rank,
+        link: post.link,
+        title: post.title,
+        tags: post.tags,
+        users,
+        time: post.time.map(Time),
+        id: id.map(LinkRef),
+    };
+    if let Some(id) = id.filter(|_| !is_own) {
+        let title = cube.title(id);
+        if !title.is_empty() && query.matches_in(title).len() >= query.matches_in(&row.title).len() {
+            row.title = title.into();
+        }
+        let leading: Vec<&str> = view.link_tags(LinkRef(id), LEADING_TAGS).collect();
+        let is_leading = |tag: &str| leading.iter().any(|known| cube.tag(known) == cube.tag(tag));
+        let matching = row.tags.iter().map(String::as_str).filter(|tag| has_match(tag) && !is_leading(tag));
+        row.tags = leading.iter().copied().chain(matching.take(LEADING_TAGS)).map(String::from).collect();
+        (row.link, row.time) = (cube.name(id).into(), cube.last_saved(id).map(Time).max(row.time));
+    }
+    let why = Match {
+        own: is_own,
+        private: post.private,
+        by_meaning: is_by_meaning,
+        title: excerpt(&row.title),
+        link: excerpt(&row.link),
+        tags: row.tags.iter().map(|tag| Excerpt::new(query, tag, LONGEST_TAG)).collect(),
+        note: Some(excerpt(post.note.trim()))
+            .filter(|note| note.has_match() || (is_own && !post.note.trim().is_empty())),
+    };
+    (row, why)
 }

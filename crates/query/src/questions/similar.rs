@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::{Deserialize, Serialize};
-use tagcube_recommender::{AnyId, Kernel, KernelOptions, Kind, Meanings, Neighbour, SimilarLinks};
+use tagcube_recommender::{
+    AnyId, Cube, Kernel, KernelOptions, Kind, Meanings, Neighbour, SimilarLinks, Usage,
+};
 
 use crate::error::Error;
 use crate::params::{Length, flag};
@@ -41,7 +43,10 @@ pub struct Similar {
     #[arg(long)]
     #[serde(default, deserialize_with = "flag")]
     pub tfidf: bool,
-    /// A tag as this user means it
+    /// A tag as this user uses it: what else is said of the links that they have under it
+    #[arg(long, value_name = "USER")]
+    pub used_by: Option<String>,
+    /// A tag by the thesis's formula: what it goes with in general, and what this user's peers talk about
     #[arg(long = "for", value_name = "USER")]
     #[serde(rename = "for")]
     pub for_user: Option<String>,
@@ -66,7 +71,7 @@ pub struct SimilarRow<'a> {
     pub rank: usize,
     pub name: &'a str,
     pub score: f32,
-    /// `None` with `for`, whose scores come from no kernel.
+    /// `None` with `for` and `used_by`, whose scores come from no kernel.
     pub distance: Option<f32>,
 }
 
@@ -92,7 +97,7 @@ impl Similar {
     pub fn prepare<'a>(&self, view: &'a View) -> Result<Comparison<'a>, Error> {
         let Self { kind, to, space, raw, tfidf, min_users, n: Length(n), .. } = *self;
         let cube = view.cube();
-        if let Some(user) = &self.for_user {
+        if let Some(user) = self.for_user.as_ref().or(self.used_by.as_ref()) {
             return self.as_meant_by(user, view);
         }
         let kernel = view.kernel(kind, KernelOptions { to, space, raw, tfidf, min_users })?;
@@ -122,31 +127,31 @@ impl Similar {
     }
 
     fn as_meant_by<'a>(&self, user: &str, view: &'a View) -> Result<Comparison<'a>, Error> {
-        let Self {
-            kind: Kind::Tag,
-            to: None | Some(Kind::Tag),
-            space: None | Some(Kind::Link),
-            raw: false,
-            tfidf: false,
-            min_users,
-            n,
-            ..
-        } = *self
-        else {
-            let why = "`for` relates a tag to other tags, as in `similar tag python --for alice` or `kind=tag`, and \
-                does not go with `to`, `space`, `raw` or `tfidf`";
+        let Self { kind, to, space, raw, tfidf, min_users, n: Length(n), .. } = *self;
+        let is_plain =
+            matches!((kind, to, space), (Kind::Tag, None | Some(Kind::Tag), None | Some(Kind::Link)));
+        if !is_plain || raw || tfidf || (self.for_user.is_some() && self.used_by.is_some()) {
+            let why = "`for` or `used_by` relates a tag to other tags, as in `similar tag python --for alice` or \
+                `kind=tag`, and does not go with the other, `to`, `space`, `raw` or `tfidf`";
             return Err(Error::Invalid(why.into()));
-        };
+        }
         let (cube, tags, user) = (view.cube(), self.subjects(view)?, view.user(user)?);
         let tags: Vec<_> = tags.into_iter().filter_map(AnyId::tag).collect();
         let (subjects, profile) = (tags.len(), Arc::clone(&user.profile));
-        let meanings = view.dataset.prepared.meanings.get_or_init(|| Meanings::new(cube));
+        let meanings = self
+            .for_user
+            .as_ref()
+            .map(|_| view.dataset.prepared.meanings.get_or_init(|| Meanings::new(cube)));
         let rows = move |at: usize| {
             let row = |(rank, (other, score))| {
                 let [of, name] = [tags[at], other].map(|tag| cube.name(tag));
                 SimilarRow { of: of.into(), rank, name, score, distance: None }
             };
-            (1..).zip(meanings.related(&profile, tags[at], n.0, min_users)).map(row).collect()
+            let related = match meanings {
+                Some(meanings) => meanings.related(&profile, tags[at], n, min_users),
+                None => Usage::of(cube, &profile, tags[at], n, min_users).tags,
+            };
+            (1..).zip(related).map(row).collect()
         };
         Ok(Comparison { subjects, rows: Box::new(rows), user: Some(user) })
     }
@@ -163,6 +168,13 @@ impl Similar {
 }
 
 impl View {
+    /// What `used_by` gives, with the number of the person's posts that it rests on.
+    pub fn tag_usage(&self, user: &User, tag: &str, n: usize) -> Result<(usize, Vec<&str>), Error> {
+        let Usage { posts, tags } =
+            Usage::of(self.cube(), &user.profile, self.find(Cube::find_tag, tag)?, n, 1);
+        Ok((posts, tags.into_iter().map(|(tag, _)| self.cube().name(tag)).collect()))
+    }
+
     /// The people most like someone who need not be in the store.
     pub fn similar_users<'a>(
         &'a self,

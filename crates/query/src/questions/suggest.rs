@@ -8,7 +8,6 @@ use tagcube_posts::{Post, is_web_link};
 use tagcube_recommender::{Subject, Suggester, TagRanker};
 use tagcube_store::People;
 
-use crate::dataset::DEFAULT_RANKER;
 use crate::error::Error;
 use crate::params::{Length, parsed};
 use crate::user::{User, VISITOR};
@@ -18,10 +17,10 @@ use crate::view::{Question, View};
 #[serde(default, deny_unknown_fields)]
 pub struct SuggestTags {
     /// Who is saving it
-    #[arg(required_unless_present = "batch")]
+    #[arg(required_unless_present = "many")]
     pub user: Option<String>,
     /// The link, which nobody need have saved yet
-    #[arg(required_unless_present = "batch")]
+    #[arg(required_unless_present = "many")]
     pub link: Option<String>,
     /// The page's title, which helps with a link that nobody has tagged
     #[arg(long)]
@@ -46,7 +45,7 @@ pub struct Suggested<'a> {
     pub user: Cow<'a, str>,
     pub link: String,
     pub rank: usize,
-    pub tag: &'a str,
+    pub tag: Cow<'a, str>,
     pub score: f32,
 }
 
@@ -70,14 +69,10 @@ impl SuggestTags {
 
     /// Does the work that all posts share.
     pub fn prepare<'a>(&self, view: &'a View) -> Result<Tagger<'a>, Error> {
-        let ranker = self.ranker.clone().map_or_else(|| DEFAULT_RANKER.parse(), Ok)?;
-        view.allow(&ranker, ranker.is_interactive(), "suggest-tags")?;
-        let make = || Ok::<_, Error>(Suggester::new(&view.dataset.index, &ranker));
-        Ok(Tagger {
-            view,
-            suggester: view.dataset.prepared.suggesters.get_or_make(ranker.to_string(), make)?,
-            n: self.n.0,
-        })
+        self.ranker
+            .iter()
+            .try_for_each(|ranker| view.allow(ranker, ranker.is_interactive(), "suggest-tags"))?;
+        Ok(Tagger { view, suggester: view.dataset.suggester(self.ranker.as_ref())?, n: self.n.0 })
     }
 }
 
@@ -112,7 +107,7 @@ impl<'a> Tagger<'a> {
             user: user.name.clone(),
             link: post.link.clone(),
             rank,
-            tag: self.view.cube().name(tag),
+            tag: self.view.cube().name(tag).into(),
             score,
         };
         (1..).zip(self.suggester.suggest(&user.profile, &subject, self.n)).map(row).collect()

@@ -5,8 +5,8 @@ use tagcube_recommender::Cube;
 
 use crate::error::Error;
 use crate::leaders::{heaviest, uses};
-use crate::params::Length;
-use crate::rows::{LinkRef, LinkRow, TagRow, UserRow};
+use crate::params::{Length, PageNumber};
+use crate::rows::{LinkRef, LinkRow, Paged, TagRow, UserRow};
 use crate::view::{Question, View};
 
 #[derive(Deserialize)]
@@ -15,6 +15,8 @@ pub struct AboutTag {
     pub name: String,
     #[serde(default)]
     pub n: Length,
+    #[serde(default)]
+    pub page: PageNumber,
 }
 
 /// The counts in its lists are of uses of this tag.
@@ -23,7 +25,7 @@ pub struct TagDetails<'a> {
     pub tag: &'a str,
     pub users: usize,
     pub links: usize,
-    pub best_links: Vec<LinkRow<'a>>,
+    pub best_links: Paged<LinkRow<'a>>,
     pub best_users: Vec<UserRow<'a>>,
 }
 
@@ -35,11 +37,19 @@ impl Question for AboutTag {
         let TagRow { tag, users } = view.tag_row(id);
         let link = |link| LinkRow { users: uses(cube.posts_on(link), id), ..view.link_row(LinkRef(link)) };
         let user = |user| UserRow { links: uses(cube.posts_of(user), id), ..view.user_row(user) };
+        let tagged = cube.links_tagged(id);
+        let Paged { rows: places, number, last } =
+            Paged::cut(0..tagged.ids.len(), self.n, self.page, |place| place);
+        let best = heaviest(cube, tagged, places.last().map_or(0, |last| last + 1));
         Ok(TagDetails {
             tag,
             users,
-            links: cube.links_tagged(id).ids.len(),
-            best_links: heaviest(cube, cube.links_tagged(id), self.n.0).into_iter().map(link).collect(),
+            links: tagged.ids.len(),
+            best_links: Paged {
+                rows: places.into_iter().map(|place| link(best[place])).collect(),
+                number,
+                last,
+            },
             best_users: heaviest(cube, cube.users_of(id), self.n.0).into_iter().map(user).collect(),
         })
     }

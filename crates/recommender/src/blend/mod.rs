@@ -19,6 +19,7 @@ pub use self::links::{Coverage, DailyLink, DailyRanker};
 pub(crate) use self::links::{CubeSummary, LinkBlend, LinkModel, Topics};
 pub(crate) use self::side_info::SideInfo;
 pub(crate) use self::tags::TagModel;
+pub(crate) use self::words::phrases;
 use crate::content::signal_names;
 
 /// What the networks' inputs are, in order. Weights that were stored under other signatures are void.

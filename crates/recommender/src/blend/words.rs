@@ -24,7 +24,8 @@ pub(super) fn tags_in(cube: &Cube, text: &str) -> Vec<TagId> {
     tags
 }
 
-fn phrases(text: &str, mut each: impl FnMut(&str)) {
+/// All that a tag could be spelled as in a text.
+pub(crate) fn phrases(text: &str, mut each: impl FnMut(&str)) {
     for line in text.lines().filter(|line| !line.is_empty()).take(LINES_READ).map(start_of) {
         each(line);
         let words = line.split(|c: char| is_unspaced(c) || !(c.is_alphanumeric() || "+#.".contains(c)));

@@ -20,8 +20,20 @@ const HALF_LIFE: f64 = 100.0;
 const LATELY_POSTS: f64 = 15.0;
 
 /// In the names of the folders that browsers and managers make themselves.
-const STOCK_FOLDERS: [&str; 7] =
-    ["bookmark", "favorit", "favourit", "toolbar", "lesezeichen", "marque-pages", "read"];
+const STOCK_FOLDERS: [&str; 12] = [
+    "bookmark",
+    "favorit",
+    "favourit",
+    "toolbar",
+    "lesezeichen",
+    "marque-pages",
+    "read",
+    "unread",
+    "unsorted",
+    "unfiled",
+    "imported",
+    "folder",
+];
 /// From this many posts on, a folder that holds most of them is taken for one of those in another language.
 const ENOUGH_POSTS: usize = 30;
 

@@ -98,7 +98,7 @@ fn site_term(address: &Address) -> Term {
 }
 
 /// The hashes of the words of a tag, title or path that something can be about.
-pub(super) fn topical_hashes(text: &str, mut each: impl FnMut(u32)) {
+pub(crate) fn topical_hashes(text: &str, mut each: impl FnMut(u32)) {
     words(&folded(text)).filter(|word| is_topical(word)).for_each(|word| each(word_hash(word)));
 }
 

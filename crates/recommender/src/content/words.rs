@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use foldhash::HashSet;
+pub(crate) use tagcube_posts::is_unspaced;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -16,13 +17,6 @@ const LONGEST_WORD: usize = 48;
 /// They still count towards a score, where they tell languages and styles apart. But nothing is "about" them.
 static STOP_WORDS: LazyLock<HashSet<&str>> =
     LazyLock::new(|| include_str!("stop_words.txt").split_whitespace().collect());
-
-/// Scripts whose words are not set apart by spaces: Thai, Lao, Burmese, Khmer, kana and Han. Hangul is among
-/// them because it joins particles to its words.
-pub(crate) fn is_unspaced(c: char) -> bool {
-    matches!(c, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{3041}'..='\u{30fa}'
-        | '\u{30fc}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7a3}')
-}
 
 /// Hiragana, and the commonest function words of Chinese.
 fn is_particle(c: char) -> bool {

@@ -127,10 +127,14 @@ impl Index {
         self.content_index().map(|index| Arc::new(Content::new(self.cube(), index, self.1.as_ref())))
     }
 
-    /// What a sentence model reads for each link, the last saved first.
+    /// Every link, the last saved first, unless none has a title or an address.
+    pub fn newest_links(&self) -> &[LinkId] {
+        self.content_index().map_or(&[], ContentIndex::newest)
+    }
+
+    /// What a sentence model reads for each of those.
     pub fn sentences(&self) -> impl ExactSizeIterator<Item = String> {
-        let (cube, newest) = (self.cube(), self.content_index().map_or(&[][..], ContentIndex::newest));
-        newest.iter().map(|&link| sentence_of(cube.name(link), cube.title(link)))
+        self.newest_links().iter().map(|&link| sentence_of(self.cube().name(link), self.cube().title(link)))
     }
 
     /// A typed interest as the index spells it: a tag, or words that links are about. `None` if it is neither.
@@ -145,7 +149,8 @@ impl Index {
     /// The part of a scope that is about a topic, by tags and titles. Commas separate topics, of which any will do.
     pub fn about(&self, scope: Scope, typed: &str) -> Scope {
         let (cube, content, mut links) = (self.cube(), self.by_words().content(), Vec::new());
-        for phrase in typed.split(',').map(str::trim).take(MOST_TOPICS) {
+        let whole = Some(typed.trim()).filter(|whole| whole.contains(',') && cube.tag(whole).is_some());
+        for phrase in typed.split(',').map(str::trim).take(MOST_TOPICS).chain(whole) {
             links.extend(cube.tag(phrase).iter().flat_map(|&tag| cube.links_tagged(tag).ids));
             links.extend(content.iter().flat_map(|content| content.links_about(phrase)));
         }

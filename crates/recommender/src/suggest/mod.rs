@@ -33,7 +33,7 @@ rankers! {
 
 /// A tag ranker that is ready to answer for any profile of one index, from many threads.
 pub struct Suggester {
-    cube: Cube,
+    pub(crate) cube: Cube,
     scorer: TagScorer,
     popular: Vec<TagId>,
 }

@@ -66,7 +66,7 @@ fn a_private_change_rebuilds_nothing_and_a_small_public_one_trains_nothing() {
     add(&mut store, by("u2", page(0, 101)));
     assert_eq!(steps(folder, &store), UNTRAINED, "a new post");
     add(&mut store, by("u2", Post { note: "Worth a look".into(), ..page(0, 101) }));
-    assert_eq!(steps(folder, &store), [], "a note");
+    assert_eq!(steps(folder, &store), UNTRAINED, "a note, which search reads");
     add(&mut store, by("u2", Post { private: true, ..page(0, 101) }));
     assert_eq!(steps(folder, &store), UNTRAINED, "a post made private");
 }

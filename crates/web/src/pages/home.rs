@@ -27,7 +27,14 @@ struct Home {
 }
 
 pub fn page(Visit { view, .. }: &Visit) -> Result<Reply, Problem> {
-    let example: Vec<_> = view.common_tags().skip(2).step_by(4).take(3).map(|row| short(row.tag)).collect();
+    let example: Vec<_> = view
+        .common_tags()
+        .skip(2)
+        .step_by(4)
+        .filter(|row| !row.tag.contains(','))
+        .take(3)
+        .map(|row| short(row.tag))
+        .collect();
     let home = Home {
         counts: view.counts(),
         no_account: matches!(view.viewer(), Viewer::KeyHolder { name: None, .. })

@@ -2,7 +2,7 @@
 
 use tagcube_posts::host_of;
 use tagcube_query::{
-    Kind, Length, LinkRef, LinkRow, PageNumber, Paged, Popular, PostRow, User, UserRow, View,
+    Kind, Length, LinkRef, LinkRow, PageNumber, Paged, Popular, PostRow, User, UserRow, View, join_tags,
 };
 
 use crate::address;
@@ -12,6 +12,7 @@ use crate::wording::{counted, day, link_label, short};
 
 /// Under each link in a list.
 const TAGS_SHOWN: usize = 5;
+pub const MOST_TAGS: usize = 200;
 
 pub const PAGE_LENGTH: Length = Length(50);
 
@@ -48,7 +49,8 @@ impl Anchor {
 
     /// Leads to recommendations for the tags that were typed, with one of them put right.
     pub fn corrected_tag(typed: &str, wrong: &str, right: &str) -> Self {
-        let mend = |word| if word == wrong { right } else { word };
+        let quoted = join_tags([right]);
+        let mend = |word| if word == wrong { quoted.as_str() } else { word };
         let phrases =
             typed.split(',').map(|phrase| phrase.split_whitespace().map(mend).collect::<Vec<_>>().join(" "));
         Self::new(right, address::with("/recommend".into(), "tags", &phrases.collect::<Vec<_>>().join(",")))
@@ -59,8 +61,9 @@ impl Anchor {
     }
 }
 
+/// Those of one post, which are all shown, up to a number that no person types.
 pub fn tag_anchors<'a>(tags: impl Iterator<Item = &'a str>) -> Vec<Anchor> {
-    tags.take(TAGS_SHOWN).map(Anchor::tag).collect()
+    tags.take(MOST_TAGS).map(Anchor::tag).collect()
 }
 
 pub fn similar_people(view: &View, user: &User, space: Kind, n: usize) -> Result<Vec<Anchor>, Problem> {

@@ -56,7 +56,9 @@ pub fn failure(problem: &Problem, visit: Option<&Visit>) -> Reply {
             None => Anchor::new(name, address::named(unknown.kind.name(), name)),
         })
     });
-    let search = unknown.map(|unknown| address::with("/search".into(), "q", &unknown.name));
+    let search = unknown.map(|unknown| {
+        address::with("/search".into(), "q", clipped(&unknown.name, 200).trim_end_matches('…'))
+    });
     let (message, offers_upload) =
         (sentence(&problem.message), matches!(problem.status.as_u16(), 408 | 413 | 422));
     Reply::page(heading, &Failure { heading, message, nearest: nearest.collect(), search, offers_upload })

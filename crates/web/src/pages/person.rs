@@ -3,7 +3,7 @@
 use askama::Template;
 use tagcube_query::{Kind, Paged, StoredPost, User, View};
 
-use super::items::{Anchor, LinkItem, PAGE_LENGTH, Pager, cloud, page_number, similar_people};
+use super::items::{Anchor, LinkItem, MOST_TAGS, PAGE_LENGTH, Pager, cloud, page_number, similar_people};
 use super::recommendations::{Recipient, Recommendations};
 use crate::address;
 use crate::problem::Problem;
@@ -13,7 +13,6 @@ use crate::wording::{counted, day, grouped, short};
 const CLOUD_TAGS: usize = 45;
 const PEOPLE_SHOWN: usize = 6;
 const LATEST_POSTS: usize = 5;
-const TAGS_PER_POST: usize = 20;
 
 /// What stands above and beside both of a person's pages.
 struct PersonSummary<'a> {
@@ -98,11 +97,16 @@ impl<'a> PersonSummary<'a> {
 fn item(view: &View, post: &StoredPost) -> LinkItem {
     LinkItem {
         remark: post.note.clone(),
-        tags: post.tags.iter().take(TAGS_PER_POST).map(|tag| own_tag(&post.user, tag)).collect(),
+        tags: own_tags(&post.user, &post.tags),
         day: post.time.map(|time| day(time.0)),
         is_private: post.private,
         ..LinkItem::new(view, &post.link, &post.title, view.indexed_link(post))
     }
+}
+
+/// They lead to the person's posts, since a tag that is on private posts alone has no page.
+pub(super) fn own_tags(name: &str, tags: &[String]) -> Vec<Anchor> {
+    tags.iter().take(MOST_TAGS).map(|tag| own_tag(name, tag)).collect()
 }
 
 fn own_tag(name: &str, tag: &str) -> Anchor {

@@ -1,19 +1,19 @@
 //! A tag: its best links, the tags it goes with, and the people who know it best.
 
 use askama::Template;
-use tagcube_query::{AboutTag, LinkRow, Question, Similar, TagDetails, UserRow};
+use tagcube_query::{AboutTag, Error, LinkRow, Question, Similar, TagDetails, UserRow, View, join_tags};
 
-use super::items::{Anchor, LinkItem};
+use super::items::{Anchor, LinkItem, Pager, page_number};
 use crate::problem::Problem;
 use crate::visit::{Reply, Visit};
 use crate::wording::{counted, short};
 use crate::{address, params};
 
-const TAGS_SHOWN: &str = "12";
+const TAGS_SHOWN: usize = 12;
 const PEOPLE_SHOWN: usize = 10;
 
-/// One person's private word for something relates perfectly to all that they filed with it.
-const MIN_USERS: usize = 2;
+/// Fewer of someone's links than this say little of what they mean by a tag.
+const ENOUGH_LINKS: usize = 3;
 
 #[derive(Template)]
 #[template(path = "pages/tag.html")]
@@ -22,32 +22,33 @@ struct TagPage<'a> {
     users: usize,
     links: usize,
     best: Vec<LinkItem>,
+    pager: Pager,
     related: Vec<Anchor>,
     /// Each with the way to this page as they mean the tag.
     people: Vec<(Anchor, Anchor)>,
+    /// Their names, for the field to offer.
+    names: Vec<&'a str>,
     /// The person named by `for`, as typed.
     chosen: &'a str,
-    /// `None` if nobody has that name.
-    as_meant: Option<Vec<Anchor>>,
+    /// How many of their links it rests on, and the tags. `None` if nobody has that name.
+    as_meant: Option<(usize, Vec<Anchor>)>,
     /// The address of recommendations for someone who likes this tag.
     more: String,
 }
 
-pub fn page(Visit { view, params, .. }: &Visit) -> Result<Reply, Problem> {
-    let question: AboutTag = params.parse_with(&[("name", ""), ("n", "20")])?;
-    let TagDetails { tag: name, users, links, best_links, best_users } = question.answer(view)?;
+pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Result<Reply, Problem> {
+    let question = AboutTag { page: page_number(visit)?, ..params.parse_with(&[("name", ""), ("n", "20")])? };
+    let TagDetails { tag: name, users, links, best_links, mut best_users } = question.answer(view)?;
+    best_users.truncate(PEOPLE_SHOWN);
+    let chosen = params.get("for").unwrap_or_default();
     let meant_by = |tag: &str, user: &str| address::with(address::tag(tag), "for", user);
-    // The tags keep a person's point of view as one follows them.
-    let related = |user: &str| {
-        let min_users = MIN_USERS.min(users).to_string();
-        let asked =
-            [("kind", "tag"), ("name", name), ("for", user), ("min_users", &min_users), ("n", TAGS_SHOWN)];
-        let rows = params::parse::<Similar>(asked.into_iter())?.answer(view)?;
-        Ok::<_, Problem>(rows.iter().map(|row| Anchor::new(row.name, meant_by(row.name, user))).collect())
-    };
-    let as_meant = match params.get("for").map(related) {
-        Some(Err(problem)) if problem.unknown.is_some() => None,
-        found => found.transpose()?,
+    let as_meant = match params.get("for").map(|typed| view.user(typed)) {
+        None | Some(Err(Error::Unknown(..))) => None,
+        Some(user) => {
+            let (posts, tags) = view.tag_usage(&user?, name, TAGS_SHOWN)?;
+            // The tags keep a person's point of view as one follows them.
+            Some((posts, tags.into_iter().map(|tag| Anchor::new(tag, meant_by(tag, chosen))).collect()))
+        }
     };
     let best = |row: &LinkRow| LinkItem {
         remark: format!("{} gave it this tag", counted(row.users, "person")),
@@ -58,12 +59,37 @@ pub fn page(Visit { view, params, .. }: &Visit) -> Result<Reply, Problem> {
         name,
         users,
         links,
-        best: best_links.iter().map(best).collect(),
-        related: related("")?,
-        people: best_users.iter().take(PEOPLE_SHOWN).map(person).collect(),
-        chosen: params.get("for").unwrap_or_default(),
+        best: best_links.rows.iter().map(best).collect(),
+        pager: Pager::new(
+            &best_links,
+            &address::with(meant_by(name, chosen), "n", params.get("n").unwrap_or_default()),
+        ),
+        related: related(view, name)?.into_iter().map(Anchor::tag).collect(),
+        people: best_users.iter().map(person).collect(),
+        names: best_users
+            .iter()
+            .map(|row| row.user)
+            .filter(|name| address::usable(address::user(name)).is_some())
+            .collect(),
+        chosen,
         as_meant,
-        more: address::with("/recommend".into(), "tags", name),
+        more: address::with("/recommend".into(), "tags", &join_tags([name])),
     };
     Ok(Reply::page(name, &page))
+}
+
+/// One person's private word for something relates perfectly to all that they filed with it, so such tags only fill
+/// the list.
+fn related<'a>(view: &'a View, name: &str) -> Result<Vec<&'a str>, Problem> {
+    let mut tags = Vec::new();
+    for min_users in ["2", "1"] {
+        if tags.len() < TAGS_SHOWN {
+            let asked =
+                [("kind", "tag"), ("name", name), ("min_users", min_users), ("n", &TAGS_SHOWN.to_string())];
+            let mut rows = params::parse::<Similar>(asked.into_iter())?.answer(view)?;
+            rows.retain(|row| !tags.contains(&row.name));
+            tags.extend(rows.iter().map(|row| row.name).take(TAGS_SHOWN - tags.len()));
+        }
+    }
+    Ok(tags)
 }

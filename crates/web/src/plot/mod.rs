@@ -59,8 +59,15 @@ pub struct Series {
     /// For the legend, which a plot has if its series have names.
     pub name: String,
     pub pen: Pen,
-    pub is_joined: bool,
+    /// A line joins two points that are no further apart than this along x.
+    pub longest_step: f64,
     pub points: Vec<Point>,
+}
+
+impl Series {
+    fn lines(&self) -> impl Iterator<Item = &[Point]> {
+        self.points.chunk_by(|a, b| b.x - a.x <= self.longest_step).filter(|line| line.len() > 1)
+    }
 }
 
 /// Series over two axes.

@@ -166,7 +166,7 @@ impl Measure {
         };
         let curve = |ranker: &&Ranker| {
             let points = ranker.rows.iter().map(point).collect::<Option<_>>()?;
-            Some(Series { name: ranker.name.into(), pen: ranker.pen, is_joined: true, points })
+            Some(Series { name: ranker.name.into(), pen: ranker.pen, longest_step: f64::INFINITY, points })
         };
         let series = rankers.iter().map(curve).collect::<Option<_>>()?;
         let x_label = if depths == Scale::Log { "length of list, k (log)" } else { "length of list, k" };

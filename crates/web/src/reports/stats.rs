@@ -64,7 +64,8 @@ fn scatter(spread: &Distribution, thing: &str, figure: &str) -> Option<Plot> {
         Some(bin) => format!("figure {figure}; off the scale: {} with none", counted(bin.count, thing)),
         None => format!("figure {figure}"),
     };
-    let series = Series { name: String::new(), pen: Pen::Nth(0), is_joined: false, points: points.collect() };
+    let series =
+        Series { name: String::new(), pen: Pen::Nth(0), longest_step: 0.0, points: points.collect() };
     let (x, y) = (format!("{unit} (log)"), format!("{thing}s (log)"));
     let plot = Plot::new(&in_words(spread), &note, (&x, Scale::Log), (&y, Scale::Log), vec![series]);
     (!bins.is_empty()).then_some(plot)
@@ -79,7 +80,8 @@ fn arrivals(months: &[Month]) -> Option<Plot> {
             y: count(month) as f64,
             hint: format!("{}: {}", month.month, counted(count(month), &format!("new {noun}"))),
         });
-        Series { name: format!("{noun}s"), pen: Pen::Nth(n), is_joined: true, points: points.collect() }
+        // A log scale has no place for a month with none, so the line stops there.
+        Series { name: format!("{noun}s"), pen: Pen::Nth(n), longest_step: 1.0, points: points.collect() }
     });
     let note = match strays.last() {
         Some(last) => format!("figure 3.12; off the scale: a few stray dates up to {}", last.month),

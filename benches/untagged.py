@@ -1,0 +1,126 @@
+"""How often `suggest-tags --untagged` is right, and for how many posts it speaks.
+
+usage: untagged.py measure TAGCUBE DATA_DIR [--check]
+       untagged.py fit TAGCUBE DATA_DIR TAG_SIGNALS
+
+`measure` hides the tags of each person's latest fifth. `fit` drops that fifth, hides the one before it, and prints
+the weights for untagged/signals.rs in the recommender. TAG_SIGNALS is built by
+`cargo build --release --example tag_signals`. In both, a second store hides all the tags of every fourth person.
+
+--check  leaves out those, and fails under the floors
+"""
+
+import io
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+
+LEAST_POSTS = 20
+MOST_PEOPLE = 200
+# The share of first suggestions that are right, and of posts that get one.
+FLOORS = {"exports": (0.6, 0.3), "lobsters": (0.6, 0.3), "bibsonomy": (0.6, 0.3)}
+
+
+def load(data: Path, name: str) -> pd.DataFrame:
+    """The tagged posts, oldest first, with their tags as sets."""
+    file = data / (
+        "splits/bibsonomy-train.csv.gz" if name == "bibsonomy" else f"readers/{name}-history.csv.gz"
+    )
+    rows = pd.read_csv(file, dtype=str, keep_default_na=False).rename(columns={"tag": "tags", "item": "link"})
+    rows = rows[rows.tags != ""].reindex(columns=["user", "link", "title", "tags", "time"], fill_value="")
+    posts = rows.groupby(["user", "link"], as_index=False).agg(
+        {"title": "first", "tags": ",".join, "time": "min"}
+    )
+    return posts.sort_values("time", key=lambda times: times.astype(int), kind="stable")
+
+
+def is_latest(posts: pd.DataFrame) -> pd.Series:
+    people = posts.groupby("user")
+    size = people.link.transform("size")
+    return (people.cumcount(ascending=False) < size // 5) & (size >= LEAST_POSTS)
+
+
+def key(tag: str) -> str:
+    return "_".join(tag.lower().split())
+
+
+@contextmanager
+def hiding(
+    binary: str, posts: pd.DataFrame, is_new: bool
+) -> Iterator[tuple[str, dict[tuple[str, str], set[str]]]]:
+    """A data folder in which some people's posts are private, and the tags that are hidden there."""
+    is_asked = is_latest(posts)
+    people = sorted(set(posts.user[is_asked]))[:: 4 if is_new else 1][:MOST_PEOPLE]
+    is_asked &= posts.user.isin(people)
+    is_hidden = posts.user.isin(people) if is_new else is_asked
+    table = posts.assign(tags=posts.tags.mask(is_hidden, ""), private=is_hidden)
+    with tempfile.TemporaryDirectory() as data:
+        command = [binary, "import", "-", "--tag-separator", ",", "--data", data, "--quiet"]
+        subprocess.run(
+            command, input=table.to_csv(index=False), text=True, check=True, stdout=subprocess.DEVNULL
+        )
+        asked = posts[is_asked]
+        tags = (set(map(key, tags.split(","))) for tags in asked.tags)
+        yield data, dict(zip(zip(asked.user, asked.link, strict=True), tags, strict=True))
+
+
+def measure(binary: str, posts: pd.DataFrame, is_new: bool) -> tuple[int, float, float, float]:
+    """The posts asked about, the share with a suggestion, and the share of first ones that is right and claimed to be."""
+    firsts = []
+    with hiding(binary, posts, is_new) as (data, hidden):
+        for user in sorted({user for user, _ in hidden}):
+            command = [binary, "suggest-tags", "--untagged", "--user", user, "-n", "1", "--format", "json"]
+            rows = json.loads(subprocess.check_output([*command, "--data", data, "--quiet"]))
+            asked = (row for row in rows if (user, row["link"]) in hidden)
+            firsts += [(key(row["tag"]) in hidden[user, row["link"]], row["score"]) for row in asked]
+    right, claimed = np.mean(firsts, axis=0) if firsts else (np.nan, np.nan)
+    return len(hidden), len(firsts) / len(hidden), right, claimed
+
+
+def fit(binary: str, data: Path, tag_signals: str) -> None:
+    """Each set counts the same, and within it the people with no tag count for a quarter of the others."""
+    rows, labels, weights = [], [], []
+    for name in FLOORS:
+        posts = load(data, name)
+        for is_new in (False, True):
+            with hiding(binary, posts[~is_latest(posts)], is_new) as (folder, hidden):
+                names, *lines = map(
+                    json.loads, io.BytesIO(subprocess.check_output([tag_signals, f"{folder}/store.db"]))
+                )
+            for user, link, tag, signals in lines:
+                if (user, link) in hidden:
+                    rows.append(signals)
+                    labels.append(key(tag) in hidden[user, link])
+                    weights.append((250 if is_new else 1000) / len(hidden))
+    model = LogisticRegression(C=3, fit_intercept=False, max_iter=2000).fit(rows, labels, weights)
+    for signal, weight in zip(names, model.coef_[0], strict=True):
+        print(f'    ("{signal}", {weight:.2f}),')
+
+
+def main(task: str, binary: str, data: str, option: str = "") -> None:
+    if task == "fit":
+        return fit(binary, Path(data), option)
+    print(
+        "| Set | Earlier tags | Posts | With a suggestion | First is right | Mean score |\n|---|---|--:|--:|--:|--:|"
+    )
+    for name, floors in FLOORS.items():
+        for is_new in (False,) if option == "--check" else (False, True):
+            posts, spoken, right, claimed = measure(binary, load(Path(data), name), is_new)
+            earlier = "none" if is_new else "known"
+            print(
+                f"| {name} | {earlier} | {posts:,} | {spoken:.0%} | {right:.0%} | {claimed:.2f} |", flush=True
+            )
+            if option == "--check" and not (right >= floors[0] and spoken >= floors[1]):
+                sys.exit(f"{name} is under its floors, {floors}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

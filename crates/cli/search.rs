@@ -1,0 +1,123 @@
+//! `search`.
+
+use std::fmt::Write as _;
+use std::io::{IsTerminal, Write as _};
+
+use serde::Serialize;
+use tagcube_query::{Excerpt, Found, FoundLink, Freshness, Length, Match, PageNumber, Search, Time, View};
+use tagcube_web::age;
+
+use crate::context::Context;
+use crate::dataset::{store, with_any_view};
+use crate::exit::Usage;
+use crate::output::{Format, Report, printable, shown};
+use crate::ui::count;
+
+/// Find links by the words of their titles, addresses, tags and notes
+///
+/// Case and accents do not matter, and the start of a word is enough. Narrow a search with tag:NAME, site:HOST,
+/// user:NAME and "a phrase". With a sentence model, links that only mean the same follow at the end.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tagcube search wood kiln --mine
+  tagcube search glaze user:me --mine        (only your own)
+  tagcube search tag:rust site:example.org --page 2
+  tagcube search https://example.org/kilns")]
+pub struct SearchArgs {
+    /// What to look for
+    #[arg(value_name = "WORDS", required = true)]
+    words: Vec<String>,
+    /// Add your private posts, and put your own first
+    #[arg(long)]
+    mine: bool,
+    /// How many links
+    #[arg(short, default_value = "10")]
+    n: Length,
+    /// Which page of that many
+    #[arg(long, value_name = "N", default_value = "1")]
+    page: PageNumber,
+}
+
+/// A [`FoundLink`] with its tags in one cell.
+#[derive(Default, Serialize)]
+struct CsvRow<'a> {
+    rank: usize,
+    link: &'a str,
+    title: &'a str,
+    tags: String,
+    users: usize,
+    time: Option<Time>,
+}
+
+impl SearchArgs {
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        anyhow::ensure!(context.format != Format::Atom, Usage::no_feed());
+        store(context)?;
+        with_any_view(context, Freshness::MayLag, |view| self.answer(context, &view))
+    }
+
+    fn answer(&self, context: &Context, view: &View) -> anyhow::Result<()> {
+        let owner = self.mine.then(|| view.own_person(None)).transpose()?;
+        let found = Search { q: self.words.join(" "), n: self.n, page: self.page }.answer_for(view, owner)?;
+        let (rows, format) = (&found.links.rows, context.format);
+        if format == Format::Table {
+            let is_styled = std::io::stdout().is_terminal() && console::colors_enabled();
+            std::io::stdout().write_all(listing(&found, is_styled, view.now).as_bytes())?;
+        } else {
+            let mut report = Report::of::<CsvRow>(format, None)?;
+            report.append(match format {
+                Format::Json => format.encode([Vec::from_iter(rows)])?,
+                _ => format.encode([rows.iter().map(csv_row).collect()])?,
+            })?;
+            report.finish()?;
+        }
+        let (links, page, pages) = (count(found.total, "link"), found.links.number, found.links.last);
+        match found.total {
+            0 => context.ui.note(
+                "No title, address, tag or note has all of that. Try fewer words, or the start of one.",
+            ),
+            _ if page < pages => context.ui.note(format!("{links} in all; --page {} goes on.", page + 1)),
+            _ if page > pages => context.ui.note(format!("{links} in all, which end on page {pages}.")),
+            _ => {}
+        }
+        if !self.mine && context.data_folder().has_hidden_posts_of_me()? {
+            context.ui.note("Your private posts were not searched; --mine adds them.");
+        }
+        Ok(())
+    }
+}
+
+fn csv_row(FoundLink { rank, link, title, tags, users, time, .. }: &FoundLink) -> CsvRow<'_> {
+    CsvRow { rank: *rank, link, title, tags: tags.join(","), users: *users, time: *time }
+}
+
+/// A link is useless cut short, so each gets a line of its own.
+fn listing(Found { links, matches, .. }: &Found, is_styled: bool, now: i64) -> String {
+    let marked = |excerpt: &Excerpt| {
+        let piece = |(text, matches)| {
+            console::style(printable(text)).bold().yellow().force_styling(is_styled && matches).to_string()
+        };
+        excerpt.pieces().map(piece).collect::<String>()
+    };
+    let digits = links.rows.last().map_or(1, |last| last.rank.to_string().len());
+    let mut out = String::new();
+    for (row, why @ Match { note, tags, .. }) in links.rows.iter().zip(matches) {
+        let is_whole = why.link.pieces().map(|(text, _)| text).collect::<String>() == row.link;
+        let facts = [
+            why.own.then(|| if why.private { "yours, private" } else { "yours" }.into()),
+            (row.users > 0).then(|| format!("saved by {}", row.users)),
+            row.time.map(|time| age(time.0, now)),
+            why.by_meaning.then(|| "close in meaning".into()),
+        ];
+        let facts = format!("[{}]", facts.into_iter().flatten().collect::<Vec<String>>().join(", "));
+        let lines = [
+            marked(&why.title),
+            if is_whole { marked(&why.link) } else { shown(&row.link) },
+            note.as_ref().map(marked).unwrap_or_default(),
+            tags.iter().map(marked).chain([facts]).collect::<Vec<_>>().join("  "),
+        ];
+        let lines: Vec<String> = lines.into_iter().filter(|line| !line.trim().is_empty()).collect();
+        let _ = writeln!(out, "{:digits$}. {}", row.rank, lines.join(&format!("\n{:digits$}  ", "")));
+    }
+    out
+}

@@ -1,0 +1,192 @@
+//! The steps of one search: the viewer's own posts, then everyone's, then links that only mean the same.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use tagcube_posts::Post;
+use tagcube_recommender::sentence_of;
+use tagcube_search::{Hit, Hits, PostIndex, Query, link_id};
+use tagcube_store::{AccountId, ME, Person, Snapshot};
+
+use super::vectors::{EncodedLink, LinkVectors};
+use crate::error::Error;
+use crate::text_model::TextModel;
+use crate::view::View;
+
+/// Past these, titles that share no word with the query are mostly noise.
+const MOST_BY_MEANING: usize = 20;
+
+/// A link that was found, by the post that says why.
+pub struct Finding {
+    pub source: String,
+    /// For a stranger's link that was found by meaning, it has nothing but the link.
+    pub post: Post,
+    pub is_own: bool,
+    pub is_by_meaning: bool,
+    /// How many public posts of it fit, of which the cube may lack some.
+    pub public_posts: usize,
+}
+
+pub struct Finder<'a> {
+    pub view: &'a View,
+    pub snapshot: &'a Snapshot<'a>,
+    pub public: Arc<PostIndex>,
+    /// Whose private posts are searched too.
+    pub owner: Option<Person>,
+    pub query: &'a Query,
+}
+
+/// What fits among the owner's posts, and among everyone's without those links.
+struct Matched {
+    own: Hits,
+    public: Hits,
+}
+
+/// All that a search found, of which a page is then read.
+pub struct Findings<'a> {
+    finder: Finder<'a>,
+    own_index: Option<Arc<PostIndex>>,
+    matched: Matched,
+    by_meaning: Vec<EncodedLink>,
+}
+
+impl<'a> Finder<'a> {
+    pub fn find(self) -> Result<Findings<'a>, Error> {
+        let own_indexes = &self.view.dataset.prepared.own_post_indexes;
+        let open = |owner: &Person| {
+            own_indexes.get_or_make(self.key(owner), || PostIndex::of_owner(self.snapshot, &owner.accounts))
+        };
+        let (own_index, accounts) = (self.owner.as_ref().map(open).transpose()?, self.accounts()?);
+        let search = |query: &Query| {
+            let own = own_index.as_ref().map_or(Ok(Hits::default()), |own| own.search(query, &accounts))?;
+            let mut public = self.public.search(query, &accounts)?;
+            public.remove(&own);
+            Ok::<_, Error>(Matched { own, public })
+        };
+        let (matched, mut by_meaning) = (search(self.query)?, self.by_meaning()?);
+        let is_filtered = self.query.has_filters() && !by_meaning.is_empty();
+        let (allowed, mut seen) =
+            (is_filtered.then(|| search(&self.query.filters())).transpose()?, HashSet::new());
+        by_meaning.retain(|near| {
+            let id = link_id(&near.link, &near.source);
+            let is_in = |Matched { own, public }: &Matched| own.get(id).or(public.get(id)).is_some();
+            !is_in(&matched) && allowed.as_ref().is_none_or(is_in) && seen.insert(id)
+        });
+        by_meaning.truncate(MOST_BY_MEANING);
+        Ok(Findings { finder: self, own_index, matched, by_meaning })
+    }
+
+    /// Of what is cached for one person.
+    fn key(&self, owner: &Person) -> String {
+        format!("{} {}", self.snapshot.revision(), owner.name)
+    }
+
+    /// Those of `user:`.
+    fn accounts(&self) -> Result<Vec<AccountId>, Error> {
+        let mut accounts = Vec::new();
+        for typed in &self.query.users {
+            let people = self.view.folder().settings.people_near(self.snapshot, typed)?;
+            let me = (typed == ME)
+                .then(|| self.owner.clone().or_else(|| self.view.own_person(None).ok()))
+                .flatten();
+            let named =
+                me.as_ref().map_or_else(|| people.all_called(typed, self.owner.as_ref()), |me| vec![me]);
+            accounts.extend(named.into_iter().flat_map(|person| &person.accounts).map(|account| account.id));
+        }
+        Ok(accounts)
+    }
+
+    /// The nearest first, and of two that are as near the owner's.
+    fn by_meaning(&self) -> Result<Vec<EncodedLink>, Error> {
+        let Some(model) = self.view.dataset.model.as_deref().filter(|_| self.query.is_loose()) else {
+            return Ok(Vec::new());
+        };
+        let Some(Some(typed)) = model.encode(&[self.query.text()]).and_then(|mut one| one.pop()) else {
+            return Ok(Vec::new());
+        };
+        let vectors = [self.own_vectors(model)?, Some(self.public_vectors(model)?)];
+        let mut near: Vec<_> = vectors.iter().flatten().flat_map(|vectors| vectors.near(&typed)).collect();
+        near.sort_by_key(|(_, cosine)| Reverse(cosine.to_bits()));
+        Ok(near.into_iter().map(|(link, _)| link.clone()).collect())
+    }
+
+    fn public_vectors(&self, model: &TextModel) -> Result<Arc<LinkVectors>, Error> {
+        let (dataset, cube) = (&self.view.dataset, self.view.cube());
+        let links = dataset.index.newest_links().iter().map(|&link| EncodedLink {
+            link: cube.name(link).into(),
+            source: cube.source_of(link).unwrap_or_default().into(),
+            account: None,
+        });
+        dataset
+            .prepared
+            .link_vectors
+            .get_or_make(String::new(), || Ok(LinkVectors::new(model, links.zip(dataset.index.sentences()))))
+    }
+
+    fn own_vectors(&self, model: &TextModel) -> Result<Option<Arc<LinkVectors>>, Error> {
+        let Some(owner) = &self.owner else { return Ok(None) };
+        let make = || {
+            let mut posts = Vec::new();
+            for account in &owner.accounts {
+                posts.extend(self.snapshot.own_posts(account.id)?.into_iter().map(|post| (account, post)));
+            }
+            posts.sort_by_key(|(_, post)| Reverse(post.time));
+            let links = posts.into_iter().map(|(account, Post { link, title, .. })| {
+                let sentence = sentence_of(&link, &title);
+                (EncodedLink { link, source: account.source.clone(), account: Some(account.id) }, sentence)
+            });
+            Ok(LinkVectors::new(model, links))
+        };
+        self.view.dataset.prepared.own_link_vectors.get_or_make(self.key(owner), make).map(Some)
+    }
+}
+
+impl Findings<'_> {
+    pub fn len(&self) -> usize {
+        self.matched.own.len() + self.matched.public.len() + self.by_meaning.len()
+    }
+
+    /// Those at some places, from 0. Each post is read from the store as it is now.
+    pub fn read(&self, places: &[usize]) -> Result<Vec<Finding>, Error> {
+        let Matched { own, public } = &self.matched;
+        let end = places.last().map_or(0, |last| last + 1);
+        let (own_hits, public_hits) = (own.best(end), public.best(end.saturating_sub(own.len())));
+        let mut findings = Vec::new();
+        for &place in places {
+            findings.extend(match (&self.own_index, place.checked_sub(own.len())) {
+                (Some(index), None) => self.by_words(index, &own_hits[place], true)?,
+                (_, Some(place)) if place < public.len() => {
+                    self.by_words(&self.finder.public, &public_hits[place], false)?
+                }
+                _ => self.by_meaning(&self.by_meaning[place - own.len() - public.len()])?,
+            });
+        }
+        Ok(findings)
+    }
+
+    fn by_words(&self, index: &PostIndex, hit: &Hit, is_own: bool) -> Result<Option<Finding>, Error> {
+        let (Finder { view, snapshot, .. }, account, link) =
+            (&self.finder, hit.account, index.spelling(hit)?);
+        let (post, public_posts) = match is_own {
+            true => (snapshot.own_post(account, &link)?, 0),
+            false => {
+                (snapshot.visible_post(account, &link, view.folder().settings.policy())?, hit.posts as usize)
+            }
+        };
+        let source = snapshot.account(account)?.map(|account| account.source).unwrap_or_default();
+        Ok(post.map(|post| Finding { source, post, is_own, is_by_meaning: false, public_posts }))
+    }
+
+    fn by_meaning(
+        &self,
+        EncodedLink { link, source, account }: &EncodedLink,
+    ) -> Result<Option<Finding>, Error> {
+        let post = match account {
+            Some(account) => self.finder.snapshot.own_post(*account, link)?,
+            None => Some(Post { link: link.clone(), ..Post::default() }),
+        };
+        let (source, is_own) = (source.clone(), account.is_some());
+        Ok(post.map(|post| Finding { source, post, is_own, is_by_meaning: true, public_posts: 0 }))
+    }
+}

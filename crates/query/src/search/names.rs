@@ -1,0 +1,88 @@
+//! Finding people and tags by parts of their names.
+
+use tagcube_recommender::{AnyId, Cube, Kind};
+use tagcube_search::folded;
+
+use crate::leaders::greatest;
+
+/// How well a name holds the words of a query.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    /// As "crust" holds "rust".
+    Inside,
+    AtStarts,
+    Exact,
+}
+
+impl Fit {
+    fn of(name: &str, words: &[&str]) -> Option<Self> {
+        let fit_at =
+            |(at, _)| if name[..at].ends_with(char::is_alphanumeric) { Self::Inside } else { Self::AtStarts };
+        let worst = words.iter().map(|word| name.match_indices(word).map(fit_at).max()).min()?;
+        if name.split([' ', '_']).eq(words.iter().copied()) { Some(Self::Exact) } else { worst }
+    }
+}
+
+/// A signature for each name. A name holds a word only if its signature has all the word's bits, so a search reads
+/// few names.
+pub struct Names {
+    users: Vec<u128>,
+    tags: Vec<u128>,
+}
+
+impl Names {
+    pub fn new(cube: &Cube) -> Self {
+        let signatures = |kind| cube.ids(kind).map(|id| signature(&folded(cube.name(id)))).collect();
+        Self { users: signatures(Kind::User), tags: signatures(Kind::Tag) }
+    }
+
+    /// Up to `n` users, or else tags, that hold every word: the best fits first, then the most popular.
+    pub fn search(&self, cube: &Cube, kind: Kind, typed: &str, n: usize) -> Vec<AnyId> {
+        let typed = folded(typed);
+        let words: Vec<&str> = typed.split_whitespace().collect();
+        let wanted = words.iter().fold(0, |bits, word| bits | signature(word));
+        let signatures = if kind == Kind::User { &self.users } else { &self.tags };
+        let size = |id: AnyId| id.user().map_or(cube.popularity(id), |user| cube.links_of(user).len());
+        let likely = cube.ids(kind).zip(signatures).filter(|&(_, bits)| bits & wanted == wanted);
+        greatest(
+            likely.filter_map(|(id, _)| Some(((Fit::of(&folded(cube.name(id)), &words)?, size(id)), id))),
+            n,
+        )
+    }
+}
+
+/// One of 128 bits for each run of three bytes, chosen by Knuth's multiplicative hash.
+fn signature(text: &str) -> u128 {
+    let bit = |run: &[u8]| u32::from_le_bytes([run[0], run[1], run[2], 0]).wrapping_mul(2_654_435_761) >> 25;
+    text.as_bytes().windows(3).fold(0, |bits, run| bits | 1 << bit(run))
+}
+
+#[cfg(test)]
+mod tests {
+    use tagcube_posts::Post;
+    use tagcube_recommender::{Posts, Settings};
+
+    use super::*;
+
+    #[test]
+    fn the_very_name_comes_first_and_a_word_s_start_before_a_more_popular_middle() {
+        let mut posts = Posts::default();
+        for (user, tags) in
+            [("ann", ["crust", "rusty"]), ("bob", ["crust", "Rüst"]), ("cy", ["crust", "rusty"])]
+        {
+            posts.add(
+                user,
+                "local",
+                Post { link: "a".into(), tags: tags.map(String::from).into(), ..Post::default() },
+            );
+        }
+        let cube = Cube::build(&posts, &Settings::default(), 0).unwrap();
+        let found = |typed| {
+            Vec::from_iter(
+                Names::new(&cube).search(&cube, Kind::Tag, typed, 5).into_iter().map(|id| cube.name(id)),
+            )
+        };
+        assert_eq!(found("RUST"), ["Rüst", "rusty", "crust"]);
+        assert_eq!((found("us ty"), found("rust x").len(), found(" ").len()), (vec!["rusty"], 0, 0));
+    }
+}

@@ -1,0 +1,59 @@
+//! A tag as one person uses it: what else is said of the links that they have under it.
+//!
+//! The thesis's formula in `meaning` adds the same vocabulary of the person's peers to every tag, and so hardly tells
+//! two senses of one word apart. This goes by nothing but the posts that the word is on.
+
+use crate::cube::{Cube, Kind, TagId};
+use crate::profile::{Profile, ProfilePost};
+use crate::sparse::{Accumulator, best};
+
+/// The latest of the person's posts that are read, and the most savers of each.
+const POSTS_READ: usize = 500;
+const SAVERS_READ: usize = 50;
+
+/// What a tag goes with for one person.
+pub struct Usage {
+    /// How many of their posts that rests on.
+    pub posts: usize,
+    /// The best first, each with a score from 0 to 1.
+    pub tags: Vec<(TagId, f32)>,
+}
+
+impl Usage {
+    /// Goes by the person's posts that have the tag or, if there is none, by those to whose links others gave it.
+    /// A tag scores the share of them that it is on, where the person and the link's other savers have half a say
+    /// each, times its rarity.
+    pub fn of(cube: &Cube, profile: &Profile, tag: TagId, n: usize, min_users: usize) -> Self {
+        let latest = |has_it: &dyn Fn(&ProfilePost) -> bool| {
+            Vec::from_iter(profile.posts.iter().rev().filter(|post| has_it(post)).take(POSTS_READ))
+        };
+        let mut posts = latest(&|post| post.tags.binary_search(&tag).is_ok());
+        if posts.is_empty() {
+            posts = latest(&|post| post.link.is_some_and(|link| cube.tags_on(link).get(tag) > 0.0));
+        }
+        let (mut shares, half) = (Accumulator::new(cube.len(Kind::Tag)), 0.5 / posts.len() as f64);
+        for post in &posts {
+            shares.add_to(&post.tags, half);
+            let savers = post
+                .link
+                .iter()
+                .flat_map(|&link| cube.sample_of_posts_on(link, cube.savers(link).len() / SAVERS_READ + 1));
+            let others = Vec::from_iter(
+                savers.filter(|other| Some(other.user) != profile.owner && !other.tags.is_empty()),
+            );
+            others.iter().for_each(|other| shares.add_to(other.tags, half / others.len() as f64));
+        }
+        // Or `toread` and `web` would lead everyone's list.
+        let idf = |links: usize| (cube.len(Kind::Link) as f64 / links as f64).ln_1p();
+        let wanted = shares
+            .take()
+            .into_iter()
+            .filter(|&(other, _)| other != tag && cube.popularity(other) >= min_users);
+        let scores =
+            wanted.map(|(other, share)| (other, share * idf(cube.links_tagged(other).ids.len()) / idf(1)));
+        Self {
+            posts: posts.len(),
+            tags: best(scores, n).into_iter().map(|(other, score)| (other, score as f32)).collect(),
+        }
+    }
+}

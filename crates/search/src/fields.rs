@@ -1,0 +1,156 @@
+//! A post as a document of the index.
+
+use std::borrow::Cow;
+
+use percent_encoding::percent_decode_str;
+use tagcube_posts::{Post, host_key, host_of, is_web_link, link_key, tag_key, without_fragment};
+use tagcube_store::Account;
+use tantivy::schema::{
+    FAST, Field, INDEXED, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions,
+};
+use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
+use tantivy::{Index, TantivyDocument};
+use twox_hash::XxHash3_64;
+
+use crate::words::{folded, spans, word};
+
+pub const LINK_ID: &str = "link_id";
+pub const ACCOUNT: &str = "account";
+pub const TIME: &str = "time";
+const TOKENIZER: &str = "words";
+
+#[derive(Clone, Copy)]
+pub struct Fields {
+    pub title: Field,
+    pub tag_words: Field,
+    pub address: Field,
+    pub note: Field,
+    /// Each whole, as [`tag_term`] spells it.
+    pub tag: Field,
+    /// The host, and each domain above it.
+    pub site: Field,
+    /// The [`link_id`] without a fragment.
+    pub page_id: Field,
+    pub link_id: Field,
+    /// 0 where it is not known.
+    pub time: Field,
+    /// With the next, the post's key in the store. All that is shown comes from there.
+    pub account: Field,
+    pub link: Field,
+}
+
+impl Fields {
+    pub fn new() -> (Self, Schema) {
+        let indexing = TextFieldIndexing::default;
+        let words =
+            indexing().set_tokenizer(TOKENIZER).set_index_option(IndexRecordOption::WithFreqsAndPositions);
+        let whole = indexing().set_tokenizer("raw").set_fieldnorms(false);
+        let [words, whole] = [words, whole].map(|how| TextOptions::default().set_indexing_options(how));
+        let mut schema = Schema::builder();
+        let fields = Self {
+            title: schema.add_text_field("title", words.clone()),
+            tag_words: schema.add_text_field("tag_words", words.clone()),
+            address: schema.add_text_field("address", words.clone()),
+            note: schema.add_text_field("note", words),
+            tag: schema.add_text_field("tag", whole.clone()),
+            site: schema.add_text_field("site", whole),
+            page_id: schema.add_u64_field("page_id", INDEXED),
+            link_id: schema.add_u64_field(LINK_ID, FAST),
+            time: schema.add_i64_field(TIME, FAST),
+            account: schema.add_i64_field(ACCOUNT, INDEXED | FAST),
+            link: schema.add_text_field("link", STORED),
+        };
+        (fields, schema.build())
+    }
+
+    pub fn document(&self, account: &Account, post @ Post { link, .. }: &Post) -> TantivyDocument {
+        let mut document = TantivyDocument::new();
+        document.add_text(self.title, &post.title);
+        document.add_text(self.address, readable(link));
+        document.add_text(self.note, &post.note);
+        for tag in &post.tags {
+            document.add_text(self.tag_words, tag);
+            document.add_text(self.tag, tag_term(tag));
+        }
+        if let Some(host) = host_of(link) {
+            let site = site_term(&host);
+            let starts = site.match_indices('.').map(|(dot, _)| dot + 1).take(MOST_LABELS);
+            starts.chain([0]).for_each(|start| document.add_text(self.site, &site[start..]));
+        }
+        let (id, page) = (link_id(link, &account.source), without_fragment(link));
+        document.add_u64(self.page_id, if page == link { id } else { link_id(page, "") });
+        document.add_u64(self.link_id, id);
+        document.add_i64(self.time, post.time.unwrap_or(0));
+        document.add_i64(self.account, account.id.0);
+        document.add_text(self.link, link);
+        document
+    }
+}
+
+/// DNS allows no more, and each is the start of a copy of the host.
+const MOST_LABELS: usize = 127;
+
+/// A number for a link that is the same for all its spellings. `source` matters only to a plain id.
+pub fn link_id(link: &str, source: &str) -> u64 {
+    XxHash3_64::oneshot(link_key(link, source).as_bytes())
+}
+
+pub fn tag_term(tag: &str) -> String {
+    folded(&tag_key(tag, false))
+}
+
+/// Without its port.
+pub fn site_term(host: &str) -> String {
+    let key = host_key(host);
+    key.rsplit_once(':')
+        .filter(|(_, port)| port.parse::<u16>().is_ok())
+        .map_or(&*key, |(name, _)| name)
+        .to_owned()
+}
+
+/// Without the scheme, which every link has, and with its escapes read.
+fn readable(link: &str) -> Cow<'_, str> {
+    let rest = link.split_once("://").filter(|_| is_web_link(link)).map_or(link, |(_, rest)| rest);
+    percent_decode_str(rest).decode_utf8_lossy()
+}
+
+/// An index's files name their tokenizer, and do not hold it.
+pub fn with_tokenizer(index: Index) -> Index {
+    index.tokenizers().register(TOKENIZER, Words);
+    index
+}
+
+#[derive(Clone)]
+struct Words;
+
+struct WordStream<'a> {
+    text: &'a str,
+    token: Token,
+}
+
+impl Tokenizer for Words {
+    type TokenStream<'a> = WordStream<'a>;
+
+    fn token_stream<'a>(&'a mut self, text: &'a str) -> WordStream<'a> {
+        WordStream { text, token: Token::default() }
+    }
+}
+
+impl TokenStream for WordStream<'_> {
+    fn advance(&mut self) -> bool {
+        let (from, token) = (self.token.offset_to, &mut self.token);
+        let Some(span) = spans(&self.text[from..]).next() else { return false };
+        (token.offset_from, token.offset_to) = (from + span.start, from + span.end);
+        token.position = token.position.wrapping_add(1);
+        token.text = word(&self.text[token.offset_from..token.offset_to]);
+        true
+    }
+
+    fn token(&self) -> &Token {
+        &self.token
+    }
+
+    fn token_mut(&mut self) -> &mut Token {
+        &mut self.token
+    }
+}

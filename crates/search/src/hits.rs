@@ -1,0 +1,82 @@
+//! From the posts that fit to links, in order.
+
+use foldhash::HashMap;
+use tagcube_store::AccountId;
+use tantivy::DocAddress;
+
+/// A link's score rises by this share of its best post's for each factor of e in the posts that fit.
+const WEIGHT_OF_POSTS: f32 = 0.15;
+
+/// A link, by the post of it that fits best.
+#[derive(Clone, Copy)]
+pub struct Hit {
+    /// Its [`crate::link_id`].
+    pub link: u64,
+    /// How many posts of it fit.
+    pub posts: u32,
+    pub(crate) score: f32,
+    /// Of the latest of them.
+    pub(crate) time: i64,
+    /// Whose the best is. Of posts that fit as well, it is the earliest account's, whichever thread indexed them.
+    pub account: AccountId,
+    pub(crate) best_post: DocAddress,
+}
+
+/// The links that a search found.
+#[derive(Default)]
+pub struct Hits {
+    by_link: HashMap<u64, Hit>,
+    /// Of the links that are one page, this is the one whose fragment was typed.
+    pub(crate) typed: Vec<u64>,
+}
+
+impl Hits {
+    pub(crate) fn with_capacity(links: usize) -> Self {
+        Self { by_link: HashMap::with_capacity_and_hasher(links, Default::default()), typed: Vec::new() }
+    }
+
+    pub(crate) fn add(&mut self, post: Hit) {
+        let merge = |known: &mut Hit| {
+            let best = if (post.score, known.account) > (known.score, post.account) { post } else { *known };
+            *known = Hit { posts: known.posts + 1, time: known.time.max(post.time), ..best };
+        };
+        self.by_link.entry(post.link).and_modify(merge).or_insert(post);
+    }
+
+    /// How many links there are.
+    pub fn len(&self) -> usize {
+        self.by_link.len()
+    }
+
+    /// Whether there is none.
+    pub fn is_empty(&self) -> bool {
+        self.by_link.is_empty()
+    }
+
+    /// The hit of a [`crate::link_id`].
+    pub fn get(&self, link: u64) -> Option<Hit> {
+        self.by_link.get(&link).copied()
+    }
+
+    /// Takes out the links that another search has.
+    pub fn remove(&mut self, others: &Self) {
+        others.by_link.keys().for_each(|link| _ = self.by_link.remove(link));
+    }
+
+    /// The first `n`: by fit, then by the number of posts that fit, then the latest.
+    pub fn best(&self, n: usize) -> Vec<Hit> {
+        let key = |hit: &Hit| {
+            let gain = if hit.posts > 1 { WEIGHT_OF_POSTS * (hit.posts as f32).ln() } else { 0.0 };
+            // Scores are not negative, so their bits sort as they do.
+            let score = (hit.score * (1.0 + gain)).to_bits();
+            std::cmp::Reverse((self.typed.contains(&hit.link), score, hit.posts, hit.time, hit.link))
+        };
+        let mut keys: Vec<_> = self.by_link.values().map(key).collect();
+        if keys.len() > n {
+            keys.select_nth_unstable(n);
+            keys.truncate(n);
+        }
+        keys.sort_unstable();
+        keys.iter().filter_map(|key| self.get(key.0.4)).collect()
+    }
+}

@@ -1,0 +1,124 @@
+//! Writing posts to an index, and searching it.
+
+use tagcube_posts::Post;
+use tagcube_store::{Account, AccountId, Policy, Snapshot};
+use tantivy::indexer::UserOperation;
+use tantivy::query::{EnableScoring, Query as _};
+use tantivy::schema::Value;
+use tantivy::{DocAddress, Index, ReloadPolicy, Searcher, TantivyDocument};
+
+use crate::error::Error;
+use crate::fields::{ACCOUNT, Fields, LINK_ID, TIME, link_id, with_tokenizer};
+use crate::hits::{Hit, Hits};
+use crate::matching::matcher;
+use crate::query::Query;
+
+/// In bytes, for each thread. Whenever it is full, a segment is written.
+const WRITER_MEMORY: usize = 128 << 20;
+/// One reader of the store keeps no more than these busy.
+const MOST_THREADS: usize = 4;
+/// Handing posts to those threads one by one costs a tenth of the time. The engine queues up to 10,000 such batches.
+const POSTS_AT_ONCE: usize = 16;
+
+/// Is given posts, each with its account.
+pub(crate) type EachPost<'a> = dyn FnMut(&Account, &Post) + 'a;
+
+/// Some posts as they were at one moment, ready for searches from many threads.
+pub struct PostIndex {
+    fields: Fields,
+    searcher: Searcher,
+}
+
+impl PostIndex {
+    /// The posts of these accounts, with the private ones: for their owner's eyes only.
+    pub fn of_owner(snapshot: &Snapshot, accounts: &[Account]) -> Result<Self, Error> {
+        Self::in_memory(|each| {
+            for account in accounts {
+                snapshot.own_posts(account.id)?.iter().for_each(|post| each(account, post));
+            }
+            Ok(())
+        })
+    }
+
+    /// Everyone's visible posts, for someone who cannot write to the folder.
+    pub fn of_everyone(snapshot: &Snapshot, policy: Policy) -> Result<Self, Error> {
+        Self::in_memory(|each| visible_posts(snapshot, policy, each))
+    }
+
+    fn in_memory(posts: impl FnOnce(&mut EachPost) -> Result<(), Error>) -> Result<Self, Error> {
+        let index = with_tokenizer(Index::create_in_ram(Fields::new().1));
+        add(&index, "", posts)?;
+        Self::new(&index)
+    }
+
+    pub(crate) fn new(index: &Index) -> Result<Self, Error> {
+        let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
+        Ok(Self { fields: Fields::new().0, searcher: reader.searcher() })
+    }
+
+    /// Every link that has a post which fits. `accounts` are those of the query's users.
+    pub fn search(&self, query: &Query, accounts: &[AccountId]) -> Result<Hits, Error> {
+        let scoring = EnableScoring::enabled_from_searcher(&self.searcher);
+        let weight = matcher(&self.fields, query, accounts).weight(scoring)?;
+        let mut segments = Vec::new();
+        for segment in self.searcher.segment_readers() {
+            let mut posts = Vec::new();
+            weight.for_each(segment, &mut |post, score| posts.push((post, score)))?;
+            segments.push((segment.fast_fields(), posts));
+        }
+        let mut hits = Hits::with_capacity(segments.iter().map(|(_, posts)| posts.len()).sum());
+        hits.typed = query.terms.iter().filter_map(|term| Some(link_id(&term.address()?, ""))).collect();
+        for (segment, (columns, posts)) in (0..).zip(segments).filter(|(_, (_, posts))| !posts.is_empty()) {
+            let (links, times, accounts) =
+                (columns.u64(LINK_ID)?.values, columns.i64(TIME)?.values, columns.i64(ACCOUNT)?.values);
+            for (post, score) in posts {
+                let (link, time, account) =
+                    (links.get_val(post), times.get_val(post), AccountId(accounts.get_val(post)));
+                hits.add(Hit {
+                    link,
+                    posts: 1,
+                    score,
+                    time,
+                    account,
+                    best_post: DocAddress::new(segment, post),
+                });
+            }
+        }
+        Ok(hits)
+    }
+
+    /// The link of one of this index's hits, as its best post spells it.
+    pub fn spelling(&self, hit: &Hit) -> Result<String, Error> {
+        let document: TantivyDocument = self.searcher.doc(hit.best_post)?;
+        Ok(document.get_first(self.fields.link).and_then(|value| value.as_str()).unwrap_or_default().into())
+    }
+}
+
+pub(crate) fn visible_posts(snapshot: &Snapshot, policy: Policy, each: &mut EachPost) -> Result<(), Error> {
+    for account in snapshot.accounts()? {
+        snapshot.visible_posts(account.id, policy, |post| each(&account, post))?;
+    }
+    Ok(())
+}
+
+/// Adds all of some posts or none, and with them a `label` of what the index now holds.
+pub(crate) fn add(
+    index: &Index,
+    label: &str,
+    posts: impl FnOnce(&mut EachPost) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+    let mut writer = index.writer_with_num_threads(threads, threads * WRITER_MEMORY)?;
+    let (fields, mut batch, mut added) = (Fields::new().0, Vec::new(), Ok(0));
+    posts(&mut |account, post| {
+        batch.push(UserOperation::Add(fields.document(account, post)));
+        if batch.len() == POSTS_AT_ONCE {
+            added = std::mem::replace(&mut added, Ok(0)).and(writer.run(batch.drain(..)));
+        }
+    })?;
+    added.and(writer.run(batch))?;
+    let mut commit = writer.prepare_commit()?;
+    commit.set_payload(label);
+    commit.commit()?;
+    Ok(writer.wait_merging_threads()?)
+}

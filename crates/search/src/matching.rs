@@ -1,0 +1,87 @@
+//! Which posts fit a query, and how well. The weights were chosen by reading results, and not fitted.
+
+use std::ops::Bound;
+
+use tagcube_posts::without_fragment;
+use tagcube_store::AccountId;
+use tantivy::Term as Key;
+use tantivy::query::{
+    BooleanQuery, BoostQuery, ConstScoreQuery, InvertedIndexRangeQuery, PhraseQuery, Query as Matcher,
+    TermQuery,
+};
+use tantivy::schema::{Field, IndexRecordOption};
+
+use crate::fields::{Fields, link_id, site_term, tag_term};
+use crate::query::{Query, Term};
+
+/// What BM25's score counts for in the title, the tags, the address and the note.
+const FIELD_WEIGHTS: [f32; 4] = [1.0, 0.8, 0.3, 0.4];
+/// What the singular of a typed plural counts for.
+const SINGULAR_WEIGHT: f32 = 0.7;
+/// The score of a longer word, which is below that of nearly any whole one.
+const START_SCORE: f32 = 0.5;
+/// That of the very page, which no words reach.
+const PAGE_SCORE: f32 = 1000.0;
+
+type Part = Box<dyn Matcher>;
+
+/// `accounts` are those that the query's users have.
+pub fn matcher(fields: &Fields, query: &Query, accounts: &[AccountId]) -> BooleanQuery {
+    let mut parts: Vec<Part> = query.terms.iter().map(|term| of_term(fields, term)).collect();
+    let mut filter = |keys: Vec<Key>| parts.push(scored(any(keys.into_iter().map(has).collect()), 0.0));
+    query.tags.iter().for_each(|tag| filter(vec![Key::from_field_text(fields.tag, &tag_term(tag))]));
+    if !query.sites.is_empty() {
+        filter(query.sites.iter().map(|host| Key::from_field_text(fields.site, &site_term(host))).collect());
+    }
+    if !query.users.is_empty() {
+        filter(accounts.iter().map(|account| Key::from_field_i64(fields.account, account.0)).collect());
+    }
+    BooleanQuery::intersection(parts)
+}
+
+fn of_term(fields: &Fields, term: &Term) -> Part {
+    let mut ways = Vec::new();
+    if let Some(address) = term.address() {
+        let page = Key::from_field_u64(fields.page_id, link_id(without_fragment(&address), ""));
+        ways.push(scored(has(page), PAGE_SCORE));
+    }
+    if term.words.is_empty() {
+        ways.push(has(Key::from_field_text(fields.tag, &tag_term(&term.typed))));
+        return any(ways);
+    }
+    for (field, weight) in
+        [fields.title, fields.tag_words, fields.address, fields.note].into_iter().zip(FIELD_WEIGHTS)
+    {
+        let weighted = |part, factor: f32| Box::new(BoostQuery::new(part, weight * factor)) as Part;
+        ways.push(weighted(in_a_row(field, &term.words), 1.0));
+        ways.extend(term.singular().map(|word| weighted(in_a_row(field, &[word.into()]), SINGULAR_WEIGHT)));
+        ways.extend(term.start().map(|start| scored(longer_than(field, start), weight * START_SCORE)));
+    }
+    any(ways)
+}
+
+fn in_a_row(field: Field, words: &[String]) -> Part {
+    let keys: Vec<Key> = words.iter().map(|word| Key::from_field_text(field, word)).collect();
+    match &keys[..] {
+        [key] => Box::new(TermQuery::new(key.clone(), IndexRecordOption::WithFreqs)),
+        _ => Box::new(PhraseQuery::new(keys)),
+    }
+}
+
+fn longer_than(field: Field, start: &str) -> Part {
+    let [first, last] = [start, &format!("{start}{}", char::MAX)]
+        .map(|word| Bound::Excluded(Key::from_field_text(field, word)));
+    Box::new(InvertedIndexRangeQuery::new(first, last))
+}
+
+fn has(key: Key) -> Part {
+    Box::new(TermQuery::new(key, IndexRecordOption::Basic))
+}
+
+fn any(parts: Vec<Part>) -> Part {
+    Box::new(BooleanQuery::union(parts))
+}
+
+fn scored(part: Part, score: f32) -> Part {
+    Box::new(ConstScoreQuery::new(part, score))
+}

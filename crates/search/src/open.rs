@@ -1,0 +1,75 @@
+//! Keeping the index of everyone's posts in step with the store.
+
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::Path;
+
+use tagcube_store::{Account, Policy, Snapshot, Store};
+use tantivy::Index;
+
+use crate::error::Error;
+use crate::fields::{Fields, with_tokenizer};
+use crate::index::{EachPost, PostIndex, add, visible_posts};
+
+/// Raise this when the fields or the words change. It stands before the store's revision in an index's label.
+const LAYOUT: &str = "layout 1 of ";
+
+impl PostIndex {
+    /// Opens the index of all visible posts that is kept in `folder`. New posts are added to it first. It is made
+    /// anew if it is damaged, or once a post in it has changed or gone, so that none of the old words remain.
+    pub fn open(folder: &Path, store: &Store, policy: Policy) -> Result<Self, Error> {
+        let path = folder.join(if policy.include_private { "with-private.search" } else { "public.search" });
+        fs::create_dir_all(folder)?;
+        let lock = File::create(path.with_extension("search-lock"))?;
+        lock.lock()?;
+        let snapshot = store.snapshot()?;
+        let (revision, opened) = (snapshot.visible_revision(policy)?, update(&path, &snapshot, policy));
+        drop(snapshot);
+        // `forget` changes the store and then erases the folder, and may have done both meanwhile.
+        if opened.is_err() || store.snapshot()?.additions_since(&revision, policy)?.is_none() {
+            remove(&path)?;
+        }
+        opened
+    }
+}
+
+fn update(path: &Path, snapshot: &Snapshot, policy: Policy) -> Result<PostIndex, Error> {
+    let label = format!("{LAYOUT}{}", snapshot.visible_revision(policy)?);
+    if let Some((index, revision)) = load(path)
+        && let Some(additions) = snapshot.additions_since(&revision, policy)?
+    {
+        if additions > 0 {
+            add(&index, &label, |each| posts_since(snapshot, &revision, each))?;
+        }
+        return PostIndex::new(&index);
+    }
+    remove(path)?;
+    fs::create_dir(path)?;
+    let index = with_tokenizer(Index::create_in_dir(path, Fields::new().1)?);
+    add(&index, &label, |each| visible_posts(snapshot, policy, each))?;
+    PostIndex::new(&index)
+}
+
+/// With the revision that it is of. `None` if it is missing, damaged or of another layout.
+fn load(path: &Path) -> Option<(Index, String)> {
+    let index = with_tokenizer(Index::open_in_dir(path).ok()?);
+    let revision = index.load_metas().ok()?.payload?.strip_prefix(LAYOUT)?.to_owned();
+    let is_whole = index.schema() == Fields::new().1 && index.validate_checksum().ok()?.is_empty();
+    (is_whole && PostIndex::new(&index).is_ok()).then_some((index, revision))
+}
+
+fn posts_since(snapshot: &Snapshot, revision: &str, each: &mut EachPost) -> Result<(), Error> {
+    let accounts: Vec<Account> = snapshot.accounts()?;
+    Ok(snapshot.posts_since(revision, |id, post| {
+        if let Ok(at) = accounts.binary_search_by_key(&id, |account| account.id) {
+            each(&accounts[at], post);
+        }
+    })?)
+}
+
+fn remove(path: &Path) -> Result<(), Error> {
+    match fs::remove_dir_all(path) {
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(error.into()),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,218 @@
+//! What someone typed: words, phrases in quotes, addresses and filters. Whatever is none of those is text, so no
+//! query is malformed.
+
+use std::ops::Range;
+
+use tagcube_posts::{host_of, is_web_link};
+
+use crate::error::Error;
+use crate::words::{spans, word, words};
+
+/// Far above a pasted title, and a bound on one query's work.
+const MOST_WORDS: usize = 200;
+/// In characters. A shorter word is the start of too many others to mean them.
+const SHORTEST_START: usize = 3;
+/// So that `news` does not find `new`.
+const SHORTEST_PLURAL: usize = 5;
+
+/// A post fits if it has every term, every tag, one of the sites and one of the users.
+#[derive(Debug, Default)]
+pub struct Query {
+    pub(crate) terms: Vec<Term>,
+    pub(crate) tags: Vec<String>,
+    /// As hosts.
+    pub(crate) sites: Vec<String>,
+    /// As typed. Only the caller can tell whom they mean.
+    pub users: Vec<String>,
+}
+
+/// What stood between two spaces, or two quotes.
+#[derive(Debug)]
+pub(crate) struct Term {
+    pub typed: String,
+    /// They must follow one another. An address with a scheme has none: it means its own page alone.
+    pub words: Vec<String>,
+    pub is_quoted: bool,
+}
+
+impl Term {
+    /// What any word that fits loosely starts with. `2.1` does not mean `2.10`, nor `x86` anything longer.
+    pub fn start(&self) -> Option<&str> {
+        self.loose_word()
+            .filter(|word| word.chars().count() >= SHORTEST_START && word.ends_with(char::is_alphabetic))
+    }
+
+    /// The word without an English plural's `s`.
+    pub fn singular(&self) -> Option<&str> {
+        self.loose_word()
+            .filter(|word| word.len() >= SHORTEST_PLURAL && !word.ends_with("ss"))?
+            .strip_suffix('s')
+    }
+
+    fn loose_word(&self) -> Option<&str> {
+        if let ([word], false) = (&self.words[..], self.is_quoted) { Some(word) } else { None }
+    }
+
+    /// With a scheme, if it can be an address.
+    pub fn address(&self) -> Option<String> {
+        match is_web_link(&self.typed) {
+            true => Some(self.typed.clone()),
+            false => self.typed.contains('.').then(|| format!("http://{}", self.typed)),
+        }
+    }
+
+    fn fits(&self, found: &[String]) -> bool {
+        found == self.words
+            || self.start().is_some_and(|start| found[0].starts_with(start))
+            || self.singular() == Some(&found[0])
+    }
+}
+
+impl Query {
+    /// # Errors
+    /// [`Error::TooLong`].
+    pub fn parse(typed: &str) -> Result<Self, Error> {
+        let (mut query, mut rest, mut size) = (Self::default(), typed.trim_start(), 0);
+        while !rest.is_empty() {
+            let filter = ["tag:", "site:", "user:"].into_iter().find(|filter| {
+                let (head, value) = rest.split_at_checked(filter.len()).unwrap_or_default();
+                head.eq_ignore_ascii_case(filter) && value.starts_with(|c: char| !c.is_whitespace())
+            });
+            let (value, is_quoted, after) = next_value(&rest[filter.map_or(0, str::len)..]);
+            size += 1;
+            match filter {
+                Some("tag:") => query.tags.push(value.into()),
+                Some("site:") => query.sites.push(host(value)),
+                Some(_) => query.users.push(value.into()),
+                None => {
+                    let words =
+                        Vec::from_iter(words(value).take_while(|_| !is_web_link(value)).take(MOST_WORDS + 1));
+                    size += words.len().saturating_sub(1);
+                    query.terms.push(Term { typed: value.into(), words, is_quoted });
+                }
+            }
+            if size > MOST_WORDS {
+                return Err(Error::TooLong(MOST_WORDS));
+            }
+            rest = after.trim_start();
+        }
+        // The dash in a pasted title is no word. On its own, `+++` may be someone's tag.
+        let is_word = |term: &Term| !term.words.is_empty() || is_web_link(&term.typed);
+        if query.terms.iter().any(is_word) {
+            query.terms.retain(is_word);
+        }
+        Ok(query)
+    }
+
+    /// Whether nothing at all was typed.
+    pub fn is_empty(&self) -> bool {
+        self.terms.is_empty() && !self.has_filters()
+    }
+
+    /// Whether it has `tag:`, `site:` or `user:`.
+    pub fn has_filters(&self) -> bool {
+        self.tags.len() + self.sites.len() + self.users.len() > 0
+    }
+
+    /// The same filters with no words.
+    pub fn filters(&self) -> Self {
+        Self {
+            terms: Vec::new(),
+            tags: self.tags.clone(),
+            sites: self.sites.clone(),
+            users: self.users.clone(),
+        }
+    }
+
+    /// Its words as typed, without the filters.
+    pub fn text(&self) -> String {
+        self.terms.iter().map(|term| term.typed.as_str()).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Whether other words for the same thing would do. Not for a phrase in quotes, or an address.
+    pub fn is_loose(&self) -> bool {
+        let is_loose = |term: &Term| !term.is_quoted && !term.words.is_empty() && !term.typed.contains('/');
+        !self.terms.is_empty() && self.terms.iter().all(is_loose)
+    }
+
+    /// The bytes of a text that its terms fit, in order and apart.
+    pub fn matches_in(&self, text: &str) -> Vec<Range<usize>> {
+        let (spans, words): (Vec<_>, Vec<_>) =
+            spans(text).map(|span| (span.clone(), word(&text[span]))).unzip();
+        let mut matches: Vec<Range<usize>> = Vec::new();
+        for at in 0..words.len() {
+            let fits = |term: &&Term| {
+                !term.words.is_empty()
+                    && words.get(at..at + term.words.len()).is_some_and(|found| term.fits(found))
+            };
+            let Some(length) = self.terms.iter().filter(fits).map(|term| term.words.len()).max() else {
+                continue;
+            };
+            let (start, end) = (spans[at].start, spans[at + length - 1].end);
+            match matches.last_mut() {
+                Some(last) if start <= last.end => last.end = end.max(last.end),
+                _ => matches.push(start..end),
+            }
+        }
+        matches
+    }
+}
+
+/// The text up to a space or between quotes, whether it was quoted, and what follows. Phones type curly quotes.
+fn next_value(text: &str) -> (&str, bool, &str) {
+    const QUOTES: [char; 4] = ['"', '“', '”', '„'];
+    match text.strip_prefix(QUOTES).and_then(|inside| inside.split_once(QUOTES)) {
+        Some((value, after)) if !value.trim().is_empty() => (value, true, after),
+        _ => {
+            let (value, after) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+            (value, false, after)
+        }
+    }
+}
+
+fn host(typed: &str) -> String {
+    let address = if is_web_link(typed) {
+        typed.into()
+    } else {
+        format!("http://{}", typed.trim_start_matches(['*', '.']))
+    };
+    host_of(&address).unwrap_or_default().into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn filters_and_phrases_are_told_from_text() {
+        let query = Query::parse(
+            "Tag:\"wood fire\" “two words” - 5\" tag: SITE:https://www.A.example/x user:a:b \"c++",
+        )
+        .unwrap();
+        assert_eq!([query.tags, query.sites, query.users].concat(), ["wood fire", "a.example", "a:b"]);
+        let terms: Vec<_> = query.terms.iter().map(|term| (term.words.join(" "), term.is_quoted)).collect();
+        assert_eq!(
+            terms,
+            [("two words".into(), true), ("5".into(), false), ("tag".into(), false), ("c++".into(), false)]
+        );
+    }
+
+    #[test]
+    fn matches_are_whole_words_of_the_text_as_it_is_written() {
+        let text = "Ferns, a fern and Crêpes; node.js, no js. 京都の陶芸";
+        let marked = |typed| {
+            Vec::from_iter(Query::parse(typed).unwrap().matches_in(text).into_iter().map(|at| &text[at]))
+        };
+        assert_eq!(marked("ferns crep"), ["Ferns", "fern", "Crêpes"]);
+        assert_eq!(marked("\"fern\" node.js no"), ["fern", "node.js", "no"]);
+        assert_eq!(marked("都の の陶"), ["都の陶"]);
+    }
+
+    #[test]
+    fn the_limit_counts_words_however_they_are_joined() {
+        assert!(Query::parse(&"a ".repeat(200)).is_ok());
+        for typed in ["a ", "a-", "陶", "tag:a ", "- "] {
+            assert!(Query::parse(&typed.repeat(201)).is_err(), "{typed}");
+        }
+    }
+}
