@@ -2,9 +2,10 @@
 
 use clap::CommandFactory;
 
+use crate::config::Config;
 use crate::context::{Context, Global};
 use crate::exit::Exit;
-use crate::{accounts, crawl, data, inbox, manual, rank, search, web};
+use crate::{accounts, backup, crawl, data, inbox, manual, rank, search, status, web};
 
 /// Finds links you will like in other people's public bookmarks
 #[derive(clap::Parser)]
@@ -27,6 +28,7 @@ enum AnyCommand {
     Init(crawl::Init),
     #[command(flatten)]
     Crawl(crawl::CrawlCommand),
+    Status(status::Status),
     Today(inbox::Today),
     Search(search::SearchArgs),
     Save(accounts::Save),
@@ -36,6 +38,8 @@ enum AnyCommand {
     Import(data::import::Import),
     Export(data::export::Export),
     Forget(data::forget::Forget),
+    Backup(backup::Backup),
+    Restore(backup::Restore),
     Index(rank::index::IndexArgs),
     Recommend(rank::recommend::RecommendArgs),
     Similar(rank::similar::SimilarArgs),
@@ -71,14 +75,19 @@ impl Args {
             AnyCommand::Mute(args) => args.run(&context()?)?,
             AnyCommand::Import(args) => return args.run(&context()?),
             AnyCommand::Export(args) => return args.run(&context()?),
-            AnyCommand::Forget(args) => return args.run(&context()?),
+            AnyCommand::Status(args) => return args.run(&context()?),
+            AnyCommand::Forget(args) => args.run(&context()?)?,
+            AnyCommand::Backup(args) => args.run(&context()?)?,
+            AnyCommand::Restore(args) => {
+                args.run(&Context::with_config(&self.global, Config::load(self.global.config.as_deref())?))?
+            }
             AnyCommand::Index(args) => args.run(&context()?)?,
             AnyCommand::Recommend(args) => args.run(&context()?)?,
             AnyCommand::Similar(args) => args.run(&context()?)?,
             AnyCommand::SuggestTags(args) => args.run(&context()?)?,
             AnyCommand::Evaluate(args) => args.run(&context()?)?,
             AnyCommand::Stats(args) => args.run(&context()?)?,
-            AnyCommand::Serve(args) => args.run(context()?)?,
+            AnyCommand::Serve(args) => return args.run(context()?),
             AnyCommand::Key(args) => args.run(&context()?)?,
             AnyCommand::Completions { shell } => manual::completions(Self::command(), shell)?,
             AnyCommand::Man => manual::man_page(&Self::command())?,

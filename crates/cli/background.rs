@@ -1,10 +1,11 @@
 //! Adding new posts to the index in a process of its own, so that the question which found them missing need not wait.
 
-use std::fs::{File, TryLockError};
-use std::io;
+use std::fs::File;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use crate::context::Context;
+use crate::locks;
 
 /// Starts `tagcube index --background`, unless one is running. If that fails, the next question tries again.
 pub fn start_index(context: &Context) {
@@ -29,18 +30,13 @@ pub fn claim(context: &Context) -> Option<File> {
     // Questions come first.
     #[cfg(unix)]
     let _ = rustix::process::nice(10);
-    lock_file(context, true).ok().filter(|file| file.try_lock().is_ok())
+    locks::take(&lock_file(context), locks::MOMENT).ok()?
 }
 
 pub fn is_indexing(context: &Context) -> bool {
-    lock_file(context, false)
-        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    locks::is_held(&lock_file(context))
 }
 
-fn lock_file(context: &Context, create: bool) -> io::Result<File> {
-    File::options()
-        .create(create)
-        .truncate(false)
-        .write(true)
-        .open(context.index_dir().join("background.lock"))
+fn lock_file(context: &Context) -> PathBuf {
+    context.index_dir().join("background.lock")
 }

@@ -1,6 +1,7 @@
 //! pipeline.toml.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Deserialize;
 use tagcube_sites::{AccountConfig, SourceConfig, Span};
@@ -9,7 +10,7 @@ use crate::exit::Usage;
 
 pub const DEFAULT_FILE: &str = "pipeline.toml";
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     /// The file this came from, if any.
@@ -18,6 +19,7 @@ pub struct Config {
     pub data: PathBuf,
     pub contact: Option<String>,
     pub me: Vec<String>,
+    pub stale_after: Span,
     pub cube: CubeConfig,
     pub text: TextConfig,
     #[serde(rename = "source")]
@@ -26,7 +28,7 @@ pub struct Config {
     pub accounts: Vec<AccountConfig>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct CubeConfig {
     pub fold_case: bool,
@@ -34,7 +36,7 @@ pub struct CubeConfig {
     pub half_life: Option<Span>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TextConfig {
     pub model: Option<String>,
@@ -47,6 +49,8 @@ impl Default for Config {
             data: "tagcube-data".into(),
             contact: None,
             me: vec!["me".into()],
+            // A daily run may come late, or be missed once.
+            stale_after: Span(Duration::from_hours(50)),
             cube: CubeConfig::default(),
             text: TextConfig::default(),
             sources: Vec::new(),

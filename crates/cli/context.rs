@@ -1,16 +1,20 @@
 //! What every command starts from: the global flags, checked and merged with the config.
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
 
+use anyhow::Context as _;
 use tagcube_query::{DataFolder, ModelError, TextSettings};
 use tagcube_recommender::Settings;
 use tagcube_store::{ME, split_name};
 
 use crate::config::Config;
+use crate::exit::TryLater;
 use crate::output::Format;
 use crate::permissions::protect_data;
 use crate::ui::Ui;
+use crate::{locks, swap};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options", next_display_order = 900)]
@@ -32,6 +36,7 @@ pub struct Global {
     pub quiet: bool,
 }
 
+#[derive(Clone)]
 pub struct Context {
     /// With `--include-private` applied.
     pub config: Config,
@@ -39,18 +44,57 @@ pub struct Context {
     pub data: PathBuf,
     pub format: Format,
     pub ui: Ui,
+    /// Keeps a restore from replacing the files under this process.
+    in_use: Arc<OnceLock<File>>,
 }
 
 impl Context {
     pub fn new(global: &Global) -> anyhow::Result<Self> {
-        Ok(Self::with_config(global, Config::load(global.config.as_deref())?))
+        let context = Self::with_config(global, Config::load(global.config.as_deref())?);
+        context.use_folder(false)?;
+        Ok(context)
     }
 
+    /// It has yet to [`Self::use_folder`].
     pub fn with_config(global: &Global, mut config: Config) -> Self {
         config.cube.include_private |= global.include_private;
         let data = global.data.clone().unwrap_or_else(|| config.resolve(&config.data));
         protect_data(&data);
-        Self { config, data, format: global.format, ui: Ui::new(global.quiet) }
+        Self { config, data, format: global.format, ui: Ui::new(global.quiet), in_use: Arc::default() }
+    }
+
+    /// The same for another data folder, which is inside this one.
+    pub fn at(&self, data: PathBuf) -> Self {
+        Self { data, ..self.clone() }
+    }
+
+    /// Waits for a restore, or finishes one that was cut short, and keeps off the next. A process that stays asks to
+    /// `create` the folder for that, if there is none yet.
+    pub fn use_folder(&self, create: bool) -> anyhow::Result<()> {
+        let has_data = [self.store_file(), self.crawl_file(), swap::lock_file(&self.data)]
+            .iter()
+            .any(|file| file.exists());
+        if self.in_use.get().is_none() && (create || has_data) {
+            let lock = swap::share(&self.data, || self.ui.note("Waiting for a restore to finish."));
+            let lock = lock.with_context(|| {
+                format!(
+                    "cannot finish the restore in {}; make room there, and try again",
+                    self.data.display()
+                )
+            })?;
+            lock.into_iter().for_each(|lock| drop(self.in_use.set(lock)));
+        }
+        Ok(())
+    }
+
+    /// Takes the lock of a `job` of which only one may run, such as "an import".
+    pub fn lock(&self, file: &Path, job: &str) -> anyhow::Result<File> {
+        let folder = self.data.display();
+        let lock = locks::take(file, locks::MOMENT)
+            .with_context(|| format!("cannot write in {folder}; name a data folder of yours with --data"))?;
+        Ok(lock.ok_or_else(|| {
+            TryLater(format!("{job} is already running on {folder}; try again when it has finished"))
+        })?)
     }
 
     /// The name and source of the account that is typed, or else of the first of `me`. It need not exist yet.
@@ -102,6 +146,11 @@ impl Context {
     /// Locked by whatever is talking to the operator's managers.
     pub fn sync_lock_file(&self) -> PathBuf {
         self.data.join("locks").join("sync")
+    }
+
+    /// Locked by `backup`, and by `forget`, which must come wholly before or after one.
+    pub fn backup_lock_file(&self) -> PathBuf {
+        self.data.join("locks").join("backup")
     }
 
     pub fn crawl_file(&self) -> PathBuf {

@@ -3,6 +3,7 @@
 mod accounts;
 mod args;
 mod background;
+mod backup;
 mod config;
 mod context;
 mod crawl;
@@ -10,11 +11,14 @@ mod data;
 mod dataset;
 mod exit;
 mod inbox;
+mod locks;
 mod manual;
 mod output;
 mod permissions;
 mod rank;
 mod search;
+mod status;
+mod swap;
 mod ui;
 mod web;
 

@@ -5,7 +5,7 @@
 use std::io;
 use std::path::Path;
 
-pub use self::system::{protect_data, share_output};
+pub use self::system::{close_to_everyone, protect_data, share_output};
 
 /// Makes a folder for output, and those above it, with the usual permissions.
 pub fn create_output_folder(folder: &Path) -> io::Result<()> {
@@ -32,7 +32,7 @@ mod system {
     use rustix::process::umask;
 
     const DATABASES: [&str; 3] = ["store.db", "crawl.db", "vectors.db"];
-    const OTHER_ENTRIES: [&str; 5] = ["import.lock", "index", "locks", "profiles", "recordings"];
+    const OTHER_ENTRIES: [&str; 6] = ["import.lock", "index", "locks", "profiles", "recordings", "replaced"];
     const OTHERS: u32 = 0o007;
 
     /// The umask that the process started with.
@@ -69,6 +69,12 @@ mod system {
         }
     }
 
+    /// Leaves a file or folder to its owner, also where the data folder is open to a group.
+    pub fn close_to_everyone(path: &Path) {
+        // Some file systems have no permissions to set.
+        let _ = fs::set_permissions(path, Permissions::from_mode(if path.is_dir() { 0o700 } else { 0o600 }));
+    }
+
     /// A database's log and copies of it count too.
     fn is_data(entry: &Path) -> bool {
         let name = entry.file_name().unwrap_or_default().to_string_lossy();
@@ -102,4 +108,6 @@ mod system {
     pub fn protect_data(_: &Path) {}
 
     pub fn share_output(_: &Path) {}
+
+    pub fn close_to_everyone(_: &Path) {}
 }

@@ -1,17 +1,17 @@
 //! Reading the operator's managers into the store, and sending them the saves that wait.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::File;
 
-use anyhow::Context as _;
 use serde::Serialize;
 use tagcube_gate::{Crawl, Error, Gate};
+use tagcube_scraper::{Job, Trouble, Turn};
 use tagcube_sites::{Account, PageError};
 use tagcube_store::{Reading, Store};
 
 use super::config::{token, variable};
 use crate::context::Context;
 use crate::data::lock::store_failure;
-use crate::exit::{Exit, TryLater};
+use crate::exit::Exit;
 use crate::output::printable;
 use crate::ui::count;
 
@@ -36,6 +36,8 @@ pub struct Syncing<'a> {
     exit: Exit,
     /// A save that has to wait has not failed.
     only_saves: bool,
+    /// What has gone wrong with the account at hand.
+    trouble: Option<Trouble>,
     _lock: File,
 }
 
@@ -48,18 +50,19 @@ struct Connection<'a> {
 
 impl<'a> Syncing<'a> {
     pub fn open(context: &'a Context, crawl: &'a Crawl, accounts: &'a [Account]) -> anyhow::Result<Self> {
-        let path = context.sync_lock_file();
-        let cannot =
-            || format!("cannot write in {}; name a data folder of yours with --data", context.data.display());
-        path.parent().map(fs::create_dir_all).transpose().with_context(cannot)?;
-        let lock = File::create(&path).with_context(cannot)?;
-        match lock.try_lock() {
-            Err(TryLockError::WouldBlock) => Err(TryLater("a sync is already running".into()))?,
-            locked => locked.with_context(cannot)?,
-        }
+        let lock = context.lock(&context.sync_lock_file(), "a sync")?;
         let mut store = Store::open(&context.store_file()).map_err(store_failure)?;
         store.keep_managers(&Vec::from_iter(accounts.iter().map(Account::id))).map_err(store_failure)?;
-        Ok(Self { context, crawl, accounts, store, exit: Exit::Done, only_saves: false, _lock: lock })
+        Ok(Self {
+            context,
+            crawl,
+            accounts,
+            store,
+            exit: Exit::Done,
+            only_saves: false,
+            trouble: None,
+            _lock: lock,
+        })
     }
 
     /// Reads each account, and then sends. A save that went out just before a kill is thus found there.
@@ -78,6 +81,11 @@ impl<'a> Syncing<'a> {
                     .await
                     .map_err(store_failure)?;
             }
+            let turn = match self.trouble.take() {
+                None if is_read => Turn::Succeeded(row.added > 0),
+                trouble => trouble.into(),
+            };
+            Job::Sync(&account.name).note(&self.crawl.db, turn, self.crawl.now());
             self.summarise(&row, is_read);
             rows.push(row);
         }
@@ -93,7 +101,8 @@ impl<'a> Syncing<'a> {
     }
 
     fn connect<'b>(&mut self, account: &'b Account) -> Option<Connection<'b>> {
-        let token = token(account).inspect_err(|missing| self.fail(missing, Exit::Failed)).ok()?;
+        let token =
+            token(account).inspect_err(|missing| self.fail(missing, Trouble::Refused, Exit::Failed)).ok()?;
         Some(Connection { account, gate: Gate::live(self.crawl, account.site.clone()), token })
     }
 
@@ -142,6 +151,7 @@ impl<'a> Syncing<'a> {
                     "{}: {name}@{source} was forgotten, so nothing is kept; put another name first in `me`",
                     account.name
                 ),
+                Trouble::Other,
                 Exit::Failed,
             );
         }
@@ -185,8 +195,8 @@ impl<'a> Syncing<'a> {
 
     /// Says what went wrong and what to do.
     fn report(&mut self, Connection { account, token, .. }: &Connection, error: &PageError) {
+        let Some(trouble) = Trouble::of_page(error) else { return };
         let (advice, exit) = match error {
-            PageError::Gate(Error::OutOfBudget) => return,
             PageError::Gate(Error::Status { status: 401 | 403, .. }) => (
                 format!("It refused the token: {} must hold {}", variable(account), account.spec.token_help),
                 Exit::Failed,
@@ -203,16 +213,16 @@ impl<'a> Syncing<'a> {
         // A server's own words may repeat what it was sent.
         let secret = token.rsplit(':').next().filter(|secret| !secret.is_empty()).unwrap_or(token);
         let said = printable(&error.to_string()).replace(secret, "…");
-        self.fail(format!("{}: {said}. {advice}", account.name), exit);
+        self.fail(format!("{}: {said}. {advice}", account.name), trouble, exit);
     }
 
-    fn fail(&mut self, message: impl std::fmt::Display, exit: Exit) {
+    fn fail(&mut self, message: impl std::fmt::Display, trouble: Trouble, exit: Exit) {
         if self.only_saves {
             self.context.ui.warn(message)
         } else {
             self.context.ui.error(message)
         }
-        self.exit = self.exit.max(exit);
+        (self.exit, self.trouble) = (self.exit.max(exit), Some(trouble));
     }
 
     fn summarise(

@@ -1,4 +1,4 @@
-//! The crawl's part of `tagcube forget`.
+//! What the crawl holds of a person, and its part of `tagcube forget`.
 
 use std::path::PathBuf;
 
@@ -9,25 +9,30 @@ use tagcube_sites::is_source_name;
 
 use crate::context::Context;
 use crate::crawl::advice;
-use crate::crawl::overview::existing_db;
+
+/// Asking creates nothing.
+pub fn existing_db(context: &Context) -> anyhow::Result<Option<CrawlDb>> {
+    let file = context.crawl_file();
+    file.exists().then(|| CrawlDb::open(&file)).transpose().map_err(|error| advice::on_state(error.into()))
+}
 
 /// Every source and name that a crawl has met, imported or not.
 pub fn known_accounts(context: &Context) -> anyhow::Result<Vec<(String, String)>> {
-    let db = existing_db(context).map_err(advice::on_state)?;
+    let db = existing_db(context)?;
     Ok(db.map(|db| Roster::new(&db).accounts()).transpose()?.unwrap_or_default())
 }
 
 /// The other names of a source under which the crawl knows the same person, such as `ADA` for `ada`.
 pub fn spellings(context: &Context, source: &str, user: &str) -> anyhow::Result<Vec<String>> {
-    let db = existing_db(context).map_err(advice::on_state)?;
+    let db = existing_db(context)?;
     let Some(db) = db.filter(|_| is_source_name(source)) else { return Ok(Vec::new()) };
     let ignores_case =
         context.config.sources.iter().any(|config| config.name == source && config.kind.spec().ignores_case);
     Ok(tagcube_scraper::spellings(&db, &Profiles::new(&context.data, source), (source, user), ignores_case)?)
 }
 
-/// Erases a person's profile and crawl state, blocks them, and gives the recordings that hold them.
-pub fn forget(context: &Context, source: &str, user: &str) -> anyhow::Result<Vec<PathBuf>> {
+/// Erases a person's profile and crawl state, and blocks them.
+pub fn forget(context: &Context, source: &str, user: &str) -> anyhow::Result<()> {
     // Created if need be, since a crawl that starts next year must know too.
     let db = CrawlDb::open(&context.crawl_file());
     db.and_then(|db| Roster::new(&db).forget(source, user))
@@ -39,6 +44,16 @@ pub fn forget(context: &Context, source: &str, user: &str) -> anyhow::Result<Vec
             .remove(user)
             .context("their profile is still there; delete it by hand")?;
     }
+    Ok(())
+}
+
+/// Where the scraper would keep a person's profile.
+pub fn profile_file(context: &Context, source: &str, user: &str) -> Option<PathBuf> {
+    is_source_name(source).then(|| Profiles::new(&context.data, source).path(user))
+}
+
+/// The recordings that hold a person.
+pub fn recordings_of(context: &Context, source: &str, user: &str) -> std::io::Result<Vec<PathBuf>> {
     let holds_them = |file: &PathBuf| {
         mentions(file, user).unwrap_or_else(|error| {
             context.ui.warn(format!("{error}; it is listed in case it holds them"));

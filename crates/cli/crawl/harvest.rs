@@ -1,10 +1,13 @@
 //! `tagcube harvest`.
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tagcube_gate::{Stage, StateError};
 use tagcube_harvester::{self as harvester, Event, Guide, Harvester, Roster};
+use tagcube_scraper::{Job, Trouble, Turn};
 use tagcube_sites::PageError;
 use url::Url;
 
@@ -101,7 +104,11 @@ impl<'a> HarvestJob<'a> {
     async fn pass(self, open: &OpenSource<'_>, queries: &[Url]) -> Result<harvester::Harvest, StateError> {
         let (session, source, name) = (self.session, open.source, open.source.name());
         let bar = session.ui.spinner(&format!("{name}: harvesting"));
-        let explain = |error: &PageError| format!("{name}: {}", advice::on_page(source, error, "harvest"));
+        let first_trouble = OnceLock::new();
+        let explain = |error: &PageError| {
+            first_trouble.get_or_init(|| Trouble::of_page(error));
+            format!("{name}: {}", advice::on_page(source, error, "harvest"))
+        };
         let report = |event: Event| match event {
             Event::Read(so_far) => bar.set_message(count(so_far.new_names, "new name")),
             Event::Unusable(error) => session.ui.warn(explain(error)),
@@ -117,6 +124,18 @@ impl<'a> HarvestJob<'a> {
 
         // A listing of links is of no use either if every page of their savers is closed.
         let is_useless = harvest.unusable > 0 && (harvest.pages == 0 || !roster.has_names(name)?);
+        let turn = match harvest.halt.as_ref().and_then(Trouble::of_request) {
+            Some(trouble) => Turn::Failed(trouble),
+            None if !is_expected && harvest.pages == 0 => Turn::NotNeeded,
+            None if (is_useless && is_expected) || (harvest.failed > 0 && harvest.pages == 0) => {
+                Turn::Failed(first_trouble.get().copied().flatten().unwrap_or(Trouble::Missing))
+            }
+            None if harvest.pages > 0 => Turn::Succeeded(harvest.new_posts > 0),
+            None if source.listings.is_empty() => Turn::NotNeeded,
+            None => Turn::Inconclusive,
+        };
+        Job::Harvest(name).note(&session.crawl.db, turn, session.crawl.now());
+        session.has_written.fetch_or(harvest.new_posts > 0, Ordering::Relaxed);
         match &harvest.halt {
             Some(error) => session.halt(source, error),
             None if is_useless && is_expected => session.fail(format!(

@@ -72,6 +72,7 @@ impl Setup {
     pub fn from_export(global: &Global, file: &Path, export: &Path) -> anyhow::Result<Option<Self>> {
         let context =
             Context::with_config(global, Config { file: Some(file.to_owned()), ..Config::default() });
+        context.use_folder(false)?;
         let Some(owners) = import_export(&context, export)? else { return Ok(None) };
         let mut me = vec![ME.to_owned()];
         let posts = match &owners[..] {

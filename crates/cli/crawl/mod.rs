@@ -1,4 +1,4 @@
-//! The commands init, run, harvest, scrape and status.
+//! The commands init, run, harvest and scrape.
 
 mod advice;
 mod forget;
@@ -6,19 +6,18 @@ mod guide;
 mod harvest;
 mod init;
 mod like;
-mod overview;
 mod run;
 mod scrape;
 mod session;
 mod signals;
-mod sources;
-mod status;
+pub mod sources;
 mod trial;
-mod words;
+pub mod words;
 
-pub use forget::{forget, known_accounts, spellings};
+pub use forget::{existing_db, forget, known_accounts, profile_file, recordings_of, spellings};
 pub use init::{Init, init};
-pub use overview::Overview;
+pub use run::watch;
+pub use signals::stop_on_signal;
 
 use crate::context::Context;
 use crate::exit::Exit;
@@ -28,7 +27,6 @@ pub enum CrawlCommand {
     Run(run::Run),
     Harvest(harvest::Harvest),
     Scrape(scrape::Scrape),
-    Status(status::Status),
 }
 
 impl CrawlCommand {
@@ -37,7 +35,6 @@ impl CrawlCommand {
             Self::Run(run) => run.run(context),
             Self::Harvest(harvest) => harvest.run(context),
             Self::Scrape(scrape) => scrape.run(context),
-            Self::Status(status) => status.run(context),
         };
         result.map_err(advice::on_state)
     }

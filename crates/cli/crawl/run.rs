@@ -1,19 +1,20 @@
 //! `tagcube run`: all four stages.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use tagcube_gate::{Stage, StateError};
-use tagcube_scraper::Backlog;
+use tagcube_gate::{Budget, Moment, Stage, StateError};
+use tagcube_scraper::{Backlog, Job, Trouble, Turn};
 use tagcube_sites::Account;
 
 use crate::accounts::{self, Syncing};
 use crate::context::Context;
+use crate::crawl::forget::existing_db;
 use crate::crawl::harvest::HarvestJob;
 use crate::crawl::scrape::ScrapeJob;
 use crate::crawl::session::{OpenSource, Scope, Session};
-use crate::crawl::sources;
+use crate::crawl::{advice, sources};
 use crate::data::import::import_profiles;
 use crate::exit::{Exit, TryLater};
 use crate::rank;
@@ -28,32 +29,42 @@ pub struct Run {
 
 impl Run {
     pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
-        let accounts = if self.scope.source.is_some() { Vec::new() } else { accounts::all(&context.config)? };
-        let sources = match context.config.sources.is_empty() && !accounts.is_empty() {
-            true => Vec::new(),
-            false => sources::chosen(&context.config, self.scope.source.as_deref())?,
-        };
-        let session = Session::open(context, &sources, &self.scope, &[Stage::Harvest, Stage::Scrape])?;
-        let scraping = ScrapeJob::new(&session);
-        std::thread::scope(|threads| {
-            let (_crawling, until_done) = mpsc::channel();
-            if session.watch {
-                threads.spawn(|| publish_now_and_then(context, &session, &scraping.has_written, until_done));
-            }
-            // On a thread of its own, since it waits for the store.
-            let syncing = threads.spawn(|| sync(context, &session, &accounts));
-            let crawled = session.each(|open| crawl(&session, &scraping, open));
-            if crawled.is_err() {
-                session.crawl.budget.stop();
-            }
-            drop(syncing.join());
-            crawled
-        })?;
-        let crawled = session.close();
+        let crawled = crawl_all(context, &self.scope)?;
         let imported = publish(context)?;
         rank::first_recommendations(context)?;
         Ok(crawled.max(imported))
     }
+}
+
+/// As `run --watch` until the budget is stopped. What is then left to import waits for the next start.
+pub fn watch(context: &Context, budget: Budget) -> anyhow::Result<Exit> {
+    crawl_all(context, &Scope { watch: true, budget: Some(budget), ..Scope::default() })
+        .map_err(advice::on_state)
+}
+
+fn crawl_all(context: &Context, scope: &Scope) -> anyhow::Result<Exit> {
+    let accounts = if scope.source.is_some() { Vec::new() } else { accounts::all(&context.config)? };
+    let sources = match context.config.sources.is_empty() && !accounts.is_empty() {
+        true => Vec::new(),
+        false => sources::chosen(&context.config, scope.source.as_deref())?,
+    };
+    let session = Session::open(context, &sources, scope, &[Stage::Harvest, Stage::Scrape])?;
+    let scraping = ScrapeJob::new(&session);
+    std::thread::scope(|threads| {
+        let (_crawling, until_done) = mpsc::channel();
+        if session.watch {
+            threads.spawn(|| publish_now_and_then(context, &session, until_done));
+        }
+        // On a thread of its own, since it waits for the store.
+        let syncing = threads.spawn(|| sync(context, &session, &accounts));
+        let crawled = session.each(|open| crawl(&session, &scraping, open));
+        if crawled.is_err() {
+            session.crawl.budget.stop();
+        }
+        drop(syncing.join());
+        crawled
+    })?;
+    Ok(session.close())
 }
 
 /// Once, or with `--watch` every so often.
@@ -67,6 +78,7 @@ fn sync(context: &Context, session: &Session, accounts: &[Account]) {
                 session.ui.error(format!("{error:#}"));
                 if error.is::<TryLater>() { Exit::TryLater } else { Exit::Failed }
             }));
+            session.has_written.store(true, Ordering::Relaxed);
             if session.watch {
                 session.crawl.sleep(PAUSE).await;
             }
@@ -106,32 +118,31 @@ async fn crawl(
 
 /// Imports the profiles that have changed, and brings the index up to date.
 fn publish(context: &Context) -> anyhow::Result<Exit> {
-    let exit = import_profiles(context)?;
-    rank::refresh_index(context)?;
-    Ok(exit)
+    let published = import_profiles(context).and_then(|exit| rank::refresh_index(context).map(|()| exit));
+    let turn = if published.is_ok() { Turn::Succeeded(false) } else { Turn::Failed(Trouble::Files) };
+    existing_db(context).into_iter().flatten().for_each(|db| Job::Index.note(&db, turn, Moment::now()));
+    published
 }
 
 /// Publishes what a long crawl has written, in no more than a tenth of the time.
-fn publish_now_and_then(
-    context: &Context,
-    session: &Session,
-    has_written: &AtomicBool,
-    until_done: Receiver<()>,
-) {
+fn publish_now_and_then(context: &Context, session: &Session, until_done: Receiver<()>) {
     const LEAST_PAUSE: Duration = Duration::from_secs(1);
+    const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(60);
     let mut pause = LEAST_PAUSE;
     // An earlier run may have been killed before its import.
     let mut is_pending = true;
     while until_done.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
-        if has_written.swap(false, Ordering::Relaxed) || is_pending {
+        if session.has_written.swap(false, Ordering::Relaxed) || is_pending {
             let started = Instant::now();
-            let exit = publish(context).unwrap_or_else(|error| {
+            let published = publish(context);
+            let has_failed = published.is_err();
+            let exit = published.unwrap_or_else(|error| {
                 session.ui.error(format!("{error:#}"));
                 Exit::Failed
             });
-            is_pending = exit == Exit::TryLater;
-            session.worsen(if is_pending { Exit::Done } else { exit });
-            pause = LEAST_PAUSE.max(started.elapsed() * 9);
+            is_pending = exit == Exit::TryLater || has_failed;
+            session.worsen(if exit == Exit::TryLater { Exit::Done } else { exit });
+            pause = if has_failed { PAUSE_AFTER_FAILURE } else { LEAST_PAUSE }.max(started.elapsed() * 9);
         }
     }
 }

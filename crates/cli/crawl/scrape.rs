@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 
 use indicatif::ProgressBar;
 use tagcube_gate::{Stage, StateError};
@@ -108,13 +108,11 @@ pub struct ScrapeJob<'a> {
     session: &'a Session<'a>,
     named: Option<HashMap<String, Vec<String>>>,
     full: bool,
-    /// Set whenever a profile may have changed.
-    pub has_written: AtomicBool,
 }
 
 impl<'a> ScrapeJob<'a> {
     pub fn new(session: &'a Session) -> Self {
-        Self { session, named: None, full: false, has_written: AtomicBool::new(false) }
+        Self { session, named: None, full: false }
     }
 
     pub async fn run(
@@ -142,7 +140,7 @@ impl<'a> ScrapeJob<'a> {
             Event::Visiting(user) => bar.set_message(printable(user).into_owned()),
             Event::Visited { user, outcome, posts } => {
                 bar.inc(1);
-                self.has_written.store(true, Ordering::Relaxed);
+                session.has_written.store(true, Ordering::Relaxed);
                 self.show_visit(source, &format!("{}@{name}", printable(user)), outcome, posts);
             }
             Event::NoMembers(failure) if let Some(error) = failure.of_gate() => session.halt(source, error),

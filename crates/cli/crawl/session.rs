@@ -1,11 +1,12 @@
 //! What surrounds a crawl: its locks, its gates, and how it went.
 
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
 use tagcube_gate::{
-    Budget, Cause, Crawl, Error, Gate, HEARTBEAT, LockFile, Replay, Site, Stage, StateError, Wait,
+    Budget, Cause, Crawl, Error, Gate, HEARTBEAT, Replay, Site, Stage, StageLock, StateError, Wait,
 };
 use tagcube_harvester::Roster;
 use tagcube_sites::Source;
@@ -18,7 +19,7 @@ use crate::output::{Cell, Format, Report};
 use crate::ui::Ui;
 
 /// The flags that all crawling commands have.
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Scope {
     /// Go on until stopped, sleeping out every wait
     #[arg(long)]
@@ -32,6 +33,9 @@ pub struct Scope {
     /// Stop after this many requests, those for robots.txt included
     #[arg(long, value_name = "N")]
     pub max_requests: Option<u64>,
+    /// In place of those two, from a caller that listens for signals itself.
+    #[arg(skip)]
+    pub budget: Option<Budget>,
 }
 
 /// A source with its gate.
@@ -45,8 +49,10 @@ pub struct Session<'a> {
     pub crawl: Crawl,
     pub watch: bool,
     pub sources: Vec<OpenSource<'a>>,
+    /// Set whenever a profile or the store may have changed.
+    pub has_written: AtomicBool,
     format: Format,
-    locks: Vec<LockFile>,
+    locks: Vec<StageLock>,
     exit: Mutex<Exit>,
 }
 
@@ -63,10 +69,11 @@ impl<'a> Session<'a> {
         let contact = contact(context, sources)?;
         let replays = sources.iter().map(|source| check_login(source).and_then(|()| replay(source)));
         let replays = replays.collect::<Result<Vec<_>, _>>()?;
-        let locks = stages.iter().map(|stage| lock(context, *stage)).collect::<Result<_, _>>()?;
+        context.use_folder(true)?;
+        let locks = stages.iter().map(|stage| lock(context, *stage, sources)).collect::<Result<_, _>>()?;
 
-        let budget = Budget::new(scope.max_time, scope.max_requests);
-        signals::stop_on_signal(budget.clone())?;
+        let own_budget = || signals::stop_on_signal(Budget::new(scope.max_time, scope.max_requests));
+        let budget = scope.budget.clone().map_or_else(own_budget, Ok)?;
         let ui = context.ui.clone();
         let mut crawl = Crawl::open(&context.data, contact)?;
         crawl.budget = budget;
@@ -86,6 +93,7 @@ impl<'a> Session<'a> {
             crawl,
             watch: scope.watch,
             sources: open,
+            has_written: AtomicBool::new(false),
             format: context.format,
             locks,
             exit: Mutex::new(Exit::Done),
@@ -102,12 +110,13 @@ impl<'a> Session<'a> {
         let results = runtime.block_on(async {
             let mut all = std::pin::pin!(try_join_all(self.sources.iter().map(work)));
             loop {
-                self.locks.iter().for_each(LockFile::beat);
+                self.locks.iter().for_each(StageLock::beat);
                 if let Ok(results) = tokio::time::timeout(HEARTBEAT, &mut all).await {
                     return results;
                 }
             }
         });
+        self.locks.iter().for_each(StageLock::end);
         // A name lookup that hangs must not hold up the exit.
         runtime.shutdown_background();
         Ok(results?)
@@ -201,12 +210,12 @@ fn replay(source: &Source) -> Result<Option<Replay>, Usage> {
     replay.map_err(|error| Usage(format!("source `{}` cannot replay {error}. Check `replay`", source.name())))
 }
 
-fn lock(context: &Context, stage: Stage) -> anyhow::Result<LockFile> {
+fn lock(context: &Context, stage: Stage, sources: &[Source]) -> anyhow::Result<StageLock> {
     let busy = || {
         let (stage, folder) = (stage.name(), context.data.display());
         TryLater(format!("a {stage} is already running on {folder}; `tagcube status` shows how far it is"))
     };
-    Ok(stage.lock(&context.data)?.ok_or_else(busy)?)
+    Ok(stage.lock(&context.data, &Vec::from_iter(sources.iter().map(Source::name)))?.ok_or_else(busy)?)
 }
 
 fn announce(ui: &Ui, Wait { source, host, span, cause }: &Wait) {

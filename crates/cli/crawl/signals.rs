@@ -9,7 +9,7 @@ const INTERRUPTED: i32 = 130;
 
 /// The first signal ends the budget, so that everything is saved; a second ends the process.
 /// The listener has its own thread, to hear them during an import too.
-pub fn stop_on_signal(budget: Budget) -> io::Result<()> {
+pub fn stop_on_signal(budget: Budget) -> io::Result<Budget> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let (mut interrupt, mut terminate) = {
         let _inside = runtime.enter();
@@ -29,11 +29,12 @@ pub fn stop_on_signal(budget: Budget) -> io::Result<()> {
             _ = terminate.recv() => {}
         }
     };
+    let shared = budget.clone();
     std::thread::spawn(move || {
         runtime.block_on(next_signal());
         budget.stop();
         runtime.block_on(next_signal());
         std::process::exit(INTERRUPTED);
     });
-    Ok(())
+    Ok(shared)
 }

@@ -1,8 +1,7 @@
 //! One writer of the store at a time.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 
-use anyhow::Context as _;
 use tagcube_store::Store;
 
 use crate::context::Context;
@@ -16,19 +15,8 @@ pub struct LockedStore {
 
 impl LockedStore {
     pub fn open(context: &Context) -> anyhow::Result<Self> {
-        let folder = context.data.display();
-        let cannot = || format!("cannot write in {folder}; name a data folder of yours with --data");
-        std::fs::create_dir_all(&context.data).with_context(cannot)?;
-        let lock = File::create(context.store_lock_file()).with_context(cannot)?;
-        match lock.try_lock() {
-            Ok(()) => {
-                Ok(Self { store: Store::open(&context.store_file()).map_err(store_failure)?, _lock: lock })
-            }
-            Err(TryLockError::Error(error)) => Err(error).with_context(cannot),
-            Err(TryLockError::WouldBlock) => Err(TryLater(format!(
-                "an import is already running on {folder}; try again when it has finished"
-            )))?,
-        }
+        let lock = context.lock(&context.store_lock_file(), "an import")?;
+        Ok(Self { store: Store::open(&context.store_file()).map_err(store_failure)?, _lock: lock })
     }
 }
 

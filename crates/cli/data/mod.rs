@@ -1,5 +1,6 @@
 //! The commands import, export and forget.
 
+pub mod erase;
 pub mod export;
 pub mod forget;
 pub mod import;

@@ -51,7 +51,7 @@ fn update(context: &Context, store: &Store, waits: bool) -> anyhow::Result<Index
     let index = write_index(context, store, waits)?;
     let Some(model) = model else { return Ok(index) };
     let private = private_sentences(store)?;
-    let total = index.sentences().len() + private.len();
+    let (total, posts) = (index.sentences().len() + private.len(), index.cube().post_count() + private.len());
     if total == 0 {
         return Ok(index);
     }
@@ -77,5 +77,6 @@ fn update(context: &Context, store: &Store, waits: bool) -> anyhow::Result<Index
         done += some.len();
     }
     drop(titles);
+    model.tidy(posts)?;
     Ok(index)
 }

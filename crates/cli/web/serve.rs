@@ -1,31 +1,38 @@
 //! `serve`.
 
-use std::fs::{File, TryLockError};
 use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
 
 use anyhow::anyhow;
-use tagcube_query::SourceStatus;
+use tagcube_gate::Budget;
+use tagcube_query::Health;
 use tagcube_web::{Environment, PublicUrl, ServeError, Server};
 
 use crate::config::Config;
 use crate::context::Context;
-use crate::crawl::Overview;
 use crate::dataset::{filled_store, note_hidden};
-use crate::exit::Usage;
+use crate::exit::{Exit, Usage};
+use crate::status::Overview;
+use crate::{crawl, locks};
 
 const PORT: u16 = 8417;
+
+/// How long an import or an index may hold up the end of the service. Either can be cut off at any point.
+const GRACE: Duration = Duration::from_secs(20);
 
 /// Serve the web pages, the feeds and the JSON API
 ///
 /// Private posts are shown only to their owner's key: see `tagcube key`. On loopback the server prints an address
-/// that signs you in. It follows the store by itself, so `tagcube run --watch` can go on beside it.
+/// that signs you in. It follows the store by itself, and with --crawl it fills it too.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tagcube serve
   tagcube serve --listen 0.0.0.0:8080
-  tagcube serve --public-url https://links.example.org")]
+  tagcube serve --crawl --public-url https://example.org/links/")]
 pub struct ServeArgs {
     /// An IP address and a port, or one of them
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8417", value_parser = address)]
@@ -33,6 +40,9 @@ pub struct ServeArgs {
     /// Where others reach it through a reverse proxy
     #[arg(long, value_name = "URL")]
     public_url: Option<PublicUrl>,
+    /// Also sync, crawl, import and index, as `run --watch` does
+    #[arg(long)]
+    crawl: bool,
 }
 
 fn address(text: &str) -> Result<SocketAddr, String> {
@@ -44,10 +54,12 @@ fn address(text: &str) -> Result<SocketAddr, String> {
 }
 
 impl ServeArgs {
-    pub fn run(self, context: Context) -> anyhow::Result<()> {
+    pub fn run(self, context: Context) -> anyhow::Result<Exit> {
         let ui = context.ui.clone();
+        context.use_folder(true)?;
         match filled_store(&context)? {
             Some(_) => note_hidden(&context, None)?,
+            None if self.crawl => {}
             None => ui.warn(format!(
                 "the store in {} is empty. The pages will fill once `tagcube import FILE` or `tagcube run` has filled it",
                 context.data.display()
@@ -55,9 +67,11 @@ impl ServeArgs {
         }
         let is_proxied = self.public_url.is_some();
         let spinner = ui.spinner("opening the index");
-        let server = Server::bind(self.listen, self.public_url, context.data_folder(), Arc::new(context))
-            .map_err(with_advice)?;
+        let server =
+            Server::bind(self.listen, self.public_url, context.data_folder(), Arc::new(context.clone()))
+                .map_err(with_advice)?;
         drop(spinner);
+        let budget = crawl::stop_on_signal(Budget::new(None, None))?;
         if is_proxied || !server.address().ip().is_loopback() {
             ui.note(
                 "Anyone who can reach the server can read every public post. Private ones need their owner's key.",
@@ -69,15 +83,23 @@ impl ServeArgs {
             server.address(),
             sign_in.unwrap_or_default()
         ));
-        Ok(server.run(interrupted())?)
+        let crawling = self.crawl.then(|| start_crawl(context.clone(), budget.clone()));
+        let served = server.run(budget.stopped());
+        budget.stop();
+        let exit = crawling.and_then(|ended| ended.recv_timeout(GRACE).ok()).unwrap_or(Ok(Exit::Done));
+        served.map_err(Into::into).and(exit)
     }
 }
 
-async fn interrupted() {
-    if tokio::signal::ctrl_c().await.is_err() {
-        // Without a handler the signal still ends the process.
-        std::future::pending::<()>().await;
-    }
+/// A crawl that ends by itself takes the server with it, so that whatever runs the service starts both again.
+fn start_crawl(context: Context, budget: Budget) -> Receiver<anyhow::Result<Exit>> {
+    let (end, ended) = mpsc::channel();
+    std::thread::spawn(move || {
+        let crawled = catch_unwind(AssertUnwindSafe(|| crawl::watch(&context, budget.clone())));
+        let _ = end.send(crawled.unwrap_or(Ok(Exit::Failed)));
+        budget.stop();
+    });
+    ended
 }
 
 fn with_advice(error: ServeError) -> anyhow::Error {
@@ -96,16 +118,17 @@ fn with_advice(error: ServeError) -> anyhow::Error {
 }
 
 impl Environment for Context {
-    /// Reads the config anew, as the next crawl will.
-    fn crawl_status(&self) -> Result<Vec<SourceStatus>, String> {
-        let config = Config::load(self.config.file.as_deref()).map_err(|error| error.to_string())?;
-        let context = Context { config, data: self.data.clone(), format: self.format, ui: self.ui.clone() };
-        Ok(Overview::read(&context).map_err(|error| format!("{error:#}"))?.public_rows())
+    /// Reads the sources and accounts anew, as the next crawl will.
+    fn health(&self, has_index_failed: bool) -> Result<Vec<Health>, String> {
+        let Config { sources, accounts, stale_after, .. } =
+            Config::load(self.config.file.as_deref()).map_err(|error| error.to_string())?;
+        let mut context = self.clone();
+        context.config = Config { sources, accounts, stale_after, ..context.config };
+        Ok(Overview::read(&context, has_index_failed).map_err(|error| format!("{error:#}"))?.all())
     }
 
     fn is_store_changing(&self) -> bool {
-        let lock = File::open(self.store_lock_file());
-        lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        locks::is_held(&self.store_lock_file())
     }
 
     fn has_manager_for_saves(&self) -> bool {

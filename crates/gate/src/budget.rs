@@ -42,6 +42,11 @@ impl Budget {
         self.left.borrow().stopped
     }
 
+    /// Waits for [`Self::stop`].
+    pub async fn stopped(&self) {
+        let _ = self.left.subscribe().wait_for(|left| left.stopped).await;
+    }
+
     /// Whether a request could still be made after `wait`.
     pub(crate) fn allows(&self, clock: &dyn Clock, wait: Duration) -> bool {
         (self.max_time.is_none() || wait < self.time_left(clock)) && !self.left.borrow().is_nothing()

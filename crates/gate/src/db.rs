@@ -10,7 +10,8 @@ use crate::error::StateError;
 use crate::lock::{locked, wait_for};
 
 /// Each makes the next version of the file, and is never changed once released.
-const MIGRATIONS: [&str; 2] = [include_str!("schema/1.sql"), include_str!("schema/2.sql")];
+const MIGRATIONS: [&str; 3] =
+    [include_str!("schema/1.sql"), include_str!("schema/2.sql"), include_str!("schema/3.sql")];
 const VERSION: i64 = MIGRATIONS.len() as i64;
 
 /// Transactions here take milliseconds, so a longer wait means a process that hangs.
@@ -25,7 +26,10 @@ impl CrawlDb {
     pub fn open(path: &Path) -> Result<Self, StateError> {
         let connection = Connection::open(path)?;
         connection.busy_timeout(BUSY_TIMEOUT)?;
-        if version(&connection)? == 0 {
+        // A copy from a backup has no log either.
+        if version(&connection)? == 0
+            || connection.pragma_query_value(None, "journal_mode", |row| row.get::<_, String>(0))? != "wal"
+        {
             // SQLite fails instead of waiting when two processes change the journal mode at once.
             let _creating = wait_for(path.parent().unwrap_or(path), "create")?;
             connection.pragma_update(None, "journal_mode", "wal")?;
@@ -40,7 +44,9 @@ impl CrawlDb {
 
     fn prepare(mut connection: Connection) -> Result<Self, StateError> {
         // Deleted rows are overwritten because they may be those of someone who was forgotten.
-        connection.execute_batch("PRAGMA synchronous = normal; PRAGMA secure_delete = on")?;
+        connection.execute_batch(
+            "PRAGMA synchronous = normal; PRAGMA secure_delete = on; PRAGMA journal_size_limit = 16777216",
+        )?;
         if version(&connection)? < VERSION {
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let done = version(&transaction)?.try_into().unwrap_or(0);

@@ -85,7 +85,9 @@ impl Gate {
         Self {
             crawl: crawl.clone(),
             throttle: Throttle::new(crawl, &site, None),
-            recorder: site.record.then(|| Recorder::in_folder(&crawl.folder.join("recordings"), &site.name)),
+            recorder: site.record.then(|| {
+                Recorder::in_folder(&crawl.folder.join("recordings"), &site.name, site.keep_recordings)
+            }),
             site,
             transport,
             requests: AtomicU64::new(0),

@@ -30,6 +30,7 @@
 
 mod budget;
 mod clock;
+mod copy;
 mod crawl;
 mod db;
 mod error;
@@ -43,22 +44,24 @@ mod pace;
 mod robots;
 mod server;
 mod site;
+mod stage;
 mod throttle;
 mod warc;
 
 pub use budget::Budget;
 pub use clock::{Clock, Moment};
+pub use copy::Obligations;
 pub use crawl::{Crawl, Wait};
 pub use db::CrawlDb;
 pub use error::{Error, StateError};
 pub use gate::{Call, Fetch, Gate};
 pub use hosts::{HostReport, forget_host};
 pub use http::{Failure, Login, Page, Request, Response, Secret, Transport, Validators};
-pub use lock::{Activity, HEARTBEAT, LockFile, Stage};
 pub use names::{decode, digest, encode, file_stem};
 pub use pace::Cause;
 pub use server::{host_key, is_loopback, is_private};
 pub use site::Site;
+pub use stage::{Activity, HEARTBEAT, Stage, StageLock};
 pub use warc::mentions;
 pub use warc::replay::Replay;
 pub use warc::write::Recorder;

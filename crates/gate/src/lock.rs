@@ -3,7 +3,6 @@
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, SystemTime};
 
 use crate::error::StateError;
 
@@ -14,7 +13,7 @@ pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// An open lock file. Dropping it releases the lock.
 pub struct LockFile {
-    file: File,
+    pub file: File,
     path: PathBuf,
 }
 
@@ -34,12 +33,6 @@ impl LockFile {
             Err(TryLockError::Error(cause)) => Err(StateError::at(&self.path)(cause)),
         }
     }
-
-    /// Shows other processes that this one is not stuck.
-    pub fn beat(&self) {
-        // A beat that is lost makes `status` too gloomy, which is no reason to end a crawl.
-        let _ = self.file.set_modified(SystemTime::now());
-    }
 }
 
 /// Blocks the thread until the lock is free.
@@ -47,63 +40,4 @@ pub(crate) fn wait_for(data: &Path, name: &str) -> Result<LockFile, StateError> 
     let lock = LockFile::open(data, name)?;
     lock.file.lock().map_err(StateError::at(&lock.path))?;
     Ok(lock)
-}
-
-/// How often a running stage shows that it is not stuck.
-pub const HEARTBEAT: Duration = Duration::from_secs(5);
-
-/// A stage that has missed this many heartbeats is stuck.
-const MISSED_BEATS: u32 = 12;
-
-/// Whether a process is at work on a stage.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Activity {
-    /// None holds its lock.
-    Idle,
-    /// One does, and beats.
-    Running,
-    /// One does, and has shown no sign of life for this long.
-    Stuck(Duration),
-}
-
-/// A stage of which only one may run on a data folder.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stage {
-    /// Finding names.
-    Harvest,
-    /// Reading profiles.
-    Scrape,
-}
-
-impl Stage {
-    /// The name of its command.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Harvest => "harvest",
-            Self::Scrape => "scrape",
-        }
-    }
-
-    /// Takes the lock, or gives `None` if the stage is already running.
-    pub fn lock(self, data: &Path) -> Result<Option<LockFile>, StateError> {
-        let lock = LockFile::open(data, self.name())?;
-        // `activity` holds a free lock for an instant, which must not pass for a running stage.
-        for _ in 0..5 {
-            if lock.try_lock()? {
-                lock.beat();
-                return Ok(Some(lock));
-            }
-            std::thread::sleep(Duration::from_millis(20));
-        }
-        Ok(None)
-    }
-
-    /// Whether it is running on this data folder. Asking creates nothing.
-    pub fn activity(self, data: &Path) -> Activity {
-        let Ok(file) = File::open(data.join("locks").join(self.name())) else { return Activity::Idle };
-        let Err(TryLockError::WouldBlock) = file.try_lock_shared() else { return Activity::Idle };
-        let beat = file.metadata().and_then(|file| file.modified()).ok();
-        let silence = beat.and_then(|beat| beat.elapsed().ok()).unwrap_or_default();
-        if silence > MISSED_BEATS * HEARTBEAT { Activity::Stuck(silence) } else { Activity::Running }
-    }
 }

@@ -29,6 +29,8 @@ pub struct Site {
     pub login: Option<Login>,
     /// Whether every exchange is kept as WARC, under `recordings/` in the data folder.
     pub record: bool,
+    /// For how long, if not for ever.
+    pub keep_recordings: Option<Duration>,
 }
 
 impl Site {
@@ -47,6 +49,7 @@ impl Site {
             own_site: false,
             login: None,
             record: false,
+            keep_recordings: None,
         }
     }
 

@@ -51,7 +51,7 @@ pub use error::{Error, ExportError, Problem};
 pub use export::{ExportFormat, ExportOptions, export};
 pub use import::{ImportOptions, Imported, Outcome, Replace, import};
 pub use options::{ReadOptions, Visibility};
-pub use profiles::import_profiles;
+pub use profiles::{import_profiles, profile_stamp};
 pub use read::{read_bytes, read_path};
 pub use report::{FileReport, Warning};
 pub use tagcube_posts::{DateOrder, Record};

@@ -30,7 +30,7 @@ pub fn import_profiles(
             list(source).into_iter().filter(|path| path.extension().is_some_and(|ending| ending == "xml"))
         {
             // Taken before the file is read: if it is replaced in between, it is only read once more.
-            let Ok(stamp) = path.metadata().map(|metadata| stamp(&metadata)) else { continue };
+            let Ok(stamp) = path.metadata().map(|metadata| profile_stamp(&metadata)) else { continue };
             let key = format!("{}/{}", file_name(source), file_name(&path));
             if snapshot.profile_stamp(&key)?.as_ref() == Some(&stamp) {
                 unchanged += 1;
@@ -59,8 +59,9 @@ fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// Profiles are replaced by renaming, so the inode changes even within one tick of a coarse clock.
-fn stamp(metadata: &Metadata) -> String {
+/// A text that changes when a profile does. Profiles are replaced by renaming, so the inode changes even within one tick
+/// of a coarse clock.
+pub fn profile_stamp(metadata: &Metadata) -> String {
     #[cfg(unix)]
     let inode = std::os::unix::fs::MetadataExt::ino(metadata);
     #[cfg(not(unix))]

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
@@ -37,6 +37,8 @@ pub struct Inbox<'a> {
     /// Whether it is read by its owner, or else as one of everyone's, in which no private post has a part.
     is_for_owner: bool,
     has_private_posts: bool,
+    /// Read when it is first needed, and again after drawing.
+    shown: Mutex<Option<Arc<Vec<Shown>>>>,
 }
 
 /// A link of an inbox.
@@ -73,7 +75,15 @@ impl<'a> Inbox<'a> {
         };
         let has_private_posts = view.folder().read(has_private)?.unwrap_or(false);
         let today = zone.to_datetime(Timestamp::from_second(view.now).unwrap_or_default()).date();
-        Ok(Self { view, is_for_owner: user.is_own, user, person, today, has_private_posts })
+        Ok(Self {
+            view,
+            is_for_owner: user.is_own,
+            user,
+            person,
+            today,
+            has_private_posts,
+            shown: Mutex::default(),
+        })
     }
 
     /// Draws today's list unless there is one.
@@ -106,12 +116,11 @@ impl<'a> Inbox<'a> {
             let drawn = dataset.daily_ranker()?.draw(&self.user.profile, n, &scope, *now);
             let links = drawn.iter().map(|daily| LinkRef(daily.link)).collect();
             let drawn: Vec<Shown> = drawn.into_iter().map(|link| self.to_remember(link)).collect();
+            let last = shown.last().map(|shown| shown.number);
+            *self.kept_shown() = None;
             // Failing means that someone else has drawn, so this ends.
             if drawn.is_empty()
-                || self
-                    .view
-                    .folder()
-                    .write(|store| store.remember_shown(&self.person, shown.len(), &drawn))?
+                || self.view.folder().write(|store| store.remember_shown(&self.person, last, &drawn))?
             {
                 return Ok(Some(links));
             }
@@ -123,6 +132,7 @@ impl<'a> Inbox<'a> {
         let savers = cube.savers(link).iter().map(|&user| cube.name(user));
         let is_named = |name: &&str| why.contains(clipped(name, NAME_IN_REASON - 1).trim_end_matches('…'));
         Shown {
+            number: 0,
             link: self.view.named_link(LinkRef(link)),
             day: self.today.to_string(),
             time: self.view.now,
@@ -195,8 +205,16 @@ impl<'a> Inbox<'a> {
         Ok(format!("{store} {is_whole} {}", self.person.name))
     }
 
-    fn shown(&self) -> Result<Vec<Shown>, Error> {
-        Ok(self.view.folder().read(|snapshot| Ok(snapshot.shown(&self.person)?))?.unwrap_or_default())
+    fn shown(&self) -> Result<Arc<Vec<Shown>>, Error> {
+        let mut kept = self.kept_shown();
+        if kept.is_none() {
+            *kept = self.view.folder().read(|snapshot| Ok(snapshot.shown(&self.person)?.into()))?;
+        }
+        Ok(kept.clone().unwrap_or_default())
+    }
+
+    fn kept_shown(&self) -> MutexGuard<'_, Option<Arc<Vec<Shown>>>> {
+        self.shown.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn on_days<'s>(

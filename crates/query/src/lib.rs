@@ -32,7 +32,7 @@ pub use params::{Length, PageNumber};
 pub use questions::{
     link::*, lists::*, posts::*, recommend::*, search::*, similar::*, suggest::*, tag::*, untagged::*,
 };
-pub use rows::{LinkRef, LinkRow, Paged, PostRow, SourceStatus, TagRow, Time, UserRow};
+pub use rows::{Health, LinkRef, LinkRow, Paged, PostRow, TagRow, Time, UserRow};
 pub use search::excerpt::Excerpt;
 // Rows that are plain data already, and a few small enums.
 pub use tag_list::join_tags;

@@ -39,6 +39,11 @@ impl LiveDataset {
         Ok(next.lag(now)?.map(|_| next))
     }
 
+    /// At once, though it may have posts that must no longer be shown. It is good for counts alone.
+    pub fn last(&self) -> Arc<Dataset> {
+        lock(&self.current).clone()
+    }
+
     /// Looks at the store, and takes up its changes. Call it every so often.
     pub fn refresh(&self, now: i64, is_store_locked: impl Fn() -> bool) -> Result<(), Error> {
         let revision = |store: Store| store.snapshot().map(|snapshot| snapshot.revision());

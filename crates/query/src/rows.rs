@@ -56,20 +56,31 @@ pub struct PostRow<'a> {
     pub id: LinkRef,
 }
 
-/// How far the crawl of one source has come. Anyone may read it, so it names no user, and no host either: a
-/// Shaarli's host is a person too.
-#[derive(Serialize)]
-pub struct SourceStatus {
+/// How a source, an account or the index is doing. It names no user, and no host either: a Shaarli's host is a person
+/// too.
+#[derive(Clone, Default, Serialize)]
+pub struct Health {
+    /// The name of the part.
     pub source: String,
     pub kind: String,
     pub state: &'static str,
-    pub names: usize,
-    pub read: usize,
-    pub failed: usize,
-    pub due: usize,
-    pub last_harvest: Option<String>,
-    pub wait_until: Option<String>,
+    pub names: u64,
+    pub read: u64,
+    pub failed: u64,
+    pub due: u64,
+    pub last_harvest: Option<Time>,
+    pub wait_until: Option<Time>,
+    /// Of that wait.
     pub cause: Option<String>,
+    /// `source`, `account` or `index`.
+    pub part: &'static str,
+    pub healthy: bool,
+    pub summary: String,
+    pub advice: Option<&'static str>,
+    pub last_success: Option<Time>,
+    pub last_new: Option<Time>,
+    /// The state of the index, which its posts are waiting for or are in.
+    pub index: &'static str,
 }
 
 /// One page of a list, serialised as its rows.

@@ -67,11 +67,20 @@ impl TextModel {
         // goes, as it can be made again.
         if has_written
             && forgotten(&self.store).is_ok_and(|now| now != self.forgotten)
-            && prune_vectors(&self.store, &self.settings.vectors).is_err()
+            && prune_vectors(&self.store, &self.settings.vectors, None).is_err()
         {
             let _ = std::fs::remove_file(&self.settings.vectors);
         }
         self.checked(vectors)
+    }
+
+    /// Deletes the vectors that are of no use any more, once the file has a quarter more than so many `posts` can need.
+    pub fn tidy(&self, posts: usize) -> Result<(), Error> {
+        let Some(id) = self.id() else { return Ok(()) };
+        match tagcube_sentences::count(&self.settings.vectors)? > posts + posts / 4 {
+            true => prune_vectors(&self.store, &self.settings.vectors, Some(id)),
+            false => Ok(()),
+        }
     }
 
     /// The vectors that the file has, and those of the first few texts that it lacks, which someone can wait for.
@@ -137,8 +146,8 @@ pub fn private_sentences(store: &Store) -> Result<Vec<String>, Error> {
     Ok(texts)
 }
 
-/// Deletes the vectors of every title that no post in the store has. It needs no model.
-pub fn prune_vectors(store: &Path, vectors: &Path) -> Result<(), Error> {
+/// Deletes the vectors of every title that no post in the store has, and with a `model`'s id those of all other models.
+pub fn prune_vectors(store: &Path, vectors: &Path, model: Option<&str>) -> Result<(), Error> {
     let mut texts = Vec::new();
     if let Some(store) = Store::open_existing(store)?.filter(|_| vectors.exists()) {
         let snapshot = store.snapshot()?;
@@ -148,5 +157,5 @@ pub fn prune_vectors(store: &Path, vectors: &Path) -> Result<(), Error> {
             );
         }
     }
-    Ok(tagcube_sentences::retain(vectors, texts)?)
+    Ok(tagcube_sentences::retain(vectors, model, texts)?)
 }

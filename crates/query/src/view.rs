@@ -40,7 +40,8 @@ impl Viewer {
         if let Self::KeyHolder { name, .. } = self { name.as_deref() } else { None }
     }
 
-    fn is_me(&self) -> bool {
+    /// Whether they are the one who runs this tagcube.
+    pub fn is_me(&self) -> bool {
         matches!(self, Self::Operator | Self::KeyHolder { is_me: true, .. })
     }
 }

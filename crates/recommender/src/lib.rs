@@ -62,7 +62,7 @@ pub use corpus::{Corpus, EachPost, Posts};
 pub use cube::{AnyId, Cube, Kind, LinkId, PostId, Saved, TagId, UserId};
 pub use error::Error;
 pub use feedback::Feedback;
-pub use index::{Freshness, Index, Step};
+pub use index::{Freshness, Index, Standing, Step};
 pub use kernel::{Kernel, KernelOptions, Neighbour};
 pub use language::language_code;
 pub use list::{Change, MovedSet, Scope};

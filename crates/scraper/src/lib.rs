@@ -32,6 +32,7 @@
 //! # }
 //! ```
 
+mod job;
 mod members;
 mod outcome;
 mod progress;
@@ -41,10 +42,13 @@ mod schedule;
 mod scrape;
 mod spellings;
 mod status;
+mod trouble;
 mod visit;
 mod window;
 
+pub use job::{Job, Record, Turn};
 pub use outcome::{Failure, Outcome};
 pub use scrape::{Event, Scrape, Scraper};
 pub use spellings::spellings;
 pub use status::{Backlog, SourceStatus};
+pub use trouble::Trouble;

@@ -6,6 +6,8 @@ use tagcube_gate::{CrawlDb, Moment, StateError, Validators};
 use tagcube_sites::Person;
 use url::Url;
 
+use crate::trouble::Trouble;
+
 /// How a user's last visit ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum State {
@@ -50,6 +52,7 @@ pub struct Progress {
     pub error: Option<String>,
     pub validators: Validators,
     pub feed: Option<Url>,
+    pub trouble: Option<Trouble>,
 }
 
 /// A name of the roster, with what has become of it.
@@ -67,7 +70,7 @@ pub struct User {
 impl User {
     pub fn all(db: &CrawlDb, source: &str) -> Result<Vec<Self>, StateError> {
         let query = "SELECT id, name, address, given, interest, found_at, state, visited_at, read_whole_at,
-                            complete, pages, posts, failures, error, etag, last_modified, feed
+                            complete, pages, posts, failures, error, etag, last_modified, feed, trouble
                      FROM names LEFT JOIN progress ON name_id = id
                      WHERE source = ? AND (given OR listed) AND same_as IS NULL";
         db.read(|db| db.prepare_cached(query)?.query_map([source], Self::from_row)?.collect())
@@ -86,6 +89,7 @@ impl User {
                 error: row.get(13)?,
                 validators: Validators { etag: row.get(14)?, last_modified: row.get(15)? },
                 feed: row.get::<_, Option<String>>(16)?.and_then(|feed| feed.parse().ok()),
+                trouble: row.get(17)?,
             })
         };
         let address = row.get::<_, Option<String>>(2)?.and_then(|address| address.parse().ok());
@@ -105,7 +109,7 @@ impl User {
     }
 
     pub fn save(&self, db: &Connection, progress: &Progress) -> rusqlite::Result<()> {
-        db.prepare_cached("REPLACE INTO progress VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
+        db.prepare_cached("REPLACE INTO progress VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
             params![
                 self.id,
                 STATES[progress.state as usize].1,
@@ -119,6 +123,7 @@ impl User {
                 progress.validators.etag,
                 progress.validators.last_modified,
                 progress.feed.as_ref().map(Url::as_str),
+                progress.trouble.map(Trouble::name),
             ],
         )?;
         Ok(())

@@ -8,9 +8,11 @@ use futures_util::stream::FuturesUnordered;
 use tagcube_gate::{Error, Gate, StateError, host_key};
 use tagcube_sites::{PageError, Source};
 
+use crate::job::{Job, Turn};
 use crate::members::Members;
 use crate::outcome::{Failure, Outcome, Visited};
 use crate::progress::{State, User};
+use crate::trouble::Trouble;
 use crate::visit::Visit;
 
 /// How many hosts of one source are crawled at once. Each worker holds a few files open.
@@ -164,7 +166,10 @@ impl<'a> Scraper<'a> {
                     closed.extend(closed_until.map(|until| (host, until)));
                 }
                 () = crawl.sleep(self.source.site.delay.clamp(IDLE[0], IDLE[1])), if may_idle => {}
-                else => return Ok(scrape),
+                else => {
+                    self.note(Turn::Inconclusive);
+                    return Ok(scrape);
+                }
             }
         }
     }
@@ -194,6 +199,7 @@ impl<'a> Scraper<'a> {
                 Err(Failure::Page(PageError::Gate(Error::State(error)))) => return Err(error),
                 Err(failure) => {
                     (self.report)(Event::NoMembers(&failure));
+                    self.note(Trouble::of_visit(&failure).into());
                     end.closed_until = Some(self.closed_by(failure.of_gate()).unwrap_or(self.after_a_rest()));
                     break;
                 }
@@ -217,6 +223,7 @@ impl<'a> Scraper<'a> {
                 }
                 _ => (None, 0),
             };
+            self.note(self.turn(&user, &visit, failures));
             // The name that has taken over is as urgent as this one was.
             let has_moved = matches!(visit.outcome, Outcome::SameAs(_));
             end.visits.push((user, visit));
@@ -229,6 +236,28 @@ impl<'a> Scraper<'a> {
             }
         }
         Ok(end)
+    }
+
+    /// What a visit says of the whole source, after so many `failures` in a row.
+    fn turn(&self, user: &User, visit: &Visited, failures: u32) -> Turn {
+        let is_one_site = !self.source.spec.has_own_servers && !self.source.spec.is_federated;
+        match &visit.outcome {
+            Outcome::Read | Outcome::Partly => {
+                Turn::Succeeded(visit.posts > user.progress.as_ref().map_or(0, |before| before.posts))
+            }
+            Outcome::Halted(error) if is_one_site => Trouble::of_request(error).into(),
+            Outcome::Failed(failure)
+                if failures == FAILURES_IN_A_ROW
+                    || (is_one_site && self.closed_by(failure.of_gate()).is_some()) =>
+            {
+                Trouble::of_visit(failure).into()
+            }
+            _ => Turn::Inconclusive,
+        }
+    }
+
+    fn note(&self, turn: Turn) {
+        Job::Scrape(self.source.name()).note(&self.gate.crawl.db, turn, self.gate.crawl.now());
     }
 
     /// Whether an error is that of the server on which one user turned out to be. All are in one queue, which it

@@ -1,12 +1,15 @@
 //! What has become of a source's names, and how much is left to do.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use tagcube_gate::{CrawlDb, HostReport, Moment, StateError};
 use tagcube_harvester::Roster;
 use tagcube_sites::Source;
 
+use crate::job::{Job, Record};
 use crate::progress::{State, User};
+use crate::trouble::Trouble;
 
 /// The state of one source's crawl.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +26,8 @@ pub struct SourceStatus {
     pub hosts: Vec<HostReport>,
     /// A lower bound for the users who are due: their requests at the hosts' usual spacing.
     pub time_left: Duration,
+    /// Of its harvests and scrapes.
+    pub record: Record,
 }
 
 impl SourceStatus {
@@ -33,6 +38,8 @@ impl SourceStatus {
             status.backlog = Backlog::of(db, source, now)?;
             status.hosts = db.hosts(source.name(), now)?;
             status.last_harvest = Roster::new(db).last_harvest(source.name())?;
+            status.record =
+                Job::Scrape(source.name()).record(db)?.and(Job::Harvest(source.name()).record(db)?);
             status.time_left = time_left(source, &status.backlog, &status.hosts, now);
         }
         Ok(status)
@@ -64,6 +71,8 @@ pub struct Backlog {
     pub forbidden: u64,
     /// Each name whose last visit failed, with the error.
     pub failed: Vec<(String, String)>,
+    /// How many of them failed in each way.
+    pub troubles: BTreeMap<Trouble, u64>,
     /// Those who would be visited now, whatever their state.
     pub due: u64,
     /// When the first of the others falls due.
@@ -105,6 +114,7 @@ impl Backlog {
                 State::Gone => backlog.gone += 1,
                 State::Forbidden => backlog.forbidden += 1,
                 State::Failed | State::Refused => {
+                    *backlog.troubles.entry(progress.trouble.unwrap_or(Trouble::Other)).or_default() += 1;
                     backlog.failed.push((user.person.name, progress.error.unwrap_or_default()));
                 }
             }

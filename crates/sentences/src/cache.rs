@@ -91,17 +91,33 @@ impl Cache<'_> {
     }
 }
 
-/// Deletes what any model made of every text but `texts`, and leaves none of its bytes in `file`.
+/// How many vectors `file` has, of all models.
+///
+/// # Errors
+/// [`Error::Cache`] if the disk fails.
+pub fn count(file: &Path) -> Result<usize, Error> {
+    let count =
+        |db: &mut Connection| db.query_row("SELECT count(*) FROM vectors", [], |row| row.get::<_, u32>(0));
+    Ok(unless_read_only(with_file(file, count))? as usize)
+}
+
+/// Deletes the vectors of every text but `texts`, and with a `model`'s id those of all other models. It leaves none of
+/// their bytes in `file`.
 ///
 /// # Errors
 /// [`Error::Cache`] if the file exists and cannot be rewritten.
-pub fn retain(file: &Path, texts: impl IntoIterator<Item = impl AsRef<str>>) -> Result<(), Error> {
+pub fn retain(
+    file: &Path,
+    model: Option<&str>,
+    texts: impl IntoIterator<Item = impl AsRef<str>>,
+) -> Result<(), Error> {
     if matches!(file.try_exists(), Ok(false)) {
         return Ok(());
     }
     let kept: HashSet<Key> = texts.into_iter().map(|text| key(text.as_ref())).collect();
     with_file(file, |db| {
         let writing = begin_writing(db)?;
+        writing.execute("DELETE FROM vectors WHERE model <> ?", [model])?;
         let rows: Vec<(i64, Key)> = (writing.prepare("SELECT rowid, text_hash FROM vectors NOT INDEXED")?)
             .query_map([], |row| Ok((row.get(0)?, row.get(1)?)))?
             .collect::<Result<_, _>>()?;

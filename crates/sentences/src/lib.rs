@@ -16,7 +16,7 @@ mod language;
 mod sentences;
 mod vector;
 
-pub use cache::retain;
+pub use cache::{count, retain};
 pub use download::Download;
 pub use error::Error;
 pub use hub::Hub;

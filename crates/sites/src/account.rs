@@ -21,7 +21,7 @@ const TIMEOUT: Duration = Duration::from_secs(120);
 
 /// An `[[account]]` table, as it is written.
 #[expect(missing_docs, reason = "each field is a key that docs/config.md explains")]
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct AccountConfig {
     pub name: String,

@@ -12,7 +12,7 @@ use crate::kinds::{KINDS, kind_named};
 
 /// A `[[source]]` table.
 #[expect(missing_docs, reason = "each field is a key that docs/config.md explains")]
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SourceConfig {
     pub name: String,
@@ -35,6 +35,7 @@ pub struct SourceConfig {
     pub recorded_on: Option<String>,
     #[serde(default)]
     pub record: bool,
+    pub keep_recordings: Option<Span>,
     #[serde(default)]
     pub own_site: bool,
     #[serde(default)]
@@ -117,7 +118,7 @@ impl TryFrom<String> for Span {
 }
 
 /// An http or https address.
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Address(pub Url);
 

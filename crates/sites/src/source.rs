@@ -123,6 +123,7 @@ impl Source {
             timeout: or(written.timeout, spec.timeout.unwrap_or(usual.timeout)),
             own_site: written.own_site,
             record: written.record && written.replay.is_none(),
+            keep_recordings: written.keep_recordings.map(|span| span.0),
             ..usual
         };
         check_site(&site, written).map_err(|problem| ConfigError(problem.into()))?;

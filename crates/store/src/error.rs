@@ -40,7 +40,9 @@ pub enum Error {
     )]
     Full,
     /// The file's content is not what was written.
-    #[error("the store is damaged ({0}); restore store.db from a backup, or move it away and import again")]
+    #[error(
+        "the store is damaged ({0}); put a backup back with `tagcube restore FILE`, or move store.db away and import again"
+    )]
     Damaged(String),
     /// The system has no randomness to make a key from.
     #[error("cannot make a key, as the system gives no random numbers: {0}")]

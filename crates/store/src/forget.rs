@@ -6,28 +6,55 @@ use crate::account::{account_id, delete_account};
 use crate::error::Error;
 use crate::inbox::erase_from_inboxes;
 use crate::revisions::{PublicChange, new_revision};
-use crate::secret::name_hash;
+use crate::secret::{is_forgotten, name_hashes};
 use crate::store::Store;
 
 impl Store {
-    /// Deletes a person's posts, keys and name, refuses them from now on, and rewrites the file so that none of
-    /// their bytes remain. That takes as long as copying the store. Returns how many posts they had.
-    ///
-    /// After an error they may be deleted but not yet overwritten: call it again.
+    /// Deletes a person's posts, keys and name, and refuses them from now on. Returns how many posts they had. Their
+    /// bytes remain in the file until [`Self::wipe`].
     pub fn forget(&mut self, source: &str, name: &str) -> Result<u64, Error> {
         let transaction = self.db.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let account = account_id(&transaction, source, name)?;
         erase_from_inboxes(&transaction, account, source, name)?;
         let posts = account.map_or(Ok(0), |account| delete_account(&transaction, account))?;
-        let hash = name_hash(&transaction, name)?;
+        let hash = name_hashes(&transaction, name)?[0];
         transaction.execute("INSERT OR IGNORE INTO forgotten VALUES (?, ?)", (source, hash))?;
         new_revision(&transaction, PublicChange { alters: true, ..PublicChange::default() })?;
         transaction.commit()?;
+        Ok(posts)
+    }
 
+    /// Rewrites the file so that nothing deleted remains in it, which takes as long as copying it.
+    pub fn wipe(&mut self) -> Result<(), Error> {
         // `secure_delete` would not do: earlier updates and page splits have left copies of rows behind.
         self.db.execute_batch("VACUUM")?;
         let is_blocked = self.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
-        if is_blocked { Err(Error::Busy) } else { Ok(posts) }
+        if is_blocked { Err(Error::Busy) } else { Ok(()) }
+    }
+
+    /// How much [`Self::forget`] would delete of each kind of thing, by its name in the plural.
+    pub fn holdings(&self, source: &str, name: &str) -> Result<Vec<(&'static str, u64)>, Error> {
+        let account = account_id(&self.db, source, name)?;
+        let count = |(what, rows): (&'static str, &str)| {
+            let sql = format!("SELECT count(*) FROM {rows} account = ?");
+            Ok((what, self.db.query_row(&sql, [account], |row| row.get::<_, u32>(0))?.into()))
+        };
+        let kinds = [
+            ("public posts", "posts WHERE NOT private AND NOT withdrawn AND"),
+            ("private posts", "posts WHERE private AND NOT withdrawn AND"),
+            ("withdrawn posts", "posts WHERE withdrawn AND"),
+            ("keys", "keys WHERE NOT feed_only AND"),
+            ("links shown", "shown WHERE"),
+            ("dismissals", "dismissals WHERE"),
+            ("mutes", "mutes WHERE"),
+            ("waiting saves", "saves WHERE"),
+        ];
+        kinds.into_iter().map(count).collect()
+    }
+
+    /// Whether someone of this name, or this id, is refused.
+    pub fn is_forgotten(&self, source: &str, name: &str) -> Result<bool, Error> {
+        is_forgotten(&self.db, source, name)
     }
 
     /// The id of someone whom a site shows under this name, or the name of someone who has this id.
@@ -45,7 +72,10 @@ impl Store {
     /// The sources in which someone of this name was forgotten.
     pub fn forgotten_in(&self, name: &str) -> Result<Vec<String>, Error> {
         let mut select = self.db.prepare("SELECT source FROM forgotten WHERE hash = ?")?;
-        let sources = select.query_map([name_hash(&self.db, name)?], |row| row.get(0))?;
-        Ok(sources.collect::<Result<_, _>>()?)
+        let mut sources = Vec::new();
+        for hash in name_hashes(&self.db, name)? {
+            sources.extend(select.query_map([hash], |row| row.get(0))?.collect::<Result<Vec<_>, _>>()?);
+        }
+        Ok(sources)
     }
 }

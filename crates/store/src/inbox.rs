@@ -14,9 +14,16 @@ use crate::snapshot::Snapshot;
 use crate::store::Store;
 use crate::visibility::Policy;
 
+/// How many of the links that a person was shown are remembered: over five years of ten a day.
+const SHOWN_KEPT: u32 = 20_000;
+/// In seconds. The feed holds two weeks, however many links those had.
+const KEPT_AT_LEAST: i64 = 16 * 86_400;
+
 /// A link that was drawn for someone.
 #[derive(Clone, Debug, Default)]
 pub struct Shown {
+    /// Rises in the order drawn, and is 0 until the link is remembered.
+    pub number: i64,
     /// As the index spelled it then.
     pub link: NamedLink,
     /// The local date, as `2026-12-31`.
@@ -41,15 +48,16 @@ impl Snapshot<'_> {
     /// All that a person has been shown, in the order drawn: for their eyes only.
     pub fn shown(&self, person: &Person) -> Result<Vec<Shown>, Error> {
         let mut select = self.db.prepare_cached(
-            "SELECT link, source, day, time, score, why, named, topic, for_owner, for_all FROM shown
+            "SELECT link, source, day, time, score, why, named, topic, for_owner, for_all, rowid FROM shown
              WHERE account IN (SELECT value FROM json_each(?)) ORDER BY rowid",
         )?;
         let (mut rows, mut all) = (select.query([account_list(person)?])?, Vec::new());
         while let Some(row) = rows.next()? {
-            let (link, source, day, time, score, why, named, topic, for_owner, for_all) = row.try_into()?;
+            let (link, source, day, time, score, why, named, topic, for_owner, for_all, number) =
+                row.try_into()?;
             let (link, named) =
                 (NamedLink { link, source }, serde_json::from_str(&String::into_boxed_str(named))?);
-            all.push(Shown { link, day, time, score, why, named, topic, for_owner, for_all });
+            all.push(Shown { number, link, day, time, score, why, named, topic, for_owner, for_all });
         }
         Ok(all)
     }
@@ -86,16 +94,22 @@ impl Snapshot<'_> {
 }
 
 impl Store {
-    /// Adds to what a person has been shown, unless that is no longer the `known` links: someone else has drawn
-    /// meanwhile. Returns whether it did.
-    pub fn remember_shown(&mut self, person: &Person, known: usize, drawn: &[Shown]) -> Result<bool, Error> {
-        let writer = self.writer()?;
-        let count = "SELECT count(*) FROM shown WHERE account IN (SELECT value FROM json_each(?))";
-        let is_first = writer.db.query_row(count, [account_list(person)?], |row| row.get::<_, u32>(0))?
-            as usize
-            == known;
-        let Some(account) = person.accounts.first().filter(|_| is_first) else { return Ok(false) };
-        for Shown { link, day, time, score, why, named, topic, for_owner, for_all } in drawn {
+    /// Adds to what a person has been shown, unless `last` is no longer the number of the latest: someone else has
+    /// drawn meanwhile. Returns whether it did.
+    pub fn remember_shown(
+        &mut self,
+        person: &Person,
+        last: Option<i64>,
+        drawn: &[Shown],
+    ) -> Result<bool, Error> {
+        let (writer, accounts) = (self.writer()?, account_list(person)?);
+        let theirs = "shown WHERE account IN (SELECT value FROM json_each(?1))";
+        let latest: Option<i64> =
+            writer
+                .db
+                .query_row(&format!("SELECT max(rowid) FROM {theirs}"), [&accounts], |row| row.get(0))?;
+        let Some(account) = person.accounts.first().filter(|_| latest == last) else { return Ok(false) };
+        for Shown { link, day, time, score, why, named, topic, for_owner, for_all, .. } in drawn {
             let named = serde_json::to_string(named)?;
             let (link, source, id, name) = (&link.link, &link.source, account.id.0, &account.name);
             writer.db.execute(
@@ -103,6 +117,10 @@ impl Store {
                 (link, source, day, time, score, why, named, topic, for_owner, for_all, id, name),
             )?;
         }
+        writer.db.execute(
+            &format!("DELETE FROM {theirs} AND time < ?2 AND rowid <= (SELECT rowid FROM {theirs} ORDER BY 1 DESC LIMIT 1 OFFSET ?3)"),
+            (&accounts, drawn.first().map(|shown| shown.time - KEPT_AT_LEAST), SHOWN_KEPT),
+        )?;
         writer.commit()?;
         Ok(true)
     }

@@ -22,6 +22,7 @@
 
 mod account;
 mod batch;
+mod copy;
 mod entry;
 mod error;
 mod feedback;
@@ -46,6 +47,7 @@ mod writer;
 
 pub use account::{Account, AccountId, LOCAL_SOURCE, split_name};
 pub use batch::Batch;
+pub use copy::Obligations;
 pub use error::Error;
 pub use feedback::{Feedback, Mute, MuteKind, NamedLink, Reaction};
 pub use inbox::Shown;

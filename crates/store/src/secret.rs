@@ -6,12 +6,22 @@ use crate::error::Error;
 
 pub fn is_forgotten(db: &Connection, source: &str, name: &str) -> Result<bool, Error> {
     let mut select = db.prepare_cached("SELECT 1 FROM forgotten WHERE source = ? AND hash = ?")?;
-    Ok(select.exists((source, name_hash(db, name)?))?)
+    name_hashes(db, name)?.iter().try_fold(false, |found, hash| Ok(found || select.exists((source, hash))?))
 }
 
-/// Keyed, so that the list of those forgotten names nobody.
-pub fn name_hash(db: &Connection, name: &str) -> Result<[u8; 32], Error> {
-    Ok(blake3::keyed_hash(&derived_key(db, "tagcube forgotten names")?, name.as_bytes()).into())
+/// Keyed, so that the list of those forgotten names nobody. One for each of the [`name_keys`].
+pub fn name_hashes(db: &Connection, name: &str) -> Result<Vec<[u8; 32]>, Error> {
+    Ok(name_keys(db)?.iter().map(|key| blake3::keyed_hash(key, name.as_bytes()).into()).collect())
+}
+
+/// This store's own comes first.
+pub fn name_keys(db: &Connection) -> Result<Vec<[u8; 32]>, Error> {
+    let mut others = db.prepare_cached("SELECT key FROM other_name_keys")?;
+    let others = others.query_map([], |row| row.get(0))?;
+    Ok([Ok(derived_key(db, "tagcube forgotten names")?)]
+        .into_iter()
+        .chain(others)
+        .collect::<Result<_, _>>()?)
 }
 
 /// A key of this store's for one purpose, which tells nothing of its keys for others.

@@ -13,7 +13,8 @@ use crate::snapshot::Snapshot;
 use crate::writer::Writer;
 
 /// Step N leads from schema version N - 1 to N. A released step never changes.
-const SCHEMA: [&str; 2] = [include_str!("schema/1.sql"), include_str!("schema/2.sql")];
+const SCHEMA: [&str; 3] =
+    [include_str!("schema/1.sql"), include_str!("schema/2.sql"), include_str!("schema/3.sql")];
 const VERSION: u32 = SCHEMA.len() as u32;
 
 /// "TagC", in the file's header.
@@ -69,7 +70,9 @@ impl Store {
         match found {
             0 => Ok(None),
             VERSION => Ok(Some(Self { db, path: Some(path.into()) })),
-            // What cannot be upgraded is read as it is: of all that queries read, version 1 lacks only these.
+            // What cannot be upgraded is read as it is. Of all that queries read, version 2 lacks nothing, and
+            // version 1 only these.
+            2 if db.is_readonly(MAIN_DB)? => Ok(Some(Self { db, path: Some(path.into()) })),
             _ if db.is_readonly(MAIN_DB)? => {
                 db.execute_batch(
                     "CREATE TEMP TABLE keys (hash, account, feed_only);

@@ -2,7 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 use tagcube_posts::{Post, Site};
-use tagcube_store::{Batch, Changes, Error, ExportPolicy, Mode, Policy, Scope, Store};
+use tagcube_store::{Batch, Changes, Error, ExportPolicy, Mode, Person, Policy, Scope, Shown, Store};
 
 fn post(link: &str, tags: &str) -> Post {
     Post { link: link.into(), tags: tags.split_whitespace().map(String::from).collect(), ..Post::default() }
@@ -238,4 +238,25 @@ fn someone_elses_file_is_refused_and_left_alone() {
         assert!(matches!(Store::open(&path), Err(Error::Foreign(_))));
         assert_eq!(std::fs::read(&path).unwrap(), before);
     }
+}
+
+#[test]
+fn only_the_latest_twenty_thousand_shown_links_are_remembered() {
+    let mut store = Store::in_memory().unwrap();
+    store.add("local", "ann", vec![Post { link: "http://a.example/".into(), ..Post::default() }]).unwrap();
+    let ann = Person { name: "ann".into(), accounts: store.snapshot().unwrap().accounts().unwrap() };
+    let mut draw = |links: usize, day: i64| {
+        let last = store.snapshot().unwrap().shown(&ann).unwrap().last().map(|shown| shown.number);
+        assert!(
+            store
+                .remember_shown(&ann, last, &vec![Shown { time: day * 86_400, ..Shown::default() }; links])
+                .unwrap()
+        );
+        let shown = store.snapshot().unwrap().shown(&ann).unwrap();
+        (shown.len(), shown.iter().filter(|shown| shown.time == 0).count())
+    };
+    assert_eq!(
+        [draw(20_005, 0), draw(10, 14), draw(10, 20)],
+        [(20_005, 20_005), (20_015, 20_005), (20_000, 19_980)]
+    );
 }

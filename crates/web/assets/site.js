@@ -7,7 +7,7 @@ function request(form, submitter) {
   const address = new URL(form.action);
   const fields = [...new FormData(form, submitter)].filter(([, value]) => value !== "");
   if (form.method === "post") return new Request(address, { method: "POST", body: new URLSearchParams(fields) });
-  const isNamed = address.pathname.split("/").length > 2;
+  const isNamed = address.pathname.slice(document.querySelector(".brand").pathname.length).includes("/");
   address.search = new URLSearchParams(fields.filter(([key]) => key !== "name" || !isNamed));
   return new Request(address);
 }

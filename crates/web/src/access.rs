@@ -1,7 +1,5 @@
 //! What a request's head says: which name it knows the server by, which site sent it, and what key it carries.
 
-use std::str::FromStr;
-
 use axum::http::header::{AUTHORIZATION, COOKIE, HOST, ORIGIN};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
@@ -9,52 +7,18 @@ use tagcube_query::{Access, Keys, Viewer};
 use url::{Host, Url};
 
 use crate::problem::Problem;
+use crate::public_url::PublicUrl;
 
 const COOKIE_NAME: &str = "tagcube_key";
 
 /// 400 days, which is the most that browsers allow.
 const COOKIE_SECONDS: u32 = 400 * 86_400;
 
-/// The root of a site, such as `https://links.example.org`.
-#[derive(Clone, Debug)]
-pub struct PublicUrl(Url);
-
-impl PublicUrl {
-    /// That of a server with the default settings.
-    pub const USUAL: &str = "http://127.0.0.1:8417";
-
-    /// The scheme and host, for a path to follow.
-    pub(crate) fn origin(&self) -> String {
-        self.0.origin().ascii_serialization()
-    }
-
-    /// Where a browser signs in with a key.
-    pub fn sign_in_address(&self, key: &str) -> String {
-        format!("{}sign-in?key={key}", self.0)
-    }
-
-    /// The feed of whoever has this feed key.
-    pub fn feed_address(&self, feed_key: &str) -> String {
-        format!("{}feed?key={feed_key}", self.0)
-    }
-}
-
-impl FromStr for PublicUrl {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let is_root = |url: &Url| url.as_str() == format!("{}/", url.origin().ascii_serialization());
-        let url =
-            Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https") && is_root(url));
-        url.map(Self).ok_or("write a scheme and a host with no path, such as https://links.example.org")
-    }
-}
-
 /// A request that was let in. Nothing but its key says whose it is.
 #[derive(Debug)]
 pub struct Admitted {
-    /// The scheme and host that it knows the server by.
-    pub origin: String,
+    /// What it knows the server by.
+    pub root: PublicUrl,
     bearer: Option<String>,
     cookie: Option<String>,
 }
@@ -63,23 +27,20 @@ impl Admitted {
     pub fn new(request: &Parts, public: Option<&PublicUrl>, is_loopback: bool) -> Result<Self, Problem> {
         let refused = |why| Err(Problem::new(StatusCode::FORBIDDEN, why));
         let headers = &request.headers;
-        let Some(PublicUrl(asked)) =
-            values(headers, HOST).find_map(|host| format!("http://{host}").parse().ok())
-        else {
+        let mut hosts = values(headers, HOST).filter(|host| !host.contains('/'));
+        let Some(asked) = hosts.find_map(|host| format!("http://{host}").parse::<PublicUrl>().ok()) else {
             return Err(Problem::invalid("the request needs a Host header that names a host"));
         };
-        let public = public.map(|PublicUrl(url)| url);
         // Any site can point its own name at 127.0.0.1, and would then be allowed to read the answers.
-        if is_loopback && !is_local(&asked) && public.is_none_or(|public| public.host() != asked.host()) {
+        if is_loopback && !is_local(&asked.0) && public.is_none_or(|public| public.0.host() != asked.0.host())
+        {
             return refused(
                 "this server does not answer to that host name. Open it as localhost or, behind a reverse proxy, \
                  start it with --public-url",
             );
         }
-        let origin = public.unwrap_or(&asked).origin().ascii_serialization();
-        if !request.method.is_safe()
-            && is_from_elsewhere(headers, [&origin, &asked.origin().ascii_serialization()])
-        {
+        let root = public.unwrap_or(&asked).clone();
+        if !request.method.is_safe() && is_from_elsewhere(headers, [&root.origin(), &asked.origin()]) {
             return refused("another site's page cannot send this request");
         }
         // Other schemes may be meant for a proxy in front.
@@ -89,7 +50,7 @@ impl Admitted {
         });
         let mut cookies = values(headers, COOKIE).flat_map(|cookies| cookies.split(';'));
         let cookie = cookies.find_map(|cookie| cookie.trim().strip_prefix(COOKIE_NAME)?.strip_prefix('='));
-        Ok(Self { origin, bearer, cookie: cookie.map(String::from) })
+        Ok(Self { root, bearer, cookie: cookie.map(String::from) })
     }
 
     /// Whose request it is, and the key that a browser should keep if `in_address` signs it in.
@@ -115,8 +76,10 @@ impl Admitted {
     /// mail or a feed reader would arrive signed out.
     pub fn set_cookie(&self, key: Option<&str>) -> String {
         let (key, seconds) = key.map_or(("", 0), |key| (key, COOKIE_SECONDS));
-        let secure = if self.origin.starts_with("https:") { "; Secure" } else { "" };
-        format!("{COOKIE_NAME}={key}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}")
+        let secure = if self.root.0.scheme() == "https" { "; Secure" } else { "" };
+        // The rest of the host is other programs', which must not get the key.
+        let path = Some(self.root.folder()).filter(|folder| !folder.is_empty()).unwrap_or("/");
+        format!("{COOKIE_NAME}={key}; Path={path}; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}")
     }
 }
 
@@ -153,7 +116,7 @@ mod tests {
     fn origin(host: &str, public: Option<&str>, is_loopback: bool) -> Option<String> {
         let request = Request::get("/").header(HOST, host).body(()).unwrap().into_parts().0;
         let public = public.map(|url| url.parse().unwrap());
-        Admitted::new(&request, public.as_ref(), is_loopback).ok().map(|admitted| admitted.origin)
+        Admitted::new(&request, public.as_ref(), is_loopback).ok().map(|admitted| admitted.root.origin())
     }
 
     #[test]
@@ -180,17 +143,5 @@ mod tests {
             assert_eq!(origin(host, public, true).as_deref(), public);
         }
         assert_eq!(origin("other.example", public, true), None);
-    }
-
-    #[test]
-    fn a_public_url_is_the_root_of_a_web_site() {
-        for text in [
-            "links.example",
-            "https://links.example/tags",
-            "ftp://links.example",
-            "https://a:b@links.example",
-        ] {
-            assert!(text.parse::<PublicUrl>().is_err(), "{text}");
-        }
     }
 }

@@ -13,7 +13,11 @@ use crate::problem::Problem;
 use crate::visit::{Handler, Reply, Visit};
 
 pub const ENDPOINTS: &[(&str, Handler)] = &[
-    ("/api", |_| Reply::json(&ENDPOINTS[1..].iter().map(|(path, _)| path).collect::<Vec<_>>())),
+    ("/api", |visit| {
+        Reply::json(&Vec::from_iter(
+            ENDPOINTS[1..].iter().map(|(path, _)| [visit.admitted.root.folder(), path].concat()),
+        ))
+    }),
     ("/api/recommend", answer::<Recommend>),
     ("/api/today", today),
     ("/api/similar", answer::<Similar>),
@@ -25,7 +29,9 @@ pub const ENDPOINTS: &[(&str, Handler)] = &[
     ("/api/tag", answer::<AboutTag>),
     ("/api/link", answer::<AboutLink>),
     ("/api/stats", answer::<Statistics>),
-    ("/api/status", |visit| Reply::json(&visit.crawl_status()?)),
+    ("/api/status", |visit| {
+        Reply::json(&Vec::from_iter(visit.health()?.iter().filter(|part| part.part != "index")))
+    }),
 ];
 
 fn answer<Q: Question + DeserializeOwned>(visit: &Visit) -> Result<Reply, Problem> {

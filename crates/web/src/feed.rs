@@ -6,8 +6,8 @@ use tagcube_posts::{format_time, link_key};
 use tagcube_query::{Error, Inbox, Recommend, Recommended, View, join_tags};
 use uuid::Uuid;
 
-use crate::access::PublicUrl;
 use crate::address;
+use crate::public_url::PublicUrl;
 use crate::wording::{LONGEST_REMARK, clipped, link_label, short};
 
 const CATEGORIES: usize = 5;
@@ -91,7 +91,7 @@ impl Feed {
                 view,
                 &id,
                 &format!("{RANKING_TITLE}{}", clipped(&name, 200)),
-                root.origin() + &page,
+                root.address(&page),
                 list,
             )
         }
@@ -101,7 +101,7 @@ impl Feed {
     pub fn of_inbox(view: &View, inbox: &Inbox, root: &PublicUrl) -> Result<Self, Error> {
         let id = format!("tagcube:inbox:{}", inbox.identity()?);
         let title = format!("{INBOX_TITLE}{}", clipped(&inbox.person.name, 200));
-        Ok(Self::of_list(view, &id, &title, root.origin() + "/today", &inbox.recent()?))
+        Ok(Self::of_list(view, &id, &title, root.address("/today"), &inbox.recent()?))
     }
 
     fn of_list(view: &View, id: &str, title: &str, page: String, list: &[Recommended]) -> Self {

@@ -1,8 +1,10 @@
 //! One request as a handler sees it, and what a handler gives back.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use tagcube_query::{SourceStatus, View};
+use axum::http::StatusCode;
+use tagcube_query::{Health, View};
 
 use crate::access::Admitted;
 use crate::feed::Feed;
@@ -12,11 +14,11 @@ use crate::upload::Upload;
 
 /// The program that runs the server, which knows the crawler and has somewhere to report.
 pub trait Environment: Send + Sync {
-    /// The state of each crawled source.
+    /// How each source and account is doing, and then the index, given whether the server has failed to renew that.
     ///
     /// # Errors
     /// A message, which goes to [`Self::warn`] and not to the visitor.
-    fn crawl_status(&self) -> Result<Vec<SourceStatus>, String>;
+    fn health(&self, has_index_failed: bool) -> Result<Vec<Health>, String>;
 
     /// Whether an import or a `forget` is under way, in which case the server puts off a new index.
     fn is_store_changing(&self) -> bool;
@@ -26,6 +28,14 @@ pub trait Environment: Send + Sync {
 
     /// Hears of a failure after which the server goes on.
     fn warn(&self, message: &str);
+}
+
+/// What the server knows of how it is doing itself.
+#[derive(Default)]
+pub struct Counters {
+    /// By the first digit of their status, from 1.
+    pub responses: [AtomicU64; 5],
+    pub has_index_failed: AtomicBool,
 }
 
 pub type Handler = fn(&Visit) -> Result<Reply, Problem>;
@@ -39,11 +49,16 @@ pub struct Visit {
     /// The key for a browser to keep, if this request signs it in.
     pub key_to_keep: Option<String>,
     pub environment: Arc<dyn Environment>,
+    pub counters: Arc<Counters>,
 }
 
 impl Visit {
-    pub fn crawl_status(&self) -> Result<Vec<SourceStatus>, Problem> {
-        self.environment.crawl_status().map_err(Problem::internal)
+    /// That `me` has a manager, and how it is doing, is for `me` alone.
+    pub fn health(&self) -> Result<Vec<Health>, Problem> {
+        let has_index_failed = self.counters.has_index_failed.load(Ordering::Relaxed);
+        let mut parts = self.environment.health(has_index_failed).map_err(Problem::internal)?;
+        parts.retain(|part| part.part != "account" || self.view.viewer().is_me());
+        Ok(parts)
     }
 }
 
@@ -55,6 +70,12 @@ pub enum Reply {
         feed: Option<String>,
     },
     Json(String),
+    /// For a monitor.
+    Text {
+        status: StatusCode,
+        content_type: &'static str,
+        body: String,
+    },
     Atom(Feed),
     Redirect {
         to: String,

@@ -2,6 +2,7 @@
 //!
 //! A new manager joins with its arms in [`managers`].
 
+mod kills;
 mod managers;
 mod saving;
 mod syncing;

@@ -22,7 +22,8 @@ mod processes;
 mod profiles;
 mod recording;
 mod robots;
-mod site;
+pub mod site;
+mod status;
 mod windows;
 mod withdrawal;
 
@@ -47,7 +48,7 @@ fn configure(sandbox: &Sandbox, sources: &str) {
 }
 
 /// A sandbox with one source, called `s`.
-fn crawling(kind: &str, url: &str, keys: &str) -> Sandbox {
+pub fn crawling(kind: &str, url: &str, keys: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     configure(&sandbox, &source("s", kind, url, keys));
     sandbox
@@ -65,7 +66,7 @@ fn add_pinboard_of_version_1(sandbox: &Sandbox) {
     sandbox.ok("import");
 }
 
-fn change_crawl_db(sandbox: &Sandbox, sql: &str) {
+pub fn change_crawl_db(sandbox: &Sandbox, sql: &str) {
     rusqlite::Connection::open(sandbox.path("tagcube-data/crawl.db")).unwrap().execute_batch(sql).unwrap();
 }
 
@@ -88,7 +89,7 @@ fn stored(sandbox: &Sandbox) -> Vec<Value> {
 }
 
 /// `user link` for each of them, sorted.
-fn stored_links(sandbox: &Sandbox) -> Vec<String> {
+pub fn stored_links(sandbox: &Sandbox) -> Vec<String> {
     let pair =
         |post: &Value| format!("{} {}", post["user"].as_str().unwrap(), post["link"].as_str().unwrap());
     let mut pairs: Vec<String> = stored(sandbox).iter().map(pair).collect();

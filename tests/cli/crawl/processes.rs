@@ -10,6 +10,7 @@ use rand::{RngExt, SeedableRng};
 use super::mock::{Mock, Reply, reply};
 use super::site::{Site, page, post};
 use super::*;
+use crate::web::client::Served;
 
 /// A command in the background, which does not outlive its test.
 struct Running(Child);
@@ -88,7 +89,9 @@ fn a_stage_runs_once_and_its_locks_die_with_it() {
     assert_eq!(sandbox.rows("status")[0]["state"], "crawling");
 
     drop(first);
+    assert_says(&sandbox.exits(1, "status --check").out, &["stopped", "was killed"]);
     assert_eq!(mock.during(|| sandbox.ok("scrape")), [page("alice", 2)]);
+    sandbox.ok("status --check");
 }
 
 #[test]
@@ -111,7 +114,8 @@ fn status_tells_a_stuck_crawl() {
     scraper.signal("STOP");
     let lock = std::fs::File::open(sandbox.path("tagcube-data/locks/scrape")).unwrap();
     lock.set_modified(SystemTime::now() - Duration::from_secs(600)).unwrap();
-    assert_says(&sandbox.ok("status").out, &["STUCK", "10 minutes"]);
+    assert_says(&sandbox.ok("status").out, &["stuck", "Stalled", "10 minutes"]);
+    sandbox.exits(1, "status --check");
 }
 
 #[test]
@@ -214,4 +218,23 @@ fn watch_takes_up_an_interrupted_harvest_as_soon_as_the_site_is_back() {
     let sandbox = crawling("html", &mock.url, "max_backoff = '500ms'\nharvest_every = '1d'");
     let _run = Running::start(&sandbox, "run --watch");
     wait_until(|| sandbox.path(&profile_file("alice")).exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn one_service_crawls_indexes_and_serves_until_it_is_told_to_stop() {
+    let site = Site::of(&[("alice", 3), ("bob", 1)]);
+    let mock = site.serve();
+    let sandbox = crawling("html", &mock.url, "refresh_after = '1s'");
+    let service = Served::start(&sandbox, "--crawl");
+    service.wait_for("/link?name=http://links.example/alice/3", 200);
+    site.save("bob", [2]);
+    service.wait_for("/link?name=http://links.example/bob/2", 200);
+    service.wait_for("/healthz", 200);
+    assert_eq!(service.terminate(), Some(0));
+    sandbox.ok("status --check");
+
+    assert_eq!(Served::start(&sandbox, "").terminate(), Some(0));
+    sandbox.write("pipeline.toml", source("s", "html", &mock.url, ""));
+    assert_says(&sandbox.exits(2, "serve --crawl --listen 127.0.0.1:0").err, &["contact"]);
 }

@@ -44,3 +44,20 @@ fn a_recording_that_is_missing_foreign_or_cut_off_is_refused() {
         assert_says(&sandbox.exits(2, "run").err, &["site.warc", problem]);
     }
 }
+
+#[test]
+fn old_recordings_go_only_if_the_config_says_so_and_only_the_source_s_own() {
+    let mock = Site::of(&[("alice", 1)]).serve();
+    let sandbox = crawling("html", &mock.url, "record = true");
+    let names = ["s.20060101T000000Z.1.warc.gz", "s.x.20060101T000000Z.1.warc.gz", "s.mine.warc.gz"];
+    let files = names.map(|name| sandbox.write(&format!("tagcube-data/recordings/{name}"), ""));
+    files
+        .iter()
+        .for_each(|file| std::fs::File::open(file).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap());
+    sandbox.ok("harvest");
+    assert!(files[0].exists());
+    configure(&sandbox, &source("s", "html", &mock.url, "record = true\nkeep_recordings = '30d'"));
+    sandbox.ok("scrape");
+    assert_eq!(files.map(|file| file.exists()), [false, true, true]);
+    assert_eq!(sandbox.path("tagcube-data/recordings").read_dir().unwrap().count(), 4);
+}

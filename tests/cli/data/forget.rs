@@ -68,3 +68,21 @@ fn a_mistyped_or_shared_name_erases_nobody() {
     sandbox.ok("forget ada@one");
     assert_eq!(brief(&sandbox, ""), ["ada@two http://a.example/ "]);
 }
+
+#[test]
+fn a_dry_run_counts_what_would_go_and_changes_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.csv", "user,link,private\nann,http://a.example/,no\nann,http://b.example/,no\nann,http://c.example/,yes\nbob,http://d.example/,no\n");
+    for command in ["import a.csv", "key ann", "mute site x.example --user ann", "index"] {
+        sandbox.ok(command);
+    }
+    let before = std::fs::read(sandbox.path("tagcube-data/store.db")).unwrap();
+    let expected = "user,what,count\nann@local,public posts,2\nann@local,private posts,1\nann@local,keys,1\nann@local,mutes,1\n";
+    assert_eq!(sandbox.ok("forget ann --dry-run --format csv").out, expected);
+    assert_eq!(std::fs::read(sandbox.path("tagcube-data/store.db")).unwrap(), before);
+    assert!(
+        sandbox.path("tagcube-data/index/public.cube").exists()
+            && !sandbox.path("tagcube-data/crawl.db").exists()
+    );
+    sandbox.exits(1, "forget nobody --dry-run");
+}

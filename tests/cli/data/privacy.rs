@@ -55,7 +55,9 @@ const OTHERS: [&str; 12] = [
 ];
 
 /// The commands that read no post, or that their own tests cover because they need a server.
-const ELSEWHERE: [&str; 14] = [
+const ELSEWHERE: [&str; 16] = [
+    "backup",
+    "restore",
     "dismiss",
     "mute",
     "init",

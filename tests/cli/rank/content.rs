@@ -63,6 +63,16 @@ fn a_search_finds_by_meaning_after_words_and_within_its_filters() {
 }
 
 #[test]
+fn index_deletes_the_vectors_of_another_model() {
+    let sandbox = community("tiny");
+    sandbox.ok("index");
+    let db = rusqlite::Connection::open(sandbox.path("tagcube-data/vectors.db")).unwrap();
+    db.execute("INSERT INTO vectors SELECT text_hash, 'earlier', vector FROM vectors", []).unwrap();
+    sandbox.ok("index");
+    assert_eq!(vectors(&sandbox), 18);
+}
+
+#[test]
 fn vectors_are_kept_once_for_each_stored_title_and_go_with_forget() {
     let sandbox = community("tiny");
     sandbox.ok("index");

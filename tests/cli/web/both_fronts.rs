@@ -104,27 +104,3 @@ fn on_links_that_are_plain_ids() {
     assert_eq!(posted, printed(&sandbox, "recommend --like mine.csv --ranker uhu -n 1"));
     assert_eq!(posted[0]["why"], "saved by cy, who shares 1 of your links");
 }
-
-#[test]
-fn on_the_state_of_a_crawl() {
-    let sandbox = Sandbox::new();
-    sandbox.ok("init --demo");
-    let server = Served::start(&sandbox, "");
-    let assert_state = |state: &str| {
-        let (asked, served) = (sandbox.rows("status").remove(0), server.ok("/api/status").json());
-        for field in ["source", "kind", "state", "names", "read", "failed", "due"] {
-            assert_eq!(served[0][field], asked[field], "{field}");
-        }
-        assert_eq!(asked["state"], state);
-        assert_eq!(server.ok("/status").texts(".source p")[0].to_lowercase(), format!("{state}."));
-    };
-    assert_state("new");
-    sandbox.ok("harvest");
-    assert_state("queued");
-    // What a running scrape holds.
-    let lock = std::fs::File::create(sandbox.path("tagcube-data/locks/scrape")).unwrap();
-    lock.lock().unwrap();
-    assert_state("crawling");
-    lock.set_modified(std::time::UNIX_EPOCH).unwrap();
-    assert_state("stuck");
-}

@@ -62,6 +62,14 @@ impl Served {
         format!("Authorization: Bearer {}", self.sign_in.split_once('=').unwrap().1)
     }
 
+    /// Sends SIGTERM, and gives the exit status.
+    pub fn terminate(mut self) -> Option<i32> {
+        assert!(
+            std::process::Command::new("kill").arg(self.child.id().to_string()).status().unwrap().success()
+        );
+        self.child.wait().unwrap().code()
+    }
+
     pub fn port(&self) -> u16 {
         self.port
     }

@@ -175,3 +175,28 @@ fn include_private_answers_to_my_key_alone_and_on_loopback_alone() {
         }
     }
 }
+
+#[test]
+fn under_a_folder_every_address_and_the_cookie_stay_inside_it() {
+    let sandbox = club_with_secrets();
+    let server = Served::start(&sandbox, "--public-url https://club.example/links/");
+    let signed_in = server.get(&format!("/links{}", server.sign_in()));
+    assert_eq!(signed_in.header("location"), "/links/today");
+    assert!(signed_in.header("set-cookie").contains("; Path=/links;"));
+    let bearer = server.bearer();
+    let server = server.with(&bearer);
+    for (path, page) in server.everything(&["/links", "/links/search?q=kites"]) {
+        for address in ["href", "src", "action"].into_iter().flat_map(|name| page.attributes("*", name)) {
+            let is_own = address.starts_with('/') || address.contains("club.example");
+            assert!(
+                !is_own || address.trim_start_matches("https://club.example").starts_with("/links/"),
+                "{path}: {address}"
+            );
+        }
+    }
+    assert_eq!(
+        server.ok("/popular").body,
+        server.ok("/links/popular").body,
+        "a proxy may take the folder off"
+    );
+}

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::time::Duration;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -18,6 +19,8 @@ use crate::names::digest;
 /// The size at which a new file is begun, as the standard recommends.
 const FILE_LIMIT: u64 = 1_000_000_000;
 
+const DAY: Duration = Duration::from_secs(86_400);
+
 /// Cookies may be a session of the operator's. The others no longer describe the body as it is stored.
 const LEFT_OUT: [&str; 3] = ["set-cookie", "transfer-encoding", "content-length"];
 
@@ -25,6 +28,8 @@ const LEFT_OUT: [&str; 3] = ["set-cookie", "transfer-encoding", "content-length"
 pub struct Recorder {
     name_file: Box<dyn Fn(Moment) -> PathBuf + Send + Sync>,
     open: Mutex<Option<Volume>>,
+    /// For how long a source's files are kept, if not for ever.
+    keep_for: Option<Duration>,
 }
 
 struct Volume {
@@ -32,33 +37,37 @@ struct Volume {
     file: File,
     length: u64,
     records: u64,
+    begun: Moment,
 }
 
 impl Recorder {
     /// Appends to one file.
     pub fn to_file(path: &Path) -> Self {
         let path = path.to_owned();
-        Self { name_file: Box::new(move |_| path.clone()), open: Mutex::default() }
+        Self { name_file: Box::new(move |_| path.clone()), open: Mutex::default(), keep_for: None }
     }
 
     /// Writes files of its own, `SOURCE.TIME.PROCESS.warc.gz`, so that stages can record side by side.
-    pub(crate) fn in_folder(folder: &Path, source: &str) -> Self {
+    pub(crate) fn in_folder(folder: &Path, source: &str, keep_for: Option<Duration>) -> Self {
         let (folder, source) = (folder.to_owned(), source.to_owned());
         let name_file = move |now: Moment| {
             let time = now.to_string().replace(['-', ':'], "");
             folder.join(format!("{source}.{time}.{}.warc.gz", std::process::id()))
         };
-        Self { name_file: Box::new(name_file), open: Mutex::default() }
+        Self { name_file: Box::new(name_file), open: Mutex::default(), keep_for }
     }
 
     /// Adds a request and its response.
     pub fn record(&self, request: &Request, response: &Response, now: Moment) -> Result<(), StateError> {
         let mut open = locked(&self.open);
-        let volume = match open.take().filter(|volume| volume.length < FILE_LIMIT) {
+        // Only whole files are deleted, so one that is to go must not take in more than a day.
+        let is_recent = |volume: &Volume| self.keep_for.is_none() || now.since(volume.begun) < DAY;
+        let volume = match open.take().filter(|volume| volume.length < FILE_LIMIT && is_recent(volume)) {
             Some(volume) => volume,
             None => {
                 let path = (self.name_file)(now);
-                Volume::open(&path).map_err(StateError::at(&path))?
+                self.keep_for.into_iter().for_each(|span| delete_older(&path, span));
+                Volume::open(&path, now).map_err(StateError::at(&path))?
             }
         };
         let volume = open.insert(volume);
@@ -66,11 +75,38 @@ impl Recorder {
     }
 }
 
+/// Deletes the files beside a new one that are of its source, and were last written more than `span` ago. One that
+/// cannot be deleted is tried again with the next.
+fn delete_older(new: &Path, span: Duration) {
+    let source = |path: &Path| {
+        let (rest, process) = path.file_name()?.to_str()?.strip_suffix(".warc.gz")?.rsplit_once('.')?;
+        let (source, time) = rest.rsplit_once('.')?;
+        (process.parse::<u32>().is_ok() && time.ends_with('Z')).then(|| source.to_owned())
+    };
+    let is_old = |path: &Path| {
+        path.metadata()
+            .and_then(|file| file.modified())
+            .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > span))
+    };
+    for path in new
+        .parent()
+        .and_then(|folder| folder.read_dir().ok())
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|file| file.path())
+    {
+        if source(&path).is_some_and(|of| Some(of) == source(new)) && is_old(&path) {
+            let _ = fs::remove_file(path);
+        }
+    }
+}
+
 impl Volume {
-    fn open(path: &Path) -> io::Result<Self> {
+    fn open(path: &Path, begun: Moment) -> io::Result<Self> {
         path.parent().map(fs::create_dir_all).transpose()?;
         let file = File::options().append(true).create(true).open(path)?;
-        Ok(Self { path: path.to_owned(), length: file.metadata()?.len(), file, records: 0 })
+        Ok(Self { path: path.to_owned(), length: file.metadata()?.len(), file, records: 0, begun })
     }
 
     fn append(&mut self, request: &Request, response: &Response, now: Moment) -> io::Result<()> {

@@ -102,6 +102,16 @@ impl IndexFile {
         File::options().create(true).truncate(false).write(true).open(self.path.with_extension("lock"))
     }
 
+    pub fn is_locked(&self) -> bool {
+        let lock = File::open(self.path.with_extension("lock"));
+        lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(fs::TryLockError::WouldBlock)))
+    }
+
+    /// In Unix seconds.
+    pub fn written(&self) -> Option<i64> {
+        Some(jiff::Timestamp::try_from(self.path.metadata().ok()?.modified().ok()?).ok()?.as_second())
+    }
+
     /// Call with the lock held. The draft has a fixed name, so a killed build leaves no pile of them.
     ///
     /// It saves nothing unless `is_usable`, which is asked once the draft exists and before any of it is

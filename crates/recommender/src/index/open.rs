@@ -3,6 +3,7 @@
 use std::fs::TryLockError;
 use std::io;
 use std::path::Path;
+use std::time::Duration;
 
 use tagcube_store::{People, Store};
 
@@ -42,6 +43,16 @@ pub enum Freshness {
     MayLag,
 }
 
+/// See [`Index::standing`].
+pub struct Standing {
+    /// As [`Index::lag`], and also `None` if there is no index.
+    pub lag: Option<u64>,
+    /// By any process.
+    pub is_being_built: bool,
+    /// When the file was, in Unix seconds.
+    pub written: Option<i64>,
+}
+
 impl Index {
     /// Maps the index in `folder`, first building it unless it is whole, fresh enough and of these settings. A new
     /// one keeps what the old one learned, unless the posts have drifted. `now` is in Unix seconds. `before` hears
@@ -68,7 +79,11 @@ impl Index {
         };
         let failed = |source: io::Error| Error::Index { folder: folder.to_owned(), source };
         let lock = file.lock_file().map_err(failed)?;
-        let is_taken = matches!(lock.try_lock(), Err(TryLockError::WouldBlock));
+        // `standing` holds a free lock for an instant, which must not pass for a build.
+        let is_taken = (0..3).all(|tries| {
+            std::thread::sleep(tries * Duration::from_millis(2));
+            matches!(lock.try_lock(), Err(TryLockError::WouldBlock))
+        });
         if let (Some((Some(lag), old)), Freshness::MayLag) = (old, freshness) {
             let posts = old.cube().post_count();
             if (is_taken || posts >= QUICK_POSTS) && lag <= posts as u64 / 2 {
@@ -102,6 +117,16 @@ impl Index {
         let is_saved = file.save(&index, now, is_still_usable).map_err(failed)?;
         // The mapped copy costs no memory that the system cannot take back.
         Ok(is_saved.then(|| file.load(now)).flatten().unwrap_or(index))
+    }
+
+    /// How the index in `folder` stands. Asking builds nothing.
+    ///
+    /// # Errors
+    /// [`Error::Store`].
+    pub fn standing(folder: &Path, store: &Store, settings: &Settings, now: i64) -> Result<Standing, Error> {
+        let file = IndexFile::new(folder, settings);
+        let lag = file.load::<Self>(now).map(|index| index.lag(store, settings, now)).transpose()?.flatten();
+        Ok(Standing { lag, is_being_built: file.is_locked(), written: file.written() })
     }
 
     /// An index of a store that is kept in memory only, and learns when `blend` is first asked for.

@@ -10,6 +10,7 @@ use tagcube_sites::PageError::Gate;
 use crate::outcome::{Failure, Outcome, Visited};
 use crate::progress::{Progress, State};
 use crate::reading::Reading;
+use crate::trouble::Trouble;
 use crate::visit::state::{End, Visit};
 use crate::window::slide;
 
@@ -57,7 +58,8 @@ impl Visit<'_> {
                 Outcome::Gone => State::Gone,
                 Outcome::Forbidden(_) => State::Forbidden,
                 Outcome::Failed(failure) => {
-                    progress.error = Some(failure.to_string());
+                    (progress.error, progress.trouble) =
+                        (Some(failure.to_string()), Trouble::of_visit(failure));
                     if matches!(failure, Failure::Name) { State::Refused } else { State::Failed }
                 }
             };
@@ -141,7 +143,8 @@ impl Visit<'_> {
 
     fn progress_after(&self, end: &Result<End, Failure>) -> Progress {
         let now = self.gate.crawl.now();
-        let mut progress = Progress { visited_at: now, failures: 0, error: None, ..self.progress.clone() };
+        let mut progress =
+            Progress { visited_at: now, failures: 0, error: None, trouble: None, ..self.progress.clone() };
         if let Ok(end @ (End::Last | End::Repeat)) = end {
             progress.read_whole_at = Some(now);
             progress.complete = self.is_complete(end);

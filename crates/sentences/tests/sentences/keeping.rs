@@ -100,7 +100,7 @@ fn a_damaged_file_or_another_version_is_started_again() {
         assert_eq!(computed(&planted(), &file, &TEXTS), 3);
         assert_eq!(computed(&planted(), &file, &TEXTS), 0);
         damage(&file);
-        retain(&file, [""]).unwrap();
+        retain(&file, None, [""]).unwrap();
         assert_eq!(computed(&planted(), &file, &TEXTS), 3);
     }
 }
@@ -116,7 +116,7 @@ fn a_file_that_cannot_be_written_is_still_read() {
     bytes[18] = 3;
     fs::write(&file, &bytes).unwrap();
     assert_eq!(computed(&planted(), &file, &["Rye bread", TEXTS[0]]), 1);
-    assert!(retain(&file, [""]).is_err());
+    assert!(retain(&file, None, [""]).is_err());
     assert_eq!(fs::read(&file).unwrap(), bytes);
 }
 
@@ -136,7 +136,7 @@ fn several_connections_fill_a_new_file_at_once() {
 #[test]
 fn retain_leaves_no_byte_of_the_other_texts() {
     let (folder, file) = new_file();
-    retain(&file, TEXTS).unwrap();
+    retain(&file, None, TEXTS).unwrap();
     assert!(!file.exists());
 
     let texts = many(600);
@@ -148,7 +148,7 @@ fn retain_leaves_no_byte_of_the_other_texts() {
     traces.push(vector.values().iter().map(|value| value.cast_unsigned()).collect());
     assert!(traces.iter().all(|trace| holds(&file, trace)));
 
-    retain(&file, &kept).unwrap();
+    retain(&file, None, &kept).unwrap();
     assert!(!traces.iter().any(|trace| holds(&file, trace)));
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     assert_eq!(computed(&planted(), &file, &kept), 0);

@@ -1,12 +1,12 @@
-//! The statistics, and the state of the index and the crawl.
+//! The statistics, and how the sources, the accounts and the index are doing.
 
 use askama::Template;
-use tagcube_query::{Counts, Question, SourceStatus, Statistics};
+use tagcube_query::{Counts, Health, Question, Statistics};
 
 use crate::problem::Problem;
 use crate::reports::StatsReport;
 use crate::visit::{Reply, Visit};
-use crate::wording::{counted, day, grouped, minute, sentence};
+use crate::wording::{counted, day, grouped, minute};
 
 pub fn stats(visit: &Visit) -> Result<Reply, Problem> {
     Ok(Reply::page("Statistics", &StatsReport::new(Statistics {}.answer(&visit.view)?, true)))
@@ -18,14 +18,11 @@ struct StatusPage {
     counts: Counts,
     /// How many private posts the index lacks.
     hidden: usize,
-    sources: Vec<SourceStatus>,
+    parts: Vec<Health>,
 }
 
 pub fn page(visit @ Visit { view, .. }: &Visit) -> Result<Reply, Problem> {
-    let page = StatusPage {
-        counts: view.counts(),
-        hidden: view.hidden_posts()? as usize,
-        sources: visit.crawl_status()?,
-    };
+    let page =
+        StatusPage { counts: view.counts(), hidden: view.hidden_posts()? as usize, parts: visit.health()? };
     Ok(Reply::page("Status", &page))
 }

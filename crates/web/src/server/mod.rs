@@ -6,6 +6,7 @@ mod state;
 use std::io;
 use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
@@ -15,11 +16,13 @@ use tagcube_query::{DataFolder, Keys, LiveDataset};
 use tokio::sync::Semaphore;
 
 use self::state::{ServerState, now};
-use crate::access::PublicUrl;
+use crate::public_url::PublicUrl;
 use crate::upload::UPLOAD_MEMORY;
 use crate::visit::Environment;
 
 const POLL: Duration = Duration::from_millis(500);
+/// How long the requests that are under way get to finish once the server is told to stop.
+const GRACE: Duration = Duration::from_secs(10);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(30);
 
 /// Why the server did not start, or stopped.
@@ -71,6 +74,7 @@ impl Server {
                 thread::available_parallelism().map_or(2, usize::from).clamp(2, 8),
             )),
             upload_memory: Arc::new(Semaphore::new(UPLOAD_MEMORY)),
+            counters: Arc::default(),
         };
         Ok(Self { listener, state: Arc::new(state) })
     }
@@ -87,7 +91,8 @@ impl Server {
         self.state.is_loopback().then(|| root.sign_in_address(&self.state.keys.temporary))
     }
 
-    /// Answers requests until `stop` is ready. It is polled on the server's own Tokio runtime.
+    /// Answers requests until `stop` is ready, and then those that it has begun. `stop` is polled on the server's own
+    /// Tokio runtime.
     pub fn run(self, stop: impl Future<Output = ()>) -> Result<(), ServeError> {
         let Self { listener, state } = self;
         let (_running, stopped) = mpsc::channel::<()>();
@@ -102,9 +107,17 @@ impl Server {
         let served = runtime.block_on(async {
             let listener =
                 tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| drop(stream.set_nodelay(true)));
+            let (stopping, told) = tokio::sync::oneshot::channel::<()>();
+            let serve = axum::serve(listener, routes::router(state))
+                .with_graceful_shutdown(async { drop(told.await) });
+            let give_up = async {
+                stop.await;
+                drop(stopping);
+                tokio::time::sleep(GRACE).await;
+            };
             tokio::select! {
-                served = axum::serve(listener, routes::router(state)) => served,
-                () = stop => Ok(()),
+                served = serve.into_future() => served,
+                () = give_up => Ok(()),
             }
         });
         runtime.shutdown_background();
@@ -113,11 +126,13 @@ impl Server {
 }
 
 /// Follows the store until the other end of `stopped` is dropped.
-fn keep_fresh(ServerState { dataset, environment, .. }: &ServerState, stopped: &Receiver<()>) {
+fn keep_fresh(ServerState { dataset, environment, counters, .. }: &ServerState, stopped: &Receiver<()>) {
     let mut pause = POLL;
     while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
         pause = POLL;
-        if let Err(error) = dataset.refresh(now(), || environment.is_store_changing()) {
+        let renewed = dataset.refresh(now(), || environment.is_store_changing());
+        counters.has_index_failed.store(renewed.is_err(), Ordering::Relaxed);
+        if let Err(error) = renewed {
             environment.warn(&format!("cannot renew the index, and will try again: {error}"));
             pause = PAUSE_AFTER_FAILURE;
         }

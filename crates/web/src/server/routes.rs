@@ -11,10 +11,11 @@ use axum::{Router, middleware};
 
 use super::state::ServerState;
 use crate::problem::Problem;
+use crate::public_url::outside_folder;
 use crate::reports::{BASE_STYLE, PLOT_STYLE};
 use crate::upload::MOST_UPLOAD_BYTES;
 use crate::visit::Handler;
-use crate::{api, pages};
+use crate::{api, monitor, pages};
 
 const SAFETY_HEADERS: [(&str, &str); 5] = [
     (
@@ -51,7 +52,7 @@ const NAMED: [(&str, Handler); 5] = [
     ("/feed", pages::feed::atom),
 ];
 
-const PLAIN: [(&str, Handler); 9] = [
+const PLAIN: [(&str, Handler); 11] = [
     ("/", pages::home::page),
     ("/sign-in", pages::session::sign_in),
     ("/today", pages::today::page),
@@ -61,6 +62,8 @@ const PLAIN: [(&str, Handler); 9] = [
     ("/search", pages::search::page),
     ("/stats", pages::status::stats),
     ("/status", pages::status::page),
+    ("/healthz", monitor::health),
+    ("/metrics", monitor::metrics),
 ];
 
 const POSTED: [(&str, Handler); 5] = [
@@ -71,7 +74,21 @@ const POSTED: [(&str, Handler); 5] = [
     ("/api/recommend", api::recommend_for_upload),
 ];
 
+/// The server's folder is taken off a path before that is routed.
 pub fn router(state: Arc<ServerState>) -> Router {
+    let folder = state.folder().to_owned();
+    let at_root = move |mut request: Request| {
+        let path = request
+            .uri()
+            .path_and_query()
+            .and_then(|path| outside_folder(&folder, path.as_str())?.parse().ok());
+        path.into_iter().for_each(|path| *request.uri_mut() = path);
+        std::future::ready(request)
+    };
+    Router::new().fallback_service(routes(state)).layer(middleware::map_request(at_root))
+}
+
+fn routes(state: Arc<ServerState>) -> Router {
     let mut router = Router::new();
     for (path, content_type, content) in ASSETS {
         let headers = [(CONTENT_TYPE, content_type), (CACHE_CONTROL, "max-age=600")];

@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use axum::RequestPartsExt;
@@ -14,11 +15,12 @@ use axum::response::{IntoResponse, Response};
 use tagcube_query::{Access, Keys, LiveDataset, View, Viewer};
 use tokio::sync::Semaphore;
 
-use crate::access::{Admitted, PublicUrl};
+use crate::access::Admitted;
 use crate::params::Params;
 use crate::problem::Problem;
+use crate::public_url::{PublicUrl, inside_folder};
 use crate::upload::Upload;
-use crate::visit::{Environment, Handler, Reply, Visit};
+use crate::visit::{Counters, Environment, Handler, Reply, Visit};
 use crate::{api, pages};
 
 /// A request that has waited this long for its turn is better off being told so.
@@ -42,6 +44,7 @@ pub struct ServerState {
     /// A permit for each request that may be worked on at once.
     pub workers: Arc<Semaphore>,
     pub upload_memory: Arc<Semaphore>,
+    pub counters: Arc<Counters>,
 }
 
 impl ServerState {
@@ -49,9 +52,15 @@ impl ServerState {
         self.address.ip().to_canonical().is_loopback()
     }
 
+    /// The path of the public URL, without its last slash.
+    pub fn folder(&self) -> &str {
+        self.public_url.as_ref().map_or("", PublicUrl::folder)
+    }
+
     pub async fn respond(self: Arc<Self>, request: Request, handler: Handler) -> Response {
         let section = request.uri().path().split('/').nth(1).unwrap_or_default();
-        let is_api = section == "api";
+        let is_monitor = matches!(section, "healthz" | "metrics");
+        let is_api = section == "api" || is_monitor;
         // Anywhere else, a key in the address would end up in bookmarks and in links that are passed on.
         let key_in_address = match section {
             "sign-in" => Some(Access::Full),
@@ -59,7 +68,11 @@ impl ServerState {
             _ => None,
         };
         let answered = Arc::clone(&self).answer(request, handler, is_api, key_in_address).await;
-        answered.unwrap_or_else(|problem| self.failure(&problem, is_api, None))
+        let response = answered.unwrap_or_else(|problem| self.failure(&problem, is_api, None));
+        if let Some(count) = self.counters.responses.get(usize::from(response.status().as_u16() / 100) - 1) {
+            count.fetch_add(u64::from(!is_monitor), Ordering::Relaxed);
+        }
+        response
     }
 
     async fn answer(
@@ -74,6 +87,8 @@ impl ServerState {
         let in_path = head.extract::<RawPathParams>().await.ok();
         let name = in_path.as_ref().and_then(|path| path.iter().next()).map(|(_, name)| name);
         let mut params = Params::new(head.uri.query().unwrap_or_default(), name)?;
+        // These show no post, and are most wanted when the index is not to be had.
+        let is_status = matches!(head.uri.path(), "/status" | "/api/status" | "/healthz" | "/metrics");
         let takes_export = head.uri.path().ends_with("/recommend");
         let mut upload = match head.method {
             Method::POST => {
@@ -91,14 +106,26 @@ impl ServerState {
         let turn = waited.map_err(|_| Problem::try_later("the server is busy"))?;
         let work = move || {
             let _turn = turn;
-            let dataset = self.dataset.current(now(), WAIT_FOR_INDEX)?;
+            let dataset = if is_status {
+                Some(self.dataset.last())
+            } else {
+                self.dataset.current(now(), WAIT_FOR_INDEX)?
+            };
             let dataset = dataset.ok_or_else(|| Problem::try_later("the index is being rebuilt"))?;
             let (viewer, key_to_keep) =
                 admitted.identify(&self.keys, params.get("key").zip(key_in_address))?;
             let (view, environment) = (View::new(dataset, viewer, now())?, Arc::clone(&self.environment));
-            let visit = Visit { view, params, upload, admitted, key_to_keep, environment };
+            let visit = Visit {
+                view,
+                params,
+                upload,
+                admitted,
+                key_to_keep,
+                environment,
+                counters: Arc::clone(&self.counters),
+            };
             Ok(match handler(&visit) {
-                Ok(reply) => render(reply, Some(&visit)),
+                Ok(reply) => render(reply, Some(&visit), self.folder()),
                 Err(problem) => self.failure(&problem, is_api, Some(&visit)),
             })
         };
@@ -110,7 +137,7 @@ impl ServerState {
             self.environment.warn(&format!("a request failed: {cause}"));
         }
         let reply = if is_api { api::failure(problem) } else { pages::layout::failure(problem, visit) };
-        let mut response = (problem.status, render(reply, visit)).into_response();
+        let mut response = (problem.status, render(reply, visit, self.folder())).into_response();
         let header = match problem.status {
             StatusCode::SERVICE_UNAVAILABLE => Some((RETRY_AFTER, "5")),
             StatusCode::UNAUTHORIZED => Some((WWW_AUTHENTICATE, "Bearer")),
@@ -121,15 +148,20 @@ impl ServerState {
     }
 }
 
-fn render(reply: Reply, visit: Option<&Visit>) -> Response {
+fn render(reply: Reply, visit: Option<&Visit>, folder: &str) -> Response {
     let (content_type, body) = match reply {
-        Reply::Page { title, body, feed } => {
-            ("text/html; charset=utf-8", pages::layout::around(&title, &body, feed, visit))
-        }
+        Reply::Page { title, body, feed } => (
+            "text/html; charset=utf-8",
+            inside_folder(folder, pages::layout::around(&title, &body, feed, visit)),
+        ),
         Reply::Json(json) => ("application/json", json + "\n"),
         Reply::Atom(feed) => ("application/atom+xml; charset=utf-8", feed.to_string()),
+        Reply::Text { status, content_type, body } => {
+            return (status, [(CONTENT_TYPE, content_type), (CACHE_CONTROL, "no-store")], body)
+                .into_response();
+        }
         Reply::Redirect { to, cookie } => {
-            let headers = [(LOCATION, &*to), (CACHE_CONTROL, "no-store")];
+            let headers = [(LOCATION, &*format!("{folder}{to}")), (CACHE_CONTROL, "no-store")];
             return (StatusCode::SEE_OTHER, headers, cookie.map(|cookie| [(SET_COOKIE, cookie)]), ())
                 .into_response();
         }

@@ -1,0 +1,202 @@
+//! From what is known of a part to its state, in the words that every front shows. docs/operating.md lists them.
+
+use std::time::Duration;
+
+use tagcube_gate::{Activity, HEARTBEAT, HostReport, Moment};
+use tagcube_recommender::Standing;
+use tagcube_scraper::{Backlog, Record, Trouble};
+
+use crate::crawl::words::spoken;
+use crate::ui::count;
+
+/// Of a source, or of an account, which has an empty backlog.
+#[derive(Clone, Copy)]
+pub struct Facts<'a> {
+    pub is_account: bool,
+    pub activity: Activity,
+    /// The host that it waits for, if it does.
+    pub held_back: Option<&'a HostReport>,
+    pub backlog: &'a Backlog,
+    pub time_left: Duration,
+    pub record: Record,
+    /// It must be tried this often, and may rightly go a `pause` longer without a success.
+    pub stale_after: Duration,
+    pub pause: Duration,
+    pub now: Moment,
+}
+
+pub struct Verdict {
+    pub state: &'static str,
+    pub is_healthy: bool,
+    pub summary: String,
+    pub advice: Option<&'static str>,
+}
+
+fn healthy(state: &'static str, summary: impl Into<String>) -> Verdict {
+    Verdict { state, is_healthy: true, summary: summary.into(), advice: None }
+}
+
+fn unhealthy(state: &'static str, summary: impl Into<String>, advice: &'static str) -> Verdict {
+    Verdict { is_healthy: false, advice: Some(advice), ..healthy(state, summary) }
+}
+
+const START_AGAIN: &str = "Start `tagcube run` or the service again, which goes on where it stopped, and see its log for why it ended.";
+
+impl Facts<'_> {
+    pub fn verdict(&self) -> Verdict {
+        let Self { activity, backlog, record, now, .. } = *self;
+        let age = |time: Option<Moment>| time.map(|time| now.since(time));
+        let is_running = activity == Activity::Running;
+        let is_fresh =
+            age(record.succeeded_at).is_some_and(|age| age <= self.stale_after.saturating_add(self.pause));
+        if let Activity::Stuck(silence) = activity {
+            let summary = format!("Stalled: its process has shown no sign of life for {}.", spoken(silence));
+            return unhealthy("stuck", summary, "End that process, and start it again.");
+        }
+        // A later run of another command has taken over from the one that died.
+        if let Activity::Killed(since) = activity
+            && age(record.tried_at).is_none_or(|tried| tried + 2 * HEARTBEAT > since)
+        {
+            return unhealthy(
+                "stopped",
+                format!("Stopped: its process was killed or crashed, {} ago.", spoken(since)),
+                START_AGAIN,
+            );
+        }
+        if let Some((share, trouble)) = self.failures() {
+            return self.failing(&share, trouble);
+        }
+        if let Some(host) = self.held_back {
+            let waiting = healthy("waiting", format!("Waiting until {} ({}).", host.ready_at, host.cause));
+            let advice = record
+                .trouble
+                .or((!is_fresh).then_some(Trouble::Away))
+                .map(|trouble| self.explain(trouble).1);
+            return Verdict { is_healthy: advice.is_none(), advice, ..waiting };
+        }
+        match (record.trouble, age(record.tried_at)) {
+            (_, Some(idle)) if idle > self.stale_after && !is_running => {
+                unhealthy("stopped", format!("Stopped: nothing has run for {}.", spoken(idle)), START_AGAIN)
+            }
+            (Some(trouble), _) => self.failing("", trouble),
+            _ if is_running && self.is_account => healthy("syncing", "Running."),
+            _ if is_running && (backlog.due > 0 || backlog.names == 0) => {
+                healthy("crawling", format!("Running: {}.", self.progress()))
+            }
+            _ if record.succeeded_at.is_none() => {
+                let state = if backlog.due > 0 { "queued" } else { "new" };
+                unhealthy(state, "Nothing has been read yet, and nothing is running.", "Start `tagcube run`.")
+            }
+            _ if !is_fresh => {
+                let since = spoken(age(record.succeeded_at).unwrap_or_default());
+                unhealthy(
+                    "failing",
+                    format!("Failing: nothing has been read for {since}."),
+                    self.explain(Trouble::Other).1,
+                )
+            }
+            _ if backlog.due > 0 => {
+                healthy("queued", format!("Not running. The next run goes on: {}.", self.progress()))
+            }
+            _ if backlog.failed.is_empty() => healthy("up to date", "Up to date."),
+            _ => healthy(
+                "up to date",
+                format!("Up to date, but for {} that failed.", count(backlog.failed.len(), "profile")),
+            ),
+        }
+    }
+
+    /// If most of the people who were visited could not be read: how many, and the commonest cause.
+    fn failures(&self) -> Option<(String, Trouble)> {
+        let Backlog { names, unread, read, gone, forbidden, ref failed, ref troubles, .. } = *self.backlog;
+        let (mut causes, mut lost) = (troubles.clone(), failed.len() as u64);
+        // People do leave, so that counts only when nobody is left.
+        if read + unread == 0 {
+            *causes.entry(Trouble::Missing).or_default() += gone;
+            *causes.entry(Trouble::Forbidden).or_default() += forbidden;
+            lost = names;
+        }
+        let (commonest, _) = causes.into_iter().max_by_key(|&(_, people)| people).filter(|_| lost > read)?;
+        Some((
+            format!("{lost} of {} could not be read, mostly because ", count(lost + read, "profile")),
+            commonest,
+        ))
+    }
+
+    fn failing(&self, share: &str, trouble: Trouble) -> Verdict {
+        let (cause, advice) = self.explain(trouble);
+        unhealthy("failing", format!("Failing: {share}{cause}."), advice)
+    }
+
+    fn progress(&self) -> String {
+        let Backlog { names, read, due, .. } = *self.backlog;
+        let time = Some(self.time_left)
+            .filter(|time| !time.is_zero())
+            .map(|time| format!(", for about {}", spoken(time)));
+        match names {
+            0 => "looking for people".into(),
+            _ => format!(
+                "{read} of {} read, and {due} due{}",
+                count(names, "profile"),
+                time.unwrap_or_default()
+            ),
+        }
+    }
+
+    /// The cause, and what to do.
+    fn explain(&self, trouble: Trouble) -> (&'static str, &'static str) {
+        match trouble {
+            Trouble::Unanswered => (
+                "the site does not answer",
+                "Check `url` and the network. If the site is only slow, raise `timeout`.",
+            ),
+            Trouble::Away => (
+                "the site is busy or down, and must be left alone",
+                "Later runs try again. If it lasts, raise `delay`, or ask the site's owner.",
+            ),
+            Trouble::ServerError => (
+                "the site answers with a server error (HTTP 5xx)",
+                "Later runs try again. If it lasts, tell the site's owner.",
+            ),
+            Trouble::Refused if self.is_account => (
+                "the token is missing or refused",
+                "Set the variable that `token_env` names, where the service or cron sees it.",
+            ),
+            Trouble::Refused => (
+                "the site refuses access (HTTP 401 or 403)",
+                "Check the login in `user_env` and `key_env`, or ask the site's owner.",
+            ),
+            Trouble::Missing => ("the pages are missing or have moved", "Check `url`, `kind` and `profile`."),
+            Trouble::Forbidden => (
+                "robots.txt forbids the pages",
+                "Ask the site's owner to allow `tagcube`, or set `own_site = true` if the server is yours.",
+            ),
+            Trouble::Layout => (
+                "the pages are not laid out as expected",
+                "Open one in a browser: it may be a login wall, or need other selectors or another `kind`.",
+            ),
+            Trouble::Files => ("the data folder cannot be written", FREE_SPACE),
+            Trouble::Other => ("something else went wrong", "The output of `tagcube run` has the errors."),
+        }
+    }
+}
+
+const FREE_SPACE: &str =
+    "Check the disk's free space and the folder's permissions, and then run `tagcube run`.";
+
+/// `standing` is `None` without a store. An index that lags is healthy, since the next question sees to it.
+pub fn of_index(standing: Option<&Standing>, has_failed: bool) -> Verdict {
+    match standing {
+        _ if has_failed => {
+            unhealthy("failing", "Failing: the last import or index could not be finished.", FREE_SPACE)
+        }
+        None => healthy("new", "Empty."),
+        Some(Standing { is_being_built: true, .. }) => healthy("indexing", "Running."),
+        Some(Standing { lag: Some(0), .. }) => healthy("up to date", "Up to date."),
+        Some(Standing { lag: Some(lag), .. }) => healthy(
+            "queued",
+            format!("Behind by {}, which the next run or question adds.", count(*lag, "post")),
+        ),
+        Some(Standing { lag: None, .. }) => healthy("queued", "To be built by the next run or question."),
+    }
+}

@@ -1,0 +1,86 @@
+//! The store in a backup, and back from one.
+
+use std::path::Path;
+
+use crate::error::Error;
+use crate::secret::name_keys;
+use crate::store::Store;
+
+/// What must outlast a restore: who was forgotten, and whose keys were revoked.
+pub struct Obligations {
+    name_keys: Vec<[u8; 32]>,
+    forgotten: Vec<(String, [u8; 32])>,
+    /// Source, name, and how often.
+    revocations: Vec<(String, String, u32)>,
+}
+
+impl Store {
+    /// Writes it to a new file as it is at one moment, while others go on writing.
+    pub fn copy_to(&self, path: &Path) -> Result<(), Error> {
+        let path = std::path::absolute(path)
+            .map_err(|error| Error::Open { path: path.into(), reason: error.to_string() })?;
+        // A store of version 1 that can only be read is open for queries alone.
+        self.db.pragma_update(None, "query_only", false)?;
+        Ok(self.db.execute("VACUUM INTO CAST(? AS TEXT)", [path.as_os_str().as_encoded_bytes()]).map(drop)?)
+    }
+
+    /// Fails with [`Error::Damaged`] if SQLite finds anything wrong with the file.
+    pub fn check(&self) -> Result<(), Error> {
+        let verdict: String = self.db.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+        if verdict == "ok" { Ok(()) } else { Err(Error::Damaged(verdict)) }
+    }
+
+    /// For [`Self::take_on`].
+    pub fn obligations(&self) -> Result<Obligations, Error> {
+        let mut forgotten = self.db.prepare("SELECT source, hash FROM forgotten")?;
+        let mut revocations =
+            self.db.prepare("SELECT source, name, revocations FROM accounts WHERE revocations > 0")?;
+        Ok(Obligations {
+            name_keys: name_keys(&self.db)?,
+            forgotten: forgotten.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?,
+            revocations: revocations.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// Refuses whom another store refused, and ends the keys that it has revoked since. Returns how many those were.
+    /// Whoever is now refused and still here must then be forgotten.
+    pub fn take_on(&mut self, other: &Obligations) -> Result<u64, Error> {
+        let (writer, mut secrets) = (self.writer()?, 0);
+        let own_keys = name_keys(&writer.db)?;
+        for key in other.name_keys.iter().filter(|key| !other.forgotten.is_empty() && !own_keys.contains(key))
+        {
+            writer.db.execute("INSERT INTO other_name_keys VALUES (?)", [key])?;
+        }
+        for (source, hash) in &other.forgotten {
+            writer.db.execute("INSERT OR IGNORE INTO forgotten VALUES (?, ?)", (source, hash))?;
+        }
+        for (source, name, times) in &other.revocations {
+            let behind = "source = ?1 AND name = ?2 AND revocations < ?3";
+            let run = |sql: String| writer.db.execute(&sql, (source, name, times));
+            secrets +=
+                run(format!("DELETE FROM keys WHERE account IN (SELECT id FROM accounts WHERE {behind})"))?;
+            run(format!("UPDATE accounts SET revocations = ?3 WHERE {behind}"))?;
+        }
+        writer.commit()?;
+        Ok(secrets as u64 / 2)
+    }
+
+    /// The source of every account, with what it is refused by: its id if it has one, or else its name. The name follows.
+    pub fn identities(&self) -> Result<Vec<[String; 3]>, Error> {
+        let mut select = self.db.prepare("SELECT source, coalesce(user_id, name), name FROM accounts")?;
+        let rows = select.query_map([], |row| <(String, String, String)>::try_from(row).map(Into::into))?;
+        Ok(rows.collect::<Result<_, _>>()?)
+    }
+
+    /// Tells it that profiles are the same files under new stamps: each is a path, its old stamp and its new.
+    pub fn restamp_profiles(&mut self, profiles: &[[String; 3]]) -> Result<(), Error> {
+        let writer = self.writer()?;
+        for [path, old, new] in profiles {
+            writer
+                .db
+                .prepare_cached("UPDATE profile_files SET stamp = ? WHERE path = ? AND stamp = ?")?
+                .execute([new, path, old])?;
+        }
+        writer.commit()
+    }
+}

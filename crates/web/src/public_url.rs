@@ -1,0 +1,110 @@
+//! Where others reach the server.
+//!
+//! Handlers and templates write addresses as if the server were at the root of its host. Its folder is taken off each
+//! request's path, and put before the addresses in each answer, here alone.
+
+use std::str::FromStr;
+
+use url::Url;
+
+/// The address of the home page, such as `https://links.example.org` or `https://example.org/links/`.
+#[derive(Clone, Debug)]
+pub struct PublicUrl(pub(crate) Url);
+
+impl PublicUrl {
+    /// That of a server with the default settings.
+    pub const USUAL: &str = "http://127.0.0.1:8417";
+
+    /// `/links`, or nothing at the root.
+    pub(crate) fn folder(&self) -> &str {
+        self.0.path().trim_end_matches('/')
+    }
+
+    pub(crate) fn origin(&self) -> String {
+        self.0.origin().ascii_serialization()
+    }
+
+    /// The whole address of one of the server's paths.
+    pub(crate) fn address(&self, path: &str) -> String {
+        [&self.origin(), self.folder(), path].concat()
+    }
+
+    /// Where a browser signs in with a key.
+    pub fn sign_in_address(&self, key: &str) -> String {
+        self.address(&format!("/sign-in?key={key}"))
+    }
+
+    /// The feed of whoever has this feed key.
+    pub fn feed_address(&self, feed_key: &str) -> String {
+        self.address(&format!("/feed?key={feed_key}"))
+    }
+}
+
+/// A path and query without the server's folder. `None` if it has none, as when the proxy has taken it off.
+pub fn outside_folder(folder: &str, path: &str) -> Option<String> {
+    let rest = path.strip_prefix(folder).filter(|rest| rest.is_empty() || rest.starts_with(['/', '?']))?;
+    Some(format!("/{}", rest.strip_prefix('/').unwrap_or(rest)))
+}
+
+/// A page with the server's folder before each of its own addresses. Other people's text cannot look like one, since
+/// the templates escape its quotes.
+pub fn inside_folder(folder: &str, page: String) -> String {
+    let moved = |page: String, attribute| {
+        page.replace(&format!(" {attribute}=\"/"), &format!(" {attribute}=\"{folder}/"))
+    };
+    if folder.is_empty() { page } else { ["href", "src", "action"].into_iter().fold(page, moved) }
+}
+
+impl FromStr for PublicUrl {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        // The folder goes into pages and a cookie as it is.
+        let is_plain = |folder: &str| {
+            !folder.contains("//")
+                && folder.chars().all(|c| c.is_ascii_alphanumeric() || "/-_.~%".contains(c))
+        };
+        let is_home = |Self(url): &Self| {
+            is_plain(url.path()) && url.as_str() == url.origin().ascii_serialization() + url.path()
+        };
+        let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        url.map(Self).filter(is_home).ok_or(
+            "write the home page's address, such as https://links.example.org or https://example.org/links/",
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_is_a_folder_of_a_web_site_and_nothing_more() {
+        for text in ["https://a.example/links", "https://A.example:443/links/"] {
+            assert_eq!(
+                text.parse::<PublicUrl>().unwrap().feed_address("k"),
+                "https://a.example/links/feed?key=k"
+            );
+        }
+        for text in [
+            "a.example",
+            "ftp://a.example",
+            "https://a:b@a.example",
+            "http://a.example/?x",
+            "http://a.example//b",
+            "http://a.example/b;c",
+        ] {
+            assert!(text.parse::<PublicUrl>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn only_a_whole_folder_is_taken_off() {
+        let paths = ["/link", "/link?a", "/link/", "/link/link?name=a", "/links"]
+            .map(|path| outside_folder("/link", path));
+        assert_eq!(
+            paths.each_ref().map(Option::as_deref),
+            [Some("/"), Some("/?a"), Some("/"), Some("/link?name=a"), None]
+        );
+    }
+}
