@@ -68,7 +68,7 @@ impl Context {
         Self { data, ..self.clone() }
     }
 
-    /// Waits for a restore, or finishes one that was cut short, and keeps off the next. A process that stays asks to
+    /// Waits for a restore, or finishes one that was cut short, and keeps off the next. A crawl asks to
     /// `create` the folder for that, if there is none yet.
     pub fn use_folder(&self, create: bool) -> anyhow::Result<()> {
         let has_data = [self.store_file(), self.crawl_file(), swap::lock_file(&self.data)]

@@ -83,10 +83,8 @@ fn check(context: &Context, mut parts: Vec<Health>) -> anyhow::Result<Exit> {
     let printed = if context.format == Format::Table {
         parts.retain(|part| !part.healthy || !context.ui.quiet);
         let line = |part: &Health| {
-            [&heading(part), ". ", &part.summary, " ", part.advice.unwrap_or_default()]
-                .concat()
-                .trim_end()
-                .to_owned()
+            let sentences = summary(part).into_iter().chain(part.advice);
+            sentences.fold(heading(part) + ".", |line, sentence| line + " " + sentence)
         };
         print(&Vec::from_iter(parts.iter().map(line)))
     } else {
@@ -131,9 +129,15 @@ fn heading(Health { source, kind, state, part, .. }: &Health) -> String {
     }
 }
 
+/// Unless it only repeats the state.
+fn summary(part: &Health) -> Option<&str> {
+    Some(&*part.summary).filter(|summary| !summary.trim_end_matches('.').eq_ignore_ascii_case(part.state))
+}
+
 /// What the page says too.
 fn describe(lines: &mut Vec<String>, part: &Health) {
-    lines.extend([String::new(), heading(part), format!("  {}", part.summary)]);
+    lines.extend([String::new(), heading(part)]);
+    lines.extend(summary(part).map(|summary| format!("  {summary}")));
     lines.extend(part.advice.map(|advice| format!("  {advice}")));
     lines.extend(part.last_success.map(|time| format!("  success  last at {}", format_time(time.0))));
     lines.extend(part.last_new.map(|time| format!("  new post last at {}", format_time(time.0))));

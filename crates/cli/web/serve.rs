@@ -56,7 +56,6 @@ fn address(text: &str) -> Result<SocketAddr, String> {
 impl ServeArgs {
     pub fn run(self, context: Context) -> anyhow::Result<Exit> {
         let ui = context.ui.clone();
-        context.use_folder(true)?;
         match filled_store(&context)? {
             Some(_) => note_hidden(&context, None)?,
             None if self.crawl => {}
@@ -125,6 +124,10 @@ impl Environment for Context {
         let mut context = self.clone();
         context.config = Config { sources, accounts, stale_after, ..context.config };
         Ok(Overview::read(&context, has_index_failed).map_err(|error| format!("{error:#}"))?.all())
+    }
+
+    fn hold_folder(&self) {
+        self.use_folder(false).unwrap_or_else(|error| self.warn(&format!("{error:#}")));
     }
 
     fn is_store_changing(&self) -> bool {

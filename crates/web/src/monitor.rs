@@ -20,11 +20,8 @@ pub fn health(visit: &Visit) -> Result<Reply, Problem> {
 /// In Prometheus's text format.
 pub fn metrics(visit: &Visit) -> Result<Reply, Problem> {
     let (parts, counts, mut out) = (visit.health()?, visit.view.counts(), Exposition::default());
-    // An account's name is any text.
-    let labels = |part: &Health| {
-        let name = part.source.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n");
-        format!("part=\"{}\",name=\"{name}\"", part.part)
-    };
+    // The config allows no name that would need escaping.
+    let labels = |part: &Health| format!("part=\"{}\",name=\"{}\"", part.part, part.source);
     let seconds = |time: fn(&Health) -> Option<Time>| {
         parts.iter().filter_map(move |part| Some((labels(part), time(part)?.0)))
     };

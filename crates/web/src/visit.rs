@@ -23,6 +23,9 @@ pub trait Environment: Send + Sync {
     /// Whether an import or a `forget` is under way, in which case the server puts off a new index.
     fn is_store_changing(&self) -> bool;
 
+    /// Keeps a restore off the data folder, which may have come into being after the server started.
+    fn hold_folder(&self);
+
     /// Whether the saves of `me` are to wait for a bookmark manager.
     fn has_manager_for_saves(&self) -> bool;
 

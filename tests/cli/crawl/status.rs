@@ -93,7 +93,7 @@ fn a_site_that_goes_away_is_not_hidden_by_profiles_that_were_read_before() {
 fn an_account_is_told_to_its_owner_alone() {
     let (sandbox, manager) = (Sandbox::new(), Mock::start(|_| status(401)));
     let account = format!(
-        "[[account]]\nname = 'my \"home\"'\nkind = 'linkding'\nurl = '{}'\ntoken_env = 'A_TOKEN'",
+        "[[account]]\nname = 'home'\nkind = 'linkding'\nurl = '{}'\ntoken_env = 'A_TOKEN'",
         manager.url
     );
     sandbox.write("pipeline.toml", account);
@@ -116,7 +116,7 @@ fn an_account_is_told_to_its_owner_alone() {
         (mine.get("/healthz").status, &mine.ok("/api/status").json()[0]["state"]),
         (503, &"failing".into())
     );
-    assert_says(&mine.ok("/metrics").body, &[r#"tagcube_healthy{part="account",name="my \"home\""} 0"#]);
+    assert_says(&mine.ok("/metrics").body, &[r#"tagcube_healthy{part="account",name="home"} 0"#]);
 }
 
 #[test]

@@ -54,9 +54,8 @@ fn a_model_ranks_by_meaning_and_only_the_owner_sees_a_private_title_in_a_reason(
 #[test]
 fn a_search_finds_by_meaning_after_words_and_within_its_filters() {
     let sandbox = community("tiny");
-    let found = titles(&sandbox, "search pottery");
-    assert_eq!((&*found[0], found.len()), ("On pottery", 3));
-    assert!(POTS.iter().all(|title| found.contains(&title.to_string())));
+    assert_eq!(sandbox.rows("search pottery")[0]["title"], "On pottery");
+    assert_eq!(titles(&sandbox, "search pottery"), POTS);
     assert_eq!(titles(&sandbox, "search porcelain site:1003.example").len(), 1);
     assert_eq!(titles(&sandbox, "search \"pottery\""), ["On pottery"]);
     assert!(titles(&sandbox, "search pottery --mine").iter().any(|title| title.starts_with("Zebra")));

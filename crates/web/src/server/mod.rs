@@ -130,6 +130,7 @@ fn keep_fresh(ServerState { dataset, environment, counters, .. }: &ServerState, 
     let mut pause = POLL;
     while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
         pause = POLL;
+        environment.hold_folder();
         let renewed = dataset.refresh(now(), || environment.is_store_changing());
         counters.has_index_failed.store(renewed.is_err(), Ordering::Relaxed);
         if let Err(error) = renewed {
