@@ -33,7 +33,7 @@ def main(binary: str, disk: Path) -> None:
                 break
             assert ran.returncode == 1 and "nothing is changed" in ran.stderr, ran.stderr
             assert state() == before, ran.stderr
-        assert failures >= 10 and has_worked()
+        assert failures >= 10 and has_worked(), failures
         print(f"ok: {command} failed at {failures} points, and left all as it was")
 
     for command in ["init --demo", "run", "today alice", "backup old.zip", "save https://new.example/ --user alice", "forget bob"]:

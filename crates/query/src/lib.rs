@@ -36,7 +36,7 @@ pub use rows::{Health, LinkRef, LinkRow, Paged, PostRow, TagRow, Time, UserRow};
 pub use search::excerpt::Excerpt;
 // Rows that are plain data already, and a few small enums.
 pub use tag_list::join_tags;
-pub use tagcube_recommender::evaluate::Figures;
+pub use tagcube_recommender::evaluate::{Figures, Lead, main_depth};
 pub use tagcube_recommender::stats::{Distribution, Month, Stats};
 pub use tagcube_recommender::{Coverage, Freshness, Kind};
 pub use tagcube_sentences::Error as ModelError;

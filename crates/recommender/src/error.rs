@@ -63,6 +63,12 @@ pub enum Emptied {
     /// Matching the two parts' links.
     #[error("no user's test links include one that only others have in the training part")]
     Targets,
+    /// Looking for links that are new to the store.
+    #[error("no user with a training post has a test link that is new to the training part")]
+    NewLinks,
+    /// Another step, within the training part.
+    #[error("in the validation split of the training part, {0}")]
+    Validation(Box<Emptied>),
     /// Looking for tags to predict.
     #[error("no test post has a tag")]
     Tags,
@@ -73,6 +79,14 @@ fn suggestion(nearest: &[String]) -> String {
 }
 
 impl Error {
+    /// The same, said of a validation split.
+    pub fn in_validation(self) -> Self {
+        match self {
+            Self::NothingToEvaluate(step) => Self::NothingToEvaluate(Emptied::Validation(step.into())),
+            other => other,
+        }
+    }
+
     /// [`Error::Unknown`], with the few of `known` that are most like `name`; or all, if they are few and
     /// none is like it.
     pub(crate) fn unknown<'a>(

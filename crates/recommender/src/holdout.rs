@@ -64,6 +64,7 @@ impl Case {
     pub fn new(user: UserId, targets: impl Iterator<Item = LinkId>) -> Option<Self> {
         let mut targets: Vec<LinkId> = targets.collect();
         targets.sort_unstable();
+        targets.dedup();
         (!targets.is_empty()).then_some(Self { user, targets })
     }
 

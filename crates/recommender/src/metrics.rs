@@ -19,30 +19,50 @@ pub(crate) fn harmonic_mean(a: f64, b: f64) -> f64 {
     ratio(2.0 * a * b, a + b)
 }
 
-/// How well one list did down to one depth, or the average of many.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Accuracy {
+/// How well one list did down to one depth, k, or the average of many.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Accuracy {
+    /// Hits over k.
     pub precision: f64,
+    /// Hits over targets.
     pub recall: f64,
+    /// Normalised discounted cumulative gain.
     pub ndcg: f64,
+    /// One over the first hit's place.
+    pub mrr: f64,
+    /// The sum of the precisions at each hit, over all targets, as in trec_eval.
+    pub map: f64,
+    /// 1 if there is a hit.
+    pub hit_rate: f64,
 }
 
 impl Accuracy {
-    pub fn of(hits: &[bool], k: usize, targets: usize) -> Self {
-        let found = hits.iter().take(k).filter(|&&hit| hit).count() as f64;
-        Self { precision: found / k as f64, recall: found / targets as f64, ndcg: ndcg(hits, k, targets) }
+    pub(crate) fn of(hits: &[bool], k: usize, targets: usize) -> Self {
+        let places = || (1..).zip(hits).take(k).filter(|&(_, &hit)| hit).map(|(place, _)| f64::from(place));
+        let found = places().count() as f64;
+        let precisions = (1..).zip(places()).fold(0.0, |sum, (found, place)| sum + f64::from(found) / place);
+        Self {
+            precision: found / k as f64,
+            recall: found / targets as f64,
+            ndcg: ndcg(hits, k, targets),
+            mrr: places().next().map_or(0.0, f64::recip),
+            map: precisions / targets as f64,
+            hit_rate: found.min(1.0),
+        }
     }
 
-    pub fn mean(lists: impl ExactSizeIterator<Item = Self>) -> Self {
-        let count = lists.len() as f64;
-        let sum = lists.fold(Self::default(), |sum, list| Self {
-            precision: sum.precision + list.precision,
-            recall: sum.recall + list.recall,
-            ndcg: sum.ndcg + list.ndcg,
-        });
-        Self { precision: sum.precision / count, recall: sum.recall / count, ndcg: sum.ndcg / count }
+    pub(crate) fn mean(lists: impl ExactSizeIterator<Item = Self>) -> Self {
+        let (count, mut sums) = (lists.len() as f64, [0.0; 6]);
+        for Self { precision, recall, ndcg, mrr, map, hit_rate } in lists {
+            sums.iter_mut()
+                .zip([precision, recall, ndcg, mrr, map, hit_rate])
+                .for_each(|(sum, value)| *sum += value);
+        }
+        let [precision, recall, ndcg, mrr, map, hit_rate] = sums.map(|sum| sum / count);
+        Self { precision, recall, ndcg, mrr, map, hit_rate }
     }
 
+    /// The harmonic mean of precision and recall.
     pub fn f1(self) -> f64 {
         harmonic_mean(self.precision, self.recall)
     }
@@ -71,6 +91,14 @@ mod tests {
         let list = Accuracy::of(&[false, false, true, true], 3, 2);
         assert_eq!((list.precision, list.recall), (1.0 / 3.0, 0.5));
         assert!((list.ndcg - 0.5 / (1.0 + 1.0 / 3f64.log2())).abs() < 1e-12);
+    }
+
+    #[test]
+    fn average_precision_is_over_all_targets_and_ends_at_the_depth() {
+        let hits = [false, true, false, true, true];
+        let (deep, shallow) = (Accuracy::of(&hits, 4, 5), Accuracy::of(&hits, 1, 5));
+        assert_eq!((deep.mrr, deep.map, deep.hit_rate), (0.5, (0.5 + 0.5) / 5.0, 1.0));
+        assert_eq!((shallow.mrr, shallow.map, shallow.hit_rate), (0.0, 0.0, 0.0));
     }
 
     #[test]

@@ -56,7 +56,7 @@ fn a_search_finds_by_meaning_after_words_and_within_its_filters() {
     let sandbox = community("tiny");
     assert_eq!(sandbox.rows("search pottery")[0]["title"], "On pottery");
     assert_eq!(titles(&sandbox, "search pottery"), POTS);
-    assert_eq!(titles(&sandbox, "search porcelain site:1003.example").len(), 1);
+    assert_eq!(titles(&sandbox, "search porcelain site:1002.example"), ["On stoneware"]);
     assert_eq!(titles(&sandbox, "search \"pottery\""), ["On pottery"]);
     assert!(titles(&sandbox, "search pottery --mine").iter().any(|title| title.starts_with("Zebra")));
 }

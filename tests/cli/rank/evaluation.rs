@@ -59,3 +59,133 @@ fn tags_are_judged_on_each_user_s_last_post() {
     let f1 = |ranker: &str| rows.iter().find(|row| row["ranker"] == ranker).unwrap()["f1"].as_f64().unwrap();
     assert!(f1("blend") > f1("popular"));
 }
+
+#[test]
+fn a_ranker_s_own_lists_as_a_run_get_its_figures() {
+    let sandbox = reference_store();
+    sandbox.ok("evaluate --save-split parts --ranker popular -k 10");
+    sandbox.ok("import parts/train.csv --data train");
+    sandbox.ok("recommend --all --ranker uthu -n 10 --format csv -o run.csv --data train");
+    let rows = sandbox.rows("evaluate --ranker uthu --run copy=run.csv -k 10 --per-user users.csv");
+    for field in ["users", "precision", "ndcg", "mrr", "map", "hit_rate", "similarity", "revcall", "coverage"]
+    {
+        assert_eq!(rows[0][field], rows[1][field], "{field}");
+    }
+    assert!(rows[0]["p"].is_null() && rows[1]["p"] == 1.0 && rows[1]["ranker"] == "copy");
+    let users = sandbox.read("users.csv");
+    assert!(users.starts_with("ranker,k,user,precision,recall,f1,ndcg,mrr,map,hit_rate\nuthu,10,"));
+    assert_eq!(users.lines().count() as u64, 1 + 2 * rows[0]["users"].as_u64().unwrap());
+
+    let table = sandbox.ok("evaluate --ranker uthu --run copy=run.csv -k 10 --html report.html").out;
+    assert!(table.contains("No ranker leads") && sandbox.read("report.html").contains("No ranker leads"));
+}
+
+/// The targets are 3 for `=ann`, and 1 for `cy`.
+fn three_users() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("train.csv", "user,link,title\n=ann,1,One\nbo,2,Two\nbo,3,Three\ncy,2,Two\n");
+    sandbox.write("test.csv", "user,link\n=ann,3\ncy,1\n");
+    sandbox.ok("import train.csv");
+    sandbox
+}
+
+#[test]
+fn a_run_is_read_as_tools_write_it() {
+    let sandbox = three_users();
+    for run in [
+        "user,link,score\n'=ann,2,0.5\n'=ann,3,-1e-3\n",
+        ",item,user_id,prediction\r\n0,3.0,=ann,1\r\n1,2.0,=ann,2\r\n",
+        "\u{feff}sep=;\nUser;Link;Score\n=ann;3;0,25\n=ann;2;0,5",
+        "=ann\t2\tinf\n=ann\t3\t7\n",
+        "=ann Q0 2 1 9.5 mine\n=ann Q0 3 2 8.5 mine\n",
+    ] {
+        sandbox.write("run.txt", run);
+        assert_eq!(
+            sandbox.rows("evaluate --test test.csv --ranker popular --run mine=run.txt -k 5")[1]["mrr"],
+            0.25,
+            "{run}"
+        );
+    }
+}
+
+#[test]
+fn what_is_wrong_with_a_run_is_said() {
+    let (sandbox, command) = (three_users(), "evaluate --test test.csv --ranker popular --run mine=run.csv");
+    sandbox.write(
+        "run.csv",
+        "user,link,score\nzed,1,1\n=ann,9,1\n=ann,8,1\n=ann,2,NaN\n=ann,1,1\n=ann,3,1\n=ann,3,2\n",
+    );
+    let said = sandbox.ok(command).err;
+    for part in [
+        "1 row with an unknown user",
+        "2 rows with an unknown link",
+        "NaN",
+        "already has",
+        "duplicate",
+        "no link for 1 user",
+    ] {
+        assert!(said.contains(part), "{part}\n{said}");
+    }
+    for (run, cause) in [
+        ("user,link,rank\ncy,1,1\n", "user, link and score"),
+        ("cy,1,2\ncy,3,high\n", "line 2"),
+        ("", "empty"),
+    ] {
+        sandbox.write("run.csv", run);
+        assert!(sandbox.exits(1, command).err.contains(cause), "{run}");
+    }
+    for flags in [
+        "--run run.csv",
+        "--run blend=run.csv",
+        "--run a=run.csv --task tags",
+        "--ranker ease:lambda=1/2",
+        "--keep-tags",
+    ] {
+        sandbox.exits(2, &format!("evaluate {flags}"));
+    }
+}
+
+#[test]
+fn a_saved_split_has_titles_targets_and_candidates() {
+    let sandbox = three_users();
+    sandbox.write("test.csv", "user,link,title\n=ann,3,\ncy,7,Seven\n");
+    for (task, targets, candidates) in [("links", "'=ann,3", "1\n2\n3"), ("new-links", "cy,7", "7")] {
+        sandbox.ok(&format!("evaluate --task {task} --test test.csv --save-split {task}"));
+        let read = |name: &str| sandbox.read(&format!("{task}/{name}.csv"));
+        assert_eq!(
+            [read("targets"), read("candidates")],
+            [format!("user,link\n{targets}\n"), format!("link\n{candidates}\n")]
+        );
+        assert!(read("train").contains("bo,3,,,Three,"));
+        assert_eq!(read("train").contains("Seven"), task == "new-links");
+    }
+}
+
+#[test]
+fn tuning_picks_the_best_on_validation_whatever_the_test_part_holds() {
+    let (sandbox, grid) = (reference_store(), "rp3beta:k=1/200,beta=0/2");
+    sandbox.ok("evaluate --split last:20% --tune --ranker popular -k 10 --save-split parts");
+    sandbox.ok("import parts/validation/train.csv --data inner");
+    let each = ["1,beta=0", "1,beta=2", "200,beta=0", "200,beta=2"]
+        .map(|setting| format!("--ranker rp3beta:k={setting}"));
+    let inner = sandbox
+        .rows(&format!("evaluate --data inner --test parts/validation/test.csv -k 10 {}", each.join(" ")));
+    let best = inner
+        .iter()
+        .max_by(|a, b| a["ndcg"].as_f64().unwrap().total_cmp(&b["ndcg"].as_f64().unwrap()))
+        .unwrap();
+
+    let test = sandbox.read("parts/test.csv");
+    let rows = Vec::from_iter(test.lines().skip(1).map(|row| row.split_once(',').unwrap()));
+    let dealt = rows.iter().zip(rows.iter().rev()).map(|((user, _), (_, rest))| format!("{user},{rest}\n"));
+    sandbox.write("shuffled.csv", format!("{}\n{}", test.lines().next().unwrap(), String::from_iter(dealt)));
+    sandbox.ok("import parts/train.csv --data outer");
+    for part in ["--split last:20%", "--data outer --test parts/test.csv"] {
+        let row = &sandbox.rows(&format!("evaluate {part} --tune --ranker {grid} -k 10"))[0];
+        assert_eq!((&row["ranker"], row["grid"].as_str()), (&best["ranker"], Some(grid)), "{part}");
+        assert!(row["settings"].as_str().unwrap().ends_with("validation=last:20%"));
+    }
+    let shuffled =
+        sandbox.rows(&format!("evaluate --data outer --test shuffled.csv --tune --ranker {grid} -k 10"));
+    assert_eq!(shuffled[0]["ranker"], best["ranker"]);
+}

@@ -12,7 +12,7 @@ use crate::dialects::{CSV, DATA_SET, Dialect, TABLE, Unflagged};
 use crate::error::Problem;
 use crate::link::is_like_a_link;
 
-const DELIMITERS: [u8; 4] = [b'\t', b';', b',', b'|'];
+pub const DELIMITERS: [u8; 4] = [b'\t', b';', b',', b'|'];
 
 /// How far down a header is looked for.
 const FIRST_ROWS: usize = 50;

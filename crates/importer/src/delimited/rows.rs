@@ -63,3 +63,8 @@ pub fn whole_lines(start: &str) -> impl Iterator<Item = &str> {
         .split(['\n', '\r'])
         .filter(|line| !line.is_empty())
 }
+
+/// pandas writes the id 12 as `12.0` once its column has a gap.
+pub fn without_decimal_point(cell: &str) -> &str {
+    cell.strip_suffix(".0").filter(|id| id.parse::<u64>().is_ok()).unwrap_or(cell)
+}

@@ -7,7 +7,7 @@ use crate::collector::Collector;
 use crate::columns::{CSV_HEADER, Columns, Field, Mapping};
 use crate::conventions::RecordBuilder;
 use crate::delimited::layout::Layout;
-use crate::delimited::rows::{Rows, filled_width};
+use crate::delimited::rows::{Rows, filled_width, without_decimal_point};
 use crate::dialects::{COMMAS, Unflagged};
 use crate::draft::Draft;
 use crate::error::{Problem, excerpt};
@@ -115,11 +115,6 @@ fn draft_of(rows: &Rows, layout: &Layout, is_ours: bool) -> Draft {
     }
     layout.dialect.complete(&mut draft, &layout.mapping, |at| cell(at).trim().replace("\r\n", "\n"));
     draft
-}
-
-/// pandas writes the id 12 as `12.0` once its column has a gap.
-fn without_decimal_point(cell: &str) -> &str {
-    cell.strip_suffix(".0").filter(|id| id.parse::<u64>().is_ok()).unwrap_or(cell)
 }
 
 /// A time that is spread over several columns: HetRec's `day month year`, or a `date` beside a `time`.

@@ -233,7 +233,7 @@ impl Cube {
     }
 
     /// The folders around an untagged post, a line each.
-    pub(crate) fn folder_of(&self, post: PostId) -> &str {
+    pub fn folder_of(&self, post: PostId) -> &str {
         folder_at(&self.posts.folders, post).map_or("", |folder| self.names.folders.names.get(folder))
     }
 

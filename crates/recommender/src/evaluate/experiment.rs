@@ -1,21 +1,20 @@
 //! From a corpus to a training part and a test part.
 
 use std::cell::Cell;
-use std::hash::Hasher;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::figures::Record;
 use super::parts::{both, selected, untested};
+use super::pool::pool;
+use super::record::{Record, fingerprint};
 use super::selection::Selection;
 use super::split::Split;
 use crate::content::SentenceModel;
 use crate::corpus::Corpus;
-use crate::cube::{AnyId, Cube, Kind, Saved};
+use crate::cube::{AnyId, Cube, Saved};
 use crate::error::{Emptied, Error};
 use crate::index::Index;
 use crate::settings::Settings;
-use crate::sparse::Id;
 
 /// Where the test part comes from.
 #[derive(Clone, Copy, Default)]
@@ -29,6 +28,29 @@ pub enum Testing<'a> {
     Against(&'a dyn Corpus),
 }
 
+/// Which of a user's test links are to be found.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Targets {
+    /// Those that others have in the training part, among all of its links.
+    #[default]
+    Shared,
+    /// Those that nobody has there, among everyone's such links, which join it as strangers' posts.
+    New {
+        /// Whether they keep their tags, which are in the words of the very user who is asked about.
+        keep_tags: bool,
+    },
+}
+
+/// How a validation part is cut from the training part.
+#[derive(Clone, Copy)]
+pub enum Validation {
+    /// By the same `last:` split, or by date at four fifths. Other posts count as a split by date if none is earlier
+    /// than a training post, and else as the split given here.
+    AsTest(Split),
+    /// By this split.
+    Split(Split),
+}
+
 /// How to set up an experiment.
 #[derive(Clone, Copy, Default)]
 pub struct Design<'a> {
@@ -38,7 +60,11 @@ pub struct Design<'a> {
     pub active: Option<Duration>,
     /// Keep only what meets at least this many of both other kinds.
     pub core: Option<usize>,
-    /// Orders equal times, and draws the bootstrap's samples.
+    /// For links.
+    pub targets: Targets,
+    /// For choosing settings.
+    pub validation: Option<Validation>,
+    /// Orders equal times, deals new links, and draws the bootstrap's samples.
     pub seed: u64,
 }
 
@@ -46,6 +72,9 @@ pub struct Design<'a> {
 pub struct Experiment {
     pub(super) train: Index,
     test: Cube,
+    /// When the strangers saved the new links, if those are the targets. It is after every training post.
+    pub(super) pooled_at: Option<i64>,
+    validation: Option<Box<Experiment>>,
     record: Record,
 }
 
@@ -64,31 +93,58 @@ impl Experiment {
         let whole = against.map_or_else(|| build(corpus), |test| build(&both(corpus, test)))?;
         let (selection, split) = select(&whole, design)?;
         let tests = split.map(|split| split.tests(&whole, |post| selection.has_post(post), design.seed));
+        let tests = tests.as_ref();
         let part = |corpus, is_test: bool| {
-            let is_on_side = |post: &Saved| tests.as_ref().is_none_or(|tests| tests[post.id] == is_test);
-            build(&selected(corpus, &whole, &selection, is_on_side))
+            selected(corpus, &whole, &selection, move |post: &Saved| {
+                tests.is_none_or(|tests| tests[post.id] == is_test)
+            })
         };
-        let train = part(corpus, false)?;
-        let test = part(against.unwrap_or(corpus), true)?;
+        let training = part(corpus, false);
+        let (mut train, test) = (build(&training)?, build(&part(against.unwrap_or(corpus), true))?);
         // The whole and a split fix both parts. Against other posts, it matters which side a post is on.
         let hash = if split.is_some() { fingerprint(&[&whole]) } else { fingerprint(&[&train, &test]) };
-        let record = record(hash, settings, design, split, overlaps.get());
+        let mut record = record(hash, settings, design, split, overlaps.get());
         match (train.post_count(), test.post_count()) {
-            (0, _) => Err(Error::NothingToEvaluate(Emptied::Training(record.split))),
-            (_, 0) => Err(Error::NothingToEvaluate(Emptied::Test(record.split))),
-            _ => Ok(Self { train: Index::new(train), test, record }),
+            (0, _) => return Err(Error::NothingToEvaluate(Emptied::Training(record.split))),
+            (_, 0) => return Err(Error::NothingToEvaluate(Emptied::Test(record.split))),
+            _ => {}
         }
+        let validation = design.validation.map(|validation| {
+            let testing = validation.testing(split, &train, &test);
+            let design = Design { testing, targets: design.targets, seed: design.seed, ..Design::default() };
+            Self::new(&training, settings, &design, now).map_err(Error::in_validation)
+        });
+        let validation = validation.transpose()?.map(Box::new);
+        record.settings.extend(validation.iter().map(|inner| format!(" validation={}", inner.record.split)));
+        let mut pooled_at = None;
+        if let Targets::New { keep_tags } = design.targets {
+            let time = *pooled_at.insert(train.newest().unwrap_or(0) + 1);
+            train = build(&both(&training, &pool(&train, &test, time, keep_tags, design.seed)))?;
+        }
+        Ok(Self { train: Index::new(train), test, pooled_at, validation, record })
     }
 
     /// Lets `blend` ask a sentence model, which the record then has under this name.
     pub fn with_sentence_model(mut self, name: &str, model: Arc<dyn SentenceModel>) -> Self {
         self.record.settings += &format!(" model={name}");
-        Self { train: self.train.with_sentence_model(model), ..self }
+        let validation =
+            self.validation.map(|inner| Box::new(inner.with_sentence_model(name, model.clone())));
+        Self { train: self.train.with_sentence_model(model), validation, ..self }
     }
 
-    /// The training part.
+    /// The same experiment within the training part, if the design asks for one.
+    pub fn validation(&self) -> Option<&Self> {
+        self.validation.as_deref()
+    }
+
+    /// The training part, with the strangers' posts if the targets are new links.
     pub fn train(&self) -> &Cube {
         self.train.cube()
+    }
+
+    /// Whether a post of the training part is a made-up stranger's.
+    pub fn is_pooled(&self, post: &Saved) -> bool {
+        self.pooled_at.is_some() && post.time == self.pooled_at
     }
 
     /// The test part, which has ids of its own.
@@ -107,6 +163,19 @@ impl Experiment {
     /// What it takes to repeat this experiment.
     pub fn record(&self) -> &Record {
         &self.record
+    }
+}
+
+impl Validation {
+    fn testing(self, split: Option<Split>, train: &Cube, test: &Cube) -> Testing<'static> {
+        let is_later = || train.newest().is_some() && test.posts().all(|post| post.time >= train.newest());
+        match (self, split) {
+            (Self::Split(split), _) => Testing::Split(split),
+            (_, Some(Split::Date(_))) => Testing::Usual,
+            (_, Some(split)) => Testing::Split(split),
+            (_, None) if is_later() => Testing::Usual,
+            (Self::AsTest(otherwise), None) => Testing::Split(otherwise),
+        }
     }
 }
 
@@ -158,12 +227,18 @@ fn record(
         settings.half_life.map(|span| format!("half_life={}s", span.as_secs())),
         design.active.map(|span| format!("active={}s", span.as_secs())),
         design.core.map(|least| format!("core={least}")),
+        match design.targets {
+            Targets::New { keep_tags } => Some(format!("task=new-links keep_tags={keep_tags}")),
+            Targets::Shared => None,
+        },
     ];
     let caveats = [
         matches!(split, Some(Split::LastPercent(_) | Split::LastPosts(_)))
             .then_some("a last: split trains on other people's future, which real use never sees"),
         (design.active.is_some() || design.core.is_some())
             .then_some("the selection looked at both parts, so it knew what would stay in use"),
+        (design.targets == Targets::New { keep_tags: true })
+            .then_some("the new links have the tags of the very users who should find them"),
         overlaps.then_some("the store has some of the test posts too, and they were left out of training"),
     ];
     Record {
@@ -174,23 +249,4 @@ fn record(
         settings: words.into_iter().flatten().collect::<Vec<_>>().join(" "),
         caveats: caveats.into_iter().flatten().collect(),
     }
-}
-
-fn fingerprint(cubes: &[&Cube]) -> String {
-    let mut hasher = twox_hash::XxHash3_64::new();
-    for cube in cubes {
-        let names = Kind::ALL.into_iter().flat_map(|kind| cube.ids(kind)).map(|id| cube.name(id));
-        for text in names.chain(cube.links().map(|link| cube.title(link))) {
-            hasher.write(text.as_bytes());
-            hasher.write(&[0xff]);
-        }
-        for post in cube.posts() {
-            hasher.write(&post.time.unwrap_or(i64::MIN).to_le_bytes());
-            let tags = post.tags.iter().map(|tag| tag.index());
-            for number in [post.user.index(), post.link.index(), post.tags.len()].into_iter().chain(tags) {
-                hasher.write(&(number as u32).to_le_bytes());
-            }
-        }
-    }
-    format!("{:016x}", hasher.finish())
 }

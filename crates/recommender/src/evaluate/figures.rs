@@ -1,5 +1,7 @@
 //! What an evaluation reports.
 
+use std::sync::Arc;
+
 use crate::metrics::{Accuracy, intervals};
 
 /// The thesis's 20 depths, spaced evenly in the logarithm from 10 to 100, and 20.
@@ -12,29 +14,48 @@ pub fn horizons() -> Vec<usize> {
     ks
 }
 
-/// One ranker at one depth, averaged over the cases.
+/// Of the depths measured, the one that settings are chosen and leads are called at: the nearest to the usual one,
+/// which is 20 for links and 5 for tags.
+pub fn main_depth(ks: impl IntoIterator<Item = usize>, is_links: bool) -> usize {
+    let usual = if is_links { 20 } else { 5 };
+    ks.into_iter().min_by_key(|k| (k.abs_diff(usual), *k)).unwrap_or(usual)
+}
+
+/// What one user was shown: a list of links, or a list of tags for each of their posts.
+#[derive(Debug, PartialEq)]
+pub(super) struct Outcome {
+    pub user: String,
+    /// Which places were hits, and how many targets there were.
+    pub lists: Vec<(Vec<bool>, usize)>,
+}
+
+impl Outcome {
+    fn at(&self, k: usize) -> impl ExactSizeIterator<Item = Accuracy> {
+        self.lists.iter().map(move |(hits, targets)| Accuracy::of(hits, k, *targets))
+    }
+}
+
+/// One ranker at one depth.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Figures {
     /// As it was written.
     pub ranker: String,
+    /// The grid that it was chosen from, if it was.
+    pub grid: Option<String>,
     /// How far down the lists were read.
     pub k: usize,
-    /// How many users count.
-    pub users: usize,
-    /// Hits over k.
-    pub precision: f64,
-    /// Hits over targets.
-    pub recall: f64,
-    /// The harmonic mean of the averaged precision and recall.
-    pub f1: f64,
-    /// Normalised discounted cumulative gain.
-    pub ndcg: f64,
-    /// The 95% bootstrap interval of `f1`.
+    /// Over all lists.
+    pub mean: Accuracy,
+    /// The 95% bootstrap interval of F1.
     pub f1_interval: (f64, f64),
-    /// The 95% bootstrap interval of `ndcg`.
+    /// The 95% bootstrap interval of nDCG.
     pub ndcg_interval: (f64, f64),
     /// For links only.
     pub soft: Option<Soft>,
+    /// From [`super::compare_with_first`]: the p-value, and the same after Holm's correction.
+    pub p: Option<(f64, f64)>,
+    /// Shared by all depths.
+    outcomes: Arc<[Outcome]>,
 }
 
 /// The thesis's own measures (chapter 6), and coverage.
@@ -51,29 +72,18 @@ pub struct Soft {
 }
 
 impl Figures {
-    pub(super) fn new(ranker: String, k: usize, users: usize, lists: &[Accuracy], seed: u64) -> Self {
-        let mean = Accuracy::mean(lists.iter().copied());
-        let [ndcg_interval, f1_interval] = intervals(lists, seed);
-        let (Accuracy { precision, recall, ndcg }, f1) = (mean, mean.f1());
-        Self { ranker, k, users, precision, recall, f1, ndcg, f1_interval, ndcg_interval, soft: None }
+    pub(super) fn new(ranker: &str, k: usize, outcomes: &Arc<[Outcome]>, seed: u64) -> Self {
+        let lists = Vec::from_iter(outcomes.iter().flat_map(|outcome| outcome.at(k)));
+        let ([ndcg_interval, f1_interval], mean) =
+            (intervals(&lists, seed), Accuracy::mean(lists.into_iter()));
+        let (ranker, outcomes) = (ranker.into(), outcomes.clone());
+        Self { ranker, grid: None, k, mean, f1_interval, ndcg_interval, soft: None, p: None, outcomes }
     }
-}
 
-/// What it takes to get the same figures again.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Record {
-    /// tagcube's version.
-    pub version: &'static str,
-    /// A hash of the users, links, titles, tags and times that were trained and tested on.
-    pub corpus: String,
-    /// As `--split` takes it, or `file`.
-    pub split: String,
-    /// Orders equal times, and draws the bootstrap's samples.
-    pub seed: u64,
-    /// The cube's settings and the selection, as `key=value` words.
-    pub settings: String,
-    /// What to bear in mind about the figures, in plain words.
-    pub caveats: Vec<&'static str>,
+    /// Each user who counts, by name. For tags a user's figures are the mean over their posts.
+    pub fn per_user(&self) -> impl ExactSizeIterator<Item = (&str, Accuracy)> {
+        self.outcomes.iter().map(|outcome| (&*outcome.user, Accuracy::mean(outcome.at(self.k))))
+    }
 }
 
 #[cfg(test)]

@@ -1,13 +1,18 @@
 //! How well a ranker finds the links that people went on to save.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::experiment::Experiment;
-use super::figures::{Figures, Soft};
-use crate::cube::{Kind, LinkId, TagId, UserId};
+use super::figures::{Figures, Outcome, Soft};
+use super::pool::same_page;
+use super::task::Task;
+use crate::cube::{Cube, Kind, LinkId, TagId, UserId};
 use crate::error::{Emptied, Error};
 use crate::holdout::Case;
-use crate::metrics::{Accuracy, harmonic_mean};
+use crate::list::Scope;
+use crate::metrics::harmonic_mean;
 use crate::profile::Profile;
 use crate::rank::{LinkRanker, Recommender};
 use crate::sparse::{Accumulator, IdVec, Vector, ratio, with_ids};
@@ -15,8 +20,10 @@ use crate::sparse::{Accumulator, IdVec, Vector, ratio, with_ids};
 /// The users who count, and what each should be shown.
 pub struct LinkTask<'a> {
     experiment: &'a Experiment,
-    /// In the training cube's ids.
-    cases: Vec<Case>,
+    /// In the training cube's ids, by user.
+    pub(super) cases: Vec<Case>,
+    /// The links that may be listed.
+    pub(super) scope: Scope,
     /// Each training link in the test cube.
     in_test: IdVec<LinkId, Option<LinkId>>,
     /// Each training link's place by popularity, from 1.
@@ -24,21 +31,25 @@ pub struct LinkTask<'a> {
 }
 
 /// One user's list, judged.
-struct Judged {
+pub(super) struct Judged {
     links: Vec<LinkId>,
-    hits: Vec<bool>,
     /// 1 for a hit, else the highest kernel to a target.
     likeness: Vec<f64>,
 }
 
 impl Experiment {
-    /// A user's targets are their test links that the training cube knows and they had not saved.
+    /// A user's targets are their test links that they had not saved, of the kind that the design names.
     ///
     /// # Errors
     /// [`Error::NothingToEvaluate`] if no user has both a training post and a target.
     pub fn link_task(&self) -> Result<LinkTask<'_>, Error> {
         let (train, test) = (self.train(), self.test());
-        let in_train: IdVec<LinkId, _> = test.links().map(|link| train.same_link(test, link)).collect();
+        let scope = self.pooled_at.map_or_else(Scope::default, |time| Scope::since(train, time));
+        let known = |link| match self.pooled_at {
+            None => train.same_link(test, link),
+            Some(_) => same_page(train, test, link).filter(|&link| scope.includes(link)),
+        };
+        let in_train: IdVec<LinkId, _> = test.links().map(known).collect();
         let mut in_test = IdVec::from(vec![None; train.len(Kind::Link)]);
         for (link, known) in in_train.entries() {
             known.inspect(|&known| in_test[known] = Some(link));
@@ -52,46 +63,61 @@ impl Experiment {
         };
         let cases: Vec<Case> = in_both.iter().filter_map(case).collect();
         if cases.is_empty() {
-            let step = if in_both.is_empty() { Emptied::Users } else { Emptied::Targets };
+            let step = match self.pooled_at {
+                _ if in_both.is_empty() => Emptied::Users,
+                Some(_) => Emptied::NewLinks,
+                None => Emptied::Targets,
+            };
             return Err(Error::NothingToEvaluate(step));
         }
         let mut places = IdVec::from(vec![0; in_test.len()]);
         (1..).zip(train.by_popularity()).for_each(|(place, &link)| places[link] = place);
-        Ok(LinkTask { experiment: self, cases, in_test, places })
+        Ok(LinkTask { experiment: self, cases, scope, in_test, places })
     }
 }
 
-impl LinkTask<'_> {
-    /// How many users count.
-    pub fn cases(&self) -> usize {
+impl Task for LinkTask<'_> {
+    type Ranker = LinkRanker;
+
+    fn cases(&self) -> usize {
         self.cases.len()
     }
 
-    /// The ranker's figures at each depth in `ks`, and its remark if it has one. `done` is called once per case.
-    ///
-    /// # Errors
-    /// As [`Recommender::new`].
-    pub fn run(
+    fn measure(
         &self,
         ranker: &LinkRanker,
         ks: &[usize],
         done: impl Fn() + Sync,
     ) -> Result<(Vec<Figures>, Option<String>), Error> {
-        let train = &self.experiment.train;
-        let recommender = Recommender::new(train, ranker)?;
+        let recommender = Recommender::new(&self.experiment.train, ranker)?;
         let deepest = ks.iter().copied().max().unwrap_or(0);
         let judge = |case: &Case| {
-            let judged =
-                self.judge(recommender.links(&Profile::of_user(train.cube(), case.user), deepest), case);
+            let links = recommender.links(&Profile::of_user(self.train(), case.user), deepest, &self.scope);
             done();
-            judged
+            self.judge(links, case)
         };
         let lists: Vec<Judged> = self.cases.par_iter().map(judge).collect();
-        Ok((ks.par_iter().map(|&k| self.figures(ranker, &lists, k)).collect(), recommender.remark()))
+        Ok((self.figures(&ranker.to_string(), &lists, ks), recommender.remark()))
+    }
+}
+
+impl LinkTask<'_> {
+    /// The cube whose ids these are.
+    pub fn train(&self) -> &Cube {
+        self.experiment.train()
     }
 
-    fn judge(&self, links: Vec<LinkId>, case: &Case) -> Judged {
-        let hits: Vec<bool> = links.iter().map(|&link| case.is_target(link)).collect();
+    /// Each user who counts, with each link that they should be shown.
+    pub fn targets(&self) -> impl Iterator<Item = (UserId, LinkId)> {
+        self.cases.iter().flat_map(|case| case.targets.iter().map(|&link| (case.user, link)))
+    }
+
+    /// The links that a list may hold, unless its user has them.
+    pub fn candidates(&self) -> impl Iterator<Item = LinkId> {
+        self.train().links().filter(|&link| self.scope.includes(link))
+    }
+
+    pub(super) fn judge(&self, links: Vec<LinkId>, case: &Case) -> Judged {
         let mut by_tag: Vec<(TagId, u32, f64)> = Vec::new();
         for (at, &target) in with_ids(&case.targets) {
             by_tag.extend(self.test_tags(target).into_iter().map(|(tag, weight)| (tag, at, weight)));
@@ -107,8 +133,8 @@ impl LinkTask<'_> {
             kernels.take_unsorted().iter().map(|&(_, kernel)| kernel).fold(0.0, f64::max)
         };
         let likeness =
-            links.iter().zip(&hits).map(|(&link, &hit)| if hit { 1.0 } else { likeness(link) }).collect();
-        Judged { links, hits, likeness }
+            links.iter().map(|&link| if case.is_target(link) { 1.0 } else { likeness(link) }).collect();
+        Judged { links, likeness }
     }
 
     /// A training link's row of the test part's U, at length 1.
@@ -120,23 +146,33 @@ impl LinkTask<'_> {
         row.iter().map(|(tag, users)| (tag, users / length)).collect()
     }
 
-    fn figures(&self, ranker: &LinkRanker, lists: &[Judged], k: usize) -> Figures {
-        let (mut accuracies, mut similarity, mut revcall) = (Vec::new(), 0.0, 0.0);
+    /// `lists` has one for each case.
+    pub(super) fn figures(&self, ranker: &str, lists: &[Judged], ks: &[usize]) -> Vec<Figures> {
+        let outcome = |(list, case): (&Judged, &Case)| Outcome {
+            user: self.train().name(case.user).into(),
+            lists: vec![(list.links.iter().map(|&link| case.is_target(link)).collect(), case.targets.len())],
+        };
+        let outcomes: Arc<[Outcome]> = lists.iter().zip(&self.cases).map(outcome).collect();
+        let at = |&k: &usize| {
+            let mut figures = Figures::new(ranker, k, &outcomes, self.experiment.record().seed);
+            figures.soft = Some(self.soft(lists, k));
+            figures
+        };
+        ks.par_iter().map(at).collect()
+    }
+
+    fn soft(&self, lists: &[Judged], k: usize) -> Soft {
+        let (mut similarity, mut revcall) = (0.0, 0.0);
         let mut shown = IdVec::from(vec![false; self.places.len()]);
-        for (list, Case { targets, .. }) in lists.iter().zip(&self.cases) {
-            accuracies.push(Accuracy::of(&list.hits, k, targets.len()));
+        for (list, case) in lists.iter().zip(&self.cases) {
             similarity += list.likeness.iter().take(k).sum::<f64>() / k as f64;
-            let found =
-                list.links.iter().zip(&list.hits).take(k).filter(|&(_, &hit)| hit).map(|(link, _)| link);
-            revcall += self.revcall(found, targets);
+            revcall +=
+                self.revcall(list.links.iter().take(k).filter(|&&link| case.is_target(link)), &case.targets);
             list.links.iter().take(k).for_each(|&link| shown[link] = true);
         }
-        let users = lists.len() as f64;
-        let coverage = shown.iter().filter(|&&shown| shown).count() as f64 / shown.len() as f64;
-        let (similarity, revcall) = (similarity / users, revcall / users);
-        let soft = Some(Soft { similarity, revcall, f1: harmonic_mean(similarity, revcall), coverage });
-        let seed = self.experiment.record().seed;
-        Figures { soft, ..Figures::new(ranker.to_string(), k, lists.len(), &accuracies, seed) }
+        let coverage = shown.iter().filter(|&&shown| shown).count() as f64 / self.candidates().count() as f64;
+        let (similarity, revcall) = (similarity / lists.len() as f64, revcall / lists.len() as f64);
+        Soft { similarity, revcall, f1: harmonic_mean(similarity, revcall), coverage }
     }
 
     /// Recall that values a little-known link above a popular one (Bertini, section 6.3).

@@ -1,12 +1,14 @@
 //! How well a ranker finds the tags that people went on to give.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::experiment::Experiment;
-use super::figures::Figures;
+use super::figures::{Figures, Outcome};
+use super::task::Task;
 use crate::cube::{Saved, TagId};
 use crate::error::{Emptied, Error};
-use crate::metrics::Accuracy;
 use crate::profile::Profile;
 use crate::subject::Subject;
 use crate::suggest::{Suggester, TagRanker};
@@ -32,14 +34,19 @@ impl Experiment {
     }
 }
 
-impl TagTask<'_> {
-    /// How many posts count.
-    pub fn cases(&self) -> usize {
+impl Task for TagTask<'_> {
+    type Ranker = TagRanker;
+
+    fn cases(&self) -> usize {
         self.posts.len()
     }
 
-    /// The ranker's figures at each depth in `ks`. `done` is called once per case.
-    pub fn run(&self, ranker: &TagRanker, ks: &[usize], done: impl Fn() + Sync) -> Vec<Figures> {
+    fn measure(
+        &self,
+        ranker: &TagRanker,
+        ks: &[usize],
+        done: impl Fn() + Sync,
+    ) -> Result<(Vec<Figures>, Option<String>), Error> {
         let (index, test, record) =
             (&self.experiment.train, self.experiment.test(), self.experiment.record());
         let train = index.cube();
@@ -56,19 +63,16 @@ impl TagTask<'_> {
             done();
             suggester.suggest(profile, &subject, deepest).iter().map(|(tag, _)| given.contains(tag)).collect()
         };
-        let of_user = |posts: &[Saved]| -> Vec<Vec<bool>> {
-            let user = train.user(test.name(posts[0].user));
-            let profile = user.map(|user| Profile::of_user(train, user)).unwrap_or_default();
-            posts.iter().map(|post| judge(&profile, post)).collect()
+        let of_user = |posts: &[Saved]| {
+            let user = test.name(posts[0].user);
+            let profile = train.user(user).map(|user| Profile::of_user(train, user)).unwrap_or_default();
+            Outcome {
+                user: user.into(),
+                lists: posts.iter().map(|post| (judge(&profile, post), post.tags.len())).collect(),
+            }
         };
-        let by_user: Vec<Vec<Vec<bool>>> =
+        let outcomes: Arc<[Outcome]> =
             self.posts.par_chunk_by(|a, b| a.user == b.user).map(of_user).collect();
-        let figures = |&k: &usize| {
-            let lists = by_user.iter().flatten().zip(&self.posts);
-            let accuracies: Vec<Accuracy> =
-                lists.map(|(hits, post)| Accuracy::of(hits, k, post.tags.len())).collect();
-            Figures::new(ranker.to_string(), k, by_user.len(), &accuracies, record.seed)
-        };
-        ks.iter().map(figures).collect()
+        Ok((ks.iter().map(|&k| Figures::new(&ranker.to_string(), k, &outcomes, record.seed)).collect(), None))
     }
 }

@@ -22,10 +22,9 @@ pub(crate) trait LinkScorer: Send + Sync {
         None
     }
 
-    /// The best `n` of all links, without the cost of reasons.
-    fn links(&self, cube: &Cube, profile: &Profile, n: usize) -> Vec<LinkId> {
-        let scope = Scope::default();
-        let mut list = Shortlist::new(cube, profile, n, &scope);
+    /// The best `n` in `scope`, without the cost of reasons.
+    fn links(&self, cube: &Cube, profile: &Profile, n: usize, scope: &Scope) -> Vec<LinkId> {
+        let mut list = Shortlist::new(cube, profile, n, scope);
         drop(self.rank(&mut list));
         let (ranked, filler) = list.finish();
         ranked.into_iter().map(|(link, _)| link).chain(filler).collect()

@@ -78,8 +78,8 @@ impl Recommender {
     }
 
     /// The links of [`Self::recommend`], without the cost of reasons.
-    pub fn links(&self, profile: &Profile, n: usize) -> Vec<LinkId> {
-        self.scorer.links(&self.cube, profile, n)
+    pub fn links(&self, profile: &Profile, n: usize, scope: &Scope) -> Vec<LinkId> {
+        self.scorer.links(&self.cube, profile, n, scope)
     }
 
     /// What preparing found out, such as whether moving sets settled.

@@ -59,7 +59,7 @@ fn lists_are_full_ordered_finite_explained_and_new_to_their_user() {
                     if at < cube.len(Kind::User).min(8) { cube.links_of(UserId::new(at)) } else { &[] };
                 let list = recommender.recommend(profile, 30, &Scope::default());
                 let mut links: Vec<LinkId> = list.iter().map(|one| one.link).collect();
-                assert_eq!(links, recommender.links(profile, 30), "{ranker}");
+                assert_eq!(links, recommender.links(profile, 30, &Scope::default()), "{ranker}");
                 assert!(list.is_sorted_by(|a, b| a.score >= b.score), "{ranker}");
                 for one in &list {
                     assert!(

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use tagcube_recommender::evaluate::{Design, Emptied, Experiment, Testing};
+use tagcube_recommender::evaluate::{
+    Design, Emptied, Experiment, Flaw, Lead, Run, Split, Targets, Task, Testing, Validation,
+};
 use tagcube_recommender::{Cube, Error, Settings};
 
 use crate::corpora::{DAY, NOW, written};
@@ -87,8 +89,9 @@ fn tags_that_the_cube_lacks_count_against_recall() {
     let (train, test) = (written("a 1 0 x y\nb 2 0 y"), written("a 2 1 y unheard\nnewcomer 9 1 x\nb 1 1"));
     let design = Design { testing: Testing::Against(&test), ..Design::default() };
     let parts = Experiment::new(&train, &Settings::default(), &design, NOW).unwrap();
-    let figures = &parts.tag_task().unwrap().run(&"popular".parse().unwrap(), &[2], || ())[0];
-    assert_eq!((figures.users, figures.precision, figures.recall, figures.f1), (2, 0.5, 0.75, 0.6));
+    let figures = &parts.tag_task().unwrap().measure(&"popular".parse().unwrap(), &[2], || ()).unwrap().0[0];
+    let mean = figures.mean;
+    assert_eq!((figures.per_user().len(), mean.precision, mean.recall, mean.f1()), (2, 0.5, 0.75, 0.6));
 }
 
 #[test]
@@ -120,4 +123,88 @@ fn test_posts_that_the_store_has_too_do_not_train() {
 fn the_corpus_hash_tells_which_posts_trained() {
     let hash = |store, test| against(store, test).record().corpus.clone();
     assert_ne!(hash("a 1 0 x\na 2 0 x", "a 3 0 x"), hash("a 1 0 x", "a 2 0 x\na 3 0 x"));
+}
+
+#[test]
+fn a_run_s_flawed_rows_are_counted_and_take_no_place() {
+    let parts = against("a 1 0\nb 2 0\nb 3 0\nb 4 0\nc 4 0", "a 3 1\nc 1 1");
+    let task = parts.link_task().unwrap();
+    let mut run = Run::new(&task);
+    let flawed =
+        [("nobody", "2", 9.0), ("a", "77", 9.0), ("a", "2", f64::NAN), ("a", "1", 9.0), ("a", "4", -5.0)];
+    // Link 4 wins the tie, having more savers, and so the target is second.
+    for (user, link, score) in
+        flawed.into_iter().chain([("a", "3", -1.0), ("a", "4", -1.0), ("a", "2", -2.0)])
+    {
+        run.add(user, link, score).unwrap();
+    }
+    let (figures, report) = run.measure("mine", &[3]);
+    let counts = Vec::from_iter(report.flaws.iter().map(|(flaw, (count, _))| (*flaw, *count)));
+    let each = [Flaw::UnknownUser, Flaw::UnknownLink, Flaw::NotANumber, Flaw::AlreadySaved, Flaw::Duplicate];
+    assert_eq!((counts, report.rows, report.missing_users), (each.map(|flaw| (flaw, 1)).to_vec(), 8, 1));
+    assert_eq!(
+        Vec::from_iter(figures[0].per_user().map(|(user, list)| (user, list.mrr))),
+        [("a", 0.5), ("c", 0.0)]
+    );
+}
+
+#[test]
+fn a_lead_is_called_only_where_it_is_more_than_chance() {
+    let lines = |link: &str| String::from_iter((0..30).map(|user| format!("u{user} {link} 0\n")));
+    let parts = against(&(lines("old") + "other hit 0\nother miss 0"), &lines("hit"));
+    let task = parts.link_task().unwrap();
+    let right_for = |name: &str, users: std::ops::Range<usize>| {
+        let mut run = Run::new(&task);
+        users.for_each(|user| run.add(&format!("u{user}"), "hit", 1.0).unwrap());
+        run.measure(name, &[1]).0
+    };
+    let best = |runs: &[Vec<_>]| Lead::at(&runs.concat(), 1).unwrap().best.join(" ");
+    assert_eq!(best(&[right_for("few", 0..5), right_for("most", 0..28)]), "most");
+    assert_eq!(
+        best(&[right_for("few", 0..5), right_for("near", 4..30), right_for("most", 0..28)]),
+        "most near"
+    );
+    // Four more users of thirty give p = 0.043, which is not enough for the best of three.
+    assert_eq!(best(&[right_for("a", 0..14), right_for("b", 0..10)]), "a");
+    assert_eq!(best(&[right_for("a", 0..14), right_for("b", 0..10), right_for("c", 0..10)]), "a b c");
+}
+
+#[test]
+fn a_validation_part_is_cut_from_the_training_part_as_the_test_part_was() {
+    let validation = Some(Validation::AsTest(Split::LastPosts(2)));
+    let inner = |parts: Experiment| {
+        [Experiment::train, Experiment::test].map(|part| shown(part(parts.validation().unwrap())))
+    };
+    let posts = "a 1 1\na 2 2\na 3 3\na 4 4\nb 1 5\nb 2 6\nb 3 7";
+    assert_eq!(
+        inner(experiment(posts, Design { validation, ..design("last:1") }).unwrap()),
+        ["a:1: a:2: b:1:", "a:3: b:2:"]
+    );
+    assert_eq!(
+        inner(experiment(posts, Design { validation, ..design("1970-01-07") }).unwrap()),
+        ["a:1: a:2: a:3: a:4:", "b:1:"]
+    );
+    for (test, held) in [("a 9 8", "b:2: b:3:"), ("a 9 5", "a:3: a:4: b:2: b:3:")] {
+        let test = written(test);
+        let design = Design { testing: Testing::Against(&test), validation, ..Design::default() };
+        assert_eq!(inner(experiment(posts, design).unwrap())[1], held);
+    }
+}
+
+#[test]
+fn new_links_join_the_training_part_without_their_owners_tags_or_times() {
+    let posts = "a 1 0 x\nb 2 0 x\na 2 5 x\na 3 6 mine\nb 3 7\nb 4 8\nnewcomer 5 9";
+    let new = |keep_tags| {
+        experiment(posts, Design { targets: Targets::New { keep_tags }, ..design("1970-01-02") }).unwrap()
+    };
+    let parts = new(false);
+    assert_eq!(shown(parts.train()), "a:1:x b:2:x stranger-0:3: stranger-0:4: stranger-0:5:");
+    assert!(parts.train().posts().all(|post| post.time < Some(DAY)));
+    let (task, train) = (parts.link_task().unwrap(), parts.train());
+    let targets = Vec::from_iter(
+        task.targets().map(|(user, link)| format!("{}{}", train.name(user), train.name(link))),
+    );
+    assert_eq!((targets.join(" "), task.candidates().count()), ("a3 b3 b4".into(), 3));
+    assert_eq!(task.measure(&"popular".parse().unwrap(), &[3], || ()).unwrap().0[0].mean.recall, 1.0);
+    assert!(shown(new(true).train()).contains("stranger-0:3:mine"));
 }

@@ -1,15 +1,12 @@
 //! An evaluation as plots: all rankers at one depth, then each family over every depth.
 
 use askama::Template;
-use tagcube_query::Figures;
+use tagcube_query::{Figures, Lead, main_depth};
 
 use crate::plot::{Bar, Bars, Pen, Plot, Point, Scale, Series};
 
 /// The ranker that is drawn beside every family.
 const BASELINE: &str = "popular";
-
-/// The depths at which figures are usually quoted, for links and for tags.
-const USUAL_DEPTHS: (usize, usize) = (20, 5);
 
 /// A heading, the thesis's figures, and the rankers. Link rankers not named here make a last family.
 const FAMILIES: [(&str, &str, &[&str]); 2] = [
@@ -30,21 +27,24 @@ const fn measure(name: &'static str, meaning: &'static str, value: fn(&Figures) 
 }
 
 /// Each of the thesis's soft measures is plotted under the exact one that it softens.
-const MEASURES: [Measure; 8] = [
+const MEASURES: [Measure; 11] = [
     Measure {
         interval: |row| Some(row.f1_interval),
-        ..measure("F1", "of precision and recall", |row| Some(row.f1))
+        ..measure("F1", "of precision and recall", |row| Some(row.mean.f1()))
     },
-    measure("precision", "the share of the list that is hits", |row| Some(row.precision)),
-    measure("recall", "the share of the targets found", |row| Some(row.recall)),
+    measure("precision", "the share of the list that is hits", |row| Some(row.mean.precision)),
+    measure("recall", "the share of the targets found", |row| Some(row.mean.recall)),
     Measure {
         interval: |row| Some(row.ndcg_interval),
-        ..measure("nDCG", "early hits count for more", |row| Some(row.ndcg))
+        ..measure("nDCG", "early hits count for more", |row| Some(row.mean.ndcg))
     },
     measure("soft F1", "of Similarity and RevCall", |row| Some(row.soft?.f1)),
     measure("Similarity", "near misses count in part", |row| Some(row.soft?.similarity)),
     measure("RevCall", "little-known links count for more", |row| Some(row.soft?.revcall)),
     measure("coverage", "the share of links shown to anyone", |row| Some(row.soft?.coverage)),
+    measure("MRR", "one over the first hit’s place", |row| Some(row.mean.mrr)),
+    measure("MAP", "the precision at each hit", |row| Some(row.mean.map)),
+    measure("hit rate", "the share of lists with a hit", |row| Some(row.mean.hit_rate)),
 ];
 
 /// One ranker's figures, by depth.
@@ -65,19 +65,20 @@ struct Section {
 pub struct Evaluation<'a> {
     record: &'a str,
     depth: usize,
+    lead: Option<Lead<'a>>,
     bars: Vec<Bars>,
     sections: Vec<Section>,
 }
 
 impl<'a> Evaluation<'a> {
-    pub fn new(record: &'a str, figures: &[Figures]) -> Self {
+    pub fn new(record: &'a str, figures: &'a [Figures]) -> Self {
         let rankers = rankers(figures);
         let is_links = figures.iter().any(|row| row.soft.is_some());
-        let usual = if is_links { USUAL_DEPTHS.0 } else { USUAL_DEPTHS.1 };
-        let depth = figures.iter().map(|row| row.k).min_by_key(|k| k.abs_diff(usual)).unwrap_or(usual);
+        let depth = main_depth(figures.iter().map(|row| row.k), is_links);
+        let lead = Lead::at(figures, depth);
         let sections = match is_links {
             _ if figures.iter().all(|row| row.k == depth) => Vec::new(),
-            true => link_sections(&rankers, depth),
+            true => link_sections(&rankers, lead.as_ref().map_or(&[], |lead| &lead.best)),
             false => vec![Section::new(
                 "By number of tags",
                 "",
@@ -86,7 +87,7 @@ impl<'a> Evaluation<'a> {
             )],
         };
         let bars = MEASURES.iter().filter_map(|measure| measure.bars(&rankers, depth)).collect();
-        Self { record, depth, bars, sections }
+        Self { record, depth, lead, bars, sections }
     }
 }
 
@@ -103,7 +104,7 @@ fn rankers(figures: &[Figures]) -> Vec<Ranker<'_>> {
     rankers
 }
 
-fn link_sections(rankers: &[Ranker], depth: usize) -> Vec<Section> {
+fn link_sections(rankers: &[Ranker], best: &[&str]) -> Vec<Section> {
     /// This many lines are readable in one plot.
     const FEW: usize = 5;
     let (baseline, mut others): (Vec<&Ranker>, Vec<&Ranker>) =
@@ -124,10 +125,12 @@ fn link_sections(rankers: &[Ranker], depth: usize) -> Vec<Section> {
         section(heading, note, members)
     });
     let mut sections: Vec<Section> = families.collect();
-    let f1 = |ranker: &Ranker| ranker.at(depth).map_or(0.0, |row| row.f1);
-    others.sort_by(|a, b| f1(b).total_cmp(&f1(a)));
-    others.truncate(2);
-    sections.push(section("The best two by F1", "figures 7.9 to 7.11", &others));
+    others.retain(|ranker| best.contains(&ranker.name));
+    // More are level than one plot holds, and to pick among them would be to name winners.
+    if (1..=FEW).contains(&others.len()) {
+        let heading = if best.len() == 1 { "The leader" } else { "Level at the top" };
+        sections.push(section(heading, "figures 7.9 to 7.11", &others));
+    }
     sections
 }
 

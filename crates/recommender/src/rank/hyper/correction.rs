@@ -6,7 +6,7 @@ use super::score::Base;
 use super::sets::Sets;
 use crate::config::number;
 use crate::holdout::{Case, Holdout, HoldoutSplit};
-use crate::list::LinkScorer;
+use crate::list::{LinkScorer, Scope};
 use crate::metrics::ndcg;
 use crate::profile::Profile;
 use crate::storage::Spill;
@@ -68,7 +68,8 @@ fn fitted_tests(sets: &Sets, alpha: f64, all: f64) -> Option<f64> {
     let quality = |tests: f64| {
         let scorer = Base::new(Tests::Fixed(tests).correct(Some(alpha), sets.clone()));
         let gains = cases.par_iter().map(|case| {
-            let links = scorer.links(cube, &Profile::of_user(cube, case.user), VALIDATED_DEPTH);
+            let links =
+                scorer.links(cube, &Profile::of_user(cube, case.user), VALIDATED_DEPTH, &Scope::default());
             let hits: Vec<bool> = links.into_iter().map(|link| case.is_target(link)).collect();
             ndcg(&hits, VALIDATED_DEPTH, case.targets.len())
         });

@@ -1,5 +1,7 @@
 //! An evaluation's figures as rows.
 
+use std::path::Path;
+
 use tagcube_recommender::evaluate::{Figures, Record};
 
 use crate::output::{Cell, Format, Report};
@@ -25,12 +27,20 @@ const COLUMNS: &[&str] = &[
     "split",
     "seed",
     "settings",
+    "mrr",
+    "map",
+    "hit_rate",
+    "p",
+    "p_holm",
+    "grid",
 ];
+const PER_USER_COLUMNS: &[&str] =
+    &["ranker", "k", "user", "precision", "recall", "f1", "ndcg", "mrr", "map", "hit_rate"];
 
 /// What fits a terminal. `similarity` and `revcall` show as their harmonic mean.
 const SHORT_LINK_COLUMNS: &[&str] =
-    &["ranker", "k", "precision", "recall", "f1", "ndcg", "ndcg 95%", "f1_soft", "coverage"];
-const SHORT_TAG_COLUMNS: &[&str] = &["ranker", "k", "precision", "recall", "f1", "f1 95%", "ndcg"];
+    &["ranker", "k", "precision", "recall", "f1", "ndcg", "ndcg 95%", "f1_soft", "p_holm"];
+const SHORT_TAG_COLUMNS: &[&str] = &["ranker", "k", "precision", "recall", "f1", "f1 95%", "ndcg", "p_holm"];
 
 fn number(value: f64) -> Cell<'static> {
     Cell::Number(value as f32)
@@ -40,9 +50,12 @@ fn number(value: f64) -> Cell<'static> {
 pub fn write_all(format: Format, figures: &[Figures], record: &Record) -> anyhow::Result<()> {
     let mut report = Report::open(format, COLUMNS, None)?;
     for row in figures {
-        let mut cells =
-            vec![Cell::Text(&row.ranker), Cell::Count(row.k as u64), Cell::Count(row.users as u64)];
-        cells.extend([row.precision, row.recall, row.f1, row.ndcg].map(number));
+        let mut cells = vec![
+            Cell::Text(&row.ranker),
+            Cell::Count(row.k as u64),
+            Cell::Count(row.per_user().len() as u64),
+        ];
+        cells.extend([row.mean.precision, row.mean.recall, row.mean.f1(), row.mean.ndcg].map(number));
         cells.extend(row.soft.map_or([Cell::Empty; 4], |soft| {
             [soft.similarity, soft.revcall, soft.f1, soft.coverage].map(number)
         }));
@@ -51,7 +64,25 @@ pub fn write_all(format: Format, figures: &[Figures], record: &Record) -> anyhow
         );
         cells.extend([record.version, &record.corpus, &record.split].map(Cell::Text));
         cells.extend([Cell::Count(record.seed), Cell::Text(&record.settings)]);
+        cells.extend([row.mean.mrr, row.mean.map, row.mean.hit_rate].map(number));
+        cells.extend(row.p.map_or([Cell::Empty; 2], |(p, corrected)| [p, corrected].map(number)));
+        cells.push(row.grid.as_deref().map_or(Cell::Empty, Cell::Text));
         report.push(&cells)?;
+    }
+    report.finish()
+}
+
+pub fn write_per_user(file: &Path, figures: &[Figures]) -> anyhow::Result<()> {
+    let mut report = Report::open(Format::Csv, PER_USER_COLUMNS, Some(file))?;
+    for row in figures {
+        for (user, list) in row.per_user() {
+            let mut cells = vec![Cell::Text(&row.ranker), Cell::Count(row.k as u64), Cell::Text(user)];
+            cells.extend(
+                [list.precision, list.recall, list.f1(), list.ndcg, list.mrr, list.map, list.hit_rate]
+                    .map(number),
+            );
+            report.push(&cells)?;
+        }
     }
     report.finish()
 }
@@ -66,16 +97,12 @@ pub fn write_short(mut figures: Vec<&Figures>) -> anyhow::Result<()> {
         let (low, high) = if is_links { row.ndcg_interval } else { row.f1_interval };
         let interval = format!("{low:.3}-{high:.3}");
         let mut cells = vec![Cell::Text(&row.ranker), Cell::Count(row.k as u64)];
-        cells.extend([row.precision, row.recall, row.f1].map(number));
+        cells.extend([row.mean.precision, row.mean.recall, row.mean.f1()].map(number));
         match row.soft {
-            Some(soft) => cells.extend([
-                number(row.ndcg),
-                Cell::Text(&interval),
-                number(soft.f1),
-                number(soft.coverage),
-            ]),
-            None => cells.extend([Cell::Text(&interval), number(row.ndcg)]),
+            Some(soft) => cells.extend([number(row.mean.ndcg), Cell::Text(&interval), number(soft.f1)]),
+            None => cells.extend([Cell::Text(&interval), number(row.mean.ndcg)]),
         }
+        cells.push(row.p.map_or(Cell::Empty, |(_, corrected)| number(corrected)));
         report.push(&cells)?;
     }
     report.finish()

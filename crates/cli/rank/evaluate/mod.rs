@@ -1,0 +1,10 @@
+//! `evaluate`.
+
+mod command;
+mod figures;
+mod heading;
+mod rankers;
+mod runs;
+mod saved_split;
+
+pub use command::EvaluateArgs;

@@ -1,0 +1,42 @@
+//! What it takes to get the same figures again.
+
+use std::hash::Hasher;
+
+use crate::cube::{Cube, Kind};
+use crate::sparse::Id;
+
+/// How an experiment was set up.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Record {
+    /// tagcube's version.
+    pub version: &'static str,
+    /// A hash of the users, links, titles, tags and times that were trained and tested on.
+    pub corpus: String,
+    /// As `--split` takes it, or `file`.
+    pub split: String,
+    /// Orders equal times, deals new links, and draws the bootstrap's samples.
+    pub seed: u64,
+    /// The cube's settings, the selection, the targets and the validation split, as `key=value` words.
+    pub settings: String,
+    /// What to bear in mind about the figures, in plain words.
+    pub caveats: Vec<&'static str>,
+}
+
+pub(super) fn fingerprint(cubes: &[&Cube]) -> String {
+    let mut hasher = twox_hash::XxHash3_64::new();
+    for cube in cubes {
+        let names = Kind::ALL.into_iter().flat_map(|kind| cube.ids(kind)).map(|id| cube.name(id));
+        for text in names.chain(cube.links().map(|link| cube.title(link))) {
+            hasher.write(text.as_bytes());
+            hasher.write(&[0xff]);
+        }
+        for post in cube.posts() {
+            hasher.write(&post.time.unwrap_or(i64::MIN).to_le_bytes());
+            let tags = post.tags.iter().map(|tag| tag.index());
+            for number in [post.user.index(), post.link.index(), post.tags.len()].into_iter().chain(tags) {
+                hasher.write(&(number as u32).to_le_bytes());
+            }
+        }
+    }
+    format!("{:016x}", hasher.finish())
+}

@@ -1,0 +1,26 @@
+//! What the tasks for links and for tags have in common.
+
+use std::fmt::Display;
+
+use super::figures::Figures;
+use crate::error::Error;
+
+/// Questions about an experiment's test part, with their right answers.
+pub trait Task {
+    /// What answers them.
+    type Ranker: Display;
+
+    /// How many questions there are.
+    fn cases(&self) -> usize;
+
+    /// The ranker's figures at each depth in `ks`, and its remark if it has one. `done` is called once per case.
+    ///
+    /// # Errors
+    /// [`Error::TooLarge`] if the cube is past this ranker's limit.
+    fn measure(
+        &self,
+        ranker: &Self::Ranker,
+        ks: &[usize],
+        done: impl Fn() + Sync,
+    ) -> Result<(Vec<Figures>, Option<String>), Error>;
+}
