@@ -5,15 +5,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context as _, bail};
-use tagcube_gate::CrawlDb;
+use tagcube_gate::{CrawlDb, StateError};
 use tagcube_harvester::Roster;
 use tagcube_importer::profile_stamp;
 use tagcube_posts::format_time;
-use tagcube_store::Store;
+use tagcube_store::{Error, Store};
 
 use super::archive::Archive;
 use crate::context::Context;
-use crate::crawl::existing_db;
 use crate::data::erase::erase;
 use crate::dataset::now;
 use crate::exit::TryLater;
@@ -106,14 +105,16 @@ fn keep_promises(
     old: &Context,
 ) -> anyhow::Result<LeftOut> {
     // Damage is the usual reason for a restore. Both files know who was forgotten, so one is enough.
-    let of_store = readable(old, "store.db", || {
-        Ok(Store::open_existing(&old.store_file())?.map(|old| old.obligations()).transpose()?)
+    let of_store =
+        Store::open_existing(&old.store_file()).and_then(|old| old.map(|old| old.obligations()).transpose());
+    let of_store = unless_damaged(old, "store.db", of_store, |error| {
+        matches!(error, Error::Damaged(_) | Error::Foreign(_))
+    })?;
+    let of_crawl = old.crawl_file().exists().then(|| {
+        let old = CrawlDb::open(&old.crawl_file())?;
+        Ok((old.obligations()?, HashSet::<_>::from_iter(Roster::new(&old).accounts()?)))
     });
-    let of_crawl = readable(old, "crawl.db", || {
-        existing_db(old)?
-            .map(|old| Ok((old.obligations()?, HashSet::<_>::from_iter(Roster::new(&old).accounts()?))))
-            .transpose()
-    });
+    let of_crawl = unless_damaged(old, "crawl.db", of_crawl.transpose(), StateError::is_damage)?;
     let keys = of_store.as_ref().map_or(Ok(0), |obligations| store.take_on(obligations))?;
     of_crawl.iter().try_for_each(|(obligations, _)| crawl.take_on(obligations))?;
 
@@ -140,9 +141,18 @@ fn keep_promises(
     Ok(LeftOut { people: before - store.identities()?.len(), keys })
 }
 
-fn readable<T>(old: &Context, file: &str, read: impl FnOnce() -> anyhow::Result<Option<T>>) -> Option<T> {
-    let warn = |error| {
-        old.ui.warn(format!("the present {file} cannot tell who was forgotten since the backup: {error}"))
-    };
-    read().map_err(warn).ok().flatten()
+/// Any other failure, as of a full disk, ends the restore. Going on would bring back people who were forgotten.
+fn unless_damaged<T, E>(
+    old: &Context,
+    file: &str,
+    read: Result<Option<T>, E>,
+    is_damage: fn(&E) -> bool,
+) -> Result<Option<T>, E> {
+    if read.as_ref().is_err_and(is_damage) {
+        old.ui.warn(format!(
+            "the present {file} is damaged, and cannot tell who was forgotten since the backup"
+        ));
+        return Ok(None);
+    }
+    read
 }

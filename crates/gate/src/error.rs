@@ -151,6 +151,12 @@ impl From<rusqlite::Error> for StateError {
 }
 
 impl StateError {
+    /// Whether crawl.db's content is at fault, and not the disk's room or a permission.
+    pub fn is_damage(&self) -> bool {
+        use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase, Unknown};
+        matches!(self, Self::Sql(error) if matches!(error.sqlite_error_code(), None | Some(DatabaseCorrupt | NotADatabase | Unknown)))
+    }
+
     /// For `map_err`: says which file an I/O error is about.
     pub fn at(path: &Path) -> impl Fn(io::Error) -> Self {
         move |cause| Self::Io { path: path.to_owned(), cause }

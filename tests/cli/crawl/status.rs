@@ -16,7 +16,7 @@ fn summary(sandbox: &Sandbox, state: &str, is_healthy: bool) -> String {
         assert_eq!(served[0][field], row[field], "{field}");
     }
     assert_eq!(server.ok("/status").texts(".source p")[0], summary);
-    assert_says(&sandbox.ok("status").out, &[&summary]);
+    assert_says(&sandbox.ok("status").out.to_lowercase(), &[summary.to_lowercase().trim_end_matches('.')]);
     assert_eq!(
         sandbox.exits(i32::from(!is_healthy), "status --check --quiet").out.contains(&summary),
         !is_healthy

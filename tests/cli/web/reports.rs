@@ -59,7 +59,7 @@ fn the_page_of_an_evaluation_plots_its_figures() {
 
     let (rows, links) =
         page("--ranker popular --ranker utu --ranker uhu --ranker uth --ranker uth:norm=true --ranker hyper");
-    assert_eq!(captions(&links).len(), 4 * 8, "three families and the best two");
+    assert_eq!(captions(&links).len(), 4 * 11, "three families and the best");
     let recall = format!(
         "uth at 10: {:.4}",
         rows.iter().find(|row| row["ranker"] == "uth").unwrap()["recall"].as_f64().unwrap()
@@ -67,8 +67,8 @@ fn the_page_of_an_evaluation_plots_its_figures() {
     assert!(texts(&links, ".series title").contains(&recall), "{recall}");
 
     let (_, one_depth) = page("--ranker uth -k 7");
-    assert_eq!((captions(&one_depth).len(), texts(&one_depth, ".bars").len()), (0, 8));
+    assert_eq!((captions(&one_depth).len(), texts(&one_depth, ".bars").len()), (0, 11));
 
     let (_, tags) = page("--task tags --ranker user --ranker link");
-    assert_eq!(captions(&tags), ["F1", "precision", "recall", "nDCG"]);
+    assert_eq!(captions(&tags), ["F1", "precision", "recall", "nDCG", "MRR", "MAP", "hit rate"]);
 }
