@@ -1,12 +1,12 @@
 """A month of mornings: real Lobsters readers get a list each day, and save what they really posted.
 
-usage: daily.py TAGCUBE DATA_DIR [--earlier] [--short]
+usage: daily.py TAGCUBE DATA_DIR [--earlier]
 
 Each day's real stories arrive as strangers' posts. Next morning each reader gets ten links, and a hit is one
-that they posted themselves that day. Needs libfaketime's `faketime`.
+that they posted themselves that day. The month is replayed twice: with whole histories, and with each
+reader's last ten posts only, as for a newcomer with a small export. Needs libfaketime's `faketime`.
 
 --earlier  replays the last month of the histories instead. Settings are chosen on that one
---short    starts each reader with their last ten posts only, as a newcomer with a small export
 """
 
 import io
@@ -114,14 +114,14 @@ def replay(month: Month, folder: Folder, way: str) -> Tally:
     return tally
 
 
-def main(binary: str, data: Path, flags: list[str]) -> None:
+def main(binary: str, data: Path, flags: list[str], is_short: bool) -> None:
     history, stories = load(data, "lobsters", "history"), load(data, "lobsters", "new")
     start = int(stories.time.min()) // DAY * DAY
     if "--earlier" in flags:
         start -= DAYS * DAY
         history, stories = history[history.time < start], history[history.time >= start]
     month = Month(history, stories[stories.time < start + DAYS * DAY], start)
-    if "--short" in flags:
+    if is_short:
         later = history.sort_values("time").groupby("user").cumcount(ascending=False)
         history = history[~history.user.isin(month.readers) | (later.sort_index() < LEAST_HISTORY)]
     ways = {"feed": "`recommend --since 7d`", "plain": "`today`", "feedback": "`today`, with feedback"}
@@ -142,4 +142,6 @@ def main(binary: str, data: Path, flags: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(str(Path(sys.argv[1]).resolve()), Path(sys.argv[2]), sys.argv[3:])
+    for short in (False, True):
+        print("From ten posts:" if short else "With whole histories:")
+        main(str(Path(sys.argv[1]).resolve()), Path(sys.argv[2]), sys.argv[3:], short)

@@ -20,6 +20,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_matrix
+from scipy.stats import ttest_rel
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.svm import LinearSVC
 
@@ -40,6 +41,8 @@ FLOORS = {
 }
 
 Lists = dict[str, list[str]]
+# Each reader's nDCG@20 over all links, and over those from sites that they have never saved from.
+Scores = tuple[list[float], list[float]]
 
 
 def hosts(links: pd.Series) -> pd.Series:
@@ -51,22 +54,17 @@ def readers(history: pd.DataFrame, new: pd.DataFrame) -> list[str]:
     return sorted(set(sizes[sizes >= LEAST_HISTORY].index) & set(new.user))
 
 
-def ndcg(lists: Lists, wanted: dict[str, set[str]]) -> float:
+def ndcg(lists: Lists, wanted: dict[str, set[str]]) -> list[float]:
     gains = 1 / np.log2(np.arange(2, K + 2))
-    return float(
-        np.mean(
-            [
-                sum(gain for gain, link in zip(gains, lists.get(user, []), strict=False) if link in links)
-                / gains[: len(links)].sum()
-                for user, links in wanted.items()
-                if links
-            ]
-        )
-    )
+    return [
+        sum(gain for gain, link in zip(gains, lists.get(user, []), strict=False) if link in links)
+        / gains[: len(links)].sum()
+        for user, links in wanted.items()
+        if links
+    ]
 
 
-def scores(history: pd.DataFrame, new: pd.DataFrame, short: Lists, long: Lists) -> tuple[float, float]:
-    """nDCG@20 over all links, and over those from sites that the person has never saved from."""
+def scores(history: pd.DataFrame, new: pd.DataFrame, short: Lists, long: Lists) -> Scores:
     users = readers(history, new)
     wanted = {user: set(new.link[new.user == user]) for user in users}
     host_of = dict(zip(new.link, hosts(new.link), strict=True))
@@ -90,7 +88,7 @@ def store_rows(history: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
 
 def tagcube(
     binary: str, history: pd.DataFrame, new: pd.DataFrame, alone: bool = False, config: str = ""
-) -> tuple[float, float]:
+) -> Scores:
     """`alone` is a first day: the store holds only the new links, and each history comes as a file."""
     with tempfile.TemporaryDirectory() as folder:
 
@@ -132,7 +130,7 @@ def varied(links: list[str], n: int) -> list[str]:
     return chosen
 
 
-def svm(history: pd.DataFrame, new: pd.DataFrame, alone: bool = False) -> tuple[float, float]:
+def svm(history: pd.DataFrame, new: pd.DataFrame, alone: bool = False) -> Scores:
     """The peer, after arxiv-sanity: a linear SVM on TF-IDF that tells a person's posts from the others'."""
 
     def vectors(mine: pd.DataFrame) -> csr_matrix:
@@ -177,6 +175,10 @@ def cuts(name: str, posts: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, pd.Data
         yield history, new.assign(tags="") if name == "exports" else new
 
 
+def means(trials: list[Scores]) -> list[float]:
+    return [float(np.mean([np.mean(trial[part]) for trial in trials])) for part in (0, 1)]
+
+
 def main(binary: str, data: Path, flags: list[str]) -> list[str]:
     print("nDCG@20 over all links / over new sites")
     failed = []
@@ -184,14 +186,19 @@ def main(binary: str, data: Path, flags: list[str]) -> list[str]:
         posts = load(data, name, "history")
         trials = list(cuts(name, posts)) if "--cuts" in flags else [(posts, load(data, name, "new"))]
         print(f"{name}, {len(readers(*trials[0]))} readers")
-        if "--check" not in flags:
-            print(
-                "  {:22} {:.3f} / {:.3f}".format("SVM", *np.mean([svm(*trial) for trial in trials], axis=0))
-            )
+        peer = [] if "--check" in flags else [svm(*trial) for trial in trials]
+        if peer:
+            print("  {:22} {:.3f} / {:.3f}".format("SVM", *means(peer)))
         for (label, alone, config), floors in zip(CASES, FLOORS[name], strict=True):
-            figures = np.mean([tagcube(binary, *trial, alone, config) for trial in trials], axis=0)
-            print("  {:22} {:.3f} / {:.3f}".format(label, *figures), flush=True)
-            if "--check" in flags and any(figures < floors):
+            ours = [tagcube(binary, *trial, alone, config) for trial in trials]
+            figures, line = means(ours), f"  {label:22} {{:.3f}} / {{:.3f}}"
+            # Several cuts of one history are not independent.
+            if len(peer) == 1:
+                line += ", p against the SVM {:.2g} / {:.2g}".format(
+                    *(ttest_rel(a, b).pvalue for a, b in zip(ours[0], peer[0], strict=True))
+                )
+            print(line.format(*figures), flush=True)
+            if "--check" in flags and any(np.less(figures, floors)):
                 failed.append(f"{name}, {label}: under the floors of {floors}")
     return failed
 

@@ -2,7 +2,8 @@
 
 usage: search.py TAGCUBE CORPUS_DIR
 
-The corpus is that of corpus.py. The search index's time is that of an `index` which finds only the cube current.
+The corpus is that of corpus.py. The search index's time is that of an `index` which finds only the cube
+current.
 """
 
 import json
@@ -29,7 +30,7 @@ def seconds(command: list[str]) -> float:
 
 
 def queries(connection: HTTPConnection) -> dict[str, list[str]]:
-    """Each is drawn from a post of one of the 1,000 links saved last, so common tags come as often as they are used."""
+    """Each is drawn from a recent post, so common tags come as often as they are used."""
     pages = (json.loads(fetch(connection, f"/api/recent?n=200&page={page}")) for page in range(1, 6))
     posts = random.Random(0).sample([post for page in pages for post in page], QUERIES)
     return {
@@ -58,9 +59,7 @@ def main(binary: str, corpus: str) -> None:
         shutil.rmtree(folder)
         search = seconds([*tagcube, "index", "--quiet"])
         rest = whole - search
-        print(
-            f"The search index: {size >> 20} MiB, {search:.1f} s, {search / rest:.2f} times the {rest:.1f} s of the rest."
-        )
+        print(f"Index: {size >> 20} MiB, {search:.1f} s, {search / rest:.2f} times the other {rest:.1f} s.")
         with serving(tagcube) as (_, port):
             connection, every = HTTPConnection("127.0.0.1", port), []
             print("| Query | API: median, ms | 95% | Page: median | 95% |\n|---|--:|--:|--:|--:|")

@@ -3,9 +3,9 @@
 usage: untagged.py measure TAGCUBE DATA_DIR [--check]
        untagged.py fit TAGCUBE DATA_DIR TAG_SIGNALS
 
-`measure` hides the tags of each person's latest fifth. `fit` drops that fifth, hides the one before it, and prints
-the weights for untagged/signals.rs in the recommender. TAG_SIGNALS is built by
-`cargo build --release --example tag_signals`. In both, a second store hides all the tags of every fourth person.
+`measure` hides the tags of each person's latest fifth. `fit` drops that fifth, hides the one before it, and
+prints the weights for untagged/signals.rs in the recommender. TAG_SIGNALS is built by `cargo build --release
+--example tag_signals`. In both, a second store hides all the tags of every fourth person.
 
 --check  leaves out those, and fails under the floors
 """
@@ -73,7 +73,7 @@ def hiding(
 
 
 def measure(binary: str, posts: pd.DataFrame, is_new: bool) -> tuple[int, float, float, float]:
-    """The posts asked about, the share with a suggestion, and the share of first ones that is right and claimed to be."""
+    """The posts asked about, the share with a suggestion, and how right and how sure the first ones are."""
     firsts = []
     with hiding(binary, posts, is_new) as (data, hidden):
         for user in sorted({user for user, _ in hidden}):
@@ -109,7 +109,8 @@ def main(task: str, binary: str, data: str, option: str = "") -> None:
     if task == "fit":
         return fit(binary, Path(data), option)
     print(
-        "| Set | Earlier tags | Posts | With a suggestion | First is right | Mean score |\n|---|---|--:|--:|--:|--:|"
+        "| Set | Earlier tags | Posts | With a suggestion | First is right | Mean score |\n"
+        "|---|---|--:|--:|--:|--:|"
     )
     for name, floors in FLOORS.items():
         for is_new in (False,) if option == "--check" else (False, True):

@@ -1,4 +1,4 @@
-"""Backs up and restores on a small disk, with ever more room, until each succeeds. Each failure must change nothing.
+"""Backs up and restores on a full disk, with ever more room. No failure may change anything.
 
 usage: unshare --map-root-user --mount python full_disk.py TAGCUBE
 """
@@ -16,10 +16,14 @@ STEP = 32 << 10
 
 def main(binary: str, disk: Path) -> None:
     def tagcube(command: str, check: bool = True) -> subprocess.CompletedProcess[str]:
-        return subprocess.run([binary, *command.split()], cwd=disk, capture_output=True, text=True, check=check)
+        return subprocess.run(
+            [binary, *command.split()], cwd=disk, capture_output=True, text=True, check=check
+        )
 
     def state() -> tuple[str, bytes, list[Path]]:
         files = sorted(file for file in disk.rglob("*") if file.is_file() and file.parent.name != "locks")
+        # SQLite's own logs may stay until the next command.
+        files = [file for file in files if not file.name.endswith(("-wal", "-shm"))]
         return tagcube("export --to jsonl --include-private").stdout, (disk / "old.zip").read_bytes(), files
 
     def until_it_fits(command: str, has_worked: Callable[[], bool]) -> None:
@@ -36,7 +40,14 @@ def main(binary: str, disk: Path) -> None:
         assert failures >= 10 and has_worked(), failures
         print(f"ok: {command} failed at {failures} points, and left all as it was")
 
-    for command in ["init --demo", "run", "today alice", "backup old.zip", "save https://new.example/ --user alice", "forget bob"]:
+    for command in [
+        "init --demo",
+        "run",
+        "today alice",
+        "backup old.zip",
+        "save https://new.example/ --user alice",
+        "forget bob",
+    ]:
         tagcube(command)
     old = (disk / "old.zip").read_bytes()
     until_it_fits("restore old.zip", lambda: "new.example" not in state()[0] and '"bob"' not in state()[0])

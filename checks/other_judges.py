@@ -1,4 +1,4 @@
-"""Runs the ALS example on the demo, and has trec_eval's metrics and scipy's test judge its run beside `evaluate`.
+"""Runs the ALS example on the demo, and has trec_eval and scipy judge its run beside `evaluate`.
 
 usage: other_judges.py TAGCUBE
 """
@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,11 +16,17 @@ import pytrec_eval
 from scipy.stats import ttest_rel
 
 K = 10
-MEASURES = {"ndcg": "ndcg_cut_10", "mrr": "recip_rank", "map": "map_cut_10", "hit_rate": "success_10", "recall": "recall_10"}
+MEASURES = {
+    "ndcg": "ndcg_cut_10",
+    "mrr": "recip_rank",
+    "map": "map_cut_10",
+    "hit_rate": "success_10",
+    "recall": "recall_10",
+}
 EXAMPLE = Path(__file__).resolve().parent.parent / "examples" / "als.py"
 
 
-def by_user(table: pd.DataFrame, column: str) -> dict[str, dict[str, float]]:
+def by_user(table: pd.DataFrame, column: str) -> dict[str, Any]:
     return {user: rows.set_index("link")[column].to_dict() for user, rows in table.groupby("user")}
 
 

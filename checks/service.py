@@ -1,4 +1,4 @@
-"""The manual's systemd unit and nginx server, as they stand there: a member and a visitor through TLS at a sub-path.
+"""The manual's systemd unit and nginx server, with a member and a visitor through TLS at a sub-path.
 
 usage: service.py TAGCUBE
 """
@@ -94,7 +94,9 @@ def visit(member: Browser, visitor: Browser, key: str, feed_key: str) -> None:
     for path in ["/links", "/links/status", "/links/healthz", "/links/metrics"]:
         assert "secret" not in visitor.page(path), path
     for browser in (member, visitor):
-        subprocess.run(["promtool", "check", "metrics"], input=browser.page("/links/metrics"), text=True, check=True)
+        subprocess.run(
+            ["promtool", "check", "metrics"], input=browser.page("/links/metrics"), text=True, check=True
+        )
     assert 429 in {visitor.ask("/links/healthz")[0] for _ in range(100)}
 
 
@@ -104,24 +106,45 @@ def main(binary: str, folder: Path) -> None:
 
     inner, outer = f"127.0.0.1:{free_port()}", free_port()
     origin = f"https://localhost:{outer}"
-    unit = example("ini", {"/usr/local/bin/tagcube": binary, "127.0.0.1:8417": inner, "https://example.org": origin})
+    unit = example(
+        "ini", {"/usr/local/bin/tagcube": binary, "127.0.0.1:8417": inner, "https://example.org": origin}
+    )
     (folder / "tagcube.service").write_text(unit)
-    verified = subprocess.run(["systemd-analyze", "verify", folder / "tagcube.service"], capture_output=True, text=True, check=True)
+    verified = subprocess.run(
+        ["systemd-analyze", "verify", folder / "tagcube.service"], capture_output=True, text=True, check=True
+    )
     assert "tagcube.service" not in verified.stderr, verified.stderr
 
-    run("openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=localhost -addext subjectAltName=DNS:localhost")
+    run(
+        "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem "
+        "-subj /CN=localhost -addext subjectAltName=DNS:localhost"
+    )
     listen = f"listen 127.0.0.1:{outer} ssl; ssl_certificate cert.pem; ssl_certificate_key key.pem;"
-    server = example("nginx", {"listen 443 ssl;": listen, "127.0.0.1:8417": inner, "/var/log/nginx": str(folder)})
-    drafts = "".join(f"{kind}_temp_path {kind};" for kind in ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"])
-    (folder / "nginx.conf").write_text(f"daemon off; master_process off; pid nginx.pid; events {{}} http {{ access_log off; {drafts} {server} }}")
+    server = example(
+        "nginx", {"listen 443 ssl;": listen, "127.0.0.1:8417": inner, "/var/log/nginx": str(folder)}
+    )
+    drafts = "".join(
+        f"{kind}_temp_path {kind};" for kind in ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+    )
+    (folder / "nginx.conf").write_text(
+        f"daemon off; master_process off; pid nginx.pid; events {{}} "
+        f"http {{ access_log off; {drafts} {server} }}"
+    )
 
     run(f"{binary} init --demo")
     [start] = re.findall("ExecStart=(.*)", unit)
     member, visitor = (Browser(origin, folder / "cert.pem") for _ in range(2))
-    with running(start.split(), folder), running(f"nginx -p {folder} -c nginx.conf -e stderr".split(), folder):
-        wait_until(lambda: "60 people" in visitor.ask("/links/")[1] and visitor.ask("/links/healthz")[0] == 200)
+    with (
+        running(start.split(), folder),
+        running(f"nginx -p {folder} -c nginx.conf -e stderr".split(), folder),
+    ):
+        wait_until(
+            lambda: "60 people" in visitor.ask("/links/")[1] and visitor.ask("/links/healthz")[0] == 200
+        )
         run(f"{binary} save https://diary.example/ --title '{SECRET}' --user alice")
-        key, feed_key = re.findall(f"{origin}/links/\\S+key=(\\w+)", run(f"{binary} key alice --public-url {origin}/links"))
+        key, feed_key = re.findall(
+            f"{origin}/links/\\S+key=(\\w+)", run(f"{binary} key alice --public-url {origin}/links")
+        )
         visit(member, visitor, key, feed_key)
     logs = "".join(file.read_text() for file in folder.glob("*.log"))
     assert "/links/sign-in" in logs and key not in logs and feed_key not in logs

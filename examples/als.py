@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 DEPTH, TUNED_AT = 100, 20
 # Factors, regularisation, and the confidence in a saved link.
-GRID = list(itertools.product([32, 128], [10.0, 100.0], [5.0, 25.0]))
+GRID = list(itertools.product([64, 384], [10.0, 50.0, 200.0], [5.0, 50.0]))
 
 
 def read(file: Path) -> pd.DataFrame:

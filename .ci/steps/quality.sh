@@ -4,4 +4,4 @@
 source .ci/lib.sh
 need_shared
 
-python3 checks/quality.py "$TAGCUBE" "$SHARED/data"
+python3 benches/research.py "$TAGCUBE" "$SHARED/data" check
