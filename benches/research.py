@@ -1,18 +1,20 @@
 """Prints a table of docs/results.md that `evaluate` measures on research data.
 
-usage: research.py TAGCUBE DATA_DIR links|new-links|tags|thesis|check
+usage: research.py TAGCUBE DATA_DIR links|signals|new-links|tags|thesis|check
 
 `check` holds the untuned default rankers to floors just under the published figures. Nothing may be tuned on
 these test parts.
 """
 
+import csv
+import gzip
 import json
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -120,6 +122,39 @@ def links() -> None:
     by_columns([column(trial.name, tuned(trial, with_als=True)) for trial in LINKS])
 
 
+def read(file: Path) -> list[Row]:
+    with gzip.open(file, "rt", encoding="utf-8", newline="") as text:
+        return list(csv.DictReader(text))
+
+
+def signals() -> None:
+    """`blend` with less to go on than a split has, or with more."""
+    titles = {row["link"]: row["title"] for row in read(data / "citeulike-a-titles.csv.gz")}
+
+    def measured(trial: Trial, with_titles: bool = False) -> str:
+        posts = dict.fromkeys((row["user"], row["link"]) for row in read(data / trial.store))
+        rows = [(user, link, titles[link] if with_titles else "") for user, link in posts]
+        with tempfile.NamedTemporaryFile("w", suffix=".csv", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([("user", "link", "title"), *rows])
+            file.flush()
+            return against_peers(replace(trial, store=file.name))
+
+    def against_peers(trial: Trial) -> str:
+        with imported(trial) as (evaluate, _):
+            blend, *peers = (row["ndcg"] for row in evaluate(["blend", "rp3beta", "ease"]))
+        return f"{short(blend)} ({blend / max(peers):.2f})"
+
+    *tagged, citeulike = LINKS[2:]
+    table(
+        [
+            ["`blend` is given", *(trial.name for trial in LINKS[2:])],
+            ["Who saved what", *map(measured, LINKS[2:])],
+            ["That, with tags and times", *map(against_peers, tagged), ""],
+            ["That, with titles", "", "", measured(citeulike, with_titles=True)],
+        ]
+    )
+
+
 def new_links() -> None:
     def trial(name: str) -> Trial:
         flags = "-k 20 --task new-links" + " --keep-tags" * (name == "lobsters")
@@ -167,4 +202,5 @@ def check() -> None:
 
 if __name__ == "__main__":
     binary, data = str(Path(sys.argv[1]).resolve()), Path(sys.argv[2]).resolve()
-    {"links": links, "new-links": new_links, "tags": tags, "thesis": thesis, "check": check}[sys.argv[3]]()
+    commands = [links, signals, new_links, tags, thesis, check]
+    {command.__name__.replace("_", "-"): command for command in commands}[sys.argv[3]]()

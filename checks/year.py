@@ -74,6 +74,8 @@ def main(binary: str, folder: Path, days: int) -> None:
     print("| Day | Posts | Folder, MiB | Bytes a post | `run`, s | `today`, s |\n|--:|--:|--:|--:|--:|--:|")
     runs, lists, shares = [], [], []
     for day in range(1, days + 1):
+        # After the last run: a listed post that a reading should have seen waits for the next reading.
+        morning = int(time.time()) + (day - 1) * DAY + 1
         for at in range(STORIES):
             link = f"https://site{draw.randrange(2000)}.example/{len(stories)}"
             story = {
@@ -81,7 +83,7 @@ def main(binary: str, folder: Path, days: int) -> None:
                 "url": link,
                 "title": " ".join(draw.sample(WORDS, 6)),
             }
-            stories.append(story | {"created_at_i": start + (day - 1) * DAY + at * DAY // STORIES})
+            stories.append(story | {"created_at_i": morning + at * DAY // STORIES})
         runs.append(tagcube(day, "run --max-requests 40")[1])
         # The file system keeps the true time.
         for file in (data / "recordings").iterdir():

@@ -181,6 +181,7 @@ fn a_backup_replaces_a_backup_and_no_other_file() {
     }
     sandbox.ok("backup a.zip");
     sandbox.ok("backup a.zip");
+    assert_says(&sandbox.exits(2, "backup .").err, &["a folder", "tagcube.zip"]);
     assert_says(&sandbox.exits(1, "backup nowhere/a.zip").err, &["nothing is changed"]);
     assert_says(&sandbox.exits(1, "backup b.zip --data empty").err, &["nothing to back up"]);
 }

@@ -47,7 +47,7 @@ impl Backup {
         let spinner = context.ui.spinner("backing up");
         let written = write(context, &drafts).and_then(|draft| Ok(rename(&draft, &file)?));
         let _ = fs::remove_dir_all(&drafts);
-        written.with_context(|| format!("cannot back up to {name}, and nothing is changed. That folder must be yours, with room for twice the store"))?;
+        written.with_context(|| format!("cannot back up to {name}, and nothing is changed. That folder must exist, be yours, and have room for twice the store"))?;
         drop(spinner);
         context.ui.note(format!("Wrote and checked {name}: {}.", HumanBytes(file.metadata()?.len())));
         Ok(())
@@ -59,6 +59,10 @@ impl Backup {
         let may_replace =
             |found: fs::Metadata| found.is_file() && (found.len() == 0 || Archive::open(&file).is_ok());
         match file.metadata().map_or(true, may_replace) {
+            _ if file.is_dir() => Err(Usage(format!(
+                "that is a folder; name a file to write, such as {}",
+                self.file.join("tagcube.zip").display()
+            ))),
             _ if file.file_name().is_none_or(|name| name == "-") => {
                 Err(Usage("name a file to write, such as tagcube.zip".into()))
             }

@@ -150,7 +150,8 @@ fn a_saved_split_has_titles_targets_and_candidates() {
     let sandbox = three_users();
     sandbox.write("test.csv", "user,link,title\n=ann,3,\ncy,7,Seven\n");
     for (task, targets, candidates) in [("links", "'=ann,3", "1\n2\n3"), ("new-links", "cy,7", "7")] {
-        sandbox.ok(&format!("evaluate --task {task} --test test.csv --save-split {task}"));
+        let table = sandbox.ok(&format!("evaluate --task {task} --test test.csv --save-split {task}")).out;
+        assert_eq!(table.contains("To choose from: 1 new link,"), task == "new-links", "{table}");
         let read = |name: &str| sandbox.read(&format!("{task}/{name}.csv"));
         assert_eq!(
             [read("targets"), read("candidates")],

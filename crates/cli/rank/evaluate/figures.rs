@@ -87,6 +87,11 @@ pub fn write_per_user(file: &Path, figures: &[Figures]) -> anyhow::Result<()> {
     report.finish()
 }
 
+/// Rounded to 0, it would claim certainty.
+fn p_value(p: f64) -> String {
+    if p < 1e-4 { "<.0001".into() } else { format!("{p:.4}") }
+}
+
 /// The main fields, for people, with the rankers of one depth together.
 pub fn write_short(mut figures: Vec<&Figures>) -> anyhow::Result<()> {
     let is_links = figures.iter().any(|row| row.soft.is_some());
@@ -96,13 +101,14 @@ pub fn write_short(mut figures: Vec<&Figures>) -> anyhow::Result<()> {
     for row in figures {
         let (low, high) = if is_links { row.ndcg_interval } else { row.f1_interval };
         let interval = format!("{low:.3}-{high:.3}");
+        let p_holm = row.p.map(|(_, corrected)| p_value(corrected)).unwrap_or_default();
         let mut cells = vec![Cell::Text(&row.ranker), Cell::Count(row.k as u64)];
         cells.extend([row.mean.precision, row.mean.recall, row.mean.f1()].map(number));
         match row.soft {
             Some(soft) => cells.extend([number(row.mean.ndcg), Cell::Text(&interval), number(soft.f1)]),
             None => cells.extend([Cell::Text(&interval), number(row.mean.ndcg)]),
         }
-        cells.push(row.p.map_or(Cell::Empty, |(_, corrected)| number(corrected)));
+        cells.push(Cell::Text(&p_holm));
         report.push(&cells)?;
     }
     report.finish()

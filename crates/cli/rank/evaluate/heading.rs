@@ -22,6 +22,13 @@ pub fn heading(experiment: &Experiment, measured: &[Figures]) -> String {
             count(measured.first().map_or(0, |row| row.per_user().len()), "user")
         ),
     ];
+    let pooled = train.posts().filter(|post| experiment.is_pooled(post)).count();
+    lines.extend((pooled > 0).then(|| {
+        format!(
+            "To choose from: {}, counted in training as made-up strangers' posts",
+            count(pooled, "new link")
+        )
+    }));
     let tuned = measured.chunk_by(|a, b| a.ranker == b.ranker).filter_map(|rows| rows[0].grid.as_ref());
     lines.extend(tuned.map(|grid| format!("Tuned: {grid}")));
     lines.extend(record.caveats.iter().map(|caveat| format!("Note: {caveat}.")));
