@@ -22,6 +22,7 @@ use crate::ui::count;
   tagcube search wood kiln --mine
   tagcube search glaze user:me --mine        (only your own)
   tagcube search tag:rust site:example.org --page 2
+  tagcube search '\"wood kiln\"'              (a phrase, whose quotes the shell must leave)
   tagcube search https://example.org/kilns")]
 pub struct SearchArgs {
     /// What to look for
@@ -58,7 +59,16 @@ impl SearchArgs {
 
     fn answer(&self, context: &Context, view: &View) -> anyhow::Result<()> {
         let owner = self.mine.then(|| view.own_person(None)).transpose()?;
-        let found = Search { q: self.words.join(" "), n: self.n, page: self.page }.answer_for(view, owner)?;
+        let search = |words: &[String]| {
+            Search { q: words.join(" "), n: self.n, page: self.page }.answer_for(view, owner.clone())
+        };
+        // `tag:"wood fire"` and `"tag:wood fire"` reach us alike. The first is meant if there is such a tag.
+        let quoted =
+            Vec::from_iter(self.words.iter().map(|word| with_quoted_value(word).unwrap_or(word.clone())));
+        let found = match search(&quoted)? {
+            found if found.total == 0 && quoted != self.words => search(&self.words)?,
+            found => found,
+        };
         let (rows, format) = (&found.links.rows, context.format);
         if format == Format::Table {
             let is_styled = std::io::stdout().is_terminal() && console::colors_enabled();
@@ -73,9 +83,9 @@ impl SearchArgs {
         }
         let (links, page, pages) = (count(found.total, "link"), found.links.number, found.links.last);
         match found.total {
-            0 => context.ui.note(
-                "No title, address, tag or note has all of that. Try fewer words, or the start of one.",
-            ),
+            0 => context
+                .ui
+                .note("No post fits all of that. Try fewer words or filters, or the start of a word."),
             _ if page < pages => context.ui.note(format!("{links} in all; --page {} goes on.", page + 1)),
             _ if page > pages => context.ui.note(format!("{links} in all, which end on page {pages}.")),
             _ => {}
@@ -85,6 +95,12 @@ impl SearchArgs {
         }
         Ok(())
     }
+}
+
+fn with_quoted_value(word: &str) -> Option<String> {
+    let (filter, value) = word.split_once(':')?;
+    let is_filter = ["tag", "user"].iter().any(|known| filter.eq_ignore_ascii_case(known));
+    (is_filter && value.contains(' ') && !value.contains('"')).then(|| format!("{filter}:\"{value}\""))
 }
 
 fn csv_row(FoundLink { rank, link, title, tags, users, time, .. }: &FoundLink) -> CsvRow<'_> {

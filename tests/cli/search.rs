@@ -69,6 +69,9 @@ fn it_finds_what_people_type() {
         ("kiln user:ann", &[KILN]),
         ("tag:diy user:ann", &[]),
         ("user:nobody", &[]),
+        ("user:ANN", &[KILN]),
+        ("tag:wood fire", &[KILN]),
+        ("tag:diy flue", &[KILN]),
     ] {
         assert_eq!(titles(&sandbox, "", typed), expected, "{typed}");
     }
@@ -111,9 +114,16 @@ fn private_posts_are_found_by_their_owner_and_change_nothing_for_anyone_else() {
     assert!(files_holding(&secret.path("tagcube-data/index"), "zebra").is_empty());
 
     let [with, without] = [&secret, &plain].map(|sandbox| Served::start(sandbox, ""));
-    for typed in
-        ["kiln", "zebra", "user:me", "user:hermit", "tag:zebratag", "site:zebra.example", "hermit.example"]
-    {
+    for typed in [
+        "kiln",
+        "zebra",
+        "user:me",
+        "user:hermit",
+        "user:Hermit",
+        "tag:zebratag",
+        "site:zebra.example",
+        "hermit.example",
+    ] {
         for page in ["/search", "/api/search"] {
             let path = format!("{page}?q={typed}");
             assert_eq!(with.ok(&path).body, without.ok(&path).body, "{path}");

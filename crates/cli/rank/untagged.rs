@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use tagcube_query::{Freshness, LEAST_CHANCE, Suggested, UntaggedPost, View};
+use tagcube_query::{Freshness, LEAST_CHANCE, TagForPost, View};
 
 use crate::context::Context;
 use crate::dataset::{store, with_any_view};
@@ -40,7 +40,7 @@ impl UntaggedArgs {
         let mut posts = view.untagged(&user, n, self.min_score)?;
         drop(spinner);
         let untagged = posts.len();
-        posts.retain(|post| !post.tags.is_empty());
+        posts.retain(|tags| !tags.is_empty());
         let note = match (untagged, posts.len()) {
             (0, _) => format!("{} has no post without a tag.", user.name),
             (_, sure) if sure == untagged => format!("Tags for all {}.", count(untagged, "untagged post")),
@@ -51,11 +51,11 @@ impl UntaggedArgs {
         };
         if context.format == Format::Table {
             let mut sink = Sink::open(output)?;
-            posts.iter().try_for_each(|post| writeln!(sink, "{}", listed(post)))?;
+            posts.iter().try_for_each(|tags| writeln!(sink, "{}", listed(tags)))?;
             sink.finish()?;
         } else {
-            let mut report = Report::of::<Suggested>(context.format, output)?;
-            report.append(context.format.encode(posts.into_iter().map(|post| post.tags))?)?;
+            let mut report = Report::of::<TagForPost>(context.format, output)?;
+            report.append(context.format.encode(posts)?)?;
             report.finish()?;
         }
         context.ui.note(note);
@@ -63,12 +63,9 @@ impl UntaggedArgs {
     }
 }
 
-fn listed(UntaggedPost { title, tags }: &UntaggedPost) -> String {
+fn listed(tags: &[TagForPost]) -> String {
     let sure = tags.iter().map(|row| format!("{} {:.0}%", shown(&row.tag), (100.0 * row.score).min(99.0)));
-    let lines = [
-        shown(title.trim()),
-        tags.first().map(|row| shown(&row.link)).unwrap_or_default(),
-        Vec::from_iter(sure).join(", "),
-    ];
-    Vec::from_iter(lines.into_iter().filter(|line| !line.is_empty())).join("\n  ")
+    let post = tags.iter().take(1).flat_map(|row| [shown(row.title.trim()), shown(&row.link)]);
+    let lines = post.chain([Vec::from_iter(sure).join(", ")]);
+    Vec::from_iter(lines.filter(|line| !line.is_empty())).join("\n  ")
 }

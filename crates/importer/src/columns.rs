@@ -52,6 +52,10 @@ const NAMES: [(Field, &[&str]); 12] = [
 pub const CSV_HEADER: [&str; 10] =
     ["source", "user", "link", "title", "note", "tags", "time", "private", "folder", "site"];
 
+/// That of `suggest-tags --untagged`, whose CSV is for correcting and importing.
+pub const SUGGESTIONS_HEADER: [&str; 8] =
+    ["user", "link", "rank", "tag", "score", "title", "source", "private"];
+
 /// A header as it is compared: `Time Added`, `time_added` and `timeAdded` are one name. A remark in
 /// brackets, as in `Time (UTC)`, does not count, but `Tag(s)` is `tags`.
 pub fn plain_name(header: &str) -> String {

@@ -72,7 +72,7 @@ pub struct Health {
     pub wait_until: Option<Time>,
     /// Of that wait.
     pub cause: Option<String>,
-    /// `source`, `account` or `index`.
+    /// `source`, `account`, `index`, or `other` for what the viewer may not know of.
     pub part: &'static str,
     pub healthy: bool,
     pub summary: String,

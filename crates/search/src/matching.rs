@@ -16,8 +16,8 @@ use crate::query::{Query, Term};
 
 /// What BM25's score counts for in the title, the tags, the address and the note.
 const FIELD_WEIGHTS: [f32; 4] = [1.0, 0.8, 0.3, 0.4];
-/// What the singular of a typed plural counts for.
-const SINGULAR_WEIGHT: f32 = 0.7;
+/// What the singular of a typed plural counts for, and the other way round.
+const OTHER_NUMBER_WEIGHT: f32 = 0.7;
 /// The score of a longer word, which is below that of nearly any whole one.
 const START_SCORE: f32 = 0.5;
 /// That of the very page, which no words reach.
@@ -54,7 +54,11 @@ fn of_term(fields: &Fields, term: &Term) -> Part {
     {
         let weighted = |part, factor: f32| Box::new(BoostQuery::new(part, weight * factor)) as Part;
         ways.push(weighted(in_a_row(field, &term.words), 1.0));
-        ways.extend(term.singular().map(|word| weighted(in_a_row(field, &[word.into()]), SINGULAR_WEIGHT)));
+        ways.extend(
+            term.other_numbers()
+                .into_iter()
+                .map(|word| weighted(in_a_row(field, &[word]), OTHER_NUMBER_WEIGHT)),
+        );
         ways.extend(term.start().map(|start| scored(longer_than(field, start), weight * START_SCORE)));
     }
     any(ways)

@@ -42,11 +42,22 @@ impl Term {
             .filter(|word| word.chars().count() >= SHORTEST_START && word.ends_with(char::is_alphabetic))
     }
 
-    /// The word without an English plural's `s`.
-    pub fn singular(&self) -> Option<&str> {
-        self.loose_word()
-            .filter(|word| word.len() >= SHORTEST_PLURAL && !word.ends_with("ss"))?
-            .strip_suffix('s')
+    /// What may be the singular of an English plural, and the one plural that does not start as its singular does.
+    pub fn other_numbers(&self) -> Vec<String> {
+        const ENDINGS: [(&str, &str); 7] = [
+            ("s", ""),
+            ("sses", "ss"),
+            ("xes", "x"),
+            ("ches", "ch"),
+            ("shes", "sh"),
+            ("ies", "y"),
+            ("y", "ies"),
+        ];
+        let long_enough = |word: &&str| word.len() + usize::from(word.ends_with('y')) >= SHORTEST_PLURAL;
+        let Some(word) = self.loose_word().filter(long_enough).filter(|word| !word.ends_with("ss")) else {
+            return Vec::new();
+        };
+        ENDINGS.iter().filter_map(|(old, new)| Some(format!("{}{new}", word.strip_suffix(old)?))).collect()
     }
 
     fn loose_word(&self) -> Option<&str> {
@@ -64,7 +75,7 @@ impl Term {
     fn fits(&self, found: &[String]) -> bool {
         found == self.words
             || self.start().is_some_and(|start| found[0].starts_with(start))
-            || self.singular() == Some(&found[0])
+            || self.other_numbers().contains(&found[0])
     }
 }
 
@@ -206,6 +217,22 @@ mod tests {
         assert_eq!(marked("ferns crep"), ["Ferns", "fern", "Crêpes"]);
         assert_eq!(marked("\"fern\" node.js no"), ["fern", "node.js", "no"]);
         assert_eq!(marked("都の の陶"), ["都の陶"]);
+    }
+
+    #[test]
+    fn a_noun_is_found_in_either_number() {
+        let fits = |typed, text| !Query::parse(typed).unwrap().matches_in(text).is_empty();
+        for (one, many) in [
+            ("city", "cities"),
+            ("cookie", "cookies"),
+            ("class", "classes"),
+            ("box", "boxes"),
+            ("cache", "caches"),
+            ("dish", "dishes"),
+        ] {
+            assert!(fits(one, many) && fits(many, one), "{one}");
+        }
+        assert!(!fits("news", "new") && !fits("brass", "bras"));
     }
 
     #[test]

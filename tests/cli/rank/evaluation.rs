@@ -111,6 +111,9 @@ fn a_run_is_read_as_tools_write_it() {
 #[test]
 fn what_is_wrong_with_a_run_is_said() {
     let (sandbox, command) = (three_users(), "evaluate --test test.csv --ranker popular --run mine=run.csv");
+    sandbox.write("test.csv", "user,link\n=ann,3\ncy,1\ncy,9\n");
+    sandbox.write("run.csv", "user,link,score\n=ann,2,1\n=ann,3,1\ncy,1,1\ncy,3,1\n");
+    assert!(!sandbox.ok(command).err.contains("warning"));
     sandbox.write(
         "run.csv",
         "user,link,score\nzed,1,1\n=ann,9,1\n=ann,8,1\n=ann,2,NaN\n=ann,1,1\n=ann,3,1\n=ann,3,2\n",
@@ -123,6 +126,8 @@ fn what_is_wrong_with_a_run_is_said() {
         "already has",
         "duplicate",
         "no link for 1 user",
+        "1 row with a link that only the test part has",
+        "fewer than 100 links for 1 user",
     ] {
         assert!(said.contains(part), "{part}\n{said}");
     }
@@ -160,6 +165,20 @@ fn a_saved_split_has_titles_targets_and_candidates() {
         assert!(read("train").contains("bo,3,,,Three,"));
         assert_eq!(read("train").contains("Seven"), task == "new-links");
     }
+}
+
+#[test]
+fn a_saved_split_keeps_nothing_of_an_earlier_one() {
+    let sandbox = reference_store();
+    let rows = sandbox.rows("evaluate --tune --ranker ease -k 10 --save-split parts");
+    assert!(rows[0]["grid"].as_str().unwrap().starts_with("ease:lambda=50/"));
+    assert!(sandbox.path("parts/validation/targets.csv").exists());
+    sandbox.write("parts/notes.txt", "mine");
+    sandbox.ok("evaluate --task tags --ranker popular --save-split parts");
+    let mut left =
+        Vec::from_iter(sandbox.path("parts").read_dir().unwrap().map(|file| file.unwrap().file_name()));
+    left.sort();
+    assert_eq!(left, ["notes.txt", "test.csv", "train.csv"]);
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 use std::fmt::Write as _;
 
+use serde_json::{Value, json};
+
 use crate::sandbox::Sandbox;
 
 /// Of private posts on two subjects, with tags that nobody else uses.
@@ -29,10 +31,34 @@ fn it_gives_my_own_tag_where_it_is_sure_and_nothing_elsewhere() {
     assert!((0.5..=1.0).contains(&rows[0]["score"].as_f64().unwrap()));
     assert!(sandbox.ok("suggest-tags --untagged --user me").err.contains("1 of 2 untagged posts"));
     assert_eq!(sandbox.rows("suggest-tags --untagged --min-score 0 -n 1").len(), 2);
+}
 
-    sandbox.ok("suggest-tags --untagged --format csv -o tags.csv");
-    sandbox.ok("import tags.csv");
-    assert_eq!(sandbox.rows("search --mine tag:töpfern raku")[0]["title"], "Raku kiln firing");
+#[test]
+fn importing_the_suggestions_adds_their_tags_and_changes_nothing_else() {
+    let (sandbox, mut table) = (Sandbox::new(), "source,user,link,title,tag,time,private\n".to_owned());
+    for at in 0..14 {
+        let (tag, private) = (if at < 12 { "\"@kiln, hot\"" } else { "" }, at % 2 == 0);
+        writeln!(
+            table,
+            "club,ann,http://clay.example/{at},-- Kiln firing {at},{tag},2006-01-{:02},{private}",
+            at + 1
+        )
+        .unwrap();
+    }
+    sandbox.write("posts.csv", table + "other,ann,http://b.example/,B,b,2006-01-01,false\n");
+    sandbox.ok("import posts.csv");
+    let stored = || {
+        let lines = sandbox.ok("export --to jsonl --include-private").out;
+        Vec::from_iter(lines.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()))
+    };
+    let mut expected = stored();
+    let untagged = expected.iter_mut().filter(|post| post["tags"] == json!([]));
+    assert_eq!(untagged.map(|post| post["tags"] = json!(["@kiln, hot"])).count(), 2);
+
+    sandbox.ok("suggest-tags --untagged --user ann@club -n 1 --format csv -o tags.csv");
+    let said = sandbox.ok("import tags.csv").err;
+    assert!(!said.contains("warning") && !said.contains("--replace"), "{said}");
+    assert_eq!(stored(), expected);
 }
 
 #[test]

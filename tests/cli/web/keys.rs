@@ -60,6 +60,7 @@ fn the_address_signs_a_browser_in_and_a_button_signs_it_out() {
         assert!(flags.contains("HttpOnly; SameSite=Lax") && flags.contains("Secure") == is_secure, "{flags}");
 
         let page = with(&server, &cookie(&entered), "/user/hermitsecret");
+        assert!(!page.body.contains("/feed/"), "no reader could open that");
         assert!(page.body.contains("hermitsecret ferns") && !page.body.contains(&key.key));
         for answer in [&entered, &page] {
             assert_eq!(

@@ -66,7 +66,7 @@ pub struct EvaluateArgs {
     /// Also judge another tool's scores, a table of user, link and score. Repeat it for several
     #[arg(long = "run", value_name = "NAME=FILE")]
     runs: Vec<RunFile>,
-    /// Pick among a ranker's key=a/b/c on a validation split of the training part. Without --ranker, tune the main ones
+    /// Pick among a ranker's key=a/b/c on a validation split of the training part. A baseline with no settings gets a grid
     #[arg(long)]
     tune: bool,
     /// With --tune: the validation split [default: cut as the test part is]
@@ -289,6 +289,7 @@ fn with_advice(error: anyhow::Error, has_test_file: bool) -> anyhow::Error {
         }
         Emptied::Core(_) => "Lower --core; posts without tags never make a core",
         Emptied::NewLinks => "Try --task links",
+        Emptied::Targets if !has_test_file => "Where people share few links, try --task new-links",
         Emptied::Validation(_) => "Name another with --validation, such as last:20%",
         Emptied::Tags => "Try --task links",
         _ if has_test_file => {

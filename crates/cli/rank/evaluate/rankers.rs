@@ -38,10 +38,17 @@ impl<R: FromStr<Err = Error> + std::fmt::Display> Rankers<R> {
     ) -> Result<Self, Usage> {
         let untuned =
             |text: &'a str| text.split(':').next().filter(|_| !tunes && text.contains('/')).unwrap_or(text);
+        let usual = Vec::from_iter(usual);
+        let with_grid = |name: &'a String| {
+            usual
+                .iter()
+                .find(|grid| tunes && grid.split(':').next() == Some(name))
+                .map_or(name.as_str(), |grid| grid)
+        };
         let texts: Vec<&str> = if named.is_empty() {
-            usual.map(untuned).collect()
+            usual.iter().copied().map(untuned).collect()
         } else {
-            named.iter().map(String::as_str).collect()
+            named.iter().map(with_grid).collect()
         };
         let parse = |text: &str| match text.parse::<Grid<R>>() {
             Ok(grid) if tunes || grid.settings().len() == 1 => Ok(grid),

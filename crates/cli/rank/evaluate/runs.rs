@@ -50,12 +50,15 @@ impl RunFile {
         let (figures, report) = run.measure(&self.name, ks);
         Ok((
             figures,
-            sentences(&report).map(|sentence| format!("{}: {sentence}", shown(&self.name))).collect(),
+            sentences(&report, ks.iter().copied().max().unwrap_or(0))
+                .map(|sentence| format!("{}: {sentence}", shown(&self.name)))
+                .collect(),
         ))
     }
 }
 
-fn sentences(RunReport { rows, flaws, missing_users }: &RunReport) -> impl Iterator<Item = String> {
+fn sentences(report: &RunReport, deepest: usize) -> impl Iterator<Item = String> {
+    let &RunReport { rows, ref flaws, missing_users, short_lists, from_test_part } = report;
     let flawed = flaws.iter().map(move |(flaw, (flawed, [user, link]))| {
         let (what, example) = match flaw {
             Flaw::UnknownUser => ("an unknown user", user),
@@ -69,11 +72,20 @@ fn sentences(RunReport { rows, flaws, missing_users }: &RunReport) -> impl Itera
         format!(
             "passed over {} with {what}, of {}, such as `{example}`",
             count(*flawed, "row"),
-            count(*rows, "row")
+            count(rows, "row")
         )
     });
-    flawed.chain(
-        (*missing_users > 0)
-            .then(|| format!("no link for {}; each counts as a miss", count(*missing_users, "user"))),
-    )
+    let others = [
+        (from_test_part > 0).then(|| {
+            format!(
+                "{} with a link that only the test part has; if it was trained on another split, its figures are too high",
+                count(from_test_part, "row")
+            )
+        }),
+        (missing_users > 0).then(|| format!("no link for {}; each counts as a miss", count(missing_users, "user"))),
+        (short_lists > 0).then(|| {
+            format!("fewer than {deepest} links for {}; nothing fills a short list", count(short_lists, "user"))
+        }),
+    ];
+    flawed.chain(others.into_iter().flatten())
 }

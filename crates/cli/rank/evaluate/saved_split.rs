@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::fs;
 use std::path::Path;
 
 use anyhow::Context as _;
@@ -12,6 +13,9 @@ use tagcube_store::{ExportPolicy, People};
 
 use crate::output::{Cell, Format, Report};
 use crate::permissions::create_output_folder;
+use crate::swap::unless_missing;
+
+const FILES: [&str; 4] = ["train.csv", "test.csv", "candidates.csv", "targets.csv"];
 
 /// A post that is not written: its user's name, and its link's source and address.
 type HeldBack = (String, String, String);
@@ -45,8 +49,15 @@ pub fn save(
     folder: &Path,
 ) -> anyhow::Result<usize> {
     create_output_folder(folder).with_context(|| format!("cannot create the folder {}", folder.display()))?;
-    if let Some(validation) = experiment.validation() {
-        save(validation, is_links, held_back, &folder.join("validation"))?;
+    // What an earlier split left there could hold this one's test posts.
+    let inner = folder.join("validation");
+    for file in [folder, &inner].into_iter().flat_map(|folder| FILES.map(|name| folder.join(name))) {
+        unless_missing(fs::remove_file(&file))
+            .with_context(|| format!("cannot replace {}", file.display()))?;
+    }
+    match experiment.validation() {
+        Some(validation) => drop(save(validation, is_links, held_back, &inner)?),
+        None => drop(fs::remove_dir(inner)),
     }
     let (train, test) = (experiment.train(), experiment.test());
     let sources: HashSet<_> = [train, test]

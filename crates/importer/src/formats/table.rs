@@ -4,7 +4,7 @@ use csv::StringRecord;
 use tagcube_posts::{from_spreadsheet_cell, parse_time};
 
 use crate::collector::Collector;
-use crate::columns::{CSV_HEADER, Columns, Field, Mapping};
+use crate::columns::{CSV_HEADER, Columns, Field, Mapping, SUGGESTIONS_HEADER};
 use crate::conventions::RecordBuilder;
 use crate::delimited::layout::Layout;
 use crate::delimited::rows::{Rows, filled_width, without_decimal_point};
@@ -18,7 +18,10 @@ use crate::report::Warning;
 pub fn read(text: Text, start: &str, out: &mut Collector) -> Result<(), Problem> {
     let mut layout = Layout::find(start, &out.options.columns)?;
     out.report.format = "table";
-    let is_ours = layout.header.as_ref().is_some_and(|header| header.iter().eq(CSV_HEADER));
+    let is_ours = layout
+        .header
+        .as_ref()
+        .is_some_and(|header| header.iter().eq(CSV_HEADER) || header.iter().eq(SUGGESTIONS_HEADER));
     if is_ours {
         layout.dialect.tags = COMMAS;
     }
@@ -26,7 +29,7 @@ pub fn read(text: Text, start: &str, out: &mut Collector) -> Result<(), Problem>
     let source =
         (layout.dialect.unflagged == Unflagged::Public && layout.header.is_some()).then_some(out.folder);
     let time_columns = TimeColumns::of(&layout.mapping);
-    if layout.dialect.format.is_empty() && out.options.columns == Columns::default() {
+    if !is_ours && layout.dialect.format.is_empty() && out.options.columns == Columns::default() {
         let unused = unused_columns(&layout, time_columns.as_ref());
         let has_unused = !unused.is_empty();
         out.report.warn(Warning::UnusedColumns(unused), has_unused);

@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 
 use rayon::prelude::*;
+use serde::Serialize;
 use tagcube_posts::Post;
 use tagcube_recommender::untagged::PersonalTagger;
 
-use super::suggest::Suggested;
+use super::posts::Owner;
 use crate::error::Error;
 use crate::user::User;
 use crate::view::View;
@@ -14,35 +15,42 @@ use crate::view::View;
 /// A tag is suggested if it is at least as likely to be right as wrong.
 pub const LEAST_CHANCE: f32 = 0.5;
 
-pub struct UntaggedPost<'a> {
+/// A row of `suggest-tags`, with all that `import` needs in order to add the tag to that very post.
+#[derive(Default, Serialize)]
+pub struct TagForPost {
+    /// The account's name within its `source`.
+    pub user: String,
+    pub link: String,
+    pub rank: usize,
+    pub tag: String,
+    /// The chance that the person would have given it.
+    pub score: f32,
     pub title: String,
-    /// Each score is the chance that the person would have given that tag. Empty if none is likely enough.
-    pub tags: Vec<Suggested<'a>>,
+    pub source: String,
+    pub private: bool,
 }
 
 impl View {
-    /// Those that the viewer may see, newest first, each with up to `n` tags.
-    pub fn untagged<'a>(
-        &'a self,
-        user: &User<'a>,
-        n: usize,
-        least_chance: f32,
-    ) -> Result<Vec<UntaggedPost<'a>>, Error> {
-        let (mut posts, others) = (self.posts_with_sources(user)?, self.dataset.suggester(None)?);
+    /// Up to `n` likely tags for each untagged post that the viewer may see, newest first. Many get none.
+    pub fn untagged(&self, user: &User, n: usize, least_chance: f32) -> Result<Vec<Vec<TagForPost>>, Error> {
+        let (mut posts, others) = (self.posts_with_owners(user)?, self.dataset.suggester(None)?);
         let tagger = PersonalTagger::new(&Vec::from_iter(posts.iter().map(|(_, post)| post)), &others);
         posts.retain(|(_, post)| post.tags.is_empty());
         posts.sort_by_key(|(_, post)| Reverse(post.time));
-        let with_tags = |(source, post): (String, Post)| {
+        let with_tags = |(Owner { source, name }, post): (Owner, Post)| {
             let likely =
                 tagger.suggest(&source, &post).into_iter().take_while(|&(_, chance)| chance >= least_chance);
-            let row = |(rank, (tag, score)): (usize, (&str, f32))| Suggested {
-                user: user.name.clone(),
+            let row = |(rank, (tag, score)): (usize, (&str, f32))| TagForPost {
+                user: name.clone(),
                 link: post.link.clone(),
                 rank,
-                tag: tag.to_owned().into(),
+                tag: tag.into(),
                 score,
+                title: post.title.clone(),
+                source: source.clone(),
+                private: post.private,
             };
-            UntaggedPost { tags: (1..).zip(likely.take(n)).map(row).collect(), title: post.title }
+            (1..).zip(likely.take(n)).map(row).collect()
         };
         Ok(posts.into_par_iter().map(with_tags).collect())
     }

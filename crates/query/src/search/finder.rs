@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use tagcube_posts::Post;
 use tagcube_recommender::sentence_of;
-use tagcube_search::{Hit, Hits, PostIndex, Query, link_id};
+use tagcube_search::{Hit, Hits, PostIndex, Query, folded, link_id};
 use tagcube_store::{AccountId, ME, Person, Snapshot};
 
 use super::vectors::{EncodedLink, LinkVectors};
@@ -82,19 +82,27 @@ impl<'a> Finder<'a> {
         format!("{} {}", self.snapshot.revision(), owner.name)
     }
 
-    /// Those of `user:`.
+    /// Those of `user:`. A name that nobody has as it is typed means those who have it in another case.
     fn accounts(&self) -> Result<Vec<AccountId>, Error> {
         let mut accounts = Vec::new();
         for typed in &self.query.users {
-            let people = self.view.folder().settings.people_near(self.snapshot, typed)?;
-            let me = (typed == ME)
-                .then(|| self.owner.clone().or_else(|| self.view.own_person(None).ok()))
-                .flatten();
-            let named =
-                me.as_ref().map_or_else(|| people.all_called(typed, self.owner.as_ref()), |me| vec![me]);
-            accounts.extend(named.into_iter().flat_map(|person| &person.accounts).map(|account| account.id));
+            let (exact, wanted) = (self.accounts_called(typed)?, folded(typed));
+            let alike =
+                exact.is_empty().then(|| self.view.user_names().filter(|name| folded(name) == wanted));
+            for name in alike.into_iter().flatten() {
+                accounts.extend(self.accounts_called(name)?);
+            }
+            accounts.extend(exact);
         }
         Ok(accounts)
+    }
+
+    fn accounts_called(&self, typed: &str) -> Result<Vec<AccountId>, Error> {
+        let people = self.view.folder().settings.people_near(self.snapshot, typed)?;
+        let me =
+            (typed == ME).then(|| self.owner.clone().or_else(|| self.view.own_person(None).ok())).flatten();
+        let named = me.as_ref().map_or_else(|| people.all_called(typed, self.owner.as_ref()), |me| vec![me]);
+        Ok(named.into_iter().flat_map(|person| &person.accounts).map(|account| account.id).collect())
     }
 
     /// The nearest first, and of two that are as near the owner's.

@@ -19,7 +19,7 @@ use crate::sparse::{Accumulator, IdVec, Vector, ratio, with_ids};
 
 /// The users who count, and what each should be shown.
 pub struct LinkTask<'a> {
-    experiment: &'a Experiment,
+    pub(super) experiment: &'a Experiment,
     /// In the training cube's ids, by user.
     pub(super) cases: Vec<Case>,
     /// The links that may be listed.

@@ -41,6 +41,10 @@ pub struct RunReport {
     pub flaws: BTreeMap<Flaw, (usize, [String; 2])>,
     /// The users who count and are left without any link. Each scores 0.
     pub missing_users: usize,
+    /// The others who are left with fewer links than the greatest depth, although there were more to rank.
+    pub short_lists: usize,
+    /// The rows with a link that only the test part has, which the run's model should never have met.
+    pub from_test_part: usize,
 }
 
 /// Scores that are being gathered for a [`LinkTask`].
@@ -74,6 +78,8 @@ impl<'a> Run<'a> {
         }
         let train = self.task.train();
         let known = train.typed_link(link).ok().flatten().or_else(|| train.page(link, ""));
+        let is_tested = || self.task.experiment.test().typed_link(link).is_ok_and(|link| link.is_some());
+        self.report.from_test_part += usize::from(known.is_none() && is_tested());
         let flaw = match (train.user(user), known) {
             (None, _) => Flaw::UnknownUser,
             (_, None) => Flaw::UnknownLink,
@@ -93,6 +99,13 @@ impl<'a> Run<'a> {
     pub fn measure(self, name: &str, ks: &[usize]) -> (Vec<Figures>, RunReport) {
         let Self { task, scores, mut report } = self;
         let (train, deepest) = (task.train(), ks.iter().copied().max().unwrap_or(0));
+        let pages_in = |links: &mut dyn Iterator<Item = LinkId>| {
+            HashSet::from_iter(
+                links.filter(|&link| task.scope.includes(link)).map(|link| train.page_of(link)),
+            )
+            .len()
+        };
+        let candidates = pages_in(&mut task.candidates());
         let (mut cases, mut lists) = (task.cases.iter().peekable(), Vec::new());
         for (user, mut scores) in train.users().zip(scores) {
             let tie_break = |link| (Reverse(train.savers(link).len()), link);
@@ -112,6 +125,8 @@ impl<'a> Run<'a> {
             }
             if let Some(case) = cases.next_if(|case| case.user == user) {
                 report.missing_users += usize::from(links.is_empty());
+                let to_rank = candidates.saturating_sub(pages_in(&mut train.links_of(user).iter().copied()));
+                report.short_lists += usize::from((1..deepest.min(to_rank)).contains(&links.len()));
                 lists.push(task.judge(links, case));
             }
         }

@@ -88,8 +88,11 @@ impl<'a> Recommendations<'a> {
             }
             Recipient::Upload { .. } => None,
         };
-        let (feed, page) =
+        let (feed, page): (Option<String>, _) =
             addresses.map(|addresses| addresses.map(|address| with_settings(visit, address)).into()).unzip();
+        // A feed reader has no cookie, and without a public post there is no such person for it.
+        let feed =
+            feed.filter(|_| !matches!(recipient, Recipient::User(name) if view.indexed_user(name).is_none()));
         let (number, may_go_on) = request.position();
         Ok(Self {
             about: visit.params.get("about").unwrap_or_default(),

@@ -115,6 +115,13 @@ pub struct Bar {
     pub interval: Option<(f64, f64)>,
 }
 
+impl Bar {
+    /// Where a line may break in `ease:lambda=10`, which must not be in the number.
+    fn name_in_parts(&self) -> impl Iterator<Item = &str> {
+        self.name.split_inclusive([':', ','])
+    }
+}
+
 /// A value for each of several names, greatest first.
 #[derive(Template)]
 #[template(path = "reports/bars.html")]
