@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::Context as _;
+use tagcube_gate::{Stage, StageLock};
 use tagcube_query::{DataFolder, ModelError, TextSettings};
 use tagcube_recommender::Settings;
 use tagcube_store::{ME, split_name};
@@ -97,6 +98,19 @@ impl Context {
         })?)
     }
 
+    /// The same for a stage, which `status` then shows as running for these sources or accounts.
+    pub fn lock_stage<'a>(
+        &self,
+        stage: Stage,
+        names: impl Iterator<Item = &'a str>,
+    ) -> anyhow::Result<StageLock> {
+        let (job, folder) = (stage.name(), self.data.display());
+        let busy = || {
+            TryLater(format!("a {job} is already running on {folder}; `tagcube status` shows how far it is"))
+        };
+        Ok(stage.lock(&self.data, &Vec::from_iter(names))?.ok_or_else(busy)?)
+    }
+
     /// The name and source of the account that is typed, or else of the first of `me`. It need not exist yet.
     pub fn account<'a>(&'a self, typed: Option<&'a str>) -> (&'a str, &'a str) {
         let typed = typed.or(self.config.me.first().map(String::as_str)).unwrap_or(ME);
@@ -141,11 +155,6 @@ impl Context {
     /// Locked by whatever is writing to the store.
     pub fn store_lock_file(&self) -> PathBuf {
         self.data.join("import.lock")
-    }
-
-    /// Locked by whatever is talking to the operator's managers.
-    pub fn sync_lock_file(&self) -> PathBuf {
-        self.data.join("locks").join("sync")
     }
 
     /// Locked by `backup`, and by `forget`, which must come wholly before or after one.

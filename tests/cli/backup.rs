@@ -131,6 +131,21 @@ fn the_backup_of_another_store_leaves_out_whom_this_one_has_forgotten() {
 }
 
 #[test]
+fn a_revoked_key_stays_revoked_whichever_file_is_damaged() {
+    for damaged in ["store.db", "crawl.db"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("a.csv", "user,link\nann,http://a.example/\nzebra,http://z.example/\n");
+        for command in ["import a.csv", "key ann", "key zebra", "backup old.zip", "key zebra --revoke"] {
+            sandbox.ok(command);
+        }
+        sandbox.write(&format!("tagcube-data/{damaged}"), "not a database any more");
+        assert_says(&sandbox.ok("restore old.zip").err, &["1 key, revoked since"]);
+        assert_says(&sandbox.ok("key zebra --revoke").err, &["0 keys"]);
+        assert_says(&sandbox.ok("key ann --revoke").err, &["1 key"]);
+    }
+}
+
+#[test]
 fn a_revoked_key_stays_revoked_and_a_later_wait_still_holds() {
     let (sandbox, _, mock) = community();
     let keys = ["alice", "zebra"]

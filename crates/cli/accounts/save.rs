@@ -113,9 +113,9 @@ impl Save {
 fn send(context: &Context, accounts: &[Account], manager: &Account) -> anyhow::Result<()> {
     let mut crawl = Crawl::open(&context.data, "")?;
     crawl.budget = Budget::new(Some(PATIENCE), None);
-    let synced = match Syncing::open(context, &crawl, accounts) {
+    let synced = match block_on(Syncing::saves(context, &crawl, accounts, manager))? {
         Err(busy) if busy.is::<TryLater>() => None,
-        opened => Some(block_on(opened?.saves(manager))??),
+        synced => Some(synced?),
     };
     context.ui.note(match synced.is_some_and(|synced| synced.waiting == 0) {
         true => format!("{} has it.", manager.name),

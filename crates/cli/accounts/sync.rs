@@ -27,7 +27,7 @@ impl Sync {
             token(first)?;
         }
         let crawl = Crawl::open(&context.data, "")?;
-        let (exit, rows) = block_on(Syncing::open(context, &crawl, &accounts)?.all())??;
+        let (exit, rows) = block_on(Syncing::all(context, &crawl, &accounts))??;
         if context.format != Format::Table {
             report.append(context.format.encode([rows])?)?;
             report.finish()?;

@@ -1,9 +1,7 @@
 //! Reading the operator's managers into the store, and sending them the saves that wait.
 
-use std::fs::File;
-
 use serde::Serialize;
-use tagcube_gate::{Crawl, Error, Gate};
+use tagcube_gate::{Crawl, Error, Gate, Stage, StageLock};
 use tagcube_scraper::{Job, Trouble, Turn};
 use tagcube_sites::{Account, PageError};
 use tagcube_store::{Reading, Store};
@@ -38,7 +36,6 @@ pub struct Syncing<'a> {
     only_saves: bool,
     /// What has gone wrong with the account at hand.
     trouble: Option<Trouble>,
-    _lock: File,
 }
 
 /// One account, with what it takes to call it.
@@ -49,24 +46,37 @@ struct Connection<'a> {
 }
 
 impl<'a> Syncing<'a> {
-    pub fn open(context: &'a Context, crawl: &'a Crawl, accounts: &'a [Account]) -> anyhow::Result<Self> {
-        let lock = context.lock(&context.sync_lock_file(), "a sync")?;
-        let mut store = Store::open(&context.store_file()).map_err(store_failure)?;
-        store.keep_managers(&Vec::from_iter(accounts.iter().map(Account::id))).map_err(store_failure)?;
-        Ok(Self {
-            context,
-            crawl,
-            accounts,
-            store,
-            exit: Exit::Done,
-            only_saves: false,
-            trouble: None,
-            _lock: lock,
-        })
+    /// Reads each account, and then sends. A save that went out just before a kill is thus found there.
+    pub async fn all(
+        context: &'a Context,
+        crawl: &'a Crawl,
+        accounts: &'a [Account],
+    ) -> anyhow::Result<(Exit, Vec<Synced>)> {
+        let lock = context.lock_stage(Stage::Sync, accounts.iter().map(|account| &*account.name))?;
+        StageLock::beating(&[lock], Self::open(context, crawl, accounts)?.read_and_send()).await
     }
 
-    /// Reads each account, and then sends. A save that went out just before a kill is thus found there.
-    pub async fn all(mut self) -> anyhow::Result<(Exit, Vec<Synced>)> {
+    /// Sends the saves that wait for one account, without reading. `status` takes no note of that.
+    pub async fn saves(
+        context: &'a Context,
+        crawl: &'a Crawl,
+        accounts: &'a [Account],
+        account: &Account,
+    ) -> anyhow::Result<Synced> {
+        let _lock = context.lock_stage(Stage::Sync, std::iter::empty())?;
+        let mut syncing = Self { only_saves: true, ..Self::open(context, crawl, accounts)? };
+        let (mut row, connection) = (Synced::default(), syncing.connect(account));
+        syncing.send(account, connection.as_ref(), &mut row).await.map_err(store_failure)?;
+        Ok(row)
+    }
+
+    fn open(context: &'a Context, crawl: &'a Crawl, accounts: &'a [Account]) -> anyhow::Result<Self> {
+        let mut store = Store::open(&context.store_file()).map_err(store_failure)?;
+        store.keep_managers(&Vec::from_iter(accounts.iter().map(Account::id))).map_err(store_failure)?;
+        Ok(Self { context, crawl, accounts, store, exit: Exit::Done, only_saves: false, trouble: None })
+    }
+
+    async fn read_and_send(mut self) -> anyhow::Result<(Exit, Vec<Synced>)> {
         let mut rows = Vec::new();
         for account in self.accounts {
             let _spinner = self.context.ui.spinner(&format!("{}: syncing", account.name));
@@ -90,14 +100,6 @@ impl<'a> Syncing<'a> {
             rows.push(row);
         }
         Ok((self.exit, rows))
-    }
-
-    /// Sends the saves that wait, without reading.
-    pub async fn saves(mut self, account: &Account) -> anyhow::Result<Synced> {
-        self.only_saves = true;
-        let (mut row, connection) = (Synced::default(), self.connect(account));
-        self.send(account, connection.as_ref(), &mut row).await.map_err(store_failure)?;
-        Ok(row)
     }
 
     fn connect<'b>(&mut self, account: &'b Account) -> Option<Connection<'b>> {

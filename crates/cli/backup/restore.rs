@@ -104,7 +104,8 @@ fn keep_promises(
     crawl: &CrawlDb,
     old: &Context,
 ) -> anyhow::Result<LeftOut> {
-    // Damage is the usual reason for a restore. Both files know who was forgotten, so one is enough.
+    // Damage is the usual reason for a restore. Both files know who was forgotten and what was revoked, so
+    // one is enough.
     let of_store =
         Store::open_existing(&old.store_file()).and_then(|old| old.map(|old| old.obligations()).transpose());
     let of_store = unless_damaged(old, "store.db", of_store, |error| {
@@ -115,8 +116,9 @@ fn keep_promises(
         Ok((old.obligations()?, HashSet::<_>::from_iter(Roster::new(&old).accounts()?)))
     });
     let of_crawl = unless_damaged(old, "crawl.db", of_crawl.transpose(), StateError::is_damage)?;
-    let keys = of_store.as_ref().map_or(Ok(0), |obligations| store.take_on(obligations))?;
+    let mut keys = of_store.as_ref().map_or(Ok(0), |obligations| store.take_on(obligations))?;
     of_crawl.iter().try_for_each(|(obligations, _)| crawl.take_on(obligations))?;
+    keys += store.end_keys(&crawl.revoked_keys()?)?;
 
     // The crawl refuses a name in any case, so a namesake whom it still has is someone else.
     let roster = Roster::new(crawl);
@@ -150,7 +152,7 @@ fn unless_damaged<T, E>(
 ) -> Result<Option<T>, E> {
     if read.as_ref().is_err_and(is_damage) {
         old.ui.warn(format!(
-            "the present {file} is damaged, and cannot tell who was forgotten since the backup"
+            "the present {file} is damaged; if the other database is too, repeat each later `forget` and `key --revoke`"
         ));
         return Ok(None);
     }

@@ -72,9 +72,8 @@ fn sync(context: &Context, session: &Session, accounts: &[Account]) {
     const PAUSE: Duration = Duration::from_secs(15 * 60);
     let keep_syncing = async {
         while !accounts.is_empty() {
-            let synced =
-                async { Syncing::open(context, &session.crawl, accounts)?.all().await.map(|(exit, _)| exit) };
-            session.worsen(synced.await.unwrap_or_else(|error| {
+            let synced = Syncing::all(context, &session.crawl, accounts).await.map(|(exit, _)| exit);
+            session.worsen(synced.unwrap_or_else(|error| {
                 session.ui.error(format!("{error:#}"));
                 if error.is::<TryLater>() { Exit::TryLater } else { Exit::Failed }
             }));

@@ -5,16 +5,14 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
-use tagcube_gate::{
-    Budget, Cause, Crawl, Error, Gate, HEARTBEAT, Replay, Site, Stage, StageLock, StateError, Wait,
-};
+use tagcube_gate::{Budget, Cause, Crawl, Error, Gate, Replay, Site, Stage, StageLock, StateError, Wait};
 use tagcube_harvester::Roster;
 use tagcube_sites::Source;
 
 use crate::context::Context;
 use crate::crawl::words::spoken;
 use crate::crawl::{advice, signals, sources};
-use crate::exit::{Exit, TryLater, Usage};
+use crate::exit::{Exit, Usage};
 use crate::output::{Cell, Format, Report};
 use crate::ui::Ui;
 
@@ -70,7 +68,10 @@ impl<'a> Session<'a> {
         let replays = sources.iter().map(|source| check_login(source).and_then(|()| replay(source)));
         let replays = replays.collect::<Result<Vec<_>, _>>()?;
         context.use_folder(true)?;
-        let locks = stages.iter().map(|stage| lock(context, *stage, sources)).collect::<Result<_, _>>()?;
+        let locks = stages
+            .iter()
+            .map(|&stage| context.lock_stage(stage, sources.iter().map(Source::name)))
+            .collect::<Result<_, _>>()?;
 
         let own_budget = || signals::stop_on_signal(Budget::new(scope.max_time, scope.max_requests));
         let budget = scope.budget.clone().map_or_else(own_budget, Ok)?;
@@ -107,15 +108,8 @@ impl<'a> Session<'a> {
     {
         // One thread is plenty: a polite crawl does little but wait.
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let results = runtime.block_on(async {
-            let mut all = std::pin::pin!(try_join_all(self.sources.iter().map(work)));
-            loop {
-                self.locks.iter().for_each(StageLock::beat);
-                if let Ok(results) = tokio::time::timeout(HEARTBEAT, &mut all).await {
-                    return results;
-                }
-            }
-        });
+        let results =
+            runtime.block_on(StageLock::beating(&self.locks, try_join_all(self.sources.iter().map(work))));
         self.locks.iter().for_each(StageLock::end);
         // A name lookup that hangs must not hold up the exit.
         runtime.shutdown_background();
@@ -208,14 +202,6 @@ fn check_login(source: &Source) -> Result<(), Usage> {
 fn replay(source: &Source) -> Result<Option<Replay>, Usage> {
     let replay = source.replay.as_deref().map(Replay::open).transpose();
     replay.map_err(|error| Usage(format!("source `{}` cannot replay {error}. Check `replay`", source.name())))
-}
-
-fn lock(context: &Context, stage: Stage, sources: &[Source]) -> anyhow::Result<StageLock> {
-    let busy = || {
-        let (stage, folder) = (stage.name(), context.data.display());
-        TryLater(format!("a {stage} is already running on {folder}; `tagcube status` shows how far it is"))
-    };
-    Ok(stage.lock(&context.data, &Vec::from_iter(sources.iter().map(Source::name)))?.ok_or_else(busy)?)
 }
 
 fn announce(ui: &Ui, Wait { source, host, span, cause }: &Wait) {

@@ -11,9 +11,12 @@ pub fn nonzero(counts: &[(u64, &str)]) -> String {
 }
 
 pub fn spoken(span: Duration) -> String {
+    const DAY: u64 = 86_400;
     match span.as_secs() {
         0 => format!("{} ms", span.as_millis()),
         1..10 => format!("{:.1} seconds", span.as_secs_f32()),
+        // Ten days would be "2 weeks".
+        seconds if (2..90).contains(&(seconds / DAY)) => format!("{} days", (seconds + DAY / 2) / DAY),
         _ => HumanDuration(span).to_string(),
     }
 }

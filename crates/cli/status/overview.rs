@@ -10,9 +10,9 @@ use tagcube_sites::{Account, Source};
 use tagcube_store::Store;
 
 use super::verdict::{Facts, Verdict, of_index};
+use crate::accounts;
 use crate::context::Context;
 use crate::crawl::{existing_db, sources};
-use crate::{accounts, locks};
 
 pub struct Overview {
     /// The sources, and then the accounts.
@@ -74,7 +74,7 @@ impl Overview {
     /// A part as far as one host goes.
     pub fn on_host(&self, part: &Part, host: Option<&HostReport>) -> Health {
         let (&Part { ref status, is_account, activity, pause }, Self { now, stale_after, .. }) = (part, self);
-        let &SourceStatus { ref backlog, record, time_left, .. } = status;
+        let &SourceStatus { ref backlog, record, has_listing_failed, emptied_at, time_left, .. } = status;
         let held_back = host.filter(|host| host.is_held_back(*now));
         let facts = Facts {
             is_account,
@@ -83,6 +83,8 @@ impl Overview {
             backlog,
             time_left,
             record,
+            has_listing_failed,
+            emptied_at,
             stale_after: *stale_after,
             pause,
             now: *now,
@@ -136,8 +138,7 @@ impl Part {
             (status.hosts, status.record) =
                 (db.hosts(&account.site.name, now)?, Job::Sync(&account.name).record(db)?);
         }
-        let activity =
-            if locks::is_held(&context.sync_lock_file()) { Activity::Running } else { Activity::Idle };
+        let activity = Stage::Sync.activity(&context.data, &account.name);
         Ok(Self { status, is_account: true, activity, pause: Duration::ZERO })
     }
 }

@@ -19,6 +19,8 @@ pub struct Facts<'a> {
     pub backlog: &'a Backlog,
     pub time_left: Duration,
     pub record: Record,
+    pub has_listing_failed: bool,
+    pub emptied_at: Option<Moment>,
     /// It must be tried this often, and may rightly go a `pause` longer without a success.
     pub stale_after: Duration,
     pub pause: Duration,
@@ -66,6 +68,14 @@ impl Facts<'_> {
         if let Some((share, trouble)) = self.failures() {
             return self.failing(&share, trouble);
         }
+        // People may really have left, so this ends once a monitor has had time to tell of it.
+        if age(self.emptied_at).is_some_and(|age| age <= self.stale_after) {
+            return unhealthy(
+                "failing",
+                "Failing: most of its posts were withdrawn, as the site no longer shows them.",
+                "Check the site, `url` and `profile`. `tagcube scrape --full` then brings back what it shows, and ends this state.",
+            );
+        }
         if let Some(host) = self.held_back {
             let waiting = healthy("waiting", format!("Waiting until {} ({}).", host.ready_at, host.cause));
             let advice = record
@@ -77,6 +87,9 @@ impl Facts<'_> {
         match (record.trouble, age(record.tried_at)) {
             (_, Some(idle)) if idle > self.stale_after && !is_running => {
                 unhealthy("stopped", format!("Stopped: nothing has run for {}.", spoken(idle)), START_AGAIN)
+            }
+            (Some(trouble), _) if self.has_listing_failed => {
+                self.failing("the last harvest failed, because ", trouble)
             }
             (Some(trouble), _) => self.failing("", trouble),
             _ if is_running && self.is_account => healthy("syncing", "Running."),

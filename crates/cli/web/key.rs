@@ -1,6 +1,7 @@
 //! `key`.
 
-use anyhow::anyhow;
+use anyhow::{Context as _, anyhow};
+use tagcube_gate::CrawlDb;
 use tagcube_web::PublicUrl;
 
 use crate::context::Context;
@@ -34,8 +35,11 @@ impl KeyArgs {
         let mut store = store(context)?;
         let person = context.data_folder().person(self.user.as_deref())?;
         if self.revoke {
-            let keys = count(store.revoke_keys(&person)?, "key");
-            context.ui.note(format!("Revoked {keys} of {}.", person.name));
+            let hashes = store.revoke_keys(&person)?;
+            context.ui.note(format!("Revoked {} of {}.", count(hashes.len() / 2, "key"), person.name));
+            CrawlDb::open(&context.crawl_file())
+                .and_then(|db| db.add_revoked_keys(&hashes))
+                .context("the keys have ended, but a restore over a damaged store would bring them back")?;
             return report.finish();
         }
         let account = person.accounts.first().ok_or_else(|| anyhow!("{} has no account", person.name))?;

@@ -66,9 +66,9 @@ impl ServeArgs {
         }
         let is_proxied = self.public_url.is_some();
         let spinner = ui.spinner("opening the index");
-        let server =
-            Server::bind(self.listen, self.public_url, context.data_folder(), Arc::new(context.clone()))
-                .map_err(with_advice)?;
+        let service = Arc::new(Service { context: context.clone(), is_crawling: self.crawl });
+        let server = Server::bind(self.listen, self.public_url, context.data_folder(), service)
+            .map_err(with_advice)?;
         drop(spinner);
         let budget = crawl::stop_on_signal(Budget::new(None, None))?;
         if is_proxied || !server.address().ip().is_loopback() {
@@ -116,31 +116,44 @@ fn with_advice(error: ServeError) -> anyhow::Error {
     }
 }
 
-impl Environment for Context {
-    /// Reads the sources and accounts anew, as the next crawl will.
+struct Service {
+    context: Context,
+    is_crawling: bool,
+}
+
+impl Service {
+    /// The config of whatever crawls next: this process keeps the one it started with, and cron's run reads it anew.
+    fn crawling_config(&self) -> Result<Config, String> {
+        match self.is_crawling {
+            true => Ok(self.context.config.clone()),
+            false => Config::load(self.context.config.file.as_deref()).map_err(|error| error.to_string()),
+        }
+    }
+}
+
+impl Environment for Service {
     fn health(&self, has_index_failed: bool) -> Result<Vec<Health>, String> {
-        let Config { sources, accounts, stale_after, .. } =
-            Config::load(self.config.file.as_deref()).map_err(|error| error.to_string())?;
-        let mut context = self.clone();
+        let Config { sources, accounts, stale_after, .. } = self.crawling_config()?;
+        let mut context = self.context.clone();
         context.config = Config { sources, accounts, stale_after, ..context.config };
         Ok(Overview::read(&context, has_index_failed).map_err(|error| format!("{error:#}"))?.all())
     }
 
     fn hold_folder(&self) {
-        self.use_folder(false).unwrap_or_else(|error| self.warn(&format!("{error:#}")));
+        self.context.use_folder(false).unwrap_or_else(|error| self.warn(&format!("{error:#}")));
     }
 
     fn is_store_changing(&self) -> bool {
-        locks::is_held(&self.store_lock_file())
+        locks::is_held(&self.context.store_lock_file())
     }
 
     fn has_manager_for_saves(&self) -> bool {
-        let config = Config::load(self.config.file.as_deref());
-        config.as_ref().unwrap_or(&self.config).accounts.iter().any(|account| account.save_here)
+        let config = self.crawling_config();
+        config.as_ref().unwrap_or(&self.context.config).accounts.iter().any(|account| account.save_here)
     }
 
     fn warn(&self, message: &str) {
-        self.ui.error(message);
+        self.context.ui.error(message);
     }
 }
 

@@ -37,16 +37,24 @@ pub enum Stage {
     Harvest,
     /// Reading profiles.
     Scrape,
+    /// Talking to the operator's managers. Their accounts are its sources.
+    Sync,
 }
 
 /// Dropping it releases the lock.
 pub struct StageLock(LockFile);
 
 impl StageLock {
-    /// Shows other processes that this one is not stuck.
-    pub fn beat(&self) {
-        // A beat that is lost makes `status` too gloomy, which is no reason to end a crawl.
-        let _ = self.0.file.set_modified(SystemTime::now());
+    /// Runs `work`, and shows other processes meanwhile that the holder of these locks is not stuck.
+    pub async fn beating<T>(locks: &[Self], work: impl Future<Output = T>) -> T {
+        let mut work = std::pin::pin!(work);
+        loop {
+            // A beat that is lost makes `status` too gloomy, which is no reason to end a crawl.
+            locks.iter().for_each(|lock| drop(lock.0.file.set_modified(SystemTime::now())));
+            if let Ok(result) = tokio::time::timeout(HEARTBEAT, &mut work).await {
+                return result;
+            }
+        }
     }
 
     /// Shows them that the stage has ended, though the process may go on.
@@ -69,6 +77,7 @@ impl Stage {
         match self {
             Self::Harvest => "harvest",
             Self::Scrape => "scrape",
+            Self::Sync => "sync",
         }
     }
 

@@ -11,6 +11,8 @@ use crate::trouble::Trouble;
 pub enum Job<'a> {
     Harvest(&'a str),
     Scrape(&'a str),
+    /// Not a command: it fails when a scrape withdraws most posts, which the next good visit must not hide.
+    Withdrawal(&'a str),
     Sync(&'a str),
     Index,
 }
@@ -64,6 +66,7 @@ impl<'a> Job<'a> {
         match self {
             Self::Harvest(source) => ["harvest", source],
             Self::Scrape(source) => ["scrape", source],
+            Self::Withdrawal(source) => ["withdrawal", source],
             Self::Sync(account) => ["sync", account],
             Self::Index => ["index", ""],
         }

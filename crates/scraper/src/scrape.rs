@@ -123,6 +123,11 @@ impl<'a> Scraper<'a> {
         let (mut visited, mut only) = (HashSet::new(), self.only.map(<[String]>::to_vec));
         // How many posts there were when the queue filled, and how many have been withdrawn since.
         let (mut public, mut withdrawn) = (0, 0);
+        let note_withdrawal = |turn| Job::Withdrawal(self.source.name()).note(&crawl.db, turn, crawl.now());
+        // That is how the operator checks whether the posts have really gone.
+        if self.full && self.only.is_none() {
+            note_withdrawal(Turn::NotNeeded);
+        }
         loop {
             if self.watch {
                 closed.retain(|_, until| *until > crawl.clock.elapsed());
@@ -155,11 +160,17 @@ impl<'a> Scraper<'a> {
                             only.extend(self.source.spec.is_federated.then(|| name.clone()));
                         }
                         scrape.count(&visit.outcome);
-                        let was_gone = user.progress.is_some_and(|progress| progress.state == State::Gone);
+                        let was = |state| user.progress.as_ref().filter(|progress| progress.state == state);
+                        let was_gone = was(State::Gone).is_some();
+                        let was_empty = was_gone || was(State::Read).is_some_and(|progress| progress.posts == 0);
+                        if was_empty && visit.posts > 0 && matches!(visit.outcome, Outcome::Read | Outcome::Partly) {
+                            note_withdrawal(Turn::NotNeeded);
+                        }
                         scrape.newly_gone += u64::from(matches!(visit.outcome, Outcome::Gone) && !was_gone);
                         withdrawn += visit.withdrawn;
                     }
                     if 2 * withdrawn > public && !was_most {
+                        note_withdrawal(Turn::Failed(Trouble::Missing));
                         report(Event::MostWithdrawn { withdrawn, of: public.max(withdrawn) });
                     }
                     closed.remove(&host);

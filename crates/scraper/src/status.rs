@@ -28,18 +28,26 @@ pub struct SourceStatus {
     pub time_left: Duration,
     /// Of its harvests and scrapes.
     pub record: Record,
+    /// Whether the record's trouble is only that of its listings.
+    pub has_listing_failed: bool,
+    /// When most of its posts were withdrawn, unless some have come back or all were read again since.
+    pub emptied_at: Option<Moment>,
 }
 
 impl SourceStatus {
     /// As of `now`. Without a database, nothing has been crawled yet.
-    pub fn of(db: Option<&CrawlDb>, source: &Source, now: Moment) -> Result<Self, StateError> {
+    pub fn of<'a>(db: Option<&CrawlDb>, source: &'a Source, now: Moment) -> Result<Self, StateError> {
         let mut status = Self { name: source.name().to_owned(), kind: source.spec.name, ..Self::default() };
         if let Some(db) = db {
             status.backlog = Backlog::of(db, source, now)?;
             status.hosts = db.hosts(source.name(), now)?;
             status.last_harvest = Roster::new(db).last_harvest(source.name())?;
-            status.record =
-                Job::Scrape(source.name()).record(db)?.and(Job::Harvest(source.name()).record(db)?);
+            let record = |job: fn(&'a str) -> Job<'a>| job(source.name()).record(db);
+            let (harvest, scrape, withdrawal) =
+                (record(Job::Harvest)?, record(Job::Scrape)?, record(Job::Withdrawal)?);
+            status.record = scrape.and(harvest);
+            status.has_listing_failed = harvest.trouble.is_some() && scrape.trouble.is_none();
+            status.emptied_at = withdrawal.trouble.and(withdrawal.tried_at);
             status.time_left = time_left(source, &status.backlog, &status.hosts, now);
         }
         Ok(status)

@@ -21,7 +21,7 @@ pub enum Error {
         known: u32,
     },
     /// The file is something else.
-    #[error("{} is not a tagcube store; move it away, or use another data folder", .0.display())]
+    #[error("{} is not a tagcube store; put a backup back with `tagcube restore FILE`, move it away, or use another data folder", .0.display())]
     Foreign(PathBuf),
     /// The file could not be opened or made.
     #[error("cannot open {}: {reason}; check that its folder exists and is yours", path.display())]

@@ -52,17 +52,26 @@ impl Store {
         Ok(key)
     }
 
-    /// Ends every key of a person, with its feed. Returns how many there were.
-    pub fn revoke_keys(&mut self, person: &Person) -> Result<u64, Error> {
+    /// Ends every key of a person, with its feed. Returns the hashes of their secrets, two for each.
+    pub fn revoke_keys(&mut self, person: &Person) -> Result<Vec<[u8; 32]>, Error> {
         let transaction = self.db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let mut secrets = 0;
+        let mut hashes = Vec::new();
         for account in &person.accounts {
-            secrets += transaction.execute("DELETE FROM keys WHERE account = ?", [account.id.0])?;
+            let mut delete = transaction.prepare("DELETE FROM keys WHERE account = ? RETURNING hash")?;
+            for hash in delete.query_map([account.id.0], |row| row.get(0))? {
+                hashes.push(hash?);
+            }
             transaction
                 .execute("UPDATE accounts SET revocations = revocations + 1 WHERE id = ?", [account.id.0])?;
         }
         transaction.commit()?;
-        Ok(secrets as u64 / 2)
+        Ok(hashes)
+    }
+
+    /// Ends the keys that another copy of the store has revoked. Returns how many there were.
+    pub fn end_keys(&mut self, hashes: &[[u8; 32]]) -> Result<u64, Error> {
+        let ended = hashes.iter().map(|hash| self.db.execute("DELETE FROM keys WHERE hash = ?", [hash]));
+        Ok(ended.sum::<Result<usize, _>>()? as u64 / 2)
     }
 }
 

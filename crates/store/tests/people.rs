@@ -144,7 +144,7 @@ fn a_key_is_its_owner_s_until_revoked_or_forgotten() {
     assert_eq!(holder(&store, ""), None);
     assert_eq!(store.snapshot().unwrap().revision(), revision);
 
-    assert_eq!(store.revoke_keys(&ann).unwrap(), 2);
+    assert_eq!(store.revoke_keys(&ann).unwrap().len(), 4);
     assert_eq!([holder(&store, &first.secret), holder(&store, &second.feed_secret)], [None; 2]);
     assert!(holder(&store, &bobs.secret).is_some());
     // The newcomer gets bob's number.

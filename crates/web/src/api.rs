@@ -30,7 +30,9 @@ pub const ENDPOINTS: &[(&str, Handler)] = &[
     ("/api/link", answer::<AboutLink>),
     ("/api/stats", answer::<Statistics>),
     ("/api/status", |visit| {
-        Reply::json(&Vec::from_iter(visit.health()?.iter().filter(|part| part.part != "index")))
+        Reply::json(&Vec::from_iter(
+            visit.health()?.iter().filter(|part| ["source", "account"].contains(&part.part)),
+        ))
     }),
 ];
 

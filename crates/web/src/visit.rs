@@ -56,11 +56,21 @@ pub struct Visit {
 }
 
 impl Visit {
-    /// That `me` has a manager, and how it is doing, is for `me` alone.
+    /// Which managers `me` has, and how they are doing, is for `me` alone. But a monitor must learn that one fails.
     pub fn health(&self) -> Result<Vec<Health>, Problem> {
         let has_index_failed = self.counters.has_index_failed.load(Ordering::Relaxed);
         let mut parts = self.environment.health(has_index_failed).map_err(Problem::internal)?;
-        parts.retain(|part| part.part != "account" || self.view.viewer().is_me());
+        let hidden = Vec::from_iter(
+            parts.extract_if(.., |part| part.part == "account" && !self.view.viewer().is_me()),
+        );
+        parts.extend(hidden.iter().any(|account| !account.healthy).then(|| Health {
+            source: "other".into(),
+            part: "other",
+            state: "failing",
+            summary: "Failing: something that only the operator may see.".into(),
+            advice: Some("`tagcube status` says what."),
+            ..Health::default()
+        }));
         Ok(parts)
     }
 }

@@ -118,6 +118,23 @@ fn status_tells_a_stuck_crawl() {
     sandbox.exits(1, "status --check");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_sync_that_hangs_or_was_killed_is_told_from_one_that_runs() {
+    let (sandbox, manager) = (Sandbox::new(), Mock::start(|_| Reply::Endless));
+    let account = "[[account]]\nname = 'home'\nkind = 'linkding'\ntoken_env = 'PATH'\nurl = ";
+    sandbox.write("pipeline.toml", format!("{account}'{}'", manager.url));
+    let (sync, state) = (Running::start(&sandbox, "sync"), || sandbox.run("status --check").out);
+    wait_until(|| !manager.paths().is_empty());
+    assert_says(&state(), &["syncing"]);
+    sync.signal("STOP");
+    let lock = std::fs::File::open(sandbox.path("tagcube-data/locks/sync")).unwrap();
+    lock.set_modified(SystemTime::now() - Duration::from_secs(10 * 86_400)).unwrap();
+    assert_says(&state(), &["Stalled", "10 days"]);
+    drop(sync);
+    assert_says(&state(), &["killed or crashed"]);
+}
+
 #[test]
 fn a_stalled_host_holds_up_no_other() {
     let is_released = Arc::new(AtomicBool::new(false));

@@ -90,6 +90,33 @@ fn a_site_that_goes_away_is_not_hidden_by_profiles_that_were_read_before() {
 }
 
 #[test]
+fn a_source_that_lost_most_posts_is_failing_until_they_return_or_that_is_checked() {
+    for do_they_return in [true, false] {
+        let site = Site::of(&[("alice", 2), ("bob", 2), ("cy", 1)]);
+        let mock = site.serve();
+        let sandbox = crawling("html", &mock.url, "refresh_after = '1ms'\nreread_after = '1ms'");
+        sandbox.ok("run");
+        ["alice", "bob"].iter().for_each(|user| site.edit(user, Vec::clear));
+        sandbox.exits(1, "run");
+        sandbox.ok("run");
+        assert_says(&summary(&sandbox, "failing", false), &["most of its posts were withdrawn"]);
+        site.save("bob", do_they_return.then_some(1));
+        sandbox.ok(if do_they_return { "run" } else { "scrape --full" });
+        sandbox.ok("status --check");
+    }
+}
+
+#[test]
+fn the_service_judges_the_sources_that_it_started_with() {
+    let mock = Site::of(&[("alice", 1)]).serve();
+    let sandbox = crawling("html", &mock.url, "");
+    sandbox.ok("run");
+    let server = Served::start(&sandbox, "--crawl");
+    sandbox.write("pipeline.toml", "half an edit");
+    assert_eq!(server.ok("/healthz").json()[0]["source"], "s");
+}
+
+#[test]
 fn an_account_is_told_to_its_owner_alone() {
     let (sandbox, manager) = (Sandbox::new(), Mock::start(|_| status(401)));
     let account = format!(
@@ -105,11 +132,10 @@ fn an_account_is_told_to_its_owner_alone() {
 
     let server = Served::start(&sandbox, "");
     for path in ["/status", "/api/status", "/healthz", "/metrics"] {
-        assert!(
-            !server.ok(path).body.contains("linkding") && !server.ok(path).body.contains("part=\"account"),
-            "{path}"
-        );
+        let body = server.get(path).body;
+        assert!(["linkding", "token", "part=\"account"].iter().all(|word| !body.contains(word)), "{path}");
     }
+    assert_eq!(server.get("/healthz").status, 503);
     let bearer = server.bearer();
     let mine = server.with(&bearer);
     assert_eq!(

@@ -1,7 +1,7 @@
--- crawl.db, version 3: how each job has gone, for `status`.
+-- crawl.db, version 3: how each job has gone, for `status`, and what `restore` must know.
 
 CREATE TABLE outcomes (
-    job          TEXT NOT NULL,    -- harvest, scrape, sync or index
+    job          TEXT NOT NULL,    -- harvest, scrape, withdrawal, sync or index
     name         TEXT NOT NULL,    -- of the source or the account
     tried_at     INTEGER NOT NULL,
     succeeded_at INTEGER,
@@ -16,3 +16,6 @@ FROM progress JOIN names ON id = name_id GROUP BY source;
 
 -- The kind of `error`, which names nobody.
 ALTER TABLE progress ADD COLUMN trouble TEXT;
+
+-- The hashes that store.db no longer has. It is damage to that file that calls for a restore, so they are kept here.
+CREATE TABLE revoked_keys (hash BLOB PRIMARY KEY) WITHOUT ROWID;
