@@ -1,7 +1,7 @@
 //! Several tags in one text, with commas between them. A tag may itself hold commas, and then stands in quotes, with
 //! its own quotes doubled, as in CSV.
 
-/// The text that [`split_tags`] takes back.
+/// The text that `split_tags` takes back.
 pub fn join_tags<'a>(tags: impl IntoIterator<Item = &'a str>) -> String {
     let written = |tag: &str| {
         if tag.contains(',') { format!("\"{}\"", tag.replace('"', "\"\"")) } else { tag.to_owned() }
