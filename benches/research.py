@@ -202,5 +202,5 @@ def check() -> None:
 
 if __name__ == "__main__":
     binary, data = str(Path(sys.argv[1]).resolve()), Path(sys.argv[2]).resolve()
-    commands = [links, signals, new_links, tags, thesis, check]
-    {command.__name__.replace("_", "-"): command for command in commands}[sys.argv[3]]()
+    tables = {"links": links, "signals": signals, "new-links": new_links, "tags": tags, "thesis": thesis}
+    (tables | {"check": check})[sys.argv[3]]()

@@ -74,21 +74,10 @@ impl Overview {
     /// A part as far as one host goes.
     pub fn on_host(&self, part: &Part, host: Option<&HostReport>) -> Health {
         let (&Part { ref status, is_account, activity, pause }, Self { now, stale_after, .. }) = (part, self);
-        let &SourceStatus { ref backlog, record, has_listing_failed, emptied_at, time_left, .. } = status;
+        let &SourceStatus { ref backlog, record, .. } = status;
         let held_back = host.filter(|host| host.is_held_back(*now));
-        let facts = Facts {
-            is_account,
-            activity,
-            held_back,
-            backlog,
-            time_left,
-            record,
-            has_listing_failed,
-            emptied_at,
-            stale_after: *stale_after,
-            pause,
-            now: *now,
-        };
+        let facts =
+            Facts { is_account, activity, held_back, status, stale_after: *stale_after, pause, now: *now };
         Health {
             source: status.name.clone(),
             kind: status.kind.into(),

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tagcube_gate::{Activity, HEARTBEAT, HostReport, Moment};
 use tagcube_recommender::Standing;
-use tagcube_scraper::{Backlog, Record, Trouble};
+use tagcube_scraper::{Backlog, SourceStatus, Trouble};
 
 use crate::crawl::words::spoken;
 use crate::ui::count;
@@ -16,11 +16,7 @@ pub struct Facts<'a> {
     pub activity: Activity,
     /// The host that it waits for, if it does.
     pub held_back: Option<&'a HostReport>,
-    pub backlog: &'a Backlog,
-    pub time_left: Duration,
-    pub record: Record,
-    pub has_listing_failed: bool,
-    pub emptied_at: Option<Moment>,
+    pub status: &'a SourceStatus,
     /// It must be tried this often, and may rightly go a `pause` longer without a success.
     pub stale_after: Duration,
     pub pause: Duration,
@@ -46,7 +42,12 @@ const START_AGAIN: &str = "Start `tagcube run` or the service again, which goes 
 
 impl Facts<'_> {
     pub fn verdict(&self) -> Verdict {
-        let Self { activity, backlog, record, now, .. } = *self;
+        let Self {
+            activity,
+            now,
+            status: &SourceStatus { ref backlog, record, has_listing_failed, emptied_at, .. },
+            ..
+        } = *self;
         let age = |time: Option<Moment>| time.map(|time| now.since(time));
         let is_running = activity == Activity::Running;
         let is_fresh =
@@ -69,7 +70,7 @@ impl Facts<'_> {
             return self.failing(&share, trouble);
         }
         // People may really have left, so this ends once a monitor has had time to tell of it.
-        if age(self.emptied_at).is_some_and(|age| age <= self.stale_after) {
+        if age(emptied_at).is_some_and(|age| age <= self.stale_after) {
             return unhealthy(
                 "failing",
                 "Failing: most of its posts were withdrawn, as the site no longer shows them.",
@@ -88,7 +89,7 @@ impl Facts<'_> {
             (_, Some(idle)) if idle > self.stale_after && !is_running => {
                 unhealthy("stopped", format!("Stopped: nothing has run for {}.", spoken(idle)), START_AGAIN)
             }
-            (Some(trouble), _) if self.has_listing_failed => {
+            (Some(trouble), _) if has_listing_failed => {
                 self.failing("the last harvest failed, because ", trouble)
             }
             (Some(trouble), _) => self.failing("", trouble),
@@ -121,7 +122,8 @@ impl Facts<'_> {
 
     /// If most of the people who were visited could not be read: how many, and the commonest cause.
     fn failures(&self) -> Option<(String, Trouble)> {
-        let Backlog { names, unread, read, gone, forbidden, ref failed, ref troubles, .. } = *self.backlog;
+        let Backlog { names, unread, read, gone, forbidden, ref failed, ref troubles, .. } =
+            self.status.backlog;
         let (mut causes, mut lost) = (troubles.clone(), failed.len() as u64);
         // People do leave, so that counts only when nobody is left.
         if read + unread == 0 {
@@ -142,8 +144,8 @@ impl Facts<'_> {
     }
 
     fn progress(&self) -> String {
-        let Backlog { names, read, due, .. } = *self.backlog;
-        let time = Some(self.time_left)
+        let Backlog { names, read, due, .. } = self.status.backlog;
+        let time = Some(self.status.time_left)
             .filter(|time| !time.is_zero())
             .map(|time| format!(", for about {}", spoken(time)));
         match names {

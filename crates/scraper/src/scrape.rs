@@ -160,12 +160,10 @@ impl<'a> Scraper<'a> {
                             only.extend(self.source.spec.is_federated.then(|| name.clone()));
                         }
                         scrape.count(&visit.outcome);
-                        let was = |state| user.progress.as_ref().filter(|progress| progress.state == state);
-                        let was_gone = was(State::Gone).is_some();
-                        let was_empty = was_gone || was(State::Read).is_some_and(|progress| progress.posts == 0);
-                        if was_empty && visit.posts > 0 && matches!(visit.outcome, Outcome::Read | Outcome::Partly) {
+                        if has_posts_again(&user, &visit) {
                             note_withdrawal(Turn::NotNeeded);
                         }
+                        let was_gone = user.progress.is_some_and(|progress| progress.state == State::Gone);
                         scrape.newly_gone += u64::from(matches!(visit.outcome, Outcome::Gone) && !was_gone);
                         withdrawn += visit.withdrawn;
                     }
@@ -300,6 +298,14 @@ impl<'a> Scraper<'a> {
     fn after_a_rest(&self) -> Duration {
         self.gate.crawl.clock.elapsed().saturating_add(self.source.site.max_backoff.max(IDLE[0]))
     }
+}
+
+/// Whether a visit found posts of someone who was gone, or had none.
+fn has_posts_again(user: &User, visit: &Visited) -> bool {
+    let was_empty = user.progress.as_ref().is_some_and(|before| {
+        before.state == State::Gone || (before.state == State::Read && before.posts == 0)
+    });
+    was_empty && visit.posts > 0 && matches!(visit.outcome, Outcome::Read | Outcome::Partly)
 }
 
 fn public_posts(users: &[User]) -> u64 {

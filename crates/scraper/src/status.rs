@@ -36,15 +36,15 @@ pub struct SourceStatus {
 
 impl SourceStatus {
     /// As of `now`. Without a database, nothing has been crawled yet.
-    pub fn of<'a>(db: Option<&CrawlDb>, source: &'a Source, now: Moment) -> Result<Self, StateError> {
+    pub fn of(db: Option<&CrawlDb>, source: &Source, now: Moment) -> Result<Self, StateError> {
         let mut status = Self { name: source.name().to_owned(), kind: source.spec.name, ..Self::default() };
         if let Some(db) = db {
             status.backlog = Backlog::of(db, source, now)?;
             status.hosts = db.hosts(source.name(), now)?;
             status.last_harvest = Roster::new(db).last_harvest(source.name())?;
-            let record = |job: fn(&'a str) -> Job<'a>| job(source.name()).record(db);
-            let (harvest, scrape, withdrawal) =
-                (record(Job::Harvest)?, record(Job::Scrape)?, record(Job::Withdrawal)?);
+            let harvest = Job::Harvest(source.name()).record(db)?;
+            let scrape = Job::Scrape(source.name()).record(db)?;
+            let withdrawal = Job::Withdrawal(source.name()).record(db)?;
             status.record = scrape.and(harvest);
             status.has_listing_failed = harvest.trouble.is_some() && scrape.trouble.is_none();
             status.emptied_at = withdrawal.trouble.and(withdrawal.tried_at);

@@ -1,6 +1,7 @@
 //! Which posts fit a query, and how well. The weights were chosen by reading results, and not fitted.
 
 use std::ops::Bound;
+use std::slice;
 
 use tagcube_posts::without_fragment;
 use tagcube_store::AccountId;
@@ -55,9 +56,9 @@ fn of_term(fields: &Fields, term: &Term) -> Part {
         let weighted = |part, factor: f32| Box::new(BoostQuery::new(part, weight * factor)) as Part;
         ways.push(weighted(in_a_row(field, &term.words), 1.0));
         ways.extend(
-            term.other_numbers()
-                .into_iter()
-                .map(|word| weighted(in_a_row(field, &[word]), OTHER_NUMBER_WEIGHT)),
+            term.other_numbers
+                .iter()
+                .map(|word| weighted(in_a_row(field, slice::from_ref(word)), OTHER_NUMBER_WEIGHT)),
         );
         ways.extend(term.start().map(|start| scored(longer_than(field, start), weight * START_SCORE)));
     }

@@ -33,31 +33,20 @@ pub(crate) struct Term {
     /// They must follow one another. An address with a scheme has none: it means its own page alone.
     pub words: Vec<String>,
     pub is_quoted: bool,
+    /// Of a word that may fit loosely. Highlighting compares them with every word of a text.
+    pub other_numbers: Vec<String>,
 }
 
 impl Term {
+    fn new(typed: &str, words: Vec<String>, is_quoted: bool) -> Self {
+        let term = Self { typed: typed.into(), words, is_quoted, other_numbers: Vec::new() };
+        Self { other_numbers: term.loose_word().map(other_numbers).unwrap_or_default(), ..term }
+    }
+
     /// What any word that fits loosely starts with. `2.1` does not mean `2.10`, nor `x86` anything longer.
     pub fn start(&self) -> Option<&str> {
         self.loose_word()
             .filter(|word| word.chars().count() >= SHORTEST_START && word.ends_with(char::is_alphabetic))
-    }
-
-    /// What may be the singular of an English plural, and the one plural that does not start as its singular does.
-    pub fn other_numbers(&self) -> Vec<String> {
-        const ENDINGS: [(&str, &str); 7] = [
-            ("s", ""),
-            ("sses", "ss"),
-            ("xes", "x"),
-            ("ches", "ch"),
-            ("shes", "sh"),
-            ("ies", "y"),
-            ("y", "ies"),
-        ];
-        let long_enough = |word: &&str| word.len() + usize::from(word.ends_with('y')) >= SHORTEST_PLURAL;
-        let Some(word) = self.loose_word().filter(long_enough).filter(|word| !word.ends_with("ss")) else {
-            return Vec::new();
-        };
-        ENDINGS.iter().filter_map(|(old, new)| Some(format!("{}{new}", word.strip_suffix(old)?))).collect()
     }
 
     fn loose_word(&self) -> Option<&str> {
@@ -75,7 +64,7 @@ impl Term {
     fn fits(&self, found: &[String]) -> bool {
         found == self.words
             || self.start().is_some_and(|start| found[0].starts_with(start))
-            || self.other_numbers().contains(&found[0])
+            || self.other_numbers.contains(&found[0])
     }
 }
 
@@ -99,7 +88,7 @@ impl Query {
                     let words =
                         Vec::from_iter(words(value).take_while(|_| !is_web_link(value)).take(MOST_WORDS + 1));
                     size += words.len().saturating_sub(1);
-                    query.terms.push(Term { typed: value.into(), words, is_quoted });
+                    query.terms.push(Term::new(value, words, is_quoted));
                 }
             }
             if size > MOST_WORDS {
@@ -167,6 +156,16 @@ impl Query {
         }
         matches
     }
+}
+
+/// What may be the singular of an English plural, and the one plural that does not start as its singular does.
+fn other_numbers(word: &str) -> Vec<String> {
+    const ENDINGS: [(&str, &str); 7] =
+        [("s", ""), ("sses", "ss"), ("xes", "x"), ("ches", "ch"), ("shes", "sh"), ("ies", "y"), ("y", "ies")];
+    if word.len() + usize::from(word.ends_with('y')) < SHORTEST_PLURAL || word.ends_with("ss") {
+        return Vec::new();
+    }
+    ENDINGS.iter().filter_map(|(old, new)| Some(format!("{}{new}", word.strip_suffix(old)?))).collect()
 }
 
 /// The text up to a space or between quotes, whether it was quoted, and what follows. Phones type curly quotes.

@@ -131,11 +131,14 @@ fn an_account_is_told_to_its_owner_alone() {
     );
 
     let server = Served::start(&sandbox, "");
-    for path in ["/status", "/api/status", "/healthz", "/metrics"] {
-        let body = server.get(path).body;
-        assert!(["linkding", "token", "part=\"account"].iter().all(|word| !body.contains(word)), "{path}");
+    for (path, code) in [("/status", 200), ("/api/status", 200), ("/healthz", 503), ("/metrics", 200)] {
+        let answer = server.get(path);
+        assert_eq!(answer.status, code, "{path}");
+        assert!(
+            ["linkding", "token", "part=\"account"].iter().all(|word| !answer.body.contains(word)),
+            "{path}"
+        );
     }
-    assert_eq!(server.get("/healthz").status, 503);
     let bearer = server.bearer();
     let mine = server.with(&bearer);
     assert_eq!(

@@ -31,6 +31,10 @@ fn it_gives_my_own_tag_where_it_is_sure_and_nothing_elsewhere() {
     assert!((0.5..=1.0).contains(&rows[0]["score"].as_f64().unwrap()));
     assert!(sandbox.ok("suggest-tags --untagged --user me").err.contains("1 of 2 untagged posts"));
     assert_eq!(sandbox.rows("suggest-tags --untagged --min-score 0 -n 1").len(), 2);
+
+    sandbox.ok("suggest-tags --untagged --format csv -o tags.csv");
+    sandbox.ok("import tags.csv");
+    assert_eq!(sandbox.rows("search --mine tag:töpfern raku")[0]["title"], "Raku kiln firing");
 }
 
 #[test]

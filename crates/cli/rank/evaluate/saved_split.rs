@@ -15,7 +15,9 @@ use crate::output::{Cell, Format, Report};
 use crate::permissions::create_output_folder;
 use crate::swap::unless_missing;
 
-const FILES: [&str; 4] = ["train.csv", "test.csv", "candidates.csv", "targets.csv"];
+const PARTS: [&str; 2] = ["train.csv", "test.csv"];
+/// Only the tasks of links have these.
+const LISTS: [&str; 2] = ["candidates.csv", "targets.csv"];
 
 /// A post that is not written: its user's name, and its link's source and address.
 type HeldBack = (String, String, String);
@@ -49,15 +51,16 @@ pub fn save(
     folder: &Path,
 ) -> anyhow::Result<usize> {
     create_output_folder(folder).with_context(|| format!("cannot create the folder {}", folder.display()))?;
-    // What an earlier split left there could hold this one's test posts.
     let inner = folder.join("validation");
-    for file in [folder, &inner].into_iter().flat_map(|folder| FILES.map(|name| folder.join(name))) {
-        unless_missing(fs::remove_file(&file))
-            .with_context(|| format!("cannot replace {}", file.display()))?;
+    if let Some(validation) = experiment.validation() {
+        save(validation, is_links, held_back, &inner)?;
+    } else {
+        remove_stale(&inner, &[PARTS, LISTS].concat())?;
+        // It stays if it has other files.
+        let _ = fs::remove_dir(inner);
     }
-    match experiment.validation() {
-        Some(validation) => drop(save(validation, is_links, held_back, &inner)?),
-        None => drop(fs::remove_dir(inner)),
+    if !is_links {
+        remove_stale(folder, &LISTS)?;
     }
     let (train, test) = (experiment.train(), experiment.test());
     let sources: HashSet<_> = [train, test]
@@ -102,6 +105,13 @@ pub fn save(
         .iter()
         .filter(|&&(user, link)| train.post(user, link).is_some_and(|post| experiment.is_pooled(&post)));
     Ok(training.held_back.len() - pooled.count() + testing.held_back.len())
+}
+
+/// What an earlier split left, and this one does not replace, could hold this one's test posts.
+fn remove_stale(folder: &Path, names: &[&str]) -> anyhow::Result<()> {
+    names.iter().map(|name| folder.join(name)).try_for_each(|file| {
+        unless_missing(fs::remove_file(&file)).with_context(|| format!("cannot replace {}", file.display()))
+    })
 }
 
 fn posts_in(cube: &Cube, held_back: &[HeldBack]) -> HashSet<(UserId, LinkId)> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use tagcube_posts::{Post, tag_key};
-use tagcube_store::{People, Snapshot};
+use tagcube_store::{Account, People, Snapshot};
 
 use crate::error::Error;
 use crate::params::{Length, PageNumber};
@@ -47,27 +47,21 @@ impl Question for PostsOf {
     }
 }
 
-/// Which of a person's accounts has a post.
-#[derive(Clone)]
-pub(crate) struct Owner {
-    pub source: String,
-    pub name: String,
-}
-
 impl View {
     /// Those that the viewer may see, newest first.
     pub fn posts(&self, user: &User) -> Result<Vec<StoredPost>, Error> {
-        let stored = |(owner, Post { link, title, note, tags, time, private, .. }): (Owner, _)| StoredPost {
-            source: owner.source,
-            user: user.name.to_string(),
-            link,
-            title,
-            note,
-            tags,
-            time: time.map(Time),
-            private,
-        };
-        let mut posts: Vec<StoredPost> = self.posts_with_owners(user)?.into_iter().map(stored).collect();
+        let stored =
+            |(Account { source, .. }, Post { link, title, note, tags, time, private, .. })| StoredPost {
+                source,
+                user: user.name.to_string(),
+                link,
+                title,
+                note,
+                tags,
+                time: time.map(Time),
+                private,
+            };
+        let mut posts: Vec<StoredPost> = self.posts_with_accounts(user)?.into_iter().map(stored).collect();
         posts.sort_by_key(|post| Reverse(post.time));
         Ok(posts)
     }
@@ -82,12 +76,11 @@ impl View {
         Ok(posts.into_iter().find(|post| post.private && self.indexed_link(post) == Some(link)))
     }
 
-    pub(crate) fn posts_with_owners(&self, user: &User) -> Result<Vec<(Owner, Post)>, Error> {
+    pub(crate) fn posts_with_accounts(&self, user: &User) -> Result<Vec<(Account, Post)>, Error> {
         let mut posts = Vec::new();
         self.dataset.folder.read_near(&user.name, |people: &People| {
             for account in people.shown_as(&user.name).iter().flat_map(|person| &person.accounts) {
-                let owner = Owner { source: account.source.clone(), name: account.name.clone() };
-                let mut keep = |post| posts.push((owner.clone(), post));
+                let mut keep = |post| posts.push((account.clone(), post));
                 match user.is_own {
                     true => people.snapshot().own_posts(account.id)?.into_iter().for_each(keep),
                     false => people

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 use tagcube_posts::Post;
 use tagcube_recommender::untagged::PersonalTagger;
+use tagcube_store::Account;
 
-use super::posts::Owner;
 use crate::error::Error;
 use crate::user::User;
 use crate::view::View;
@@ -33,11 +33,11 @@ pub struct TagForPost {
 impl View {
     /// Up to `n` likely tags for each untagged post that the viewer may see, newest first. Many get none.
     pub fn untagged(&self, user: &User, n: usize, least_chance: f32) -> Result<Vec<Vec<TagForPost>>, Error> {
-        let (mut posts, others) = (self.posts_with_owners(user)?, self.dataset.suggester(None)?);
+        let (mut posts, others) = (self.posts_with_accounts(user)?, self.dataset.suggester(None)?);
         let tagger = PersonalTagger::new(&Vec::from_iter(posts.iter().map(|(_, post)| post)), &others);
         posts.retain(|(_, post)| post.tags.is_empty());
         posts.sort_by_key(|(_, post)| Reverse(post.time));
-        let with_tags = |(Owner { source, name }, post): (Owner, Post)| {
+        let with_tags = |(Account { source, name, .. }, post): (Account, Post)| {
             let likely =
                 tagger.suggest(&source, &post).into_iter().take_while(|&(_, chance)| chance >= least_chance);
             let row = |(rank, (tag, score)): (usize, (&str, f32))| TagForPost {
