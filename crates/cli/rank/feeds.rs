@@ -50,6 +50,13 @@ pub fn prepare_folder(context: &Context, folder: Option<&Path>) -> anyhow::Resul
     Ok(())
 }
 
+/// Whether a feed would overwrite a file that tagcube did not write. Strangers choose their own user names, so one
+/// may be called `sitemap`.
+pub fn is_taken(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    path.metadata().is_ok_and(|file| file.len() > 0) && !is_feed_file(&name, &head(path))
+}
+
 /// Empty for what cannot be read, which tagcube then cannot have written.
 fn head(path: &Path) -> String {
     let mut bytes = Vec::new();

@@ -8,6 +8,7 @@ use tagcube_query::{Recommended, User, View};
 use tagcube_web::{Feed, feed_file_name};
 
 use super::batches::in_order;
+use super::feeds::is_taken;
 use super::listing::listing;
 use crate::context::Context;
 use crate::output::{Report, Sink, write_document};
@@ -66,6 +67,13 @@ impl<'a> Lists<'a> {
         let write = |user: &User<'a>| {
             let folder = self.output.filter(|_| self.user.is_none());
             let in_folder = folder.map(|folder| folder.join(feed_file_name(&user.name)));
+            if let Some(file) = in_folder.as_deref().filter(|file| is_taken(file)) {
+                self.context.ui.error(format!(
+                    "{} is not a feed of tagcube's, so it stays, and that user gets no feed; move it, or name another folder",
+                    file.display()
+                ));
+                return Ok(());
+            }
             write_document(in_folder.as_deref().or(self.output), feed(user)?)
         };
         self.for_each(write, Ok)

@@ -86,3 +86,23 @@ fn a_dry_run_counts_what_would_go_and_changes_nothing() {
     );
     sandbox.exits(1, "forget nobody --dry-run");
 }
+
+#[test]
+fn files_of_the_user_s_own_survive_in_the_folders_that_tagcube_writes_to() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "posts.csv",
+        "user,link\nann,http://a.example/\nsitemap,http://a.example/\nbob,http://b.example/\n",
+    );
+    let mine = ["index/public.html", "site/sitemap.xml"];
+    mine.iter().for_each(|name| drop(sandbox.write(name, "mine")));
+    sandbox.ok("import posts.csv --data .");
+    sandbox.ok("index --data .");
+    for command in ["recommend", "today"] {
+        let said = sandbox.ok(&format!("{command} --all --format atom -o site --data .")).err;
+        assert!(said.contains("sitemap.xml is not a feed") && !said.contains("ann.xml"), "{said}");
+    }
+    sandbox.ok("forget bob --data .");
+    assert_eq!(mine.map(|name| sandbox.read(name)), ["mine"; 2]);
+    assert_eq!(sandbox.path("index").read_dir().unwrap().count(), 1);
+}

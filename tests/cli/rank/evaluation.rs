@@ -178,7 +178,31 @@ fn a_saved_split_keeps_nothing_of_an_earlier_one() {
     let mut left =
         Vec::from_iter(sandbox.path("parts").read_dir().unwrap().map(|file| file.unwrap().file_name()));
     left.sort();
-    assert_eq!(left, ["notes.txt", "test.csv", "train.csv"]);
+    assert_eq!(left, [".tagcube-split", "notes.txt", "test.csv", "train.csv"]);
+}
+
+#[test]
+fn saving_a_split_neither_deletes_nor_overwrites_a_file_that_it_did_not_write() {
+    let sandbox = reference_store();
+    let save = |code, task| {
+        sandbox.exits(code, &format!("evaluate --task {task} --ranker popular --save-split parts"))
+    };
+    let mine = ["parts/candidates.csv", "parts/validation/train.csv"];
+    mine.iter().for_each(|name| drop(sandbox.write(name, "link\nmine\n")));
+    for _ in 0..2 {
+        assert!(save(0, "tags").err.contains("candidates.csv is not part of this split"));
+    }
+    assert!(save(2, "links").err.contains("candidates.csv was not written by --save-split"));
+    assert_eq!(mine.map(|name| sandbox.read(name)), ["link\nmine\n"; 2]);
+
+    // A split of an earlier release has no manifest.
+    let train = sandbox.read("parts/train.csv");
+    std::fs::remove_file(sandbox.path("parts/.tagcube-split")).unwrap();
+    save(0, "tags");
+    let edited = train + "ann,1,mine,,,\n";
+    sandbox.write("parts/train.csv", &edited);
+    save(2, "tags");
+    assert_eq!(sandbox.read("parts/train.csv"), edited);
 }
 
 #[test]

@@ -17,7 +17,7 @@ use tagcube_web::evaluation_page;
 use super::heading::heading;
 use super::rankers::{FOR_NEW_LINKS, FOR_SHARED_LINKS, FOR_TAGS, Rankers};
 use super::runs::RunFile;
-use super::{figures, saved_split};
+use super::{figures, saved_split, split_folder};
 use crate::context::Context;
 use crate::data::export::warn_of_hatena;
 use crate::data::read::ReadArgs;
@@ -114,6 +114,10 @@ impl EvaluateArgs {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         let rankers = self.rankers()?;
         self.check(context)?;
+        if let Some(folder) = &self.save_split {
+            // Before the measuring, which can take long.
+            split_folder::check(folder, split_folder::tables(self.is_links()), self.tune)?;
+        }
         let (store, settings) = (store(context)?, context.data_folder().settings);
         let advise = |error| with_advice(error, self.test.is_some());
         let include_private = settings.include_private;
@@ -128,7 +132,7 @@ impl EvaluateArgs {
             let held_back = saved_split::held_back(&settings.people(&store.snapshot()?)?, tests, policy)?;
             warn_of_hatena(
                 context,
-                saved_split::save(&experiment, self.is_links(), &held_back, folder)? as u64,
+                saved_split::save(&context.ui, &experiment, self.is_links(), &held_back, folder)? as u64,
             );
         }
         if let Some(file) = &self.per_user {

@@ -6,5 +6,6 @@ mod heading;
 mod rankers;
 mod runs;
 mod saved_split;
+mod split_folder;
 
 pub use command::EvaluateArgs;

@@ -11,13 +11,10 @@ use tagcube_recommender::evaluate::Experiment;
 use tagcube_recommender::{AnyId, Cube, LinkId, UserId};
 use tagcube_store::{ExportPolicy, People};
 
+use super::split_folder::{self, CANDIDATES, TARGETS, TEST, TRAIN, Table, VALIDATION};
 use crate::output::{Cell, Format, Report};
 use crate::permissions::create_output_folder;
-use crate::swap::unless_missing;
-
-const PARTS: [&str; 2] = ["train.csv", "test.csv"];
-/// Only the tasks of links have these.
-const LISTS: [&str; 2] = ["candidates.csv", "targets.csv"];
+use crate::ui::Ui;
 
 /// A post that is not written: its user's name, and its link's source and address.
 type HeldBack = (String, String, String);
@@ -43,25 +40,43 @@ pub fn held_back(
     Ok(held_back)
 }
 
-/// Returns how many posts train.csv and test.csv lack.
+/// Replaces the split in `folder`. Returns how many posts train.csv and test.csv lack.
 pub fn save(
+    ui: &Ui,
+    experiment: &Experiment,
+    is_links: bool,
+    held_back: &[HeldBack],
+    folder: &Path,
+) -> anyhow::Result<usize> {
+    let (tables, inner) = (split_folder::tables(is_links), folder.join(VALIDATION));
+    split_folder::check(folder, tables, experiment.validation().is_some())?;
+    let had_files = inner.read_dir().is_ok_and(|mut files| files.next().is_some());
+    let mut left = [split_folder::clear(folder)?, split_folder::clear(&inner)?].concat();
+    let mut write = |experiment, folder: &Path| {
+        left.retain(|file| tables.iter().all(|table| *file != folder.join(table.name)));
+        let lacking = write_tables(experiment, is_links, held_back, folder)?;
+        split_folder::write_manifest(folder, tables).map(|()| lacking)
+    };
+    let lacking = write(experiment, folder)?;
+    if let Some(validation) = experiment.validation() {
+        write(validation, &inner)?;
+    } else if had_files {
+        // It stays if it has other files.
+        let _ = fs::remove_dir(inner);
+    }
+    for file in left {
+        ui.warn(format!("{} is not part of this split, and was left as it is", file.display()));
+    }
+    Ok(lacking)
+}
+
+fn write_tables(
     experiment: &Experiment,
     is_links: bool,
     held_back: &[HeldBack],
     folder: &Path,
 ) -> anyhow::Result<usize> {
     create_output_folder(folder).with_context(|| format!("cannot create the folder {}", folder.display()))?;
-    let inner = folder.join("validation");
-    if let Some(validation) = experiment.validation() {
-        save(validation, is_links, held_back, &inner)?;
-    } else {
-        remove_stale(&inner, &[PARTS, LISTS].concat())?;
-        // It stays if it has other files.
-        let _ = fs::remove_dir(inner);
-    }
-    if !is_links {
-        remove_stale(folder, &LISTS)?;
-    }
     let (train, test) = (experiment.train(), experiment.test());
     let sources: HashSet<_> = [train, test]
         .into_iter()
@@ -82,15 +97,17 @@ pub fn save(
             training.held_back.insert((post.user, post.link));
         }
     }
+    training.save(open(folder, TRAIN)?)?;
+    testing.save(open(folder, TEST)?)?;
     if is_links {
         let task = experiment.link_task()?;
-        let mut report = Report::open(Format::Csv, &["link"], Some(&folder.join("candidates.csv")))?;
+        let mut report = open(folder, CANDIDATES)?;
         for link in task.candidates().filter(|&link| training.has_link(link)) {
             report.push(&[Cell::Text(&training.link(link))])?;
         }
         report.finish()?;
         let tested: HashSet<_> = posts_by_page(train, held_back);
-        let mut report = Report::open(Format::Csv, &["user", "link"], Some(&folder.join("targets.csv")))?;
+        let mut report = open(folder, TARGETS)?;
         for (user, link) in
             task.targets().filter(|&(user, link)| !tested.contains(&(user, train.page_of(link))))
         {
@@ -98,8 +115,6 @@ pub fn save(
         }
         report.finish()?;
     }
-    training.save(&folder.join("train.csv"))?;
-    testing.save(&folder.join("test.csv"))?;
     let pooled = training
         .held_back
         .iter()
@@ -107,11 +122,8 @@ pub fn save(
     Ok(training.held_back.len() - pooled.count() + testing.held_back.len())
 }
 
-/// What an earlier split left, and this one does not replace, could hold this one's test posts.
-fn remove_stale(folder: &Path, names: &[&str]) -> anyhow::Result<()> {
-    names.iter().map(|name| folder.join(name)).try_for_each(|file| {
-        unless_missing(fs::remove_file(&file)).with_context(|| format!("cannot replace {}", file.display()))
-    })
+fn open(folder: &Path, table: Table) -> anyhow::Result<Report> {
+    Report::open(Format::Csv, table.columns, Some(&folder.join(table.name)))
 }
 
 fn posts_in(cube: &Cube, held_back: &[HeldBack]) -> HashSet<(UserId, LinkId)> {
@@ -147,10 +159,8 @@ impl Part<'_> {
     }
 
     /// A row per tag assignment, and one with an empty tag for an untagged post.
-    fn save(&self, file: &Path) -> anyhow::Result<()> {
+    fn save(&self, mut report: Report) -> anyhow::Result<()> {
         let Self { cube, name, held_back, .. } = self;
-        let mut report =
-            Report::open(Format::Csv, &["user", "link", "tag", "time", "title", "folder"], Some(file))?;
         for post in cube.posts().filter(|post| !held_back.contains(&(post.user, post.link))) {
             let time = post.time.map(|time| tagcube_posts::format_time(time).to_string()).unwrap_or_default();
             let (link, folder) = (self.link(post.link), cube.folder_of(post.id).replace('\n', "/"));

@@ -116,7 +116,7 @@ impl IndexFile {
     ///
     /// It saves nothing unless `is_usable`, which is asked once the draft exists and before any of it is
     /// written. Forgetting someone changes the store first and then [`erase`]s the folder, so either the
-    /// answer is no, or the draft goes with the folder. Neither side waits for the other.
+    /// answer is no, or the draft is erased too. Neither side waits for the other.
     pub fn save(
         &self,
         content: &impl Stored,
@@ -139,8 +139,21 @@ impl IndexFile {
     }
 }
 
-/// Deletes every index in a folder, and the folder.
+/// Deletes every index in a folder, and the folder unless it has other files: with `--data .`, it may be the user's own.
 pub(super) fn erase(folder: &Path) -> io::Result<()> {
+    for name in ["public", "with-private"] {
+        let path = |extension| folder.join(name).with_extension(extension);
+        // The draft comes first, since a build may rename it to the cube at any moment.
+        for extension in ["draft", "cube", "checked", "lock", "search-lock"] {
+            fs::remove_file(path(extension)).or_else(unless_gone)?;
+        }
+        remove_folder(&path("search"))?;
+    }
+    let _ = fs::remove_dir(folder);
+    Ok(())
+}
+
+fn remove_folder(folder: &Path) -> io::Result<()> {
     loop {
         match fs::remove_dir_all(folder) {
             // A build renamed or made a file meanwhile.
