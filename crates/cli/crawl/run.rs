@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use tagcube_gate::{Budget, Moment, Stage, StateError};
+use tagcube_gate::{Budget, Crawl, Moment, Stage, StateError};
 use tagcube_scraper::{Backlog, Job, Trouble, Turn};
 use tagcube_sites::Account;
 
@@ -17,7 +17,7 @@ use crate::crawl::session::{OpenSource, Scope, Session};
 use crate::crawl::{advice, sources};
 use crate::data::import::import_profiles;
 use crate::exit::{Exit, TryLater};
-use crate::rank;
+use crate::rank::{self, Encoded};
 
 /// Sync your accounts, harvest, scrape, import and index, then show a first recommendation
 #[derive(clap::Args)]
@@ -29,9 +29,17 @@ pub struct Run {
 
 impl Run {
     pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
-        let crawled = crawl_all(context, &self.scope)?;
-        let imported = publish(context)?;
-        rank::first_recommendations(context)?;
+        let (crawled, crawl) = crawl_all(context, &self.scope)?;
+        let (imported, encoded) = publish(context, &crawl)?;
+        let mut context = context.clone();
+        if encoded == Encoded::Stopped {
+            context
+                .ui
+                .note("Not all titles are encoded yet. The next `tagcube run` or `tagcube index` goes on.");
+            // Ranking with the model would encode its candidates, and so run on past the stop.
+            context.config.text.model = None;
+        }
+        rank::first_recommendations(&context)?;
         Ok(crawled.max(imported))
     }
 }
@@ -39,10 +47,11 @@ impl Run {
 /// As `run --watch` until the budget is stopped. What is then left to import waits for the next start.
 pub fn watch(context: &Context, budget: Budget) -> anyhow::Result<Exit> {
     crawl_all(context, &Scope { watch: true, budget: Some(budget), ..Scope::default() })
+        .map(|(exit, _)| exit)
         .map_err(advice::on_state)
 }
 
-fn crawl_all(context: &Context, scope: &Scope) -> anyhow::Result<Exit> {
+fn crawl_all(context: &Context, scope: &Scope) -> anyhow::Result<(Exit, Crawl)> {
     let accounts = if scope.source.is_some() { Vec::new() } else { accounts::all(&context.config)? };
     let sources = match context.config.sources.is_empty() && !accounts.is_empty() {
         true => Vec::new(),
@@ -54,6 +63,10 @@ fn crawl_all(context: &Context, scope: &Scope) -> anyhow::Result<Exit> {
         let (_crawling, until_done) = mpsc::channel();
         if session.watch {
             threads.spawn(|| publish_now_and_then(context, &session, until_done));
+        } else if scope.max_time.is_some() && context.config.text.model.is_some() {
+            // A crawl that uses all of its time would otherwise never leave any for encoding. If this fails, the
+            // refresh after the crawl reports why.
+            threads.spawn(|| drop(rank::refresh_index(context, &|| session.crawl.is_out_of_time())));
         }
         // On a thread of its own, since it waits for the store.
         let syncing = threads.spawn(|| sync(context, &session, &accounts));
@@ -64,7 +77,8 @@ fn crawl_all(context: &Context, scope: &Scope) -> anyhow::Result<Exit> {
         drop(syncing.join());
         crawled
     })?;
-    Ok(session.close())
+    let crawl = session.crawl.clone();
+    Ok((session.close(), crawl))
 }
 
 /// Once, or with `--watch` every so often.
@@ -116,8 +130,9 @@ async fn crawl(
 }
 
 /// Imports the profiles that have changed, and brings the index up to date.
-fn publish(context: &Context) -> anyhow::Result<Exit> {
-    let published = import_profiles(context).and_then(|exit| rank::refresh_index(context).map(|()| exit));
+fn publish(context: &Context, crawl: &Crawl) -> anyhow::Result<(Exit, Encoded)> {
+    let published = import_profiles(context)
+        .and_then(|exit| Ok((exit, rank::refresh_index(context, &|| crawl.is_out_of_time())?)));
     let turn = if published.is_ok() { Turn::Succeeded(false) } else { Turn::Failed(Trouble::Files) };
     existing_db(context).into_iter().flatten().for_each(|db| Job::Index.note(&db, turn, Moment::now()));
     published
@@ -133,7 +148,7 @@ fn publish_now_and_then(context: &Context, session: &Session, until_done: Receiv
     while until_done.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
         if session.has_written.swap(false, Ordering::Relaxed) || is_pending {
             let started = Instant::now();
-            let published = publish(context);
+            let published = publish(context, &session.crawl).map(|(exit, _)| exit);
             let has_failed = published.is_err();
             let exit = published.unwrap_or_else(|error| {
                 session.ui.error(format!("{error:#}"));

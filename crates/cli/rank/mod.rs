@@ -2,6 +2,7 @@
 
 mod advice;
 mod batches;
+mod encoding;
 pub mod evaluate;
 mod feeds;
 pub mod index;
@@ -13,6 +14,7 @@ pub mod suggest;
 mod untagged;
 
 pub use advice::{example_user, first_recommendations};
+pub use encoding::Encoded;
 pub use feeds::prepare_folder;
 pub use index::refresh_index;
 pub use lists::Lists;

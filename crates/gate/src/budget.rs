@@ -52,6 +52,11 @@ impl Budget {
         (self.max_time.is_none() || wait < self.time_left(clock)) && !self.left.borrow().is_nothing()
     }
 
+    /// Whether it was stopped or its time has run out, however many requests are left.
+    pub(crate) fn is_out_of_time(&self, clock: &dyn Clock) -> bool {
+        self.is_stopped() || self.time_left(clock).is_zero()
+    }
+
     fn time_left(&self, clock: &dyn Clock) -> Duration {
         self.max_time.map_or(Duration::MAX, |max_time| max_time.saturating_sub(clock.elapsed()))
     }

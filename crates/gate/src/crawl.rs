@@ -65,6 +65,11 @@ impl Crawl {
         !self.budget.allows(&*self.clock, Duration::ZERO)
     }
 
+    /// Whether work that makes no requests must end too.
+    pub fn is_out_of_time(&self) -> bool {
+        self.budget.is_out_of_time(&*self.clock)
+    }
+
     /// Waits for `span`, or less if the budget ends first.
     pub async fn sleep(&self, span: Duration) {
         self.budget.sleep(&*self.clock, span).await;

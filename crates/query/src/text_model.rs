@@ -1,5 +1,6 @@
 //! The configured sentence model and its file of vectors. Whatever goes wrong with them, ranking goes on by words.
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -55,14 +56,21 @@ impl TextModel {
     }
 
     /// Computes the vectors that the file lacks, in the order given, and adds them to it. `progress` hears how
-    /// many of those are done. `None` if the model has failed.
-    pub fn keep(&self, texts: &[String], mut progress: impl FnMut(usize)) -> Option<Vec<Option<Vector>>> {
+    /// many of those are done, and of how many, and may stop it. `None` if the model has failed.
+    pub fn keep(
+        &self,
+        texts: &[String],
+        mut progress: impl FnMut(usize, usize) -> ControlFlow<()>,
+    ) -> Option<Vec<Option<Vector>>> {
         let mut has_written = false;
-        let vectors =
-            self.open(false, |_| ())?.encode_kept(&self.settings.vectors, &as_strs(texts), |done, _| {
+        let vectors = self.open(false, |_| ())?.encode_kept(
+            &self.settings.vectors,
+            &as_strs(texts),
+            |done, missing| {
                 has_written = true;
-                progress(done);
-            });
+                progress(done, missing)
+            },
+        );
         // `forget` may have cleared the file before these were in it. If that cannot be put right, the file
         // goes, as it can be made again.
         if has_written
@@ -89,7 +97,8 @@ impl TextModel {
         let kept = self.open(false, |_| ())?.kept(&self.settings.vectors, &as_strs(texts));
         let (mut vectors, mut missing) = self.checked(kept)?;
         missing.truncate(ENCODED_AT_ONCE);
-        let encoded = self.keep(&Vec::from_iter(missing.iter().map(|&place| texts[place].clone())), drop)?;
+        let encoded =
+            self.keep(&Vec::from_iter(missing.iter().map(|&place| texts[place].clone())), to_the_end)?;
         missing.into_iter().zip(encoded).for_each(|(place, vector)| vectors[place] = vector);
         Some(vectors)
     }
@@ -116,7 +125,7 @@ impl TextModel {
 
 impl SentenceModel for TextModel {
     fn vectors(&self, texts: &[String], keep: bool) -> Vec<Option<Vec<f32>>> {
-        let vectors = if keep { self.keep(texts, drop) } else { self.encode(texts) };
+        let vectors = if keep { self.keep(texts, to_the_end) } else { self.encode(texts) };
         let widened = |vector: Vector| vector.values().iter().copied().map(f32::from).collect();
         vectors
             .unwrap_or_else(|| vec![None; texts.len()])
@@ -124,6 +133,10 @@ impl SentenceModel for TextModel {
             .map(|vector| vector.map(widened))
             .collect()
     }
+}
+
+fn to_the_end(_done: usize, _missing: usize) -> ControlFlow<()> {
+    ControlFlow::Continue(())
 }
 
 fn as_strs(texts: &[String]) -> Vec<&str> {

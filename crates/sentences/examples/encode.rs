@@ -20,7 +20,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     sentences.encode(&["This loads the network."]).map_err(|error| error.to_string())?;
     let loaded = Instant::now();
     let vectors = match std::env::args().nth(2) {
-        Some(file) => sentences.encode_kept(Path::new(&file), &texts, |_, _| {})?,
+        Some(file) => {
+            sentences.encode_kept(Path::new(&file), &texts, |_, _| std::ops::ControlFlow::Continue(()))?
+        }
         None => sentences.encode(&texts)?,
     };
     let seconds = serde_json::json!({

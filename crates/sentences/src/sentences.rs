@@ -1,6 +1,7 @@
 //! A sentence model, ready to turn texts into vectors.
 
 use std::collections::HashMap;
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -72,7 +73,7 @@ impl Sentences {
     /// order given, committing every few seconds. If `file` cannot be written, nothing is added.
     ///
     /// `progress` gets how many of the missing texts are done, starting with 0, and how many there are.
-    /// It is not called if none is missing.
+    /// It is not called if none is missing. If it breaks, the texts that are still missing get `None`.
     ///
     /// # Errors
     /// As [`encode`](Self::encode), and [`Error::Cache`] if the disk fails or is full.
@@ -80,20 +81,22 @@ impl Sentences {
         &self,
         file: &Path,
         texts: &[&str],
-        mut progress: impl FnMut(usize, usize),
+        mut progress: impl FnMut(usize, usize) -> ControlFlow<()>,
     ) -> Result<Vec<Option<Vector>>, Error> {
         let (cache, Kept { mut vectors, firsts, missing }) = (self.cache(file), self.look_up(file, texts)?);
         let mut done = 0;
         for chunk in missing.chunks(TEXTS_PER_CORE * rayon::current_num_threads()) {
-            if done == 0 {
-                progress(0, missing.len());
+            if done == 0 && progress(0, missing.len()).is_break() {
+                break;
             }
             let chunk_texts: Vec<&str> = chunk.iter().map(|&place| texts[place]).collect();
             let encoded = self.encode(&chunk_texts)?;
             cache.put(&chunk_texts, &encoded)?;
             chunk.iter().zip(encoded).for_each(|(&place, vector)| vectors[place] = vector);
             done += chunk.len();
-            progress(done, missing.len());
+            if progress(done, missing.len()).is_break() {
+                break;
+            }
         }
 
         Ok(with_repeats(vectors, &firsts))

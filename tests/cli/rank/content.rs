@@ -117,3 +117,24 @@ fn without_its_model_it_says_so_and_ranks_by_words() {
         }
     }
 }
+
+#[test]
+fn max_time_stops_the_encoding_of_titles_and_index_finishes_it_with_progress() {
+    let sandbox = community("tiny");
+    let config = sandbox.read("pipeline.toml");
+    std::fs::remove_file(sandbox.path("pipeline.toml")).unwrap();
+    sandbox.ok("init --demo");
+    sandbox.write("pipeline.toml", sandbox.read("pipeline.toml") + "\n" + &config);
+    let posts: String = (0..600).map(|at| format!("zed,http://z.example/{at},kiln {at}\n")).collect();
+    sandbox.write("many.csv", format!("user,link,title\n{posts}"));
+    sandbox.ok("import many.csv --public");
+    let vectors = || {
+        let db = rusqlite::Connection::open(sandbox.path("tagcube-data/vectors.db")).unwrap();
+        db.query_row("SELECT count(*) FROM vectors", [], |row| row.get::<_, u32>(0)).unwrap_or(0)
+    };
+    assert!(sandbox.ok("run --max-time 0s").err.contains("Not all titles are encoded yet"));
+    assert_eq!(vectors(), 0);
+    assert!(sandbox.ok("index").err.contains("Encoding titles: "));
+    assert!(vectors() >= 600);
+    assert!(!sandbox.ok("run --max-time 0s").err.contains("Encoding titles"));
+}

@@ -1,7 +1,7 @@
 //! The file of vectors.
 
 use std::fs;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
@@ -21,7 +21,12 @@ fn new_file() -> (TempDir, PathBuf) {
 /// Checks the answers, and returns how many had to be computed.
 fn computed(model: &Sentences, file: &Path, texts: &[&str]) -> usize {
     let mut computed = 0;
-    let vectors = model.encode_kept(file, texts, |done, _| computed = done).unwrap();
+    let vectors = model
+        .encode_kept(file, texts, |done, _| {
+            computed = done;
+            ControlFlow::Continue(())
+        })
+        .unwrap();
     assert_eq!(vectors, model.encode(texts).unwrap());
     computed
 }
@@ -53,7 +58,10 @@ fn kept_vectors_need_no_network_and_belong_to_one_model() {
     let moved = copy_with(&[]);
     let model = open(moved.path()).unwrap();
     drop(moved);
-    assert_eq!(model.encode_kept(&file, &TEXTS, |_, _| {}).unwrap(), planted().encode(&TEXTS).unwrap());
+    assert_eq!(
+        model.encode_kept(&file, &TEXTS, |_, _| ControlFlow::Continue(())).unwrap(),
+        planted().encode(&TEXTS).unwrap()
+    );
 
     let changed =
         copy_with(&[("model.onnx", &patched("model.onnx", &0.3f32.to_le_bytes(), &0.9f32.to_le_bytes()))]);
@@ -66,16 +74,14 @@ fn an_interruption_keeps_the_first_texts() {
     let (_folder, file) = new_file();
     let texts = many(1200);
     let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
-    let stop = |done, _| {
-        if done > 0 {
-            resume_unwind(Box::new(done));
-        }
+    let mut done = 0;
+    let stop = |so_far, _| {
+        done = so_far;
+        if done > 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
     // Commits are spaced by the number of cores.
     let one_core = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    let stopped =
-        catch_unwind(AssertUnwindSafe(|| one_core.install(|| planted().encode_kept(&file, &texts, stop))));
-    let done = *stopped.unwrap_err().downcast::<usize>().unwrap();
+    one_core.install(|| planted().encode_kept(&file, &texts, stop)).unwrap();
     assert!(done < texts.len());
     assert_eq!(computed(&planted(), &file, &texts[done - 5..done + 2]), 2);
     assert_eq!(computed(&planted(), &file, &texts), texts.len() - done - 2);
@@ -141,7 +147,8 @@ fn retain_leaves_no_byte_of_the_other_texts() {
 
     let texts = many(600);
     let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
-    let vector = planted().encode_kept(&file, &texts, |_, _| {}).unwrap().remove(0).unwrap();
+    let vector =
+        planted().encode_kept(&file, &texts, |_, _| ControlFlow::Continue(())).unwrap().remove(0).unwrap();
     let (gone, kept): (Vec<&str>, Vec<&str>) = texts.iter().partition(|text| text.starts_with("kiln"));
     let mut traces: Vec<Vec<u8>> =
         gone.iter().map(|text| blake3::hash(text.as_bytes()).as_bytes()[..16].into()).collect();
