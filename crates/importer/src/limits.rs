@@ -16,6 +16,9 @@ const TITLE: usize = 16 << 10;
 /// Servers refuse far shorter ones, but drawing tools keep a whole document in the fragment.
 const LINK: usize = 64 << 10;
 
+/// A table's row with the columns that are not used, such as an icon. It must be in memory whole to be split into cells.
+pub const WHOLE_ROW: usize = 64 << 20;
+
 pub const FOLDER_DEPTH: usize = 100;
 
 /// Every bookmark carries its folder's path, so a long one would multiply.

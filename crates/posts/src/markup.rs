@@ -9,6 +9,19 @@ use std::ops::Range;
 
 use crate::reader::{TextError, TextReader};
 
+/// A value that is not used, such as an icon or the copy of an article, is dropped once it is this long.
+const UNUSED_LIMIT: usize = 1 << 20;
+const CDATA: &str = "<![CDATA[";
+
+/// Which names, in lower case, a format reads. The values of all others may be of any length.
+#[derive(Clone, Copy)]
+pub struct UsedNames {
+    /// Whether it reads the attribute of this name.
+    pub attribute: fn(&str) -> bool,
+    /// Whether it reads the text after a start tag of this name.
+    pub element: fn(&str) -> bool,
+}
+
 /// A `<` and all that follows it up to the next tag.
 pub struct Token<'a> {
     /// Where it starts, from 1.
@@ -45,6 +58,7 @@ impl<'a> Token<'a> {
 pub struct Tokens<R> {
     /// The file, which has been read one token ahead.
     pub text: TextReader<R>,
+    used: UsedNames,
     piece: String,
     ahead: String,
     ahead_line: u64,
@@ -54,9 +68,9 @@ pub struct Tokens<R> {
 
 impl<R: Read> Tokens<R> {
     /// Passes over what stands before the first `<`.
-    pub fn new(text: TextReader<R>) -> Result<Self, TextError> {
+    pub fn new(text: TextReader<R>, used: UsedNames) -> Result<Self, TextError> {
         let (piece, ahead, attributes) = Default::default();
-        let mut tokens = Self { text, piece, ahead, ahead_line: 1, has_more: true, attributes };
+        let mut tokens = Self { text, used, piece, ahead, ahead_line: 1, has_more: true, attributes };
         tokens.extend()?;
         tokens.extend()?;
         Ok(tokens)
@@ -79,7 +93,7 @@ impl<R: Read> Tokens<R> {
             (true, true) => self.piece.find('>').map(|at| at + 1),
             (true, false) => self.end_of_tag(name_end)?,
             (false, false) if self.piece.starts_with("<!--") => self.extend_to("-->")?,
-            (false, false) if self.piece.starts_with("<![CDATA[") => self.extend_to("]]>")?,
+            (false, false) if self.piece.starts_with(CDATA) => self.extend_to("]]>")?,
             (false, _) => Some(0),
         };
         let (tag, text) = self.piece.split_at(end.unwrap_or(self.piece.len()));
@@ -90,14 +104,27 @@ impl<R: Read> Tokens<R> {
     /// The text of the XML element whose start tag came last, up to its end tag. Markup in it stays text.
     pub fn content(&mut self, name: &str, after_tag: &str) -> Result<String, TextError> {
         let mut content = unescape(after_tag).0.into_owned();
-        while let Some(token) = self.next(!self.ahead.starts_with("<![CDATA["))? {
+        while let Some(token) = self.next(!self.ahead.starts_with(CDATA))? {
             if token.is_end && token.name == name {
                 break;
             }
-            let literal = token.tag.strip_prefix("<![CDATA[").and_then(|rest| rest.strip_suffix("]]>"));
+            let literal = token.tag.strip_prefix(CDATA).and_then(|rest| rest.strip_suffix("]]>"));
             content.extend([literal.unwrap_or(token.tag), &unescape(token.text).0]);
         }
         Ok(content.replace("\r\n", "\n"))
+    }
+
+    /// As [`Self::content`], for an element that is not used. Its text does not count towards the record's limit.
+    pub fn skip_content(&mut self, name: &str) -> Result<(), TextError> {
+        let mut is_in_cdata = false;
+        while let Some(token) = self.next(true)? {
+            if token.is_end && token.name == name && !is_in_cdata {
+                break;
+            }
+            is_in_cdata = (is_in_cdata || self.piece.starts_with(CDATA)) && !self.piece.contains("]]>");
+            self.text.discount(self.piece.len());
+        }
+        Ok(())
     }
 
     /// Notes the attributes from `at` on, and gives the place after the `>`.
@@ -180,12 +207,49 @@ impl<R: Read> Tokens<R> {
         self.ahead_line = self.text.line();
         if self.has_more {
             bytes.push(b'<');
-            let length = self.text.read_until(b'<', &mut bytes).map_err(|cause| self.text.failure(cause))?;
-            self.has_more = length > 0 && bytes.pop_if(|last| *last == b'<').is_some();
+            self.has_more = self.read_piece(&mut bytes)?;
         }
         self.ahead =
             String::from_utf8(bytes).unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into());
         Ok(has_grown)
+    }
+
+    /// Reads up to the next `<`, and tells whether there is one.
+    fn read_piece(&mut self, bytes: &mut Vec<u8>) -> Result<bool, TextError> {
+        loop {
+            let read = (&mut self.text).take(UNUSED_LIMIT as u64).read_until(b'<', bytes);
+            if read.map_err(|cause| self.text.failure(cause))? == 0 {
+                return Ok(false);
+            } else if bytes.pop_if(|last| *last == b'<').is_some() {
+                return Ok(true);
+            }
+            // The last bytes stay, since they may be the `]]>` that ends the value.
+            let end = bytes.len().saturating_sub("]]>".len());
+            if let Some(start) = self.start_of_unused_value(bytes).filter(|&start| start < end) {
+                self.text.discount(bytes.drain(start..end).len());
+            }
+        }
+    }
+
+    /// If the piece that is being read has stopped inside a value that is not used, where that value starts.
+    fn start_of_unused_value(&self, bytes: &[u8]) -> Option<usize> {
+        let is_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_-:".contains(byte);
+        let opens_unused = |tag: &[u8]| {
+            let name = tag.get(1..=tag.iter().skip(1).take_while(is_name).count()).unwrap_or_default();
+            is_unused(name, self.used.element)
+        };
+        if bytes.starts_with(CDATA.as_bytes()) {
+            return opens_unused(self.piece.as_bytes()).then_some(CDATA.len());
+        }
+        if let Some(end_of_tag) = memchr::memchr(b'>', bytes) {
+            return opens_unused(bytes).then_some(end_of_tag + 1);
+        }
+        let value_after = |quote| {
+            let before = bytes[..memchr::memrchr(quote, bytes)?].strip_suffix(b"=")?;
+            let name = &before[before.len() - before.iter().rev().take_while(is_name).count()..];
+            is_unused(name, self.used.attribute).then_some(before.len() + 2)
+        };
+        value_after(b'"').or_else(|| value_after(b'\''))
     }
 
     fn skip(&self, from: usize, is_skipped: impl Fn(u8) -> bool) -> usize {
@@ -195,6 +259,10 @@ impl<R: Read> Tokens<R> {
     fn word_end(&self, from: usize, stops: &[u8]) -> usize {
         self.skip(from, |byte| !byte.is_ascii_whitespace() && !stops.contains(&byte))
     }
+}
+
+fn is_unused(name: &[u8], is_used: fn(&str) -> bool) -> bool {
+    str::from_utf8(name).is_ok_and(|name| !name.is_empty() && !is_used(&name.to_ascii_lowercase()))
 }
 
 /// As `starts_with`, in either case.

@@ -2,8 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-/// The most text that one record of a file may take. Browsers' inline icons, the largest real case, stay
-/// under a tenth of it.
+/// The most text that one record of a file may take, not counting long fields that are not used.
 pub const RECORD_LIMIT: usize = 8 << 20;
 
 const CHUNK: usize = 1 << 16;
@@ -41,6 +40,11 @@ impl<R: Read> TextReader<R> {
     /// Marks the start of a record, which may be `limit` bytes long.
     pub fn allow(&mut self, limit: usize) {
         (self.record_length, self.limit) = (0, limit);
+    }
+
+    /// Takes bytes that were read and thrown away off the record's length.
+    pub(crate) fn discount(&mut self, length: usize) {
+        self.record_length = self.record_length.saturating_sub(length);
     }
 
     /// The line of the next byte, from 1.

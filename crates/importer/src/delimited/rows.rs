@@ -12,16 +12,23 @@ pub struct Rows<'a> {
     pub row: StringRecord,
     /// Where the row starts.
     pub line: u64,
+    /// The most bytes that a row may take.
+    pub limit: usize,
 }
 
 impl<'a> Rows<'a> {
     pub fn new(text: Text<'a>, syntax: Syntax) -> Self {
-        Self { reader: syntax.reader(QuoteMender::new(text, syntax)), row: StringRecord::new(), line: 0 }
+        Self {
+            reader: syntax.reader(QuoteMender::new(text, syntax)),
+            row: StringRecord::new(),
+            line: 0,
+            limit: RECORD_LIMIT,
+        }
     }
 
     /// Moves to the next row that is not blank, if there is one.
     pub fn advance(&mut self) -> Result<bool, Problem> {
-        self.reader.get_mut().text.allow(RECORD_LIMIT);
+        self.reader.get_mut().text.allow(self.limit);
         while self.reader.read_record(&mut self.row).map_err(|error| self.problem(error))? {
             if !is_blank(&self.row) {
                 self.line = self.reader.get_ref().row_line;

@@ -1,7 +1,7 @@
 //! Delimited text: spreadsheets, Pocket's and Raindrop's exports, and research data.
 
 use csv::StringRecord;
-use tagcube_posts::{from_spreadsheet_cell, parse_time};
+use tagcube_posts::{RECORD_LIMIT, TextError, from_spreadsheet_cell, parse_time};
 
 use crate::collector::Collector;
 use crate::columns::{CSV_HEADER, Columns, Field, Mapping, SUGGESTIONS_HEADER};
@@ -12,7 +12,7 @@ use crate::dialects::{COMMAS, Unflagged};
 use crate::draft::Draft;
 use crate::error::{Problem, excerpt};
 use crate::input::Text;
-use crate::limits::is_rare;
+use crate::limits::{WHOLE_ROW, is_rare};
 use crate::report::Warning;
 
 pub fn read(text: Text, start: &str, out: &mut Collector) -> Result<(), Problem> {
@@ -37,6 +37,9 @@ pub fn read(text: Text, start: &str, out: &mut Collector) -> Result<(), Problem>
     let mut builder = RecordBuilder::new(layout.dialect, out);
 
     let mut rows = Rows::new(text, layout.syntax);
+    if !unused_columns(&layout, time_columns.as_ref()).is_empty() {
+        rows.limit = WHOLE_ROW;
+    }
     for _ in 0..layout.preamble {
         rows.advance()?;
     }
@@ -48,6 +51,7 @@ pub fn read(text: Text, start: &str, out: &mut Collector) -> Result<(), Problem>
             continue;
         }
         check_end(&rows, *width.get_or_insert(rows.row.len()))?;
+        check_length(&rows, &layout.mapping)?;
         all += 1;
         // Its cells have moved, and there is no telling which of them is its privacy flag.
         if layout.header.as_ref().is_some_and(|header| filled_width(&rows.row) > header.len()) {
@@ -99,6 +103,14 @@ fn check_end(rows: &Rows, width: usize) -> Result<(), Problem> {
     if rows.is_unfinished() && cells < width {
         let reason = format!("the file stops after {cells} of {width} cells, so it was cut off");
         return Err(Problem::at(rows.line, reason));
+    }
+    Ok(())
+}
+
+fn check_length(rows: &Rows, mapping: &Mapping) -> Result<(), TextError> {
+    let used = mapping.fields.iter().filter_map(|&(_, at)| rows.row.get(at));
+    if used.map(str::len).sum::<usize>() > RECORD_LIMIT {
+        return Err(TextError::TooLong { limit: RECORD_LIMIT, line: rows.line });
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! XML with an element for each field: XBEL, which floccus, Konqueror and Midori write, and wallabag's export.
 
 use tagcube_posts::RECORD_LIMIT;
-use tagcube_posts::markup::{Tokens, unescape};
+use tagcube_posts::markup::{Tokens, UsedNames, unescape};
 
 use crate::collector::Collector;
 use crate::columns::Field;
@@ -49,9 +49,13 @@ pub const WALLABAG: Schema = Schema {
     parents: &["result", "entry", "tags", "annotations"],
 };
 
+fn is_field(name: &str) -> bool {
+    XBEL.fields.iter().chain(WALLABAG.fields).any(|field| field.1 == name)
+}
+
 pub fn read(text: Text, schema: &Schema, out: &mut Collector) -> Result<(), Problem> {
     let mut builder = RecordBuilder::new(Dialect { format: schema.format, ..EXPORT }, out);
-    let mut tokens = Tokens::new(text)?;
+    let mut tokens = Tokens::new(text, UsedNames { attribute: is_field, element: is_field })?;
     let field = |parent: &str, name: &str| {
         schema.fields.iter().find(|field| (field.0, field.1) == (parent, name)).map(|field| field.2)
     };
@@ -76,6 +80,8 @@ pub fn read(text: Text, schema: &Schema, out: &mut Collector) -> Result<(), Prob
             open.push(name.clone());
             folders.push(String::new());
             check_nesting(open.len(), line)?;
+        } else if opens && wanted.is_none() {
+            tokens.skip_content(&name)?;
         } else if opens {
             let after_tag = token.text.to_owned();
             let content = tokens.content(&name, &after_tag)?;

@@ -25,6 +25,31 @@ fn many_large_records_are_fine() {
 }
 
 #[test]
+fn a_field_that_is_not_used_may_be_longer_than_a_record() {
+    let (icon, article) = ("a".repeat(9 << 20), format!("<p>{}</p>", "é".repeat(500)).repeat(9 << 10));
+    let wallabag = |content: &str| {
+        format!(
+            "<?xml version='1.0'?><result><entry><is_archived>0</is_archived><content><![CDATA[{content}]]></content><url>ONE</url>\
+             <title>Kiln</title></entry><entry><url>TWO</url></entry></result>"
+        )
+    };
+    for pattern in [
+        netscape("<DT><A HREF=\"ONE\" ICON=\"data:,LONG\" ICON_URI='LONG'>Kiln</A>\n<DT><A HREF=\"TWO\">B</A>"),
+        "<posts><post icon='LONG' href='ONE' description='Kiln'/><post href='TWO'/></posts>".into(),
+        "<xbel><bookmark href='ONE'><icon>LONG</icon><title>Kiln</title></bookmark><bookmark href='TWO'/></xbel>".into(),
+        wallabag("LONG"),
+        wallabag("</content>ARTICLE"),
+        r#"[{"url":"ONE","icon":"LONG","title":"Kiln"},{"url":"TWO"}]"#.into(),
+        "url,icon,title\nONE,\"LONG\",Kiln\nTWO,,B\n".into(),
+    ] {
+        let file = pattern.replace("ONE", "http://a.example/").replace("TWO", "http://b.example/");
+        let read = posts(file.replace("LONG", &icon).replace("ARTICLE", &article));
+        assert_eq!((read.len(), &*read[0].link, &*read[0].title), (2, "http://a.example/", "Kiln"), "{pattern}");
+    }
+    assert_refused(format!("url,icon,note\nhttp://a.example/,,{icon}\n"), "longer than the limit of 8 MiB");
+}
+
+#[test]
 fn a_field_past_its_limit_costs_only_itself() {
     let (long, many) = ("é".repeat(1 << 19), "a ".repeat(10_001));
     for pattern in [

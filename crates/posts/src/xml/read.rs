@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::Read;
 
-use crate::markup::{Token, Tokens, unescape};
+use crate::markup::{Token, Tokens, UsedNames, unescape};
 use crate::post::{Record, Site};
 use crate::reader::{RECORD_LIMIT, TextError, TextReader};
 use crate::text::parse_flag;
@@ -12,6 +12,22 @@ use crate::xml::header::{VERSION, XmlHeader, is_forbidden};
 
 /// The format itself has two levels.
 const DEPTH_LIMIT: usize = 64;
+
+/// The attributes that are read and whose values can be long.
+const ATTRIBUTES: [&str; 11] = [
+    "href",
+    "description",
+    "extended",
+    "tag",
+    "tags",
+    "exact_tags",
+    "folder",
+    "user",
+    "user_id",
+    "source",
+    "withdrawn",
+];
+const USED: UsedNames = UsedNames { attribute: |name| ATTRIBUTES.contains(&name), element: |_| false };
 
 /// Why a file is not whole del.icio.us XML.
 #[derive(Debug, thiserror::Error)]
@@ -70,7 +86,7 @@ enum Step {
 impl<R: Read> XmlReader<R> {
     /// Reads as far as the root's attributes.
     pub fn new(text: TextReader<R>) -> Result<Self, XmlError> {
-        let mut reader = Self { tokens: Tokens::new(text)?, depth: 0, elements: Elements::default() };
+        let mut reader = Self { tokens: Tokens::new(text, USED)?, depth: 0, elements: Elements::default() };
         while !reader.elements.has_root {
             reader.step()?;
         }

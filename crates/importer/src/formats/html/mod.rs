@@ -3,7 +3,7 @@
 mod elements;
 
 use htmlize::unescape_attribute;
-use tagcube_posts::markup::{Token, Tokens};
+use tagcube_posts::markup::{Token, Tokens, UsedNames};
 use tagcube_posts::{RECORD_LIMIT, Site, parse_flag};
 
 use self::elements::{Element, Prose};
@@ -18,6 +18,11 @@ use crate::limits::{check_nesting, folder_path};
 use crate::tags::TagLists;
 
 const NETSCAPE: Dialect = Dialect { format: "netscape-html", unflagged: Unflagged::ByOtherFlags, ..EXPORT };
+
+/// The attributes that are read and whose values can be long.
+const ATTRIBUTES: [&str; 6] = ["href", "tags", "description", "data-user", "data-source", "data-tags"];
+/// Any tag may stand in a title or a note, so all text is used.
+const USED: UsedNames = UsedNames { attribute: |name| ATTRIBUTES.contains(&name), element: |_| true };
 
 /// What linkding adds to the tags of a bookmark in its archive.
 const ARCHIVED: [&str; 2] = ["linkding:archived", "linkding:bookmarks.archived"];
@@ -64,7 +69,7 @@ pub fn read(text: Text, dialect: Dialect, out: &mut Collector) -> Result<(), Pro
         prose: None,
         progress: Progress::Preamble,
     };
-    let mut tokens = Tokens::new(text)?;
+    let mut tokens = Tokens::new(text, USED)?;
     while let Some(token) = tokens.next(page.prose.is_some())? {
         page.take(&token)?;
         if page.prose.is_none() {
