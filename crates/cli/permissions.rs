@@ -58,6 +58,29 @@ mod system {
         if is_dedicated && !is_current && data.is_dir() {
             close(data);
         }
+        if let Some(group) = database.filter(|_| is_for_group).map(|database| database.gid()) {
+            let folder = (is_dedicated && !is_current).then_some(data);
+            ours.iter()
+                .map(|entry| entry.as_path())
+                .chain(folder)
+                .for_each(|path| pass_on_group(path, group));
+        }
+    }
+
+    /// Sets the set-group-id bit of shared folders. Without it, every new file, such as a database's log or the next
+    /// index, would belong to the owner's own group, and the group that the folder was shared with could not read it.
+    fn pass_on_group(path: &Path, group: u32) {
+        const SET_GROUP_ID: u32 = 0o2000;
+        if let Ok(found) = fs::metadata(path)
+            && (found.is_dir() && found.mode() & SET_GROUP_ID == 0)
+            && (found.gid() == group && group != rustix::process::getegid().as_raw())
+            && fs::set_permissions(path, Permissions::from_mode(found.mode() | SET_GROUP_ID)).is_ok()
+        {
+            entries(path)
+                .iter()
+                .filter(|entry| !entry.is_symlink())
+                .for_each(|entry| pass_on_group(entry, group));
+        }
     }
 
     /// Gives a new file or folder the permissions that it would have had without [`protect_data`].

@@ -90,7 +90,7 @@ fn write(context: &Context, drafts: &Path) -> anyhow::Result<PathBuf> {
         packer.add("store.db".into(), File::open(copy.store_file())?)?;
     }
     if context.crawl_file().exists() {
-        CrawlDb::open(&context.crawl_file())?.copy_to(&copy.crawl_file())?;
+        CrawlDb::open_existing(&context.crawl_file())?.copy_to(&copy.crawl_file())?;
         if let Some(damage) = CrawlDb::open(&copy.crawl_file())?.damage()? {
             bail!("crawl.db is damaged ({damage})");
         }

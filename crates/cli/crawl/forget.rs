@@ -13,7 +13,10 @@ use crate::crawl::advice;
 /// Asking creates nothing.
 pub fn existing_db(context: &Context) -> anyhow::Result<Option<CrawlDb>> {
     let file = context.crawl_file();
-    file.exists().then(|| CrawlDb::open(&file)).transpose().map_err(|error| advice::on_state(error.into()))
+    file.exists()
+        .then(|| CrawlDb::open_existing(&file))
+        .transpose()
+        .map_err(|error| advice::on_state(error.into()))
 }
 
 /// Every source and name that a crawl has met, imported or not.

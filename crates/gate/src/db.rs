@@ -4,7 +4,8 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use rusqlite::{Connection, Params, Transaction, TransactionBehavior};
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use rusqlite::{Connection, MAIN_DB, OpenFlags, Params, Transaction, TransactionBehavior};
 
 use crate::error::StateError;
 use crate::lock::{locked, wait_for};
@@ -36,6 +37,30 @@ impl CrawlDb {
             return Self::prepare(connection);
         }
         Self::prepare(connection)
+    }
+
+    /// Opens a file that exists. Without the right to write, it can still be read.
+    pub fn open_existing(path: &Path) -> Result<Self, StateError> {
+        let mut connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+        if !connection.is_readonly(MAIN_DB)? {
+            return Self::open(path);
+        }
+        // A reader cannot create the write-ahead log. Where there is none, nobody is writing, and it needs none.
+        if !path.with_extension("db-wal").exists() {
+            let escaped = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+            let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+            connection = Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)?;
+        }
+        connection.busy_timeout(BUSY_TIMEOUT)?;
+        let db = Self(Arc::new(Mutex::new(connection)));
+        if version(&locked(&db.0))? == VERSION {
+            return Ok(db);
+        }
+        // An older file is upgraded in a temporary copy, which the connection can go on reading once it is deleted.
+        let folder = tempfile::tempdir().map_err(StateError::at(&std::env::temp_dir()))?;
+        let copy = folder.path().join("crawl.db");
+        db.copy_to(&copy)?;
+        Self::prepare(Connection::open(copy)?)
     }
 
     pub(crate) fn in_memory() -> Result<Self, StateError> {

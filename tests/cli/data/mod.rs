@@ -8,6 +8,7 @@ mod import;
 mod permissions;
 mod privacy;
 mod profiles;
+mod read_only;
 mod versions;
 mod visibility;
 
