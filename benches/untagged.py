@@ -5,9 +5,10 @@ usage: untagged.py measure TAGCUBE DATA_DIR [--check]
 
 `measure` hides the tags of each person's latest fifth. `fit` drops that fifth, hides the one before it, and
 prints the weights for untagged/signals.rs in the recommender. TAG_SIGNALS is built by `cargo build --release
---example tag_signals`. In both, a second store hides all the tags of every fourth person.
+--example tag_signals`. In both, a second store hides all the tags of every fourth person. `measure` also tries a store in
+which those people's earlier posts are private, as a reader's own are.
 
---check  leaves out those, and fails under the floors
+--check  uses only the first store, and fails under the floors or if the scores claim too much
 """
 
 import io
@@ -27,6 +28,8 @@ LEAST_POSTS = 20
 MOST_PEOPLE = 200
 # The share of first suggestions that are right, and of posts that get one.
 FLOORS = {"exports": (0.6, 0.3), "lobsters": (0.6, 0.3), "bibsonomy": (0.6, 0.3)}
+# How far the mean score may lie above the share that is right.
+MOST_OVERCLAIM = 0.08
 
 
 def load(data: Path, name: str) -> pd.DataFrame:
@@ -54,14 +57,15 @@ def key(tag: str) -> str:
 
 @contextmanager
 def hiding(
-    binary: str, posts: pd.DataFrame, is_new: bool
+    binary: str, posts: pd.DataFrame, earlier: str
 ) -> Iterator[tuple[str, dict[tuple[str, str], set[str]]]]:
     """A data folder in which some people's posts are private, and the tags that are hidden there."""
-    is_asked = is_latest(posts)
-    people = sorted(set(posts.user[is_asked]))[:: 4 if is_new else 1][:MOST_PEOPLE]
+    is_asked, is_new = is_latest(posts), earlier == "none"
+    people = sorted(set(posts.user[is_asked]))[:: 1 if earlier == "public" else 4][:MOST_PEOPLE]
     is_asked &= posts.user.isin(people)
     is_hidden = posts.user.isin(people) if is_new else is_asked
-    table = posts.assign(tags=posts.tags.mask(is_hidden, ""), private=is_hidden)
+    is_private = is_asked if earlier == "public" else posts.user.isin(people)
+    table = posts.assign(tags=posts.tags.mask(is_hidden, ""), private=is_private)
     with tempfile.TemporaryDirectory() as data:
         command = [binary, "import", "-", "--tag-separator", ",", "--data", data, "--quiet"]
         subprocess.run(
@@ -72,10 +76,10 @@ def hiding(
         yield data, dict(zip(zip(asked.user, asked.link, strict=True), tags, strict=True))
 
 
-def measure(binary: str, posts: pd.DataFrame, is_new: bool) -> tuple[int, float, float, float]:
+def measure(binary: str, posts: pd.DataFrame, earlier: str) -> tuple[int, float, float, float]:
     """The posts asked about, the share with a suggestion, and how right and how sure the first ones are."""
     firsts = []
-    with hiding(binary, posts, is_new) as (data, hidden):
+    with hiding(binary, posts, earlier) as (data, hidden):
         for user in sorted({user for user, _ in hidden}):
             command = [binary, "suggest-tags", "--untagged", "--user", user, "-n", "1", "--format", "json"]
             rows = json.loads(subprocess.check_output([*command, "--data", data, "--quiet"]))
@@ -90,8 +94,8 @@ def fit(binary: str, data: Path, tag_signals: str) -> None:
     rows, labels, weights = [], [], []
     for name in FLOORS:
         posts = load(data, name)
-        for is_new in (False, True):
-            with hiding(binary, posts[~is_latest(posts)], is_new) as (folder, hidden):
+        for earlier in ("public", "none"):
+            with hiding(binary, posts[~is_latest(posts)], earlier) as (folder, hidden):
                 names, *lines = map(
                     json.loads, io.BytesIO(subprocess.check_output([tag_signals, f"{folder}/store.db"]))
                 )
@@ -99,7 +103,7 @@ def fit(binary: str, data: Path, tag_signals: str) -> None:
                 if (user, link) in hidden:
                     rows.append(signals)
                     labels.append(key(tag) in hidden[user, link])
-                    weights.append((250 if is_new else 1000) / len(hidden))
+                    weights.append((250 if earlier == "none" else 1000) / len(hidden))
     model = LogisticRegression(C=3, fit_intercept=False, max_iter=2000).fit(rows, labels, weights)
     for signal, weight in zip(names, model.coef_[0], strict=True):
         print(f'    ("{signal}", {weight:.2f}),')
@@ -113,14 +117,14 @@ def main(task: str, binary: str, data: str, option: str = "") -> None:
         "|---|---|--:|--:|--:|--:|"
     )
     for name, floors in FLOORS.items():
-        for is_new in (False,) if option == "--check" else (False, True):
-            posts, spoken, right, claimed = measure(binary, load(Path(data), name), is_new)
-            earlier = "none" if is_new else "known"
-            print(
-                f"| {name} | {earlier} | {posts:,} | {spoken:.0%} | {right:.0%} | {claimed:.2f} |", flush=True
-            )
+        for earlier in ("public",) if option == "--check" else ("public", "private", "none"):
+            posts, spoken, right, claimed = measure(binary, load(Path(data), name), earlier)
+            figures = f"{right:.0%} | {claimed:.2f}" if spoken else "- | -"
+            print(f"| {name} | {earlier} | {posts:,} | {spoken:.0%} | {figures} |", flush=True)
             if option == "--check" and not (right >= floors[0] and spoken >= floors[1]):
                 sys.exit(f"{name} is under its floors, {floors}")
+            if option == "--check" and claimed > right + MOST_OVERCLAIM:
+                sys.exit(f"the scores on {name} claim too much")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ use crate::ui::count;
 
 #[derive(clap::Args)]
 pub struct UntaggedArgs {
-    /// For each of your posts that has no tag, where a tag is likely to be right. The score is that chance
+    /// For each of your posts that has no tag, where a tag is likely to be right. The score is that chance, measured on your tagged posts
     #[arg(long, group = "many", conflicts_with_all = ["user", "link", "title", "ranker"])]
     pub untagged: bool,
     /// With --untagged: for this user's posts [default: me]
@@ -44,6 +44,11 @@ impl UntaggedArgs {
         let note = match (untagged, posts.len()) {
             (0, _) => format!("{} has no post without a tag.", user.name),
             (_, sure) if sure == untagged => format!("Tags for all {}.", count(untagged, "untagged post")),
+            (_, 0) => format!(
+                "No tags for {}: your tagged posts give no evidence that a suggestion would be right. Tag some more \
+                 by hand, or list unchecked guesses with --min-score 0.",
+                count(untagged, "untagged post")
+            ),
             (_, sure) => format!(
                 "Tags for {sure} of {}. For the others, none is likely enough; a lower --min-score guesses more.",
                 count(untagged, "untagged post")

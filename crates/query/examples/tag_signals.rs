@@ -6,8 +6,8 @@ use std::error::Error;
 use std::io::Write;
 
 use serde_json::json;
-use tagcube_recommender::untagged::{PersonalTagger, SIGNALS};
-use tagcube_recommender::{Index, Settings, Suggester};
+use tagcube_recommender::untagged::{SIGNALS, TagScorer};
+use tagcube_recommender::{Index, Profile, Settings, Suggester};
 use tagcube_store::Store;
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -19,7 +19,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     writeln!(out, "{}", json!(SIGNALS.map(|(name, _)| name)))?;
     for account in snapshot.accounts()? {
         let posts = snapshot.own_posts(account.id)?;
-        let tagger = PersonalTagger::new(&Vec::from_iter(&posts), &others);
+        let tagger = TagScorer::new(&Vec::from_iter(&posts), &Profile::default(), &others);
         for post in posts.iter().filter(|post| post.tags.is_empty()) {
             for (tag, signals) in tagger.signals(&account.source, post) {
                 writeln!(out, "{}", json!([account.name, post.link, tag, signals]))?;

@@ -66,7 +66,7 @@ fn importing_the_suggestions_adds_their_tags_and_changes_nothing_else() {
 }
 
 #[test]
-fn a_browser_s_folders_are_its_owner_s_tags() {
+fn a_browser_s_folders_are_only_guesses_since_no_tagged_post_confirms_them() {
     let sandbox = Sandbox::new();
     let folder = |name: &str, site: &str, title: &str| {
         let links: String = (0..8)
@@ -83,11 +83,37 @@ fn a_browser_s_folders_are_its_owner_s_tags() {
     let body = folders.map(|(name, site, title)| folder(name, site, title)).concat();
     sandbox.write("b.html", format!("<!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DL><p>\n{body}{loose}</DL>"));
     sandbox.ok("import b.html");
-    let rows = sandbox.rows("suggest-tags --untagged");
+    let said = sandbox.ok("suggest-tags --untagged");
+    assert!(said.out.is_empty() && said.err.contains("no evidence"), "{said:?}");
+    let rows = sandbox.rows("suggest-tags --untagged --min-score 0 -n 1");
+    assert!(rows.iter().all(|row| row["score"] == 0.0));
     let tagged = |site: &str, tag: &str| {
         rows.iter().filter(|row| row["link"].as_str().unwrap().contains(site) && row["tag"] == tag).count()
     };
-    assert_eq!((tagged("food", "recipes"), tagged("sea", "sailing"), rows.len()), (9, 8, 17));
+    assert_eq!((tagged("food", "recipes"), tagged("sea", "sailing")), (9, 8));
+}
+
+#[test]
+fn the_score_is_how_often_such_a_suggestion_fits_the_person_s_tagged_posts() {
+    // Everything speaks for `pottery`, which the person gives to so many of ten such posts.
+    for (of_ten, flag) in [(3, "--private"), (8, "--private"), (3, "--public")] {
+        let (sandbox, mut table) = (Sandbox::new(), "link,title,tags,folder,time\n".to_owned());
+        for at in 0..=200 {
+            let tag = match at {
+                200 => String::new(),
+                _ if at * 7 % 10 < of_ten => "pottery".into(),
+                _ => format!("once{at}"),
+            };
+            writeln!(table, "http://clay.example/{at},Pottery kiln,{tag},Pottery,{}", 1_200_000_000 + at)
+                .unwrap();
+        }
+        sandbox.write("mine.csv", table);
+        sandbox.ok(&format!("import mine.csv {flag}"));
+        let row = &sandbox.rows("suggest-tags --untagged --min-score 0 -n 1")[0];
+        let error = row["score"].as_f64().unwrap() - f64::from(of_ten) / 10.0;
+        assert!(row["tag"] == "pottery" && error.abs() < 0.1, "{of_ten} {flag}: {row}");
+        assert_eq!(sandbox.rows("suggest-tags --untagged").len(), usize::from(of_ten > 5));
+    }
 }
 
 #[test]

@@ -34,7 +34,8 @@ impl View {
     /// Up to `n` likely tags for each untagged post that the viewer may see, newest first. Many get none.
     pub fn untagged(&self, user: &User, n: usize, least_chance: f32) -> Result<Vec<Vec<TagForPost>>, Error> {
         let (mut posts, others) = (self.posts_with_accounts(user)?, self.dataset.suggester(None)?);
-        let tagger = PersonalTagger::new(&Vec::from_iter(posts.iter().map(|(_, post)| post)), &others);
+        let with_sources = Vec::from_iter(posts.iter().map(|(account, post)| (&*account.source, post)));
+        let tagger = PersonalTagger::new(&with_sources, &user.profile, &others);
         posts.retain(|(_, post)| post.tags.is_empty());
         posts.sort_by_key(|(_, post)| Reverse(post.time));
         let with_tags = |(Account { source, name, .. }, post): (Account, Post)| {

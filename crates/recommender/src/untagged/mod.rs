@@ -3,93 +3,69 @@
 //! The rankers order a cube's tags and always fill their list. This also knows the tags that only one person's private
 //! posts have, and its scores can be held against a threshold.
 
+mod calibration;
 mod history;
+mod scorer;
 mod signals;
 
-use foldhash::HashMap;
-use tagcube_posts::Post;
+use foldhash::HashSet;
+use rayon::prelude::*;
+use tagcube_posts::{Post, tag_key};
 
-use self::history::{History, OwnTag};
+use self::calibration::{Calibration, Trial};
+pub use self::scorer::TagScorer;
 pub use self::signals::SIGNALS;
-use self::signals::{Evidence, Signals, chance};
-use crate::cube::TagId;
 use crate::profile::Profile;
-use crate::subject::Subject;
 use crate::suggest::Suggester;
 
-/// How many of the tags that others would give are considered.
-const FROM_OTHERS: usize = 10;
-/// What is assumed of a tag before any title has named it: that it is then meant this often, in one such post.
-const USUALLY_MEANT: f64 = 0.5;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Candidate {
-    Own(OwnTag),
-    Others(TagId),
-}
+/// The person's tagged posts are cut by time into this many parts. Each but the first is predicted from those before.
+const PARTS: usize = 5;
+/// At most so many posts of a part are tried, each with its best few tags.
+const POSTS_TRIED: usize = 250;
+const TAGS_TRIED: usize = 3;
 
 /// One person's way of tagging, ready for any of their posts, from many threads.
 pub struct PersonalTagger<'a> {
-    history: History,
-    others: &'a Suggester,
+    scorer: TagScorer<'a>,
+    calibration: Calibration,
 }
 
 impl<'a> PersonalTagger<'a> {
-    /// `posts` are all of the person's, and `others` is `blend`.
-    pub fn new(posts: &[&Post], others: &'a Suggester) -> Self {
-        Self { history: History::new(posts), others }
+    /// `posts` are all of the person's, each with its source. The rest is as for [`TagScorer::new`].
+    pub fn new(posts: &[(&str, &Post)], profile: &Profile, others: &'a Suggester) -> Self {
+        let scorer = TagScorer::new(&Vec::from_iter(posts.iter().map(|&(_, post)| post)), profile, others);
+        Self { scorer, calibration: Calibration::fit(trials(posts, profile, others)) }
     }
 
-    /// Tags with their chances, the likeliest first. `source` matters only to a plain id.
+    /// Tags with their chances, the likeliest first. All are 0 for someone with no tagged posts to check them on.
+    /// `source` matters only to a plain id.
     pub fn suggest(&self, source: &str, post: &Post) -> Vec<(&str, f32)> {
-        let mut tags =
-            Vec::from_iter(self.signals(source, post).map(|(tag, signals)| (tag, chance(&signals) as f32)));
-        tags.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(b.0)));
-        tags
+        let scores = self.scorer.scores(source, post).into_iter();
+        scores.map(|(tag, score)| (tag, self.calibration.chance(score) as f32)).collect()
     }
+}
 
-    /// Every tag that is considered, with its [`SIGNALS`].
-    pub fn signals(&self, source: &str, post: &Post) -> impl Iterator<Item = (&str, Signals)> {
-        let (history, cube) = (&self.history, &self.others.cube);
-        let mut found = HashMap::<Candidate, Evidence>::default();
-        let mut note = |shares: &mut dyn Iterator<Item = (OwnTag, f64)>, set: fn(&mut Evidence, f64)| {
-            shares.for_each(|(tag, share)| set(found.entry(Candidate::Own(tag)).or_default(), share));
-        };
-        note(&mut history.on_alike(post).into_iter(), |of, share| of.on_alike = share);
-        note(&mut history.on_site(post).into_iter(), |of, share| of.on_site = share);
-        note(&mut history.on_nearby(post).into_iter(), |of, share| of.on_nearby = share);
-        note(&mut history.on_each_word(post), |of, share| {
-            (of.on_best_word, of.on_all_words) =
-                (of.on_best_word.max(share), of.on_all_words + share * share);
-        });
-        let when_named = |tag: OwnTag| {
-            let (mentions, meant) = history.tags[tag as usize].mentions;
-            (tag, (f64::from(meant) + USUALLY_MEANT) / f64::from(mentions + 1))
-        };
-        note(&mut history.named_in(post).into_iter().map(when_named), |of, rate| of.when_named = Some(rate));
-
-        let subject = Subject::new(cube, source, post);
-        let tagged = Vec::from_iter(
-            subject.link.iter().flat_map(|&link| cube.posts_on(link)).filter(|post| !post.tags.is_empty()),
-        );
-        for (tag, score) in self.others.suggest(&Profile::default(), &subject, FROM_OTHERS) {
-            if score > 0.0 {
-                let of = found
-                    .entry(history.tag(cube.name(tag)).map_or(Candidate::Others(tag), Candidate::Own))
-                    .or_default();
-                let givers = tagged.iter().filter(|post| post.tags.binary_search(&tag).is_ok()).count();
-                (of.from_others, of.on_link) = (score.into(), givers as f64 / (tagged.len() + 1) as f64);
-            }
+/// How the scorer does on the person's tagged posts, with the tags of each part and of all later ones hidden. Hiding
+/// single posts would flatter it, since posts that were saved together have the same tags.
+fn trials(posts: &[(&str, &Post)], profile: &Profile, others: &Suggester) -> Vec<Trial> {
+    let (mut tagged, untagged): (Vec<_>, Vec<_>) =
+        posts.iter().copied().partition(|(_, post)| !post.tags.is_empty());
+    tagged.sort_by_key(|(_, post)| post.time);
+    let hidden = Vec::from_iter(tagged.iter().map(|&(_, post)| Post { tags: Vec::new(), ..post.clone() }));
+    let try_part = |part: usize| {
+        let (start, end) = (tagged.len() * part / PARTS, tagged.len() * (part + 1) / PARTS);
+        let known = tagged[..start].iter().chain(&untagged).map(|&(_, post)| post);
+        let scorer = TagScorer::new(&Vec::from_iter(known.chain(&hidden[start..])), profile, others);
+        let mut trials = Vec::new();
+        for at in (start..end).step_by((end - start).div_ceil(POSTS_TRIED).max(1)) {
+            let (source, post) = tagged[at];
+            let given: HashSet<_> = post.tags.iter().map(|tag| tag_key(tag, true)).collect();
+            let best = scorer.scores(source, &hidden[at]).into_iter().take(TAGS_TRIED);
+            trials.extend(
+                best.map(|(tag, score)| Trial { score, is_right: given.contains(&tag_key(tag, true)) }),
+            );
         }
-        found.into_iter().map(move |(candidate, evidence)| {
-            let (tag, posts) = match candidate {
-                Candidate::Own(tag) => {
-                    (&*history.tags[tag as usize].spelling, history.tags[tag as usize].posts)
-                }
-                Candidate::Others(tag) => (cube.name(tag), 0),
-            };
-            let on_all = f64::from(posts) / (history.post_count() + 1) as f64;
-            (tag, Evidence { on_all, ..evidence }.signals(history.post_count()))
-        })
-    }
+        trials
+    };
+    (1..PARTS).into_par_iter().flat_map_iter(try_part).collect()
 }

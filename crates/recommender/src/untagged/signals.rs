@@ -1,4 +1,4 @@
-//! What speaks for a tag on an untagged post, and the chance that follows from it.
+//! What speaks for a tag on an untagged post, and the score that follows from it.
 
 /// Nothing is known of a tag that has the default.
 #[derive(Clone, Copy, Default)]
@@ -71,7 +71,7 @@ impl Evidence {
     }
 }
 
-pub(super) fn chance(signals: &Signals) -> f64 {
+pub(super) fn score(signals: &Signals) -> f64 {
     let logit: f64 = signals.iter().zip(SIGNALS).map(|(signal, (_, weight))| signal * weight).sum();
     (1.0 + (-logit).exp()).recip()
 }
