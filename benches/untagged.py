@@ -5,8 +5,8 @@ usage: untagged.py measure TAGCUBE DATA_DIR [--check]
 
 `measure` hides the tags of each person's latest fifth. `fit` drops that fifth, hides the one before it, and
 prints the weights for untagged/signals.rs in the recommender. TAG_SIGNALS is built by `cargo build --release
---example tag_signals`. In both, a second store hides all the tags of every fourth person. `measure` also tries a store in
-which those people's earlier posts are private, as a reader's own are.
+--example tag_signals`. In both, a second store hides all the tags of every fourth person. `measure` also
+tries a store in which those people's earlier posts are private, as a reader's own are.
 
 --check  uses only the first store, and fails under the floors or if the scores claim too much
 """
