@@ -13,7 +13,7 @@ use tagcube_store::{ME, split_name};
 use crate::config::Config;
 use crate::exit::TryLater;
 use crate::output::Format;
-use crate::permissions::protect_data;
+use crate::permissions::{declare_output_public, protect_data};
 use crate::ui::Ui;
 use crate::{locks, swap};
 
@@ -109,6 +109,14 @@ impl Context {
             TryLater(format!("a {job} is already running on {folder}; `tagcube status` shows how far it is"))
         };
         Ok(stage.lock(&self.data, &Vec::from_iter(names))?.ok_or_else(busy)?)
+    }
+
+    /// Declares that the command's output comes from the index or the visible posts alone. Other accounts may then
+    /// read its files, unless --include-private has put private posts among those.
+    pub fn share_output(&self) {
+        if !self.config.cube.include_private {
+            declare_output_public();
+        }
     }
 
     /// The name and source of the account that is typed, or else of the first of `me`. It need not exist yet.

@@ -1,13 +1,14 @@
-//! The data folder is its owner's alone, while files named with `-o` get the permissions that any new file would.
+//! The data folder is its owner's alone, and so is every file named with `-o` unless its command declares that the
+//! output holds nothing private.
 //!
 //! The process's umask does the first. No stage can then forget to, and no file is open to others even briefly.
 
 use std::io;
 use std::path::Path;
 
-pub use self::system::{close_to_everyone, protect_data, share_output};
+pub use self::system::{close_to_everyone, declare_output_public, protect_data, set_output_permissions};
 
-/// Makes a folder for output, and those above it, with the usual permissions.
+/// Makes a folder for output, and those above it.
 pub fn create_output_folder(folder: &Path) -> io::Result<()> {
     let missing: Vec<&Path> =
         folder.ancestors().take_while(|path| !path.as_os_str().is_empty() && !path.exists()).collect();
@@ -15,7 +16,7 @@ pub fn create_output_folder(folder: &Path) -> io::Result<()> {
         // `a/..` exists once `a` does.
         if !path.exists() {
             std::fs::create_dir_all(path)?;
-            share_output(path);
+            set_output_permissions(path, None);
         }
     }
     std::fs::create_dir_all(folder)
@@ -23,20 +24,29 @@ pub fn create_output_folder(folder: &Path) -> io::Result<()> {
 
 #[cfg(unix)]
 mod system {
-    use std::fs::{self, Permissions};
+    use std::fs::{self, Metadata, Permissions};
     use std::os::unix::fs::{MetadataExt, PermissionsExt};
     use std::path::{Path, PathBuf};
     use std::sync::OnceLock;
+    use std::sync::atomic::{AtomicBool, Ordering};
 
     use rustix::fs::Mode;
     use rustix::process::umask;
 
-    const DATABASES: [&str; 3] = ["store.db", "crawl.db", "vectors.db"];
+    const DATABASES: [&str; 4] = ["store.db", "crawl.db", "vectors.db", "sessions.db"];
     const OTHER_ENTRIES: [&str; 6] = ["import.lock", "index", "locks", "profiles", "recordings", "replaced"];
     const OTHERS: u32 = 0o007;
 
     /// The umask that the process started with.
     static USUAL_MASK: OnceLock<u32> = OnceLock::new();
+
+    /// Like the umask, it holds for the whole process, which runs one command.
+    static IS_OUTPUT_PUBLIC: AtomicBool = AtomicBool::new(false);
+
+    /// Gives the output that is written from now on the permissions that any new file would get.
+    pub fn declare_output_public() {
+        IS_OUTPUT_PUBLIC.store(true, Ordering::Relaxed);
+    }
 
     /// Makes all that this process creates owner-only, and takes the access of "others" from what is in `data`.
     pub fn protect_data(data: &Path) {
@@ -83,13 +93,24 @@ mod system {
         }
     }
 
-    /// Gives a new file or folder the permissions that it would have had without [`protect_data`].
-    pub fn share_output(path: &Path) {
-        if let (Some(mask), Ok(found)) = (USUAL_MASK.get(), fs::metadata(path)) {
-            let mode = found.mode() | if found.is_dir() { 0o777 } else { 0o666 } & !mask;
-            // Some file systems have no permissions to set.
-            let _ = fs::set_permissions(path, Permissions::from_mode(mode));
-        }
+    /// Sets the permissions of a new file or folder of output, which may be about to replace an `old` file.
+    ///
+    /// The old file's permissions and group are kept, so that someone can let a web server's group read a private
+    /// feed. But private output never inherits them from a file that everyone could use.
+    pub fn set_output_permissions(path: &Path, old: Option<&Metadata>) {
+        let is_public = IS_OUTPUT_PUBLIC.load(Ordering::Relaxed);
+        let mode = match (old, USUAL_MASK.get()) {
+            (Some(old), _) if is_public || old.mode() & OTHERS == 0 => {
+                let has_group = std::os::unix::fs::chown(path, None, Some(old.gid())).is_ok();
+                if has_group || is_public { old.mode() } else { old.mode() & 0o700 }
+            }
+            (None, Some(mask)) if is_public => (if path.is_dir() { 0o777 } else { 0o666 }) & !mask,
+            _ => return close_to_everyone(path),
+        };
+        // A new folder may have inherited the set-group-ID bit, which must stay.
+        let inherited = fs::metadata(path).map_or(0, |found| found.mode() & !0o777);
+        // Some file systems have no permissions to set.
+        let _ = fs::set_permissions(path, Permissions::from_mode(inherited | mode));
     }
 
     /// Leaves a file or folder to its owner, also where the data folder is open to a group.
@@ -130,7 +151,9 @@ mod system {
 
     pub fn protect_data(_: &Path) {}
 
-    pub fn share_output(_: &Path) {}
+    pub fn declare_output_public() {}
+
+    pub fn set_output_permissions(_: &Path, _: Option<&std::fs::Metadata>) {}
 
     pub fn close_to_everyone(_: &Path) {}
 }

@@ -65,6 +65,7 @@ impl Export {
         let accounts = self.select(context, &snapshot)?;
         let options = self.options(context, &snapshot)?;
 
+        context.share_output();
         let mut sink = Sink::open(self.output.as_deref())?;
         if self.to == To::Parquet && sink.terminal_width().is_some() {
             Err(Usage("Parquet is not text; name a file with -o".into()))?;

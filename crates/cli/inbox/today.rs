@@ -44,6 +44,9 @@ pub struct Today {
 
 impl Today {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        if self.all {
+            context.share_output();
+        }
         if self.all && context.format == Format::Atom {
             prepare_folder(context, self.output.as_deref())?;
         }

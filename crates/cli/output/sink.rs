@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 
 use super::terminal::printable_lines;
 use crate::exit::Usage;
-use crate::permissions::share_output;
+use crate::permissions::set_output_permissions;
 
 /// Files and pipes get the text exactly. A terminal is kept from strangers' control characters, for which
 /// each write must hold whole characters.
@@ -86,13 +86,8 @@ impl Target {
         }
         // Following a symbolic link replaces the file it names, and keeps the link.
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        // Opened as any new file is, since a temporary file's own mode would hide a feed from its server.
-        let create = |name: &Path| File::options().write(true).create_new(true).open(name);
-        let file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
-        match old {
-            Some(old) => file.as_file().set_permissions(old.permissions())?,
-            None => share_output(file.path()),
-        }
+        let file = NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+        set_output_permissions(file.path(), old.as_ref());
         Ok(Self::Replace(file, path))
     }
 

@@ -60,6 +60,9 @@ pub struct RecommendArgs {
 
 impl RecommendArgs {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        if self.all {
+            context.share_output();
+        }
         if self.all && context.format == Format::Atom && !self.sets {
             prepare_folder(context, self.output.as_deref())?;
         }
@@ -75,6 +78,9 @@ impl RecommendArgs {
             Some(file) => Some(view.owner_of(self.read.read(context, file)?)?),
             None => Some(question.user(view)?),
         };
+        if self.like.is_none() && user.as_ref().is_some_and(|user| !user.has_private_data) {
+            context.share_output();
+        }
         let ranker = question.ranker.as_ref().map(ToString::to_string).unwrap_or_default();
         let spinner = ui.spinner(&format!("preparing {ranker}"));
         let ranking = question.prepare(view)?;

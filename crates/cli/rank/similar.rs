@@ -35,8 +35,11 @@ impl SimilarArgs {
     }
 
     fn answer(&self, context: &Context, view: &View) -> anyhow::Result<()> {
-        let mut report = Report::of::<SimilarRow>(context.format, self.output.as_deref())?;
         let Comparison { subjects, rows, user } = self.question.prepare(view)?;
+        if user.as_ref().is_none_or(|user| !user.has_private_data) {
+            context.share_output();
+        }
+        let mut report = Report::of::<SimilarRow>(context.format, self.output.as_deref())?;
         in_order(
             subjects,
             ROWS_PER_PIECE.div_ceil(self.question.n.0),

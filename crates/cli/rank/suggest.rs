@@ -48,7 +48,6 @@ impl SuggestArgs {
     }
 
     fn answer(&self, context: &Context, view: &View) -> anyhow::Result<()> {
-        let mut report = Report::of::<Suggested>(context.format, self.output.as_deref())?;
         let user = self.question.user.as_deref().map(|typed| match view.user(typed) {
             Err(error @ Error::Unknown(..)) => {
                 context.ui.warn(format!("{error}. These are the tags for a newcomer"));
@@ -57,6 +56,10 @@ impl SuggestArgs {
             found => found,
         });
         let user = user.transpose()?;
+        if user.as_ref().is_some_and(|user| !user.has_private_data) {
+            context.share_output();
+        }
+        let mut report = Report::of::<Suggested>(context.format, self.output.as_deref())?;
         if let Some(user) = &user {
             report.append(context.format.encode([self.question.answer_for(view, user)?])?)?;
         } else if let Some(file) = &self.batch {

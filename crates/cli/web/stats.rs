@@ -33,6 +33,7 @@ impl StatsArgs {
         let view = filled(context, any_view(context)?)?;
         let stats = Statistics {}.answer(&view)?;
         if let Some(file) = &self.html {
+            context.share_output();
             write_document(Some(file), tagcube_web::stats_page(stats))?;
         }
         if self.html.as_deref() != Some(Path::new("-")) {

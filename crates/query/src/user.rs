@@ -29,6 +29,8 @@ pub struct User<'a> {
     pub(crate) is_own: bool,
     /// As private as those are.
     pub(crate) feedback: Option<Arc<Feedback>>,
+    /// Whether private posts or feedback from the store have a part in answers about them.
+    pub has_private_data: bool,
 }
 
 impl<'a> User<'a> {
@@ -38,7 +40,13 @@ impl<'a> User<'a> {
     }
 
     fn new(name: &'a str, profile: Profile) -> Self {
-        Self { name: name.into(), profile: Arc::new(profile), is_own: false, feedback: None }
+        Self {
+            name: name.into(),
+            profile: Arc::new(profile),
+            is_own: false,
+            feedback: None,
+            has_private_data: false,
+        }
     }
 }
 
@@ -77,7 +85,18 @@ impl View {
             let make = || Profile::of_owner(cube, is_current, people, person, self.now);
             let profile = self.dataset.prepared.own_profiles.get_or_make(key, make)?;
             let feedback = Some(self.feedback(people.snapshot(), person)?);
-            Ok(Some(User { name: person.name.clone().into(), profile, is_own: true, feedback }))
+            let stored = people.snapshot().feedback(person)?;
+            let mut has_private_data = !stored.dismissals.is_empty() || !stored.mutes.is_empty();
+            for account in &person.accounts {
+                has_private_data |= people.snapshot().private_posts_of(account.id)? > 0;
+            }
+            Ok(Some(User {
+                name: person.name.clone().into(),
+                profile,
+                is_own: true,
+                feedback,
+                has_private_data,
+            }))
         };
         match self.dataset.folder.read_near(typed, find)?.flatten() {
             Some(user) => Ok(user),

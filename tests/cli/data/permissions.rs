@@ -74,11 +74,61 @@ fn a_folder_with_other_uses_keeps_its_permissions() {
 }
 
 #[test]
-fn output_has_the_permissions_of_any_new_file() {
+fn public_output_has_the_permissions_of_any_new_file() {
     let sandbox = Sandbox::new();
     sandbox.write("usual/posts.csv", POSTS);
     sandbox.ok("import usual/posts.csv");
     sandbox.ok("recommend --all --format atom -o site/feeds");
     let usual = ["usual", "usual", "usual/posts.csv"].map(|name| mode(sandbox.path(name)));
     assert_eq!(["site", "site/feeds", "site/feeds/ann.xml"].map(|name| mode(sandbox.path(name))), usual);
+    for (at, command) in [
+        "export --to csv -o",
+        "recommend ann -o",
+        "similar user ann -o",
+        "suggest-tags ann http://b.example/ -o",
+        "today --all -o",
+        "stats --html",
+    ]
+    .iter()
+    .enumerate()
+    {
+        sandbox.ok(&format!("{command} {at}"));
+        assert_eq!(mode(sandbox.path(&at.to_string())), usual[2], "{command}");
+    }
+}
+
+#[test]
+fn output_with_private_data_is_owner_only_also_in_place_of_a_file_that_was_not() {
+    let sandbox = crate::inbox::reader(20);
+    sandbox.write("batch.csv", "user,link\nme,http://a.example/\n");
+    for command in [
+        "today --format atom -o",
+        "today stranger1 -o",
+        "recommend -o",
+        "recommend --like mine.csv -o",
+        "recommend --all --include-private -o",
+        "similar user me -o",
+        "suggest-tags me http://a.example/ -o",
+        "suggest-tags --batch batch.csv -o",
+        "suggest-tags --untagged -o",
+        "export --to csv --include-private -o",
+        "stats --include-private --html",
+    ] {
+        for old in [None, Some(0o644)] {
+            old.into_iter().for_each(|old| set_modes(sandbox.path("out"), 0, old));
+            sandbox.ok(&format!("{command} out"));
+            assert_eq!(mode(sandbox.path("out")), 0o600, "{command}");
+        }
+        fs::remove_file(sandbox.path("out")).unwrap();
+    }
+    sandbox.ok(&format!("import {} --public", crate::sandbox::fixture("reference/cube.csv").display()));
+    sandbox.ok("today --all --include-private --format atom -o site/feeds");
+    sandbox.ok(
+        "evaluate --split last:20% --include-private --ranker popular --save-split site/split --html site/report.html",
+    );
+    assert_lacks(0o077, sandbox.path("site"));
+
+    set_modes(sandbox.write("links.xml", ""), 0, 0o640);
+    sandbox.ok("today --format atom -o links.xml");
+    assert_eq!(mode(sandbox.path("links.xml")), 0o640, "a group that was let in stays in");
 }

@@ -127,6 +127,7 @@ impl EvaluateArgs {
             self.experiment(context, &settings.people(&store.snapshot()?)?, &tests).map_err(advise)?;
         let (measured, flaws) = self.measure(context, &experiment, &rankers).map_err(advise)?;
         flaws.iter().for_each(|flaw| context.ui.warn(flaw));
+        context.share_output();
         if let Some(folder) = &self.save_split {
             let policy = ExportPolicy { include_private, include_hatena: self.include_hatena };
             let held_back = saved_split::held_back(&settings.people(&store.snapshot()?)?, tests, policy)?;
