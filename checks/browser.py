@@ -4,12 +4,16 @@ usage: browser.py TAGCUBE
 """
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
+from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import feedparser
+from loopback import Mock
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.select import Select
 from trial import PHONE_WIDTH, Trial, chromium, serving
@@ -100,20 +104,35 @@ def type_tags_and_upload_an_export(trial: Trial) -> None:
     trial.wait("an empty upload form", lambda: trial.find("#export").get_attribute("value") == "")
 
 
+def cookie_header(trial: Trial) -> str:
+    return "; ".join(f"{cookie['name']}={cookie['value']}" for cookie in trial.browser.get_cookies())
+
+
+def opens_account(trial: Trial, path: str, headers: dict[str, str]) -> bool:
+    """Whether a program that sends these headers gets a signed-in page."""
+    connection = HTTPConnection(urlsplit(trial.site).netloc)
+    connection.request("GET", path, headers={**headers, "Host": urlsplit(trial.site).netloc})
+    return b"sign out" in connection.getresponse().read()
+
+
 def sign_in_and_out(trial: Trial) -> None:
     def sees_private_post() -> bool:
         trial.open("/posts/me")
+        trial.wait_for("footer")
         return bool(trial.all(".private"))
 
     assert not sees_private_post()
     [key] = json.loads(trial.tagcube("key", "--public-url", trial.site, "--format", "json"))
     for address in (trial.sign_in, key["address"]):
         trial.browser.get(address)
-        assert trial.browser.current_url == f"{trial.site}/today"
+        assert re.fullmatch(rf"{trial.site}/session/\w+/today", trial.browser.current_url)
         assert trial.browser.execute_script("return document.cookie") == ""
         assert sees_private_post()
+        path, cookie = urlsplit(trial.browser.current_url).path, cookie_header(trial)
+        assert opens_account(trial, path, {"Cookie": cookie})
         trial.find(".sign-out button").click()
         trial.wait("signing out", lambda: not trial.all(".sign-out"))
+        assert not opens_account(trial, path, {"Cookie": cookie})
         trial.browser.back()
         trial.wait("the page before", lambda: trial.browser.current_url.endswith("/posts/me"))
         assert not trial.all(".private")
@@ -123,8 +142,48 @@ def sign_in_and_out(trial: Trial) -> None:
     trial.browser.get(key["address"])
 
 
+def a_server_on_another_port_gets_nothing_that_opens_the_account(trial: Trial) -> None:
+    """It records what the signed-in browser sends it, and that is then replayed to tagcube."""
+    neighbour = Mock(
+        lambda *_: f'<!doctype html><title>Neighbour</title><a href="{trial.site}/today">Back</a>'
+    )
+    trial.open("/today")
+    trial.wait_for("#inbox")
+    own_path, own_cookie = urlsplit(trial.browser.current_url).path, cookie_header(trial)
+    assert opens_account(trial, own_path, {"Cookie": own_cookie})
+
+    # From a page of tagcube's first, as by a bookmark of that server.
+    trial.browser.execute_script("location = arguments[0]", neighbour.url)
+    trial.wait("the neighbour", lambda: trial.browser.title == "Neighbour")
+    for path in ["/", "/today", "/sign-in", "/sign-out", "/session/", "/api/today"]:
+        trial.browser.get(neighbour.url + path)
+        assert trial.browser.execute_script("return document.cookie + localStorage.length") == "0"
+    session = own_path.removesuffix("/today")
+    assert any("Cookie" in headers for headers in neighbour.headers), "cookies do cross ports"
+    for headers in neighbour.headers:
+        assert session not in str(headers)
+        assert not opens_account(trial, "/today", headers) and not opens_account(trial, own_path, headers)
+        for value in re.findall(r"=(\w+)", headers.get("Cookie", "")):
+            assert not opens_account(trial, "/today", {"Authorization": f"Bearer {value}"})
+            assert not opens_account(trial, own_path, {"Cookie": f"tagcube_session={value}"})
+
+    trial.find("a").click()
+    trial.wait_for("#inbox")
+
+
+def plain_and_foreign_addresses_lead_into_the_session(trial: Trial) -> None:
+    trial.open("/today")
+    trial.wait_for("#inbox")
+    session = trial.browser.current_url.removesuffix("/today")
+    for start in ("", "/session/" + "0" * 24):
+        trial.open(f"{start}/tag/rust?for=bob#main")
+        trial.wait_for(".sign-out")
+        assert trial.browser.current_url == f"{session}/tag/rust?for=bob#main"
+
+
 def markup_stays_text(trial: Trial) -> None:
     trial.open("/search?q=quokka")
+    trial.wait_for(".sign-out")
     assert trial.find(".title").text == MARKUP
     assert not trial.all("main img, main b")
 
@@ -136,6 +195,7 @@ def every_page_fits_a_phone(trial: Trial) -> None:
     pages = "/ /recent /user/alice /user/stranger /posts/alice /tag/rust?for=bob /search?q=a"
     for path in [*pages.split(), "/recommend?tags=rust", "/today", "/mutes", "/stats", "/status", link]:
         trial.open(path)
+        trial.wait_for(".sign-out")
         width = int(trial.find("html").get_attribute("scrollWidth") or "")
         assert width <= PHONE_WIDTH, f"{path} is {width} pixels wide"
 
@@ -143,6 +203,8 @@ def every_page_fits_a_phone(trial: Trial) -> None:
 def the_browser_complained_of_nothing(trial: Trial) -> None:
     """A script's error, a missing file and a breach of the security policy all end up here."""
     entries = trial.browser.execute("getLog", {"type": "browser"})["value"]
+    # That is how a plain address answers before the page moves under the session's path.
+    entries = [entry for entry in entries if "status of 401" not in entry["message"]]
     assert not entries, entries
 
 
@@ -172,6 +234,8 @@ CHECKS = [
     every_page_fits_a_phone,
     the_browser_complained_of_nothing,
     a_feed_parser_reads_the_feeds,
+    a_server_on_another_port_gets_nothing_that_opens_the_account,
+    plain_and_foreign_addresses_lead_into_the_session,
 ]
 
 

@@ -16,11 +16,14 @@ class Mock:
     def __init__(self, answer: Answer) -> None:
         # Each request's path, when it came, and when its answer was ready.
         self.log: list[tuple[str, float, float]] = []
-        log = self.log
+        # The headers of each.
+        self.headers: list[dict[str, str]] = []
+        log, headers = self.log, self.headers
 
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self) -> None:
                 came, url = time.monotonic(), urlsplit(self.path)
+                headers.append(dict(self.headers))
                 page = answer(url.path, dict(parse_qsl(url.query)))
                 body = (page if isinstance(page, str) else json.dumps(page)).encode()
                 log.append((self.path, came, time.monotonic()))

@@ -9,11 +9,14 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.parse import unquote
 
 from loopback import Mock
 from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.common.by import By
 from trial import Trial, chromium, serving
 
 READER = "alice"
@@ -63,7 +66,7 @@ def by_keyboard_alone(trial: Trial) -> None:
 
 def by_tapping_without_scripts(trial: Trial) -> None:
     trial.allow_scripts(False)
-    trial.open("/today")
+    trial.browser.get(trial.sign_in)
     links = today(trial)
     buttons = trial.all("[value=dismiss]")
     assert all(button.size["height"] >= 44 for button in buttons)
@@ -79,9 +82,65 @@ def by_tapping_without_scripts(trial: Trial) -> None:
     trial.allow_scripts(True)
 
 
+@contextmanager
+def importing(trial: Trial) -> Iterator[None]:
+    """Holds the store as an import does."""
+    with closing(sqlite3.connect(trial.folder / "tagcube-data/store.db")) as store:
+        store.execute("BEGIN IMMEDIATE")
+        yield
+
+
+def save_first(trial: Trial, count: int) -> list[str]:
+    """Clicks Save on so many entries without waiting, and returns their links."""
+    entries = trial.all("#inbox li:has([value=save])")[:count]
+    links = [entry.find_element(By.CLASS_NAME, "title").get_dom_attribute("href") or "" for entry in entries]
+    for entry in entries:
+        entry.find_element(By.CSS_SELECTOR, "[value=save]").click()
+    assert len(links) == count
+    return links
+
+
+def saves_during_an_import_are_pending_and_then_stored(trial: Trial) -> None:
+    trial.browser.get(trial.sign_in)
+    with importing(trial):
+        links = save_first(trial, 5)
+        assert [note.text for note in trial.all(".pending")] == ["Saving…"] * 5 and not trial.all(".saved")
+    trial.wait("five saves", lambda: len(trial.all(".saved")) == 5 and not trial.all(".pending"))
+    assert all(is_saved(trial, link) for link in links)
+
+
+def saves_outlast_leaving_the_page(trial: Trial) -> None:
+    with importing(trial):
+        links = save_first(trial, 3)
+        trial.browser.refresh()
+        assert len(trial.all(".pending")) == 3
+        links += [link for link in save_first(trial, 5) if link not in links]
+        trial.browser.get("about:blank")
+    trial.wait("five saves", lambda: all(is_saved(trial, link) for link in links))
+    trial.browser.get(trial.sign_in)
+    trial.wait("the confirmations", lambda: not trial.all(".pending"))
+
+
+def an_action_that_fails_says_so_and_can_be_repeated(trial: Trial) -> None:
+    trial.browser.set_network_conditions(offline=True, latency=0, throughput=1 << 20)
+    [link] = save_first(trial, 1)
+    trial.wait_for("li .failed")
+    assert not is_saved(trial, link) and not trial.all(".pending")
+    trial.browser.delete_network_conditions()
+    save_first(trial, 1)
+    trial.wait("the save", lambda: not trial.all(".failed, .pending"))
+    assert is_saved(trial, link)
+
+    trial.tagcube("key", READER, "--revoke")
+    save_first(trial, 1)
+    trial.wait_for("li .failed")
+    assert trial.find(".failed").text.startswith("Not stored.")
+
+
 def another_sites_page_cannot_act(trial: Trial) -> None:
-    """Another port of the same host, to which a browser does send the cookie."""
+    """Another port of the same host, which a browser counts as the same site."""
     trial.open("/today")
+    trial.wait_for("#inbox")
     links, entry = today(trial), trial.find("#inbox li").get_dom_attribute("id")
 
     def page(_: str, asked: dict[str, str]) -> str:
@@ -111,7 +170,7 @@ def draw_picture(trial: Trial, file: Path) -> None:
     screen = {"width": 1040, "height": 620, "deviceScaleFactor": 1.5, "mobile": False}
     trial.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
     trial.browser.execute_cdp_cmd("Emulation.setScrollbarsHidden", {"hidden": True})
-    trial.open("/today")
+    trial.browser.get(trial.sign_in)
     trial.browser.save_screenshot(str(file))
 
 
@@ -133,6 +192,9 @@ def main(binary: str, folder: Path, pictures: list[Path]) -> None:
             by_tapping_without_scripts,
             another_sites_page_cannot_act,
             newsboat_reads_the_feed,
+            saves_during_an_import_are_pending_and_then_stored,
+            saves_outlast_leaving_the_page,
+            an_action_that_fails_says_so_and_can_be_repeated,
         ):
             check(trial)
             print("ok:", check.__name__.replace("_", " "))

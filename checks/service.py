@@ -79,17 +79,19 @@ def wait_until(holds: Callable[[], bool]) -> None:
 
 def visit(member: Browser, visitor: Browser, key: str, feed_key: str) -> None:
     today = member.page(f"/links/sign-in?key={key}")
-    assert [(cookie.path, cookie.secure) for cookie in member.cookies] == [("/links", True)]
+    [session] = [cookie.path for cookie in member.cookies if cookie.name == "tagcube_session"]
+    assert all(cookie.secure and cookie.path.startswith("/links/") for cookie in member.cookies)
     addresses = set(re.findall(r' (?:href|src|action)="(/[^"]*)"', today))
-    assert all(address.startswith("/links/") for address in addresses), addresses
-    for address in sorted(addresses - {"/links/sign-out", "/links/today/more"})[:25]:
+    assert all(address.startswith(f"{session}/") for address in addresses), addresses
+    for address in sorted(addresses - {f"{session}/sign-out", f"{session}/today/more"})[:25]:
         member.page(address.replace("&#38;", "&"))
     entry = re.findall(r'<li id="(link-\w+)"', today)[0]
-    assert "Saved" in member.page("/links/today", f"at={entry}&do=save")
+    assert "Saved" in member.page(f"{session}/today", f"at={entry}&do=save")
     assert f'href="{member.origin}/links/today"' in visitor.page(f"/links/feed?key={feed_key}")
 
-    for path in ["/links/posts/alice", "/links/search?q=diary", "/links/api/posts?user=alice"]:
-        assert "secret" in member.page(path) and "secret" not in visitor.page(path), path
+    for path in ["/posts/alice", "/search?q=diary", "/api/posts?user=alice"]:
+        assert "secret" in member.page(session + path), path
+        assert all("secret" not in visitor.page(start + path) for start in ("/links", session)), path
     assert visitor.ask("/links/today")[0] == 401
     for path in ["/links", "/links/status", "/links/healthz", "/links/metrics"]:
         assert "secret" not in visitor.page(path), path

@@ -55,13 +55,15 @@ impl Dismiss {
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tagcube mute site example.org
+  tagcube mute site github.com/someone
+  tagcube mute tag football,cricket
   tagcube mute language ja --undo
   tagcube mute")]
 pub struct Mute {
     /// site, tag, user or language
     #[arg(requires = "name")]
     kind: Option<MuteKind>,
-    /// Such as example.org, football, alice or ja
+    /// Such as example.org, football, alice or ja. Commas separate several
     name: Option<String>,
     /// For this user [default: me]
     #[arg(long)]
@@ -85,12 +87,19 @@ impl Mute {
             }
             return report.finish();
         };
-        context.ui.note(match (self.undo, folder.set_muted(&person, kind, &name, !self.undo)?) {
-            (false, true) => "Muted. --undo takes that back.",
-            (false, false) => "That was muted already.",
-            (true, true) => "No longer muted.",
-            (true, false) => "That was not muted. `tagcube mute` lists what is.",
-        });
+        let view = lagging_view(context)?;
+        for (mute, is_change) in view.set_muted(&person, kind, &name, !self.undo)? {
+            let what = format!("{} {}", kind.name(), folder.mute_row(&mute)?.name);
+            let hidden = || view.links_hidden_by(&mute).map(|links| count(links, "link"));
+            context.ui.note(match (self.undo, is_change) {
+                (false, true) => {
+                    format!("Muted the {what}, which hides {}. --undo takes that back.", hidden()?)
+                }
+                (false, false) => format!("The {what} was muted already, and hides {}.", hidden()?),
+                (true, true) => format!("The {what} is no longer muted."),
+                (true, false) => format!("The {what} was not muted. `tagcube mute` lists what is."),
+            });
+        }
         Ok(())
     }
 }

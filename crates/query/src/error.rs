@@ -38,6 +38,13 @@ pub enum Error {
     Vectors(#[from] tagcube_sentences::Error),
 }
 
+impl Error {
+    /// Whether another writer held the store, so that trying again may succeed.
+    pub fn is_store_busy(&self) -> bool {
+        matches!(self, Self::Unwritable(tagcube_store::Error::Busy))
+    }
+}
+
 /// A name that fits nothing.
 #[derive(Debug)]
 pub struct Unknown {

@@ -8,7 +8,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 use tagcube_posts::clipped;
-use tagcube_recommender::{DailyLink, LinkId, Scope};
+use tagcube_recommender::{DailyLink, LinkId, Quotable, Scope};
 use tagcube_store::{Person, Shown, Snapshot};
 
 use crate::error::Error;
@@ -34,6 +34,8 @@ pub struct Inbox<'a> {
     pub person: Person,
     /// The local date.
     pub today: Date,
+    /// Whether the index has any, which shows that there has been a crawl today.
+    has_posts_of_today: bool,
     /// Whether it is read by its owner, or else as one of everyone's, in which no private post has a part.
     is_for_owner: bool,
     has_private_posts: bool,
@@ -64,7 +66,8 @@ impl<'a> Inbox<'a> {
             .shown_as(&user.name)?
             .filter(|_| view.viewer == Viewer::Operator)
             .ok_or(Error::KeyNeeded)?;
-        user.feedback = view.folder().read(|snapshot| view.feedback(snapshot, &person))?;
+        user.feedback =
+            view.folder().read(|snapshot| Ok(view.feedback(snapshot, &person)?.without_saves().into()))?;
         Self::new(view, user, person, zone)
     }
 
@@ -74,10 +77,13 @@ impl<'a> Inbox<'a> {
             Ok(counts.sum::<Result<u64, _>>()? > 0)
         };
         let has_private_posts = view.folder().read(has_private)?.unwrap_or(false);
-        let today = zone.to_datetime(Timestamp::from_second(view.now).unwrap_or_default()).date();
+        let date = |time| zone.to_datetime(Timestamp::from_second(time).unwrap_or_default()).date();
+        let today = date(view.now);
         Ok(Self {
             view,
-            is_for_owner: user.is_own,
+            has_posts_of_today: view.cube().newest().is_some_and(|newest| date(newest) >= today),
+            // A list that is drawn from an index with private posts in it must not turn up in a public feed later.
+            is_for_owner: user.is_own || view.folder().settings.include_private,
             user,
             person,
             today,
@@ -89,6 +95,19 @@ impl<'a> Inbox<'a> {
     /// Draws today's list unless there is one.
     pub fn draw_first(&self, n: usize) -> Result<Option<Vec<LinkRef>>, Error> {
         self.draw_after(Some(0), n, None)
+    }
+
+    /// Draws what is due when a feed reader polls, which it does at any hour.
+    ///
+    /// Today's list waits until the index has a post of today, or it would be fixed before the morning's crawl. If
+    /// none comes, the day's list is drawn at the first poll of the next day, so that every day still gets one.
+    pub fn draw_for_feed(&self, n: usize) -> Result<(), Error> {
+        if self.has_posts_of_today {
+            self.draw_first(n)?;
+        } else if self.drawn_today()? == 0 {
+            self.draw_on(self.today.saturating_sub(1.day()), Some(0), n, None)?;
+        }
+        Ok(())
     }
 
     /// Adds up to `n` links to today's.
@@ -103,10 +122,20 @@ impl<'a> Inbox<'a> {
         n: usize,
         about: Option<&str>,
     ) -> Result<Option<Vec<LinkRef>>, Error> {
+        self.draw_on(self.today, after, n, about)
+    }
+
+    fn draw_on(
+        &self,
+        day: Date,
+        after: Option<usize>,
+        n: usize,
+        about: Option<&str>,
+    ) -> Result<Option<Vec<LinkRef>>, Error> {
         let (View { dataset, now, .. }, cube) = (self.view, self.view.cube());
         loop {
             let shown = self.shown()?;
-            if after.is_some_and(|after| self.on_days(&shown, self.today..=self.today).count() != after) {
+            if after.is_some_and(|after| self.on_days(&shown, day..=day).count() != after) {
                 return Ok(None);
             }
             let seen = shown.iter().rev().map(|shown| &shown.link);
@@ -115,7 +144,7 @@ impl<'a> Inbox<'a> {
             let scope = about.into_iter().fold(scope, |scope, about| dataset.index.about(scope, about));
             let drawn = dataset.daily_ranker()?.draw(&self.user.profile, n, &scope, *now);
             let links = drawn.iter().map(|daily| LinkRef(daily.link)).collect();
-            let drawn: Vec<Shown> = drawn.into_iter().map(|link| self.to_remember(link)).collect();
+            let drawn: Vec<Shown> = drawn.into_iter().map(|link| self.to_remember(day, link)).collect();
             let last = shown.last().map(|shown| shown.number);
             *self.kept_shown() = None;
             // Failing means that someone else has drawn, so this ends.
@@ -127,14 +156,14 @@ impl<'a> Inbox<'a> {
         }
     }
 
-    fn to_remember(&self, DailyLink { link, score, why, topic }: DailyLink) -> Shown {
+    fn to_remember(&self, day: Date, DailyLink { link, score, why, topic }: DailyLink) -> Shown {
         let cube = self.view.cube();
         let savers = cube.savers(link).iter().map(|&user| cube.name(user));
         let is_named = |name: &&str| why.contains(clipped(name, NAME_IN_REASON - 1).trim_end_matches('…'));
         Shown {
             number: 0,
             link: self.view.named_link(LinkRef(link)),
-            day: self.today.to_string(),
+            day: day.to_string(),
             time: self.view.now,
             score,
             named: savers.filter(is_named).map(String::from).collect(),
@@ -161,7 +190,7 @@ impl<'a> Inbox<'a> {
 
     /// One day's links in their order, without those that nobody has in public any more.
     pub fn entries(&self, day: Date) -> Result<Vec<InboxEntry<'a>>, Error> {
-        Ok(self.entries_of(&self.shown()?, day))
+        Ok(self.entries_of(&self.with_current_reasons(day..=day)?, day))
     }
 
     /// What a person sees of today's.
@@ -172,7 +201,9 @@ impl<'a> Inbox<'a> {
     /// The same for the last two weeks, the latest day first.
     pub fn recent(&self) -> Result<Vec<Recommended<'a>>, Error> {
         // From tomorrow, which it may be where another process drew.
-        let (shown, days) = (self.shown()?, (-1..FEED_DAYS).map(|ago| self.today.saturating_sub(ago.days())));
+        let day = |ago: i64| self.today.saturating_sub(ago.days());
+        let (shown, days) =
+            (self.with_current_reasons(day(FEED_DAYS - 1)..=day(-1))?, (-1..FEED_DAYS).map(day));
         Ok(days.flat_map(|day| visible(self.entries_of(&shown, day))).collect())
     }
 
@@ -226,6 +257,37 @@ impl<'a> Inbox<'a> {
         let own =
             shown.iter().filter(move |shown| if is_for_owner { shown.for_owner } else { shown.for_all });
         own.filter_map(move |shown| Some((shown.day.parse().ok().filter(|day| days.contains(day))?, shown)))
+    }
+
+    /// What was shown on some days, without stored reasons and topics that may tell of posts which have become private
+    /// or were deleted since. Those are worked out again from the posts that the reader may see now.
+    ///
+    /// A reason's topics, tags and sites cannot be traced to the posts that they came from, so a public inbox never
+    /// uses a stored one. Its owner has seen theirs, and keeps it unless the title that it quotes has gone.
+    fn with_current_reasons(&self, days: RangeInclusive<Date>) -> Result<Vec<Shown>, Error> {
+        let (cube, profile) = (self.view.cube(), &self.user.profile);
+        let mut shown = Vec::from_iter(self.on_days(&self.shown()?, days).map(|(_, shown)| shown.clone()));
+        let quotable = self.is_for_owner.then(|| Quotable::new(cube, profile));
+        let (mut links, mut outdated) = (Vec::new(), Vec::new());
+        for shown in
+            shown.iter_mut().filter(|shown| !quotable.as_ref().is_some_and(|own| own.allows(&shown.why)))
+        {
+            (shown.why, shown.topic, shown.named) = Default::default();
+            if let Some(link) = cube.link(&shown.link.link, &shown.link.source) {
+                links.push(link);
+                outdated.push(shown);
+            }
+        }
+        if !links.is_empty() {
+            for (shown, current) in outdated.into_iter().zip(self.view.dataset.daily_ranker()?.explain(
+                profile,
+                &links,
+                self.view.now,
+            )) {
+                (shown.why, shown.topic) = current;
+            }
+        }
+        Ok(shown)
     }
 
     fn entries_of(&self, shown: &[Shown], day: Date) -> Vec<InboxEntry<'a>> {

@@ -1,6 +1,6 @@
-//! Whose a key is. The store is asked each time, so a key that is revoked or forgotten stops at once.
+//! Whose a key or a session is. The store is asked each time, so a key that is revoked or forgotten stops at once.
 
-use tagcube_store::{Access, People, Snapshot, new_secret, secret_hash};
+use tagcube_store::{Access, People, Sessions, Snapshot, new_secret, secret_hash};
 
 use crate::error::Error;
 use crate::folder::DataFolder;
@@ -13,19 +13,50 @@ pub struct Keys {
     pub temporary: String,
     /// How often the keys of `me` had been revoked when that was made. One more time ends it too.
     revocations: u64,
+    sessions: Sessions,
 }
 
 impl Keys {
     /// Makes the temporary key.
     pub fn new(folder: DataFolder) -> Result<Self, Error> {
         let (_, revocations) = folder.read_near("", me)?.unwrap_or_default();
-        Ok(Self { folder, temporary: new_secret()?, revocations })
+        let sessions = Sessions::new(folder.store.with_file_name("sessions.db"))?;
+        Ok(Self { folder, temporary: new_secret()?, revocations, sessions })
     }
 
     /// Who holds a key, if it gives just that access.
     pub fn holder(&self, key: &str, access: Access) -> Result<Option<Viewer>, Error> {
-        // By hash, so that the time taken tells nothing of the key.
-        if access == Access::Full && secret_hash(key) == secret_hash(&self.temporary) {
+        self.holder_by_hash(secret_hash(key), access)
+    }
+
+    /// Starts a session in the browser with this id, and returns its secret. `now` is in Unix seconds.
+    pub fn start_session(&self, key: &str, browser: &str, now: i64) -> Result<String, Error> {
+        let (mut key, temporary) = (secret_hash(key), secret_hash(&self.temporary));
+        let holder = self.holder_by_hash(key, Access::Full)?.ok_or(Error::KeyNeeded)?;
+        // A browser that is signed in with a lasting key of the same person stays so after this server stops.
+        for earlier in self.sessions.of_browser(browser, now)? {
+            if key == temporary && self.holder_by_hash(earlier.key, Access::Full)?.as_ref() == Some(&holder) {
+                key = earlier.key;
+            }
+        }
+        Ok(self.sessions.start(key, key == temporary, browser, now)?)
+    }
+
+    /// Whose a session is, unless it or its key has ended.
+    pub fn session_holder(&self, secret: &str, now: i64) -> Result<Option<Viewer>, Error> {
+        self.sessions
+            .find(secret, now)?
+            .map_or(Ok(None), |session| self.holder_by_hash(session.key, Access::Full))
+    }
+
+    /// Ends a session, and any other of its browser.
+    pub fn end_session(&self, secret: &str, now: i64) -> Result<(), Error> {
+        Ok(self.sessions.find(secret, now)?.map_or(Ok(()), |session| self.sessions.end(&session))?)
+    }
+
+    /// Hashes are compared, so the time taken tells nothing of a key.
+    fn holder_by_hash(&self, key: [u8; 32], access: Access) -> Result<Option<Viewer>, Error> {
+        if access == Access::Full && key == secret_hash(&self.temporary) {
             let (name, revocations) = self.folder.read_near("", me)?.unwrap_or_default();
             return Ok((revocations == self.revocations).then_some(Viewer::KeyHolder { name, is_me: true }));
         }

@@ -12,6 +12,7 @@ mod inbox;
 mod keys;
 mod leaders;
 mod live;
+mod mutes;
 mod params;
 mod questions;
 mod rows;
@@ -23,11 +24,11 @@ mod view;
 
 pub use dataset::Dataset;
 pub use error::{Error, Unknown};
-pub use feedback::MuteRow;
 pub use folder::DataFolder;
 pub use inbox::{DAILY_LINKS, Inbox, InboxEntry};
 pub use keys::Keys;
 pub use live::LiveDataset;
+pub use mutes::MuteRow;
 pub use params::{Length, PageNumber};
 pub use questions::{
     link::*, lists::*, posts::*, recommend::*, search::*, similar::*, suggest::*, tag::*, untagged::*,
@@ -40,7 +41,9 @@ pub use tagcube_recommender::evaluate::{Figures, Lead, main_depth};
 pub use tagcube_recommender::stats::{Distribution, Month, Stats};
 pub use tagcube_recommender::{Coverage, Freshness, Kind};
 pub use tagcube_sentences::Error as ModelError;
-pub use tagcube_store::{Access, MuteKind, NamedLink, Person, Unsaved};
+pub use tagcube_store::{
+    Access, Mute, MuteKind, NamedLink, Person, SESSION_SECONDS, Unsaved, new_secret, secret_hash,
+};
 pub use text_model::{TextModel, TextSettings, private_sentences, prune_vectors};
 pub use user::{TypedTags, User};
 pub use view::{Counts, Question, View, Viewer};

@@ -1,7 +1,7 @@
 //! One person's saves, dismissals and mutes, and what they have been shown, as rankers take them.
 
 use foldhash::HashSet;
-use tagcube_posts::host_key;
+use tagcube_posts::{host_key, link_key};
 use tagcube_store::{MuteKind, NamedLink};
 
 use crate::cube::{Cube, DAY, LinkId, TagId, UserId};
@@ -22,7 +22,8 @@ pub struct Feedback {
     pub(crate) saved: Vec<Reaction>,
     pub(crate) dismissed: Vec<Reaction>,
     pub(crate) shown: Vec<LinkId>,
-    sites: Vec<String>,
+    /// Each is a host, and a path in lower case that is empty for the whole site.
+    sites: Vec<(String, String)>,
     tags: Vec<TagId>,
     /// The same tags in lower case, also those that the cube lacks.
     words: Vec<String>,
@@ -66,7 +67,10 @@ impl Feedback {
         };
         for mute in &stored.mutes {
             match mute.kind {
-                MuteKind::Site => feedback.sites.push(host_key(&mute.name).into_owned()),
+                MuteKind::Site => {
+                    let (host, path) = mute.name.split_at(mute.name.find('/').unwrap_or(mute.name.len()));
+                    feedback.sites.push((host_key(host).into_owned(), path.into()));
+                }
                 MuteKind::Tag => {
                     feedback.tags.extend(cube.tag(&mute.name));
                     feedback.words.push(mute.name.to_lowercase().replace('_', " "));
@@ -85,6 +89,11 @@ impl Feedback {
         Self { pages, shown, ..self.clone() }
     }
 
+    /// The same without the saves, which are private posts.
+    pub fn without_saves(&self) -> Self {
+        Self { saved: Vec::new(), ..self.clone() }
+    }
+
     /// Whether a link is dismissed, muted or seen.
     pub fn rules_out(&self, cube: &Cube, link: LinkId) -> bool {
         self.pages.contains(&cube.page_of(link)) || self.mutes(cube, link)
@@ -96,9 +105,10 @@ impl Feedback {
     }
 
     fn mutes(&self, cube: &Cube, link: LinkId) -> bool {
-        let is_on_site = |site: &String| {
+        let is_on_site = |(site, path): &(String, String)| {
             let host = cube.host_of(link).map(|host| host_key(cube.host_name(host))).unwrap_or_default();
             host.strip_suffix(&**site).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+                && (path.is_empty() || is_under(cube.name(link), path))
         };
         // Most fresh links have no tag, and their titles must do.
         let is_in_title =
@@ -114,6 +124,13 @@ impl Feedback {
 /// That very link if the cube has it, since another fragment of its page may have another title.
 fn find(cube: &Cube, NamedLink { link, source }: &NamedLink) -> Option<LinkId> {
     cube.link(link, source).or_else(|| cube.page(link, source))
+}
+
+/// Whether a link's path is this one or goes on below it, in any case: `/foo` covers `/Foo/bar` but not `/food`.
+fn is_under(link: &str, path: &str) -> bool {
+    let key = link_key(link, "").to_lowercase();
+    let after_host = key.trim_start_matches('/').trim_start_matches(|c| !"/?#".contains(c));
+    after_host.strip_prefix(path).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '?', '#']))
 }
 
 /// Scripts without capitals mostly have no spaces either, so only a letter with a case continues a word.

@@ -57,7 +57,7 @@ pub mod untagged;
 mod usage;
 
 pub use blend::{Coverage, DailyLink, DailyRanker};
-pub use content::{SentenceModel, is_stock_folder, sentence_of};
+pub use content::{Quotable, SentenceModel, is_stock_folder, sentence_of};
 pub use corpus::{Corpus, EachPost, Posts};
 pub use cube::{AnyId, Cube, Kind, LinkId, PostId, Saved, TagId, UserId};
 pub use error::Error;

@@ -45,7 +45,7 @@ pub struct Reaction {
 /// What can be muted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum MuteKind {
-    /// A host, with those under it.
+    /// A host with those under it, or one path on them.
     Site,
     /// A tag.
     Tag,

@@ -86,11 +86,11 @@ impl Snapshot<'_> {
         Ok(person.accounts.iter().map(count).sum::<Result<_, _>>()?)
     }
 
-    /// The account that a secret was made for, and what it allows. Making or revoking a key does not change
+    /// The account that the secret with this hash was made for, and what it allows. Making or revoking a key does not change
     /// the revision, so ask for each request.
-    pub fn key_holder(&self, secret: &str) -> Result<Option<(AccountId, Access)>, Error> {
+    pub fn key_holder(&self, hash: [u8; 32]) -> Result<Option<(AccountId, Access)>, Error> {
         let mut select = self.db.prepare_cached("SELECT account, feed_only FROM keys WHERE hash = ?")?;
-        let found = select.query_row([secret_hash(secret)], |row| <(i64, bool)>::try_from(row)).optional()?;
+        let found = select.query_row([hash], |row| <(i64, bool)>::try_from(row)).optional()?;
         Ok(found.map(|(id, feed_only)| (AccountId(id), if feed_only { Access::Feed } else { Access::Full })))
     }
 }

@@ -138,7 +138,9 @@ fn a_key_is_its_owner_s_until_revoked_or_forgotten() {
     drop(snapshot);
     let [first, second, bobs] =
         [&ann, &ann, &bob].map(|person| store.make_key(person.accounts[0].id).unwrap());
-    let holder = |store: &Store, secret: &str| store.snapshot().unwrap().key_holder(secret).unwrap();
+    let holder = |store: &Store, secret: &str| {
+        store.snapshot().unwrap().key_holder(tagcube_store::secret_hash(secret)).unwrap()
+    };
     assert_eq!(holder(&store, &first.secret), Some((ann.accounts[0].id, Access::Full)));
     assert_eq!(holder(&store, &second.feed_secret), Some((ann.accounts[0].id, Access::Feed)));
     assert_eq!(holder(&store, ""), None);

@@ -12,28 +12,36 @@ function request(form, submitter) {
   return new Request(address);
 }
 
-// Swaps the form's section for that of the page it leads to, and keeps the reader's place and focus.
+async function parse(response) {
+  return new DOMParser().parseFromString(await response.text(), "text/html");
+}
+
+// Replaces a section by its fresh version, and keeps the focus, and the entry with this id where it is on the screen.
+function swap(fresh, entry) {
+  const section = document.getElementById(fresh.id);
+  // A parsed page has no scripts running, so it shows the buttons that are meant for a browser without them.
+  fresh.querySelectorAll("noscript").forEach((fallback) => fallback.remove());
+  const known = new Set([...section.querySelectorAll("li[id]")].map((item) => item.id));
+  const focused = document.activeElement.closest("[id]")?.id;
+  const top = document.getElementById(entry)?.getBoundingClientRect().top;
+  section.replaceWith(fresh);
+  const added = entry ? null : [...fresh.querySelectorAll("li[id]")].find((item) => !known.has(item.id));
+  focus(added ?? document.getElementById(focused), { preventScroll: true });
+  if (top !== undefined && document.getElementById(entry)) scrollBy(0, document.getElementById(entry).getBoundingClientRect().top - top);
+}
+
+// Shows the answer to a form that only asks something in place of its section. A later question cancels an earlier one.
 async function refresh(form, submitter) {
   const section = document.getElementById(form.dataset.live);
   const asked = request(form, submitter);
-  const entry = form.closest("li")?.id;
   section.ariaBusy = "true";
   pending?.abort();
   pending = new AbortController();
   try {
-    const response = await fetch(asked, { signal: pending.signal });
-    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    const page = await parse(await fetch(asked, { signal: pending.signal }));
     const fresh = page.getElementById(section.id);
     if (!fresh) return document.querySelector("main").replaceWith(page.querySelector("main"));
-    // A parsed page has no scripts running, so it shows the buttons that are meant for a browser without them.
-    fresh.querySelectorAll("noscript").forEach((fallback) => fallback.remove());
-    const known = new Set([...section.querySelectorAll("li[id]")].map((item) => item.id));
-    const focused = document.activeElement.closest("[id]")?.id;
-    const top = document.getElementById(entry)?.getBoundingClientRect().top;
-    section.replaceWith(fresh);
-    const added = entry ? null : [...fresh.querySelectorAll("li[id]")].find((item) => !known.has(item.id));
-    focus(added ?? document.getElementById(focused), { preventScroll: true });
-    if (document.getElementById(entry)) scrollBy(0, document.getElementById(entry).getBoundingClientRect().top - top);
+    swap(fresh);
     if (submitter?.name === "page") fresh.scrollIntoView();
     if (asked.method === "GET") history.replaceState(null, "", asked.url);
   } catch (error) {

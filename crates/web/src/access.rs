@@ -1,26 +1,25 @@
-//! What a request's head says: which name it knows the server by, which site sent it, and what key it carries.
+//! What a request's head says: which name it knows the server by, which site sent it, and what key or session it carries.
 
-use axum::http::header::{AUTHORIZATION, COOKIE, HOST, ORIGIN};
+use axum::http::header::{AUTHORIZATION, HOST, ORIGIN};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
 use tagcube_query::{Access, Keys, Viewer};
 use url::{Host, Url};
 
+use crate::cookies::{self, SessionPath};
 use crate::problem::Problem;
 use crate::public_url::PublicUrl;
 
-const COOKIE_NAME: &str = "tagcube_key";
-
-/// 400 days, which is the most that browsers allow.
-const COOKIE_SECONDS: u32 = 400 * 86_400;
-
-/// A request that was let in. Nothing but its key says whose it is.
+/// A request that was let in. Nothing but its key or its session says whose it is.
 #[derive(Debug)]
 pub struct Admitted {
     /// What it knows the server by.
     pub root: PublicUrl,
     bearer: Option<String>,
-    cookie: Option<String>,
+    /// The secret of the session that its address names, which may have ended.
+    pub session: Option<String>,
+    /// The id that an earlier sign-in gave its browser.
+    pub browser: Option<String>,
 }
 
 impl Admitted {
@@ -48,44 +47,33 @@ impl Admitted {
             let (scheme, key) = value.split_once(' ').unwrap_or((value, ""));
             scheme.eq_ignore_ascii_case("bearer").then(|| key.trim().to_owned())
         });
-        let mut cookies = values(headers, COOKIE).flat_map(|cookies| cookies.split(';'));
-        let cookie = cookies.find_map(|cookie| cookie.trim().strip_prefix(COOKIE_NAME)?.strip_prefix('='));
-        Ok(Self { root, bearer, cookie: cookie.map(String::from) })
+        let path = request.extensions.get::<SessionPath>();
+        let session = cookies::received(headers, cookies::SESSION)
+            .find(|secret| Some(&SessionPath::of(secret)) == path);
+        let is_id = |id: &&str| !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let browser = cookies::received(headers, cookies::BROWSER).find(is_id);
+        Ok(Self { root, bearer, session: session.map(String::from), browser: browser.map(String::from) })
     }
 
-    /// Whose request it is, and the key that a browser should keep if `in_address` signs it in.
+    /// Whose request it is. `now` is in Unix seconds.
     pub fn identify(
         &self,
         keys: &Keys,
         in_address: Option<(&str, Access)>,
-    ) -> Result<(Viewer, Option<String>), Problem> {
-        let by_cookie = || self.cookie.as_ref().map_or(Ok(None), |key| keys.holder(key, Access::Full));
+        now: i64,
+    ) -> Result<Viewer, Problem> {
         let Some((key, access)) = in_address.or(self.bearer.as_deref().map(|key| (key, Access::Full))) else {
-            return Ok((by_cookie()?.unwrap_or(Viewer::Visitor), None));
+            let holder = self.session.as_ref().map_or(Ok(None), |secret| keys.session_holder(secret, now))?;
+            return Ok(holder.unwrap_or(Viewer::Visitor));
         };
         // A program or a feed reader would not notice that it now gets a stranger's answers.
         let wrong = "that key is wrong, revoked, or not for this address; `tagcube key` makes a new one";
-        let holder =
-            keys.holder(key, access)?.ok_or_else(|| Problem::new(StatusCode::UNAUTHORIZED, wrong))?;
-        // A key that the browser has for the same person outlasts the server's own.
-        let is_needless = key == keys.temporary && by_cookie()?.as_ref() == Some(&holder);
-        Ok((holder, if is_needless { self.cookie.clone() } else { Some(key.into()) }))
-    }
-
-    /// The `Set-Cookie` header that signs a browser in, or out for `None`. With `SameSite=Strict`, a link from a
-    /// mail or a feed reader would arrive signed out.
-    pub fn set_cookie(&self, key: Option<&str>) -> String {
-        let (key, seconds) = key.map_or(("", 0), |key| (key, COOKIE_SECONDS));
-        let secure = if self.root.0.scheme() == "https" { "; Secure" } else { "" };
-        // The rest of the host is other programs', which must not get the key.
-        let path = Some(self.root.folder()).filter(|folder| !folder.is_empty()).unwrap_or("/");
-        format!("{COOKIE_NAME}={key}; Path={path}; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}")
+        keys.holder(key, access)?.ok_or_else(|| Problem::new(StatusCode::UNAUTHORIZED, wrong))
     }
 }
 
 fn values(headers: &HeaderMap, name: impl axum::http::header::AsHeaderName) -> impl Iterator<Item = &str> {
-    // Not `to_str`, which another program's cookie with a letter beyond ASCII would fail.
-    headers.get_all(name).into_iter().filter_map(|value| str::from_utf8(value.as_bytes()).ok())
+    headers.get_all(name).into_iter().filter_map(|value| value.to_str().ok())
 }
 
 fn is_local(url: &Url) -> bool {

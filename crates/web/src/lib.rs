@@ -8,6 +8,7 @@
 mod access;
 mod address;
 mod api;
+mod cookies;
 mod feed;
 mod monitor;
 mod pages;

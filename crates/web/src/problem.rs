@@ -22,11 +22,19 @@ pub struct Problem {
     pub unknown: Option<Unknown>,
     /// For the operator alone, since it may name files.
     pub cause: Option<String>,
+    /// Whether it only came of another writer holding the store.
+    pub is_store_busy: bool,
 }
 
 impl Problem {
     pub fn new(status: StatusCode, message: impl Display) -> Self {
-        Self { status, message: clipped(&message.to_string(), 600).into_owned(), unknown: None, cause: None }
+        Self {
+            status,
+            message: clipped(&message.to_string(), 600).into_owned(),
+            unknown: None,
+            cause: None,
+            is_store_busy: false,
+        }
     }
 
     pub fn invalid(message: impl Display) -> Self {
@@ -68,10 +76,11 @@ impl From<Error> for Problem {
             Error::KeyNeeded => Self::new(
                 StatusCode::UNAUTHORIZED,
                 "that is for one person alone. Open the sign-in address that `tagcube serve` printed, or one from \
-                 `tagcube key`",
+                 `tagcube key`. In a browser without JavaScript, bookmark the page that it leads to",
             ),
             Error::NoMe(_) => Self::new(StatusCode::CONFLICT, NO_ACCOUNT),
-            Error::Unwritable(cause) => Self {
+            Error::Unwritable(ref cause) => Self {
+                is_store_busy: error.is_store_busy(),
                 cause: Some(cause.to_string()),
                 ..Self::try_later("the server cannot write to its store, which may be busy with an import")
             },

@@ -46,13 +46,18 @@ pub fn outside_folder(folder: &str, path: &str) -> Option<String> {
     Some(format!("/{}", rest.strip_prefix('/').unwrap_or(rest)))
 }
 
-/// A page with the server's folder before each of its own addresses. Other people's text cannot look like one, since
-/// the templates escape its quotes.
-pub fn inside_folder(folder: &str, page: String) -> String {
+/// A page with the server's folder and the session's path before each of its own addresses. Other people's text cannot
+/// look like one, since the templates escape its quotes.
+pub fn inside_folder(folder: &str, session: &str, page: String) -> String {
+    if folder.is_empty() && session.is_empty() {
+        return page;
+    }
     let moved = |page: String, attribute| {
-        page.replace(&format!(" {attribute}=\"/"), &format!(" {attribute}=\"{folder}/"))
+        page.replace(&format!(" {attribute}=\"/"), &format!(" {attribute}=\"{folder}{session}/"))
     };
-    if folder.is_empty() { page } else { ["href", "src", "action"].into_iter().fold(page, moved) }
+    // The address of a feed is handed to other people's services, which have no use for a session.
+    let page = ["href", "src", "action"].into_iter().fold(page, moved);
+    page.replace(&format!(" href=\"{folder}{session}/feed"), &format!(" href=\"{folder}/feed"))
 }
 
 impl FromStr for PublicUrl {

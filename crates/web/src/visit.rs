@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use axum::http::StatusCode;
-use tagcube_query::{Health, View};
+use tagcube_query::{Health, Keys, View, Viewer};
 
 use crate::access::Admitted;
+use crate::cookies::SessionPath;
 use crate::feed::Feed;
 use crate::params::Params;
 use crate::problem::Problem;
@@ -49,13 +50,18 @@ pub struct Visit {
     /// The body of a POST. The fields of a form are among the parameters.
     pub upload: Option<Upload>,
     pub admitted: Admitted,
-    /// The key for a browser to keep, if this request signs it in.
-    pub key_to_keep: Option<String>,
+    pub keys: Arc<Keys>,
     pub environment: Arc<dyn Environment>,
     pub counters: Arc<Counters>,
 }
 
 impl Visit {
+    /// What the addresses in its answer start with, after the server's folder. Empty unless it has a live session.
+    pub fn session_path(&self) -> String {
+        let secret = self.admitted.session.as_ref().filter(|_| *self.view.viewer() != Viewer::Visitor);
+        secret.map(|secret| SessionPath::of(secret).0).unwrap_or_default()
+    }
+
     /// Which managers `me` has, and how they are doing, is for `me` alone. But a monitor must learn that one fails.
     pub fn health(&self) -> Result<Vec<Health>, Problem> {
         let has_index_failed = self.counters.has_index_failed.load(Ordering::Relaxed);
@@ -90,9 +96,11 @@ pub enum Reply {
         body: String,
     },
     Atom(Feed),
-    Redirect {
+    Redirect(String),
+    /// A redirect that leaves the request's session behind, with `Set-Cookie` headers.
+    ChangeSession {
         to: String,
-        cookie: Option<String>,
+        cookies: Vec<String>,
     },
 }
 

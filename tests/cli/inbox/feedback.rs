@@ -79,7 +79,7 @@ fn each_kind_of_mute_takes_its_links_from_today_too() {
     };
     assert_eq!(numbers("today"), "1234567");
     let mutes = [
-        ("site https://www.POTS.example/x", "234567"),
+        ("site https://www.POTS.example/", "234567"),
         ("tag shopping", "2567"),
         ("user bob", "267"),
         ("language Japanese", "26"),

@@ -2,6 +2,7 @@
 
 mod drawing;
 mod feedback;
+mod mutes;
 mod privacy;
 
 use std::fmt::Write;
@@ -64,13 +65,17 @@ pub fn publish(sandbox: &Sandbox, rows: &str) {
 /// `me` has 20 private posts about kilns and 10 about sailing. Strangers have `each` fresh ones about either, and 40
 /// about each other topic.
 pub fn reader(each: usize) -> Sandbox {
+    reader_with_age(each, HOUR)
+}
+
+/// The same, where the strangers' posts are so many seconds old.
+pub fn reader_with_age(each: usize, age: i64) -> Sandbox {
     let sandbox = Sandbox::new();
     let mine = |topic, count: usize| posts(|_| "me".into(), topic, 900..900 + count, 30 * DAY);
     sandbox.write("mine.csv", format!("user,link,title,time\n{}{}", mine("kiln", 20), mine("sailing", 10)));
     sandbox.ok("import mine.csv --private");
-    let fresh = |(at, (topic, _)): (usize, (&str, _))| {
-        posts(stranger, topic, 0..if at < 2 { each } else { 40 }, HOUR)
-    };
+    let fresh =
+        |(at, (topic, _)): (usize, (&str, _))| posts(stranger, topic, 0..if at < 2 { each } else { 40 }, age);
     publish(&sandbox, &TOPICS.into_iter().enumerate().map(fresh).collect::<String>());
     sandbox
 }

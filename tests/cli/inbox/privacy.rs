@@ -77,3 +77,53 @@ fn a_stranger_who_is_called_me_has_an_inbox_of_their_own() {
     sandbox.ok("today --all");
     assert_eq!(about("makeup", &links(&sandbox, "today")), 0);
 }
+
+/// Eight posts about kilns whose titles start with "Quokka".
+fn quokka_posts(user: &str) -> String {
+    posts(|_| user.into(), "kiln", 700..708, DAY).replace(",kiln ", ",Quokka kiln ")
+}
+
+#[test]
+fn public_lists_stop_quoting_a_post_that_has_become_private() {
+    let sandbox = reader(20);
+    let post = &quokka_posts("zoe");
+    publish(&sandbox, &(posts(|_| "zoe".into(), "makeup", 700..708, DAY) + post));
+    let written = || {
+        sandbox.ok("today --all --format atom -o feeds");
+        let rows = sandbox.rows("today --all").into_iter().filter(|row| row["user"] == "zoe");
+        let reasons = rows.map(|row| format!("{} {}", row["why"], row["topic"])).collect::<String>();
+        (sandbox.read("feeds/zoe.xml"), reasons)
+    };
+    let (before, reasons) = written();
+    assert!(before.contains("Quokka") && reasons.contains("Quokka"), "{reasons}");
+
+    sandbox.write("hidden.csv", format!("user,link,title,time\n{post}"));
+    sandbox.ok("import hidden.csv --private");
+    let (after, reasons) = written();
+    assert!(!after.contains("Quokka") && !reasons.contains("Quokka"), "{reasons}");
+    assert!(!reasons.contains("kiln") && reasons.contains("like your “makeup"), "{reasons}");
+    assert_eq!(after.matches("<entry>").count(), before.matches("<entry>").count());
+    assert!(sandbox.ok("today zoe").out.contains("Quokka"), "it is still her own");
+}
+
+#[test]
+fn a_reason_stops_quoting_someone_else_s_title_that_has_become_private() {
+    let sandbox = reader(20);
+    let titled = quokka_posts("ann");
+    let untitled = String::from_iter((700..708).map(|number| format!("zoe,{},,\n", link("kiln", number))));
+    publish(&sandbox, &(untitled + &titled));
+    let before = sandbox.ok("today zoe").out;
+    assert!(before.contains("Quokka"), "{before}");
+    sandbox.write("hidden.csv", format!("user,link,title,time\n{titled}"));
+    sandbox.ok("import hidden.csv --private");
+    assert!(!sandbox.ok("today zoe").out.contains("Quokka"));
+}
+
+#[test]
+fn what_all_drew_from_private_posts_is_in_no_later_public_feed() {
+    let sandbox = reader(20);
+    publish(&sandbox, &posts(|_| "me".into(), "makeup", 700..710, DAY));
+    sandbox.ok("today --all --include-private --format atom -o own");
+    sandbox.ok("today --all --format atom -o feeds");
+    assert!(sandbox.read("own/me.xml").contains("kiln") && !sandbox.read("feeds/me.xml").contains("kiln"));
+}

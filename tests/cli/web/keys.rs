@@ -8,8 +8,8 @@ use crate::sandbox::Sandbox;
 /// A row of `tagcube key`, with its addresses cut to their paths.
 pub struct Key {
     pub bearer: String,
-    key: String,
-    address: String,
+    pub key: String,
+    pub address: String,
     pub feed: String,
 }
 
@@ -24,11 +24,6 @@ impl Key {
 
 fn with(server: &Served, header: &str, path: &str) -> Answer {
     server.get_with(path, &format!("Host: localhost\r\n{header}"))
-}
-
-/// The `Cookie` header that a browser would send after this answer.
-fn cookie(answer: &Answer) -> String {
-    format!("Cookie: other=é; {}", answer.header("set-cookie").split(';').next().unwrap())
 }
 
 #[test]
@@ -46,33 +41,6 @@ fn a_key_is_printed_once_and_only_its_hash_is_kept() {
     assert!(sandbox.ok("key").out.starts_with("user     me\n"));
     assert!(sandbox.exits(1, "key bobb").err.contains("no user"));
     assert!(club().exits(1, "key").err.contains("no account of yours"));
-}
-
-#[test]
-fn the_address_signs_a_browser_in_and_a_button_signs_it_out() {
-    let sandbox = club_with_secrets();
-    let key = Key::new(&sandbox, "hermitsecret");
-    for (args, is_secure) in [("", false), ("--public-url https://links.example", true)] {
-        let server = Served::start(&sandbox, args);
-        let entered = server.get(&key.address);
-        assert_eq!((entered.status, entered.header("location")), (303, "/today"));
-        let flags = entered.header("set-cookie");
-        assert!(flags.contains("HttpOnly; SameSite=Lax") && flags.contains("Secure") == is_secure, "{flags}");
-
-        let page = with(&server, &cookie(&entered), "/user/hermitsecret");
-        assert!(!page.body.contains("/feed/"), "no reader could open that");
-        assert!(page.body.contains("hermitsecret ferns") && !page.body.contains(&key.key));
-        for answer in [&entered, &page] {
-            assert_eq!(
-                [answer.header("cache-control"), answer.header("referrer-policy")],
-                ["no-store", "no-referrer"]
-            );
-        }
-        assert_eq!(page.attributes("header form[method=post]", "action"), ["/sign-out"]);
-        let left =
-            server.send(&format!("POST /sign-out HTTP/1.1\r\nHost: localhost\r\n{}", cookie(&entered)), b"");
-        assert!(left.header("set-cookie").starts_with("tagcube_key=; Path=/; Max-Age=0"), "{left:?}");
-    }
 }
 
 #[test]
@@ -111,7 +79,6 @@ fn the_feed_address_reads_that_feed_and_opens_nothing_else() {
     assert_eq!(with(&server, &format!("Authorization: Bearer {feed_key}"), "/api/posts?user=me").status, 401);
     assert_eq!(server.get(&format!("/sign-in?key={feed_key}")).status, 401);
     assert_eq!(server.get(&format!("/feed?key={}", key.key)).status, 401);
-    assert!(!with(&server, &format!("Cookie: tagcube_key={feed_key}"), "/posts/me").body.contains("secret"));
     assert!(!server.ok(&format!("/posts/me?key={feed_key}")).body.contains("secret"));
 }
 
@@ -120,8 +87,7 @@ fn revoking_ends_every_key_of_one_person_on_a_running_server() {
     let sandbox = club_with_secrets();
     let [first, second, bobs] = ["me", "me", "bob"].map(|user| Key::new(&sandbox, user));
     let server = Served::start(&sandbox, "");
-    let browser = cookie(&server.get(&first.address));
-    for header in [&first.bearer, &second.bearer, &browser, &server.bearer()] {
+    for header in [&first.bearer, &second.bearer, &server.bearer()] {
         assert!(with(&server, header, "/posts/me").body.contains("mysecret"), "{header}");
     }
     assert!(sandbox.ok("key --revoke").err.contains("2 keys"));
@@ -130,8 +96,6 @@ fn revoking_ends_every_key_of_one_person_on_a_running_server() {
         assert_eq!((answer.status, answer.header("www-authenticate")), (401, "Bearer"));
     }
     assert_eq!([&first.address, &first.feed].map(|path| server.get(path).status), [401, 401]);
-    let page = with(&server, &browser, "/posts/me");
-    assert!(page.status == 200 && !page.body.contains("secret"));
     assert!(with(&server, &bobs.bearer, "/posts/bob").body.contains("bobsecret"));
 }
 
@@ -147,16 +111,12 @@ fn the_key_of_someone_forgotten_is_not_the_next_person_s() {
 }
 
 #[test]
-fn the_printed_address_lasts_as_long_as_its_server_and_replaces_no_key() {
+fn the_printed_address_lasts_as_long_as_its_server() {
     let sandbox = club_with_secrets();
-    let key = Key::new(&sandbox, "");
     let earlier = Served::start(&sandbox, "").bearer();
     let server = Served::start(&sandbox, "");
     assert_eq!(with(&server, &earlier, "/").status, 401);
-    assert!(with(&server, &cookie(&server.get(server.sign_in())), "/user/me").body.contains("mysecret"));
-
-    let browser = cookie(&server.get(&key.address));
-    assert_eq!(cookie(&with(&server, &browser, server.sign_in())), browser);
+    assert!(with(&server, &server.bearer(), "/user/me").body.contains("mysecret"));
 }
 
 #[test]
@@ -182,8 +142,9 @@ fn under_a_folder_every_address_and_the_cookie_stay_inside_it() {
     let sandbox = club_with_secrets();
     let server = Served::start(&sandbox, "--public-url https://club.example/links/");
     let signed_in = server.get(&format!("/links{}", server.sign_in()));
-    assert_eq!(signed_in.header("location"), "/links/today");
-    assert!(signed_in.header("set-cookie").contains("; Path=/links;"));
+    let session = signed_in.header("location").strip_suffix("/today").unwrap();
+    assert!(session.starts_with("/links/session/"));
+    assert!(signed_in.header("set-cookie").contains(&format!("; Path={session};")));
     let bearer = server.bearer();
     let server = server.with(&bearer);
     for (path, page) in server.everything(&["/links", "/links/search?q=kites"]) {

@@ -1,5 +1,6 @@
 //! `stats`, the pages of plots, feeds and `serve`.
 
+mod actions;
 mod api;
 mod both_fronts;
 mod browsing;
@@ -11,6 +12,7 @@ mod pages;
 mod privacy;
 mod recommendations;
 mod reports;
+mod sessions;
 mod strangers;
 mod today;
 

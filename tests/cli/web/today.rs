@@ -2,7 +2,7 @@
 
 use super::client::{Answer, Served};
 use super::keys::Key;
-use crate::inbox::{about, links, next_day, reader};
+use crate::inbox::{DAY, about, link, links, next_day, posts, publish, reader, reader_with_age, stranger};
 use crate::sandbox::Sandbox;
 
 fn signed_in(sandbox: &Sandbox, user: &str) -> Served {
@@ -42,6 +42,7 @@ fn each_action_leads_back_to_its_link_and_can_be_undone() {
             [action == "save"; 2],
             "{action}"
         );
+        assert_eq!(page.body.contains("which hides 1 link."), action == "mute");
         assert_eq!(server.ok("/mutes").texts(".undoable li").len(), usize::from(action != "save"));
         assert_eq!(listed(&follow(&server, "/today", &format!("at={id}&do=un{action}")).0), list);
     }
@@ -52,6 +53,8 @@ fn each_action_leads_back_to_its_link_and_can_be_undone() {
         (page.texts(".undoable bdi"), about("kiln", &listed(&server.ok("/today")))),
         (vec!["kiln".into()], 0)
     );
+    assert_eq!(page.texts("[role=status]"), ["Muted the tag kiln, which hides 20 links."]);
+    assert_eq!(server.submit("/mutes", "kind=site&name=reddit", "").status, 400);
     follow(&server, "/mutes", "kind=tag&name=kiln&undo=yes");
     assert_eq!(listed(&server.ok("/today")), list);
 }
@@ -110,7 +113,7 @@ fn an_inbox_takes_its_owner_s_key_and_no_other_site_can_act_on_it() {
 
 #[test]
 fn the_key_s_feed_holds_the_inbox() {
-    let sandbox = reader(20);
+    let sandbox = reader_with_age(20, 0);
     let mut drawn = links(&sandbox, "today");
     (0..7).for_each(|_| next_day(&sandbox));
     let feed = Served::start(&sandbox, "").ok(&Key::new(&sandbox, "me").feed).body;
@@ -120,6 +123,33 @@ fn the_key_s_feed_holds_the_inbox() {
             && drawn.iter().all(|link| feed.contains(&format!("\"{link}\"")))
     );
     assert!(feed.contains(r#"rel="alternate" type="text/html" href="http://localhost/today""#));
+}
+
+#[test]
+fn a_feed_that_is_polled_before_the_crawl_leaves_today_s_list_to_the_crawl_s_links() {
+    let sandbox = reader_with_age(30, 2 * DAY);
+    assert_eq!(links(&sandbox, "today").len(), 10);
+    next_day(&sandbox);
+    let (key, server) = (Key::new(&sandbox, "me"), Served::start(&sandbox, ""));
+    let entries = || server.ok(&key.feed).body.matches("<entry>").count();
+    assert_eq!([entries(), entries()], [10, 10]);
+
+    publish(&sandbox, &["kiln", "sailing"].map(|topic| posts(stranger, topic, 100..120, 0)).concat());
+    server.wait_for(&format!("/link?name={}", link("kiln", 100)), 200);
+    assert_eq!([entries(), entries()], [20, 20]);
+    let fresh = Vec::from_iter((100..120).flat_map(|number| [link("kiln", number), link("sailing", number)]));
+    let today = links(&sandbox, "today");
+    assert!(today.len() == 10 && today.iter().all(|link| fresh.contains(link)), "{today:?}");
+}
+
+#[test]
+fn a_feed_gets_a_list_for_every_day_even_if_no_poll_follows_that_day_s_crawl() {
+    let sandbox = reader_with_age(30, 2 * DAY);
+    let (key, server) = (Key::new(&sandbox, "me"), Served::start(&sandbox, ""));
+    for expected in [10, 20, 30] {
+        assert_eq!([(); 2].map(|()| server.ok(&key.feed).body.matches("<entry>").count()), [expected; 2]);
+        next_day(&sandbox);
+    }
 }
 
 #[test]

@@ -258,10 +258,14 @@ impl<'a> Matcher<'a> {
         self.compare(link, |comparison| comparison.by_topic())
     }
 
+    /// Whether a link's words or site have anything to do with the person.
+    pub fn is_related(&self, link: LinkId) -> bool {
+        self.with_terms(link, |terms| is_related_by(&self.taste.fit(terms), None))
+    }
+
     /// The reason for one of [`Self::matches`], in a list that may be about a topic.
     pub fn reason(&self, link: LinkId, asked: Option<&str>) -> String {
-        let is_related = || self.with_terms(link, |terms| is_related_by(&self.taste.fit(terms), None));
-        match asked.filter(|_| !is_related()) {
+        match asked.filter(|_| !self.is_related(link)) {
             Some(topic) => asked_for(topic),
             None => self.compare(link, |comparison| comparison.reason()),
         }

@@ -34,6 +34,7 @@ pub(crate) mod words;
 pub use self::history::is_stock_folder;
 pub(crate) use self::index::{Content, ContentIndex, has_text};
 pub(crate) use self::matcher::Matcher;
+pub use self::reasons::Quotable;
 pub(crate) use self::reasons::is_quoted;
 pub use self::sentences::SentenceModel;
 pub(crate) use self::signals::{SIGNAL_COUNT, signal_names, starting_logit};

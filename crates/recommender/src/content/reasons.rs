@@ -13,7 +13,7 @@ use super::title::own_title;
 use super::words::{folded, is_topical, is_unspaced, words};
 use crate::cube::Cube;
 use crate::list::reason::clipped;
-use crate::profile::ProfilePost;
+use crate::profile::{Profile, ProfilePost};
 
 /// So many of the words that a link shares with a history are tried as its topic.
 const WORDS_TRIED: usize = 4;
@@ -177,6 +177,22 @@ pub(super) fn label(text: &Text) -> String {
 pub(crate) fn is_quoted(cube: &Cube, post: &ProfilePost, reasons: &[&str]) -> bool {
     let quote = format!("your {}", label(&text_of(cube, post)));
     reasons.iter().any(|reason| reason.contains(&quote))
+}
+
+/// The titles that a reason for one profile can quote.
+pub struct Quotable(Vec<String>);
+
+impl Quotable {
+    /// Those of the profile's posts.
+    pub fn new(cube: &Cube, profile: &Profile) -> Self {
+        Self(profile.posts.iter().map(|post| label(&text_of(cube, post))).collect())
+    }
+
+    /// Whether a reason quotes no title, or one of these.
+    pub fn allows(&self, reason: &str) -> bool {
+        let quote = reason.find("your “").map(|at| &reason[at + "your ".len()..]);
+        quote.is_none_or(|quote| self.0.iter().any(|title| quote.starts_with(title)))
+    }
 }
 
 /// All that a text's topical words can come from, a line each.

@@ -24,7 +24,7 @@ pub fn atom(visit @ Visit { view, params, admitted, .. }: &Visit) -> Result<Repl
     let (user, own) = match (params.get("name"), view.viewer().name()) {
         (None, Some(_)) if request.ranker.is_none() && request.settings().is_empty() => {
             let inbox = open_inbox(visit)?;
-            inbox.draw_first(if params.get("n").is_some() { request.n.0 } else { DAILY_LINKS })?;
+            inbox.draw_for_feed(if params.get("n").is_some() { request.n.0 } else { DAILY_LINKS })?;
             return served(Feed::of_inbox(view, &inbox, root)?, "/feed".into());
         }
         (None, Some(holder)) => (view.user(holder)?, "/feed".into()),

@@ -1,10 +1,10 @@
 //! Saving, dismissing and muting from a page, and the page where it can be taken back later.
 
 use askama::Template;
-use tagcube_posts::{Post, link_hash};
-use tagcube_query::{MuteKind, MuteRow, Unsaved, Viewer};
+use tagcube_posts::{Post, host_of, link_hash};
+use tagcube_query::{Mute, MuteKind, MuteRow, Unsaved, Viewer};
 
-use super::today::{Place, entry_id, open_inbox};
+use super::today::{Place, entry_id, hidden_by, open_inbox};
 use crate::address;
 use crate::problem::Problem;
 use crate::visit::{Reply, Visit};
@@ -47,29 +47,43 @@ pub fn act(visit @ Visit { view, params, environment, .. }: &Visit) -> Result<Re
                 (action == "dismiss").then_some(view.now),
             )?;
         }
-        "mute" | "unmute" => drop(folder.set_muted(person, MuteKind::Site, row.link, action == "mute")?),
+        "mute" | "unmute" => {
+            view.set_muted(person, MuteKind::Site, &host_of(row.link).unwrap_or_default(), action == "mute")?;
+        }
         _ => return Err(Problem::invalid("in `do`: write save, dismiss or mute, or one of them after `un`")),
     }
     let mut to = place.address(&inbox);
     if matches!(action, "dismiss" | "mute") {
         to = address::with(address::with(to, "at", id), "done", action);
     }
-    Ok(Reply::Redirect { to: format!("{to}#{id}"), cookie: None })
+    Ok(Reply::Redirect(format!("{to}#{id}")))
 }
 
 #[derive(Template)]
 #[template(path = "pages/mutes.html")]
 struct MutesPage {
     mutes: Vec<MuteRow>,
+    /// Those that were just added, each with how many links it hides.
+    added: Vec<(MuteRow, String)>,
     /// The latest, each as its hash and its label.
     dismissed: Vec<(String, String)>,
 }
 
-pub fn mutes(Visit { view, .. }: &Visit) -> Result<Reply, Problem> {
+pub fn mutes(Visit { view, params, .. }: &Visit) -> Result<Reply, Problem> {
     let (folder, person) = (view.folder(), view.own_person(None)?);
     let dismissed = folder.dismissed(&person)?.into_iter().take(DISMISSALS_SHOWN);
     let labelled = |link: String| (link_hash(&link), link_label(&link, view.title_of(&link)).into_owned());
+    let (stored, kind) =
+        (folder.stored_mutes(&person)?, params.get("kind").and_then(|kind| kind.parse().ok()));
+    let typed = kind.zip(params.get("added")).and_then(|(kind, typed)| view.typed_mutes(kind, typed).ok());
+    let counted = |mute: &Mute| Ok((folder.mute_row(mute)?, hidden_by(view, mute)?));
     let page = MutesPage {
+        added: typed
+            .iter()
+            .flatten()
+            .filter(|mute| stored.contains(mute))
+            .map(counted)
+            .collect::<Result<_, Problem>>()?,
         mutes: folder.mutes(&person)?,
         dismissed: dismissed.map(|one| labelled(one.link)).collect(),
     };
@@ -78,13 +92,18 @@ pub fn mutes(Visit { view, .. }: &Visit) -> Result<Reply, Problem> {
 
 pub fn change_mutes(Visit { view, params, .. }: &Visit) -> Result<Reply, Problem> {
     let (folder, person) = (view.folder(), view.own_person(None)?);
+    let mut to = "/mutes".to_owned();
     if let Some(hash) = params.get("undismiss") {
         let mut links = folder.dismissed(&person)?;
         links.retain(|one| link_hash(&one.link) == hash);
         folder.set_dismissed(&person, &links, None)?;
     } else {
-        let kind = params.required("kind")?.parse().map_err(Problem::invalid)?;
-        folder.set_muted(&person, kind, params.required("name")?, params.get("undo").is_none())?;
+        let kind: MuteKind = params.required("kind")?.parse().map_err(Problem::invalid)?;
+        let (typed, is_muted) = (params.required("name")?.trim(), params.get("undo").is_none());
+        view.set_muted(&person, kind, typed, is_muted)?;
+        if is_muted {
+            to = address::with(address::with(to, "kind", kind.name()), "added", typed);
+        }
     }
-    Ok(Reply::Redirect { to: "/mutes".into(), cookie: None })
+    Ok(Reply::Redirect(to))
 }

@@ -18,14 +18,26 @@ struct Layout<'a> {
     is_signed_in: bool,
     me: Option<Anchor>,
     query: &'a str,
+    resumes_in: Option<&'a str>,
+    /// `member`, `visitor`, or `unknown` if the request was turned away before that was asked.
+    viewer: &'a str,
 }
 
-/// `visit` is `None` for a request that was turned away before it became one.
-pub fn around(title: &str, body: &str, feed: Option<String>, visit: Option<&Visit>) -> String {
+/// `visit` is `None` for a request that was turned away before it became one. `resumes_in` is the server's folder, if a
+/// browser that has a session may load the page again under that session's path.
+pub fn around(
+    title: &str,
+    body: &str,
+    feed: Option<String>,
+    visit: Option<&Visit>,
+    resumes_in: Option<&str>,
+) -> String {
     let viewer = visit.map_or(&Viewer::Visitor, |visit| visit.view.viewer());
     let query = visit.and_then(|visit| visit.params.get("q")).unwrap_or_default();
     let (is_signed_in, me) = (*viewer != Viewer::Visitor, viewer.name().map(Anchor::user));
-    Layout { title: &clipped(title, 100), body, feed, is_signed_in, me, query }.to_string()
+    let viewer = visit.map_or("unknown", |_| if is_signed_in { "member" } else { "visitor" });
+    Layout { title: &clipped(title, 100), body, feed, is_signed_in, me, query, resumes_in, viewer }
+        .to_string()
 }
 
 #[derive(Template)]

@@ -1,17 +1,28 @@
 //! Signing in and out.
 
+use tagcube_query::new_secret;
+
+use crate::cookies::{self, SessionPath};
 use crate::problem::Problem;
 use crate::visit::{Reply, Visit};
 
 /// Leaves at once for an address without the key, which so stays out of the address bar, bookmarks and `Referer`.
-pub fn sign_in(visit: &Visit) -> Result<Reply, Problem> {
-    visit.params.required("key")?;
-    Ok(Reply::Redirect {
-        to: "/today".into(),
-        cookie: Some(visit.admitted.set_cookie(visit.key_to_keep.as_deref())),
-    })
+pub fn sign_in(Visit { view, params, admitted, keys, .. }: &Visit) -> Result<Reply, Problem> {
+    let browser = admitted.browser.clone().map_or_else(new_secret, Ok).map_err(Problem::internal)?;
+    let secret = keys.start_session(params.required("key")?, &browser, view.now)?;
+    let SessionPath(path) = SessionPath::of(&secret);
+    let cookies = vec![
+        cookies::set(&admitted.root, cookies::SESSION, &path, Some(&secret)),
+        cookies::set(&admitted.root, cookies::BROWSER, "/sign-in", Some(&browser)),
+    ];
+    Ok(Reply::ChangeSession { to: format!("{path}/today"), cookies })
 }
 
-pub fn sign_out(visit: &Visit) -> Result<Reply, Problem> {
-    Ok(Reply::Redirect { to: "/".into(), cookie: Some(visit.admitted.set_cookie(None)) })
+pub fn sign_out(Visit { view, admitted, keys, .. }: &Visit) -> Result<Reply, Problem> {
+    let mut cookies = Vec::new();
+    if let Some(secret) = &admitted.session {
+        keys.end_session(secret, view.now)?;
+        cookies.push(cookies::set(&admitted.root, cookies::SESSION, &SessionPath::of(secret).0, None));
+    }
+    Ok(Reply::ChangeSession { to: "/".into(), cookies })
 }

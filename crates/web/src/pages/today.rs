@@ -3,14 +3,14 @@
 use askama::Template;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-use tagcube_posts::link_hash;
-use tagcube_query::{DAILY_LINKS, Inbox, InboxEntry};
+use tagcube_posts::{host_key, host_of, link_hash};
+use tagcube_query::{DAILY_LINKS, Inbox, InboxEntry, Mute, MuteKind, View};
 
 use super::items::{Anchor, LinkItem};
 use crate::address;
 use crate::problem::Problem;
 use crate::visit::{Reply, Visit};
-use crate::wording::{age, clipped};
+use crate::wording::{age, clipped, counted};
 
 /// In characters.
 const LONGEST_NOTE: usize = 200;
@@ -45,6 +45,11 @@ pub fn entry_id(link: &str) -> String {
     format!("link-{}", &link_hash(link)[..16])
 }
 
+/// "3 links".
+pub fn hidden_by(view: &View, mute: &Mute) -> Result<String, Problem> {
+    Ok(counted(view.links_hidden_by(mute)?, "link"))
+}
+
 struct Entry {
     id: String,
     item: LinkItem,
@@ -66,6 +71,8 @@ struct TodayPage<'a> {
     all_topics: String,
     /// What was done last, if its entry is hidden by it.
     done: &'a str,
+    /// How many links that hides, if it was a mute.
+    hidden_by_mute: String,
     /// How many links were drawn today, and whether asking for more has just given none.
     drawn: usize,
     is_exhausted: bool,
@@ -82,6 +89,7 @@ pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Result<Reply, Problem
     }
     let at_topic = |topic: &str| Anchor::new(topic, Place { topic, ..place }.address(&inbox));
     let (mut entries, mut topics) = (Vec::new(), Vec::<(String, usize)>::new());
+    let (done, mut hidden_by_mute) = (params.get("done").unwrap_or_default(), String::new());
     for InboxEntry { row, is_hidden } in inbox.entries(place.day)? {
         let (id, topic) = (entry_id(row.link), row.topic.unwrap_or_default());
         match topics.iter_mut().find(|(known, _)| *known == topic) {
@@ -90,6 +98,10 @@ pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Result<Reply, Problem
             None => topics.push((topic.clone(), 1)),
         }
         if (place.topic.is_empty() || place.topic == topic) && (!is_hidden || params.get("at") == Some(&id)) {
+            if let Some(host) = host_of(row.link).filter(|_| is_hidden && done == "mute") {
+                hidden_by_mute =
+                    hidden_by(view, &Mute { kind: MuteKind::Site, name: host_key(&host).into() })?;
+            }
             entries.push(Entry {
                 id,
                 item: LinkItem { remark: row.why, ..LinkItem::new(view, row.link, row.title, Some(row.id)) },
@@ -114,7 +126,8 @@ pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Result<Reply, Problem
         entries,
         topics: topics.iter().map(|(topic, links)| at_topic(topic).detailed(links.to_string())).collect(),
         all_topics: Place { topic: "", ..place }.address(&inbox),
-        done: params.get("done").unwrap_or_default(),
+        done,
+        hidden_by_mute,
         drawn: inbox.drawn_today()?,
         is_exhausted: params.get("more") == Some("none"),
         earlier: at_day(days.iter().filter(|&&day| day < place.day).max()),
@@ -135,7 +148,7 @@ pub fn more(visit @ Visit { view, params, .. }: &Visit) -> Result<Reply, Problem
         Some([]) => address::with(place.address(&inbox), "more", "none") + "#more",
         None => place.address(&inbox) + "#more",
     };
-    Ok(Reply::Redirect { to, cookie: None })
+    Ok(Reply::Redirect(to))
 }
 
 fn first_line(note: &str) -> String {

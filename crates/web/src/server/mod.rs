@@ -1,5 +1,8 @@
-//! The HTTP server. One thread speaks HTTP, a few workers answer, and one more keeps the dataset fresh.
+//! The HTTP server. One thread speaks HTTP, a few workers answer, one stores people's actions, and one more
+//! keeps the dataset fresh.
 
+mod actions;
+mod render;
 mod routes;
 mod state;
 
@@ -15,6 +18,7 @@ use axum::serve::ListenerExt;
 use tagcube_query::{DataFolder, Keys, LiveDataset};
 use tokio::sync::Semaphore;
 
+use self::actions::ActionQueue;
 use self::state::{ServerState, now};
 use crate::public_url::PublicUrl;
 use crate::upload::UPLOAD_MEMORY;
@@ -69,7 +73,8 @@ impl Server {
             public_url,
             environment,
             dataset: LiveDataset::open(folder.clone(), now())?,
-            keys: Keys::new(folder)?,
+            keys: Arc::new(Keys::new(folder)?),
+            actions: ActionQueue::default(),
             workers: Arc::new(Semaphore::new(
                 thread::available_parallelism().map_or(2, usize::from).clamp(2, 8),
             )),
@@ -100,7 +105,7 @@ impl Server {
         thread::Builder::new().spawn(move || keep_fresh(&watched, &stopped))?;
         // Rankers keep scratch vectors as long as the cube per thread, so the workers are few and stay.
         let runtime = tokio::runtime::Builder::new_current_thread()
-            .max_blocking_threads(state.workers.available_permits())
+            .max_blocking_threads(state.workers.available_permits() + 1)
             .thread_keep_alive(Duration::from_secs(3600))
             .enable_all()
             .build()?;

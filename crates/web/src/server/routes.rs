@@ -10,6 +10,7 @@ use axum::routing::{MethodFilter, MethodRouter, get, on};
 use axum::{Router, middleware};
 
 use super::state::ServerState;
+use crate::cookies::SessionPath;
 use crate::problem::Problem;
 use crate::public_url::outside_folder;
 use crate::reports::{BASE_STYLE, PLOT_STYLE};
@@ -31,13 +32,16 @@ const SAFETY_HEADERS: [(&str, &str); 5] = [
 ];
 
 const CSS: &str = "text/css; charset=utf-8";
+const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
 
-const ASSETS: [(&str, &str, &str); 7] = [
+const ASSETS: [(&str, &str, &str); 9] = [
     ("/assets/base.css", CSS, BASE_STYLE),
     ("/assets/plots.css", CSS, PLOT_STYLE),
     ("/assets/site.css", CSS, include_str!("../../assets/site.css")),
     ("/assets/inbox.css", CSS, include_str!("../../assets/inbox.css")),
-    ("/assets/site.js", "text/javascript; charset=utf-8", include_str!("../../assets/site.js")),
+    ("/assets/session.js", JAVASCRIPT, include_str!("../../assets/session.js")),
+    ("/assets/site.js", JAVASCRIPT, include_str!("../../assets/site.js")),
+    ("/assets/inbox.js", JAVASCRIPT, include_str!("../../assets/inbox.js")),
     ("/assets/cube.svg", "image/svg+xml", include_str!("../../assets/cube.svg")),
     // The pages are people's profiles, which they did not publish here.
     ("/robots.txt", "text/plain", "User-agent: *\nDisallow: /\n"),
@@ -74,18 +78,24 @@ const POSTED: [(&str, Handler); 5] = [
     ("/api/recommend", api::recommend_for_upload),
 ];
 
-/// The server's folder is taken off a path before that is routed.
+/// The server's folder and the session's path are taken off a path before that is routed.
 pub fn router(state: Arc<ServerState>) -> Router {
     let folder = state.folder().to_owned();
     let at_root = move |mut request: Request| {
-        let path = request
-            .uri()
-            .path_and_query()
-            .and_then(|path| outside_folder(&folder, path.as_str())?.parse().ok());
-        path.into_iter().for_each(|path| *request.uri_mut() = path);
+        take_off(&mut request, &folder);
+        if let Some(session) = SessionPath::in_address(request.uri().path()) {
+            take_off(&mut request, &session.0);
+            request.extensions_mut().insert(session);
+        }
         std::future::ready(request)
     };
     Router::new().fallback_service(routes(state)).layer(middleware::map_request(at_root))
+}
+
+fn take_off(request: &mut Request, folder: &str) {
+    let path =
+        request.uri().path_and_query().and_then(|path| outside_folder(folder, path.as_str())?.parse().ok());
+    path.into_iter().for_each(|path| *request.uri_mut() = path);
 }
 
 fn routes(state: Arc<ServerState>) -> Router {

@@ -7,27 +7,36 @@ use std::time::Duration;
 
 use axum::RequestPartsExt;
 use axum::extract::{RawPathParams, Request};
-use axum::http::header::{
-    CACHE_CONTROL, CONTENT_TYPE, LOCATION, RETRY_AFTER, SET_COOKIE, VARY, WWW_AUTHENTICATE,
-};
-use axum::http::{HeaderValue, Method, StatusCode};
+use axum::http::header::SET_COOKIE;
+use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
-use tagcube_query::{Access, Keys, LiveDataset, View, Viewer};
+use tagcube_query::{Access, Dataset, Keys, LiveDataset, View, Viewer};
 use tokio::sync::Semaphore;
 
+use super::actions::ActionQueue;
+use super::render::Renderer;
 use crate::access::Admitted;
+use crate::cookies;
 use crate::params::Params;
 use crate::problem::Problem;
-use crate::public_url::{PublicUrl, inside_folder};
+use crate::public_url::PublicUrl;
 use crate::upload::Upload;
-use crate::visit::{Counters, Environment, Handler, Reply, Visit};
-use crate::{api, pages};
+use crate::visit::{Counters, Environment, Handler, Visit};
 
 /// A request that has waited this long for its turn is better off being told so.
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 /// And so is one that has waited this long for an index without some post that was taken away.
 const WAIT_FOR_INDEX: Duration = Duration::from_secs(5);
+
+/// Between an action's tries at a store that another writer holds. Each try waits too.
+const PAUSE_FOR_STORE: Duration = Duration::from_millis(100);
+
+/// These show no post, and must work when the index is not to be had.
+const WITHOUT_POSTS: [&str; 6] = ["/status", "/api/status", "/healthz", "/metrics", "/sign-in", "/sign-out"];
+
+/// A POST to one of these is an action: it writes to the store.
+const ACTIONS: [&str; 3] = ["/today", "/today/more", "/mutes"];
 
 /// In Unix seconds.
 pub fn now() -> i64 {
@@ -40,7 +49,8 @@ pub struct ServerState {
     pub public_url: Option<PublicUrl>,
     pub environment: Arc<dyn Environment>,
     pub dataset: LiveDataset,
-    pub keys: Keys,
+    pub keys: Arc<Keys>,
+    pub actions: ActionQueue,
     /// A permit for each request that may be worked on at once.
     pub workers: Arc<Semaphore>,
     pub upload_memory: Arc<Semaphore>,
@@ -60,15 +70,28 @@ impl ServerState {
     pub async fn respond(self: Arc<Self>, request: Request, handler: Handler) -> Response {
         let section = request.uri().path().split('/').nth(1).unwrap_or_default();
         let is_monitor = matches!(section, "healthz" | "metrics");
-        let is_api = section == "api" || is_monitor;
+        let renderer = Renderer {
+            folder: self.folder().into(),
+            is_api: section == "api" || is_monitor,
+            is_post: request.method() == Method::POST,
+        };
+        let has_obsolete_cookie = cookies::received(request.headers(), cookies::OBSOLETE).next().is_some();
         // Anywhere else, a key in the address would end up in bookmarks and in links that are passed on.
         let key_in_address = match section {
             "sign-in" => Some(Access::Full),
             "feed" => Some(Access::Feed),
             _ => None,
         };
-        let answered = Arc::clone(&self).answer(request, handler, is_api, key_in_address).await;
-        let response = answered.unwrap_or_else(|problem| self.failure(&problem, is_api, None));
+        let answered = Arc::clone(&self).answer(request, handler, renderer.clone(), key_in_address).await;
+        let mut response = answered.unwrap_or_else(|problem| self.failure(&problem, &renderer, None));
+        if has_obsolete_cookie {
+            let root = self.public_url.clone().or_else(|| PublicUrl::USUAL.parse().ok());
+            for deletion in
+                root.iter().flat_map(|root| cookies::set(root, cookies::OBSOLETE, "", None).parse())
+            {
+                response.headers_mut().append(SET_COOKIE, deletion);
+            }
+        }
         if let Some(count) = self.counters.responses.get(usize::from(response.status().as_u16() / 100) - 1) {
             count.fetch_add(u64::from(!is_monitor), Ordering::Relaxed);
         }
@@ -79,7 +102,7 @@ impl ServerState {
         self: Arc<Self>,
         request: Request,
         handler: Handler,
-        is_api: bool,
+        renderer: Renderer,
         key_in_address: Option<Access>,
     ) -> Result<Response, Problem> {
         let (mut head, body) = request.into_parts();
@@ -87,8 +110,10 @@ impl ServerState {
         let in_path = head.extract::<RawPathParams>().await.ok();
         let name = in_path.as_ref().and_then(|path| path.iter().next()).map(|(_, name)| name);
         let mut params = Params::new(head.uri.query().unwrap_or_default(), name)?;
-        // These show no post, and are most wanted when the index is not to be had.
-        let is_status = matches!(head.uri.path(), "/status" | "/api/status" | "/healthz" | "/metrics");
+        let shows_posts = !WITHOUT_POSTS.contains(&head.uri.path());
+        let is_action = renderer.is_post && ACTIONS.contains(&head.uri.path());
+        // RFC 7240.
+        let prefers_async = head.headers.get("prefer").is_some_and(|value| value == "respond-async");
         let takes_export = head.uri.path().ends_with("/recommend");
         let mut upload = match head.method {
             Method::POST => {
@@ -97,78 +122,88 @@ impl ServerState {
             _ => None,
         };
         if let Some(fields) =
-            upload.as_mut().filter(|_| !is_api).and_then(|upload| upload.take_fields(takes_export))
+            upload.as_mut().filter(|_| !renderer.is_api).and_then(|upload| upload.take_fields(takes_export))
         {
             params.add(&fields)?;
         }
-        // Waiting here, and not in the pool's queue, lets a request vanish when its client hangs up.
+        let state = Arc::clone(&self);
+        if is_action {
+            // Identified on arrival, so that signing out does not cancel an action that is still waiting. This only
+            // reads, which never waits for a writer.
+            let viewer = admitted.identify(&self.keys, None, now())?;
+            if viewer == Viewer::Visitor {
+                return Err(tagcube_query::Error::KeyNeeded.into());
+            }
+            let action = move || {
+                let visit = state.visit(state.dataset_for_action()?, viewer, params, upload, admitted)?;
+                Ok(state.handle(handler, &visit, &renderer, true))
+            };
+            let stored = self.actions.push(action)?;
+            return if prefers_async { Ok(StatusCode::ACCEPTED.into_response()) } else { stored.await? };
+        }
+        // Waiting here, and not in the pool's queue, lets a query vanish when its client hangs up.
         let waited = tokio::time::timeout(LONGEST_WAIT, Arc::clone(&self.workers).acquire_owned()).await;
         let turn = waited.map_err(|_| Problem::try_later("the server is busy"))?;
-        let work = move || {
+        let query = move || {
             let _turn = turn;
-            let dataset = if is_status {
-                Some(self.dataset.last())
-            } else {
-                self.dataset.current(now(), WAIT_FOR_INDEX)?
-            };
-            let dataset = dataset.ok_or_else(|| Problem::try_later("the index is being rebuilt"))?;
-            let (viewer, key_to_keep) =
-                admitted.identify(&self.keys, params.get("key").zip(key_in_address))?;
-            let (view, environment) = (View::new(dataset, viewer, now())?, Arc::clone(&self.environment));
-            let visit = Visit {
-                view,
-                params,
-                upload,
-                admitted,
-                key_to_keep,
-                environment,
-                counters: Arc::clone(&self.counters),
-            };
-            Ok(match handler(&visit) {
-                Ok(reply) => render(reply, Some(&visit), self.folder()),
-                Err(problem) => self.failure(&problem, is_api, Some(&visit)),
-            })
+            let dataset = if shows_posts { state.current_dataset()? } else { state.dataset.last() };
+            let viewer = admitted.identify(&state.keys, params.get("key").zip(key_in_address), now())?;
+            let visit = state.visit(dataset, viewer, params, upload, admitted)?;
+            Ok(state.handle(handler, &visit, &renderer, false))
         };
-        tokio::task::spawn_blocking(work).await.map_err(Problem::internal)?
+        tokio::task::spawn_blocking(query).await.map_err(Problem::internal)?
     }
 
-    fn failure(&self, problem: &Problem, is_api: bool, visit: Option<&Visit>) -> Response {
+    fn current_dataset(&self) -> Result<Arc<Dataset>, Problem> {
+        self.dataset
+            .current(now(), WAIT_FOR_INDEX)?
+            .ok_or_else(|| Problem::try_later("the index is being rebuilt"))
+    }
+
+    /// Waits for as long as a new index is on its way, since nobody may be there to see the action fail.
+    fn dataset_for_action(&self) -> Result<Arc<Dataset>, Problem> {
+        while !self.counters.has_index_failed.load(Ordering::Relaxed) {
+            if let Some(dataset) = self.dataset.current(now(), WAIT_FOR_INDEX)? {
+                return Ok(dataset);
+            }
+        }
+        self.current_dataset()
+    }
+
+    fn visit(
+        &self,
+        dataset: Arc<Dataset>,
+        viewer: Viewer,
+        params: Params,
+        upload: Option<Upload>,
+        admitted: Admitted,
+    ) -> Result<Visit, Problem> {
+        Ok(Visit {
+            view: View::new(dataset, viewer, now())?,
+            params,
+            upload,
+            admitted,
+            keys: Arc::clone(&self.keys),
+            environment: Arc::clone(&self.environment),
+            counters: Arc::clone(&self.counters),
+        })
+    }
+
+    /// An action is tried until the store is free, however long an import holds it.
+    fn handle(&self, handler: Handler, visit: &Visit, renderer: &Renderer, is_action: bool) -> Response {
+        loop {
+            match handler(visit) {
+                Ok(reply) => return renderer.reply(reply, Some(visit)),
+                Err(problem) if is_action && problem.is_store_busy => std::thread::sleep(PAUSE_FOR_STORE),
+                Err(problem) => return self.failure(&problem, renderer, Some(visit)),
+            }
+        }
+    }
+
+    fn failure(&self, problem: &Problem, renderer: &Renderer, visit: Option<&Visit>) -> Response {
         if let Some(cause) = &problem.cause {
             self.environment.warn(&format!("a request failed: {cause}"));
         }
-        let reply = if is_api { api::failure(problem) } else { pages::layout::failure(problem, visit) };
-        let mut response = (problem.status, render(reply, visit, self.folder())).into_response();
-        let header = match problem.status {
-            StatusCode::SERVICE_UNAVAILABLE => Some((RETRY_AFTER, "5")),
-            StatusCode::UNAUTHORIZED => Some((WWW_AUTHENTICATE, "Bearer")),
-            _ => None,
-        };
-        response.headers_mut().extend(header.map(|(name, value)| (name, HeaderValue::from_static(value))));
-        response
+        renderer.failure(problem, visit)
     }
-}
-
-fn render(reply: Reply, visit: Option<&Visit>, folder: &str) -> Response {
-    let (content_type, body) = match reply {
-        Reply::Page { title, body, feed } => (
-            "text/html; charset=utf-8",
-            inside_folder(folder, pages::layout::around(&title, &body, feed, visit)),
-        ),
-        Reply::Json(json) => ("application/json", json + "\n"),
-        Reply::Atom(feed) => ("application/atom+xml; charset=utf-8", feed.to_string()),
-        Reply::Text { status, content_type, body } => {
-            return (status, [(CONTENT_TYPE, content_type), (CACHE_CONTROL, "no-store")], body)
-                .into_response();
-        }
-        Reply::Redirect { to, cookie } => {
-            let headers = [(LOCATION, &*format!("{folder}{to}")), (CACHE_CONTROL, "no-store")];
-            return (StatusCode::SEE_OTHER, headers, cookie.map(|cookie| [(SET_COOKIE, cookie)]), ())
-                .into_response();
-        }
-    };
-    // No shared cache may keep what depends on who asked, and no browser what would outlast signing out.
-    let has_key = visit.is_some_and(|visit| *visit.view.viewer() != Viewer::Visitor);
-    let cache = if has_key { "no-store" } else { "private, no-cache" };
-    ([(CONTENT_TYPE, content_type), (CACHE_CONTROL, cache), (VARY, "Cookie, Authorization")], body)
-        .into_response()
 }

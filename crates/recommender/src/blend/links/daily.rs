@@ -92,7 +92,7 @@ fn clears_bar(scores: &Scores, link: LinkId) -> bool {
     scores.scope.topic().is_some() || (-scores.feedback_logit(link) <= MOST_DISLIKE && fits())
 }
 
-fn topic(scores: &Scores, link: LinkId) -> Option<String> {
+pub(super) fn topic(scores: &Scores, link: LinkId) -> Option<String> {
     let (query, cube) = (&scores.query, &scores.query.context.cube);
     let by_tag = || {
         let weights = cube

@@ -34,7 +34,7 @@ pub(crate) use self::preferences::Topics;
 use self::scores::Scores;
 use super::side_info::SideInfo;
 use crate::content::{Content, is_quoted};
-use crate::cube::Cube;
+use crate::cube::{Cube, LinkId};
 use crate::list::{LinkScorer, Scope, Shortlist, Why};
 use crate::profile::Profile;
 
@@ -99,5 +99,23 @@ impl DailyRanker {
         let LinkBlend { context, model } = &self.0;
         let scope = scope.preferring_fresh(&context.cube, now);
         daily::list(&Scores::new(context, model, &Shortlist::new(&context.cube, profile, n, &scope)), n)
+    }
+
+    /// The reason and the topic that each of these links would be drawn with now. Both are empty for a link that has
+    /// nothing in common with the profile any more.
+    pub fn explain(&self, profile: &Profile, links: &[LinkId], now: i64) -> Vec<(String, String)> {
+        let LinkBlend { context, model } = &self.0;
+        let scope = Scope::default().preferring_fresh(&context.cube, now);
+        let scores =
+            Scores::new(context, model, &Shortlist::new(&context.cube, profile, links.len(), &scope));
+        let is_related = |link| {
+            scores.chances.contains_key(&link)
+                || scores.query.matcher.as_ref().is_some_and(|matcher| matcher.is_related(link))
+        };
+        let explain = |&link: &LinkId| match is_related(link) {
+            true => (scores.why(link), daily::topic(&scores, link).unwrap_or_default()),
+            false => Default::default(),
+        };
+        links.iter().map(explain).collect()
     }
 }

@@ -1,0 +1,185 @@
+//! Mutes: what someone means by the name that they type, and how many links that hides.
+
+use serde::Serialize;
+use tagcube_posts::{clipped, host_key, host_of, is_web_link, link_key, tag_key};
+use tagcube_recommender::{Feedback, language_code};
+use tagcube_store::{Lookup, Mute, MuteKind, People, Person};
+
+use crate::error::Error;
+use crate::folder::DataFolder;
+use crate::tag_list::split_tags;
+use crate::view::View;
+
+/// Every candidate of a list is checked against each.
+const MOST_MUTES: usize = 1000;
+/// Each takes a pass over all links to count.
+const MOST_AT_ONCE: usize = 20;
+/// In bytes, as for a tag in an import.
+const LONGEST_NAME: usize = 1 << 10;
+
+/// One of a person's mutes.
+#[derive(Default, Serialize)]
+pub struct MuteRow {
+    /// `site`, `tag`, `user` or `language`.
+    pub kind: &'static str,
+    /// As [`View::set_muted`] takes it back.
+    pub name: String,
+}
+
+impl DataFolder {
+    /// By kind, and then by name.
+    pub fn mutes(&self, person: &Person) -> Result<Vec<MuteRow>, Error> {
+        self.stored_mutes(person)?.iter().map(|mute| self.mute_row(mute)).collect()
+    }
+
+    /// A mute as people are shown it.
+    pub fn mute_row(&self, Mute { kind, name }: &Mute) -> Result<MuteRow, Error> {
+        let shown = |people: &People| Ok(people.find_visible(name).map(|person| person.name.clone()));
+        let shown = if *kind == MuteKind::User { self.read_near(name, shown)?.flatten() } else { None };
+        Ok(MuteRow { kind: kind.name(), name: shown.unwrap_or_else(|| name.clone()) })
+    }
+
+    /// As they are stored.
+    pub fn stored_mutes(&self, person: &Person) -> Result<Vec<Mute>, Error> {
+        Ok(self.read(|snapshot| Ok(snapshot.feedback(person)?.mutes))?.unwrap_or_default())
+    }
+}
+
+impl View {
+    /// Mutes or unmutes all that a typed text names, or nothing if any of it is refused. Returns each mute, and
+    /// whether it changed.
+    pub fn set_muted(
+        &self,
+        person: &Person,
+        kind: MuteKind,
+        typed: &str,
+        is_muted: bool,
+    ) -> Result<Vec<(Mute, bool)>, Error> {
+        let (typed, known) = (typed.trim(), self.folder().stored_mutes(person)?);
+        // A mute can be taken back even if it would now be refused, such as that of someone with no public post left.
+        let as_stored = Mute { kind, name: typed.into() };
+        let mutes = match !is_muted && known.contains(&as_stored) {
+            true => vec![as_stored],
+            false => self.typed_mutes(kind, typed)?,
+        };
+        if is_muted && known.len() + mutes.iter().filter(|mute| !known.contains(mute)).count() > MOST_MUTES {
+            return Err(Error::Invalid(format!("the limit is {MOST_MUTES} mutes; take one back first")));
+        }
+        self.folder().write(|store| {
+            let set = |mute| store.set_muted(person, &mute, is_muted).map(|is_change| (mute, is_change));
+            mutes.into_iter().map(set).collect()
+        })
+    }
+
+    /// The mutes that a typed text means, each in the one spelling in which it is stored. Commas separate names.
+    pub fn typed_mutes(&self, kind: MuteKind, typed: &str) -> Result<Vec<Mute>, Error> {
+        let unnamed = || Error::Invalid(format!("name a {}, in at most {LONGEST_NAME} bytes", kind.name()));
+        if typed.len() > LONGEST_NAME {
+            return Err(unnamed());
+        }
+        let is_tag = |name: &str| self.cube().tag(name).is_some();
+        let mut parts = match kind {
+            MuteKind::Tag if is_tag(typed) => vec![typed.to_owned()],
+            MuteKind::Tag => split_tags(typed, is_tag),
+            MuteKind::User if self.user_to_mute(typed).is_ok() => vec![typed.to_owned()],
+            _ => typed.split(',').map(|part| part.trim().to_owned()).collect(),
+        };
+        parts.retain(|part| !part.is_empty());
+        if parts.len() > MOST_AT_ONCE {
+            return Err(Error::Invalid(format!("name at most {MOST_AT_ONCE} at a time")));
+        }
+        let mut names = Vec::new();
+        for part in &parts {
+            match kind {
+                MuteKind::Site => names.push(self.site_to_mute(part)?),
+                MuteKind::Tag => names.extend(self.tags_to_mute(part)?),
+                MuteKind::User => names.push(self.user_to_mute(part)?),
+                MuteKind::Language => {
+                    let code = language_code(part);
+                    names.push(
+                        code.ok_or_else(|| refusal(kind, part, "write one like ja, de or French"))?.into(),
+                    );
+                }
+            }
+        }
+        names.sort();
+        names.dedup();
+        let mutes = Vec::from_iter(names.into_iter().map(|name| Mute { kind, name }));
+        if mutes.is_empty() { Err(unnamed()) } else { Ok(mutes) }
+    }
+
+    /// How many of the index's links a mute hides by itself.
+    pub fn links_hidden_by(&self, mute: &Mute) -> Result<usize, Error> {
+        let (cube, shown) = (self.cube(), self.folder().mute_row(mute)?);
+        let stored = tagcube_store::Feedback { mutes: vec![mute.clone()], ..Default::default() };
+        let feedback = Feedback::new(cube, &stored, self.now, |_| cube.user(&shown.name));
+        Ok(cube.links().filter(|&link| feedback.rules_out(cube, link)).count())
+    }
+
+    /// A host, perhaps followed by a path.
+    fn site_to_mute(&self, typed: &str) -> Result<String, Error> {
+        let refuse = |advice: &str| refusal(MuteKind::Site, typed, advice);
+        let address = match is_web_link(typed) {
+            true => typed.into(),
+            false => format!("http://{}", typed.trim_start_matches(['*', '.'])),
+        };
+        let host = host_of(&address).map(|host| host_key(&host).into_owned()).unwrap_or_default();
+        let key = link_key(&address, "");
+        let path = key.strip_prefix("//").and_then(|key| key.strip_prefix(&host));
+        let path = path.filter(|_| !host.is_empty() && !typed.contains(char::is_whitespace));
+        let path = path.ok_or_else(|| refuse("write one like example.org or example.org/blog"))?;
+        if path.contains(['?', '#']) {
+            return Err(refuse("leave out the part from `?` or `#` on, or dismiss that one link"));
+        }
+        let name = host.clone() + path.trim_end_matches(['*', '/']).to_lowercase().as_str();
+        let is_label = |label: &str| {
+            !label.is_empty() && label.chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c))
+        };
+        // Any other name, such as `jp` or that of an intranet's host, must prove itself.
+        let is_domain = host.contains('.') && host.split('.').all(is_label);
+        if is_domain || self.links_hidden_by(&Mute { kind: MuteKind::Site, name: name.clone() })? > 0 {
+            return Ok(name);
+        }
+        let hosts = self.cube().by_popularity().iter().filter_map(|&link| host_of(self.cube().name(link)));
+        let likely = hosts.filter_map(|known| {
+            let labels = known.split('.').skip_while(|label| *label != host);
+            Some(Vec::from_iter(labels).join(".")).filter(|site| !site.is_empty())
+        });
+        let example = likely.into_iter().next().unwrap_or_else(|| "example.org".into());
+        Err(refuse(&format!("write its whole name, like {}", clipped(&example, 80))))
+    }
+
+    /// `#design` means the tag `design`, and also `#design` if someone has written the tag that way.
+    fn tags_to_mute(&self, typed: &str) -> Result<Vec<String>, Error> {
+        let is_tag = |name: &str| self.cube().tag(name).is_some();
+        let key = |name: &str| tag_key(name, self.folder().settings.fold_case).into_owned();
+        let words = Vec::from_iter(typed.split_whitespace());
+        if words.iter().all(|word| word.len() > 1 && word.starts_with('#')) {
+            let spellings = words.iter().flat_map(|&word| [Some(&word[1..]), is_tag(word).then_some(word)]);
+            return Ok(spellings.flatten().map(key).collect());
+        }
+        let mute = Mute { kind: MuteKind::Tag, name: key(typed) };
+        if words.len() > 1 && words.iter().all(|word| is_tag(word)) && self.links_hidden_by(&mute)? == 0 {
+            return Err(refusal(
+                mute.kind,
+                typed,
+                "put commas between several tags, or `_` between the words of one",
+            ));
+        }
+        Ok(vec![mute.name])
+    }
+
+    /// Only as a visitor would know them: a member must not learn of an account that is all private.
+    fn user_to_mute(&self, typed: &str) -> Result<String, Error> {
+        let find = |people: &People| {
+            let mut accounts = people.find_visible(typed).into_iter().flat_map(|person| &person.accounts);
+            Ok(accounts.find(|account| people.is_visible(account)).map(|account| account.full_name()))
+        };
+        let unknown = || Lookup::Unknown { typed: typed.into(), nearest: Vec::new() }.into();
+        self.folder().read_near(typed, find)?.flatten().ok_or_else(unknown)
+    }
+}
+
+fn refusal(kind: MuteKind, typed: &str, advice: &str) -> Error {
+    Error::Invalid(format!("`{}` is not a {}; {advice}", clipped(typed, 80), kind.name()))
+}
