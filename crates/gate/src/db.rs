@@ -11,8 +11,12 @@ use crate::error::StateError;
 use crate::lock::{locked, wait_for};
 
 /// Each makes the next version of the file, and is never changed once released.
-const MIGRATIONS: [&str; 3] =
-    [include_str!("schema/1.sql"), include_str!("schema/2.sql"), include_str!("schema/3.sql")];
+const MIGRATIONS: [&str; 4] = [
+    include_str!("schema/1.sql"),
+    include_str!("schema/2.sql"),
+    include_str!("schema/3.sql"),
+    include_str!("schema/4.sql"),
+];
 const VERSION: i64 = MIGRATIONS.len() as i64;
 
 /// Transactions here take milliseconds, so a longer wait means a process that hangs.

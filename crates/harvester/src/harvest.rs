@@ -7,8 +7,8 @@ use tagcube_gate::{Error, Failure, Fetch, Gate, Moment, StateError, Validators};
 use tagcube_sites::{LayoutError, Listing, PageError, Source};
 use url::Url;
 
-use crate::listed_posts;
 use crate::roster::Roster;
+use crate::{cursors, listed_posts};
 
 /// A popular link stays listed for hours, and asking for its savers once a day is enough.
 const SAVERS_LIFETIME: Duration = Duration::from_secs(24 * 3600);
@@ -19,7 +19,7 @@ const VALIDATORS_LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
 /// How many links of one page are followed to their savers.
 const MAX_LINKS: usize = 30;
 
-/// How far back a listing is followed, unless it comes to what an earlier pass has seen.
+/// How many pages of a listing one pass reads, unless it comes to what an earlier pass has seen.
 const MAX_PAGES: usize = 5;
 
 /// Whether the site, or the recording of it, has nothing at the address.
@@ -77,12 +77,19 @@ enum Role {
 }
 
 struct ListingPage {
-    url: Url,
+    /// The listing's first page. Only that is remembered, since the addresses of the others keep changing.
+    listing: Url,
     role: Role,
-    /// Only the first page of a listing is remembered, since the addresses of the others keep changing.
-    is_first: bool,
-    /// In Unix seconds, when an earlier pass read that first page.
+    /// This page, if it follows another of the same pass.
+    later: Option<Url>,
+    /// In Unix seconds, when an earlier pass read the listing.
     seen_until: Option<i64>,
+}
+
+impl ListingPage {
+    fn first(listing: Url, role: Role) -> Self {
+        Self { listing, role, later: None, seen_until: None }
+    }
 }
 
 /// What came of a page.
@@ -102,7 +109,7 @@ impl<'a> Harvester<'a> {
     /// come before any older one, so that a short pass gets the newest of each.
     pub async fn pass(&self) -> Result<Harvest, StateError> {
         let source = self.source;
-        let page = |role| move |url| ListingPage { url, role, is_first: true, seen_until: None };
+        let page = |role| move |url| ListingPage::first(url, role);
         let mut pages: Vec<ListingPage> = match self.queries {
             [] => {
                 let topics = source.tags.iter().filter_map(|tag| source.tag_url(tag)).map(page(Role::Query));
@@ -162,19 +169,31 @@ impl<'a> Harvester<'a> {
         Ok(None)
     }
 
-    async fn read(&self, listing: ListingPage, harvest: &mut Harvest) -> Result<Read, PageError> {
-        let (crawl, ListingPage { url, role, is_first, mut seen_until }) = (&self.gate.crawl, listing);
-        let mut fetch = Fetch::new(url.clone());
-        if let Some((read_at, validators)) = self.last_read(&url)? {
+    async fn read(&self, page: ListingPage, harvest: &mut Harvest) -> Result<Read, PageError> {
+        let (crawl, name) = (&self.gate.crawl, self.source.name());
+        let ListingPage { listing, role, later, mut seen_until } = page;
+        let (is_first, resumes) =
+            (later.is_none(), role == Role::Listing && self.source.spec.lists_oldest_first);
+        let saved = if resumes { cursors::load(&crawl.db, name, &listing)? } else { None };
+        let mut fetch = Fetch::new(later.or(saved).unwrap_or_else(|| listing.clone()));
+        if is_first && let Some((read_at, validators)) = self.last_read(&listing)? {
             let fresh_for = if role == Role::Savers { SAVERS_LIFETIME } else { self.fresh_for };
             if (read_at..read_at + fresh_for).contains(&crawl.now()) {
                 return Ok(Read::Useful(None));
             }
-            (fetch.validators, seen_until) = (validators, Some(read_at.seconds()));
+            // Where the newest entries come last, an unchanged first page says nothing of them.
+            if !resumes {
+                (fetch.validators, seen_until) = (validators, Some(read_at.seconds()));
+            }
         }
-        let page = self.gate.fetch(&fetch).await?;
+        let page = self.gate.fetch(&fetch).await;
+        // A server that no longer accepts the saved cursor must not block the listing for good.
+        if resumes && matches!(page, Err(Error::Status { .. })) {
+            cursors::save(&crawl.db, name, &listing, None)?;
+        }
+        let page = page?;
         if page.is_unchanged() {
-            self.remember(&url, &fetch.validators)?;
+            self.remember(&listing, &fetch.validators)?;
             return Ok(Read::Useful(None));
         }
 
@@ -194,22 +213,22 @@ impl<'a> Harvester<'a> {
         harvest.new_posts += listed_posts::keep(crawl, self.source, &found.posts)?;
         let links = found.links.iter().take(if role == Role::Savers { 0 } else { MAX_LINKS });
         for url in links.filter_map(|link| self.source.link_url(link)) {
-            Box::pin(
-                self.take(ListingPage { url, role: Role::Savers, is_first: true, seen_until: None }, harvest),
-            )
-            .await?;
+            Box::pin(self.take(ListingPage::first(url, Role::Savers), harvest)).await?;
             // The page is not remembered, so that the next pass comes to its other links.
             if harvest.halt.is_some() {
                 return Ok(Read::Useful(None));
             }
         }
         if is_first {
-            self.remember(&url, &page.validators())?;
+            self.remember(&listing, &page.validators())?;
+        }
+        if resumes {
+            cursors::save(&crawl.db, name, &listing, found.next.as_ref())?;
         }
         let oldest = found.posts.last().and_then(|(_, post)| post.time);
         let is_seen = oldest.is_some() && oldest <= seen_until;
         let next = found.next.filter(|_| role == Role::Listing && !is_seen);
-        Ok(Read::Useful(next.map(|url| ListingPage { url, role, is_first: false, seen_until })))
+        Ok(Read::Useful(next.map(|url| ListingPage { listing, role, later: Some(url), seen_until })))
     }
 
     fn last_read(&self, url: &Url) -> Result<Option<(Moment, Validators)>, StateError> {

@@ -28,6 +28,7 @@
 //! # }
 //! ```
 
+mod cursors;
 mod guide;
 mod harvest;
 mod listed_posts;

@@ -82,6 +82,8 @@ pub struct Spec {
     pub home: Option<&'static str>,
     /// The pages of an ordinary harvest.
     pub listings: &'static [&'static str],
+    /// Whether those start with the oldest entries, so that a harvest must go on where the last one stopped.
+    pub lists_oldest_first: bool,
     /// The page of those who used `{tag}`.
     pub tag_listing: Option<&'static str>,
     /// The page of those who saved `{link}`, or the link whose hash is `{md5}`.

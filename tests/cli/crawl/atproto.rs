@@ -212,3 +212,27 @@ fn a_strangers_server_at_a_private_address_is_not_asked_and_holds_nobody_up() {
     assert!(inside.paths().is_empty());
     assert_eq!(users(&sandbox), ["ben.example"]);
 }
+
+#[test]
+fn each_harvest_goes_on_where_the_last_stopped_and_starts_again_at_the_end_or_on_a_refused_cursor() {
+    // A relay of 120 accounts, oldest first and ten to a page. It refuses the cursor 100 once.
+    let relay = Mock::start(|hit| match hit.number("cursor").unwrap_or(0) {
+        100 if hit.attempt == 0 => status(400),
+        from => {
+            let repos = Vec::from_iter((from..120).take(10).map(|n| json!({"did": format!("did:plc:{n}")})));
+            json_reply(200, json!({"repos": repos, "cursor": (from + 10).to_string()}))
+        }
+    });
+    let sandbox =
+        crawling("atproto", &relay.url, &format!("plc_url = '{}'\nlistings = ['/repos']", relay.url));
+    let names_after = |exit, command| {
+        sandbox.exits(exit, command);
+        sandbox.rows("status")[0]["names"].as_u64().unwrap()
+    };
+    assert_eq!(names_after(0, "harvest"), 50);
+    assert_eq!(names_after(0, "harvest --max-requests 2"), 70);
+    assert_eq!(names_after(1, "harvest"), 100);
+    assert_eq!(relay.during(|| sandbox.ok("harvest"))[0], "/repos");
+    assert_eq!([names_after(0, "harvest"), names_after(0, "harvest")], [100, 120]);
+    assert_eq!(relay.during(|| sandbox.ok("harvest"))[0], "/repos");
+}

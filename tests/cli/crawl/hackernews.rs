@@ -26,13 +26,15 @@ impl Stories {
     /// As Algolia does, it gives no query more than 1,000 hits, and takes a link for words.
     fn search(&self, hit: &Hit) -> Value {
         let author = hit.parameter("tags").and_then(|tags| Some(tags.split_once("author_")?.1.to_owned()));
-        let before =
-            hit.parameter("numericFilters").map(|filter| filter["created_at_i<".len()..].parse().unwrap());
+        let filters = hit.parameter("numericFilters").unwrap_or_default();
+        let limit = |start| filters.split(',').find_map(|filter| filter.strip_prefix(start)?.parse().ok());
+        let (before, after): (Option<i64>, _) = (limit("created_at_i<"), limit("created_at_i>"));
         let words = hit.parameter("query").unwrap_or_default();
         let mut hits = self.0.lock().unwrap().clone();
         hits.retain(|story| {
             author.as_ref().is_none_or(|author| story["author"] == *author)
                 && before.is_none_or(|before| story["created_at_i"].as_i64() < Some(before))
+                && story["created_at_i"].as_i64() > after
                 && story.to_string().contains(&words)
         });
         json!({"nbHits": hits.len(), "hits": hits[..hits.len().min(hit.number("hitsPerPage").unwrap_or(20).min(1000))]})
@@ -91,6 +93,14 @@ fn a_short_run_stores_the_posts_of_listings_before_it_reads_any_history() {
     assert!(mock.paths().iter().all(|path| !path.contains("author_")));
     assert_eq!(stored_links(&sandbox), pairs(0..1500, author));
     assert_eq!(profile(&sandbox, "u3").header.complete, Some(false));
+}
+
+#[test]
+fn a_listing_keeps_its_own_numeric_filter_on_every_page() {
+    let listing = "/api/v1/search_by_date?tags=story&hitsPerPage=100&numericFilters=created_at_i>1700000009";
+    let (_, sandbox) =
+        Stories::default().submit(0..320, pat).crawled_with(&format!("listings = ['{listing}']"));
+    assert_eq!(imported_after(&sandbox, "harvest"), pairs(70..320, pat));
 }
 
 #[test]

@@ -38,6 +38,7 @@ impl SiteKind for Atproto {
                 "/xrpc/com.atproto.sync.listReposByCollection?limit=1000&collection=at.margin.note",
                 "/xrpc/com.atproto.sync.listReposByCollection?limit=1000&collection=community.lexicon.bookmarks.bookmark",
             ],
+            lists_oldest_first: true,
             // Records are in the order of their keys, which need not be that of their times.
             coverage: Coverage::Whole,
             is_federated: true,

@@ -83,6 +83,43 @@ fn older(url: &Url, answer: &Value, hits: &[Value]) -> Option<Url> {
         .rev()
         .find_map(submitted)
         .filter(|_| has_more && url.path().ends_with("search_by_date"))?;
-    let before = |time: i64| with_parameter(url, "numericFilters", &format!("created_at_i<{time}"));
+    let filters = parameter(url, "numericFilters").unwrap_or_default();
+    let before = |time: i64| with_parameter(url, "numericFilters", &with_time_limit(&filters, time));
     Some(Some(before(last.saturating_add(1))).filter(|next| next != url).unwrap_or_else(|| before(last)))
+}
+
+/// Adds "earlier than `time`" to a query's numeric filters, in place of the limit that the previous page added. Algolia
+/// takes filters as a JSON list or separated by commas, and a hit must pass all of them.
+fn with_time_limit(filters: &str, time: i64) -> String {
+    const EARLIER_THAN: &str = "created_at_i<";
+    let is_limit =
+        |filter: &str| filter.strip_prefix(EARLIER_THAN).is_some_and(|time| time.parse::<i64>().is_ok());
+    let limit = format!("{EARLIER_THAN}{time}");
+    if let Ok(mut list) = serde_json::from_str::<Vec<Value>>(filters) {
+        list.pop_if(|last| is_limit(text(last)));
+        list.push(limit.into());
+        return Value::from(list).to_string();
+    }
+    let mut list: Vec<&str> = filters.split_terminator(',').collect();
+    list.pop_if(|last| is_limit(last));
+    list.push(&limit);
+    list.join(",")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_limit_joins_the_other_filters_and_replaces_the_previous_limit() {
+        for (filters, expected) in [
+            ("", "created_at_i<5"),
+            ("created_at_i<9", "created_at_i<5"),
+            ("points>2,created_at_i<9", "points>2,created_at_i<5"),
+            ("(points>2,created_at_i<3)", "(points>2,created_at_i<3),created_at_i<5"),
+            (r#"["points>2","created_at_i<9"]"#, r#"["points>2","created_at_i<5"]"#),
+        ] {
+            assert_eq!(with_time_limit(filters, 5), expected);
+        }
+    }
 }

@@ -1,0 +1,24 @@
+//! Where the next harvest goes on, in a listing that starts with its oldest entries and is too long for one pass.
+
+use rusqlite::OptionalExtension;
+use tagcube_gate::{CrawlDb, StateError};
+use url::Url;
+
+/// The saved page of the listing whose first page is `listing`.
+pub fn load(db: &CrawlDb, source: &str, listing: &Url) -> Result<Option<Url>, StateError> {
+    let query = "SELECT next FROM listing_cursors WHERE source = ? AND listing = ?";
+    let next: Option<String> =
+        db.read(|db| db.query_row(query, [source, listing.as_str()], |row| row.get(0)).optional())?;
+    Ok(next.and_then(|next| next.parse().ok()))
+}
+
+/// With no `next` page, the next harvest starts from the first page again.
+pub fn save(db: &CrawlDb, source: &str, listing: &Url, next: Option<&Url>) -> Result<(), StateError> {
+    let listing = listing.as_str();
+    match next {
+        Some(next) => {
+            db.execute("REPLACE INTO listing_cursors VALUES (?, ?, ?)", [source, listing, next.as_str()])
+        }
+        None => db.execute("DELETE FROM listing_cursors WHERE source = ? AND listing = ?", [source, listing]),
+    }
+}
