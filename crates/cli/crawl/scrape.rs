@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use indicatif::ProgressBar;
-use tagcube_gate::{Stage, StateError};
+use tagcube_gate::{Activity, CrawlDb, Moment, Stage, StateError};
 use tagcube_harvester::Roster;
 use tagcube_scraper::{self as scraper, Backlog, Event, Outcome, Scraper};
 use tagcube_sites::{Person, Source};
@@ -25,7 +25,7 @@ pub struct Scrape {
     /// Only these users, now: `alice`, or `alice@pinboard` when there are several sources
     #[arg(value_name = "USER")]
     users: Vec<String>,
-    /// Read every page again, to see edits and deletions
+    /// Read every page again, to see edits and deletions. If a crawl is already running, that crawl does it
     #[arg(long)]
     full: bool,
     /// Only print the posts on this saved page, to try a source's selectors
@@ -43,8 +43,13 @@ impl Scrape {
         if let Some(file) = &self.trial {
             return trial::posts(context, &sources, file);
         }
+        let is_running =
+            |source: &Source| Stage::Scrape.activity(&context.data, source.name()) == Activity::Running;
+        if self.full && sources.iter().all(is_running) {
+            return self.hand_over(context, &sources);
+        }
         let session = Session::open(context, &sources, &self.scope, &[Stage::Scrape])?;
-        let named = (!self.users.is_empty()).then(|| register(&session, &self.users)).transpose()?;
+        let named = self.register(&session.crawl.db, &sources, |message| session.fail(message))?;
         let job = ScrapeJob { named, full: self.full, ..ScrapeJob::new(&session) };
         let scrapes = session.each(|open| job.run(open))?;
         let counts = scrapes
@@ -53,32 +58,54 @@ impl Scrape {
         session.report(COLUMNS, counts)?;
         Ok(session.close())
     }
-}
 
-/// Puts the typed users in the roster, and gives their names by source.
-fn register(session: &Session, typed: &[String]) -> anyhow::Result<HashMap<String, Vec<String>>> {
-    let roster = Roster::new(&session.crawl.db);
-    let known = roster.accounts()?;
-    let sources: Vec<&Source> = session.sources.iter().map(|open| open.source).collect();
-    let mut named: HashMap<String, Vec<String>> = HashMap::new();
-    for typed in typed {
-        let (source, name) = locate(typed, &sources, &known)?;
-        let is_known = known.contains(&(source.name().to_owned(), name.to_owned()));
-        let person = match source.spec.has_own_servers && !is_known {
-            true => source.kind.person_at(name).ok_or_else(|| {
-                Usage(format!(
-                    "`{name}` is not a known instance or feed; give its address, like https://example.org/links/"
-                ))
-            })?,
-            false => Person::named(name),
-        };
-        roster.add(source.name(), std::slice::from_ref(&person), 0, session.crawl.now())?;
-        match roster.main_name(source.name(), &person.name)? {
-            Some(name) => named.entry(source.name().to_owned()).or_default().push(name),
-            None => session.fail(format!("{typed} was forgotten, and is never crawled again")),
+    /// Leaves `--full` to the crawl that is running. A service never ends, so it would be no use to try again later.
+    fn hand_over(&self, context: &Context, sources: &[Source]) -> anyhow::Result<Exit> {
+        let (db, mut exit) = (CrawlDb::open(&context.crawl_file())?, Exit::Done);
+        let named = self.register(&db, sources, |message| {
+            context.ui.error(message);
+            exit = Exit::Failed;
+        })?;
+        for source in sources.iter().map(Source::name) {
+            let only = named.as_ref().map(|named| named.get(source).map_or(&[][..], Vec::as_slice));
+            scraper::queue_full_reading(&db, source, only, Moment::now())?;
         }
+        context.ui.note("A crawl is already running, and will read these profiles whole; `tagcube status` shows how far it is.");
+        Ok(exit)
     }
-    Ok(named)
+
+    /// Puts the typed users in the roster, and gives their names by source. `None` if none were typed.
+    fn register(
+        &self,
+        db: &CrawlDb,
+        sources: &[Source],
+        mut fail: impl FnMut(String),
+    ) -> anyhow::Result<Option<HashMap<String, Vec<String>>>> {
+        if self.users.is_empty() {
+            return Ok(None);
+        }
+        let (roster, sources) = (Roster::new(db), Vec::from_iter(sources));
+        let known = roster.accounts()?;
+        let mut named: HashMap<String, Vec<String>> = HashMap::new();
+        for typed in &self.users {
+            let (source, name) = locate(typed, &sources, &known)?;
+            let is_known = known.contains(&(source.name().to_owned(), name.to_owned()));
+            let person = match source.spec.has_own_servers && !is_known {
+                true => source.kind.person_at(name).ok_or_else(|| {
+                    Usage(format!(
+                        "`{name}` is not a known instance or feed; give its address, like https://example.org/links/"
+                    ))
+                })?,
+                false => Person::named(name),
+            };
+            roster.add(source.name(), std::slice::from_ref(&person), 0, Moment::now())?;
+            match roster.main_name(source.name(), &person.name)? {
+                Some(name) => named.entry(source.name().to_owned()).or_default().push(name),
+                None => fail(format!("{typed} was forgotten, and is never crawled again")),
+            }
+        }
+        Ok(Some(named))
+    }
 }
 
 fn locate<'a>(

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use tagcube_gate::{Activity, CrawlDb, HostReport, Moment, Stage};
+use tagcube_importer::count_unimported;
 use tagcube_query::{Health, Time};
 use tagcube_recommender::Index;
 use tagcube_scraper::{Job, SourceStatus};
@@ -28,24 +29,27 @@ pub struct Part {
     pub is_account: bool,
     activity: Activity,
     pause: Duration,
+    /// How many of its profiles have changed since they were last imported.
+    unimported: u64,
 }
 
 impl Overview {
     /// `has_index_failed` is what a server knows of its own attempts.
     pub fn read(context: &Context, has_index_failed: bool) -> anyhow::Result<Self> {
         let (db, now, mut parts) = (existing_db(context)?, Moment::now(), Vec::new());
+        let (folder, store) = (context.data_folder(), Store::open_existing(&context.store_file())?);
         for source in sources::all(&context.config)? {
-            parts.push(Part::of_source(context, db.as_ref(), &source, now)?);
+            parts.push(Part::of_source(context, db.as_ref(), store.as_ref(), &source, now)?);
         }
         for account in accounts::all(&context.config)? {
             parts.push(Part::of_account(context, db.as_ref(), &account, now)?);
         }
-        let (folder, store) = (context.data_folder(), Store::open_existing(&context.store_file())?);
         let standing = store
             .map(|store| Index::standing(&folder.index, &store, &folder.settings, now.seconds()))
             .transpose()?;
         let record = db.map(|db| Job::Index.record(&db)).transpose()?.unwrap_or_default();
-        let verdict = of_index(standing.as_ref(), has_index_failed || record.trouble.is_some());
+        let unimported = parts.iter().map(|part| part.unimported).sum();
+        let verdict = of_index(standing.as_ref(), unimported, has_index_failed || record.trouble.is_some());
         let last_success =
             standing.and_then(|standing| standing.written).map(Time).max(record.succeeded_at.map(time));
         let index = Health {
@@ -73,11 +77,20 @@ impl Overview {
 
     /// A part as far as one host goes.
     pub fn on_host(&self, part: &Part, host: Option<&HostReport>) -> Health {
-        let (&Part { ref status, is_account, activity, pause }, Self { now, stale_after, .. }) = (part, self);
+        let (&Part { ref status, is_account, activity, pause, unimported }, Self { now, stale_after, .. }) =
+            (part, self);
         let &SourceStatus { ref backlog, record, .. } = status;
         let held_back = host.filter(|host| host.is_held_back(*now));
-        let facts =
-            Facts { is_account, activity, held_back, status, stale_after: *stale_after, pause, now: *now };
+        let facts = Facts {
+            is_account,
+            activity,
+            held_back,
+            status,
+            stale_after: *stale_after,
+            pause,
+            unimported,
+            now: *now,
+        };
         Health {
             source: status.name.clone(),
             kind: status.kind.into(),
@@ -101,6 +114,7 @@ impl Part {
     fn of_source(
         context: &Context,
         db: Option<&CrawlDb>,
+        store: Option<&Store>,
         source: &Source,
         now: Moment,
     ) -> anyhow::Result<Self> {
@@ -112,7 +126,8 @@ impl Part {
         } else {
             source.schedule.refresh_after
         };
-        Ok(Self { status, is_account: false, activity: harvest.max(scrape), pause })
+        let unimported = count_unimported(store, &context.profiles_dir().join(source.name()))?;
+        Ok(Self { status, is_account: false, activity: harvest.max(scrape), pause, unimported })
     }
 
     fn of_account(
@@ -128,7 +143,7 @@ impl Part {
                 (db.hosts(&account.site.name, now)?, Job::Sync(&account.name).record(db)?);
         }
         let activity = Stage::Sync.activity(&context.data, &account.name);
-        Ok(Self { status, is_account: true, activity, pause: Duration::ZERO })
+        Ok(Self { status, is_account: true, activity, pause: Duration::ZERO, unimported: 0 })
     }
 }
 

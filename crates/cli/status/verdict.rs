@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tagcube_gate::{Activity, HEARTBEAT, HostReport, Moment};
+use tagcube_gate::{Activity, Cause, HEARTBEAT, HostReport, Moment};
 use tagcube_recommender::Standing;
 use tagcube_scraper::{Backlog, SourceStatus, Trouble};
 
@@ -20,6 +20,8 @@ pub struct Facts<'a> {
     /// It must be tried this often, and may rightly go a `pause` longer without a success.
     pub stale_after: Duration,
     pub pause: Duration,
+    /// How many of its profiles have changed since they were last imported.
+    pub unimported: u64,
     pub now: Moment,
 }
 
@@ -39,6 +41,9 @@ fn unhealthy(state: &'static str, summary: impl Into<String>, advice: &'static s
 }
 
 const START_AGAIN: &str = "Start `tagcube run` or the service again, which goes on where it stopped, and see its log for why it ended.";
+
+/// A source is failing once every request has failed for this long.
+const LONGEST_OUTAGE: Duration = Duration::from_mins(10);
 
 impl Facts<'_> {
     pub fn verdict(&self) -> Verdict {
@@ -69,12 +74,16 @@ impl Facts<'_> {
         if let Some((share, trouble)) = self.failures() {
             return self.failing(&share, trouble);
         }
+        if let Some((span, trouble)) = self.outage() {
+            return self
+                .failing(&format!("every request has failed for {}, because ", spoken(span)), trouble);
+        }
         // People may really have left, so this ends once a monitor has had time to tell of it.
         if age(emptied_at).is_some_and(|age| age <= self.stale_after) {
             return unhealthy(
                 "failing",
                 "Failing: most of its posts were withdrawn, as the site no longer shows them.",
-                "Check the site, `url` and `profile`. `tagcube scrape --full` then brings back what it shows, and ends this state.",
+                "Check the site, `url` and `profile`. `tagcube scrape --full`, which also works beside a running service, then brings back what it shows and ends this state.",
             );
         }
         if let Some(host) = self.held_back {
@@ -109,6 +118,11 @@ impl Facts<'_> {
                     self.explain(Trouble::Other).1,
                 )
             }
+            _ if self.unimported > 0 => {
+                let summary = format!("Crawled, with {} still to import.", count(self.unimported, "profile"));
+                let advice = (!is_running).then_some("Run `tagcube import`, or `tagcube run`.");
+                Verdict { advice, ..healthy("queued", summary) }
+            }
             _ if backlog.due > 0 => {
                 healthy("queued", format!("Not running. The next run goes on: {}.", self.progress()))
             }
@@ -118,6 +132,21 @@ impl Facts<'_> {
                 format!("Up to date, but for {} that failed.", count(backlog.failed.len(), "profile")),
             ),
         }
+    }
+
+    /// If every request has failed for too long: for how long, and how the last one did.
+    fn outage(&self) -> Option<(Duration, Trouble)> {
+        let outage =
+            self.status.outage.filter(|outage| self.now.since(outage.last_at) <= self.stale_after)?;
+        // The wait before a retry is part of the outage. A pause that the site asked for is not, and neither is the
+        // time in which nothing ran.
+        let is_retrying = |host: &HostReport| {
+            host.ready_at > self.now && matches!(host.cause, Cause::Status(_) | Cause::Network)
+        };
+        let is_ongoing = self.activity == Activity::Running && self.status.hosts.iter().any(is_retrying);
+        let span = if is_ongoing { self.now } else { outage.last_at }.since(outage.first_at);
+        (span >= LONGEST_OUTAGE)
+            .then(|| (span, outage.status.map_or(Trouble::Unanswered, Trouble::of_status)))
     }
 
     /// If most of the people who were visited could not be read: how many, and the commonest cause.
@@ -191,22 +220,27 @@ impl Facts<'_> {
                 "Open one in a browser: it may be a login wall, or need other selectors or another `kind`.",
             ),
             Trouble::Files => ("the data folder cannot be written", FREE_SPACE),
-            Trouble::Other => ("something else went wrong", "The output of `tagcube run` has the errors."),
+            Trouble::Other => (
+                "something else went wrong",
+                "The output of `tagcube run`, or the service's log, has the errors.",
+            ),
         }
     }
 }
 
-const FREE_SPACE: &str =
-    "Check the disk's free space and the folder's permissions, and then run `tagcube run`.";
+const FREE_SPACE: &str = "Check the disk's free space and the folder's permissions. The next run, or the running service, then tries again.";
 
 /// `standing` is `None` without a store. An index that lags is healthy, since the next question sees to it.
-pub fn of_index(standing: Option<&Standing>, has_failed: bool) -> Verdict {
+pub fn of_index(standing: Option<&Standing>, unimported: u64, has_failed: bool) -> Verdict {
     match standing {
         _ if has_failed => {
             unhealthy("failing", "Failing: the last import or index could not be finished.", FREE_SPACE)
         }
-        None => healthy("new", "Empty."),
         Some(Standing { is_being_built: true, .. }) => healthy("indexing", "Running."),
+        _ if unimported > 0 => {
+            healthy("queued", format!("Waiting for the import of {}.", count(unimported, "profile")))
+        }
+        None => healthy("new", "Empty."),
         Some(Standing { lag: Some(0), .. }) => healthy("up to date", "Up to date."),
         Some(Standing { lag: Some(lag), .. }) => healthy(
             "queued",

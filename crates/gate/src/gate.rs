@@ -267,6 +267,7 @@ impl Gate {
             Err(failure) => failure.kind().to_owned(),
         };
         db.count_answer(&self.site.name, &host, &label)?;
+        db.track_outage(&self.site.name, &request.url, &answer, now)?;
         Ok(answer)
     }
 }

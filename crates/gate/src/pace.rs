@@ -79,11 +79,14 @@ pub(crate) enum Verdict {
 
 impl Verdict {
     pub fn of(answer: &Result<Response, Failure>) -> Self {
-        let status = match answer {
-            Ok(response) => response.status,
-            Err(Failure::NotRecorded | Failure::NoCertificates) => return Self::Refusal,
-            Err(_) => return Self::Fault(Cause::Network),
-        };
+        match answer {
+            Ok(response) => Self::of_status(response.status),
+            Err(Failure::NotRecorded | Failure::NoCertificates) => Self::Refusal,
+            Err(_) => Self::Fault(Cause::Network),
+        }
+    }
+
+    pub fn of_status(status: u16) -> Self {
         match status {
             // 999 is how del.icio.us said 429.
             429 | 503 | 999 => Self::Busy(Cause::Status(status)),

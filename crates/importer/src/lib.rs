@@ -52,7 +52,7 @@ pub use error::{Error, ExportError, Problem};
 pub use export::{ExportFormat, ExportOptions, export};
 pub use import::{ImportOptions, Imported, Outcome, Replace, import};
 pub use options::{ReadOptions, Visibility};
-pub use profiles::{import_profiles, profile_stamp};
+pub use profiles::{count_unimported, import_profiles, profile_stamp};
 pub use read::{read_bytes, read_path};
 pub use report::{FileReport, Warning};
 pub use scores::read_scores;

@@ -4,7 +4,7 @@ use std::fs::{self, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use tagcube_store::Store;
+use tagcube_store::{Snapshot, Store};
 
 use crate::error::Error;
 use crate::import::{ImportOptions, Job, Outcome, ProfileFile, run};
@@ -17,31 +17,52 @@ pub fn import_profiles(
     progress: impl Fn(u64) + Sync,
     mut each: impl FnMut(Outcome),
 ) -> Result<u64, tagcube_store::Error> {
-    let mut list = |folder: &Path| {
-        entries(folder).unwrap_or_else(|error| {
-            each(Outcome::Failed(Error { file: folder.display().to_string(), problem: error.into() }));
-            Vec::new()
-        })
+    let mut failed = |folder: &Path, error: io::Error| {
+        each(Outcome::Failed(Error { file: folder.display().to_string(), problem: error.into() }));
+        Vec::new()
     };
     let (mut jobs, mut unchanged) = (Vec::new(), 0);
     let snapshot = store.snapshot()?;
-    for source in list(folder).iter().filter(|path| path.is_dir()) {
-        for path in
-            list(source).into_iter().filter(|path| path.extension().is_some_and(|ending| ending == "xml"))
-        {
-            // Taken before the file is read: if it is replaced in between, it is only read once more.
-            let Ok(stamp) = path.metadata().map(|metadata| profile_stamp(&metadata)) else { continue };
-            let key = format!("{}/{}", file_name(source), file_name(&path));
-            if snapshot.profile_stamp(&key)?.as_ref() == Some(&stamp) {
+    let sources = entries(folder).unwrap_or_else(|error| failed(folder, error));
+    for source in sources.iter().filter(|path| path.is_dir()) {
+        for (path, profile) in profiles(entries(source).unwrap_or_else(|error| failed(source, error))) {
+            if is_imported(&snapshot, &profile)? {
                 unchanged += 1;
             } else {
-                jobs.push(Job { path, profile: Some(ProfileFile { source: file_name(source), key, stamp }) });
+                jobs.push(Job { path, profile: Some(profile) });
             }
         }
     }
     drop(snapshot);
     run(store, &jobs, &ImportOptions::default(), &progress, each)?;
     Ok(unchanged)
+}
+
+/// How many profiles in one source's folder [`import_profiles`] would read. Without a store, that is all of them.
+pub fn count_unimported(store: Option<&Store>, source_folder: &Path) -> Result<u64, tagcube_store::Error> {
+    let snapshot = store.map(Store::snapshot).transpose()?;
+    // It is for the import to report a folder that cannot be listed.
+    profiles(entries(source_folder).unwrap_or_default()).try_fold(0, |count, (_, profile)| {
+        let is_imported = snapshot.as_ref().map_or(Ok(false), |snapshot| is_imported(snapshot, &profile))?;
+        Ok(count + u64::from(!is_imported))
+    })
+}
+
+fn is_imported(snapshot: &Snapshot, profile: &ProfileFile) -> Result<bool, tagcube_store::Error> {
+    Ok(snapshot.profile_stamp(&profile.key)?.as_ref() == Some(&profile.stamp))
+}
+
+/// The profiles among the entries of a source's folder.
+fn profiles(paths: Vec<PathBuf>) -> impl Iterator<Item = (PathBuf, ProfileFile)> {
+    paths.into_iter().filter(|path| path.extension().is_some_and(|ending| ending == "xml")).filter_map(
+        |path| {
+            // Taken before the file is read: if it is replaced in between, it is only read once more.
+            let stamp = profile_stamp(&path.metadata().ok()?);
+            let source = file_name(path.parent()?);
+            let key = format!("{source}/{}", file_name(&path));
+            Some((path, ProfileFile { source, key, stamp }))
+        },
+    )
 }
 
 /// In order, and without the `._` files that macOS leaves. A folder that is not there is empty.

@@ -38,6 +38,7 @@ mod outcome;
 mod progress;
 mod reading;
 mod redirect;
+mod reread;
 mod schedule;
 mod scrape;
 mod spellings;
@@ -48,6 +49,7 @@ mod window;
 
 pub use job::{Job, Record, Turn};
 pub use outcome::{Failure, Outcome};
+pub use reread::queue_full_reading;
 pub use scrape::{Event, Scrape, Scraper};
 pub use spellings::spellings;
 pub use status::{Backlog, SourceStatus};

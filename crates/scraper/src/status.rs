@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use tagcube_gate::{CrawlDb, HostReport, Moment, StateError};
+use tagcube_gate::{Cause, CrawlDb, HostReport, Moment, Outage, StateError};
 use tagcube_harvester::Roster;
 use tagcube_sites::Source;
 
@@ -32,6 +32,8 @@ pub struct SourceStatus {
     pub has_listing_failed: bool,
     /// When most of its posts were withdrawn, unless some have come back or all were read again since.
     pub emptied_at: Option<Moment>,
+    /// Set while every request fails.
+    pub outage: Option<Outage>,
 }
 
 impl SourceStatus {
@@ -48,6 +50,11 @@ impl SourceStatus {
             status.record = scrape.and(harvest);
             status.has_listing_failed = harvest.trouble.is_some() && scrape.trouble.is_none();
             status.emptied_at = withdrawal.trouble.and(withdrawal.tried_at);
+            // Where each user has a server, a dead one is often the only one that is due.
+            let is_failing = |host: &&HostReport| !host.cause.is_routine() && host.cause != Cause::Recovering;
+            let do_most_fail = 2 * status.hosts.iter().filter(is_failing).count() > status.hosts.len();
+            status.outage =
+                db.outage(source.name())?.filter(|_| !source.spec.has_own_servers || do_most_fail);
             status.time_left = time_left(source, &status.backlog, &status.hosts, now);
         }
         Ok(status)

@@ -53,15 +53,23 @@ impl Trouble {
             Error::OutOfBudget => return None,
             Error::NoRobots(cause) => return Self::of_request(cause),
             Error::Failed { .. } | Error::NoCertificates => Self::Unanswered,
-            Error::Away { .. } | Error::Status { status: 429, .. } => Self::Away,
-            Error::Status { status: 500.., .. } => Self::ServerError,
-            Error::Status { status: 401 | 403, .. } => Self::Refused,
-            Error::Status { status: 300..=399 | 404 | 410, .. } => Self::Missing,
+            Error::Away { .. } => Self::Away,
+            Error::Status { status, .. } => Self::of_status(*status),
             Error::NotCovered(_) | Error::Private(_) | Error::Redirects(_) => Self::Missing,
             Error::Forbidden { .. } => Self::Forbidden,
             Error::State(_) => Self::Files,
-            Error::Status { .. } => Self::Other,
         })
+    }
+
+    /// The kind of an answer with this HTTP status.
+    pub fn of_status(status: u16) -> Self {
+        match status {
+            429 => Self::Away,
+            500.. => Self::ServerError,
+            401 | 403 => Self::Refused,
+            300..=399 | 404 | 410 => Self::Missing,
+            _ => Self::Other,
+        }
     }
 
     /// As [`Self::of_request`].

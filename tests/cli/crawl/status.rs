@@ -107,6 +107,82 @@ fn a_source_that_lost_most_posts_is_failing_until_they_return_or_that_is_checked
 }
 
 #[test]
+fn profiles_that_were_scraped_and_not_imported_are_not_up_to_date() {
+    let site = Site::of(&[("alice", 1), ("bob", 1)]);
+    let mock = site.serve();
+    let sandbox = crawling("html", &mock.url, "");
+    sandbox.ok("harvest");
+    sandbox.ok("scrape");
+    assert_eq!(summary(&sandbox, "queued", true), "Crawled, with 2 profiles still to import.");
+    sandbox.ok("run");
+    site.save("bob", [2]);
+    sandbox.ok("scrape bob");
+    assert_eq!(summary(&sandbox, "queued", true), "Crawled, with 1 profile still to import.");
+    assert_says(&sandbox.ok("status --check").out, &["`tagcube import`", "Index: queued"]);
+    sandbox.ok("import");
+    summary(&sandbox, "up to date", true);
+}
+
+/// Moves the start of the present run of failed requests into the past.
+fn fail_since(sandbox: &Sandbox, minutes: i64) {
+    change_crawl_db(
+        sandbox,
+        &format!("UPDATE failed_requests SET first_at = last_at - {minutes} * 60000000"),
+    );
+}
+
+#[test]
+fn a_source_whose_every_request_has_failed_for_ten_minutes_is_failing_until_one_succeeds() {
+    let site = Site::of(&[("alice", 1)]);
+    let mock = site
+        .serve_except(|hit| (hit.route() == "/alice" && [1, 2].contains(&hit.attempt)).then(|| status(503)));
+    let sandbox = crawling("html", &mock.url, "");
+    sandbox.ok("run");
+    // The budget ends while the gate is still retrying, so no job has failed.
+    sandbox.ok("scrape alice --max-requests 2");
+    fail_since(&sandbox, 9);
+    sandbox.ok("status --check");
+    fail_since(&sandbox, 10);
+    assert_eq!(
+        summary(&sandbox, "failing", false),
+        "Failing: every request has failed for 10 minutes, because the site answers with a server error (HTTP 5xx)."
+    );
+    sandbox.ok("run");
+    sandbox.ok("status --check");
+}
+
+#[test]
+fn one_broken_profile_or_one_dead_feed_is_no_outage() {
+    let site = Site::of(&[("alice", 1), ("bob", 1), ("cy", 1)]);
+    let mock = site.serve_except(|hit| (hit.route() == "/cy").then(|| status(500)));
+    let feed = || Mock::start(|_| ok("<rss><item><link>https://a.example/</link></item></rss>")).url;
+    let dead = Mock::start(|_| super::mock::Reply::Raw(Vec::new())).url;
+    let feeds = crawling("feed", &dead, &format!("users = ['{}', '{}', '{dead}']", feed(), feed()));
+    for (sandbox, user) in [(crawling("html", &mock.url, ""), "cy"), (feeds, &dead)] {
+        sandbox.exits(1, "run");
+        sandbox.exits(1, &format!("scrape {user}"));
+        fail_since(&sandbox, 60);
+        sandbox.ok("status --check");
+    }
+}
+
+#[test]
+fn scrape_full_is_carried_out_by_a_running_service() {
+    let site = Site::of(&[("alice", 2), ("bob", 2)]);
+    let mock = site.serve();
+    let sandbox = crawling("html", &mock.url, "");
+    sandbox.ok("run");
+    let requests = mock.hits().len();
+    let _service = Served::start(&sandbox, "--crawl");
+    wait_until(|| mock.hits().len() > requests);
+    for (user, command, posts_left) in [("bob", "scrape bob --full", 3), ("alice", "scrape --full", 2)] {
+        site.edit(user, |posts| posts.truncate(1));
+        assert_says(&sandbox.ok(command).err, &["already running, and will read"]);
+        wait_until(|| stored_links(&sandbox).len() == posts_left);
+    }
+}
+
+#[test]
 fn the_service_judges_the_sources_that_it_started_with() {
     let mock = Site::of(&[("alice", 1)]).serve();
     let sandbox = crawling("html", &mock.url, "");
