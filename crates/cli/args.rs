@@ -63,7 +63,7 @@ enum AnyCommand {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
-        let context = || Context::new(&self.global);
+        let context = || Context::new(&self.global).and_then(crate::upgrade::upgraded);
         match self.command {
             AnyCommand::Init(init) => return crawl::init(init, &self.global),
             AnyCommand::Crawl(command) => return command.run(&context()?),

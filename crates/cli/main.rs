@@ -20,6 +20,7 @@ mod search;
 mod status;
 mod swap;
 mod ui;
+mod upgrade;
 mod web;
 
 use std::process::ExitCode;

@@ -1,6 +1,7 @@
 //! The commands init, run, harvest and scrape.
 
 mod advice;
+mod feed_names;
 mod forget;
 mod guide;
 mod harvest;
@@ -14,6 +15,7 @@ pub mod sources;
 mod trial;
 pub mod words;
 
+pub use feed_names::feed_names;
 pub use forget::{existing_db, forget, known_accounts, profile_file, recordings_of, spellings};
 pub use init::{Init, init};
 pub use run::watch;

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 
 use indicatif::ProgressBar;
 use tagcube_gate::{Activity, CrawlDb, Moment, Stage, StateError};
-use tagcube_harvester::Roster;
+use tagcube_harvester::{Roster, with_public_names};
 use tagcube_scraper::{self as scraper, Backlog, Event, Outcome, Scraper};
 use tagcube_sites::{Person, Source};
 
@@ -16,7 +16,7 @@ use crate::crawl::words::{nonzero, spoken};
 use crate::crawl::{advice, sources, trial};
 use crate::exit::{Exit, Usage};
 use crate::output::printable;
-use crate::ui::count;
+use crate::ui::{Ui, count};
 
 /// Read the profiles that are new or due, into one XML file per user
 #[derive(clap::Args)]
@@ -49,7 +49,8 @@ impl Scrape {
             return self.hand_over(context, &sources);
         }
         let session = Session::open(context, &sources, &self.scope, &[Stage::Scrape])?;
-        let named = self.register(&session.crawl.db, &sources, |message| session.fail(message))?;
+        let named =
+            self.register(session.ui, &session.crawl.db, &sources, |message| session.fail(message))?;
         let job = ScrapeJob { named, full: self.full, ..ScrapeJob::new(&session) };
         let scrapes = session.each(|open| job.run(open))?;
         let counts = scrapes
@@ -62,7 +63,7 @@ impl Scrape {
     /// Leaves `--full` to the crawl that is running. A service never ends, so it would be no use to try again later.
     fn hand_over(&self, context: &Context, sources: &[Source]) -> anyhow::Result<Exit> {
         let (db, mut exit) = (CrawlDb::open(&context.crawl_file())?, Exit::Done);
-        let named = self.register(&db, sources, |message| {
+        let named = self.register(&context.ui, &db, sources, |message| {
             context.ui.error(message);
             exit = Exit::Failed;
         })?;
@@ -77,6 +78,7 @@ impl Scrape {
     /// Puts the typed users in the roster, and gives their names by source. `None` if none were typed.
     fn register(
         &self,
+        ui: &Ui,
         db: &CrawlDb,
         sources: &[Source],
         mut fail: impl FnMut(String),
@@ -98,9 +100,15 @@ impl Scrape {
                 })?,
                 false => Person::named(name),
             };
-            roster.add(source.name(), std::slice::from_ref(&person), 0, Moment::now())?;
-            match roster.main_name(source.name(), &person.name)? {
-                Some(name) => named.entry(source.name().to_owned()).or_default().push(name),
+            let people = with_public_names(db, source, &[person])?;
+            roster.add(source.name(), &people, 0, Moment::now())?;
+            match roster.main_name(source.name(), &people[0].name)? {
+                Some(name) => {
+                    if source.spec.has_secret_addresses && !is_known {
+                        ui.note(format!("{} is the user {name}.", printable(typed)));
+                    }
+                    named.entry(source.name().to_owned()).or_default().push(name);
+                }
                 None => fail(format!("{typed} was forgotten, and is never crawled again")),
             }
         }

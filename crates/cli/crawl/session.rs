@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use futures_util::future::try_join_all;
 use tagcube_gate::{Budget, Cause, Crawl, Error, Gate, Replay, Site, Stage, StageLock, StateError, Wait};
-use tagcube_harvester::Roster;
+use tagcube_harvester::{Roster, with_public_names};
 use tagcube_sites::Source;
 
 use crate::context::Context;
+use crate::crawl::feed_names::feed_names;
 use crate::crawl::words::spoken;
 use crate::crawl::{advice, signals, sources};
 use crate::exit::{Exit, Usage};
@@ -81,7 +82,11 @@ impl<'a> Session<'a> {
         crawl.on_wait = Arc::new(move |wait| announce(&ui, wait));
         let mut open = Vec::new();
         for (source, replay) in sources.iter().zip(replays) {
-            Roster::new(&crawl.db).set_given(source.name(), &source.people, crawl.now())?;
+            if source.spec.has_secret_addresses {
+                feed_names(context, &crawl.db)?;
+            }
+            let people = with_public_names(&crawl.db, source, &source.people)?;
+            Roster::new(&crawl.db).set_given(source.name(), &people, crawl.now())?;
             let site = Site { login: sources::login(source), ..source.site.clone() };
             let gate = match replay {
                 Some(replay) => Gate::replaying(&crawl, site, replay)?,

@@ -7,6 +7,7 @@ use tagcube_gate::{Error, Failure, Fetch, Gate, Moment, StateError, Validators};
 use tagcube_sites::{LayoutError, Listing, PageError, Source};
 use url::Url;
 
+use crate::feed_names::with_public_names;
 use crate::roster::Roster;
 use crate::{cursors, listed_posts};
 
@@ -208,8 +209,8 @@ impl<'a> Harvester<'a> {
             return Ok(Read::Useless);
         }
         let interest = (role == Role::Query || !self.queries.is_empty()).into();
-        harvest.new_names +=
-            Roster::new(&crawl.db).add(self.source.name(), &found.people, interest, crawl.now())?;
+        let people = with_public_names(&crawl.db, self.source, &found.people)?;
+        harvest.new_names += Roster::new(&crawl.db).add(name, &people, interest, crawl.now())?;
         harvest.new_posts += listed_posts::keep(crawl, self.source, &found.posts)?;
         let links = found.links.iter().take(if role == Role::Savers { 0 } else { MAX_LINKS });
         for url in links.filter_map(|link| self.source.link_url(link)) {

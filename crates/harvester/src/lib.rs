@@ -29,12 +29,16 @@
 //! ```
 
 mod cursors;
+mod feed_names;
+mod former_names;
 mod guide;
 mod harvest;
 mod listed_posts;
 mod profiles;
 mod roster;
 
+pub use feed_names::{FeedNames, with_public_names};
+pub use former_names::FormerName;
 pub use guide::Guide;
 pub use harvest::{Event, Harvest, Harvester};
 pub use listed_posts::Dropped;

@@ -7,7 +7,7 @@ use tagcube_gate::{Crawl, CrawlDb, StateError};
 use tagcube_posts::{Post, Profile, XmlHeader};
 use tagcube_sites::Source;
 
-use crate::profiles::{ProfileError, Profiles};
+use crate::profiles::Profiles;
 
 /// Adds each post to its owner's profile, and gives the number that were new. Whoever is not in the roster, having
 /// been forgotten, is left out.
@@ -24,7 +24,7 @@ pub fn keep(crawl: &Crawl, source: &Source, posts: &[(String, Post)]) -> Result<
             let mut profile = old.unwrap_or_else(|| empty(source, &name, crawl.now().seconds()));
             let added = add(&mut profile, &posts);
             if added > 0 {
-                profiles.write(&name, &profile).map_err(|error| of_files(&profiles, &name, error))?;
+                profiles.write(&name, &profile).map_err(|error| profiles.state_error(&name, error))?;
                 db.execute(
                     "UPDATE names SET listed_posts = listed_posts + ? WHERE id = ?",
                     params![added, id],
@@ -71,14 +71,6 @@ fn add(Profile { header, posts }: &mut Profile, listed: &[&Post]) -> u32 {
     added
 }
 
-fn of_files(profiles: &Profiles, name: &str, error: ProfileError) -> StateError {
-    let cause = match error {
-        ProfileError::Io { cause, .. } => cause,
-        other => std::io::Error::other(other),
-    };
-    StateError::Io { path: profiles.path(name), cause }
-}
-
 /// Drops those who have waited longest, beyond `max_queue` of the people who are known only by their posts on
 /// listings. Those that a guided harvest found go last.
 pub fn bound_queue(crawl: &Crawl, source: &Source) -> Result<(), StateError> {
@@ -92,7 +84,7 @@ pub fn bound_queue(crawl: &Crawl, source: &Source) -> Result<(), StateError> {
         let rows =
             query.query_map(params![source.name(), source.schedule.max_queue], |row| row.try_into())?;
         for (id, name, posts) in rows.collect::<Result<Vec<(i64, String, u32)>, _>>()? {
-            profiles.remove(&name).map_err(|error| of_files(&profiles, &name, error))?;
+            profiles.remove(&name).map_err(|error| profiles.state_error(&name, error))?;
             db.execute("DELETE FROM names WHERE id = ?", [id])?;
             db.execute(
                 "INSERT INTO dropped VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET posts = posts + ?3",

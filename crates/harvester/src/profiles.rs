@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use tagcube_gate::file_stem;
+use tagcube_gate::{StateError, file_stem};
 use tagcube_posts::{Profile, XmlError};
 
 /// Where a profile is written before it takes its place. One name serves, as whoever writes holds crawl.db,
@@ -62,6 +62,15 @@ impl Profiles {
             Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
             Err(cause) => Err(failed("read", &path)(cause)),
         }
+    }
+
+    /// A failure of the user's file, as one that ends a stage.
+    pub(crate) fn state_error(&self, user: &str, error: ProfileError) -> StateError {
+        let cause = match error {
+            ProfileError::Io { cause, .. } => cause,
+            other => io::Error::other(other),
+        };
+        StateError::Io { path: self.path(user), cause }
     }
 
     /// Deletes the user's profile, and any draft, which may be theirs.

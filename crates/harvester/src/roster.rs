@@ -112,6 +112,11 @@ impl<'a> Roster<'a> {
         self.0.read(|db| db.query_row("PRAGMA wal_checkpoint(truncate)", [], |_| Ok(())))
     }
 
+    /// Keeps a name from being added, as if it had been forgotten.
+    pub(crate) fn block(self, source: &str, name: &str) -> Result<(), StateError> {
+        self.0.read(|db| block(db, source, name))
+    }
+
     /// Whether [`Self::forget`] was called for this name, in whatever case.
     pub fn is_forgotten(self, source: &str, name: &str) -> Result<bool, StateError> {
         self.0.read(|db| is_blocked(db, source, name))

@@ -2,12 +2,13 @@
 //! page, and those of a merged one to someone else.
 
 use tagcube_gate::decode;
-use tagcube_sites::{Person, SiteKind};
+use tagcube_sites::Person;
 use url::{Position, Url};
 
-/// Whether the page asked for `person`, which came from `answered`, must not be taken for theirs.
+/// Whether the page asked for `person`, which came from `answered`, must not be taken for theirs. Where each user has
+/// an address, `name_at` gives the name that belongs to one.
 pub fn is_foreign<E>(
-    kind: &dyn SiteKind,
+    name_at: impl Fn(&Url) -> Result<Option<String>, E>,
     person: &Person,
     asked: &Url,
     answered: &Url,
@@ -21,10 +22,7 @@ pub fn is_foreign<E>(
     }
     // A server of one's own may move anywhere, except onto someone else's.
     if person.address.is_some() {
-        return kind
-            .person_at(answered.as_str())
-            .filter(|at| !is_theirs(&at.name))
-            .map_or(Ok(false), |at| is_user(&at.name));
+        return name_at(answered)?.filter(|name| !is_theirs(name)).map_or(Ok(false), |name| is_user(&name));
     }
     // A name that has moved into the query, as in `/bob?from=alice`, only says where the visitor came from.
     let in_path = words(asked.path()).iter().any(is_theirs);
@@ -63,14 +61,15 @@ fn words(address: &str) -> Vec<String> {
 mod tests {
     use super::*;
 
-    fn shaarli() -> &'static dyn SiteKind {
+    fn shaarli() -> &'static dyn tagcube_sites::SiteKind {
         tagcube_sites::kind_named("shaarli").unwrap()
     }
 
     fn leaves(person: &Person, asked: &str, answered: &str) -> bool {
         let asked: Url = format!("http://a.example{asked}").parse().unwrap();
         let is_user = |name: &str| Ok::<_, ()>(["bob", "a.example/bob"].contains(&name));
-        is_foreign(shaarli(), person, &asked, &asked.join(answered).unwrap(), is_user).unwrap()
+        let name_at = |url: &Url| Ok(shaarli().person_at(url.as_str()).map(|person| person.name));
+        is_foreign(name_at, person, &asked, &asked.join(answered).unwrap(), is_user).unwrap()
     }
 
     #[test]

@@ -71,7 +71,12 @@ impl Document {
 
     /// A whole XML document, whose root must have one of these local names.
     pub fn xml(&self, roots: &[&str]) -> Result<Element, LayoutError> {
-        xml::parse(&self.text, &self.url, roots).map_err(|problem| {
+        self.xml_with_base(roots, &self.url)
+    }
+
+    /// The same, with links relative to `base` and not to the document's address.
+    pub fn xml_with_base(&self, roots: &[&str], base: &Url) -> Result<Element, LayoutError> {
+        xml::parse(&self.text, base, roots).map_err(|problem| {
             if problem == xml::CUT_OFF { self.cut_off() } else { self.unexpected("XML", problem) }
         })
     }

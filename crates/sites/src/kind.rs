@@ -98,6 +98,9 @@ pub struct Spec {
     pub coverage: Coverage,
     /// Whether each user has a server of their own, and is named by its address.
     pub has_own_servers: bool,
+    /// Whether the path or query of a user's address may be a secret. [`SiteKind::person_at`] then names only the host,
+    /// and the harvester adds a code that tells apart the users on one host.
+    pub has_secret_addresses: bool,
     /// Whether users may be, or move to, any public server.
     pub is_federated: bool,
     /// Whether its pages go on from a cursor, so that no change can move a post from one to another. Several

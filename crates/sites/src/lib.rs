@@ -20,6 +20,7 @@ mod account;
 mod config;
 mod directory;
 mod document;
+mod feed_links;
 mod kind;
 mod kinds;
 mod manager;

@@ -16,12 +16,12 @@ fn read(feed: impl AsRef<[u8]>) -> Vec<Value> {
         .collect()
 }
 
-fn rss(links: &[&str]) -> String {
+pub fn rss(links: &[&str]) -> String {
     let items: String = links.iter().map(|link| format!("<item><link>{link}</link></item>")).collect();
     format!("<rss><channel>{items}</channel></rss>")
 }
 
-fn following(keys: &str) -> Sandbox {
+pub fn following(keys: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     configure(
         &sandbox,
@@ -89,7 +89,7 @@ fn a_page_leads_to_its_feed_which_is_then_asked_only_whether_it_has_changed() {
 }
 
 #[test]
-fn the_feeds_of_an_opml_file_are_users_whose_names_hold_no_secret() {
+fn the_feeds_of_an_opml_file_are_users() {
     let mock = Mock::start(|hit| ok(rss(&[&format!("https://links.example{}", hit.route())])));
     let sandbox = following("directory = 'feeds.opml'");
     let outlines =
@@ -99,10 +99,12 @@ fn the_feeds_of_an_opml_file_are_users_whose_names_hold_no_secret() {
         format!("<opml><body><outline text='Folder'>{}</outline></body></opml>", outlines.concat()),
     );
     sandbox.ok("run");
-    let host = &mock.url[7..];
-    assert_eq!(
-        stored_links(&sandbox),
-        [format!("{host}/a https://links.example/a"), format!("{host}/b?list=2 https://links.example/b")]
+    let users: std::collections::HashSet<String> =
+        stored(&sandbox).iter().map(|post| post["user"].to_string()).collect();
+    assert_eq!((users.len(), stored(&sandbox).len()), (2, 2));
+    assert!(
+        users.iter().all(|user| user.contains(&mock.url[7..]) && !user.contains(['/', '?'])),
+        "{users:?}"
     );
 }
 

@@ -8,6 +8,7 @@ mod clocks;
 mod commands;
 mod contract;
 mod exit_status;
+mod feed_secrets;
 mod feeds;
 mod first_run;
 mod gate;

@@ -17,3 +17,15 @@ CREATE TABLE failed_requests (
     status   INTEGER,          -- of the last answer; null if none came
     PRIMARY KEY (source, address)
 ) WITHOUT ROWID;
+
+-- At most one row: the key of the codes in the names of feeds.
+CREATE TABLE feed_name_key (key BLOB NOT NULL);
+
+-- Version 3 named a feed by its address. The new name depends on the config and must reach the store too, so the
+-- command line does the renaming. It deletes the rows of names that stay, and keeps the others for the setting `me`.
+CREATE TABLE former_names (
+    name_id    INTEGER PRIMARY KEY REFERENCES names ON DELETE CASCADE,
+    name       TEXT NOT NULL,
+    is_renamed INTEGER NOT NULL
+);
+INSERT INTO former_names SELECT id, name, 0 FROM names WHERE address NOT NULL;

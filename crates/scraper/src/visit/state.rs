@@ -1,7 +1,7 @@
 //! What one visit has read so far, and how it asks for more.
 
 use tagcube_gate::{Error, Fetch, Gate, Page, StateError, Validators};
-use tagcube_harvester::Profiles;
+use tagcube_harvester::{Profiles, with_public_names};
 use tagcube_posts::{Post, Profile};
 use tagcube_sites::{PostPage, Source};
 use url::Url;
@@ -75,9 +75,15 @@ impl<'a> Visit<'a> {
         let read = self.source.read_posts(page)?;
         let is_user =
             |name: &str| self.namesakes(name).map(|rows| rows.iter().any(|row| row.main_id != self.user.id));
+        let name_at = |url: &Url| {
+            let person = self.source.kind.person_at(url.as_str());
+            Ok(with_public_names(&self.gate.crawl.db, self.source, person.as_slice())?
+                .pop()
+                .map(|at| at.name))
+        };
         // A list that had to be located is asked for by an id, wherever its server has gone.
         let is_located = self.source.spec.is_federated && self.user.person.address.is_none();
-        if !is_located && is_foreign(self.source.kind, &self.user.person, asked, &page.url, is_user)? {
+        if !is_located && is_foreign(name_at, &self.user.person, asked, &page.url, is_user)? {
             return Err(Failure::Moved(page.url.to_string()));
         }
         Ok(read)

@@ -8,8 +8,8 @@ use url::{Position, Url};
 
 use crate::directory;
 use crate::document::{Document, LayoutError};
+use crate::feed_links::FeedLinks;
 use crate::kind::{Coverage, Settings, SiteKind, Spec, Start};
-use crate::markup::base::resolve;
 use crate::markup::html::{self, Css, text_of};
 use crate::markup::xml::Element;
 use crate::pages::{Listing, Person, PostPage, tags, tags_in, text, time};
@@ -19,9 +19,6 @@ const LONGEST_NOTE: usize = 500;
 /// In bytes, how much of an article is parsed for that.
 const HTML_READ: usize = 16 << 10;
 
-/// A parameter with one of these in its name may be a secret, and a user's name is public.
-const SECRET_WORDS: [&str; 6] = ["token", "key", "secret", "auth", "pass", "sig"];
-
 pub struct Feed;
 
 impl SiteKind for Feed {
@@ -30,10 +27,11 @@ impl SiteKind for Feed {
             name: "feed",
             coverage: Coverage::Recent,
             has_own_servers: true,
+            has_secret_addresses: true,
             is_federated: true,
             has_directory: true,
             refresh_after: Some(Duration::from_secs(6 * 3600)),
-            template: r#"# RSS, Atom and JSON feeds. Each is one user, named by its address. Of a link blog's entry, the link that
+            template: r#"# RSS, Atom and JSON feeds. Each is one user, named after its host. Of a link blog's entry, the link that
 # leaves the site is kept. Feeds on different hosts are read side by side, and only if they have changed.
 #
 # Terms: those of each site, which can opt out with a robots.txt. What a feed shows becomes a public post.
@@ -62,9 +60,11 @@ users = ["https://blog.example/"]   # feeds, or pages that name one
     }
 
     fn read_posts(&self, page: &Document, _: &Settings) -> Result<PostPage, LayoutError> {
-        let (home, entries) = match page.is_markup().then(|| page.xml(&["rss", "RDF", "feed"])) {
-            None => of_json(page)?,
-            Some(Ok(feed)) => of_xml(&feed),
+        let resolver = FeedLinks::new(&page.url);
+        let xml = page.is_markup().then(|| page.xml_with_base(&["rss", "RDF", "feed"], &resolver.home));
+        let (home, entries) = match xml {
+            None => of_json(page, resolver)?,
+            Some(Ok(feed)) => of_xml(&feed, resolver),
             Some(Err(error)) => {
                 let is_page = page.is_web_page() && !error.is_cut_off;
                 let error = if is_page { page.error("is a web page that names no feed") } else { error };
@@ -90,7 +90,9 @@ users = ["https://blog.example/"]   # feeds, or pages that name one
         let feed = |typed: &str| {
             let address =
                 if typed.contains("://") { typed.into() } else { format!("https://{}", typed.trim()) };
-            let person = self.person_at(&address).filter(|person| person.name.contains(['.', ':']));
+            let person = self
+                .person_at(&address)
+                .filter(|person| typed.contains('/') || person.name.contains(['.', ':']));
             person.ok_or_else(|| {
                 format!(
                     "`{typed}` is not an address; a user here is a feed, like https://example.org/feed.xml"
@@ -108,23 +110,11 @@ users = ["https://blog.example/"]   # feeds, or pages that name one
         directory::start(self, settings, people, in_url)?.ok_or(needs.into())
     }
 
-    /// A feed's name is its address without the scheme.
+    /// Only the host is in the name. See [`Spec::has_secret_addresses`].
     fn person_at(&self, address: &str) -> Option<Person> {
         let mut url: Url = address.trim().parse().ok().filter(|url: &Url| is_web_link(url.as_str()))?;
         url.set_fragment(None);
-        let is_secret = |pair: &&str| {
-            let name = pair.split('=').next().unwrap_or_default().to_lowercase();
-            SECRET_WORDS.iter().any(|word| name.contains(word))
-        };
-        let shown: Vec<&str> = url
-            .query()
-            .into_iter()
-            .flat_map(|query| query.split('&'))
-            .filter(|pair| !is_secret(pair))
-            .collect();
-        let page = url[Position::BeforeHost..Position::AfterPath].trim_end_matches('/');
-        let name = if shown.is_empty() { page.into() } else { format!("{page}?{}", shown.join("&")) };
-        Some(Person { name, address: Some(url) })
+        Some(Person { name: url[Position::BeforeHost..Position::AfterPort].into(), address: Some(url) })
     }
 }
 
@@ -137,9 +127,11 @@ struct Entry {
 /// The feed's home page, and its entries.
 type Entries = (Option<String>, Vec<Entry>);
 
-fn of_json(page: &Document) -> Result<Entries, LayoutError> {
+fn of_json(page: &Document, resolver: FeedLinks) -> Result<Entries, LayoutError> {
     let feed: Value = page.json()?;
-    let link = |value: &Value| resolve(&page.url, text(value));
+    let home = resolver.resolve(None, text(&feed["home_page_url"]));
+    let resolver = resolver.with_home(home.as_deref());
+    let link = |value: &Value| resolver.resolve(None, text(value));
     let entry = |item: &Value| {
         let plain = ["summary", "content_text"]
             .into_iter()
@@ -160,34 +152,40 @@ fn of_json(page: &Document) -> Result<Entries, LayoutError> {
         }
     };
     let items = feed["items"].as_array().ok_or_else(|| page.error("is no feed: it has no `items`"))?;
-    Ok((link(&feed["home_page_url"]), items.iter().map(entry).collect()))
+    Ok((home, items.iter().map(entry).collect()))
 }
 
 /// RSS 2.0 has its items in the channel, RSS 1.0 beside it, and Atom has no channel.
-fn of_xml(feed: &Element) -> Entries {
+fn of_xml(feed: &Element, resolver: FeedLinks) -> Entries {
     let channel = feed.child("channel").unwrap_or(feed);
     let items = feed.descendants("item").into_iter().chain(feed.children("entry"));
-    (links(channel).into_iter().next(), items.map(entry).collect())
+    let home = links(channel, &resolver).into_iter().next();
+    let resolver = resolver.with_home(home.as_deref());
+    (home, items.map(|item| entry(item, &resolver)).collect())
 }
 
 /// A link blog has the outside link as `alternate` and its own as `related`, or the other way round.
-fn links(entry: &Element) -> Vec<String> {
+fn links(entry: &Element, resolver: &FeedLinks) -> Vec<String> {
     let atom = |rel: &'static str| {
         let links =
             entry.children("link").filter(move |link| link.attribute("rel").unwrap_or("alternate") == rel);
-        links.filter_map(|link| link.link_in("href"))
+        links.filter_map(|link| resolver.resolve(link.stated_base(), link.attribute("href")?))
     };
-    let mut links: Vec<String> =
-        entry.link_of("link").into_iter().chain(atom("alternate")).chain(atom("related")).collect();
+    let in_text = |link: &Element| resolver.resolve(link.stated_base(), link.text());
+    let mut links: Vec<String> = entry
+        .child("link")
+        .and_then(in_text)
+        .into_iter()
+        .chain(atom("alternate"))
+        .chain(atom("related"))
+        .collect();
     let is_permalink =
         |guid: &&Element| guid.attribute("isPermaLink") != Some("false") && is_web_link(guid.text());
-    links.extend(
-        entry.child("guid").filter(is_permalink).filter(|_| links.is_empty()).map(|guid| guid.text().into()),
-    );
+    links.extend(entry.child("guid").filter(is_permalink).filter(|_| links.is_empty()).and_then(in_text));
     links
 }
 
-fn entry(entry: &Element) -> Entry {
+fn entry(entry: &Element, resolver: &FeedLinks) -> Entry {
     let first = |names: &[&str]| {
         names.iter().map(|name| entry.text_of(name)).find(|text| !text.is_empty()).unwrap_or("")
     };
@@ -204,7 +202,7 @@ fn entry(entry: &Element) -> Entry {
             .find_map(|name| time(entry.text_of(name))),
         ..Post::default()
     };
-    Entry { links: links(entry), post }
+    Entry { links: links(entry, resolver), post }
 }
 
 fn plain(markup: &str) -> String {

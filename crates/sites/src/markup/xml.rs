@@ -20,6 +20,8 @@ pub struct Element {
     children: Vec<Element>,
     /// The nearest `xml:base`, or else the document's address.
     base: Rc<Url>,
+    /// Whether `base` comes from an `xml:base`.
+    has_stated_base: bool,
 }
 
 impl Element {
@@ -63,6 +65,11 @@ impl Element {
         &self.base
     }
 
+    /// The nearest `xml:base`, if there is one.
+    pub fn stated_base(&self) -> Option<&Url> {
+        self.has_stated_base.then_some(&self.base)
+    }
+
     /// The elements of this name at any depth, in the document's order.
     pub fn descendants(&self, name: &str) -> Vec<&Element> {
         let mut found = Vec::new();
@@ -74,7 +81,8 @@ impl Element {
         found
     }
 
-    fn opened(tag: &BytesStart, outer: &Rc<Url>) -> Self {
+    fn opened(tag: &BytesStart, parent: Option<&Self>, url: &Rc<Url>) -> Self {
+        let outer = parent.map_or(url, |parent| &parent.base);
         // The check for repeated names is quadratic, and the first of them wins anyway.
         let mut attributes = tag.html_attributes();
         let attributes = attributes.with_checks(false).flatten().map(|attribute| {
@@ -84,8 +92,16 @@ impl Element {
         let attributes: Vec<(String, String)> = attributes.collect();
         let own =
             attributes.iter().find(|(key, _)| key == "xml:base").and_then(|(_, base)| rebased(outer, base));
+        let has_stated_base = own.is_some() || parent.is_some_and(|parent| parent.has_stated_base);
         let base = own.map_or_else(|| outer.clone(), Rc::new);
-        Self { name: tag.name().0.to_owned(), attributes, text: String::new(), children: Vec::new(), base }
+        Self {
+            name: tag.name().0.to_owned(),
+            attributes,
+            text: String::new(),
+            children: Vec::new(),
+            base,
+            has_stated_base,
+        }
     }
 }
 
@@ -106,7 +122,7 @@ pub fn parse(text: &str, url: &Url, roots: &[&str]) -> Result<Element, String> {
                 return Err(format!("its root is <{}>, not <{}>", tag.name().0, roots.join("> or <")));
             }
             Event::Start(tag) => {
-                open.push(Element::opened(&tag, open.last().map_or(&url, |parent| &parent.base)));
+                open.push(Element::opened(&tag, open.last(), &url));
                 nodes += 1;
                 check_size(nodes, open.len()).map_err(|problem| format!("it {problem}"))?;
                 continue;

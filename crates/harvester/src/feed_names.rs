@@ -1,0 +1,90 @@
+//! The public names of feeds, whose path or query may be a secret.
+//!
+//! A name is the feed's host and a keyed hash of its address, as in `blog.example~3f9a1c07be42`. Without the key, which
+//! stays in the data folder, nobody can use the name to check a guess at the address.
+
+use rusqlite::OptionalExtension;
+use tagcube_gate::{CrawlDb, StateError};
+use tagcube_sites::{Person, Source};
+use url::{Position, Url};
+
+use crate::roster::Roster;
+
+/// In hexadecimal digits. Among 10,000 feeds on one host, the chance that any two share a code is 2 in 10 million.
+const CODE_LENGTH: usize = 12;
+
+/// Every subset of this many parameters of an address is tried for a former name.
+const PARAMETERS_TRIED: usize = 8;
+
+/// Names the feeds of one data folder.
+pub struct FeedNames([u8; 32]);
+
+impl FeedNames {
+    /// With the folder's key, if it has one yet.
+    pub fn existing(db: &CrawlDb) -> Result<Option<Self>, StateError> {
+        db.read(|db| db.query_row("SELECT key FROM feed_name_key", [], |row| row.get(0).map(Self)).optional())
+    }
+
+    /// With the folder's key. A folder that has none gets `new_key`, or else a random one.
+    pub fn open(db: &CrawlDb, new_key: Option<[u8; 32]>) -> Result<Self, StateError> {
+        if let Some(names) = Self::existing(db)? {
+            return Ok(names);
+        }
+        db.execute(
+            "INSERT INTO feed_name_key SELECT coalesce(?, randomblob(32)) WHERE NOT EXISTS (SELECT 1 FROM feed_name_key)",
+            [new_key],
+        )?;
+        Self::open(db, new_key)
+    }
+
+    /// The scheme and a final slash make no difference. An address with no path and no query needs no code.
+    pub fn name(&self, address: &Url) -> String {
+        let host = &address[Position::BeforeHost..Position::AfterPort];
+        let whole = format!("{}{}", page(address), &address[Position::AfterPath..Position::AfterQuery]);
+        if whole == host {
+            return whole;
+        }
+        format!("{host}~{}", &blake3::keyed_hash(&self.0, whole.as_bytes()).to_hex()[..CODE_LENGTH])
+    }
+}
+
+/// The people of `source`, as its kind has read them, under the names by which the roster knows them.
+pub fn with_public_names(
+    db: &CrawlDb,
+    source: &Source,
+    people: &[Person],
+) -> Result<Vec<Person>, StateError> {
+    let mut people = people.to_vec();
+    if !source.spec.has_secret_addresses {
+        return Ok(people);
+    }
+    let (names, roster, source) = (FeedNames::open(db, None)?, Roster::new(db), source.name());
+    for Person { name, address } in &mut people {
+        let Some(address) = address else { continue };
+        *name = names.name(address);
+        if roster.main_name(source, name)?.is_some() {
+            continue;
+        }
+        for former in possible_former_names(address) {
+            if roster.is_forgotten(source, &former)? {
+                roster.block(source, name)?;
+            }
+        }
+    }
+    Ok(people)
+}
+
+fn page(address: &Url) -> &str {
+    address[Position::BeforeHost..Position::AfterPath].trim_end_matches('/')
+}
+
+/// Version 3 of crawl.db named a feed by its address with some parameters left out. Of a feed that was forgotten
+/// then, only a digest of that name remains.
+fn possible_former_names(address: &Url) -> impl Iterator<Item = String> {
+    let pairs: Vec<&str> = address.query().map_or(Vec::new(), |query| query.split('&').collect());
+    (0..1_usize << pairs.len().min(PARAMETERS_TRIED)).map(move |left_out| {
+        let is_kept = |at: usize| at >= PARAMETERS_TRIED || left_out & (1 << at) == 0;
+        let kept: Vec<&str> = (0..pairs.len()).filter(|&at| is_kept(at)).map(|at| pairs[at]).collect();
+        if kept.is_empty() { page(address).into() } else { format!("{}?{}", page(address), kept.join("&")) }
+    })
+}

@@ -1,0 +1,64 @@
+//! The names that feeds had in version 3 of crawl.db, which showed their addresses.
+
+use rusqlite::params;
+use tagcube_gate::{CrawlDb, StateError};
+use url::Url;
+
+use crate::profiles::{ProfileError, Profiles};
+
+/// A name of version 3 whose user has an address.
+pub struct FormerName {
+    id: i64,
+    /// The name of the user's source.
+    pub source: String,
+    /// As it was.
+    pub name: String,
+    /// The user's feed or server.
+    pub address: Url,
+    /// What has replaced it, once it is renamed.
+    pub new_name: Option<String>,
+}
+
+impl FormerName {
+    /// Those that are still to be looked at, and those that were renamed.
+    pub fn all(db: &CrawlDb) -> Result<Vec<Self>, StateError> {
+        let query = "SELECT id, source, former_names.name, address, iif(is_renamed, names.name, NULL)
+                     FROM former_names JOIN names ON id = name_id";
+        let rows: Vec<(i64, String, String, Option<String>, Option<String>)> =
+            db.read(|db| db.prepare(query)?.query_map([], |row| row.try_into())?.collect())?;
+        let former = |(id, source, name, address, new_name): (_, _, _, Option<String>, _)| {
+            Some(Self { id, source, name, address: address?.parse().ok()?, new_name })
+        };
+        Ok(rows.into_iter().filter_map(former).collect())
+    }
+
+    /// Notes that the name stays as it is.
+    pub fn keep(&self, db: &CrawlDb) -> Result<(), StateError> {
+        db.execute("DELETE FROM former_names WHERE name_id = ?", [self.id])
+    }
+
+    /// Renames the user in the roster and in their profile. After a crash, the same call finishes the job.
+    pub fn rename(&self, db: &CrawlDb, profiles: &Profiles, new_name: &str) -> Result<(), StateError> {
+        db.write(|db| {
+            let failed = |error| profiles.state_error(&self.name, error);
+            match profiles.read(&self.name) {
+                Ok(Some(mut profile)) => {
+                    profile.header.user = Some(new_name.into());
+                    profiles.write(new_name, &profile).map_err(failed)?;
+                }
+                // A damaged file is of no use, and the next visit writes a new one.
+                Ok(None) | Err(ProfileError::Unreadable { .. }) => {}
+                Err(error) => return Err(failed(error)),
+            }
+            profiles.remove(&self.name).map_err(failed)?;
+            db.execute("UPDATE names SET name = ? WHERE id = ?", params![new_name, self.id])?;
+            // Relative links are resolved differently now, so the feed is read again even if it has not changed.
+            db.execute(
+                "UPDATE progress SET visited_at = 0, read_whole_at = NULL WHERE name_id = ?",
+                [self.id],
+            )?;
+            db.execute("UPDATE former_names SET is_renamed = 1 WHERE name_id = ?", [self.id])?;
+            Ok(())
+        })
+    }
+}
