@@ -1,9 +1,10 @@
 //! Importing the scraper's folder, which has `SOURCE/NAME.xml` for each user.
 
-use std::fs::{self, Metadata};
+use std::fs::{self, File, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use tagcube_posts::{TextReader, XmlReader};
 use tagcube_store::{Snapshot, Store};
 
 use crate::error::Error;
@@ -26,7 +27,7 @@ pub fn import_profiles(
     let sources = entries(folder).unwrap_or_else(|error| failed(folder, error));
     for source in sources.iter().filter(|path| path.is_dir()) {
         for (path, profile) in profiles(entries(source).unwrap_or_else(|error| failed(source, error))) {
-            if is_imported(&snapshot, &profile)? {
+            if snapshot.profile_stamp(&profile.key)?.as_ref() == Some(&profile.stamp) {
                 unchanged += 1;
             } else {
                 jobs.push(Job { path, profile: Some(profile) });
@@ -38,18 +39,22 @@ pub fn import_profiles(
     Ok(unchanged)
 }
 
-/// How many profiles in one source's folder [`import_profiles`] would read. Without a store, that is all of them.
+/// How many profiles in one source's folder are newer than what the store has. Without a store, that is all of them.
 pub fn count_unimported(store: Option<&Store>, source_folder: &Path) -> Result<u64, tagcube_store::Error> {
     let snapshot = store.map(Store::snapshot).transpose()?;
     // It is for the import to report a folder that cannot be listed.
-    profiles(entries(source_folder).unwrap_or_default()).try_fold(0, |count, (_, profile)| {
-        let is_imported = snapshot.as_ref().map_or(Ok(false), |snapshot| is_imported(snapshot, &profile))?;
-        Ok(count + u64::from(!is_imported))
+    profiles(entries(source_folder).unwrap_or_default()).try_fold(0, |count, (path, profile)| {
+        let is_new = snapshot.as_ref().map_or(Ok(true), |snapshot| is_newer(snapshot, &path, &profile))?;
+        Ok(count + u64::from(is_new))
     })
 }
 
-fn is_imported(snapshot: &Snapshot, profile: &ProfileFile) -> Result<bool, tagcube_store::Error> {
-    Ok(snapshot.profile_stamp(&profile.key)?.as_ref() == Some(&profile.stamp))
+fn is_newer(snapshot: &Snapshot, path: &Path, profile: &ProfileFile) -> Result<bool, tagcube_store::Error> {
+    let Some(imported) = snapshot.profile_stamp(&profile.key)? else { return Ok(true) };
+    // In a folder that was copied, every file has a new stamp but the same size and the same time of reading.
+    let has_same_size = imported.split(' ').next() == profile.stamp.split(' ').next();
+    let read_at = || XmlReader::new(TextReader::new(File::open(path).ok()?)).ok()?.header().update;
+    Ok(imported != profile.stamp && !(has_same_size && read_at() == snapshot.profile_time(&profile.key)?))
 }
 
 /// The profiles among the entries of a source's folder.

@@ -198,6 +198,12 @@ impl<'a> Snapshot<'a> {
         Ok(select.query_row([path], |row| row.get(0)).optional()?)
     }
 
+    /// When the profile that was last imported from `path` was read from its site, in Unix seconds.
+    pub fn profile_time(&self, path: &str) -> Result<Option<i64>, Error> {
+        let sql = "SELECT profile_time FROM profile_files JOIN accounts ON id = account WHERE path = ?";
+        Ok(self.db.prepare_cached(sql)?.query_row([path], |row| row.get(0)).optional()?.flatten())
+    }
+
     /// The paths under which this user's profiles were imported.
     pub fn profile_paths(&self, source: &str, name: &str) -> Result<Vec<String>, Error> {
         let mut select = self.db.prepare(
