@@ -23,13 +23,13 @@ impl FormerName {
     /// Those that are still to be looked at, and those that were renamed.
     pub fn all(db: &CrawlDb) -> Result<Vec<Self>, StateError> {
         let query = "SELECT id, source, former_names.name, address, iif(is_renamed, names.name, NULL)
-                     FROM former_names JOIN names ON id = name_id";
-        let rows: Vec<(i64, String, String, Option<String>, Option<String>)> =
-            db.read(|db| db.prepare(query)?.query_map([], |row| row.try_into())?.collect())?;
-        let former = |(id, source, name, address, new_name): (_, _, _, Option<String>, _)| {
-            Some(Self { id, source, name, address: address?.parse().ok()?, new_name })
+                     FROM former_names JOIN names ON id = name_id WHERE address NOT NULL";
+        let read = |row: &rusqlite::Row| {
+            let (id, source, name, address, new_name) = row.try_into()?;
+            let address: String = address;
+            Ok(address.parse().ok().map(|address| Self { id, source, name, address, new_name }))
         };
-        Ok(rows.into_iter().filter_map(former).collect())
+        db.read(|db| db.prepare(query)?.query_map([], read)?.filter_map(Result::transpose).collect())
     }
 
     /// Notes that the name stays as it is.

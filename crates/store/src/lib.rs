@@ -25,6 +25,7 @@ mod batch;
 mod copy;
 mod entry;
 mod error;
+mod feed_names;
 mod feedback;
 mod forget;
 mod inbox;
