@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::anyhow;
 use jiff::tz::TimeZone;
-use tagcube_query::{DAILY_LINKS, Error, Freshness, Inbox, Length, Recommended, User, View};
+use tagcube_query::{DAILY_LINKS, Error, Freshness, Inbox, Length, LinkRef, Recommended, User, View};
 use tagcube_web::{Feed, PublicUrl};
 
 use crate::context::Context;
@@ -71,16 +71,27 @@ impl Today {
             }
             Format::Atom => lists.write_feeds(|user| {
                 let inbox = open(user)?;
-                self.draw(context, &inbox)?;
+                // Everyone's feeds come with no notes, for which each list's reasons would be worked out twice.
+                if self.all {
+                    drop(self.draw_due(&inbox)?)
+                } else {
+                    drop(self.draw(context, &inbox)?)
+                }
                 Ok(Feed::of_inbox(view, &inbox, &self.public_url)?)
             }),
         }
     }
 
+    /// `None` if today's list was there already.
+    fn draw_due(&self, inbox: &Inbox) -> Result<Option<Vec<LinkRef>>, Error> {
+        let n = self.n.map_or(DAILY_LINKS, |n| n.0);
+        if self.more { inbox.draw(n).map(Some) } else { inbox.draw_first(n) }
+    }
+
     /// Draws what is due, and gives what to print.
     fn draw<'a>(&self, context: &Context, inbox: &Inbox<'a>) -> anyhow::Result<Vec<Recommended<'a>>> {
         let n = self.n.map_or(DAILY_LINKS, |n| n.0);
-        let drawn = if self.more { inbox.draw(n)?.into() } else { inbox.draw_first(n)? };
+        let drawn = self.draw_due(inbox)?;
         let mut list = inbox.list()?;
         match &drawn {
             Some(drawn) if self.more => list.retain(|row| drawn.contains(&row.id)),

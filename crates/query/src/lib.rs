@@ -28,7 +28,7 @@ pub use folder::DataFolder;
 pub use inbox::{DAILY_LINKS, Inbox, InboxEntry};
 pub use keys::Keys;
 pub use live::LiveDataset;
-pub use mutes::MuteRow;
+pub use mutes::{HiddenLinks, MuteRow};
 pub use params::{Length, PageNumber};
 pub use questions::{
     link::*, lists::*, posts::*, recommend::*, search::*, similar::*, suggest::*, tag::*, untagged::*,

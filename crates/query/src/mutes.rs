@@ -1,5 +1,7 @@
 //! Mutes: what someone means by the name that they type, and how many links that hides.
 
+use std::cmp::Reverse;
+
 use serde::Serialize;
 use tagcube_posts::{clipped, host_key, host_of, is_web_link, link_key, tag_key};
 use tagcube_recommender::{Feedback, language_code};
@@ -16,6 +18,24 @@ const MOST_MUTES: usize = 1000;
 const MOST_AT_ONCE: usize = 20;
 /// In bytes, as for a tag in an import.
 const LONGEST_NAME: usize = 1 << 10;
+
+/// Detecting a title's language is too slow to do for a whole index.
+const LINKS_CHECKED_FOR_LANGUAGE: usize = 2000;
+
+/// How many links a mute hides.
+pub struct HiddenLinks {
+    count: usize,
+    /// How many were checked, if those were only the newest.
+    among_newest: Option<usize>,
+}
+
+impl HiddenLinks {
+    /// "3 links", or "3 links of the newest 2000". `counted` words a number of a noun.
+    pub fn worded(&self, counted: impl Fn(usize, &str) -> String) -> String {
+        let among = self.among_newest.map(|checked| format!(" of the newest {checked}"));
+        counted(self.count, "link") + &among.unwrap_or_default()
+    }
+}
 
 /// One of a person's mutes.
 #[derive(Default, Serialize)]
@@ -109,11 +129,18 @@ impl View {
     }
 
     /// How many of the index's links a mute hides by itself.
-    pub fn links_hidden_by(&self, mute: &Mute) -> Result<usize, Error> {
+    pub fn links_hidden_by(&self, mute: &Mute) -> Result<HiddenLinks, Error> {
         let (cube, shown) = (self.cube(), self.folder().mute_row(mute)?);
         let stored = tagcube_store::Feedback { mutes: vec![mute.clone()], ..Default::default() };
         let feedback = Feedback::new(cube, &stored, self.now, |_| cube.user(&shown.name));
-        Ok(cube.links().filter(|&link| feedback.rules_out(cube, link)).count())
+        let mut links = Vec::from_iter(cube.links());
+        let is_partial = mute.kind == MuteKind::Language && links.len() > LINKS_CHECKED_FOR_LANGUAGE;
+        if is_partial {
+            links.sort_by_cached_key(|&link| Reverse(cube.last_saved(link)));
+            links.truncate(LINKS_CHECKED_FOR_LANGUAGE);
+        }
+        let count = links.iter().filter(|&&link| feedback.rules_out(cube, link)).count();
+        Ok(HiddenLinks { count, among_newest: is_partial.then_some(links.len()) })
     }
 
     /// A host, perhaps followed by a path.
@@ -137,7 +164,7 @@ impl View {
         };
         // Any other name, such as `jp` or that of an intranet's host, must prove itself.
         let is_domain = host.contains('.') && host.split('.').all(is_label);
-        if is_domain || self.links_hidden_by(&Mute { kind: MuteKind::Site, name: name.clone() })? > 0 {
+        if is_domain || self.links_hidden_by(&Mute { kind: MuteKind::Site, name: name.clone() })?.count > 0 {
             return Ok(name);
         }
         let hosts = self.cube().by_popularity().iter().filter_map(|&link| host_of(self.cube().name(link)));
@@ -159,7 +186,8 @@ impl View {
             return Ok(spellings.flatten().map(key).collect());
         }
         let mute = Mute { kind: MuteKind::Tag, name: key(typed) };
-        if words.len() > 1 && words.iter().all(|word| is_tag(word)) && self.links_hidden_by(&mute)? == 0 {
+        if words.len() > 1 && words.iter().all(|word| is_tag(word)) && self.links_hidden_by(&mute)?.count == 0
+        {
             return Err(refusal(
                 mute.kind,
                 typed,

@@ -69,3 +69,16 @@ fn what_could_hide_nothing_is_refused_whole_with_advice() {
     }
     assert!(sandbox.rows("mute").is_empty());
 }
+
+#[test]
+fn a_language_is_counted_among_the_newest_links_of_a_large_index() {
+    let sandbox = sandbox();
+    let japanese = |name: &str, time: &str| format!("ann,https://{name}.example/,陶器を焼く方法,{time}\n");
+    publish(&sandbox, &japanese("old", "2001-01-01"));
+    assert!(sandbox.ok("mute language ja").err.contains("hides 1 link."));
+    publish(
+        &sandbox,
+        &(posts(stranger, "kiln", 0..2000, DAY) + &japanese("new", &jiff::Timestamp::now().to_string())),
+    );
+    assert!(sandbox.ok("mute language ja").err.contains("hides 1 link of the newest 2000."));
+}

@@ -47,7 +47,7 @@ pub fn entry_id(link: &str) -> String {
 
 /// "3 links".
 pub fn hidden_by(view: &View, mute: &Mute) -> Result<String, Problem> {
-    Ok(counted(view.links_hidden_by(mute)?, "link"))
+    Ok(view.links_hidden_by(mute)?.worded(counted))
 }
 
 struct Entry {
