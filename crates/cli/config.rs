@@ -19,6 +19,9 @@ pub struct Config {
     pub data: PathBuf,
     pub contact: Option<String>,
     pub me: Vec<String>,
+    /// Whether the file sets `me`, as opposed to leaving it at its default.
+    #[serde(skip)]
+    pub sets_me: bool,
     pub stale_after: Span,
     pub cube: CubeConfig,
     pub text: TextConfig,
@@ -49,6 +52,7 @@ impl Default for Config {
             data: "tagcube-data".into(),
             contact: None,
             me: vec!["me".into()],
+            sets_me: false,
             // A daily run may come late, or be missed once.
             stale_after: Span(Duration::from_hours(50)),
             cube: CubeConfig::default(),
@@ -82,7 +86,8 @@ impl Config {
         if config.cube.half_life.is_some_and(|span| span.0.as_secs() == 0) {
             return Err(Usage(format!("{name}: half_life must be at least 1s; leave it out for no decay")));
         }
-        Ok(Self { file: Some(file.to_owned()), ..config })
+        let sets_me = text.parse().is_ok_and(|keys: toml::Table| keys.contains_key("me"));
+        Ok(Self { file: Some(file.to_owned()), sets_me, ..config })
     }
 
     /// Where a path written in the config leads: it is relative to the file.

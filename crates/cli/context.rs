@@ -8,7 +8,7 @@ use anyhow::Context as _;
 use tagcube_gate::{Stage, StageLock};
 use tagcube_query::{DataFolder, ModelError, TextSettings};
 use tagcube_recommender::Settings;
-use tagcube_store::{ME, split_name};
+use tagcube_store::{Error as StoreError, ME, Store, split_name};
 
 use crate::config::Config;
 use crate::exit::TryLater;
@@ -53,7 +53,24 @@ impl Context {
     pub fn new(global: &Global) -> anyhow::Result<Self> {
         let context = Self::with_config(global, Config::load(global.config.as_deref())?);
         context.use_folder(false)?;
+        // A store that cannot be opened or written to is reported by the command that needs it.
+        if context.config.sets_me
+            && let Ok(Some(mut store)) = Store::open_existing(&context.store_file())
+            && let Err(busy @ StoreError::Busy) = store.set_own_names(&context.config.me)
+        {
+            return Err(TryLater(busy.to_string()).into());
+        }
         Ok(context)
+    }
+
+    /// Opens the store for writing, and makes it if need be. The store learns the config's `me`, so that a private mark
+    /// in one of those accounts hides the link in the others. Without that key it keeps what it last learned.
+    pub fn open_store(&self) -> Result<Store, StoreError> {
+        let mut store = Store::open(&self.store_file())?;
+        if self.config.sets_me {
+            store.set_own_names(&self.config.me)?;
+        }
+        Ok(store)
     }
 
     /// It has yet to [`Self::use_folder`].

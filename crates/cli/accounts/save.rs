@@ -7,7 +7,7 @@ use tagcube_gate::{Budget, Crawl};
 use tagcube_posts::{Post, is_web_link};
 use tagcube_query::Error;
 use tagcube_sites::Account;
-use tagcube_store::{Saved, Store, Unsaved};
+use tagcube_store::{Saved, Unsaved};
 
 use super::config::all;
 use super::syncing::{Syncing, block_on};
@@ -62,13 +62,15 @@ impl Save {
             time: Some(now()),
             ..Post::default()
         };
-        let mut store = Store::open(&context.store_file()).map_err(store_failure)?;
+        let mut store = context.open_store().map_err(store_failure)?;
         context.ui.note(
             match store.save((&source, &name), post, manager.is_some()).map_err(store_failure)? {
                 Saved::New => "Saved, in private.",
                 Saved::Known if self.tags.is_empty() => "That link was saved already.",
                 Saved::Known => "That link was saved already, and has these tags now too.",
-                Saved::Public => "That link is one of your public posts, which is left as it is.",
+                Saved::Public => {
+                    "That link is one of your public posts already. Only you see any tags that this adds."
+                }
                 Saved::Forgotten => bail!("{name}@{source} was forgotten, so nothing of theirs is kept"),
             },
         );
@@ -79,9 +81,9 @@ impl Save {
         let folder = context.data_folder();
         match folder.unsave(&folder.person(self.user.as_deref())?, link)? {
             Unsaved::Done => context.ui.note("No longer saved."),
-            Unsaved::NotSavedHere => {
-                context.ui.note("No `save` made a post of that link, so nothing is changed.")
-            }
+            Unsaved::NotSavedHere => context
+                .ui
+                .note("No `save` made a post of that link, so only tags that one added are removed."),
             Unsaved::InManager => bail!(
                 "your manager has that link by now. Delete it there, and `tagcube sync` takes it out here"
             ),

@@ -4,7 +4,7 @@ use serde::Serialize;
 use tagcube_gate::{Crawl, Error, Gate, Stage, StageLock};
 use tagcube_scraper::{Job, Trouble, Turn};
 use tagcube_sites::{Account, PageError};
-use tagcube_store::{Reading, Store};
+use tagcube_store::{Delivery, Reading, Store};
 
 use super::config::{token, variable};
 use crate::context::Context;
@@ -71,7 +71,7 @@ impl<'a> Syncing<'a> {
     }
 
     fn open(context: &'a Context, crawl: &'a Crawl, accounts: &'a [Account]) -> anyhow::Result<Self> {
-        let mut store = Store::open(&context.store_file()).map_err(store_failure)?;
+        let mut store = context.open_store().map_err(store_failure)?;
         store.keep_managers(&Vec::from_iter(accounts.iter().map(Account::id))).map_err(store_failure)?;
         Ok(Self { context, crawl, accounts, store, exit: Exit::Done, only_saves: false, trouble: None })
     }
@@ -179,7 +179,7 @@ impl<'a> Syncing<'a> {
         let Some(connection) = connection else { return Ok(()) };
         for (owner, post) in waiting {
             let Err(error) = account.add(&connection.gate, &connection.token, &post).await else {
-                self.store.note_sent(&account.id(), owner, &post.link)?;
+                self.store.note_sent(&account.id(), owner, &post.link, Delivery::Created)?;
                 (row.sent, row.waiting) = (row.sent + 1, row.waiting - 1);
                 continue;
             };

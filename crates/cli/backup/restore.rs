@@ -1,7 +1,7 @@
 //! `tagcube restore`.
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::PathBuf;
+use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context as _, bail};
@@ -25,7 +25,7 @@ const PATIENCE: Duration = Duration::from_secs(3);
 /// Put a backup in the place of the data folder's content, all or nothing
 ///
 /// The file is checked first, and what it replaces is kept under `replaced/` in the data folder. People who have been
-/// forgotten since stay out, and keys that have been revoked stay so. Stop the server and any crawl first.
+/// forgotten since stay out, revoked keys stay revoked, and posts that were made private stay private. Stop the server and any crawl first.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tagcube restore /var/backups/tagcube.zip")]
 pub struct Restore {
@@ -37,6 +37,8 @@ pub struct Restore {
 struct LeftOut {
     people: usize,
     keys: u64,
+    /// Posts that were public in the backup.
+    private_posts: u64,
 }
 
 impl Restore {
@@ -56,7 +58,7 @@ impl Restore {
         // An import that made the folder has no share of that lock.
         let _import = context.lock(&context.store_lock_file(), "an import")?;
 
-        let LeftOut { people, keys } =
+        let LeftOut { people, keys, private_posts } =
             prepare(context, &mut archive).inspect_err(|_| drop(swap::abandon(data))).with_context(failed)?;
         let time = format_time(now()).to_string().replace(['-', ':'], "");
         let kept = swap::commit(data, &time).inspect_err(|_| drop(swap::abandon(data)));
@@ -70,6 +72,12 @@ impl Restore {
             (people > 0).then(|| format!("Left out: {}, forgotten since.", count(people, "account"))),
         );
         notes.extend((keys > 0).then(|| format!("Left out: {}, revoked since.", count(keys, "key"))));
+        notes.extend((private_posts > 0).then(|| {
+            format!(
+                "Not published again: {}, made private or withdrawn by a site since.",
+                count(private_posts, "post")
+            )
+        }));
         notes.extend(kept.map(|kept| {
             format!("What it replaced is in {}; delete that once you are sure.", kept.display())
         }));
@@ -82,7 +90,7 @@ impl Restore {
 fn prepare(old: &Context, archive: &mut Archive) -> anyhow::Result<LeftOut> {
     let new = &old.at(swap::prepare(&old.data)?);
     archive.unpack(&new.data)?;
-    let (mut store, crawl) = (Store::open(&new.store_file())?, CrawlDb::open(&new.crawl_file())?);
+    let (mut store, crawl) = (new.open_store()?, CrawlDb::open(&new.crawl_file())?);
     store.check()?;
     if let Some(damage) = crawl.damage()? {
         bail!("its crawl.db is damaged ({damage})");
@@ -97,7 +105,7 @@ fn prepare(old: &Context, archive: &mut Archive) -> anyhow::Result<LeftOut> {
     keep_promises(new, &mut store, &crawl, old)
 }
 
-/// Holds the unpacked files to what has been forgotten, revoked and asked for by hosts since the backup.
+/// Holds the unpacked files to what has been forgotten, revoked, made private and asked for by hosts since the backup.
 fn keep_promises(
     new: &Context,
     store: &mut Store,
@@ -106,11 +114,14 @@ fn keep_promises(
 ) -> anyhow::Result<LeftOut> {
     // Damage is the usual reason for a restore. Both files know who was forgotten and what was revoked, so
     // one is enough.
-    let of_store =
-        Store::open_existing(&old.store_file()).and_then(|old| old.map(|old| old.obligations()).transpose());
+    let of_store = Store::open_existing(&old.store_file())
+        .and_then(|old| old.map(|old| Ok((old.obligations()?, store.keep_private(&old)?))).transpose());
     let of_store = unless_damaged(old, "store.db", of_store, |error| {
         matches!(error, Error::Damaged(_) | Error::Foreign(_))
     })?;
+    let (of_store, kept_private) = of_store.unzip();
+    let kept_private = kept_private.unwrap_or_default();
+    use_newer_profiles(&kept_private.outdated_profiles, old, new)?;
     let of_crawl = old.crawl_file().exists().then(|| {
         let old = CrawlDb::open(&old.crawl_file())?;
         Ok((old.obligations()?, HashSet::<_>::from_iter(Roster::new(&old).accounts()?)))
@@ -140,7 +151,19 @@ fn keep_promises(
     }
     let before = store.identities()?.len();
     erase(new, store, &Vec::from_iter(forgotten))?;
-    Ok(LeftOut { people: before - store.identities()?.len(), keys })
+    Ok(LeftOut { people: before - store.identities()?.len(), keys, private_posts: kept_private.posts })
+}
+
+/// The scraper adds new posts to the profile that it has, so the backup's would publish a withdrawn post again.
+fn use_newer_profiles(paths: &[String], old: &Context, new: &Context) -> std::io::Result<()> {
+    // The paths come from the backup, and must not lead out of the folder.
+    let is_inside =
+        |path: &&String| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
+    paths.iter().filter(is_inside).try_for_each(|path| {
+        swap::unless_missing(
+            std::fs::copy(old.profiles_dir().join(path), new.profiles_dir().join(path)).map(drop),
+        )
+    })
 }
 
 /// Any other failure, as of a full disk, ends the restore. Going on would bring back people who were forgotten.
@@ -152,7 +175,8 @@ fn unless_damaged<T, E>(
 ) -> Result<Option<T>, E> {
     if read.as_ref().is_err_and(is_damage) {
         old.ui.warn(format!(
-            "the present {file} is damaged; if the other database is too, repeat each later `forget` and `key --revoke`"
+            "the present {file} is damaged; if the other database is too, repeat each later `forget` and `key --revoke`{}",
+            if file == "store.db" { ". Before you serve it, `run` once and repeat each later `import --private`" } else { "" }
         ));
         return Ok(None);
     }

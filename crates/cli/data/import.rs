@@ -24,8 +24,8 @@ const COLUMNS: &[&str] = &["file", "format", "user", "records", "added", "update
 ///
 /// The format is known from the content: the HTML, XML, JSON and CSV of browsers and bookmark managers,
 /// tables, research data sets, JSON Lines and Parquet, also inside .gz and .zip. Each file goes in whole or
-/// not at all, and importing it twice changes nothing. A post is private unless its file says that it is
-/// public, or is a collection of several people's posts.
+/// not at all, and importing it twice changes nothing. One person's export is private, whatever its
+/// flags say. Collections are public: del.icio.us XML, data sets, and files that name several users.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  tagcube import bookmarks.html\n  tagcube import hetrec2011-lastfm-2k.zip\n  \
@@ -44,13 +44,13 @@ pub struct Import {
     /// Make public the posts that the files do not mark as private
     #[arg(long, requires = "paths")]
     public: bool,
-    /// Make all the posts private, also those that are stored already
+    /// Mark all the posts as private, which also hides them where they are stored as public
     #[arg(long, requires = "paths", conflicts_with = "public")]
     private: bool,
-    /// Overwrite the posts that are in the files, instead of merging. Other posts stay
+    /// Replace what earlier imports said about the posts in the files, instead of merging
     #[arg(long)]
     replace: bool,
-    /// As --replace, and withdraw their users' posts that are not in the files
+    /// As --replace, and withdraw their users' other imported posts. Saved, synced and crawled posts stay
     #[arg(long, requires = "paths")]
     complete: bool,
     #[command(flatten)]
@@ -109,7 +109,7 @@ impl Import {
         let visibility = match (self.public, self.private) {
             (_, true) => Visibility::Private,
             (true, _) => Visibility::Public,
-            _ => Visibility::AsInFile,
+            _ => Visibility::ByKindOfFile,
         };
         ImportOptions {
             read: ReadOptions { visibility, source: self.source.clone(), ..self.read.options() },
@@ -179,11 +179,13 @@ pub fn import_profiles(context: &Context) -> anyhow::Result<Exit> {
     }
 }
 
-/// Imports one export as `import` would, without its table. Gives the source and name of each user in it.
+/// Imports a person's own export, in private whatever its format. Gives the source and name of each user in it.
 pub fn import_export(context: &Context, file: &Path) -> anyhow::Result<Option<Vec<(String, String)>>> {
     let (mut locked, mut summary, mut owners) =
         (LockedStore::open(context)?, Summary::new(&context.ui), Vec::new());
-    let (bar, options) = (context.ui.spinner("importing"), ImportOptions::default());
+    let read = ReadOptions { visibility: Visibility::Own, ..ReadOptions::default() };
+    let (bar, options) =
+        (context.ui.spinner("importing"), ImportOptions { read, ..ImportOptions::default() });
     let each =
         |outcome| owners.extend(summary.take(outcome).into_iter().flat_map(|imported| imported.owners));
     tagcube_importer::import(&mut locked.store, &[file.to_owned()], &options, progress(&bar), each)

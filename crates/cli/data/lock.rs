@@ -16,7 +16,7 @@ pub struct LockedStore {
 impl LockedStore {
     pub fn open(context: &Context) -> anyhow::Result<Self> {
         let lock = context.lock(&context.store_lock_file(), "an import")?;
-        Ok(Self { store: Store::open(&context.store_file()).map_err(store_failure)?, _lock: lock })
+        Ok(Self { store: context.open_store().map_err(store_failure)?, _lock: lock })
     }
 }
 

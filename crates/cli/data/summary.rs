@@ -91,16 +91,24 @@ impl<'a> Summary<'a> {
             ));
         }
         self.print_made_public();
-        if self.changes.kept_private > 0 {
+        let Changes { kept_private, kept_public, .. } = self.changes;
+        if kept_private > 0 {
             self.ui.note(format!(
-                "Kept {} private, as stored before; --replace lets the file decide.",
-                count(self.changes.kept_private, "post")
+                "Kept {} private, because an earlier import or a manager marks the link as private, or its site no longer \
+                 shows it. --replace overrules earlier imports of the same address.",
+                count(kept_private, "post")
             ));
         }
-        if self.assumed_private > 0 {
+        if kept_public > 0 {
+            self.ui.warn(format!(
+                "an earlier import published {} of these, which others can still see. To make them private, import again \
+                 with --replace",
+                indicatif::HumanCount(kept_public)
+            ));
+        } else if self.assumed_private > 0 {
             self.ui.note(format!(
-                "Kept {} private, since the export does not say which are public: they shape only their owner's \
-                 recommendations. To share them, import again with --public --replace, or query with --include-private.",
+                "Kept {} private, because a person's own export is private here and shapes only their recommendations. \
+                 To publish those that it does not mark as private, import it again with --public.",
                 count(self.assumed_private, "bookmark")
             ));
         }

@@ -27,7 +27,13 @@ impl Collector<'_> {
             return Ok(());
         }
         self.report.warn(Warning::Shortened, limits::shorten(&mut record));
-        record.post.private |= self.options.visibility == Visibility::Private;
+        match self.options.visibility {
+            Visibility::Private => (record.post.private, record.is_private_by_default) = (true, false),
+            Visibility::Own if !record.post.private => {
+                (record.post.private, record.is_private_by_default) = (true, true)
+            }
+            _ => {}
+        }
         record.source = self.options.source.clone().or(record.source);
         // A source that is named for a site is taken to be that site.
         record.site = record.site.or_else(|| Site::named(record.source.as_deref()?));

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use crate::collector::Collector;
 use crate::dates::Dates;
-use crate::dialects::{Dialect, Unflagged};
+use crate::dialects::{Dialect, FileKind};
 use crate::draft::Draft;
 use crate::error::Problem;
 use crate::limits::{FOLDER_DEPTH, TAG_COUNT, folder_path};
@@ -35,7 +35,8 @@ struct Conventions {
     dates: Dates,
     has_ids: bool,
     owners: Owners,
-    are_unflagged_public: bool,
+    /// Whether the posts that the file does not mark as private are public.
+    is_public: bool,
 }
 
 impl<'a, 'b> RecordBuilder<'a, 'b> {
@@ -47,7 +48,7 @@ impl<'a, 'b> RecordBuilder<'a, 'b> {
     }
 
     pub fn push(&mut self, mut draft: Draft) -> Result<(), Problem> {
-        if self.dialect.unflagged == Unflagged::Public {
+        if self.dialect.kind == FileKind::DataSet {
             self.out.id_names.apply(&mut draft.record.post);
         }
         if let Some(conventions) = self.settled {
@@ -84,7 +85,7 @@ impl<'a, 'b> RecordBuilder<'a, 'b> {
         // A number does name a user of a data set, and a file that goes on may have more of them.
         let keeps_number = options.is_test_data
             || options.source.is_some()
-            || dialect.unflagged == Unflagged::Public
+            || dialect.kind == FileKind::DataSet
             || (dialect.is_table && (has_ids || self.weight > SAMPLE));
         // A last row such as `Total,2` must not pass for a second user.
         let is_post = |draft: &&Draft| {
@@ -99,9 +100,12 @@ impl<'a, 'b> RecordBuilder<'a, 'b> {
             dates: Dates::of(&sample, options.date_order.or(dialect.date_order), dialect.is_table)?,
             has_ids,
             owners,
-            are_unflagged_public: options.visibility == Visibility::Public
-                || (options.is_test_data && dialect.unflagged == Unflagged::ByUsers)
-                || owners.are_unflagged_public(dialect.unflagged, &self.sample),
+            is_public: options.visibility == Visibility::Public
+                || match dialect.kind {
+                    FileKind::DataSet => true,
+                    FileKind::ByUsers => options.is_test_data || owners == Owners::Several,
+                    FileKind::Personal | FileKind::Suggestions => false,
+                },
         })
     }
 
@@ -137,8 +141,14 @@ impl<'a, 'b> RecordBuilder<'a, 'b> {
         // One more than may be, so that the collector notices, and no more, so that it takes little memory.
         let tags = conventions.separator.split(tag_list.as_deref().unwrap_or_default()).take(TAG_COUNT + 1);
         post.tags.extend(tags.map(str::to_owned));
-        post.private = private.unwrap_or(!conventions.are_unflagged_public);
-        report.assumed_private += u64::from(private.is_none() && post.private);
+        // A flag that says public is believed only in our own suggestions, and in test data, which is not stored.
+        let are_suggestions = self.dialect.kind == FileKind::Suggestions;
+        let is_public = conventions.is_public
+            || ((are_suggestions || self.out.options.is_test_data) && private.is_some());
+        let is_flagged = private == Some(true);
+        post.private = is_flagged || !is_public;
+        record.is_private_by_default = post.private && (!is_flagged || are_suggestions);
+        report.assumed_private += u64::from(post.private && !is_flagged);
         report.warn(Warning::OddFlags, has_odd_flag);
         match conventions.dates.read(&time) {
             Ok(time) => post.time = time,

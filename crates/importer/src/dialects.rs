@@ -2,21 +2,21 @@
 
 use tagcube_posts::{DateOrder, Site};
 
-use crate::columns::{Field, Mapping};
+use crate::columns::{Field, Mapping, SUGGESTIONS_HEADER};
 use crate::draft::Draft;
 use crate::tags::{Separator, TagLists};
 
-/// What a post is whose record has no privacy flag.
+/// Whether a file's posts are public, apart from those that it marks as private.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Unflagged {
-    /// The file is a research data set.
-    Public,
-    /// The file is someone's own, even if it holds several accounts.
-    Private,
-    /// Public if the file is a collection, which it is if it names two or more users.
+pub enum FileKind {
+    /// A research data set, which is public.
+    DataSet,
+    /// Someone's own export, which is private whatever its flags say, even if it holds several accounts.
+    Personal,
+    /// A public collection if it names two or more users, and otherwise someone's own export.
     ByUsers,
-    /// Public if the file marks others as private: Delicious writes the flag on those alone.
-    ByOtherFlags,
+    /// The output of `suggest-tags --untagged`. Its flags repeat what the store has, and must change nothing.
+    Suggestions,
 }
 
 /// Mends a draft. It can ask for the text under any plain name.
@@ -35,7 +35,7 @@ pub struct Dialect {
     pub tags: TagLists,
     pub date_order: Option<DateOrder>,
     pub site: Option<Site>,
-    pub unflagged: Unflagged,
+    pub kind: FileKind,
     /// Its links may be plain ids, and a time column that cannot be read at all is an error.
     pub is_table: bool,
     /// Its folders are objects with an `id` and a `parentId`.
@@ -54,18 +54,28 @@ pub const TABLE: Dialect = Dialect {
     tags: TagLists::AsInTables,
     date_order: None,
     site: None,
-    unflagged: Unflagged::ByUsers,
+    kind: FileKind::ByUsers,
     is_table: true,
     has_folder_ids: false,
     adjust: |_, _| {},
 };
 
-pub const EXPORT: Dialect = Dialect { tags: COMMAS, is_table: false, unflagged: Unflagged::Private, ..TABLE };
-pub const DATA_SET: Dialect = Dialect { tags: COMMAS, unflagged: Unflagged::Public, ..TABLE };
+pub const EXPORT: Dialect = Dialect { tags: COMMAS, is_table: false, kind: FileKind::Personal, ..TABLE };
+pub const DATA_SET: Dialect = Dialect { tags: COMMAS, kind: FileKind::DataSet, ..TABLE };
 const CSV_EXPORT: Dialect = Dialect { is_table: true, ..EXPORT };
+
+const SUGGESTIONS: Dialect = Dialect {
+    marks: &SUGGESTIONS_HEADER,
+    fields: &[(Field::User, "user")],
+    // It is the owner's title, which may come from a private version of a public post.
+    adjust: |draft, _| draft.record.post.title.clear(),
+    kind: FileKind::Suggestions,
+    ..TABLE
+};
 
 /// The first that fits is taken.
 pub const CSV: &[Dialect] = &[
+    SUGGESTIONS,
     Dialect { format: "hetrec", marks: &["tagid", "artistid|bookmarkid|movieid"], ..DATA_SET },
     Dialect { format: "movielens", marks: &["movieid"], tags: TagLists::AsInTables, ..DATA_SET },
     Dialect { format: "linkace-csv", ..LINKACE },
@@ -120,12 +130,13 @@ pub const CSV: &[Dialect] = &[
 
 /// The first that fits is taken. Marks are keys at any depth, near the start of the file.
 pub const JSON: &[Dialect] = &[
+    SUGGESTIONS,
     Dialect {
         format: "pinboard-json",
         marks: &["href", "extended"],
         tags: TagLists::Split(Separator::Space),
         site: Some(Site::Pinboard),
-        unflagged: Unflagged::ByUsers,
+        kind: FileKind::ByUsers,
         ..EXPORT
     },
     Dialect { format: "delicious-json", marks: &["others", "owner"], tags: TagLists::AsInTables, ..EXPORT },
@@ -149,7 +160,7 @@ pub const JSON: &[Dialect] = &[
         marks: &["bookmarks", "content", "archived|lists|note"],
         has_folder_ids: true,
         adjust: |draft, cell| draft.folder_id = cell("lists").lines().next().map(str::to_owned),
-        unflagged: Unflagged::ByUsers,
+        kind: FileKind::ByUsers,
         ..EXPORT
     },
     Dialect {

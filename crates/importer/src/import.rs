@@ -7,12 +7,12 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use tagcube_posts::XmlHeader;
-use tagcube_store::{Batch, Changes, LOCAL_SOURCE, Mode, Scope, Store};
+use tagcube_store::{Batch, Changes, LOCAL_SOURCE, Mode, Scope, Store, Version};
 
 use crate::error::{Error, Problem};
 use crate::formats::Document;
 use crate::input::Input;
-use crate::options::ReadOptions;
+use crate::options::{ReadOptions, Visibility};
 use crate::report::FileReport;
 use crate::walk::{Found, walk, without_companions};
 
@@ -38,9 +38,9 @@ pub enum Replace {
     /// Records of one post merge.
     #[default]
     Nothing,
-    /// The file is the truth about the posts in it.
+    /// The file replaces what earlier imports said about the posts in it.
     Posts,
-    /// The files are also all that their users have, so other posts of theirs are withdrawn.
+    /// The files are also all that their users have, so the other posts that were imported for them are withdrawn.
     Everything,
 }
 
@@ -145,7 +145,7 @@ pub fn run<'a>(
                 walk(&Input::at(&job.path, options.read.max_bytes), &options.read, &mut parse, &mut send)
             })
         });
-        write_all(store, receiver, options.replace, each)
+        write_all(store, receiver, options, each)
     })
 }
 
@@ -167,7 +167,9 @@ fn parse<'a>(
             Some(user) => (usual_source, user),
             None => (options.user_source.as_str(), &options.user),
         };
-        Ok(batch.push(record.source.as_deref().unwrap_or(source), user, record.site, record.post)?)
+        let is_marked = record.post.private && !record.is_private_by_default;
+        let version = Version { post: record.post, site: record.site, is_marked };
+        Ok(batch.push(record.source.as_deref().unwrap_or(source), user, version)?)
     })?;
     progress(records % STEP);
     // A profile with no posts left still speaks for its user.
@@ -184,7 +186,7 @@ fn parse<'a>(
 fn write_all(
     store: &mut Store,
     slots: mpsc::Receiver<Option<Found<Parsed>>>,
-    replace: Replace,
+    options: &ImportOptions,
     mut each: impl FnMut(Outcome),
 ) -> Result<(), tagcube_store::Error> {
     let next_file = |timeout| std::iter::from_fn(|| slots.recv_timeout(timeout).ok()).flatten().next();
@@ -197,7 +199,7 @@ fn write_all(
         for found in std::iter::once(first).chain(std::iter::from_fn(next)) {
             outcomes.push(match found {
                 Found::Read { file, content: mut parsed } => {
-                    let mode = parsed.mode(replace, &mut cleared);
+                    let mode = parsed.mode(options, &mut cleared);
                     let changes = writer.apply(&mut parsed.batch, mode)?;
                     if let Some(profile) = parsed.profile {
                         writer.remember_profile(&profile.key, &profile.stamp, &parsed.batch)?;
@@ -218,11 +220,13 @@ fn write_all(
 impl Parsed<'_> {
     /// How far it overrules the store. `cleared` are the users whose other posts this import has withdrawn: a
     /// later part of their export only adds to the first.
-    fn mode(&mut self, replace: Replace, cleared: &mut HashSet<(String, String)>) -> Mode {
-        let header = self.report.header.clone().unwrap_or_default();
+    fn mode(&mut self, options: &ImportOptions, cleared: &mut HashSet<(String, String)>) -> Mode {
+        // A profile that is imported as private is no word of its site's, and the next crawl must not replace it.
+        let is_private = matches!(options.read.visibility, Visibility::Own | Visibility::Private);
+        let header = self.report.header.clone().filter(|_| !is_private).unwrap_or_default();
         let read_at = header.update;
         let profile = |scope| Mode::Profile { scope, read_at };
-        match (header.complete, replace) {
+        match (header.complete, options.replace) {
             _ if header.gone => profile(Scope::Gone),
             (Some(true), _) => profile(Scope::Public),
             (Some(false), _) if let Some(window) = header.window => {

@@ -10,7 +10,7 @@
 //!
 //! let folder = tempfile::tempdir()?;
 //! let file = folder.path().join("posts.csv");
-//! std::fs::write(&file, "User;URL;Tags;Shared\nalice;http://a.example/;rust, wasm;yes\n")?;
+//! std::fs::write(&file, "User;URL;Tags\nalice;http://a.example/;rust, wasm\nbob;http://a.example/;\n")?;
 //!
 //! let mut store = Store::in_memory()?;
 //! import(&mut store, &[file], &ImportOptions::default(), |_records| {}, |outcome| println!("{outcome:?}"))?;

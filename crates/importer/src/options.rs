@@ -8,12 +8,14 @@ use crate::tags::Separator;
 /// The user's word on who may see a file's posts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Visibility {
-    /// A post is public only if its file says so, or is a collection.
+    /// A collection is public, and one person's export is private.
     #[default]
-    AsInFile,
-    /// All but those that the file marks as private.
+    ByKindOfFile,
+    /// All posts are public but those that the file marks as private.
     Public,
-    /// None is public.
+    /// The file is the user's own, so it is private even if it looks like a collection.
+    Own,
+    /// Every post is marked as private, which also hides what other origins have published of it.
     Private,
 }
 

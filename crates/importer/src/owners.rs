@@ -1,6 +1,5 @@
-//! Whose a file is, and whether its posts are public where it does not say.
+//! Whose a file is.
 
-use crate::dialects::Unflagged;
 use crate::draft::Draft;
 
 /// The users that a file names.
@@ -29,17 +28,6 @@ impl Owners {
             Self::AccountNumber
         } else {
             Self::One
-        }
-    }
-
-    pub fn are_unflagged_public(self, unflagged: Unflagged, sample: &[Draft]) -> bool {
-        match unflagged {
-            Unflagged::Public => true,
-            Unflagged::Private => false,
-            Unflagged::ByUsers => self == Self::Several,
-            Unflagged::ByOtherFlags => {
-                sample.iter().any(|draft| draft.private == Some(true) && !draft.has_odd_flag)
-            }
         }
     }
 }

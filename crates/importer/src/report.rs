@@ -13,7 +13,7 @@ pub struct FileReport {
     pub records: u64,
     /// Those with no usable link, or no owner.
     pub skipped: u64,
-    /// Those that are private only because the file does not say.
+    /// Those that are private only because the file is one person's own export.
     pub assumed_private: u64,
     pub(crate) header: Option<XmlHeader>,
     counts: BTreeMap<Warning, u64>,

@@ -49,6 +49,8 @@ pub struct Record {
     pub user: Option<String>,
     /// The site it was saved on, if that site's rules follow it.
     pub site: Option<Site>,
+    /// The post is private only because it is a person's own, and not because the file or the user marks it so.
+    pub is_private_by_default: bool,
     /// The post itself.
     pub post: Post,
 }

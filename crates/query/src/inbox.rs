@@ -9,7 +9,7 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 use tagcube_posts::clipped;
 use tagcube_recommender::{DailyLink, LinkId, Quotable, Scope};
-use tagcube_store::{Person, Shown, Snapshot};
+use tagcube_store::{Account, Person, Shown, Snapshot};
 
 use crate::error::Error;
 use crate::questions::recommend::Recommended;
@@ -73,8 +73,8 @@ impl<'a> Inbox<'a> {
 
     fn new(view: &'a View, user: User<'a>, person: Person, zone: TimeZone) -> Result<Self, Error> {
         let has_private = |snapshot: &Snapshot| {
-            let counts = person.accounts.iter().map(|account| snapshot.private_posts_of(account.id));
-            Ok(counts.sum::<Result<u64, _>>()? > 0)
+            let has_any = |found, account: &Account| Ok(found || snapshot.has_private_data(account.id)?);
+            person.accounts.iter().try_fold(false, has_any)
         };
         let has_private_posts = view.folder().read(has_private)?.unwrap_or(false);
         let date = |time| zone.to_datetime(Timestamp::from_second(time).unwrap_or_default()).date();

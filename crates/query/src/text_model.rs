@@ -151,9 +151,11 @@ fn forgotten(store: &Path) -> Result<u64, Error> {
 pub fn private_sentences(store: &Store) -> Result<Vec<String>, Error> {
     let (snapshot, mut texts) = (store.snapshot()?, Vec::new());
     for account in snapshot.accounts()? {
-        if snapshot.private_posts_of(account.id)? > 0 {
-            let private = snapshot.own_posts(account.id)?.into_iter().filter(|post| post.private);
-            texts.extend(private.map(|post| sentence_of(&post.link, &post.title)));
+        if snapshot.has_private_data(account.id)? {
+            // The owner's title of a public post may be a private one too.
+            texts.extend(
+                snapshot.own_posts(account.id)?.iter().map(|post| sentence_of(&post.link, &post.title)),
+            );
         }
     }
     Ok(texts)

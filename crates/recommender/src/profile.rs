@@ -151,11 +151,11 @@ impl Profile {
         now: i64,
     ) -> Result<Self, Error> {
         let (owner, snapshot) = (cube.user(&person.name), people.snapshot());
-        let mut hidden = 0;
+        let mut has_private_data = false;
         for account in person.accounts.iter().filter(|_| !people.policy().include_private) {
-            hidden += snapshot.private_posts_of(account.id)?;
+            has_private_data |= snapshot.has_private_data(account.id)?;
         }
-        if let (Some(user), 0, true) = (owner, hidden, is_current) {
+        if let (Some(user), false, true) = (owner, has_private_data, is_current) {
             return Ok(Self::of_user(cube, user));
         }
         let mut posts: Vec<(&str, Post)> = Vec::new();

@@ -1,6 +1,6 @@
 //! An account: a name within a source.
 
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::{Connection, OptionalExtension, Params};
 
 use crate::error::Error;
 
@@ -44,10 +44,36 @@ pub(crate) fn account_id(db: &Connection, source: &str, name: &str) -> Result<Op
     Ok(select.query_row((source, name), |row| row.get(0)).optional()?)
 }
 
+/// The accounts that meet an SQL condition, by id.
+pub(crate) fn accounts_where(
+    db: &Connection,
+    condition: &str,
+    values: impl Params,
+) -> Result<Vec<Account>, Error> {
+    let mut select = db.prepare_cached(&format!(
+        "SELECT id, source, name, profile_time IS NOT NULL FROM accounts WHERE {condition} ORDER BY id"
+    ))?;
+    let accounts = select.query_map(values, |row| {
+        let (id, source, name, is_crawled) = row.try_into()?;
+        Ok(Account { id: AccountId(id), source, name, is_crawled })
+    })?;
+    Ok(accounts.collect::<Result<_, _>>()?)
+}
+
 /// With all that refers to it. Gives the number of its posts.
 pub(crate) fn delete_account(db: &Connection, account: i64) -> Result<u64, Error> {
     let delete = |from: &str| db.prepare_cached(&format!("DELETE FROM {from} = ?"))?.execute([account]);
-    for table in ["profile_files", "keys", "synced", "saves", "saved_here", "shown", "dismissals", "mutes"] {
+    for table in [
+        "profile_files",
+        "keys",
+        "versions",
+        "synced_accounts",
+        "saves",
+        "saved_here",
+        "shown",
+        "dismissals",
+        "mutes",
+    ] {
         delete(&format!("{table} WHERE account"))?;
     }
     let posts = delete("posts WHERE account")?;

@@ -6,12 +6,11 @@
 use std::collections::{HashMap, HashSet};
 
 use rusqlite::Connection;
-use tagcube_posts::{Post, Site};
 
-use crate::entry::Entry;
 use crate::error::Error;
 use crate::inserter::Inserter;
-use crate::row::{COLUMNS, NEXT_COLUMN, Packed, Row};
+use crate::row::{COLUMNS, NEXT_COLUMN, PARAMETERS, Packed, Row};
+use crate::version::Version;
 
 /// Past this many bytes, rows move to a temporary database, where SQLite sorts them on disk.
 const MEMORY: usize = 64 << 20;
@@ -31,23 +30,22 @@ pub struct Batch {
     /// Most records have the owner of the one before.
     last_owner: usize,
     /// The last record, which the next one often continues.
-    open: Option<(usize, Entry)>,
+    open: Option<(usize, Version)>,
     rows: Packed,
     spilled: Option<Connection>,
 }
 
 impl Batch {
     /// Adds a record. This fails only if a large batch finds no room on disk.
-    pub fn push(&mut self, source: &str, user: &str, site: Option<Site>, post: Post) -> Result<(), Error> {
+    pub fn push(&mut self, source: &str, user: &str, version: Version) -> Result<(), Error> {
         let owner = self.add_owner(source, user);
-        let entry = Entry { post, site };
         match &mut self.open {
-            Some((last_owner, last)) if *last_owner == owner && last.post.link == entry.post.link => {
-                last.join(entry);
+            Some((last_owner, last)) if *last_owner == owner && last.post.link == version.post.link => {
+                last.join(version);
             }
             _ => {
                 self.close();
-                self.open = Some((owner, entry));
+                self.open = Some((owner, version));
             }
         }
         if self.rows.weight() > MEMORY { self.spill() } else { Ok(()) }
@@ -111,9 +109,9 @@ impl Batch {
     }
 
     fn close(&mut self) {
-        if let Some((owner, mut entry)) = self.open.take() {
-            entry.drop_repeated_tags();
-            Row::with_entry(&entry, |row| self.rows.push(owner as i64, row));
+        if let Some((owner, mut version)) = self.open.take() {
+            version.drop_repeated_tags();
+            Row::with_version(&version, |row| self.rows.push(owner as i64, row));
         }
     }
 
@@ -123,7 +121,7 @@ impl Batch {
             Some(db) => db,
             empty => empty.insert(scratch_database()?),
         };
-        let mut inserter = Inserter::new(db, "records", "(?, ?, ?, ?, ?, ?, ?, ?, ?)")?;
+        let mut inserter = Inserter::new(db, "records", &format!("({PARAMETERS})"))?;
         self.rows.iter().try_for_each(|(owner, row)| inserter.push(owner, row))?;
         self.rows.clear();
         inserter.flush()
@@ -149,7 +147,7 @@ fn merge(rows: &Packed, each: &mut impl FnMut(usize, Row) -> Result<(), Error>) 
 #[derive(Default)]
 struct Run {
     first: Packed,
-    merged: Option<Entry>,
+    merged: Option<Version>,
 }
 
 impl Run {
@@ -177,7 +175,7 @@ impl Run {
         match self.merged.take() {
             Some(mut merged) => {
                 merged.drop_repeated_tags();
-                Row::with_entry(&merged, |row| each(owner as usize, row))?;
+                Row::with_version(&merged, |row| each(owner as usize, row))?;
             }
             None => each(owner as usize, first)?,
         }
@@ -197,6 +195,8 @@ fn scratch_database() -> Result<Connection, Error> {
 
 #[cfg(test)]
 mod tests {
+    use tagcube_posts::Post;
+
     use super::*;
 
     #[test]
@@ -206,7 +206,7 @@ mod tests {
             let mut batch = Batch::default();
             for (user, link, tag) in records {
                 let post = Post { link: link.into(), tags: vec![tag.into()], ..Post::default() };
-                batch.push("s", user, None, post).unwrap();
+                batch.push("s", user, Version::public(post, None)).unwrap();
                 if spills {
                     batch.spill().unwrap();
                 }

@@ -19,7 +19,7 @@ impl Store {
     pub fn copy_to(&self, path: &Path) -> Result<(), Error> {
         let path = std::path::absolute(path)
             .map_err(|error| Error::Open { path: path.into(), reason: error.to_string() })?;
-        // A store of version 1 that can only be read is open for queries alone.
+        // The upgraded copy of a store that can only be read is open for queries alone.
         self.db.pragma_update(None, "query_only", false)?;
         Ok(self.db.execute("VACUUM INTO CAST(? AS TEXT)", [path.as_os_str().as_encoded_bytes()]).map(drop)?)
     }

@@ -1,6 +1,6 @@
 //! What can go wrong with a store.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use rusqlite::ErrorCode;
 
@@ -50,6 +50,12 @@ pub enum Error {
     /// Anything else that SQLite reports.
     #[error("the store failed: {0}; check the data folder's permissions and free space")]
     Sqlite(rusqlite::Error),
+}
+
+impl Error {
+    pub(crate) fn cannot_open(path: &Path, reason: &dyn std::error::Error) -> Self {
+        Self::Open { path: path.into(), reason: reason.to_string() }
+    }
 }
 
 impl From<rusqlite::Error> for Error {

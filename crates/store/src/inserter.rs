@@ -43,7 +43,7 @@ impl<'a> Inserter<'a> {
 
     /// Writes the rows that are still waiting.
     pub fn flush(&mut self) -> Result<(), Error> {
-        self.waiting.iter().try_for_each(|(owner, row)| row.write(&mut self.one, owner))?;
+        self.waiting.iter().try_for_each(|(owner, row)| row.write(&mut self.one, owner, &[]))?;
         self.waiting.clear();
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! The tagcube SQLite schema, and the one place that decides who is who and who sees which post.
 //!
-//! Posts go in as a [`Batch`] through a [`Writer`], and come out through a [`Snapshot`].
+//! Posts go in as a [`Batch`] through a [`Writer`], and come out through a [`Snapshot`]. Each origin of a post (the
+//! imports, a manager, a save, the crawl) has its own [`Version`] of it, and what people see is derived from those.
 //!
 //! ```
 //! use tagcube_posts::Post;
@@ -23,7 +24,6 @@
 mod account;
 mod batch;
 mod copy;
-mod entry;
 mod error;
 mod feed_names;
 mod feedback;
@@ -32,9 +32,15 @@ mod inbox;
 mod inserter;
 mod keys;
 mod lookup;
+mod made_private;
+mod marks;
+mod me;
 mod mode;
+mod origin;
 mod pass;
 mod people;
+mod post_table;
+mod read_only;
 mod rename;
 mod revisions;
 mod row;
@@ -43,7 +49,11 @@ mod secret;
 mod sessions;
 mod snapshot;
 mod store;
+mod stored_post;
 mod sync;
+mod upgrade;
+mod version;
+mod versions;
 mod visibility;
 mod writer;
 
@@ -55,12 +65,15 @@ pub use feedback::{Feedback, Mute, MuteKind, NamedLink, Reaction};
 pub use inbox::Shown;
 pub use keys::{Access, Key, new_secret, secret_hash};
 pub use lookup::Lookup;
+pub use made_private::KeptPrivate;
+pub use me::ME;
 pub use mode::{Changes, Mode, Scope};
-pub use people::{ME, People, Person};
-pub use saves::{Saved, Unsaved};
+pub use people::{People, Person};
+pub use saves::{Delivery, Saved, Unsaved};
 pub use sessions::{SESSION_SECONDS, Session, Sessions};
 pub use snapshot::{Census, ExportCount, Snapshot};
 pub use store::Store;
 pub use sync::Reading;
+pub use version::Version;
 pub use visibility::{ExportPolicy, HeldBack, Policy, enters_cube, is_cube_tag};
 pub use writer::Writer;

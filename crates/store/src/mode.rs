@@ -2,20 +2,19 @@
 
 use std::ops::AddAssign;
 
-/// How a batch meets what the store already has.
+/// How a batch meets the versions that its origin already has in the store. Other origins' versions stay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
-    /// Each post gets the union of tags and the earliest time, and is private if either record is.
+    /// Each version gets the union of tags and the earliest time, and keeps any private mark.
     Merge,
-    /// The batch is its owner's word, and the truth about its posts.
+    /// The batch replaces the origin's versions of the posts in it.
     Replace {
-        /// Whether it is all that they have, so that their other posts are withdrawn.
+        /// Whether it is all that they have, so that the origin's other versions are deleted.
         complete: bool,
         /// When it was read from its site. It is ignored for a user who has a later profile.
         read_at: Option<i64>,
     },
-    /// The batch is what a site shows the public. It leaves alone what only the owner's export could tell:
-    /// private posts, private tags, folders, and notes that an import set.
+    /// The batch is what a site shows the public, and replaces the crawl's versions.
     Profile {
         /// What it says about the posts that it lacks.
         scope: Scope,
@@ -55,8 +54,10 @@ pub struct Changes {
     pub forgotten: u64,
     /// Left out, because the store has a later profile of their owner.
     pub outdated: u64,
-    /// Public in the batch, and still private because the store's record is.
+    /// Public in the batch, and still private because an origin marks them so or their site has withdrawn them.
     pub kept_private: u64,
+    /// Private by default in the batch, and still public because an earlier import published them.
+    pub kept_public: u64,
     /// Of those added or updated, the ones that everyone sees now and did not before.
     pub made_public: u64,
 }
@@ -70,6 +71,7 @@ impl AddAssign for Changes {
         self.forgotten += other.forgotten;
         self.outdated += other.outdated;
         self.kept_private += other.kept_private;
+        self.kept_public += other.kept_public;
         self.made_public += other.made_public;
     }
 }

@@ -1,173 +1,190 @@
-//! Merging, replacing and withdrawing posts, in one pass along an account's links.
+//! Merging, replacing and withdrawing one origin's versions, in one pass along an account's links.
 
-use rusqlite::{CachedStatement, Transaction};
+use rusqlite::CachedStatement;
 
 use crate::error::Error;
 use crate::inserter::Inserter;
 use crate::mode::{Changes, Mode, Scope};
-use crate::revisions::{PublicChange, next_addition};
-use crate::row::{COLUMNS, NEXT_COLUMN, Row};
+use crate::origin::Origin;
+use crate::post_table::{Effect, PostTable};
+use crate::row::{COLUMNS, NEXT_COLUMN, PARAMETERS, Row};
+use crate::versions::Versions;
 
 /// An account that a batch may write to.
 pub struct OpenAccount {
     pub id: i64,
     /// It has no posts to look up or withdraw.
     pub is_new: bool,
-    pub has_profile: bool,
     /// The batch has only a part of its posts.
     pub is_spared: bool,
-    /// Its first public post would change what someone else is called.
-    pub would_rename: bool,
     pub has_additions: bool,
     /// The last link written. Links come in order, so the batch lacks those between it and the next.
     pub reached: String,
 }
 
-/// One batch's way through the posts table.
-pub struct Pass<'a> {
+/// Writes one batch to the posts table.
+pub struct Pass<'a, 'db> {
+    table: &'a mut PostTable<'db>,
+    origin: &'a Origin,
     mode: Mode,
-    select: CachedStatement<'a>,
-    insert: Inserter<'a>,
-    update: CachedStatement<'a>,
-    withdraw: CachedStatement<'a>,
-    mark_account: CachedStatement<'a>,
-    /// The `added` of what becomes public.
-    addition: i64,
+    withdrawn_times: &'a [i64],
+    select: CachedStatement<'db>,
+    insert: Inserter<'db>,
+    passed_over: CachedStatement<'db>,
     changes: Changes,
-    public: PublicChange,
 }
 
-impl<'a> Pass<'a> {
-    pub fn new(db: &'a Transaction, mode: Mode, withdrawn_times: &[i64]) -> Result<Self, Error> {
-        let times = withdrawn_times.iter().map(i64::to_string).collect::<Vec<_>>().join(",");
-        let table = format!("posts ({COLUMNS}, account, note_imported, added, withdrawn)");
-        let values = |more: &str| format!("(?, ?, ?, ?, ?, ?, ?, ?, ?, {more}, {})", is_gone(mode));
-        let addition = next_addition(db)?;
+impl<'a, 'db> Pass<'a, 'db> {
+    pub fn new(
+        table: &'a mut PostTable<'db>,
+        origin: &'a Origin,
+        mode: Mode,
+        withdrawn_times: &'a [i64],
+    ) -> Result<Self, Error> {
+        let db = table.db;
+        let values =
+            format!("({PARAMETERS}, '{}', {}, 0)", origin.name().replace('\'', "''"), table.addition);
         Ok(Self {
-            mode,
             select: db.prepare_cached(&format!(
-                "SELECT {COLUMNS}, withdrawn, note_imported, added FROM posts WHERE account = ? AND link = ?"
+                "SELECT {COLUMNS}, origin IS ? AND NOT withdrawn FROM posts WHERE account = ? AND link = ?"
             ))?,
-            insert: Inserter::new(db, &table, &values(&format!("{}, {addition}", !is_crawled(mode))))?,
-            update: db.prepare_cached(&format!("REPLACE INTO {table} VALUES {}", values("?, ?")))?,
+            insert: Inserter::new(
+                db,
+                &format!("posts ({COLUMNS}, account, origin, added, withdrawn)"),
+                &values,
+            )?,
             // Any text sorts before any blob, so an empty blob stands for "to the end".
-            withdraw: db.prepare_cached(&format!(
-                "UPDATE posts SET withdrawn = 1
+            passed_over: db.prepare_cached(
+                "SELECT link, time, origin IS NULL FROM posts
                  WHERE account = ?1 AND link > ?2 AND link < coalesce(?3, x'') AND NOT withdrawn
-                   AND private = ?4 AND (?5 IS NULL OR time > ?5 OR time IN ({times}))",
-            ))?,
-            mark_account: db.prepare_cached("UPDATE accounts SET added = ? WHERE id = ?")?,
-            addition,
+                   AND (origin IS NULL OR origin = ?4 OR (?4 = 'crawl' AND NOT private))",
+            )?,
             changes: Changes::default(),
-            public: PublicChange::default(),
+            table,
+            origin,
+            mode,
+            withdrawn_times,
         })
     }
 
     pub fn write(&mut self, account: &mut OpenAccount, row: Row) -> Result<(), Error> {
         self.withdraw_up_to(account, Some(row.link))?;
-        let Self { mode, select, insert, update, addition, changes, public, .. } = self;
-        let published = PublicChange { additions: 1, alters: account.would_rename };
-        let (mode, is_gone) = (*mode, is_gone(*mode));
-        let mut found = (!account.is_new).then(|| select.query((account.id, row.link))).transpose()?;
-        let Some(found) = found.as_mut().map_or(Ok(None), |rows| rows.next())? else {
-            *(if is_gone { &mut changes.withdrawn } else { &mut changes.added }) += 1;
-            if !is_gone && !row.private {
-                changes.made_public += 1;
-                public.include(published);
-                account.has_additions = true;
-            }
-            return insert.push(account.id, row);
-        };
-        let (stored, was_withdrawn) = (Row::read(found)?, found.get::<_, bool>(NEXT_COLUMN)?);
-        let had_imported_note = found.get::<_, bool>(NEXT_COLUMN + 1)? && !stored.note.is_empty();
-        let mut added: i64 = found.get(NEXT_COLUMN + 2)?;
-        // An old export cannot show others what its user has since deleted or hidden on the site.
-        if mode == Mode::Merge && was_withdrawn && account.has_profile && !row.private {
-            changes.outdated += 1;
-            return Ok(());
+        if matches!(self.mode, Mode::Profile { scope: Scope::Gone, .. }) {
+            return self.withdraw(account.id, row.link);
         }
-        if is_crawled(mode) && stored.private {
-            changes.unchanged += 1;
-            return Ok(());
-        }
-        changes.kept_private += u64::from(mode == Mode::Merge && stored.private && !row.private);
-        let mut settle = |wanted: Row| {
-            let has_imported_note = !wanted.note.is_empty()
-                && ((had_imported_note && wanted.note == stored.note)
-                    || (!is_crawled(mode) && wanted.note == row.note));
-            let is_same = wanted == stored && was_withdrawn == is_gone;
-            *match is_same {
-                true => &mut changes.unchanged,
-                false if is_gone => &mut changes.withdrawn,
-                false => &mut changes.updated,
-            } += 1;
-            match (!was_withdrawn && !stored.private, !is_gone && !wanted.private) {
-                (false, false) => {}
-                (false, true) => {
-                    changes.made_public += 1;
-                    public.include(published);
-                    (added, account.has_additions) = (*addition, true);
-                }
-                (true, is_public) => public.alters |= !is_public || wanted != stored,
-            }
-            if is_same && has_imported_note == had_imported_note {
-                return Ok(());
-            }
-            update.raw_bind_parameter(NEXT_COLUMN + 2, has_imported_note)?;
-            update.raw_bind_parameter(NEXT_COLUMN + 3, added)?;
-            wanted.write(update, account.id)
+        // Most posts are new or unchanged, and neither kind needs decoding.
+        let mut rows =
+            (!account.is_new).then(|| self.select.query((self.origin, account.id, row.link))).transpose()?;
+        let is_same = match rows.as_mut().map_or(Ok(None), |rows| rows.next())? {
+            Some(found) => Some(found.get(NEXT_COLUMN)? && Row::read(found)? == row),
+            None => None,
         };
-        let mut entry = match mode {
-            _ if row == stored => return settle(row),
-            // A site's rules stay with the post, whichever file tells of it next.
-            Mode::Replace { .. } => return settle(Row { site: row.site.or(stored.site), ..row }),
-            Mode::Merge => stored.decode()?,
-            Mode::Profile { .. } => row.decode()?,
-        };
-        match mode {
-            Mode::Merge => entry.merge(row.decode()?),
-            _ => entry.keep_unshown(stored.decode()?, had_imported_note),
+        drop(rows);
+        match is_same {
+            None => self.add(account, row)?,
+            Some(true) => self.changes.unchanged += 1,
+            Some(false) => self.update(account.id, row)?,
         }
-        entry.drop_repeated_tags();
-        Row::with_entry(&entry, settle)
+        Ok(())
     }
 
     /// Call it for each account once the batch has no more of its posts.
     pub fn close(&mut self, account: &mut OpenAccount) -> Result<(), Error> {
-        if account.has_additions {
-            self.mark_account.execute((self.addition, account.id))?;
-        }
         self.withdraw_up_to(account, None)
     }
 
-    pub fn finish(mut self) -> Result<(Changes, PublicChange), Error> {
+    pub fn finish(mut self) -> Result<Changes, Error> {
         self.insert.flush()?;
-        Ok((self.changes, self.public))
+        Ok(self.changes)
     }
 
-    /// Withdraws the posts that the batch has passed over on its way to `link`, or to its end.
+    fn add(&mut self, account: &mut OpenAccount, row: Row) -> Result<(), Error> {
+        self.changes.added += 1;
+        self.table.has_written = true;
+        if row.is_marked {
+            self.table.accounts_to_check.insert(account.id);
+        } else if !row.private && std::mem::replace(&mut account.has_additions, true) {
+            self.table.public.additions += 1;
+        } else if !row.private {
+            self.table.count_published(account.id, 1)?;
+        }
+        self.insert.push(account.id, row)
+    }
+
+    fn update(&mut self, account: i64, row: Row) -> Result<(), Error> {
+        let (version, origin, merges) = (row.decode()?, self.origin, self.mode == Mode::Merge);
+        let (mut is_outdated, mut is_public, mut has_public_import) = (false, false, false);
+        let effect = self.table.edit(account, row.link, |versions| {
+            // An old export cannot bring back what its user has since deleted or hidden on the site.
+            is_outdated =
+                merges && !row.private && versions.is_withdrawn_by_site && versions.iter().next().is_none();
+            match merges {
+                true if is_outdated => {}
+                true => versions.merge(origin, version),
+                false => versions.replace(origin, version),
+            }
+            (is_public, has_public_import) = (versions.is_public(), versions.public_import().is_some());
+        })?;
+        let changes = &mut self.changes;
+        *match effect {
+            _ if is_outdated => &mut changes.outdated,
+            Effect::Added => &mut changes.added,
+            Effect::Unchanged => &mut changes.unchanged,
+            Effect::Updated | Effect::Hidden | Effect::Withdrawn => &mut changes.updated,
+        } += 1;
+        if *origin == Origin::Import && !is_outdated {
+            changes.kept_private += u64::from(!row.private && !is_public);
+            changes.kept_public += u64::from(row.private && is_public && has_public_import);
+        }
+        Ok(())
+    }
+
+    /// Withdraws the versions that the batch has passed over on its way to `link`, or to its end.
     fn withdraw_up_to(&mut self, account: &mut OpenAccount, link: Option<&str>) -> Result<(), Error> {
-        let since = match self.mode {
-            _ if account.is_new || account.is_spared => return Ok(()),
-            Mode::Replace { complete: true, .. }
-            | Mode::Profile { scope: Scope::Public | Scope::Gone, .. } => None,
-            Mode::Profile { scope: Scope::Window { since }, .. } => Some(since),
-            _ => return Ok(()),
+        let withdraws = match self.mode {
+            Mode::Merge | Mode::Profile { scope: Scope::Partial, .. } => false,
+            Mode::Replace { complete, .. } => complete,
+            Mode::Profile { .. } => true,
         };
-        let mut withdraw =
-            |private| self.withdraw.execute((account.id, &account.reached, link, private, since));
-        let (public, private) = (withdraw(false)?, if is_crawled(self.mode) { 0 } else { withdraw(true)? });
-        self.changes.withdrawn += (public + private) as u64;
-        self.public.alters |= public > 0;
+        if !withdraws || account.is_new || account.is_spared {
+            return Ok(());
+        }
+        let range = (account.id, &account.reached, link, self.origin);
+        let rows = self.passed_over.query_map(range, |row| <(String, Option<i64>, bool)>::try_from(row))?;
+        for (link, time, has_several_versions) in rows.collect::<Result<Vec<_>, _>>()? {
+            if has_several_versions || is_in_scope(self.mode, self.withdrawn_times, time) {
+                self.withdraw(account.id, &link)?;
+            }
+        }
         link.unwrap_or_default().clone_into(&mut account.reached);
+        Ok(())
+    }
+
+    fn withdraw(&mut self, account: i64, link: &str) -> Result<(), Error> {
+        let (origin, mode, times) = (self.origin, self.mode, self.withdrawn_times);
+        let was_on_site =
+            |versions: &Versions| match versions.get(&Origin::Crawl).or(versions.public_import()) {
+                Some(shown) => is_in_scope(mode, times, shown.post.time),
+                // A post that is listed in the profile of a user who is gone.
+                None => versions.iter().next().is_none(),
+            };
+        let effect = self.table.edit(account, link, |versions| match origin {
+            Origin::Crawl if was_on_site(versions) => versions.withdraw_from_site(),
+            Origin::Crawl => {}
+            _ => drop(versions.remove(origin)),
+        })?;
+        self.changes.withdrawn += u64::from(matches!(effect, Effect::Withdrawn | Effect::Hidden));
+        self.changes.updated += u64::from(effect == Effect::Updated);
         Ok(())
     }
 }
 
-fn is_crawled(mode: Mode) -> bool {
-    matches!(mode, Mode::Profile { .. })
-}
-
-fn is_gone(mode: Mode) -> bool {
-    matches!(mode, Mode::Profile { scope: Scope::Gone, .. })
+/// Whether a batch that withdraws posts would list a post of this time.
+fn is_in_scope(mode: Mode, withdrawn_times: &[i64], time: Option<i64>) -> bool {
+    match mode {
+        Mode::Profile { scope: Scope::Window { since }, .. } => {
+            time.is_some_and(|time| time > since || withdrawn_times.contains(&time))
+        }
+        _ => true,
+    }
 }

@@ -5,14 +5,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::account::{Account, AccountId, LOCAL_SOURCE};
+use crate::account::{Account, AccountId, accounts_where};
 use crate::error::Error;
 use crate::lookup::Lookup;
+use crate::me::{ME, own_accounts};
 use crate::snapshot::Snapshot;
 use crate::visibility::Policy;
-
-/// What one's own accounts are called together, and the owner of a file that names nobody.
-pub const ME: &str = "me";
 
 /// One user, with one account or several.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,7 +56,7 @@ impl<'a> People<'a> {
         }
         let mut accounts = Vec::new();
         for name in names {
-            accounts.extend(snapshot.accounts_where("name = ?", [name])?);
+            accounts.extend(accounts_where(&snapshot.db, "name = ?", [name])?);
         }
         accounts.sort_by_key(|account| account.id);
         Self::of_accounts(snapshot, accounts, me, policy)
@@ -86,9 +84,9 @@ impl<'a> People<'a> {
         }
         let (mut mine, mut unclear) = (Vec::new(), None);
         for typed in me {
-            match all.own_accounts(typed)? {
+            match own_accounts(&snapshot.db, typed)? {
                 Ok(found) => {
-                    found.into_iter().for_each(|own| mine.extend((!mine.contains(own)).then(|| own.clone())))
+                    found.into_iter().for_each(|own| mine.extend((!mine.contains(&own)).then_some(own)))
                 }
                 Err(ambiguous) => unclear = unclear.or(Some(ambiguous)),
             }
@@ -221,35 +219,6 @@ impl<'a> People<'a> {
             None => largest().map_or(source, String::as_str),
         };
         (person.map_or(name.unwrap_or(ME), |person| &person.name).to_owned(), source.to_owned())
-    }
-
-    /// The accounts that one name in the `me` setting stands for.
-    fn own_accounts(&self, typed: &str) -> Result<Result<Vec<&Account>, Lookup>, Error> {
-        let mut bearers = self.bearers(typed);
-        // `me` is the name that tagcube gives, so a site's user who has it is a stranger.
-        bearers.retain(|account| typed != ME || !account.is_crawled || account.source == LOCAL_SOURCE);
-        if bearers.len() < 2 {
-            return Ok(Ok(bearers));
-        }
-        // A stranger on some site may have one's name. An imported file is one's own, also one that
-        // `--source` filed elsewhere, which its private posts show.
-        let mut imported = Vec::new();
-        for &account in &bearers {
-            if account.source == LOCAL_SOURCE
-                || (typed == ME && self.snapshot.private_posts_of(account.id)? > 0)
-            {
-                imported.push(account);
-            }
-        }
-        imported.sort_by_key(|account| account.source != LOCAL_SOURCE);
-        Ok(match imported.is_empty() {
-            false => Ok(imported),
-            true if typed == ME => Ok(imported),
-            true => Err(Lookup::AmbiguousMe {
-                typed: typed.into(),
-                choices: bearers.into_iter().map(Account::full_name).collect(),
-            }),
-        })
     }
 
     /// The account whose full name this is, or else all that have it as their name.

@@ -7,8 +7,9 @@ use tagcube_posts::Post;
 
 use crate::account::AccountId;
 use crate::error::Error;
-use crate::row::{COLUMNS, NEXT_COLUMN};
-use crate::snapshot::{Snapshot, scan};
+use crate::row::{COLUMNS, NEXT_COLUMN, Row};
+use crate::snapshot::Snapshot;
+use crate::version::Version;
 use crate::visibility::{Audience, Policy};
 
 /// An index that is more transactions behind than this is as good as none.
@@ -79,11 +80,14 @@ impl Snapshot<'_> {
     pub fn posts_since(&self, revision: &str, mut each: impl FnMut(AccountId, &Post)) -> Result<(), Error> {
         let mut select = self.db.prepare(&format!(
             "SELECT {COLUMNS}, account FROM public_revisions CROSS JOIN accounts CROSS JOIN posts ON account = id
-             WHERE revision = ? AND accounts.added > additions AND posts.added > additions AND NOT withdrawn"
+             WHERE revision = ? AND accounts.added > additions AND posts.added > additions AND NOT private AND NOT withdrawn"
         ))?;
-        scan(select.query([revision])?, Audience::Cube(Policy::default()), |row, entry| {
-            each(AccountId(row.get(NEXT_COLUMN)?), &entry.post);
-            Ok(())
-        })
+        let (mut rows, mut version) = (select.query([revision])?, Version::default());
+        while let Some(row) = rows.next()? {
+            Row::read(row)?.decode_into(&mut version)?;
+            Audience::Cube(Policy::default()).drop_unseen_tags(&mut version);
+            each(AccountId(row.get(NEXT_COLUMN)?), &version.post);
+        }
+        Ok(())
     }
 }

@@ -5,17 +5,20 @@
 
 use std::borrow::Cow;
 
-use rusqlite::Statement;
+use rusqlite::{Statement, ToSql};
 use tagcube_posts::{Post, Site};
 
-use crate::entry::Entry;
 use crate::error::Error;
+use crate::version::Version;
 
 /// What [`Row::read`] and [`Row::write`] expect, in their order.
-pub const COLUMNS: &str = "link, title, note, tags, folder, time, private, site";
+pub const COLUMNS: &str = "link, title, note, tags, folder, time, private, site, marked";
+
+/// The parameters that [`Row::bind`] sets.
+pub const PARAMETERS: &str = "?, ?, ?, ?, ?, ?, ?, ?, ?, ?";
 
 /// The position of the first column after [`COLUMNS`].
-pub const NEXT_COLUMN: usize = 8;
+pub const NEXT_COLUMN: usize = 9;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Row<'a> {
@@ -27,6 +30,7 @@ pub struct Row<'a> {
     pub time: Option<i64>,
     pub private: bool,
     pub site: Option<Site>,
+    pub is_marked: bool,
 }
 
 impl<'a> Row<'a> {
@@ -41,12 +45,13 @@ impl<'a> Row<'a> {
             time: row.get(5)?,
             private: row.get(6)?,
             site: row.get_ref(7)?.as_str_or_null()?.and_then(Site::named),
+            is_marked: row.get(8)?,
         })
     }
 
     /// Sets the parameters of a statement's `nth` row, from 0: [`COLUMNS`] and then the owner's number.
     pub fn bind(self, statement: &mut Statement, nth: usize, owner: i64) -> Result<(), Error> {
-        let Self { link, title, note, tags, folder, time, private, site } = self;
+        let Self { link, title, note, tags, folder, time, private, site, is_marked } = self;
         let before = nth * (NEXT_COLUMN + 1);
         for (at, text) in (before + 1..).zip([link, title, note, tags, folder]) {
             statement.raw_bind_parameter(at, text)?;
@@ -54,35 +59,49 @@ impl<'a> Row<'a> {
         statement.raw_bind_parameter(before + 6, time)?;
         statement.raw_bind_parameter(before + 7, private)?;
         statement.raw_bind_parameter(before + 8, site.map(Site::name))?;
-        Ok(statement.raw_bind_parameter(before + 9, owner)?)
+        statement.raw_bind_parameter(before + 9, is_marked)?;
+        Ok(statement.raw_bind_parameter(before + 10, owner)?)
     }
 
-    /// Runs a statement of one row.
-    pub fn write(self, statement: &mut Statement, owner: i64) -> Result<(), Error> {
+    /// Runs a statement of one row, with `more` parameters after those of [`Self::bind`].
+    pub fn write(self, statement: &mut Statement, owner: i64, more: &[&dyn ToSql]) -> Result<(), Error> {
         self.bind(statement, 0, owner)?;
+        for (at, value) in (NEXT_COLUMN + 2..).zip(more) {
+            statement.raw_bind_parameter(at, value)?;
+        }
         statement.raw_execute()?;
         Ok(())
     }
 
-    /// Lends an entry as a row.
-    pub fn with_entry<T>(entry: &Entry, take: impl FnOnce(Row) -> T) -> T {
-        let Post { link, title, note, tags, folder, time, private } = &entry.post;
+    /// Lends a version as a row.
+    pub fn with_version<T>(version: &Version, take: impl FnOnce(Row) -> T) -> T {
+        let Post { link, title, note, tags, folder, time, private } = &version.post;
         let (tags, folder) = (&write_list(tags), &write_list(folder));
-        take(Row { link, title, note, tags, folder, time: *time, private: *private, site: entry.site })
+        take(Row {
+            link,
+            title,
+            note,
+            tags,
+            folder,
+            time: *time,
+            private: *private,
+            site: version.site,
+            is_marked: version.is_marked,
+        })
     }
 
-    pub fn decode(self) -> Result<Entry, Error> {
-        let mut entry = Entry::default();
-        self.decode_into(&mut entry)?;
-        Ok(entry)
+    pub fn decode(self) -> Result<Version, Error> {
+        let mut version = Version::default();
+        self.decode_into(&mut version)?;
+        Ok(version)
     }
 
-    /// Overwrites an entry, reusing its buffers.
-    pub fn decode_into(self, Entry { post, site }: &mut Entry) -> Result<(), Error> {
+    /// Overwrites a version, reusing its buffers.
+    pub fn decode_into(self, Version { post, site, is_marked }: &mut Version) -> Result<(), Error> {
         self.link.clone_into(&mut post.link);
         self.title.clone_into(&mut post.title);
         self.note.clone_into(&mut post.note);
-        (post.time, post.private, *site) = (self.time, self.private, self.site);
+        (post.time, post.private, *site, *is_marked) = (self.time, self.private, self.site, self.is_marked);
         read_list(self.tags, &mut post.tags)?;
         read_list(self.folder, &mut post.folder)
     }
@@ -129,6 +148,7 @@ struct Slot {
     time: Option<i64>,
     private: bool,
     site: Option<Site>,
+    is_marked: bool,
 }
 
 impl Packed {
@@ -137,14 +157,15 @@ impl Packed {
             self.text.push_str(text);
             self.text.len()
         });
-        self.slots.push(Slot { owner, cuts, time: row.time, private: row.private, site: row.site });
+        let Row { time, private, site, is_marked, .. } = row;
+        self.slots.push(Slot { owner, cuts, time, private, site, is_marked });
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (i64, Row<'_>)> {
-        self.slots.iter().map(|&Slot { owner, cuts, time, private, site }| {
+        self.slots.iter().map(|&Slot { owner, cuts, time, private, site, is_marked }| {
             let [link, title, note, tags, folder] =
                 std::array::from_fn(|at| &self.text[cuts[at]..cuts[at + 1]]);
-            (owner, Row { link, title, note, tags, folder, time, private, site })
+            (owner, Row { link, title, note, tags, folder, time, private, site, is_marked })
         })
     }
 

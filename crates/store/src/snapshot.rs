@@ -1,13 +1,14 @@
 //! Reading the store. Every way to a post leads through an [`Audience`].
 
-use rusqlite::{OptionalExtension, Params, Rows, Transaction};
+use rusqlite::{OptionalExtension, Rows, Transaction};
 use tagcube_posts::{Post, Record, Site};
 
-use crate::account::{Account, AccountId};
-use crate::entry::Entry;
+use crate::account::{Account, AccountId, accounts_where};
 use crate::error::Error;
-use crate::row::{COLUMNS, Row};
+use crate::row::{COLUMNS, NEXT_COLUMN, Row};
 use crate::secret::derived_key;
+use crate::stored_post::load;
+use crate::version::Version;
 use crate::visibility::{Audience, ExportPolicy, HeldBack, Policy};
 
 /// The store as it was at one moment.
@@ -52,28 +53,17 @@ impl<'a> Snapshot<'a> {
 
     /// Everyone, by id. Some may have no visible post.
     pub fn accounts(&self) -> Result<Vec<Account>, Error> {
-        self.accounts_where("true", [])
+        accounts_where(&self.db, "true", [])
     }
 
     /// One account, if it is there.
     pub fn account(&self, id: AccountId) -> Result<Option<Account>, Error> {
-        Ok(self.accounts_where("id = ?", [id.0])?.pop())
+        Ok(accounts_where(&self.db, "id = ?", [id.0])?.pop())
     }
 
     /// Whether there is any account.
     pub fn has_accounts(&self) -> Result<bool, Error> {
         Ok(self.db.prepare("SELECT 1 FROM accounts")?.exists([])?)
-    }
-
-    pub(crate) fn accounts_where(&self, condition: &str, values: impl Params) -> Result<Vec<Account>, Error> {
-        let mut select = self.db.prepare_cached(&format!(
-            "SELECT id, source, name, profile_time IS NOT NULL FROM accounts WHERE {condition} ORDER BY id"
-        ))?;
-        let accounts = select.query_map(values, |row| {
-            let (id, source, name, is_crawled) = row.try_into()?;
-            Ok(Account { id: AccountId(id), source, name, is_crawled })
-        })?;
-        Ok(accounts.collect::<Result<_, _>>()?)
     }
 
     /// What others may see of an account, by link: its posts without `for:`, `system:` and hidden tags.
@@ -83,13 +73,13 @@ impl<'a> Snapshot<'a> {
         policy: Policy,
         mut each: impl FnMut(&Post),
     ) -> Result<(), Error> {
-        self.scan(account, Audience::Cube(policy), |entry| each(&entry.post))
+        self.scan(account, Audience::Cube(policy), |version| each(&version.post))
     }
 
     /// What its owner sees, by link: private posts too, without `for:` and `system:` tags.
     pub fn own_posts(&self, account: AccountId) -> Result<Vec<Post>, Error> {
         let mut posts = Vec::new();
-        self.scan(account, Audience::Owner, |entry| posts.push(entry.post.clone()))?;
+        self.scan(account, Audience::Owner, |version| posts.push(version.post.clone()))?;
         Ok(posts)
     }
 
@@ -109,21 +99,21 @@ impl<'a> Snapshot<'a> {
     }
 
     fn post(&self, account: AccountId, link: &str, audience: Audience) -> Result<Option<Post>, Error> {
-        let sql = format!("SELECT {COLUMNS} FROM posts WHERE account = ? AND link = ? AND NOT withdrawn");
+        let sql = format!(
+            "SELECT {COLUMNS}, origin IS NULL FROM posts WHERE account = ? AND link = ? AND NOT withdrawn"
+        );
         let mut found = None;
-        scan(self.db.prepare_cached(&sql)?.query((account.0, link))?, audience, |_, entry| {
-            found = Some(entry.post.clone());
-            Ok(())
-        })?;
+        let keep = |version: &Version| found = Some(version.post.clone());
+        self.read_rows(account, self.db.prepare_cached(&sql)?.query((account.0, link))?, audience, keep)?;
         Ok(found)
     }
 
     /// What may be passed on, by link. `for:` and hidden tags count as private.
     pub fn exported_records(&self, account: &Account, policy: ExportPolicy) -> Result<Vec<Record>, Error> {
         let mut records = Vec::new();
-        self.scan(account.id, Audience::Export(policy), |Entry { post, site }| {
+        self.scan(account.id, Audience::Export(policy), |Version { post, site, .. }| {
             let (source, user) = (Some(account.source.clone()), Some(account.name.clone()));
-            records.push(Record { source, user, site: *site, post: post.clone() });
+            records.push(Record { source, user, site: *site, post: post.clone(), ..Record::default() });
         })?;
         Ok(records)
     }
@@ -152,8 +142,10 @@ impl<'a> Snapshot<'a> {
     /// The links of an account's posts that the cube sees under this policy, and that it holds back.
     pub fn held_back_links(&self, account: AccountId, policy: ExportPolicy) -> Result<Vec<String>, Error> {
         let mut links = Vec::new();
-        self.scan(account, Audience::Cube(Policy { include_private: policy.include_private }), |entry| {
-            links.extend(policy.holds_back(entry.post.private, entry.site).map(|_| entry.post.link.clone()));
+        self.scan(account, Audience::Cube(Policy { include_private: policy.include_private }), |version| {
+            links.extend(
+                policy.holds_back(version.post.private, version.site).map(|_| version.post.link.clone()),
+            );
         })?;
         Ok(links)
     }
@@ -170,6 +162,16 @@ impl<'a> Snapshot<'a> {
             "SELECT count(*) FROM posts INDEXED BY private_posts WHERE account = ? AND private AND NOT withdrawn",
         )?;
         Ok(select.query_row([account.0], |row| row.get::<_, u32>(0))?.into())
+    }
+
+    /// Whether its owner sees anything of an account that others do not: a private post, or a private version of a
+    /// public one.
+    pub fn has_private_data(&self, account: AccountId) -> Result<bool, Error> {
+        let mut select = self.db.prepare_cached(
+            "SELECT 1 FROM posts INDEXED BY private_posts WHERE account = ?1 AND private AND NOT withdrawn
+             UNION ALL SELECT 1 FROM versions WHERE account = ?1 AND private",
+        )?;
+        Ok(select.exists([account.0])?)
     }
 
     /// Whether others can see any post of an account. This stops at the first.
@@ -217,36 +219,37 @@ impl<'a> Snapshot<'a> {
         derived_key(&self.db, "tagcube pseudonyms")
     }
 
-    fn scan(
+    fn scan(&self, account: AccountId, audience: Audience, each: impl FnMut(&Version)) -> Result<(), Error> {
+        let mut select = self.db.prepare_cached(&format!(
+            "SELECT {COLUMNS}, origin IS NULL FROM posts WHERE account = ? AND NOT withdrawn ORDER BY link"
+        ))?;
+        self.read_rows(account, select.query([account.0])?, audience, each)
+    }
+
+    /// What an audience sees of an account's rows: [`COLUMNS`], and then whether the post has several versions.
+    fn read_rows(
         &self,
         account: AccountId,
+        mut rows: Rows,
         audience: Audience,
-        mut each: impl FnMut(&Entry),
+        mut each: impl FnMut(&Version),
     ) -> Result<(), Error> {
-        let mut select = self.db.prepare_cached(&format!(
-            "SELECT {COLUMNS} FROM posts WHERE account = ? AND NOT withdrawn ORDER BY link"
-        ))?;
-        scan(select.query([account.0])?, audience, |_, entry| {
-            each(entry);
-            Ok(())
-        })
-    }
-}
-
-/// What an audience sees of rows that start with [`COLUMNS`].
-pub(crate) fn scan(
-    mut rows: Rows,
-    audience: Audience,
-    mut each: impl FnMut(&rusqlite::Row, &Entry) -> Result<(), Error>,
-) -> Result<(), Error> {
-    let mut entry = Entry::default();
-    while let Some(columns) = rows.next()? {
-        let row = Row::read(columns)?;
-        if audience.sees_post(row.private, row.site) {
-            row.decode_into(&mut entry)?;
-            entry.post.tags.retain(|tag| audience.sees_tag(tag, entry.site));
-            each(columns, &entry)?;
+        let mut version = Version::default();
+        while let Some(columns) = rows.next()? {
+            let row = Row::read(columns)?;
+            if !audience.sees_post(row.private, row.site) {
+                continue;
+            }
+            row.decode_into(&mut version)?;
+            // The row of a public post lacks what its private versions say.
+            if !row.private && audience.sees_private() && columns.get(NEXT_COLUMN)? {
+                let whole =
+                    load(&self.db, account.0, row.link)?.and_then(|stored| stored.versions.owner_view());
+                whole.into_iter().for_each(|whole| audience.add_private_versions(&mut version, whole));
+            }
+            audience.drop_unseen_tags(&mut version);
+            each(&version);
         }
+        Ok(())
     }
-    Ok(())
 }

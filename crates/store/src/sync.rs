@@ -1,21 +1,18 @@
-//! Keeping an account in step with its owner's bookmark manager.
-//!
-//! The account may also hold exports, saves and other managers' bookmarks. So only what has changed in the manager
-//! is written, and only what it once had is withdrawn.
-
-use std::collections::{HashMap, HashSet};
+//! Keeping an account in step with its owner's bookmark manager, which is one origin of its posts among others.
 
 use rusqlite::OptionalExtension;
-use tagcube_posts::{Post, Site, link_key};
+use tagcube_posts::{Post, Site};
 
 use crate::account::account_id;
 use crate::batch::Batch;
-use crate::entry::Entry;
 use crate::error::Error;
 use crate::mode::{Changes, Mode};
-use crate::row::Row;
+use crate::origin::Origin;
+use crate::post_table::PostTable;
+use crate::saves::{Saves, hand_over_saves};
 use crate::store::Store;
-use crate::writer::Writer;
+use crate::stored_post::links_from;
+use crate::version::Version;
 
 /// What a manager was found to hold.
 pub struct Reading<'a> {
@@ -25,55 +22,43 @@ pub struct Reading<'a> {
     pub owner: (&'a str, &'a str),
     /// The site whose rules follow its posts.
     pub site: Option<Site>,
-    /// Its bookmarks.
+    /// Its bookmarks. All of them are stored as private. `private` says that the manager has flagged one as such,
+    /// which also hides the owner's public posts of that link.
     pub posts: Vec<Post>,
     /// Whether they are surely all. Otherwise nothing is withdrawn.
     pub is_complete: bool,
 }
 
-type Digest = [u8; 32];
-
 impl Store {
-    /// Takes in a reading. A bookmark that is new merges with any post of its link, and an edited one replaces it.
+    /// Replaces the manager's versions of the owner's posts by what it holds now.
     pub fn sync(&mut self, reading: Reading) -> Result<Changes, Error> {
-        let Reading { manager, owner: (source, name), site, posts, is_complete } = reading;
-        let mut writer = self.writer()?;
-        let before = writer.synced(manager)?;
-        let (mut new, mut edited, mut seen) = (Batch::default(), Batch::default(), Vec::new());
-        let keys: HashSet<String> = posts.iter().map(|post| link_key(&post.link, "")).collect();
-        for mut entry in one_for_each_link(posts, site) {
-            let (link, digest) = (entry.post.link.clone(), digest(&entry));
-            let batch = match before.get(&link) {
-                Some(Some(known)) if *known == digest => continue,
-                Some(Some(_)) => &mut edited,
-                Some(None) | None => &mut new,
-            };
-            seen.push((link, entry.post.private, digest));
-            entry.post.private |= writer.is_private_elsewhere(manager, &entry.post.link)?;
-            batch.push(source, name, site, entry.post)?;
+        let Reading { manager, owner: (source, name), site, mut posts, is_complete } = reading;
+        let (mut writer, mut batch, origin) =
+            (self.writer()?, Batch::default(), Origin::Manager(manager.into()));
+        if account_id(&writer.db, source, name)?.is_some() {
+            batch.add_owner(source, name);
         }
-        let mut changes = writer.apply(&mut new, Mode::Merge)?;
-        changes += writer.apply(&mut edited, Mode::Replace { complete: false, read_at: None })?;
+        // Raindrop lets a link be saved twice. The result must not depend on the order in which it lists them.
+        posts.sort_by_key(|post| post.time);
+        posts.into_iter().try_for_each(|post| batch.push(source, name, Version::private(post, site)))?;
+        let changes =
+            writer.apply_from(&origin, &mut batch, Mode::Replace { complete: is_complete, read_at: None })?;
         // Someone who was forgotten has no account, and nothing of theirs is noted.
         let Some(account) = account_id(&writer.db, source, name)? else { return Ok(changes) };
-        for (link, private, digest) in seen {
-            let mut note = writer.db.prepare_cached("REPLACE INTO synced VALUES (?, ?, ?, ?, ?)")?;
-            note.execute((link, manager, account, private, digest))?;
-        }
-        for link in before.keys().filter(|link| is_complete && !keys.contains(&link_key(link, ""))) {
-            changes.withdrawn += u64::from(writer.unsync(manager, link)?);
-        }
+        writer.edit_posts(|table| {
+            hand_over_saves(table, account, &origin, Saves::Sent)?;
+            replace_former_managers(table, account, &origin)?;
+            if is_complete { leave_former_accounts(table, account, manager) } else { Ok(()) }
+        })?;
+        writer.db.execute("INSERT OR IGNORE INTO synced_accounts VALUES (?, ?)", (manager, account))?;
         writer.commit()?;
         Ok(changes)
     }
 
-    /// Forgets what any other manager held. Its posts stay.
+    /// Forgets when any other manager was read. Its posts stay.
     pub fn keep_managers(&mut self, managers: &[String]) -> Result<(), Error> {
-        for table in ["synced", "managers"] {
-            let sql = format!("DELETE FROM {table} WHERE manager NOT IN (SELECT value FROM json_each(?))");
-            self.db.execute(&sql, [serde_json::to_string(managers)?])?;
-        }
-        Ok(())
+        let sql = "DELETE FROM managers WHERE manager NOT IN (SELECT value FROM json_each(?))";
+        Ok(self.db.execute(sql, [serde_json::to_string(managers)?]).map(drop)?)
     }
 
     /// When all of a manager's bookmarks were last asked for, in Unix seconds, and their version if they all came.
@@ -88,47 +73,35 @@ impl Store {
     }
 }
 
-impl Writer<'_> {
-    pub(crate) fn synced(&self, manager: &str) -> Result<HashMap<String, Option<Digest>>, Error> {
-        let mut select = self.db.prepare("SELECT link, digest FROM synced WHERE manager = ?")?;
-        Ok(select.query_map([manager], |row| row.try_into())?.collect::<Result<_, _>>()?)
+/// A manager that is renamed in the config, or moves to another address, gets a new id. The versions under its old id
+/// would never be edited or deleted again, so each is dropped if the new one says all that it does.
+fn replace_former_managers(table: &mut PostTable, account: i64, origin: &Origin) -> Result<(), Error> {
+    let mut select = table.db.prepare(
+        "SELECT link, origin FROM versions WHERE account = ? AND origin LIKE 'manager:%' AND origin <> ?
+         AND origin NOT IN (SELECT 'manager:' || manager FROM managers)",
+    )?;
+    let rows = select.query_map((account, origin), |row| <(String, Origin)>::try_from(row))?;
+    for (link, former) in rows.collect::<Result<Vec<_>, _>>()? {
+        table.edit(account, &link, |versions| {
+            let both = versions.get(origin).zip(versions.get(&former));
+            if both.is_some_and(|(new, old)| new.covers(old) && new.is_marked >= old.is_marked) {
+                versions.remove(&former);
+            }
+        })?;
     }
-
-    fn is_private_elsewhere(&self, manager: &str, link: &str) -> Result<bool, Error> {
-        let mut select =
-            self.db.prepare_cached("SELECT 1 FROM synced WHERE link = ? AND manager <> ? AND private")?;
-        Ok(select.exists((link, manager))?)
-    }
-
-    /// Notes that a manager no longer has a link, and withdraws its post unless another one does.
-    fn unsync(&mut self, manager: &str, link: &str) -> Result<bool, Error> {
-        let delete = "DELETE FROM synced WHERE link = ? AND manager = ? RETURNING account";
-        let account = self.db.prepare_cached(delete)?.query_row((link, manager), |row| row.get(0))?;
-        let is_elsewhere = self.db.prepare_cached("SELECT 1 FROM synced WHERE link = ?")?.exists([link])?;
-        Ok(!is_elsewhere && self.withdraw(account, link)?)
-    }
+    Ok(())
 }
 
-/// Raindrop lets a link be saved twice.
-fn one_for_each_link(mut posts: Vec<Post>, site: Option<Site>) -> Vec<Entry> {
-    posts.sort_by(|a, b| (&a.link, a.time).cmp(&(&b.link, b.time)));
-    let mut entries: Vec<Entry> = Vec::new();
-    for entry in posts.into_iter().map(|post| Entry { post, site }) {
-        match entries.last_mut().filter(|last| last.post.link == entry.post.link) {
-            Some(last) => last.join(entry),
-            None => entries.push(entry),
+/// A manager is read into the first account of `me`. When that changes, its bookmarks move.
+fn leave_former_accounts(table: &mut PostTable, account: i64, manager: &str) -> Result<(), Error> {
+    let origin = Origin::Manager(manager.into());
+    let mut delete = table
+        .db
+        .prepare("DELETE FROM synced_accounts WHERE manager = ? AND account <> ? RETURNING account")?;
+    for former in delete.query_map((manager, account), |row| row.get(0))?.collect::<Result<Vec<i64>, _>>()? {
+        for link in links_from(table.db, former, &origin)? {
+            table.edit(former, &link, |versions| drop(versions.remove(&origin)))?;
         }
     }
-    entries
-}
-
-fn digest(entry: &Entry) -> Digest {
-    Row::with_entry(entry, |Row { title, note, tags, time, private, .. }| {
-        let (mut hasher, flags) = (blake3::Hasher::new(), [u8::from(private), u8::from(time.is_some())]);
-        hasher.update(&flags).update(&time.unwrap_or(0).to_le_bytes());
-        for text in [title, note, tags] {
-            hasher.update(&(text.len() as u64).to_le_bytes()).update(text.as_bytes());
-        }
-        hasher.finalize().into()
-    })
+    Ok(())
 }

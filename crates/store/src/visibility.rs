@@ -1,6 +1,8 @@
 //! Who sees which post and which tag. Withdrawn posts are seen by nobody.
 
-use tagcube_posts::Site;
+use tagcube_posts::{Post, Site};
+
+use crate::version::Version;
 
 /// What comes before the colon in a tag that only its owner was meant to see: del.icio.us's `for:NAME`, and
 /// BibSonomy's hidden tags. They are private on any post, since a file need not say which site it is from.
@@ -61,7 +63,31 @@ impl Audience {
         }
     }
 
-    pub fn sees_tag(self, tag: &str, site: Option<Site>) -> bool {
+    pub fn sees_private(self) -> bool {
+        self.sees_post(true, None)
+    }
+
+    /// Replaces what everyone sees of a public post by `whole`, which its owner sees.
+    pub fn add_private_versions(self, public: &mut Version, mut whole: Version) {
+        if let Self::Export(_) = self {
+            let texts = |post: &Post| {
+                let tags = std::collections::BTreeSet::from_iter(post.tags.clone());
+                (post.title.clone(), post.note.clone(), post.folder.clone(), tags)
+            };
+            if texts(&whole.post) == texts(&public.post) {
+                return;
+            }
+            // Whoever reads the file trusts its flag, so a record with any private text must have it.
+            whole.post.private = true;
+        }
+        *public = whole;
+    }
+
+    pub fn drop_unseen_tags(self, Version { post, site, .. }: &mut Version) {
+        post.tags.retain(|tag| self.sees_tag(tag, *site));
+    }
+
+    fn sees_tag(self, tag: &str, site: Option<Site>) -> bool {
         match self {
             Self::Owner => is_cube_tag(tag),
             Self::Cube(_) => enters_cube(tag, site),
@@ -85,7 +111,7 @@ pub fn enters_cube(tag: &str, site: Option<Site>) -> bool {
 }
 
 /// Whether a tag's site shows it to its owner alone.
-pub fn is_private_tag(tag: &str, site: Option<Site>) -> bool {
+fn is_private_tag(tag: &str, site: Option<Site>) -> bool {
     let plain = tag.split_once(':').filter(|(prefix, _)| is_among(prefix, &SYSTEM_PREFIXES));
     let prefix = plain.map_or(tag, |(_, rest)| rest).split_once(':').map(|(prefix, _)| prefix);
     prefix.is_some_and(|prefix| is_among(prefix, &PRIVATE_PREFIXES))

@@ -5,8 +5,11 @@ use rusqlite::{OptionalExtension, Transaction};
 use crate::account::delete_account;
 use crate::batch::Batch;
 use crate::error::Error;
+use crate::marks::enforce_marks;
 use crate::mode::{Changes, Mode};
+use crate::origin::Origin;
 use crate::pass::{OpenAccount, Pass};
+use crate::post_table::PostTable;
 use crate::rename::settle_name;
 use crate::revisions::{PublicChange, new_revision};
 use crate::secret::is_forgotten;
@@ -30,33 +33,58 @@ impl<'a> Writer<'a> {
         Self { db, has_changed: false, public: PublicChange::default() }
     }
 
-    /// Writes a batch.
+    /// Writes a batch: as the crawl's if it is a profile, and otherwise as an import.
     pub fn apply(&mut self, batch: &mut Batch, mode: Mode) -> Result<Changes, Error> {
+        let origin = if matches!(mode, Mode::Profile { .. }) { Origin::Crawl } else { Origin::Import };
+        self.apply_from(&origin, batch, mode)
+    }
+
+    pub(crate) fn apply_from(
+        &mut self,
+        origin: &Origin,
+        batch: &mut Batch,
+        mode: Mode,
+    ) -> Result<Changes, Error> {
         let mut targets = Vec::new();
         for (at, (source, name)) in batch.owners().iter().enumerate() {
             targets.push(self.target(source, name, batch.user_id.as_deref(), mode, batch.spares(at))?);
         }
-        let mut changes = Changes::default();
-        let mut pass = Pass::new(&self.db, mode, &batch.withdrawn_times)?;
-        batch.for_each_post(|owner, row| {
-            match &mut targets[owner] {
-                Target::Forgotten => changes.forgotten += 1,
-                Target::Outdated => changes.outdated += 1,
-                Target::Open(account) => pass.write(account, row)?,
+        let withdrawn_times = batch.withdrawn_times.clone();
+        self.edit_posts(|table| {
+            let (mut changes, mut pass) =
+                (Changes::default(), Pass::new(table, origin, mode, &withdrawn_times)?);
+            batch.for_each_post(|owner, row| {
+                match &mut targets[owner] {
+                    Target::Forgotten => changes.forgotten += 1,
+                    Target::Outdated => changes.outdated += 1,
+                    Target::Open(account) => pass.write(account, row)?,
+                }
+                Ok(())
+            })?;
+            for target in &mut targets {
+                if let Target::Open(account) = target {
+                    pass.close(account)?;
+                }
             }
-            Ok(())
-        })?;
-        for target in &mut targets {
-            if let Target::Open(account) = target {
-                pass.close(account)?;
-                self.has_changed |= account.is_new;
-            }
-        }
-        let (written, public) = pass.finish()?;
-        changes += written;
-        self.public.include(public);
-        self.has_changed |= changes.added + changes.updated + changes.withdrawn > 0;
-        Ok(changes)
+            changes += pass.finish()?;
+            let hidden_at_once = enforce_marks(table)?;
+            changes.made_public = u64::from(table.public.additions).saturating_sub(hidden_at_once);
+            changes.kept_private += hidden_at_once;
+            Ok(changes)
+        })
+    }
+
+    /// Every change to posts goes through here, so that private marks are enforced and the index learns of it.
+    pub(crate) fn edit_posts<T>(
+        &mut self,
+        edit: impl FnOnce(&mut PostTable) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let mut table = PostTable::new(&self.db)?;
+        let result = edit(&mut table)?;
+        enforce_marks(&mut table)?;
+        self.has_changed |= table.has_written;
+        self.public.include(table.public);
+        Ok(result)
     }
 
     /// Notes that the profile at `path`, which gave this batch, is in. See [`crate::Snapshot::profile_stamp`].
@@ -79,22 +107,12 @@ impl<'a> Writer<'a> {
         Ok(self.db.commit()?)
     }
 
-    /// Withdraws one post, and says whether there was one.
-    pub(crate) fn withdraw(&mut self, account: i64, link: &str) -> Result<bool, Error> {
-        let sql = "UPDATE posts SET withdrawn = 1 WHERE account = ? AND link = ? AND NOT withdrawn RETURNING private";
-        let private: Option<bool> =
-            self.db.prepare_cached(sql)?.query_row((account, link), |row| row.get(0)).optional()?;
-        self.has_changed |= private.is_some();
-        self.public.alters |= private == Some(false);
-        Ok(private.is_some())
-    }
-
     /// Deletes someone of whom the store has nothing but at most this many crawled, public posts. Unlike someone
     /// forgotten, they may come back.
     pub fn drop_crawled(&mut self, source: &str, name: &str, posts: u32) -> Result<(), Error> {
         let only_crawled = "SELECT id FROM accounts WHERE source = ? AND name = ? AND id NOT IN (SELECT account FROM keys)
              AND NOT EXISTS (SELECT 1 FROM dismissals WHERE account = id) AND NOT EXISTS (SELECT 1 FROM mutes WHERE account = id)
-             AND (SELECT count(*) <= ? AND NOT coalesce(max(private OR note_imported), 0) FROM posts WHERE account = id)";
+             AND (SELECT count(*) <= ? AND NOT coalesce(max(private OR (origin IS NOT 'crawl' AND NOT withdrawn)), 0) FROM posts WHERE account = id)";
         let found = self
             .db
             .prepare_cached(only_crawled)?
@@ -146,26 +164,8 @@ impl<'a> Writer<'a> {
                 .prepare_cached("UPDATE accounts SET profile_time = ? WHERE id = ?")?
                 .execute((read_at, id))?;
         }
-        let (is_new, has_profile) = (known.is_none(), profile_time.is_some());
-        let would_rename = self.would_rename(id, source, name)?;
-        Ok(Target::Open(OpenAccount {
-            id,
-            is_new,
-            has_profile,
-            is_spared,
-            would_rename,
-            has_additions: false,
-            reached: String::new(),
-        }))
-    }
-
-    /// Whether an account has no public post yet, and shares a name with another. With its first, `alice` may
-    /// have to be shown as `alice@local`.
-    fn would_rename(&self, id: i64, source: &str, name: &str) -> Result<bool, Error> {
-        let mut select = self.db.prepare_cached(
-            "SELECT 1 FROM accounts WHERE name IN (?3, ?3 || '@' || ?2) AND id <> ?1
-             AND NOT EXISTS (SELECT 1 FROM posts WHERE account = ?1 AND NOT private AND NOT withdrawn)",
-        )?;
-        Ok(select.exists((id, source, name))?)
+        let is_new = known.is_none();
+        self.has_changed |= is_new;
+        Ok(Target::Open(OpenAccount { id, is_new, is_spared, has_additions: false, reached: String::new() }))
     }
 }

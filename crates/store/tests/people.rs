@@ -2,7 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 use tagcube_posts::Post;
-use tagcube_store::{Access, Account, Batch, Mode, People, Policy, Scope, Store};
+use tagcube_store::{Access, Account, Batch, Mode, People, Policy, Scope, Store, Version};
 
 /// Accounts as `name@source`. After a `-` its one post is private, and after a `~` it was crawled.
 fn store(accounts: &str) -> Store {
@@ -11,7 +11,7 @@ fn store(accounts: &str) -> Store {
         let (name, source) = account.trim_start_matches(['-', '~']).rsplit_once('@').unwrap();
         let post = Post { link: "a".into(), private: account.starts_with('-'), ..Post::default() };
         let mut batch = Batch::default();
-        batch.push(source, name, None, post).unwrap();
+        batch.push(source, name, Version::public(post, None)).unwrap();
         let crawl = Mode::Profile { scope: Scope::Public, read_at: Some(1) };
         let mut writer = store.writer().unwrap();
         writer.apply(&mut batch, if account.starts_with('~') { crawl } else { Mode::Merge }).unwrap();

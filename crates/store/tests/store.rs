@@ -2,7 +2,9 @@
 #![allow(clippy::unwrap_used)]
 
 use tagcube_posts::{Post, Site};
-use tagcube_store::{Batch, Changes, Error, ExportPolicy, Mode, Person, Policy, Scope, Shown, Store};
+use tagcube_store::{
+    Batch, Changes, Error, ExportPolicy, Mode, Person, Policy, Scope, Shown, Store, Version,
+};
 
 fn post(link: &str, tags: &str) -> Post {
     Post { link: link.into(), tags: tags.split_whitespace().map(String::from).collect(), ..Post::default() }
@@ -15,7 +17,7 @@ fn private(post: Post) -> Post {
 fn apply(store: &mut Store, mode: Mode, site: Option<Site>, posts: &[Post]) -> Changes {
     let mut batch = Batch::default();
     batch.add_owner("site", "alice");
-    posts.iter().for_each(|post| batch.push("site", "alice", site, post.clone()).unwrap());
+    posts.iter().for_each(|post| batch.push("site", "alice", Version::public(post.clone(), site)).unwrap());
     let mut writer = store.writer().unwrap();
     let changes = writer.apply(&mut batch, mode).unwrap();
     writer.commit().unwrap();
@@ -42,7 +44,7 @@ fn revision(store: &Store) -> String {
 #[test]
 fn records_merge_and_merging_again_changes_nothing() {
     let mut store = Store::in_memory().unwrap();
-    let first = Post { time: Some(20), title: "First".into(), ..post("a", "x y") };
+    let first = Post { time: Some(20), title: "First".into(), ..private(post("a", "x y")) };
     let second =
         Post { time: Some(10), title: "Second".into(), note: "Note".into(), ..private(post("a", "y \"z\\")) };
     assert_eq!(store.add("site", "alice", vec![first.clone()]).unwrap().added, 1);
@@ -88,12 +90,12 @@ fn a_complete_profile_withdraws_what_it_lacks_until_it_shows_it_again() {
 }
 
 #[test]
-fn a_site_cannot_withdraw_private_posts_but_their_owner_can() {
+fn a_site_hides_imported_posts_that_it_no_longer_shows_and_only_an_import_deletes_them() {
     let mut store = Store::in_memory().unwrap();
     apply(&mut store, Mode::Merge, None, &[post("a", ""), private(post("b", "")), post("c", "")]);
     assert_eq!(profile(&mut store, Scope::Gone, 1, &[post("a", "")]).withdrawn, 2);
-    assert_eq!(links(&store), "b");
-    assert_eq!(apply(&mut store, Mode::Replace { complete: true, read_at: None }, None, &[]).withdrawn, 1);
+    assert_eq!(own(&store), ["a", "b", "c"].map(|link| private(post(link, ""))));
+    assert_eq!(apply(&mut store, Mode::Replace { complete: true, read_at: None }, None, &[]).withdrawn, 3);
     assert_eq!(links(&store), "");
 }
 
@@ -129,12 +131,15 @@ fn a_crawl_undoes_nothing_that_only_an_import_could_tell() {
         let snapshot = store.snapshot().unwrap();
         let everything = ExportPolicy { include_private: true, include_hatena: true };
         let records = snapshot.exported_records(&snapshot.accounts().unwrap()[0], everything).unwrap();
-        let retagged = Post { tags: post("", "new .hidden for:bob").tags, ..filed.clone() };
+        let retagged = Post { tags: post("", "new old .hidden for:bob").tags, ..filed.clone() };
         let posts: Vec<Post> = records.into_iter().map(|record| record.post).collect();
         assert_eq!(posts, [secret.clone(), retagged, post("c", "")]);
         drop(snapshot);
         profile(&mut store, Scope::Gone, 4, &crawled);
-        assert_eq!(own(&store), std::slice::from_ref(&secret));
+        assert_eq!(
+            own(&store),
+            [secret.clone(), private(Post { tags: post("", "old .hidden").tags, ..filed.clone() })]
+        );
     }
 }
 
@@ -205,7 +210,7 @@ fn a_reader_sees_one_moment_and_waits_for_no_writer() {
     store.add("site", "alice", vec![post("a", "")]).unwrap();
 
     let mut batch = Batch::default();
-    batch.push("site", "bob", None, post("b", "")).unwrap();
+    batch.push("site", "bob", Version::public(post("b", ""), None)).unwrap();
     let mut writer = store.writer().unwrap();
     writer.apply(&mut batch, Mode::Merge).unwrap();
     let reader = Store::open_existing(&path).unwrap().unwrap();

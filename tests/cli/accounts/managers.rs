@@ -73,8 +73,8 @@ impl Manager {
         self.state().fault = Some(Arc::new(Box::new(fault)));
     }
 
-    /// Whether a single bookmark can be public there.
-    pub fn can_share(&self) -> bool {
+    /// Whether a single bookmark is flagged as public or private there.
+    pub fn has_private_flag(&self) -> bool {
         !matches!(self.kind, "raindrop" | "karakeep")
     }
 }

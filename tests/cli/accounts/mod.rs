@@ -4,6 +4,7 @@
 
 mod kills;
 mod managers;
+mod origins;
 mod saving;
 mod syncing;
 

@@ -26,7 +26,7 @@ fn additions_edits_deletions_and_privacy_flow_in_and_an_export_beside_them_stays
             let post = reader.posts().into_iter().find(|post| post["link"] == link(number));
             post.map(|post| json!([post["user"], post["title"], post["tags"], post["private"]]))
         };
-        assert_eq!(fields(1), Some(json!(["me", "Link 1", ["tea"], !manager.can_share()])));
+        assert_eq!(fields(1), Some(json!(["me", "Link 1", ["tea"], true])));
 
         let mut state = manager.state();
         (state.bookmarks[0].title, state.bookmarks[0].tags) = ("Edited".into(), vec!["cake".into()]);
@@ -34,7 +34,7 @@ fn additions_edits_deletions_and_privacy_flow_in_and_an_export_beside_them_stays
         state.bookmarks[2].link = link(200);
         drop(state);
         reader.exits(0, "run");
-        assert_eq!(fields(0), Some(json!(["me", "Edited", ["cake"], !manager.can_share()])));
+        assert_eq!(fields(0), Some(json!(["me", "Edited", ["cake"], true])));
         assert_eq!(fields(1), Some(json!(["me", "Link 1", ["tea"], true])));
         assert_eq!((fields(2), fields(200).is_some(), reader.links().len()), (None, true, 121));
         assert!(manager.state().writes == 0 && !manager.mock.paths().contains(&"/robots.txt".into()));

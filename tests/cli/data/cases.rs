@@ -83,14 +83,14 @@ fn current_managers_are_read_whole() {
         "linkace2.csv",
         &[
             "me private b.example/|T||a+b|2024-04-25T08:43:22Z",
-            "me public a.example/|T||a+b|2024-04-25T08:43:22Z",
+            "me private a.example/|T||a+b|2024-04-25T08:43:22Z",
         ],
     );
     gives("karakeep.json", &["me private a.example/|T||a b|2024-04-25T08:43:22Z"]);
     gives("linkwarden.json", &["me private a.example/|T||x|2025-01-01T00:00:00Z"]);
     gives("floccus.xbel", &["me private a.example/|A\u{a0}B|||"]);
     gives("goodlinks.json", &["me private a.example/|T|s|a b|2024-04-25T08:43:22Z"]);
-    gives("linkding.html", &["me public a.example/|T|desc\nmy note|a+b|2024-04-25T08:43:22Z"]);
+    gives("linkding.html", &["me private a.example/|T|desc\nmy note|a+b|2024-04-25T08:43:22Z"]);
     gives("readwise.csv", &["me private a.example/|T||a b+it's|2024-04-25T08:43:22Z"]);
     assert_eq!(import("polars.parquet").1.len(), 2);
 }
@@ -127,8 +127,8 @@ fn one_odd_record_refuses_no_file() {
         "half-emoji.json",
         "not escaped properly",
         &[
-            "me public a.example/1|||a+b|2020-01-01T00:00:00Z",
-            "me public a.example/2|cut \u{fffd}||a+b|2020-01-01T00:00:00Z",
+            "me private a.example/1|||a+b|2020-01-01T00:00:00Z",
+            "me private a.example/2|cut \u{fffd}||a+b|2020-01-01T00:00:00Z",
         ],
     );
 }

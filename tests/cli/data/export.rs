@@ -46,10 +46,10 @@ fn no_cell_is_a_formula_whichever_mark_a_spreadsheet_splits_on() {
 #[test]
 fn hidden_tags_stay_hidden_after_a_round_trip_with_private_posts() {
     let sandbox = sandbox_with(&["pinboard.json"]);
-    sandbox.ok("import pinboard.json");
+    sandbox.ok("import pinboard.json --public");
     for format in ["xml", "html", "csv", "jsonl", "parquet"] {
         sandbox.ok(&format!("export --to {format} --include-private -o backup"));
-        sandbox.ok(&format!("import backup --data {format}"));
+        sandbox.ok(&format!("import backup --public --data {format}"));
         assert_eq!(
             brief(&sandbox, &format!("--data {format}")),
             ["me@local https://maps.example/tiles maps+geo"]

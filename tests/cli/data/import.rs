@@ -140,11 +140,9 @@ fn a_complete_dump_may_be_cut_in_the_middle_of_a_user() {
 #[test]
 fn a_browser_export_is_private_and_the_advice_to_share_it_works() {
     let sandbox = sandbox_with(&["firefox.html"]);
-    assert!(sandbox.ok("import firefox.html").err.contains("--public --replace"));
+    assert!(sandbox.ok("import firefox.html").err.contains("again with --public"));
     assert!(sandbox.ok("export --to csv").err.contains("3 private posts; --include-private"));
-    assert!(sandbox.ok("import firefox.html --public").err.contains("--replace"));
-    assert_eq!(exported(&sandbox, "").len(), 0);
-    sandbox.ok("import firefox.html --public --replace");
+    sandbox.ok("import firefox.html --public");
     assert_eq!(exported(&sandbox, "").len(), 3);
 }
 

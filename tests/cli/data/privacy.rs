@@ -142,6 +142,8 @@ fn my_public_posts_are_never_shown_under_the_name_of_my_private_account() {
         assert!(!sandbox.ok(command).out.contains(MARK), "{command}");
     }
     assert!(sandbox.ok("recommend --all --format csv").out.contains("\nbob,"));
+    // That copy is a private data folder, which has learned `me` from the config.
+    std::fs::remove_dir_all(sandbox.path("out/copy")).unwrap();
     assert!(files_holding(&sandbox.path("out"), MARK).is_empty());
     assert!(!sandbox.path("out/feeds").read_dir().unwrap().any(|file| format!("{file:?}").contains(MARK)));
 }
@@ -156,7 +158,7 @@ fn an_index_is_not_current_for_an_older_store_that_is_put_back() {
             "new.csv",
             format!("user,link,tags,private\nbob,http://zebra.example/,topic0,{private}\n"),
         );
-        sandbox.ok("import new.csv");
+        sandbox.ok("import new.csv --public");
         sandbox.ok("recommend mallory -n 500").out.contains(MARK)
     };
     assert!(import("no"));
@@ -173,7 +175,7 @@ fn a_saved_split_holds_back_what_an_export_does() {
     };
     sandbox.write("hatena.csv", table("kenji"));
     sandbox.write("test.csv", table("eve") + "eve,http://open.example/3,topic3,1700000000,,no\n");
-    sandbox.ok("import hatena.csv");
+    sandbox.ok("import hatena.csv --public");
     for split in ["--split last:20%", "--test test.csv"] {
         let command = format!("evaluate {split} --ranker popular --save-split out");
         assert!(sandbox.ok(&command).err.contains("posts from Hatena"));

@@ -8,7 +8,7 @@ use tagcube_posts::{is_web_link, parse_time};
 use crate::columns::{Columns, Field, Mapping};
 use crate::delimited::quotes::Syntax;
 use crate::delimited::rows::{filled_width, is_blank, whole_lines};
-use crate::dialects::{CSV, DATA_SET, Dialect, TABLE, Unflagged};
+use crate::dialects::{CSV, DATA_SET, Dialect, FileKind, TABLE};
 use crate::error::Problem;
 use crate::link::is_like_a_link;
 
@@ -185,8 +185,7 @@ impl Layout {
 /// The program that writes this header. One with a column of users is a collection, unless it is known to have that.
 fn dialect_of(mapping: &Mapping) -> Dialect {
     let may_have_users = |dialect: &Dialect| {
-        dialect.unflagged == Unflagged::Public
-            || dialect.fields.iter().any(|(field, _)| *field == Field::User)
+        dialect.kind == FileKind::DataSet || dialect.fields.iter().any(|(field, _)| *field == Field::User)
     };
     let fits = |dialect: &&Dialect| {
         dialect.fits(|name| mapping.has_name(name)) && (!mapping.has(Field::User) || may_have_users(dialect))

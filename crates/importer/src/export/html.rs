@@ -46,7 +46,7 @@ fn enter(out: &mut impl Write, open: &mut Vec<String>, folder: &[String]) -> io:
 
 fn bookmark(
     out: &mut impl Write,
-    Record { source, user, site, post }: Record,
+    Record { source, user, site, post, .. }: Record,
     names_owners: bool,
 ) -> io::Result<()> {
     let tags: Vec<String> = post.tags.iter().map(|tag| tag.trim().replace(',', "_")).collect();

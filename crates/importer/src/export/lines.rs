@@ -14,7 +14,7 @@ pub fn write_csv(
 ) -> Result<(), ExportError> {
     writeln!(out, "{}", CSV_HEADER.join(","))?;
     for record in records {
-        let Record { source, user, site, post } = record?;
+        let Record { source, user, site, post, .. } = record?;
         let cells = [
             source.unwrap_or_default(),
             user.unwrap_or_default(),
@@ -63,8 +63,9 @@ pub fn write_json(
     mut out: impl Write,
 ) -> Result<(), ExportError> {
     for record in records {
-        let Record { source, user, site, post: Post { link, title, note, tags, folder, time, private } } =
-            record?;
+        let Record {
+            source, user, site, post: Post { link, title, note, tags, folder, time, private }, ..
+        } = record?;
         let (time, site) = (time.map(|time| format_time(time).to_string()), site.map(Site::name));
         let line = Line { source, user, link, title, note, tags, time, private, folder, site };
         serde_json::to_writer(&mut out, &line).map_err(io::Error::from)?;

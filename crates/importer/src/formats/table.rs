@@ -8,7 +8,7 @@ use crate::columns::{CSV_HEADER, Columns, Field, Mapping, SUGGESTIONS_HEADER};
 use crate::conventions::RecordBuilder;
 use crate::delimited::layout::Layout;
 use crate::delimited::rows::{Rows, filled_width, without_decimal_point};
-use crate::dialects::{COMMAS, Unflagged};
+use crate::dialects::{COMMAS, FileKind};
 use crate::draft::Draft;
 use crate::error::{Problem, excerpt};
 use crate::input::Text;
@@ -26,8 +26,7 @@ pub fn read(text: Text, start: &str, out: &mut Collector) -> Result<(), Problem>
         layout.dialect.tags = COMMAS;
     }
     // Joined to their addresses its links are no longer plain ids, but its users still are.
-    let source =
-        (layout.dialect.unflagged == Unflagged::Public && layout.header.is_some()).then_some(out.folder);
+    let source = (layout.dialect.kind == FileKind::DataSet && layout.header.is_some()).then_some(out.folder);
     let time_columns = TimeColumns::of(&layout.mapping);
     if !is_ours && layout.dialect.format.is_empty() && out.options.columns == Columns::default() {
         let unused = unused_columns(&layout, time_columns.as_ref());

@@ -3,7 +3,7 @@
 use tagcube_posts::tag_key;
 use tagcube_store::Store;
 
-use crate::support::{assert_refused, brief, import_bytes, netscape, posts, stored, warnings};
+use crate::support::{assert_refused, brief, import_as, import_bytes, netscape, posts, stored, warnings};
 
 #[test]
 fn times_in_milliseconds_microseconds_or_decimals_are_the_same_moment() {
@@ -104,7 +104,7 @@ fn every_formats_private_flag_hides_the_post_and_its_tags() {
         format!("url,tag,visibility\n{open},a,public\n{shut},b,private\n"),
     ] {
         let mut store = Store::in_memory().unwrap();
-        import_bytes(&mut store, &file);
+        import_as(&mut store, &file, tagcube_importer::Visibility::Public);
         assert_eq!(brief(&stored(&store, false)), [format!("local me {open} a -")], "{file}");
         assert_eq!(stored(&store, true).len(), 2, "{file}");
     }

@@ -48,7 +48,7 @@ const WALLABAG_XML: &str = r#"<?xml version="1.0" encoding="UTF-8"?><result><ent
 fn backups_keep_their_notes_folders_and_first_times() {
     let tides = "Tides|Mine|long read|Sea/Deep|1600000000";
     assert_eq!(described(KARAKEEP), [tides]);
-    assert_eq!(described(LINKWARDEN), [tides, "!Open|||Sea|"]);
+    assert_eq!(described(LINKWARDEN), [tides, "Open|||Sea|"]);
     assert_eq!(described(XBEL), [tides, "||||"]);
 }
 
@@ -98,7 +98,7 @@ fn each_format_of_a_manager_is_known() {
         ),
         (
             r#"{"data":[{"user_id":1,"url":"https://a.example/","visibility":1,"check_disabled":false,"tags":[{"name":"a"}]}]}"#,
-            "!||a||",
+            "||a||",
         ),
         (
             "Title,Author,URL,Tags,In Queue,Last Interaction Date\nTides,A,https://sea.example/,long read,True,2020-09-13 12:26:40\n",
@@ -113,7 +113,7 @@ fn each_format_of_a_manager_is_known() {
             "T||||",
         ),
         (r#"[{"links":[{"url":"https://a.example/","title":"T"}],"name":"F"}]"#, "T|||F|"),
-        ("url,visibility,check_disabled\nhttps://a.example/,1.0,\n", "!||||"),
+        ("url,visibility,check_disabled\nhttps://a.example/,1.0,\n", "||||"),
         (
             r#"{"collections":[{"links":[{"url":"https://a.example/"}],"name":"C","isPublic":false,"id":1}]}"#,
             "|||C|",

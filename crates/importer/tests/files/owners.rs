@@ -17,27 +17,29 @@ fn owners(file: &str, visibility: Visibility) -> String {
 }
 
 #[test]
-fn only_a_collection_or_a_flag_makes_a_post_public() {
+fn only_a_collection_is_public_whatever_the_flags_say() {
     for (file, expected) in [
         ("url,note\nURL,mine\n", "-"),
         ("user,url\nann,URL\nAnn,URL\nTotal,2\n", "ann Ann Total"),
         ("user,url\nann,URL\nbob,URL\n", "ann! bob!"),
         ("user,url\n1,URL\n2,URL\n", "1! 2!"),
         ("user_id,url\n1,URL\n1,URL\n", "- -"),
-        ("url,private\nURL,\nURL,no\nURL,yes\n", "- -! -"),
+        ("url,private\nURL,\nURL,no\nURL,yes\n", "- - -"),
         ("user,url,private\nann,URL,\nbob,URL,x\nbob,URL,friends\n", "ann! bob bob"),
         (r#"[{"url":"URL","user_id":7}]"#, "-"),
         (r#"[{"url":"URL","user_id":7.0,"score":Infinity}]"#, "-"),
         (r#"[{"url":"URL","userId":"3f2b8c1e-9a4d-4c7b-8e21-5d6f7a8b9c0d"}]"#, "-"),
         (r#"[{"url":"URL","uid":"a"},{"url":"URL","uid":"b"}]"#, "- -"),
-        (r#"[{"url":"URL","username":"kim"},{"url":"URL","username":"kim","private":false}]"#, "kim kim!"),
+        (r#"[{"url":"URL","username":"kim"},{"url":"URL","username":"kim","private":false}]"#, "kim kim"),
         (r#"[{"url":"URL","user":"ann"},{"url":"URL","user":"bob"}]"#, "ann! bob!"),
-        (r#"{"source":"club","user":"7","link":"URL","private":false}"#, "7!"),
+        (r#"{"source":"club","user":"7","link":"URL","private":false}"#, "7"),
         ("<posts user='kim'><post href='URL'/></posts>", "kim!"),
-        (&netscape("<DT><A HREF='URL' PRIVATE='0'>A</A><DT><A HREF='URL'>B</A>"), "-! -"),
+        (&netscape("<DT><A HREF='URL' PRIVATE='0'>A</A><DT><A HREF='URL'>B</A>"), "- -"),
+        (&netscape("<DT><A HREF='URL' PRIVATE='1'>A</A><DT><A HREF='URL'>B</A>"), "- -"),
         (&netscape("<DT><A HREF='URL' PRIVATE='0'>A</A>").replace(">Bookmarks<", ">LinkAce<"), "-"),
     ] {
-        assert_eq!(owners(file, Visibility::AsInFile), expected, "{file}");
+        assert_eq!(owners(file, Visibility::ByKindOfFile), expected, "{file}");
+        assert!(!owners(file, Visibility::Own).contains('!'), "{file}");
         assert!(!owners(file, Visibility::Private).contains('!'), "{file}");
     }
 }

@@ -3,11 +3,11 @@
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
-use tagcube_importer::{ExportFormat, ExportOptions, Record, export};
+use tagcube_importer::{ExportFormat, ExportOptions, Record, Visibility, export};
 use tagcube_posts::{Post, Site};
-use tagcube_store::{Batch, ExportPolicy, Mode, Store};
+use tagcube_store::{Batch, ExportPolicy, Mode, Store, Version};
 
-use crate::support::{import_bytes, stored};
+use crate::support::{import_as, stored};
 
 #[rustfmt::skip]
 const PIECES: [&str; 40] = [
@@ -49,15 +49,15 @@ fn random_records(seed: u64) -> Vec<Record> {
             private: random.random_bool(0.3),
         };
         let site = *[None, None, Some(Site::Pinboard), Some(Site::Hatena)].choose(random).unwrap();
-        Record { source: Some(source), user: Some(user), site, post }
+        Record { source: Some(source), user: Some(user), site, post, ..Record::default() }
     };
     (0..30).map(record).collect()
 }
 
 fn store_of(records: impl IntoIterator<Item = Record>) -> Store {
     let (mut store, mut batch) = (Store::in_memory().unwrap(), Batch::default());
-    for Record { source, user, site, post } in records {
-        batch.push(&source.unwrap(), &user.unwrap(), site, post).unwrap();
+    for Record { source, user, site, post, .. } in records {
+        batch.push(&source.unwrap(), &user.unwrap(), Version::public(post, site)).unwrap();
     }
     let mut writer = store.writer().unwrap();
     writer.apply(&mut batch, Mode::Merge).unwrap();
@@ -79,7 +79,7 @@ fn check(format: ExportFormat, held: fn(Vec<Record>) -> Vec<Record>) {
         drop(snapshot);
 
         let mut copy = Store::in_memory().unwrap();
-        import_bytes(&mut copy, &file);
+        import_as(&mut copy, &file, Visibility::Public);
         let (found, expected) = (stored(&copy, true), stored(&store_of(held(stored(&store, true))), true));
         assert_eq!(found.len(), expected.len(), "seed {seed}");
         found.iter().zip(&expected).for_each(|(found, expected)| assert_eq!(found, expected, "seed {seed}"));

@@ -3,7 +3,9 @@
 use std::io::{Cursor, Write};
 
 use flate2::{Compression, write::GzEncoder};
-use tagcube_importer::{ImportOptions, Imported, Outcome, ReadOptions, Record, import, read_bytes};
+use tagcube_importer::{
+    ImportOptions, Imported, Outcome, ReadOptions, Record, Visibility, import, read_bytes,
+};
 use tagcube_posts::Post;
 use tagcube_store::{ExportPolicy, Store};
 
@@ -71,11 +73,18 @@ pub fn zip(files: &[(&str, &[u8])]) -> Vec<u8> {
 
 #[track_caller]
 pub fn import_bytes(store: &mut Store, bytes: impl AsRef<[u8]>) -> Imported {
+    import_as(store, bytes, Visibility::ByKindOfFile)
+}
+
+pub fn import_as(store: &mut Store, bytes: impl AsRef<[u8]>, visibility: Visibility) -> Imported {
+    let options = ImportOptions {
+        read: ReadOptions { visibility, ..ReadOptions::default() },
+        ..ImportOptions::default()
+    };
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, bytes).unwrap();
     let mut outcomes = Vec::new();
-    import(store, &[file.path().into()], &ImportOptions::default(), |_| {}, |outcome| outcomes.push(outcome))
-        .unwrap();
+    import(store, &[file.path().into()], &options, |_| {}, |outcome| outcomes.push(outcome)).unwrap();
     match outcomes.pop() {
         Some(Outcome::Imported(imported)) => *imported,
         other => panic!("{other:?}"),

@@ -9,7 +9,7 @@ use tagcube_posts::{Post, link_key};
 use tagcube_recommender::{
     Cube, Error, Freshness, Index, Kernel, KernelOptions, Kind, Profile, Settings, Step,
 };
-use tagcube_store::{Batch, Mode, Store};
+use tagcube_store::{Batch, Mode, Store, Version};
 
 use crate::corpora::{DAY, NOW, page, planted, recommend};
 
@@ -37,7 +37,9 @@ fn lock(folder: &Path) -> File {
 
 fn add(store: &mut Store, posts: impl IntoIterator<Item = (String, Post)>) {
     let mut batch = Batch::default();
-    posts.into_iter().for_each(|(user, post)| batch.push("local", &user, None, post).unwrap());
+    posts
+        .into_iter()
+        .for_each(|(user, post)| batch.push("local", &user, Version::public(post, None)).unwrap());
     let mut writer = store.writer().unwrap();
     writer.apply(&mut batch, Mode::Merge).unwrap();
     writer.commit().unwrap();
@@ -184,7 +186,7 @@ fn apply(store: &mut Store, change: Change) {
         Change::Forget((source, name)) => drop(store.forget(source, name).unwrap()),
         Change::Write(mode, (source, name), posts) => {
             let mut batch = Batch::default();
-            posts.into_iter().for_each(|post| batch.push(source, name, None, post).unwrap());
+            posts.into_iter().for_each(|post| batch.push(source, name, Version::public(post, None)).unwrap());
             let mut writer = store.writer().unwrap();
             writer.apply(&mut batch, mode).unwrap();
             writer.commit().unwrap();

@@ -65,7 +65,7 @@ impl Manager for Karakeep {
     }
 }
 
-/// Only lists are ever public there, so each counts as private. Tags that a model attached are not the person's.
+/// Only lists are ever public there, so a bookmark has no privacy flag. Tags that a model attached are not the person's.
 fn post(bookmark: &Value) -> Option<Post> {
     let content = &bookmark["content"];
     let title = if text(&bookmark["title"]).is_empty() { &content["title"] } else { &bookmark["title"] };
@@ -74,7 +74,6 @@ fn post(bookmark: &Value) -> Option<Post> {
         note: text(&bookmark["note"]).into(),
         tags: tags(own_tags.map(|tag| text(&tag["name"]))),
         time: time(text(&bookmark["createdAt"])),
-        private: true,
         ..web_post(&content["url"], title)?
     })
 }

@@ -67,13 +67,12 @@ impl Manager for Raindrop {
     }
 }
 
-/// Only whole collections are ever public there, so each counts as private.
+/// Only whole collections are ever public there, so a bookmark has no privacy flag.
 fn post(item: &Value) -> Option<Post> {
     Some(Post {
         note: text(&item["note"]).into(),
         tags: tags_in(&item["tags"]),
         time: time(text(&item["created"])),
-        private: true,
         ..web_post(&item["link"], &item["title"])?
     })
 }

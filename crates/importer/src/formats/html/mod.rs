@@ -10,14 +10,15 @@ use self::elements::{Element, Prose};
 use crate::collector::Collector;
 use crate::columns::Field;
 use crate::conventions::RecordBuilder;
-use crate::dialects::{COMMAS, Dialect, EXPORT, Unflagged};
+use crate::dialects::{COMMAS, Dialect, EXPORT, FileKind};
 use crate::draft::Draft;
 use crate::error::Problem;
 use crate::input::Text;
 use crate::limits::{check_nesting, folder_path};
 use crate::tags::TagLists;
 
-const NETSCAPE: Dialect = Dialect { format: "netscape-html", unflagged: Unflagged::ByOtherFlags, ..EXPORT };
+/// Only our own export of several users names them.
+const NETSCAPE: Dialect = Dialect { format: "netscape-html", kind: FileKind::ByUsers, ..EXPORT };
 
 /// The attributes that are read and whose values can be long.
 const ATTRIBUTES: [&str; 6] = ["href", "tags", "description", "data-user", "data-source", "data-tags"];
@@ -46,13 +47,11 @@ pub fn dialect_of(start: &str) -> Option<Dialect> {
     } else {
         preamble.contains("shaarli").then_some(Site::Shaarli)
     };
-    // LinkAce 2 fills PRIVATE from a field that it no longer has, so that every link has a 0.
     if preamble.contains("<title>linkace")
         || (preamble.contains("edit!--><title>") && preamble.contains("</title><dl>"))
     {
-        let adjust =
-            |draft: &mut Draft, _: &dyn Fn(&str) -> String| draft.private = draft.private.filter(|is| *is);
-        return Some(Dialect { adjust, ..NETSCAPE });
+        // LinkAce writes PRIVATE, and allows spaces in a tag.
+        return Some(NETSCAPE);
     }
     // Browsers, Raindrop and Pocket, which allow spaces in a tag, have no PRIVATE.
     let has_commas = site.is_some() || preamble.contains("tagcube") || !page.contains("private=");

@@ -1,0 +1,129 @@
+//! A restore must not publish a post that has been made private since the backup.
+
+use std::collections::HashSet;
+
+use rusqlite::{Connection, OptionalExtension};
+
+use crate::error::Error;
+use crate::marks::{check_all_marks, keyed_links};
+use crate::me::{accounts_of_person, own_names};
+use crate::origin::Origin;
+use crate::post_table::PostTable;
+use crate::store::Store;
+use crate::stored_post::load;
+
+/// What [`Store::keep_private`] did.
+#[derive(Debug, Default)]
+pub struct KeptPrivate {
+    /// How many posts were public in the backup, and are not now.
+    pub posts: u64,
+    /// The profiles, by their paths in the folder of profiles, that still list a post which its site has withdrawn since.
+    pub outdated_profiles: Vec<String>,
+}
+
+impl Store {
+    /// Hides the posts of this restored store that are no longer public in `newer`, the store that it replaces. A public
+    /// post that an import has deleted since does come back, since undoing that is what a restore is for.
+    pub fn keep_private(&mut self, newer: &Store) -> Result<KeptPrivate, Error> {
+        let snapshot = newer.snapshot()?;
+        let newer: &Connection = &snapshot.db;
+        let count_public = |db: &Connection| {
+            db.query_row("SELECT count(*) FROM public_posts", [], |row| row.get::<_, u32>(0)).map(u64::from)
+        };
+        let public_before = count_public(&self.db)?;
+        let mut names = own_names(&self.db)?;
+        let added = Vec::from_iter(own_names(newer)?.into_iter().filter(|name| !names.contains(name)));
+        names.extend(added);
+        self.set_own_names(&names)?;
+        let mut writer = self.writer()?;
+        let outdated_profiles = writer.edit_posts(|table| {
+            copy_marks(newer, table)?;
+            check_all_marks(table)?;
+            copy_withdrawals(newer, table)
+        })?;
+        let posts = public_before.saturating_sub(count_public(&writer.db)?);
+        writer.commit()?;
+        Ok(KeptPrivate { posts, outdated_profiles })
+    }
+}
+
+/// Copies the private marks on links that the person has in the restored store. A mark stays with its origin, so that
+/// the origin can lift it again.
+fn copy_marks(newer: &Connection, table: &mut PostTable) -> Result<(), Error> {
+    let mut select = newer.prepare("SELECT DISTINCT account FROM posts WHERE marked")?;
+    for account in select.query_map([], |row| row.get(0))? {
+        let account = account?;
+        let person =
+            accounts_of_person(newer, account)?.into_iter().map(|own| restored_id(newer, table.db, own));
+        let person: Vec<i64> = person.filter_map(Result::transpose).collect::<Result<_, _>>()?;
+        let links = keyed_links(table.db, &person, "NOT withdrawn")?;
+        let keys: HashSet<&str> = links.iter().map(|post| post.key.as_str()).collect();
+        for marked in
+            keyed_links(newer, &[account], "marked")?.iter().filter(|post| keys.contains(&*post.key))
+        {
+            let Some(stored) = load(newer, account, &marked.link)? else { continue };
+            let restored = match restored_id(newer, table.db, account)? {
+                Some(id) => id,
+                None => copy_account(newer, table.db, account)?,
+            };
+            table.edit(restored, &marked.link, |versions| {
+                for (origin, version) in stored.versions.iter().filter(|(_, version)| version.is_marked) {
+                    let mut version =
+                        versions.get(origin).filter(|old| old.post.private).unwrap_or(version).clone();
+                    version.is_marked = true;
+                    versions.merge(origin, version);
+                }
+            })?;
+        }
+    }
+    Ok(())
+}
+
+/// Hides the posts that their site has withdrawn, or that an import has replaced by a private version. Returns the
+/// profiles that list any of the former.
+fn copy_withdrawals(newer: &Connection, table: &mut PostTable) -> Result<Vec<String>, Error> {
+    let mut select = newer.prepare("SELECT account, link FROM posts WHERE private OR withdrawn_by_site")?;
+    let mut outdated = HashSet::new();
+    for row in select.query_map([], |row| <(i64, String)>::try_from(row))? {
+        let (account, link) = row?;
+        let Some((restored, now)) = restored_id(newer, table.db, account)?.zip(load(newer, account, &link)?)
+        else {
+            continue;
+        };
+        let (mut was_crawled, is_crawled) = (false, now.versions.get(&Origin::Crawl).is_some());
+        table.edit(restored, &link, |versions| {
+            was_crawled = versions.get(&Origin::Crawl).is_some() && !is_crawled;
+            if was_crawled || (now.versions.is_withdrawn_by_site && versions.has_public_version()) {
+                versions.withdraw_from_site();
+            }
+            if now.is_private && now.versions.public_import().is_none() {
+                versions.make_import_private();
+            }
+        })?;
+        outdated.extend(was_crawled.then_some(restored));
+    }
+    let mut select = table
+        .db
+        .prepare("SELECT path FROM profile_files WHERE account IN (SELECT value FROM json_each(?))")?;
+    let paths = select.query_map([serde_json::to_string(&outdated)?], |row| row.get(0))?;
+    Ok(paths.collect::<Result<_, _>>()?)
+}
+
+/// The id in the restored store of an account of the newer one. A user with a permanent id may have been renamed.
+fn restored_id(newer: &Connection, restored: &Connection, account: i64) -> Result<Option<i64>, Error> {
+    let mut select = restored.prepare_cached(
+        "SELECT id FROM accounts WHERE source = ?1 AND user_id = ?3
+         UNION ALL SELECT id FROM accounts WHERE source = ?1 AND name IN (?2, ?3)",
+    )?;
+    Ok(select.query_row(identity(newer, account)?, |row| row.get(0)).optional()?)
+}
+
+fn copy_account(newer: &Connection, restored: &Connection, account: i64) -> Result<i64, Error> {
+    let mut insert = restored.prepare("INSERT INTO accounts (source, name, user_id) VALUES (?, ?, ?)")?;
+    Ok(insert.insert(identity(newer, account)?)?)
+}
+
+fn identity(db: &Connection, account: i64) -> Result<(String, String, Option<String>), Error> {
+    let mut select = db.prepare_cached("SELECT source, name, user_id FROM accounts WHERE id = ?")?;
+    Ok(select.query_row([account], |row| row.try_into())?)
+}

@@ -1,0 +1,95 @@
+//! A link that a person marks as private is hidden under every spelling, and in all of their accounts.
+//!
+//! The result is stored with each post, so the SQL views and every reader of public posts obey it without knowing of it.
+
+use std::collections::{BTreeSet, HashSet};
+
+use rusqlite::Connection;
+use tagcube_posts::{link_key, without_fragment};
+
+use crate::error::Error;
+use crate::me::accounts_of_person;
+use crate::post_table::PostTable;
+
+/// Equal for all spellings of a link, and for places within one page. A fragment that is an application's route,
+/// such as `#/notes/1`, names a page of its own.
+pub fn mark_key(link: &str, source: &str) -> String {
+    let page = without_fragment(link);
+    let is_route = link[page.len()..].starts_with("#/") || link[page.len()..].starts_with("#!");
+    link_key(if is_route { link } else { page }, source)
+}
+
+/// Hides or shows posts in the accounts that have changed. Returns how many posts that had only just become public
+/// are hidden again.
+pub fn enforce_marks(table: &mut PostTable) -> Result<u64, Error> {
+    let (mut checked, mut hidden_at_once) = (BTreeSet::new(), 0);
+    for account in std::mem::take(&mut table.accounts_to_check) {
+        if !checked.contains(&account) {
+            let accounts = accounts_of_person(table.db, account)?;
+            hidden_at_once += enforce_for_person(table, &accounts)?;
+            checked.extend(accounts);
+        }
+    }
+    Ok(hidden_at_once)
+}
+
+fn enforce_for_person(table: &mut PostTable, accounts: &[i64]) -> Result<u64, Error> {
+    let db = table.db;
+    let mut has_marks = db.prepare_cached(
+        "SELECT 1 FROM posts INDEXED BY marked_posts WHERE account = ? AND (marked OR marked_elsewhere)",
+    )?;
+    if !accounts
+        .iter()
+        .try_fold(false, |found, account| has_marks.exists([account]).map(|has| found || has))?
+    {
+        return Ok(0);
+    }
+    let marks = keyed_links(db, accounts, "marked AND NOT withdrawn")?;
+    let marks: HashSet<&str> = marks.iter().map(|marked| marked.key.as_str()).collect();
+    let mut hidden_at_once = 0;
+    for post in keyed_links(db, accounts, "NOT private AND NOT withdrawn")? {
+        if marks.contains(post.key.as_str()) {
+            table.edit(post.account, &post.link, |versions| versions.is_marked_elsewhere = true)?;
+            hidden_at_once += u64::from(post.added == table.addition);
+        }
+    }
+    for post in keyed_links(db, accounts, "marked_elsewhere")? {
+        if !marks.contains(post.key.as_str()) {
+            table.edit(post.account, &post.link, |versions| versions.is_marked_elsewhere = false)?;
+        }
+    }
+    Ok(hidden_at_once)
+}
+
+/// A post's link, with its [`mark_key`].
+pub struct KeyedLink {
+    pub account: i64,
+    pub link: String,
+    pub key: String,
+    added: i64,
+}
+
+/// The posts of these accounts that meet an SQL condition.
+pub fn keyed_links(db: &Connection, accounts: &[i64], condition: &str) -> Result<Vec<KeyedLink>, Error> {
+    let mut select = db.prepare_cached(&format!(
+        "SELECT link, source, posts.added FROM posts JOIN accounts ON id = account WHERE account = ? AND {condition}"
+    ))?;
+    let mut links = Vec::new();
+    for &account in accounts {
+        for row in select.query_map([account], |row| <(String, String, i64)>::try_from(row))? {
+            let (link, source, added) = row?;
+            links.push(KeyedLink { account, key: mark_key(&link, &source), link, added });
+        }
+    }
+    Ok(links)
+}
+
+/// Has [`enforce_marks`] look at every account that has a private mark, or is affected by one.
+pub fn check_all_marks(table: &mut PostTable) -> Result<(), Error> {
+    let mut select =
+        table.db.prepare("SELECT DISTINCT account FROM posts WHERE marked OR marked_elsewhere")?;
+    for account in select.query_map([], |row| row.get(0))? {
+        table.accounts_to_check.insert(account?);
+    }
+    Ok(())
+}

@@ -1,0 +1,130 @@
+//! Keeps the `posts` and `versions` tables in step.
+//!
+//! A row of `posts` is derived from the post's versions. If the post is public, the row holds only what others may
+//! see, so a query that skips private rows cannot leak a private note. Nearly all posts have one version that equals
+//! their row. Such a row names its `origin` and is stored once. Only the other posts have rows in `versions`.
+
+use std::collections::BTreeSet;
+
+use rusqlite::Connection;
+use tagcube_posts::Post;
+
+use crate::error::Error;
+use crate::revisions::{PublicChange, next_addition};
+use crate::row::{COLUMNS, PARAMETERS, Row};
+use crate::stored_post::load;
+use crate::version::Version;
+use crate::versions::Versions;
+
+/// What an edit did to a post, as its owner sees it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Effect {
+    Added,
+    Updated,
+    Unchanged,
+    /// It was public, and is now private.
+    Hidden,
+    Withdrawn,
+}
+
+/// Edits posts within a transaction, and records what that means for the index.
+pub struct PostTable<'a> {
+    pub db: &'a Connection,
+    /// The `added` of the posts that become public in this transaction.
+    pub addition: i64,
+    pub public: PublicChange,
+    pub has_written: bool,
+    /// The accounts that have gained a public post, or gained or lost a private mark.
+    pub accounts_to_check: BTreeSet<i64>,
+}
+
+impl<'a> PostTable<'a> {
+    pub fn new(db: &'a Connection) -> Result<Self, Error> {
+        let (public, accounts_to_check) = Default::default();
+        Ok(Self { db, addition: next_addition(db)?, public, has_written: false, accounts_to_check })
+    }
+
+    /// Changes the versions of a post, which need not exist yet, and stores what follows from them.
+    pub fn edit(
+        &mut self,
+        account: i64,
+        link: &str,
+        change: impl FnOnce(&mut Versions),
+    ) -> Result<Effect, Error> {
+        let stored = load(self.db, account, link)?;
+        let before = stored.as_ref().map(|stored| stored.versions.clone()).unwrap_or_default();
+        let mut after = before.clone();
+        change(&mut after);
+        after.is_marked_elsewhere &= after.has_public_version();
+        if after == before {
+            return Ok(Effect::Unchanged);
+        }
+        let (old_public, new_public) = (before.public_view(), after.public_view());
+        let (old_own, new_own) = (before.owner_view(), after.owner_view());
+        let mut added = stored.as_ref().map_or(0, |stored| stored.added);
+        if old_public.is_none() && new_public.is_some() {
+            self.count_published(account, 1)?;
+            added = self.addition;
+        }
+        self.public.alters |= old_public.is_some() && old_public != new_public;
+        let is_marked = |view: &Option<Version>| view.as_ref().is_some_and(|view| view.is_marked);
+        if is_marked(&old_own) != is_marked(&new_own) {
+            self.accounts_to_check.insert(account);
+        }
+        let effect = match (&old_own, &new_own) {
+            (None, Some(_)) if stored.is_none() => Effect::Added,
+            (None, None) if stored.is_some() => Effect::Unchanged,
+            (_, None) => Effect::Withdrawn,
+            _ if old_public.is_some() && new_public.is_none() => Effect::Hidden,
+            (Some(old), Some(new)) if old.post == new.post => Effect::Unchanged,
+            _ => Effect::Updated,
+        };
+        // A withdrawn post keeps no text. It keeps whether it was private, so that a restore does not publish it.
+        let private = stored.is_some_and(|stored| stored.is_private);
+        let withdrawn =
+            || Version { post: Post { link: link.into(), private, ..Post::default() }, ..Version::default() };
+        self.write(account, &new_public.or(new_own).unwrap_or_else(withdrawn), &after, added)?;
+        Ok(effect)
+    }
+
+    /// Call it before an account's posts become public, and give them [`Self::addition`] as their `added`.
+    pub fn count_published(&mut self, account: i64, posts: u32) -> Result<(), Error> {
+        let mut mark =
+            self.db.prepare_cached("UPDATE accounts SET added = ?1 WHERE id = ?2 AND added <> ?1")?;
+        // With its first public post, a namesake's `alice` may have to be shown as `alice@local`.
+        let renames_namesake = "SELECT 1 FROM accounts AS own JOIN accounts AS other
+                 ON other.name IN (own.name, own.name || '@' || own.source) AND other.id <> own.id
+             WHERE own.id = ?1 AND NOT EXISTS (SELECT 1 FROM posts WHERE account = ?1 AND NOT private AND NOT withdrawn)";
+        let is_first_in_transaction = mark.execute((self.addition, account))? > 0;
+        let alters =
+            is_first_in_transaction && self.db.prepare_cached(renames_namesake)?.exists([account])?;
+        self.public.include(PublicChange { additions: posts, alters });
+        self.accounts_to_check.insert(account);
+        Ok(())
+    }
+
+    fn write(&mut self, account: i64, row: &Version, versions: &Versions, added: i64) -> Result<(), Error> {
+        self.has_written = true;
+        let list = Vec::from_iter(versions.iter());
+        let sole_origin = match list[..] {
+            [(origin, version)] if version == row => Some(origin),
+            _ => None,
+        };
+        let mut replace = self.db.prepare_cached(&format!(
+            "REPLACE INTO posts ({COLUMNS}, account, origin, added, withdrawn, marked_elsewhere, withdrawn_by_site)
+             VALUES ({PARAMETERS}, ?, ?, ?, ?, ?)"
+        ))?;
+        let (elsewhere, by_site) = (versions.is_marked_elsewhere, versions.is_withdrawn_by_site);
+        Row::with_version(row, |row| {
+            row.write(&mut replace, account, &[&sole_origin, &added, &list.is_empty(), &elsewhere, &by_site])
+        })?;
+        let mut delete = self.db.prepare_cached("DELETE FROM versions WHERE account = ? AND link = ?")?;
+        delete.execute((account, &row.post.link))?;
+        for (origin, version) in list.iter().filter(|_| sole_origin.is_none()) {
+            let sql = format!("INSERT INTO versions ({COLUMNS}, account, origin) VALUES ({PARAMETERS}, ?)");
+            let mut insert = self.db.prepare_cached(&sql)?;
+            Row::with_version(version, |row| row.write(&mut insert, account, &[origin]))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,57 @@
+-- Each origin of a post has its own version of it, and the row in `posts` is derived from those.
+
+-- The origin of the post's only version, which then equals this row. Null if its versions are in `versions`.
+ALTER TABLE posts ADD COLUMN origin TEXT DEFAULT 'import';
+-- One of its versions marks the link as private.
+ALTER TABLE posts ADD COLUMN marked INTEGER NOT NULL DEFAULT 0;
+-- It has a public version, which such a mark on another spelling or in another of the person's accounts hides.
+ALTER TABLE posts ADD COLUMN marked_elsewhere INTEGER NOT NULL DEFAULT 0;
+-- A crawl found that its site no longer shows it.
+ALTER TABLE posts ADD COLUMN withdrawn_by_site INTEGER NOT NULL DEFAULT 0;
+
+CREATE TABLE versions (
+    account INTEGER NOT NULL REFERENCES accounts,
+    link    TEXT NOT NULL,
+    -- import, crawl, save, or manager:ID.
+    origin  TEXT NOT NULL,
+    private INTEGER NOT NULL,
+    marked  INTEGER NOT NULL,
+    title   TEXT NOT NULL,
+    note    TEXT NOT NULL,
+    tags    TEXT NOT NULL,
+    folder  TEXT NOT NULL,
+    time    INTEGER,
+    site    TEXT,
+    PRIMARY KEY (account, link, origin, private)
+) STRICT, WITHOUT ROWID;
+
+-- A copy of the config's `me`.
+CREATE TABLE own_names (name TEXT NOT NULL) STRICT;
+INSERT INTO own_names VALUES ('me');
+
+-- The accounts that each manager has been read into.
+CREATE TABLE synced_accounts (
+    manager TEXT NOT NULL,
+    account INTEGER NOT NULL REFERENCES accounts,
+    PRIMARY KEY (manager, account)
+) STRICT, WITHOUT ROWID;
+INSERT INTO synced_accounts SELECT DISTINCT manager, account FROM synced;
+
+-- Version 3 did not record origins. A crawled account's public post came from the crawl unless it has something that only
+-- an import gives. `note_imported` is 1 for every post that an import inserted, but also for version 1's posts without a note,
+-- which have `added` 0.
+UPDATE posts SET origin = 'crawl'
+WHERE account IN (SELECT id FROM accounts WHERE profile_time NOT NULL UNION SELECT account FROM profile_files)
+  AND (NOT note_imported OR (added = 0 AND note = '' AND account IN (SELECT account FROM profile_files)))
+  AND NOT private AND folder = '[]'
+  AND NOT EXISTS (
+      SELECT 1 FROM json_each(tags)
+      WHERE lower(substr(value, 1, instr(value, ':'))) IN ('for:', 'hidden:', 'send:', 'sent:', 'relevantfor:', 'sys:')
+         OR (value LIKE '.%' AND site IN ('pinboard', 'shaarli')));
+
+-- No crawl could publish a private post, and no old export could bring back a crawled user's withdrawn one. Both stay so.
+UPDATE posts SET marked = private AND NOT withdrawn, withdrawn_by_site = withdrawn AND NOT private
+WHERE account IN (SELECT id FROM accounts WHERE profile_time NOT NULL) AND (private OR withdrawn);
+
+ALTER TABLE posts DROP COLUMN note_imported;
+CREATE INDEX marked_posts ON posts (account) WHERE marked OR marked_elsewhere;
