@@ -82,8 +82,8 @@ fn current_managers_are_read_whole() {
     gives(
         "linkace2.csv",
         &[
-            "me private b.example/|T||a+b|2024-04-25T08:43:22Z",
             "me private a.example/|T||a+b|2024-04-25T08:43:22Z",
+            "me private b.example/|T||a+b|2024-04-25T08:43:22Z",
         ],
     );
     gives("karakeep.json", &["me private a.example/|T||a b|2024-04-25T08:43:22Z"]);
