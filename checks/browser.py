@@ -250,13 +250,13 @@ def main(binary: str, folder: Path) -> None:
     }
     (folder / "odd.jsonl").write_text(json.dumps({**post, "tags": ["quokka"], "private": False}))
     tagcube("init", "--demo")
-    tagcube("import", "odd.jsonl")
+    tagcube("import", "odd.jsonl", "--public")
     mine = [
         {"user": "me", "link": f"http://{name}.example/", "tags": ["rust"], "private": private}
         for name, private in (("open", False), ("hidden", True))
     ]
     (folder / "mine.jsonl").write_text("\n".join(map(json.dumps, mine)))
-    tagcube("import", "mine.jsonl")
+    tagcube("import", "mine.jsonl", "--public")
     tagcube("run")
     with serving(binary, folder) as (site, sign_in), chromium() as browser:
         for check in CHECKS:

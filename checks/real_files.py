@@ -46,6 +46,10 @@ def imported(tagcube: str, path: Path, *flags: str) -> Imported:
     return Imported(run.returncode, records, [json.loads(line) for line in lines])
 
 
+def web_posts(found: Imported) -> list[Post]:
+    return [post for post in found.posts if post["link"].lower().startswith(("http://", "https://"))]
+
+
 def exports(tagcube: str, folder: Path) -> Iterator[tuple[str, object, object]]:
     with (folder / "EXPECTED.tsv").open(encoding="utf-8") as table:
         rows = list(csv.DictReader(table, delimiter="\t"))
@@ -55,13 +59,16 @@ def exports(tagcube: str, folder: Path) -> Iterator[tuple[str, object, object]]:
         # The table splits every list at commas, and notes the one file that has spaces.
         if "5 assignments if split on spaces" in row["notes"]:
             assignments = 5
-        is_personal_without_flags = int(row["no_privacy_flag"]) == records and "-xml/" not in name
-        private = links if is_personal_without_flags else int(row["http_distinct_private"])
+        # A person's export is private, and del.icio.us XML is a collection. `--public` lifts no flag.
+        flagged = int(row["http_distinct_private"])
+        private = flagged if "-xml/" in name else links
 
         found = imported(tagcube, folder / name)
-        web = [post for post in found.posts if post["link"].lower().startswith(("http://", "https://"))]
+        web = web_posts(found)
         pairs = {(post["link"], tag.lower()) for post in web for tag in post["tags"]}
         counts = (found.status, found.records, len(web), sum(post["private"] for post in web), len(pairs))
+        published = web_posts(imported(tagcube, folder / name, "--public"))
+        yield f"{name} with --public", sum(post["private"] for post in published), flagged
         # An empty file is refused.
         yield name, counts, (int(records == 0), records, links, private, assignments)
 

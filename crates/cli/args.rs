@@ -63,7 +63,11 @@ enum AnyCommand {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
-        let context = || Context::new(&self.global).and_then(crate::upgrade::upgraded);
+        let context = || {
+            let context = crate::upgrade::upgraded(Context::new(&self.global)?)?;
+            context.record_me()?;
+            anyhow::Ok(context)
+        };
         match self.command {
             AnyCommand::Init(init) => return crawl::init(init, &self.global),
             AnyCommand::Crawl(command) => return command.run(&context()?),

@@ -53,14 +53,19 @@ impl Context {
     pub fn new(global: &Global) -> anyhow::Result<Self> {
         let context = Self::with_config(global, Config::load(global.config.as_deref())?);
         context.use_folder(false)?;
-        // A store that cannot be opened or written to is reported by the command that needs it.
-        if context.config.sets_me
-            && let Ok(Some(mut store)) = Store::open_existing(&context.store_file())
-            && let Err(busy @ StoreError::Busy) = store.set_own_names(&context.config.me)
-        {
-            return Err(TryLater(busy.to_string()).into());
-        }
         Ok(context)
+    }
+
+    /// Brings the store's copy of `me` up to date, before any command shows a post that one of those accounts hides.
+    pub fn record_me(&self) -> Result<(), TryLater> {
+        // A store that cannot be opened or written to is reported by the command that needs it.
+        if self.config.sets_me
+            && let Ok(Some(mut store)) = Store::open_existing(&self.store_file())
+            && let Err(busy @ StoreError::Busy) = store.set_own_names(&self.config.me)
+        {
+            return Err(TryLater(busy.to_string()));
+        }
+        Ok(())
     }
 
     /// Opens the store for writing, and makes it if need be. The store learns the config's `me`, so that a private mark

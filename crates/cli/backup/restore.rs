@@ -120,7 +120,7 @@ fn keep_promises(
         matches!(error, Error::Damaged(_) | Error::Foreign(_))
     })?;
     let (of_store, kept_private) = of_store.unzip();
-    let kept_private = kept_private.unwrap_or_default();
+    let kept_private = kept_private.map_or_else(|| store.keep_private_by_log(&old.store_file()), Ok)?;
     use_newer_profiles(&kept_private.outdated_profiles, old, new)?;
     let of_crawl = old.crawl_file().exists().then(|| {
         let old = CrawlDb::open(&old.crawl_file())?;
@@ -175,8 +175,7 @@ fn unless_damaged<T, E>(
 ) -> Result<Option<T>, E> {
     if read.as_ref().is_err_and(is_damage) {
         old.ui.warn(format!(
-            "the present {file} is damaged; if the other database is too, repeat each later `forget` and `key --revoke`{}",
-            if file == "store.db" { ". Before you serve it, `run` once and repeat each later `import --private`" } else { "" }
+            "the present {file} is damaged; if the other database is too, repeat each later `forget` and `key --revoke`"
         ));
         return Ok(None);
     }

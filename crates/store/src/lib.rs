@@ -40,6 +40,7 @@ mod origin;
 mod pass;
 mod people;
 mod post_table;
+mod privacy_log;
 mod read_only;
 mod rename;
 mod revisions;

@@ -1,18 +1,22 @@
 //! A restore must not publish a post that has been made private since the backup.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use rusqlite::{Connection, OptionalExtension};
+use tagcube_posts::Post;
 
 use crate::error::Error;
 use crate::marks::{check_all_marks, keyed_links};
 use crate::me::{accounts_of_person, own_names};
 use crate::origin::Origin;
 use crate::post_table::PostTable;
+use crate::privacy_log::{self, PrivacyChange, post_hash};
 use crate::store::Store;
 use crate::stored_post::load;
+use crate::version::Version;
 
-/// What [`Store::keep_private`] did.
+/// What a restore has kept hidden.
 #[derive(Debug, Default)]
 pub struct KeptPrivate {
     /// How many posts were public in the backup, and are not now.
@@ -27,24 +31,68 @@ impl Store {
     pub fn keep_private(&mut self, newer: &Store) -> Result<KeptPrivate, Error> {
         let snapshot = newer.snapshot()?;
         let newer: &Connection = &snapshot.db;
-        let count_public = |db: &Connection| {
-            db.query_row("SELECT count(*) FROM public_posts", [], |row| row.get::<_, u32>(0)).map(u64::from)
-        };
         let public_before = count_public(&self.db)?;
         let mut names = own_names(&self.db)?;
         let added = Vec::from_iter(own_names(newer)?.into_iter().filter(|name| !names.contains(name)));
         names.extend(added);
         self.set_own_names(&names)?;
-        let mut writer = self.writer()?;
-        let outdated_profiles = writer.edit_posts(|table| {
+        self.hide(public_before, |table| {
             copy_marks(newer, table)?;
             check_all_marks(table)?;
             copy_withdrawals(newer, table)
-        })?;
+        })
+    }
+
+    /// As [`Self::keep_private`], from the log beside the newer store at this path, which is itself damaged or lost. The
+    /// log does not know which origin marked a post, so the mark becomes an import's.
+    pub fn keep_private_by_log(&mut self, newer: &Path) -> Result<KeptPrivate, Error> {
+        let log = privacy_log::read(newer)?;
+        self.hide(count_public(&self.db)?, |table| {
+            let mut select = table
+                .db
+                .prepare("SELECT account, link FROM posts WHERE ? AND NOT private AND NOT withdrawn")?;
+            let (mut hidden, mut withdrawn_from) = (Vec::new(), HashSet::new());
+            for post in select.query_map([!log.is_empty()], |row| <(i64, String)>::try_from(row))? {
+                let (account, link) = post?;
+                hidden.extend(
+                    log.get(&post_hash(table.db, account, &link)?).map(|change| (account, link, change)),
+                );
+            }
+            for (account, link, change) in hidden {
+                let mark =
+                    Version::private(Post { link: link.clone(), private: true, ..Post::default() }, None);
+                table.edit(account, &link, |versions| match change {
+                    PrivacyChange::MadePrivate => versions.merge(&Origin::Import, mark),
+                    PrivacyChange::WithdrawnBySite => versions.withdraw_from_site(),
+                    PrivacyChange::PublishedAgain => {}
+                })?;
+                withdrawn_from.extend((*change == PrivacyChange::WithdrawnBySite).then_some(account));
+            }
+            Ok(withdrawn_from)
+        })
+    }
+
+    /// `edit` returns the accounts whose profiles list a post that has been withdrawn since.
+    fn hide(
+        &mut self,
+        public_before: u64,
+        edit: impl FnOnce(&mut PostTable) -> Result<HashSet<i64>, Error>,
+    ) -> Result<KeptPrivate, Error> {
+        let mut writer = self.writer()?;
+        let accounts = serde_json::to_string(&writer.edit_posts(edit)?)?;
+        let outdated_profiles = writer
+            .db
+            .prepare("SELECT path FROM profile_files WHERE account IN (SELECT value FROM json_each(?))")?
+            .query_map([accounts], |row| row.get(0))?
+            .collect::<Result<_, _>>()?;
         let posts = public_before.saturating_sub(count_public(&writer.db)?);
         writer.commit()?;
         Ok(KeptPrivate { posts, outdated_profiles })
     }
+}
+
+fn count_public(db: &Connection) -> Result<u64, Error> {
+    Ok(db.query_row("SELECT count(*) FROM public_posts", [], |row| row.get::<_, u32>(0))?.into())
 }
 
 /// Copies the private marks on links that the person has in the restored store. A mark stays with its origin, so that
@@ -80,8 +128,8 @@ fn copy_marks(newer: &Connection, table: &mut PostTable) -> Result<(), Error> {
 }
 
 /// Hides the posts that their site has withdrawn, or that an import has replaced by a private version. Returns the
-/// profiles that list any of the former.
-fn copy_withdrawals(newer: &Connection, table: &mut PostTable) -> Result<Vec<String>, Error> {
+/// accounts whose profiles list any of the former.
+fn copy_withdrawals(newer: &Connection, table: &mut PostTable) -> Result<HashSet<i64>, Error> {
     let mut select = newer.prepare("SELECT account, link FROM posts WHERE private OR withdrawn_by_site")?;
     let mut outdated = HashSet::new();
     for row in select.query_map([], |row| <(i64, String)>::try_from(row))? {
@@ -102,11 +150,7 @@ fn copy_withdrawals(newer: &Connection, table: &mut PostTable) -> Result<Vec<Str
         })?;
         outdated.extend(was_crawled.then_some(restored));
     }
-    let mut select = table
-        .db
-        .prepare("SELECT path FROM profile_files WHERE account IN (SELECT value FROM json_each(?))")?;
-    let paths = select.query_map([serde_json::to_string(&outdated)?], |row| row.get(0))?;
-    Ok(paths.collect::<Result<_, _>>()?)
+    Ok(outdated)
 }
 
 /// The id in the restored store of an account of the newer one. A user with a permanent id may have been renamed.

@@ -10,6 +10,7 @@ use rusqlite::Connection;
 use tagcube_posts::Post;
 
 use crate::error::Error;
+use crate::privacy_log::{LoggedChange, PrivacyChange};
 use crate::revisions::{PublicChange, next_addition};
 use crate::row::{COLUMNS, PARAMETERS, Row};
 use crate::stored_post::load;
@@ -34,14 +35,22 @@ pub struct PostTable<'a> {
     pub addition: i64,
     pub public: PublicChange,
     pub has_written: bool,
+    pub privacy_changes: Vec<LoggedChange>,
     /// The accounts that have gained a public post, or gained or lost a private mark.
     pub accounts_to_check: BTreeSet<i64>,
 }
 
 impl<'a> PostTable<'a> {
     pub fn new(db: &'a Connection) -> Result<Self, Error> {
-        let (public, accounts_to_check) = Default::default();
-        Ok(Self { db, addition: next_addition(db)?, public, has_written: false, accounts_to_check })
+        let (public, privacy_changes, accounts_to_check) = Default::default();
+        Ok(Self {
+            db,
+            addition: next_addition(db)?,
+            public,
+            has_written: false,
+            privacy_changes,
+            accounts_to_check,
+        })
     }
 
     /// Changes the versions of a post, which need not exist yet, and stores what follows from them.
@@ -67,6 +76,13 @@ impl<'a> PostTable<'a> {
             added = self.addition;
         }
         self.public.alters |= old_public.is_some() && old_public != new_public;
+        let change = match (old_public.is_some(), new_public.is_some()) {
+            (true, false) if after.is_withdrawn_by_site => Some(PrivacyChange::WithdrawnBySite),
+            (true, false) if new_own.is_some() => Some(PrivacyChange::MadePrivate),
+            (false, true) if stored.is_some() => Some(PrivacyChange::PublishedAgain),
+            _ => None,
+        };
+        self.privacy_changes.extend(change.map(|change| (account, link.to_owned(), change)));
         let is_marked = |view: &Option<Version>| view.as_ref().is_some_and(|view| view.is_marked);
         if is_marked(&old_own) != is_marked(&new_own) {
             self.accounts_to_check.insert(account);

@@ -99,7 +99,10 @@ impl Store {
 
     /// Starts a transaction, waiting for any other writer to finish.
     pub fn writer(&mut self) -> Result<Writer<'_>, Error> {
-        Ok(Writer::new(self.db.transaction_with_behavior(TransactionBehavior::Immediate)?))
+        Ok(Writer::new(
+            self.db.transaction_with_behavior(TransactionBehavior::Immediate)?,
+            self.path.as_deref(),
+        ))
     }
 
     /// Records the config's `me` setting, and hides or shows posts as the private marks in those accounts require.

@@ -43,7 +43,7 @@ pub fn version(db: &Connection, path: &Path) -> Result<u32, Error> {
 
 /// Upgrades the database in one transaction. `path` is for messages.
 pub fn upgrade(db: &mut Connection, path: &Path) -> Result<(), Error> {
-    let mut writer = Writer::new(db.transaction_with_behavior(TransactionBehavior::Immediate)?);
+    let mut writer = Writer::new(db.transaction_with_behavior(TransactionBehavior::Immediate)?, None);
     // Asked again under the lock, since another process may have got here first.
     let found = version(&writer.db, path)?;
     for step in &SCHEMA[found as usize..] {

@@ -1,5 +1,7 @@
 //! A write transaction, and whose posts it takes.
 
+use std::path::Path;
+
 use rusqlite::{OptionalExtension, Transaction};
 
 use crate::account::delete_account;
@@ -10,6 +12,7 @@ use crate::mode::{Changes, Mode};
 use crate::origin::Origin;
 use crate::pass::{OpenAccount, Pass};
 use crate::post_table::PostTable;
+use crate::privacy_log::{self, LoggedChange};
 use crate::rename::settle_name;
 use crate::revisions::{PublicChange, new_revision};
 use crate::secret::is_forgotten;
@@ -19,6 +22,9 @@ pub struct Writer<'a> {
     pub(crate) db: Transaction<'a>,
     has_changed: bool,
     public: PublicChange,
+    /// The store's file, beside which changes of privacy are logged. `None` to log nothing.
+    path: Option<&'a Path>,
+    privacy_changes: Vec<LoggedChange>,
 }
 
 /// An owner of a batch, as the store knows them.
@@ -29,8 +35,8 @@ enum Target {
 }
 
 impl<'a> Writer<'a> {
-    pub(crate) fn new(db: Transaction<'a>) -> Self {
-        Self { db, has_changed: false, public: PublicChange::default() }
+    pub(crate) fn new(db: Transaction<'a>, path: Option<&'a Path>) -> Self {
+        Self { db, has_changed: false, public: PublicChange::default(), path, privacy_changes: Vec::new() }
     }
 
     /// Writes a batch: as the crawl's if it is a profile, and otherwise as an import.
@@ -84,6 +90,7 @@ impl<'a> Writer<'a> {
         enforce_marks(&mut table)?;
         self.has_changed |= table.has_written;
         self.public.include(table.public);
+        self.privacy_changes.append(&mut table.privacy_changes);
         Ok(result)
     }
 
@@ -103,6 +110,9 @@ impl<'a> Writer<'a> {
     pub fn commit(self) -> Result<(), Error> {
         if self.has_changed {
             new_revision(&self.db, self.public)?;
+        }
+        if let Some(path) = self.path.filter(|_| !self.privacy_changes.is_empty()) {
+            privacy_log::append(&self.db, path, &self.privacy_changes)?;
         }
         Ok(self.db.commit()?)
     }

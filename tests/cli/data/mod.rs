@@ -5,6 +5,7 @@ mod crashes;
 mod export;
 mod forget;
 mod import;
+mod origins;
 mod permissions;
 mod privacy;
 mod profiles;

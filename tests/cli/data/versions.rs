@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{brief, exported, sandbox_with};
 use crate::sandbox::{Sandbox, fixture};
+use crate::web::client::Served;
 
 /// What the kept profile holds. The kept store has it too.
 fn profile_posts() -> [Value; 2] {
@@ -62,6 +63,81 @@ fn an_upgraded_store_keeps_its_notes_and_knows_which_were_imported() {
     }
     sandbox.ok("import");
     assert_eq!(notes(), ["Second note", "First note", ""]);
+}
+
+/// Checks all that `fixtures/stores/README.md` lists for version 3.
+fn assert_version_3_is_whole(sandbox: &Sandbox) {
+    // Synced posts have become private, and so has the crawled spelling of the link that the manager marks as private.
+    let public = brief(sandbox, "").join(", ");
+    let expected = "ann@club https://ann.example/ open, bob@club https://bob.example/kept old, \
+        cy@club https://c.example/ash kilns, cy@club https://c.example/salt kilns, \
+        di@club https://d.example/raku kilns, di@club https://d.example/soda kilns";
+    assert_eq!(public, expected);
+    let texts =
+        |post: &Value| json!([post["link"], post["title"], post["note"], post["tags"], post["folder"]]);
+    let own = exported(sandbox, "--include-private --user me@local");
+    assert_eq!(
+        Value::from_iter(own.iter().map(texts)),
+        json!([
+            ["https://c.example/ash", "Ash glaze for a wood kiln", "", ["later"], null],
+            ["https://links.example/0", "Link 0", "", ["tea"], null],
+            ["https://links.example/1", "Link 1", "", ["tea"], null],
+            ["https://links.example/2", "Exported", "My note", ["clay", "tea"], ["Crafts"]],
+            ["https://diary.example/", "Wood kiln firing", "Mine", ["kilns"], null],
+        ])
+    );
+    assert_eq!(brief(sandbox, "--include-private").len(), 12);
+    assert_eq!(sandbox.rows("mute")[0]["name"], "spam.example");
+    let server = Served::start(sandbox, "")
+        .with("Authorization: Bearer 34d2d18e90a36ba88801360f13f8f6ab237b0a5cede71936");
+    assert!(server.ok("/mutes").body.contains("Raku kiln plans"));
+    let day = server.ok("/today?day=2027-01-02").body;
+    assert!(day.contains("Soda kiln firing") && day.contains("Salt firing a kiln"), "{day}");
+    server.ok("/feed?key=d05065d2cd3c8dfaf2ef67f8f130897760d72eba1bc5ee41");
+}
+
+fn sandbox_for_version_3() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("pipeline.toml", "me = ['me', 'ann@club']");
+    sandbox
+}
+
+#[test]
+fn a_backup_of_version_3_is_restored_whole() {
+    let sandbox = sandbox_for_version_3();
+    sandbox.ok(&format!("restore {}", fixture("stores/version-3.zip").display()));
+    assert_version_3_is_whole(&sandbox);
+}
+
+#[test]
+fn a_store_of_version_3_opens_whole_and_each_post_has_its_origins() {
+    let sandbox = sandbox_for_version_3();
+    let file = sandbox.write("tagcube-data/store.db", std::fs::read(fixture("stores/version-3.db")).unwrap());
+    assert_version_3_is_whole(&sandbox);
+
+    // The manager now holds nothing, the site shows nothing of bob, and an old export has the post that he deleted.
+    let mut store = tagcube_store::Store::open(&file).unwrap();
+    let db = rusqlite::Connection::open(&file).unwrap();
+    let manager: String = db.query_row("SELECT manager FROM managers", [], |row| row.get(0)).unwrap();
+    let waiting = store.waiting_saves(&manager).unwrap();
+    assert!(waiting.iter().map(|(_, post)| &post.link).eq(["https://c.example/ash"]));
+    let (owner, posts) = (("local", "me"), Vec::new());
+    store
+        .sync(tagcube_store::Reading { manager: &manager, owner, site: None, posts, is_complete: true })
+        .unwrap();
+    sandbox.write("tagcube-data/profiles/club/bob.xml", "<posts user='bob' complete='yes'/>");
+    sandbox.write(
+        "old.xml",
+        "<posts user='bob' source='club'><post href='https://bob.example/deleted'/></posts>",
+    );
+    for command in ["import", "import old.xml"] {
+        sandbox.ok(command);
+    }
+    let left =
+        brief(&sandbox, "--include-private --user me@local").join(", ").replace("me@local https://", "");
+    assert_eq!(left, "c.example/ash later, diary.example/ kilns, links.example/2 clay+tea");
+    assert!(!brief(&sandbox, "--include-private").concat().contains("bob"));
+    assert_eq!(brief(&sandbox, "--user ann").len(), 2, "the mark went with the manager's bookmark");
 }
 
 #[test]
