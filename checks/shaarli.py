@@ -209,7 +209,7 @@ def check_account(folder: Path, host: str) -> None:
         post["url"]: [post["title"], post["tags"], post["private"]] for post in api(host, "GET", "links")
     }
     assert there[ODD_LINK] == [ODD_TITLE, ["C++", "日本語"], True], there
-    assert there[link("mine")] == ["Mine", ["one"], True], there
+    assert there[link("mine")] == ["Mine", ["one", "other"], True], there
 
     def privacy() -> dict[str, bool]:
         tagcube(folder, 0, "sync")

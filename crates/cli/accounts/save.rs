@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::bail;
 use tagcube_gate::{Budget, Crawl};
-use tagcube_posts::{Post, is_web_link};
+use tagcube_posts::{Post, is_web_link, link_key};
 use tagcube_query::Error;
 use tagcube_sites::Account;
 use tagcube_store::{Saved, Unsaved};
@@ -74,7 +74,7 @@ impl Save {
                 Saved::Forgotten => bail!("{name}@{source} was forgotten, so nothing of theirs is kept"),
             },
         );
-        manager.map_or(Ok(()), |manager| send(context, &accounts, manager))
+        manager.map_or(Ok(()), |manager| send(context, &accounts, manager, link))
     }
 
     fn take_back(&self, context: &Context, link: &str) -> anyhow::Result<()> {
@@ -112,13 +112,18 @@ impl Save {
     }
 }
 
-fn send(context: &Context, accounts: &[Account], manager: &Account) -> anyhow::Result<()> {
+fn send(context: &Context, accounts: &[Account], manager: &Account, link: &str) -> anyhow::Result<()> {
     let mut crawl = Crawl::open(&context.data, "")?;
     crawl.budget = Budget::new(Some(PATIENCE), None);
     let synced = match block_on(Syncing::saves(context, &crawl, accounts, manager))? {
         Err(busy) if busy.is::<TryLater>() => None,
         synced => Some(synced?),
     };
+    // A warning has said why.
+    if synced.iter().flat_map(|synced| &synced.kept_here).any(|kept| link_key(kept, "") == link_key(link, ""))
+    {
+        return Ok(());
+    }
     context.ui.note(match synced.is_some_and(|synced| synced.waiting == 0) {
         true => format!("{} has it.", manager.name),
         false => format!("It waits for {}: the next `tagcube sync` or `run` sends it.", manager.name),

@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 use tagcube_gate::{Crawl, Error, Gate, Stage, StageLock};
+use tagcube_posts::clipped;
 use tagcube_scraper::{Job, Trouble, Turn};
-use tagcube_sites::{Account, PageError};
+use tagcube_sites::{Account, Outcome, PageError};
 use tagcube_store::{Delivery, Reading, Store};
 
 use super::config::{token, variable};
@@ -23,6 +24,9 @@ pub struct Synced {
     /// Saves that it has now, and those that still wait for it.
     pub sent: u64,
     pub waiting: u64,
+    /// The links of the saves that it will never have in full.
+    #[serde(skip)]
+    pub kept_here: Vec<String>,
 }
 
 /// The right to talk to the managers. With two at it, one's reading could lack what the other has just sent.
@@ -43,6 +47,14 @@ struct Connection<'a> {
     account: &'a Account,
     gate: Gate,
     token: String,
+}
+
+impl Connection<'_> {
+    /// A server's own words may repeat what it was sent.
+    fn without_token(&self, text: &str) -> String {
+        let secret = self.token.rsplit(':').next().filter(|secret| !secret.is_empty()).unwrap_or(&self.token);
+        printable(text).replace(secret, "…")
+    }
 }
 
 impl<'a> Syncing<'a> {
@@ -119,7 +131,7 @@ impl<'a> Syncing<'a> {
         let version = match account.version(gate, token).await {
             Ok(version) => version,
             Err(error) => {
-                self.report(connection, &error);
+                self.report(connection, &error, "");
                 return Ok(false);
             }
         };
@@ -163,7 +175,7 @@ impl<'a> Syncing<'a> {
                 "{}: it showed no bookmarks, or not all that it counts, so none is taken as deleted.",
                 account.name
             )),
-            Err(error) => self.report(connection, error),
+            Err(error) => self.report(connection, error, ""),
         }
         Ok(ended.is_ok())
     }
@@ -178,25 +190,69 @@ impl<'a> Syncing<'a> {
         row.waiting = waiting.len() as u64;
         let Some(connection) = connection else { return Ok(()) };
         for (owner, post) in waiting {
-            let Err(error) = account.add(&connection.gate, &connection.token, &post).await else {
-                self.store.note_sent(&account.id(), owner, &post.link, Delivery::Created)?;
-                (row.sent, row.waiting) = (row.sent + 1, row.waiting - 1);
-                continue;
+            let outcome = match account.add(&connection.gate, &connection.token, &post).await {
+                Ok(outcome) => outcome,
+                // A wrong `url` can give these too, so they are final only if the manager has just been read.
+                Err(PageError::Gate(Error::Status {
+                    status: status @ (400 | 413 | 414 | 422 | 431),
+                    ..
+                })) => {
+                    if self.only_saves {
+                        let (name, link) = (&account.name, named(&post.link));
+                        self.context.ui.warn(format!("{name} answered {status} to the save of {link}"));
+                        continue;
+                    }
+                    Outcome::Refused(format!("it answered {status}"))
+                }
+                Err(error) => {
+                    self.report(connection, &error, &format!("cannot send {}: ", named(&post.link)));
+                    if matches!(error, PageError::Gate(Error::Status { status: 401, .. })) {
+                        break;
+                    }
+                    // If it is this link that makes the server fail, the others go first next time.
+                    self.store.postpone_save(owner, &post.link)?;
+                    if matches!(error, PageError::Layout(_)) {
+                        continue;
+                    }
+                    break;
+                }
             };
-            self.report(connection, &error);
-            // One link that is refused must not hold up the rest.
-            if !matches!(
-                error,
-                PageError::Layout(_) | PageError::Gate(Error::Status { status: 400 | 413 | 414 | 422, .. })
-            ) {
-                break;
+            let delivery = if outcome == Outcome::Created { Delivery::Created } else { Delivery::Uncertain };
+            self.store.note_sent(&account.id(), owner, &post.link, delivery)?;
+            row.waiting -= 1;
+            row.sent += u64::from(!matches!(outcome, Outcome::Twin(_) | Outcome::Refused(_)));
+            if self.explain(connection, &post.link, outcome) {
+                row.kept_here.push(post.link);
             }
         }
         Ok(())
     }
 
-    /// Says what went wrong and what to do.
-    fn report(&mut self, Connection { account, token, .. }: &Connection, error: &PageError) {
+    /// Says so if some or all of a save stays only here, and tells whether it does.
+    fn explain(&mut self, connection: &Connection, link: &str, outcome: Outcome) -> bool {
+        let (name, link) = (&connection.account.name, named(link));
+        let reason = match outcome {
+            Outcome::Created | Outcome::Merged => return false,
+            Outcome::WithoutTags => {
+                self.context.ui.warn(format!(
+                    "{name} has {link} in a bookmark that others may see, so the save's tags are kept only here"
+                ));
+                return true;
+            }
+            Outcome::Twin(other) => format!("it takes that for {}, which it has already", named(&other)),
+            Outcome::Refused(reason) => connection.without_token(&reason),
+        };
+        // The account itself is healthy, and no later sync sends this again.
+        self.complain(
+            format!("{name} did not take {link}: {reason}. The save is kept only here"),
+            Exit::Failed,
+        );
+        true
+    }
+
+    /// Says what went wrong and what to do. `lead` comes before the cause.
+    fn report(&mut self, connection: &Connection, error: &PageError, lead: &str) {
+        let account = connection.account;
         let Some(trouble) = Trouble::of_page(error) else { return };
         let (advice, exit) = match error {
             PageError::Gate(Error::Status { status: 401 | 403, .. }) => (
@@ -212,24 +268,27 @@ impl<'a> Syncing<'a> {
                 Exit::Failed,
             ),
         };
-        // A server's own words may repeat what it was sent.
-        let secret = token.rsplit(':').next().filter(|secret| !secret.is_empty()).unwrap_or(token);
-        let said = printable(&error.to_string()).replace(secret, "…");
-        self.fail(format!("{}: {said}. {advice}", account.name), trouble, exit);
+        let said = connection.without_token(&error.to_string());
+        self.fail(format!("{}: {lead}{said}. {advice}", account.name), trouble, exit);
     }
 
     fn fail(&mut self, message: impl std::fmt::Display, trouble: Trouble, exit: Exit) {
+        self.complain(message, exit);
+        self.trouble = Some(trouble);
+    }
+
+    fn complain(&mut self, message: impl std::fmt::Display, exit: Exit) {
         if self.only_saves {
             self.context.ui.warn(message)
         } else {
             self.context.ui.error(message)
         }
-        (self.exit, self.trouble) = (self.exit.max(exit), Some(trouble));
+        self.exit = self.exit.max(exit);
     }
 
     fn summarise(
         &self,
-        Synced { account, added, updated, withdrawn, sent, waiting }: &Synced,
+        Synced { account, added, updated, withdrawn, sent, waiting, .. }: &Synced,
         is_read: bool,
     ) {
         let mut parts = Vec::new();
@@ -242,6 +301,11 @@ impl<'a> Syncing<'a> {
             self.context.ui.note(format!("{account}: {}.", parts.join("; ")));
         }
     }
+}
+
+/// A link in a message.
+fn named(link: &str) -> String {
+    printable(&clipped(link, 200)).to_string()
 }
 
 /// One thread is plenty for calls that are made one after the other.

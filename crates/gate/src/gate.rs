@@ -10,7 +10,7 @@ use crate::clock::SkippingClock;
 use crate::crawl::Crawl;
 use crate::db::CrawlDb;
 use crate::error::{Error, StateError};
-use crate::http::{Failure, Login, Page, Request, Response, Secret, Transport, Validators};
+use crate::http::{Failure, Login, Method, Page, Request, Response, Secret, Transport, Validators};
 use crate::network::Network;
 use crate::pace::{Cause, ROBOTS_LIFETIME, Spacing, Verdict, retry_after};
 use crate::robots::Rules;
@@ -49,8 +49,8 @@ pub struct Call {
     pub url: Url,
     /// What shows whose it is.
     pub secret: Secret,
-    /// JSON to POST.
-    pub body: Option<String>,
+    /// JSON to send. Without it the call is a GET.
+    pub body: Option<(Method, String)>,
     /// Whether it changes something. One that got no answer may have been carried out, and is not repeated.
     pub writes: bool,
 }

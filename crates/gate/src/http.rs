@@ -36,14 +36,23 @@ pub enum Secret {
     Parameter(&'static str, String),
 }
 
+/// How a body is sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "they are HTTP's")]
+pub enum Method {
+    Post,
+    Put,
+    Patch,
+}
+
 /// A request.
 pub struct Request {
     /// What is asked for.
     pub url: Url,
     /// The headers that may be recorded.
     pub headers: Vec<(&'static str, String)>,
-    /// JSON to POST. Without it the request is a GET.
-    pub body: Option<String>,
+    /// JSON to send. Without it the request is a GET.
+    pub body: Option<(Method, String)>,
     /// This may not be recorded.
     pub login: Option<Login>,
     /// Whether the host's name must resolve to public addresses only.

@@ -57,7 +57,7 @@ pub use db::CrawlDb;
 pub use error::{Error, StateError};
 pub use gate::{Call, Fetch, Gate};
 pub use hosts::{HostReport, forget_host};
-pub use http::{Failure, Login, Page, Request, Response, Secret, Transport, Validators};
+pub use http::{Failure, Login, Method, Page, Request, Response, Secret, Transport, Validators};
 pub use names::{decode, digest, encode, file_stem};
 pub use outage::Outage;
 pub use pace::Cause;

@@ -8,6 +8,7 @@ use tagcube_posts::Post;
 use url::Url;
 
 use crate::config::{Address, is_source_name};
+use crate::delivery::{Outcome, deliver};
 use crate::document::PageError;
 use crate::manager::{Api, Bookmarks, Manager, ManagerSpec};
 use crate::managers::MANAGERS;
@@ -109,9 +110,9 @@ impl Account {
         (found, ended)
     }
 
-    /// See [`Manager::add`].
-    pub async fn add(&self, gate: &Gate, token: &str, post: &Post) -> Result<(), PageError> {
-        self.manager.add(&self.api(gate, token), post).await
+    /// Sends it a save. After a failure, the same call finishes the job.
+    pub async fn add(&self, gate: &Gate, token: &str, post: &Post) -> Result<Outcome, PageError> {
+        deliver(&self.api(gate, token), post).await
     }
 
     fn api<'a>(&'a self, gate: &'a Gate, token: &'a str) -> Api<'a> {

@@ -18,6 +18,7 @@
 
 mod account;
 mod config;
+mod delivery;
 mod directory;
 mod document;
 mod feed_links;
@@ -32,6 +33,7 @@ mod source;
 
 pub use account::{Account, AccountConfig};
 pub use config::{SourceConfig, Span, is_source_name};
+pub use delivery::Outcome;
 pub use document::{LayoutError, PageError};
 pub use kind::{Coverage, Located, SiteKind, Spec};
 pub use kinds::{KINDS, kind_named};

@@ -49,7 +49,7 @@ pub enum Unsaved {
 pub enum Delivery {
     /// A new bookmark of exactly this link, with all of the save's tags.
     Created,
-    /// A bookmark that it had before, or one of a similar link. The save keeps its own version until a reading shows
+    /// A bookmark that it had before, one of a similar link, or none. The save keeps its own version until a reading shows
     /// that the manager has the same link with all of its tags.
     Uncertain,
 }
@@ -135,7 +135,14 @@ impl Store {
         Ok(waiting)
     }
 
-    /// Takes a save that a manager has accepted out of the queue.
+    /// Moves a waiting save to the end of the queue.
+    pub fn postpone_save(&mut self, account: AccountId, link: &str) -> Result<(), Error> {
+        let sql =
+            "UPDATE saves SET rowid = (SELECT max(rowid) + 1 FROM saves) WHERE account = ? AND link = ?";
+        Ok(self.db.execute(sql, (account.0, link)).map(drop)?)
+    }
+
+    /// Takes a save out of the queue, once a manager has accepted it or refused it for good.
     pub fn note_sent(
         &mut self,
         manager: &str,

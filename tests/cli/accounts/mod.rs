@@ -1,10 +1,11 @@
 //! `sync` and `save`, for every manager. `checks/shaarli.py` has a real one.
 //!
-//! A new manager joins with its arms in [`managers`].
+//! A new manager joins with its answers in [`routes`].
 
 mod kills;
 mod managers;
 mod origins;
+mod routes;
 mod saving;
 mod syncing;
 

@@ -88,6 +88,25 @@ fn a_refused_token_a_cut_off_answer_or_an_empty_page_deletes_nothing() {
 }
 
 #[test]
+fn a_well_formed_list_that_is_shorter_than_the_managers_own_count_deletes_nothing() {
+    for_every_manager(3, |reader| {
+        reader.exits(0, "sync");
+        reader.manager.state().bookmarks[0].title = "Edited".into();
+        reader.manager.fail(|_, answer| {
+            let Reply::Raw(bytes) = answer else { return answer };
+            let text = String::from_utf8(bytes).unwrap();
+            let mut body: Value = serde_json::from_str(text.split_once("\r\n\r\n").unwrap().1).unwrap();
+            for list in ["", "/results", "/items", "/bookmarks"] {
+                body.pointer_mut(list).and_then(Value::as_array_mut).map(Vec::pop);
+            }
+            json_reply(200, body)
+        });
+        assert_says(&reader.exits(0, "sync").err, &["1 updated", "none is taken as deleted"]);
+        assert_eq!(reader.links().len(), 3);
+    });
+}
+
+#[test]
 fn pinboard_is_read_whole_only_after_a_change_and_not_twice_in_five_minutes() {
     for_every_manager(1, |reader| {
         let Reader { manager, sandbox } = &reader;

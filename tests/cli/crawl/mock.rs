@@ -10,11 +10,12 @@ use serde_json::Value;
 /// A request, as the server saw it.
 #[derive(Clone, Debug)]
 pub struct Hit {
+    pub method: String,
     /// With its query.
     pub path: String,
     /// With the names in lower case.
     headers: Vec<(String, String)>,
-    /// The JSON of a POST, and otherwise null.
+    /// The JSON that was sent, and otherwise null.
     pub body: Value,
     pub came: Instant,
     /// Just before the answer's first byte.
@@ -136,7 +137,15 @@ fn serve(mut stream: TcpStream, log: &Log, handler: &dyn Fn(&Hit) -> Reply) -> i
 
     let mut hits = log.lock().unwrap();
     let attempt = hits.iter().filter(|hit| hit.path == path).count();
-    let hit = Hit { path: path.to_owned(), headers, body, came: Instant::now(), answered: None, attempt };
+    let hit = Hit {
+        method: lines[0].split(' ').take(1).collect(),
+        path: path.to_owned(),
+        headers,
+        body,
+        came: Instant::now(),
+        answered: None,
+        attempt,
+    };
     let number = hits.len();
     hits.push(hit.clone());
     drop(hits);

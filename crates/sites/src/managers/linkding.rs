@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
-use tagcube_gate::Secret;
+use tagcube_gate::{Method, Secret, encode};
 use tagcube_posts::Post;
 
 use crate::document::PageError;
-use crate::manager::{Answer, Api, Bookmarks, Manager, ManagerSpec, Tally};
+use crate::manager::{Added, Answer, Api, Bookmark, Bookmarks, Manager, ManagerSpec, Tally};
 use crate::pages::{advanced, paragraphs, tags_in, text, time, web_post};
 
 pub struct Linkding;
@@ -19,6 +19,8 @@ impl Manager for Linkding {
             name: "linkding",
             token_help: "the API token under Settings, Integrations",
             delay: Duration::from_millis(200),
+            longest_title: Some(512),
+            longest_link: Some(2048),
             ..ManagerSpec::default()
         }
     }
@@ -36,19 +38,37 @@ impl Manager for Linkding {
         })
     }
 
-    /// Posting a link that it has would overwrite that bookmark's title, notes and tags.
-    fn add<'a>(&'a self, api: &'a Api, post: &'a Post) -> BoxFuture<'a, Result<(), PageError>> {
+    /// Posting a link that it has would overwrite that bookmark's title, notes and tags. It ignores the order of a query.
+    fn add<'a>(&'a self, api: &'a Api, save: &'a Post) -> BoxFuture<'a, Result<Added, PageError>> {
         Box::pin(async move {
-            let Answer { page, json } =
-                api.get(api.url("api/bookmarks/check/", &[("url", &post.link)])).await?;
+            let Answer { page, json, .. } =
+                api.get(api.url("api/bookmarks/check/", &[("url", &save.link)])).await?;
             let known =
                 json.get("bookmark").ok_or_else(|| page.error("does not say whether it has the link"))?;
-            if known.is_null() {
-                let new =
-                    json!({"url": post.link, "title": post.title, "tag_names": post.tags, "shared": false});
-                api.write(api.url("api/bookmarks/", &[]), Some(new)).await?;
+            if !known.is_null() {
+                return Bookmark::of(&page, known, post).map(Added::Found);
             }
-            Ok(())
+            let new = json!({"url": save.link, "title": save.title, "tag_names": save.tags, "shared": false});
+            api.write(api.url("api/bookmarks/", &[]), Some((Method::Post, new))).await.map(|_| Added::New)
+        })
+    }
+
+    /// Who sees a shared bookmark depends on settings that may change, so it is taken to be everyone.
+    fn is_shared<'a>(&'a self, _: &'a Api, bookmark: &'a Bookmark) -> BoxFuture<'a, Result<bool, PageError>> {
+        Box::pin(async { Ok(bookmark.record["shared"] != false) })
+    }
+
+    fn add_tags<'a>(
+        &'a self,
+        api: &'a Api,
+        bookmark: &'a Bookmark,
+        tags: &'a [String],
+    ) -> BoxFuture<'a, Result<(), PageError>> {
+        Box::pin(async move {
+            let url = api.url(&format!("api/bookmarks/{}/", encode(&bookmark.record["id"].to_string())), &[]);
+            api.write(url, Some((Method::Patch, json!({"tag_names": bookmark.tags_with(tags)}))))
+                .await
+                .map(drop)
         })
     }
 }
@@ -56,7 +76,7 @@ impl Manager for Linkding {
 async fn read_list(api: &Api<'_>, path: &str, found: &mut Bookmarks) -> Result<Tally, PageError> {
     let (mut url, mut tally) = (api.url(path, &[("limit", "1000")]), Tally::default());
     loop {
-        let Answer { page, json } = api.get(url.clone()).await?;
+        let Answer { page, json, .. } = api.get(url.clone()).await?;
         let records = page.records(&json, "results", "url")?;
         found.posts.extend(records.iter().filter_map(post));
         if !tally.add(records, "id", &json["count"]) || json["next"].is_null() {

@@ -7,12 +7,12 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
-use tagcube_gate::{Error, Secret};
+use tagcube_gate::{Method, Secret, encode};
 use tagcube_posts::{Post, Site};
 use url::Url;
 
 use crate::document::PageError;
-use crate::manager::{Answer, Api, Bookmarks, Manager, ManagerSpec};
+use crate::manager::{Added, Answer, Api, Bookmark, Bookmarks, Manager, ManagerSpec};
 use crate::pages::{tags_in, text, time, web_post};
 
 /// It takes a token for nine minutes, and none that is dated after its own clock.
@@ -41,25 +41,43 @@ impl Manager for Shaarli {
 
     fn read<'a>(&'a self, api: &'a Api, found: &'a mut Bookmarks) -> BoxFuture<'a, Result<(), PageError>> {
         Box::pin(async move {
-            let Answer { page, json } = api.get(api.url("api/v1/links", &[("limit", "all")])).await?;
+            let Answer { page, json, .. } = api.get(api.url("api/v1/links", &[("limit", "all")])).await?;
             let records = page.records(&json, "", "url")?;
             found.posts.extend(records.iter().filter_map(|record| post(record, api.base)));
-            // An empty list is believed only if its own count agrees.
-            found.is_complete = !records.is_empty() || {
-                let info = api.get(api.url("api/v1/info", &[])).await;
-                info.is_ok_and(|info| info.json["global_counter"] == 0)
-            };
+            let info = api.get(api.url("api/v1/info", &[])).await;
+            found.is_complete = info.is_ok_and(|info| info.json["global_counter"] == records.len());
             Ok(())
         })
     }
 
-    fn add<'a>(&'a self, api: &'a Api, post: &'a Post) -> BoxFuture<'a, Result<(), PageError>> {
+    fn add<'a>(&'a self, api: &'a Api, save: &'a Post) -> BoxFuture<'a, Result<Added, PageError>> {
         Box::pin(async move {
-            let new = json!({"url": post.link, "title": post.title, "tags": post.tags, "private": true});
-            match api.write(api.url("api/v1/links", &[]), Some(new)).await {
-                Err(PageError::Gate(Error::Status { status: 409, .. })) => Ok(()),
-                written => written.map(drop),
+            let new = json!({"url": save.link, "title": save.title, "tags": save.tags, "private": true});
+            match api.post_or_conflict(api.url("api/v1/links", &[]), new).await? {
+                Answer { page, json, status: 409 } => {
+                    Bookmark::of(&page, &json, |link| post(link, api.base)).map(Added::Found)
+                }
+                _ => Ok(Added::New),
             }
+        })
+    }
+
+    fn is_shared<'a>(&'a self, _: &'a Api, bookmark: &'a Bookmark) -> BoxFuture<'a, Result<bool, PageError>> {
+        Box::pin(async { Ok(bookmark.record["private"] != true) })
+    }
+
+    /// A field that is left out would be emptied, so the whole record is sent back.
+    fn add_tags<'a>(
+        &'a self,
+        api: &'a Api,
+        bookmark: &'a Bookmark,
+        tags: &'a [String],
+    ) -> BoxFuture<'a, Result<(), PageError>> {
+        Box::pin(async move {
+            let mut record = bookmark.record.clone();
+            record["tags"] = bookmark.tags_with(tags).into();
+            let url = api.url(&format!("api/v1/links/{}", encode(&record["id"].to_string())), &[]);
+            api.write(url, Some((Method::Put, record))).await.map(drop)
         })
     }
 }
