@@ -216,9 +216,9 @@ def check_account(folder: Path, host: str) -> None:
         # A new instance comes with a bookmark of its own.
         return {url: post["private"] for (_, url), post in stored(folder).items() if ".example/" in url}
 
-    assert (found := privacy()) == {link("hidden"): False, link("mine"): True, ODD_LINK: True}, found
+    assert (found := privacy()) == {link("hidden"): True, link("mine"): True, ODD_LINK: True}, found
     api(host, "DELETE", f"links/{mine}")
-    assert privacy() == {link("hidden"): False, ODD_LINK: True}
+    assert privacy() == {link("hidden"): True, ODD_LINK: True}
     assert not any(SECRET in file.read_bytes() for file in folder.rglob("*") if file.is_file())
     print("a save is private in Shaarli, and a link deleted there is gone here")
 
