@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use tagcube_recommender::stats::Stats;
+use tagcube_evaluation::stats::Stats;
 use tagcube_recommender::{
     Cube, DailyRanker, Freshness, Index, Kernel, LinkId, LinkRanker, Meanings, Posts, Profile, Recommender,
     SimilarLinks, Step, Suggester, TagId, TagRanker, UserId,

@@ -37,8 +37,8 @@ pub use rows::{Health, LinkRef, LinkRow, Paged, PostRow, TagRow, Time, UserRow};
 pub use search::excerpt::Excerpt;
 // Rows that are plain data already, and a few small enums.
 pub use tag_list::join_tags;
-pub use tagcube_recommender::evaluate::{Figures, Lead, main_depth};
-pub use tagcube_recommender::stats::{Distribution, Month, Stats};
+pub use tagcube_evaluation::stats::{Distribution, Month, Stats};
+pub use tagcube_evaluation::{Figures, Lead, main_depth};
 pub use tagcube_recommender::{Coverage, Freshness, Kind};
 pub use tagcube_sentences::Error as ModelError;
 pub use tagcube_store::{

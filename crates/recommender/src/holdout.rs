@@ -1,12 +1,19 @@
 //! Validation on a cube's own past: some posts are held back, and the rest is the cube that must predict them.
 
 use crate::cube::{Cube, LinkId, Saved, UserId};
-use crate::sparse::{Id, IdVec};
+use crate::sparse::{Id, IdVec, ratio};
 use crate::storage::Spill;
 
 /// A well-mixed number for an order that is arbitrary but repeatable.
 pub(crate) fn shuffled(seed: u64, item: impl Id) -> u64 {
     twox_hash::XxHash3_64::oneshot_with_seed(seed, &(item.index() as u64).to_le_bytes())
+}
+
+/// With gains of 0 and 1, against an ideal list of min(k, targets) hits.
+pub fn ndcg(hits: &[bool], k: usize, targets: usize) -> f64 {
+    let gain = |position: usize| (position as f64 + 2.0).log2().recip();
+    let found = hits.iter().take(k).enumerate().filter(|&(_, &hit)| hit).map(|(position, _)| gain(position));
+    ratio(found.fold(0.0, |sum, gain| sum + gain), (0..k.min(targets)).map(gain).sum())
 }
 
 /// Which posts are held back.
@@ -53,7 +60,8 @@ pub(crate) struct Holdout<'a> {
 }
 
 /// A user, and the held-back links of theirs that someone else has.
-pub(crate) struct Case {
+pub struct Case {
+    /// The user.
     pub user: UserId,
     /// Ascending.
     pub targets: Vec<LinkId>,
@@ -68,6 +76,7 @@ impl Case {
         (!targets.is_empty()).then_some(Self { user, targets })
     }
 
+    /// Whether a link is one of the targets.
     pub fn is_target(&self, link: LinkId) -> bool {
         self.targets.binary_search(&link).is_ok()
     }

@@ -1,5 +1,5 @@
 //! Stage 4 of tagcube: from people's posts to a [`Cube`], and from the cube to recommended links, suggested
-//! tags, similarities, statistics and comparisons of rankers.
+//! tags and similarities.
 //!
 //! ```
 //! use tagcube_posts::Post;
@@ -26,7 +26,7 @@
 //! adds a person's private posts.
 //!
 //! Each layer uses only those before it: `storage`; `sparse`; `cube`; profiles, feedback, kernels and `list`; `content`; `blend`;
-//! `index`; [`rank`] and [`suggest`]; [`untagged`] and [`evaluate`].
+//! `index`; [`rank`] and [`suggest`]; [`untagged`].
 
 mod blend;
 mod config;
@@ -34,7 +34,6 @@ mod content;
 mod corpus;
 mod cube;
 mod error;
-pub mod evaluate;
 mod feedback;
 mod holdout;
 mod hypergeometric;
@@ -43,13 +42,11 @@ mod kernel;
 mod language;
 mod list;
 mod meaning;
-mod metrics;
 mod profile;
 pub mod rank;
 mod settings;
 mod similar_links;
-mod sparse;
-pub mod stats;
+pub mod sparse;
 mod storage;
 mod subject;
 pub mod suggest;
@@ -59,9 +56,10 @@ mod usage;
 pub use blend::{Coverage, DailyLink, DailyRanker};
 pub use content::{Quotable, SentenceModel, is_stock_folder, sentence_of};
 pub use corpus::{Corpus, EachPost, Posts};
-pub use cube::{AnyId, Cube, Kind, LinkId, PostId, Saved, TagId, UserId};
+pub use cube::{AnyId, Cube, DAY, Kind, LinkId, PostId, Saved, TagId, UserId};
 pub use error::Error;
 pub use feedback::Feedback;
+pub use holdout::{Case, ndcg};
 pub use index::{Freshness, Index, Standing, Step};
 pub use kernel::{Kernel, KernelOptions, Neighbour};
 pub use language::language_code;

@@ -52,6 +52,12 @@ impl Subject {
         }
     }
 
+    /// A post of `other`, for a `cube` that has different ids and may lack the link.
+    pub fn of_other_cube(cube: &Cube, other: &Cube, post: &Saved) -> Self {
+        let (link, host) = (cube.same_link(other, post.link), cube.host(other.name(post.link)));
+        Self { link, host, ..Self::of_saved(other, post) }
+    }
+
     /// Base-level activation (Kowald et al.): for each of the profile's tags, the sum over its uses of
     /// (seconds since + 1)^−0.5.
     pub(crate) fn activations(&self, cube: &Cube, profile: &Profile) -> Vector<TagId> {

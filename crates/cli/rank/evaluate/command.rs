@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::anyhow;
+use tagcube_evaluation::{
+    Design, Emptied, Error, Experiment, Figures, Lead, Split, Targets, Testing, Validation,
+    compare_with_first, horizons, main_depth,
+};
 use tagcube_posts::Record;
 use tagcube_query::Length;
-use tagcube_recommender::evaluate::{
-    Design, Emptied, Experiment, Figures, Lead, Split, Targets, Testing, Validation, compare_with_first,
-    horizons, main_depth,
-};
-use tagcube_recommender::{Error, LinkRanker, Posts, TagRanker};
+use tagcube_recommender::{LinkRanker, Posts, TagRanker};
 use tagcube_store::{ExportPolicy, People};
 use tagcube_web::evaluation_page;
 
@@ -286,7 +286,12 @@ impl EvaluateArgs {
 }
 
 fn with_advice(error: anyhow::Error, has_test_file: bool) -> anyhow::Error {
-    let Some(Error::NothingToEvaluate(step)) = error.downcast_ref() else { return error };
+    let step = match error.downcast() {
+        Ok(Error::NothingToEvaluate(step)) => step,
+        // Unwrapped, because the exit status depends on its type.
+        Ok(Error::Recommender(error)) => return error.into(),
+        Err(error) => return error,
+    };
     let advice = match step {
         Emptied::Corpus => "Import other people's bookmarks, or count private posts with --include-private",
         Emptied::Active(_) => {
@@ -302,5 +307,5 @@ fn with_advice(error: anyhow::Error, has_test_file: bool) -> anyhow::Error {
         }
         _ => "Try another --split, such as last:20%, or more data; `tagcube stats` shows what there is",
     };
-    anyhow!("{error}. {advice}")
+    anyhow!("{}. {advice}", Error::NothingToEvaluate(step))
 }

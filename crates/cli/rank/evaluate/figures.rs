@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use tagcube_recommender::evaluate::{Figures, Record};
+use tagcube_evaluation::{Figures, Record};
 
 use crate::output::{Cell, Format, Report};
 

@@ -1,7 +1,7 @@
 //! What was measured, in the lines above a table or a report.
 
+use tagcube_evaluation::{Experiment, Figures};
 use tagcube_recommender::Kind;
-use tagcube_recommender::evaluate::{Experiment, Figures};
 
 use crate::ui::count;
 

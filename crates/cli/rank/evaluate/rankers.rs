@@ -2,8 +2,8 @@
 
 use std::str::FromStr;
 
+use tagcube_evaluation::{Figures, Grid, Task};
 use tagcube_recommender::Error;
-use tagcube_recommender::evaluate::{Figures, Grid, Task};
 
 use crate::exit::Usage;
 use crate::ui::Ui;

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use anyhow::anyhow;
+use tagcube_evaluation::{Figures, Flaw, LinkTask, Run, RunReport};
 use tagcube_importer::read_scores;
 use tagcube_posts::Encoding;
-use tagcube_recommender::evaluate::{Figures, Flaw, LinkTask, Run, RunReport};
 
 use crate::data::read::explain;
 use crate::output::shown;

@@ -6,8 +6,8 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Context as _;
+use tagcube_evaluation::Experiment;
 use tagcube_posts::Record;
-use tagcube_recommender::evaluate::Experiment;
 use tagcube_recommender::{AnyId, Cube, LinkId, UserId};
 use tagcube_store::{ExportPolicy, People};
 

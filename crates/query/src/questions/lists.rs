@@ -1,8 +1,8 @@
 //! What is the same for everyone: popular and recent links, leading tags and people, and the statistics.
 
 use serde::Deserialize;
+use tagcube_evaluation::stats::Stats;
 use tagcube_recommender::LinkId;
-use tagcube_recommender::stats::Stats;
 
 use crate::error::Error;
 use crate::leaders::greatest;

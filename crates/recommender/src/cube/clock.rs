@@ -5,7 +5,8 @@ use crate::storage::stored;
 /// Stands for "no time" in the array of times.
 pub(super) const UNDATED: i64 = i64::MIN;
 
-pub(crate) const DAY: i64 = 86_400;
+/// A day in seconds.
+pub const DAY: i64 = 86_400;
 
 /// The latest time that a post may have at `now`: the end of tomorrow, in UTC. A site's clock may run fast, and
 /// its local time, read as UTC, is up to 14 hours ahead. Whole days keep an index from expiring more often.

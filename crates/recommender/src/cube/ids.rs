@@ -48,6 +48,11 @@ pub struct AnyId {
 }
 
 impl AnyId {
+    /// Whether this is a user, a link or a tag.
+    pub fn kind(self) -> Kind {
+        self.kind
+    }
+
     /// Its position among those of its kind.
     pub fn index(self) -> usize {
         self.number.index()

@@ -72,7 +72,8 @@ impl Cube {
         Error::unknown(kind.name(), typed, nearby.map(|id| self.name(id)))
     }
 
-    pub(crate) fn typed_link(&self, typed: &str) -> Result<Option<LinkId>, Error> {
+    /// Like [`Self::find_link`], but an unknown link is `None` and not an error.
+    pub fn typed_link(&self, typed: &str) -> Result<Option<LinkId>, Error> {
         let links = &self.names.links;
         let prefix = format!("{typed}\0");
         let from = links.names.lower_bound(&prefix);
@@ -95,7 +96,7 @@ impl Cube {
     }
 
     /// The id here of another cube's link. Its name alone would not do, which lacks a plain id's source.
-    pub(crate) fn same_link(&self, other: &Self, link: LinkId) -> Option<LinkId> {
+    pub fn same_link(&self, other: &Self, link: LinkId) -> Option<LinkId> {
         self.names.links.find(other.names.links.names.get(link))
     }
 }

@@ -19,7 +19,8 @@ mod spellings;
 mod texts;
 
 pub(crate) use self::build::CubeBuilder;
-pub(crate) use self::clock::{DAY, horizon};
+pub use self::clock::DAY;
+pub(crate) use self::clock::horizon;
 pub use self::data::Cube;
 pub(crate) use self::ids::HostId;
 pub use self::ids::{AnyId, Kind, LinkId, PostId, TagId, UserId};

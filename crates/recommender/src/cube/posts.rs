@@ -22,7 +22,7 @@ pub struct Saved<'a> {
 
 impl Saved<'_> {
     /// Its user, its link and its tags.
-    pub(crate) fn ids(&self) -> impl Iterator<Item = AnyId> {
+    pub fn ids(&self) -> impl Iterator<Item = AnyId> {
         [self.user.into(), self.link.into()].into_iter().chain(self.tags.iter().map(|&tag| tag.into()))
     }
 }

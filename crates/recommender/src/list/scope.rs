@@ -74,7 +74,7 @@ impl Scope {
 
     /// Whatever the feedback.
     #[inline]
-    pub(crate) fn includes(&self, link: LinkId) -> bool {
+    pub fn includes(&self, link: LinkId) -> bool {
         self.subset.as_ref().is_none_or(|subset| subset.includes[link])
     }
 

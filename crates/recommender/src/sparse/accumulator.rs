@@ -13,7 +13,7 @@ use super::vector::Vector;
 
 /// The storage is borrowed from a pool of this thread, and goes back all zero. Allocating a slot per link
 /// for each query would cost more than most queries.
-pub(crate) struct Accumulator<I: Id> {
+pub struct Accumulator<I: Id> {
     slots: Slots,
     len: usize,
     id: PhantomData<I>,
@@ -43,14 +43,14 @@ impl<I: Id> Accumulator<I> {
         Self { slots, len, id: PhantomData }
     }
 
-    pub fn holding(len: usize, vector: &[(I, f64)]) -> Self {
+    pub(crate) fn holding(len: usize, vector: &[(I, f64)]) -> Self {
         let mut sums = Self::new(len);
         sums.add_each(vector.iter().copied());
         sums
     }
 
     /// `vector` times `matrix`.
-    pub fn product<R: Id>(vector: &[(R, f64)], matrix: &Matrix<R, I>) -> Self {
+    pub(crate) fn product<R: Id>(vector: &[(R, f64)], matrix: &Matrix<R, I>) -> Self {
         let mut sums = Self::new(matrix.width());
         // About as many cache misses as a core can wait for at once.
         for batch in vector.chunks(32) {
@@ -65,13 +65,14 @@ impl<I: Id> Accumulator<I> {
     }
 
     #[inline]
-    pub fn add(&mut self, id: I, value: f64) {
+    pub(crate) fn add(&mut self, id: I, value: f64) {
         if !self.will_sweep() {
             self.slots.touched.push(bytemuck::cast(id));
         }
         self.slots.values[id.index()] += value;
     }
 
+    /// Adds each value to the sum of its id.
     #[inline]
     pub fn add_each(&mut self, entries: impl Iterator<Item = (I, f64)>) {
         entries.for_each(|(id, value)| self.add(id, value));
@@ -100,11 +101,11 @@ impl<I: Id> Accumulator<I> {
     }
 
     #[inline]
-    pub fn get(&self, id: I) -> f64 {
+    pub(crate) fn get(&self, id: I) -> f64 {
         self.slots.values[id.index()]
     }
 
-    pub fn dense(&self) -> &[f64] {
+    pub(crate) fn dense(&self) -> &[f64] {
         &self.slots.values[..self.len]
     }
 
@@ -121,7 +122,7 @@ impl<I: Id> Accumulator<I> {
     /// As [`Self::drain`], with any number of extra calls whose value is 0. That saves a branch that cannot
     /// be predicted, where `each` dismisses small values anyway.
     #[inline]
-    pub fn drain_with_zeros(&mut self, mut each: impl FnMut(I, f64)) {
+    pub(crate) fn drain_with_zeros(&mut self, mut each: impl FnMut(I, f64)) {
         let sweeps = self.will_sweep();
         let values = &mut self.slots.values[..self.len];
         if sweeps {
@@ -141,7 +142,7 @@ impl<I: Id> Accumulator<I> {
     }
 
     /// As [`Leaders`] of all sums.
-    pub fn best_of(mut self, n: usize, score: impl Fn(I, f64) -> Option<f64>) -> Vec<(I, f64)> {
+    pub(crate) fn best_of(mut self, n: usize, score: impl Fn(I, f64) -> Option<f64>) -> Vec<(I, f64)> {
         let mut leaders = Leaders::new(n, score);
         self.drain_with_zeros(|id, sum| leaders.offer(id, sum));
         leaders.finish()

@@ -45,18 +45,19 @@ pub(crate) fn ids<I: Id>(
 }
 
 /// Each item with its position as an id.
-pub(crate) fn with_ids<I: Id, T>(items: impl IntoIterator<Item = T>) -> impl Iterator<Item = (I, T)> {
+pub fn with_ids<I: Id, T>(items: impl IntoIterator<Item = T>) -> impl Iterator<Item = (I, T)> {
     items.into_iter().enumerate().map(|(at, item)| (I::new(at), item))
 }
 
 /// A value for each id of one kind.
 #[derive(Clone, Debug)]
-pub(crate) struct ById<I, S> {
+pub struct ById<I, S> {
     values: S,
     id: PhantomData<I>,
 }
 
-pub(crate) type IdVec<I, T> = ById<I, Vec<T>>;
+/// A `Vec` that is indexed by one type of id.
+pub type IdVec<I, T> = ById<I, Vec<T>>;
 pub(crate) type IdArray<I, T> = ById<I, Array<T>>;
 
 impl<I, T: Pod> Stored for IdArray<I, T> {
@@ -70,6 +71,7 @@ impl<I, T: Pod> Stored for IdArray<I, T> {
 }
 
 impl<I: Id, T, S: Deref<Target = [T]>> ById<I, S> {
+    /// Each id with its value.
     pub fn entries<'a>(&'a self) -> impl Iterator<Item = (I, T)>
     where
         T: Copy + 'a,

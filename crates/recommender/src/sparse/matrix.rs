@@ -130,7 +130,8 @@ impl<'a, C: Id> Row<'a, C> {
         self.iter().map(|(_, value)| value).sum()
     }
 
-    pub(crate) fn square(self) -> f64 {
+    /// The squared length.
+    pub fn square(self) -> f64 {
         self.iter().map(|(_, value)| value * value).sum()
     }
 

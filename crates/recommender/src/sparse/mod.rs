@@ -1,8 +1,8 @@
 //! The sparse matrices under every kernel and ranker.
 //!
-//! A [`Matrix`] is sprs's, over arrays that can be mapped from the index file, and with typed ids. sprs
+//! A `Matrix` is sprs's, over arrays that can be mapped from the index file, and with typed ids. sprs
 //! transposes it, and multiplies where the whole product is wanted. The product of which only the best few
-//! entries are wanted is our own, in [`Accumulator`] and [`Contenders`]: see there for why.
+//! entries are wanted is our own, in [`Accumulator`] and `Contenders`: see there for why.
 
 mod accumulator;
 mod id;
@@ -12,12 +12,14 @@ mod matrix;
 mod top;
 mod vector;
 
-pub(crate) use self::accumulator::Accumulator;
-pub use self::id::Id;
-pub(crate) use self::id::{IdArray, IdVec, id_types, ids, with_ids};
+pub use self::accumulator::Accumulator;
+pub use self::id::{ById, Id, IdVec, with_ids};
+pub(crate) use self::id::{IdArray, id_types, ids};
 pub(crate) use self::lists::{Lists, ListsBuilder};
 pub(crate) use self::map::SparseMap;
 pub use self::matrix::Row;
 pub(crate) use self::matrix::{Matrix, MatrixBuilder, Table};
-pub(crate) use self::top::{Contenders, Leaders, Top, best, best_ids, rounded};
-pub(crate) use self::vector::{Vector, cosine, entry, ratio, square, sum, summed};
+pub use self::top::Top;
+pub(crate) use self::top::{Contenders, Leaders, best, best_ids, rounded};
+pub use self::vector::{Vector, ratio};
+pub(crate) use self::vector::{cosine, entry, square, sum, summed};

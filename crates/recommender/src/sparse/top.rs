@@ -13,12 +13,13 @@ pub(crate) fn rounded(score: f64) -> u32 {
 }
 
 /// Keeps the `n` greatest keys.
-pub(crate) struct Top<K> {
+pub struct Top<K> {
     heap: BinaryHeap<Reverse<K>>,
     n: usize,
 }
 
 impl<K: Ord> Top<K> {
+    /// An empty selection of up to `n` keys.
     pub fn new(n: usize) -> Self {
         Self { heap: BinaryHeap::with_capacity(n.min(1024)), n }
     }
@@ -29,6 +30,7 @@ impl<K: Ord> Top<K> {
         self.heap.peek().filter(|_| self.heap.len() >= self.n).map(|Reverse(key)| key)
     }
 
+    /// Keeps the key if it is among the `n` greatest so far.
     #[inline]
     pub fn offer(&mut self, key: K) {
         if self.heap.len() < self.n {

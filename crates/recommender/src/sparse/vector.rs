@@ -3,7 +3,7 @@
 use super::id::Id;
 
 /// In the order of its ids.
-pub(crate) type Vector<I> = Vec<(I, f64)>;
+pub type Vector<I> = Vec<(I, f64)>;
 
 /// Sums the values of equal ids.
 pub(crate) fn summed<I: Id>(entries: impl IntoIterator<Item = (I, f64)>) -> Vector<I> {
@@ -34,7 +34,7 @@ pub(crate) fn square<I>(vector: &[(I, f64)]) -> f64 {
 }
 
 /// `above / below`, and 0 where there is nothing to divide by.
-pub(crate) fn ratio(above: f64, below: f64) -> f64 {
+pub fn ratio(above: f64, below: f64) -> f64 {
     if below > 0.0 { above / below } else { 0.0 }
 }
 

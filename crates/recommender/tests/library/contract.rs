@@ -1,34 +1,15 @@
 //! What every ranker promises, whatever it scores.
 
 use tagcube_posts::Post;
-use tagcube_recommender::evaluate::{Design, Experiment, Testing};
 use tagcube_recommender::rank::hyper::{Evolve, Hyper};
 use tagcube_recommender::{
-    Id, Index, Kind, LinkId, LinkRanker, Posts, Profile, Recommender, Scope, Settings, Subject, Suggester,
-    TagId, TagRanker, UserId,
+    Id, Index, Kind, LinkId, LinkRanker, Posts, Profile, Recommender, Scope, Subject, Suggester, TagId,
+    TagRanker, UserId,
 };
 
-use crate::corpora::{DAY, NOW, corpus, index, interest_of, planted, post, profile, recommend, written};
-
-const VARIANTS: &[&str] = &[
-    "blend:fixed=true",
-    "random:seed=7",
-    "utu:floor=true",
-    "uhu:binary=true,floor=true",
-    "uthu:mean=geometric,tag_weight=1",
-    "uth:norm=true,tfidf=true",
-    "hyper:alpha=0.5,tests=auto",
-    "hyper:by=tags,alpha=0.5",
-    "hyper:by=tags,steps=3,neighbours=5",
-    "hyper:evolve=swap,alpha=0.5",
-    "hyper:evolve=cut,cut=gap,by=tags",
-    "hyper-eigen:by=tags,alpha=0.5,tests=auto",
-    "itemknn:weighting=cosine,k=3",
-];
-
-fn rankers() -> impl Iterator<Item = &'static str> {
-    LinkRanker::names().chain(VARIANTS.iter().copied())
-}
+use crate::corpora::{
+    DAY, NOW, corpus, index, interest_of, planted, post, profile, rankers, recommend, written,
+};
 
 fn profiles(index: &Index) -> Vec<Profile> {
     let cube = index.cube();
@@ -129,34 +110,6 @@ fn a_scope_holds_for_scored_links_and_for_filler() {
         let list = recommender.recommend(&Profile::of_user(cube, user), 1000, &Scope::since(cube, since));
         assert!(list.len() == expected && list.iter().all(|one| is_recent(one.link)), "{ranker}");
     }
-}
-
-#[test]
-fn nothing_in_the_test_part_changes_a_ranking() {
-    let cut = 1_000_000_000 / DAY * DAY + 800 * DAY;
-    let rankings = |test_seed: u64| {
-        let train = planted(30, 5).into_iter().filter(|(_, post)| post.time < Some(cut));
-        // Other links, spellings, titles and tags, and more of them than the training part has.
-        let changed = |(user, post): (String, Post)| {
-            let link = if test_seed == 6 { post.link.replace("http:", "https:") } else { post.link };
-            let tags = post.tags.iter().map(|tag| tag.to_uppercase()).collect();
-            (
-                format!("late-{user}"),
-                Post { link, tags, title: format!("Kites {test_seed}"), time: Some(cut + DAY), ..post },
-            )
-        };
-        let posts = corpus(train.chain(planted(60, test_seed).into_iter().map(changed)));
-        let design = Design { testing: Testing::Split("2003-11-18".parse().unwrap()), ..Design::default() };
-        let index =
-            Index::new(Experiment::new(&posts, &Settings::default(), &design, NOW).unwrap().train().clone());
-        let cube = index.cube();
-        let named = |ranker| {
-            let list = recommend(&index, ranker, &profile(cube, "u1"), 20).into_iter();
-            list.map(|one| (cube.name(one.link).to_owned(), one.score, one.why)).collect::<Vec<_>>()
-        };
-        rankers().map(named).collect::<Vec<_>>()
-    };
-    assert_eq!(rankings(6), rankings(7));
 }
 
 #[test]

@@ -4,11 +4,32 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use tagcube_posts::Post;
 use tagcube_recommender::{
-    Cube, Index, LinkId, Posts, Profile, Recommendation, Recommender, Scope, Settings,
+    Cube, Index, LinkId, LinkRanker, Posts, Profile, Recommendation, Recommender, Scope, Settings,
 };
 
 pub const NOW: i64 = 2_000_000_000;
 pub const DAY: i64 = 86_400;
+
+const VARIANTS: &[&str] = &[
+    "blend:fixed=true",
+    "random:seed=7",
+    "utu:floor=true",
+    "uhu:binary=true,floor=true",
+    "uthu:mean=geometric,tag_weight=1",
+    "uth:norm=true,tfidf=true",
+    "hyper:alpha=0.5,tests=auto",
+    "hyper:by=tags,alpha=0.5",
+    "hyper:by=tags,steps=3,neighbours=5",
+    "hyper:evolve=swap,alpha=0.5",
+    "hyper:evolve=cut,cut=gap,by=tags",
+    "hyper-eigen:by=tags,alpha=0.5,tests=auto",
+    "itemknn:weighting=cosine,k=3",
+];
+
+/// Every ranker with its default settings, and some with other settings.
+pub fn rankers() -> impl Iterator<Item = &'static str> {
+    LinkRanker::names().chain(VARIANTS.iter().copied())
+}
 
 pub fn post(link: &str, tags: &[&str], time: Option<i64>) -> Post {
     Post { link: link.into(), tags: tags.iter().map(|&tag| tag.into()).collect(), time, ..Post::default() }

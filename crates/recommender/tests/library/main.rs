@@ -7,7 +7,6 @@ mod contract;
 mod corpora;
 mod definitions;
 mod dense;
-mod evaluation;
 mod index;
 mod spellings;
 mod tags;

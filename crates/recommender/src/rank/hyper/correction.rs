@@ -5,9 +5,9 @@ use rayon::prelude::*;
 use super::score::Base;
 use super::sets::Sets;
 use crate::config::number;
+use crate::holdout::ndcg;
 use crate::holdout::{Case, Holdout, HoldoutSplit};
 use crate::list::{LinkScorer, Scope};
-use crate::metrics::ndcg;
 use crate::profile::Profile;
 use crate::storage::Spill;
 

@@ -3,15 +3,12 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use tagcube_recommender::{Profile, Saved, Subject, Suggester, TagId, TagRanker};
 
-use super::experiment::Experiment;
-use super::figures::{Figures, Outcome};
-use super::task::Task;
-use crate::cube::{Saved, TagId};
 use crate::error::{Emptied, Error};
-use crate::profile::Profile;
-use crate::subject::Subject;
-use crate::suggest::{Suggester, TagRanker};
+use crate::experiment::Experiment;
+use crate::figures::{Figures, Outcome};
+use crate::task::Task;
 
 /// The tagged test posts.
 pub struct TagTask<'a> {
@@ -46,18 +43,14 @@ impl Task for TagTask<'_> {
         ranker: &TagRanker,
         ks: &[usize],
         done: impl Fn() + Sync,
-    ) -> Result<(Vec<Figures>, Option<String>), Error> {
+    ) -> Result<(Vec<Figures>, Option<String>), tagcube_recommender::Error> {
         let (index, test, record) =
             (&self.experiment.train, self.experiment.test(), self.experiment.record());
         let train = index.cube();
         let suggester = Suggester::new(index, ranker);
         let deepest = ks.iter().copied().max().unwrap_or(0);
         let judge = |profile: &Profile, post: &Saved| -> Vec<bool> {
-            let subject = Subject {
-                link: train.same_link(test, post.link),
-                host: train.host(test.name(post.link)),
-                ..Subject::of_saved(test, post)
-            };
+            let subject = Subject::of_other_cube(train, test, post);
             let given: foldhash::HashSet<TagId> =
                 post.tags.iter().filter_map(|&tag| train.tag(test.name(tag))).collect();
             done();

@@ -4,13 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
+use tagcube_recommender::sparse::Id;
+use tagcube_recommender::{Error, LinkId, Profile};
 
-use super::figures::Figures;
-use super::links::LinkTask;
-use crate::cube::LinkId;
-use crate::error::Error;
-use crate::profile::Profile;
-use crate::sparse::Id;
+use crate::figures::Figures;
+use crate::links::LinkTask;
 
 /// They take 16 bytes each. The best few hundred links of each user are all that is ever read.
 const MOST_SCORES: usize = 100_000_000;

@@ -8,14 +8,14 @@ mod leaders;
 mod months;
 
 use serde::Serialize;
+use tagcube_recommender::sparse::ratio;
+use tagcube_recommender::{Cube, Kind, LinkId, UserId};
 
 use self::distribution::Histogram;
 pub use self::distribution::{Bin, Distribution};
 use self::leaders::count_tags;
 pub use self::leaders::{PopularLink, PopularPair, PopularTag, WideTag};
 pub use self::months::Month;
-use crate::cube::{Cube, Kind, LinkId, UserId};
-use crate::sparse::ratio;
 
 /// A cube's statistics, in the order and under the names of their JSON.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -114,8 +114,7 @@ mod tests {
     use tagcube_posts::Post;
 
     use super::*;
-    use crate::corpus::Posts;
-    use crate::settings::Settings;
+    use tagcube_recommender::{Posts, Settings};
 
     const JANUARY: i64 = 1_136_073_600;
     const MARCH: i64 = 1_141_171_200;

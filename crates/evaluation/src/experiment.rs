@@ -4,17 +4,15 @@ use std::cell::Cell;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::parts::{both, selected, untested};
-use super::pool::pool;
-use super::record::{Record, fingerprint};
-use super::selection::Selection;
-use super::split::Split;
-use crate::content::SentenceModel;
-use crate::corpus::Corpus;
-use crate::cube::{AnyId, Cube, Saved};
+use tagcube_recommender::Error::Invalid;
+use tagcube_recommender::{AnyId, Corpus, Cube, Index, Saved, SentenceModel, Settings};
+
 use crate::error::{Emptied, Error};
-use crate::index::Index;
-use crate::settings::Settings;
+use crate::parts::{both, selected, untested};
+use crate::pool::pool;
+use crate::record::{Record, fingerprint};
+use crate::selection::Selection;
+use crate::split::Split;
 
 /// Where the test part comes from.
 #[derive(Clone, Copy, Default)]
@@ -70,10 +68,10 @@ pub struct Design<'a> {
 
 /// A training part and a test part, on which any number of rankers can be compared.
 pub struct Experiment {
-    pub(super) train: Index,
+    pub(crate) train: Index,
     test: Cube,
     /// When the strangers saved the new links, if those are the targets. It is after every training post.
-    pub(super) pooled_at: Option<i64>,
+    pub(crate) pooled_at: Option<i64>,
     validation: Option<Box<Experiment>>,
     record: Record,
 }
@@ -82,7 +80,7 @@ impl Experiment {
     /// Selects, splits, and builds a cube of each part. `now` is in Unix seconds.
     ///
     /// # Errors
-    /// [`Error::NothingToEvaluate`] names the step that left nothing; [`Error::Invalid`] is for `active`
+    /// [`Error::NothingToEvaluate`] names the step that left nothing; [`Invalid`] is for `active`
     /// without a date.
     pub fn new(corpus: &dyn Corpus, settings: &Settings, design: &Design, now: i64) -> Result<Self, Error> {
         let build = |corpus: &dyn Corpus| Cube::build(corpus, settings, now);
@@ -200,7 +198,7 @@ fn select(whole: &Cube, design: &Design) -> Result<(Selection, Option<Split>), E
     if let Some(margin) = design.active {
         let dated = split_of(&selection).and_then(|split| Some((split, split.midnight()?)));
         let (split, midnight) =
-            dated.ok_or_else(|| Error::Invalid("selecting by activity needs a split by date".into()))?;
+            dated.ok_or_else(|| Invalid("selecting by activity needs a split by date".into()))?;
         let margin = i64::try_from(margin.as_secs()).unwrap_or(i64::MAX);
         selection.keep_active(whole, midnight.saturating_sub(margin)..midnight.saturating_add(margin));
         check(&selection, Emptied::Active(split.to_string()))?;

@@ -2,8 +2,8 @@
 
 use std::hash::Hasher;
 
-use crate::cube::{Cube, Kind};
-use crate::sparse::Id;
+use tagcube_recommender::sparse::Id;
+use tagcube_recommender::{Cube, Kind};
 
 /// How an experiment was set up.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,7 +22,7 @@ pub struct Record {
     pub caveats: Vec<&'static str>,
 }
 
-pub(super) fn fingerprint(cubes: &[&Cube]) -> String {
+pub(crate) fn fingerprint(cubes: &[&Cube]) -> String {
     let mut hasher = twox_hash::XxHash3_64::new();
     for cube in cubes {
         let names = Kind::ALL.into_iter().flat_map(|kind| cube.ids(kind)).map(|id| cube.name(id));

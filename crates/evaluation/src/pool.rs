@@ -1,16 +1,14 @@
 //! The reader's task: the test part's links that are new to the store, as if strangers had just saved them.
 
 use tagcube_posts::Post;
-
-use crate::corpus::Posts;
-use crate::cube::{Cube, LinkId};
+use tagcube_recommender::{Cube, LinkId, Posts};
 
 /// About what a listing shows of one person.
 const LINKS_A_STRANGER: usize = 10;
 
 /// One post for each new page, all at `time`, and dealt in a seeded order. So neither who saved a link, nor when, nor
 /// how many did, reaches a ranker.
-pub(super) fn pool(train: &Cube, test: &Cube, time: i64, keep_tags: bool, seed: u64) -> Posts {
+pub(crate) fn pool(train: &Cube, test: &Cube, time: i64, keep_tags: bool, seed: u64) -> Posts {
     let mut links = Vec::from_iter(
         test.links().filter(|&link| test.page_of(link) == link && same_page(train, test, link).is_none()),
     );
@@ -41,7 +39,7 @@ pub(super) fn pool(train: &Cube, test: &Cube, time: i64, keep_tags: bool, seed: 
 }
 
 /// The link of `train` that names the page of one of `test`.
-pub(super) fn same_page(train: &Cube, test: &Cube, link: LinkId) -> Option<LinkId> {
+pub(crate) fn same_page(train: &Cube, test: &Cube, link: LinkId) -> Option<LinkId> {
     train
         .same_link(test, link)
         .or_else(|| train.page(test.name(link), test.source_of(link).unwrap_or_default()))

@@ -5,10 +5,8 @@ use std::str::FromStr;
 
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
-
-use crate::cube::{Cube, DAY, PostId, Saved};
-use crate::error::Error;
-use crate::sparse::IdVec;
+use tagcube_recommender::sparse::IdVec;
+use tagcube_recommender::{Cube, DAY, Error, PostId, Saved};
 
 /// How one corpus becomes a training part and a test part.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,20 +50,20 @@ impl fmt::Display for Split {
 
 impl Split {
     /// The day on which 80% of these times are reached. `None` without any.
-    pub(super) fn at_four_fifths(mut times: Vec<i64>) -> Option<Self> {
+    pub(crate) fn at_four_fifths(mut times: Vec<i64>) -> Option<Self> {
         let at = (!times.is_empty()).then(|| times.len() * 4 / 5)?;
         let moment = jiff::Timestamp::from_second(*times.select_nth_unstable(at).1).ok()?;
         Some(Self::Date(TimeZone::UTC.to_datetime(moment).date()))
     }
 
     /// The dividing moment of a date split, in Unix seconds.
-    pub(super) fn midnight(self) -> Option<i64> {
+    pub(crate) fn midnight(self) -> Option<i64> {
         let Self::Date(date) = self else { return None };
         Some(date.duration_since(Date::constant(1970, 1, 1)).as_secs() / DAY * DAY)
     }
 
     /// For each post of the cube, whether it tests. Only the `selected` are divided.
-    pub(super) fn tests(
+    pub(crate) fn tests(
         self,
         cube: &Cube,
         selected: impl Fn(&Saved) -> bool,

@@ -1,13 +1,19 @@
 //! Splits, selections and metrics, on corpora small enough to work out by hand.
+#![allow(clippy::unwrap_used)]
+
+#[allow(dead_code)]
+#[path = "../../recommender/tests/library/corpora.rs"]
+mod corpora;
 
 use std::time::Duration;
 
-use tagcube_recommender::evaluate::{
-    Design, Emptied, Experiment, Flaw, Lead, Run, Split, Targets, Task, Testing, Validation,
+use tagcube_evaluation::{
+    Design, Emptied, Error, Experiment, Flaw, Lead, Run, Split, Targets, Task, Testing, Validation,
 };
-use tagcube_recommender::{Cube, Error, Settings};
+use tagcube_posts::Post;
+use tagcube_recommender::{Cube, Index, Settings};
 
-use crate::corpora::{DAY, NOW, written};
+use crate::corpora::{DAY, NOW, corpus, planted, profile, rankers, recommend, written};
 
 fn design(split: &str) -> Design<'static> {
     Design { testing: Testing::Split(split.parse().unwrap()), ..Design::default() }
@@ -207,4 +213,32 @@ fn new_links_join_the_training_part_without_their_owners_tags_or_times() {
     assert_eq!((targets.join(" "), task.candidates().count()), ("a3 b3 b4".into(), 3));
     assert_eq!(task.measure(&"popular".parse().unwrap(), &[3], || ()).unwrap().0[0].mean.recall, 1.0);
     assert!(shown(new(true).train()).contains("stranger-0:3:mine"));
+}
+
+#[test]
+fn nothing_in_the_test_part_changes_a_ranking() {
+    let cut = 1_000_000_000 / DAY * DAY + 800 * DAY;
+    let rankings = |test_seed: u64| {
+        let train = planted(30, 5).into_iter().filter(|(_, post)| post.time < Some(cut));
+        // Other links, spellings, titles and tags, and more of them than the training part has.
+        let changed = |(user, post): (String, Post)| {
+            let link = if test_seed == 6 { post.link.replace("http:", "https:") } else { post.link };
+            let tags = post.tags.iter().map(|tag| tag.to_uppercase()).collect();
+            (
+                format!("late-{user}"),
+                Post { link, tags, title: format!("Kites {test_seed}"), time: Some(cut + DAY), ..post },
+            )
+        };
+        let posts = corpus(train.chain(planted(60, test_seed).into_iter().map(changed)));
+        let design = Design { testing: Testing::Split("2003-11-18".parse().unwrap()), ..Design::default() };
+        let index =
+            Index::new(Experiment::new(&posts, &Settings::default(), &design, NOW).unwrap().train().clone());
+        let cube = index.cube();
+        let named = |ranker| {
+            let list = recommend(&index, ranker, &profile(cube, "u1"), 20).into_iter();
+            list.map(|one| (cube.name(one.link).to_owned(), one.score, one.why)).collect::<Vec<_>>()
+        };
+        rankers().map(named).collect::<Vec<_>>()
+    };
+    assert_eq!(rankings(6), rankings(7));
 }

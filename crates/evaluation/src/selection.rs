@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use crate::cube::{AnyId, Cube, Kind, Saved, TagId};
-use crate::sparse::Id;
+use tagcube_recommender::sparse::Id;
+use tagcube_recommender::{AnyId, Cube, Kind, Saved, TagId};
 
 /// The users, links and tags that are kept.
-pub(super) struct Selection {
+pub(crate) struct Selection {
     /// Indexed by kind, then by id.
     kept: [Vec<bool>; 3],
 }
@@ -18,7 +18,7 @@ impl Selection {
 
     pub fn has(&self, id: impl Into<AnyId>) -> bool {
         let id = id.into();
-        self.kept[id.kind as usize][id.index()]
+        self.kept[id.kind() as usize][id.index()]
     }
 
     /// A post goes with its user, its link or the last of its tags.
@@ -37,7 +37,7 @@ impl Selection {
         for period in [i64::MIN..=span.start, span.end..=i64::MAX] {
             let mut seen = Kind::ALL.map(|kind| vec![false; cube.len(kind)]);
             for post in cube.posts().filter(|post| post.time.is_some_and(|time| period.contains(&time))) {
-                post.ids().for_each(|id| seen[id.kind as usize][id.index()] = true);
+                post.ids().for_each(|id| seen[id.kind() as usize][id.index()] = true);
             }
             self.kept.iter_mut().flatten().zip(seen.iter().flatten()).for_each(|(kept, seen)| *kept &= seen);
         }

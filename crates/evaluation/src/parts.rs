@@ -3,18 +3,18 @@
 
 use std::cell::Cell;
 
-use super::selection::Selection;
-use crate::corpus::{Corpus, EachPost};
-use crate::cube::{Cube, Saved};
+use tagcube_recommender::{Corpus, Cube, EachPost, Saved};
+
+use crate::selection::Selection;
 
 /// Two corpora as one. Users of one name are one user.
-pub(super) fn both(first: &dyn Corpus, second: &dyn Corpus) -> impl Corpus {
+pub(crate) fn both(first: &dyn Corpus, second: &dyn Corpus) -> impl Corpus {
     |each: &mut EachPost| first.posts(each).and_then(|()| second.posts(each))
 }
 
 /// A corpus without the posts that are to be tested: those of the same user and page, in any spelling.
 /// Leaving one out sets `overlaps`.
-pub(super) fn untested(corpus: &dyn Corpus, test: &Cube, overlaps: &Cell<bool>) -> impl Corpus {
+pub(crate) fn untested(corpus: &dyn Corpus, test: &Cube, overlaps: &Cell<bool>) -> impl Corpus {
     let tested: foldhash::HashSet<_> =
         test.posts().map(|post| (post.user, test.page_of(post.link))).collect();
     move |each: &mut EachPost| {
@@ -30,7 +30,7 @@ pub(super) fn untested(corpus: &dyn Corpus, test: &Cube, overlaps: &Cell<bool>) 
 
 /// The selected posts of a corpus that are on one side of a split, with their selected tags. `whole` holds
 /// all of the corpus.
-pub(super) fn selected(
+pub(crate) fn selected(
     corpus: &dyn Corpus,
     whole: &Cube,
     selection: &Selection,

@@ -23,7 +23,7 @@ pub fn main_depth(ks: impl IntoIterator<Item = usize>, is_links: bool) -> usize 
 
 /// What one user was shown: a list of links, or a list of tags for each of their posts.
 #[derive(Debug, PartialEq)]
-pub(super) struct Outcome {
+pub(crate) struct Outcome {
     pub user: String,
     /// Which places were hits, and how many targets there were.
     pub lists: Vec<(Vec<bool>, usize)>,
@@ -52,7 +52,7 @@ pub struct Figures {
     pub ndcg_interval: (f64, f64),
     /// For links only.
     pub soft: Option<Soft>,
-    /// From [`super::compare_with_first`]: the p-value, and the same after Holm's correction.
+    /// From [`crate::compare_with_first`]: the p-value, and the same after Holm's correction.
     pub p: Option<(f64, f64)>,
     /// Shared by all depths.
     outcomes: Arc<[Outcome]>,
@@ -72,7 +72,7 @@ pub struct Soft {
 }
 
 impl Figures {
-    pub(super) fn new(ranker: &str, k: usize, outcomes: &Arc<[Outcome]>, seed: u64) -> Self {
+    pub(crate) fn new(ranker: &str, k: usize, outcomes: &Arc<[Outcome]>, seed: u64) -> Self {
         let lists = Vec::from_iter(outcomes.iter().flat_map(|outcome| outcome.at(k)));
         let ([ndcg_interval, f1_interval], mean) =
             (intervals(&lists, seed), Accuracy::mean(lists.into_iter()));

@@ -3,8 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::task::Task;
-use crate::error::Error;
+use tagcube_recommender::Error;
+
+use crate::task::Task;
 
 /// Each takes an evaluation of its own.
 const MOST_SETTINGS: usize = 500;

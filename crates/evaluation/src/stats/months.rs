@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use jiff::tz::Offset;
 use serde::Serialize;
-
-use crate::cube::{Cube, Kind};
+use tagcube_recommender::{Cube, Kind};
 
 /// What was new in one month, in UTC.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -28,7 +27,7 @@ pub(super) fn arrivals(cube: &Cube) -> Vec<Month> {
     let mut first = Kind::ALL.map(|kind| vec![NEVER; cube.len(kind)]);
     for post in cube.posts() {
         for id in post.ids() {
-            let first = &mut first[id.kind as usize][id.index()];
+            let first = &mut first[id.kind() as usize][id.index()];
             *first = post.time.unwrap_or(NEVER).min(*first);
         }
     }

@@ -1,8 +1,7 @@
 //! How one count is spread.
 
 use serde::Serialize;
-
-use crate::sparse::ratio;
+use tagcube_recommender::sparse::ratio;
 
 /// A count's spread over the things that have it, such as links per user over the users.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -3,27 +3,23 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use tagcube_recommender::sparse::{Accumulator, IdVec, Vector, ratio, with_ids};
+use tagcube_recommender::{Case, Cube, Kind, LinkId, LinkRanker, Profile, Recommender, Scope, TagId, UserId};
 
-use super::experiment::Experiment;
-use super::figures::{Figures, Outcome, Soft};
-use super::pool::same_page;
-use super::task::Task;
-use crate::cube::{Cube, Kind, LinkId, TagId, UserId};
 use crate::error::{Emptied, Error};
-use crate::holdout::Case;
-use crate::list::Scope;
+use crate::experiment::Experiment;
+use crate::figures::{Figures, Outcome, Soft};
 use crate::metrics::harmonic_mean;
-use crate::profile::Profile;
-use crate::rank::{LinkRanker, Recommender};
-use crate::sparse::{Accumulator, IdVec, Vector, ratio, with_ids};
+use crate::pool::same_page;
+use crate::task::Task;
 
 /// The users who count, and what each should be shown.
 pub struct LinkTask<'a> {
-    pub(super) experiment: &'a Experiment,
+    pub(crate) experiment: &'a Experiment,
     /// In the training cube's ids, by user.
-    pub(super) cases: Vec<Case>,
+    pub(crate) cases: Vec<Case>,
     /// The links that may be listed.
-    pub(super) scope: Scope,
+    pub(crate) scope: Scope,
     /// Each training link in the test cube.
     in_test: IdVec<LinkId, Option<LinkId>>,
     /// Each training link's place by popularity, from 1.
@@ -31,7 +27,7 @@ pub struct LinkTask<'a> {
 }
 
 /// One user's list, judged.
-pub(super) struct Judged {
+pub(crate) struct Judged {
     links: Vec<LinkId>,
     /// 1 for a hit, else the highest kernel to a target.
     likeness: Vec<f64>,
@@ -88,7 +84,7 @@ impl Task for LinkTask<'_> {
         ranker: &LinkRanker,
         ks: &[usize],
         done: impl Fn() + Sync,
-    ) -> Result<(Vec<Figures>, Option<String>), Error> {
+    ) -> Result<(Vec<Figures>, Option<String>), tagcube_recommender::Error> {
         let recommender = Recommender::new(&self.experiment.train, ranker)?;
         let deepest = ks.iter().copied().max().unwrap_or(0);
         let judge = |case: &Case| {
@@ -117,7 +113,7 @@ impl LinkTask<'_> {
         self.train().links().filter(|&link| self.scope.includes(link))
     }
 
-    pub(super) fn judge(&self, links: Vec<LinkId>, case: &Case) -> Judged {
+    pub(crate) fn judge(&self, links: Vec<LinkId>, case: &Case) -> Judged {
         let mut by_tag: Vec<(TagId, u32, f64)> = Vec::new();
         for (at, &target) in with_ids(&case.targets) {
             by_tag.extend(self.test_tags(target).into_iter().map(|(tag, weight)| (tag, at, weight)));
@@ -147,7 +143,7 @@ impl LinkTask<'_> {
     }
 
     /// `lists` has one for each case.
-    pub(super) fn figures(&self, ranker: &str, lists: &[Judged], ks: &[usize]) -> Vec<Figures> {
+    pub(crate) fn figures(&self, ranker: &str, lists: &[Judged], ks: &[usize]) -> Vec<Figures> {
         let outcome = |(list, case): (&Judged, &Case)| Outcome {
             user: self.train().name(case.user).into(),
             lists: vec![(list.links.iter().map(|&link| case.is_target(link)).collect(), case.targets.len())],

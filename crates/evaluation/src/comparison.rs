@@ -4,7 +4,7 @@ use std::fmt;
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::figures::Figures;
+use crate::figures::Figures;
 
 /// The chance of calling any lead where there is none.
 const LEVEL: f64 = 0.05;

@@ -2,18 +2,11 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
-
-use crate::sparse::ratio;
+use tagcube_recommender::ndcg;
+use tagcube_recommender::sparse::ratio;
 
 /// The customary number for a percentile interval.
 const RESAMPLES: usize = 1000;
-
-/// With gains of 0 and 1, against an ideal list of min(k, targets) hits.
-pub(crate) fn ndcg(hits: &[bool], k: usize, targets: usize) -> f64 {
-    let gain = |position: usize| (position as f64 + 2.0).log2().recip();
-    let found = hits.iter().take(k).enumerate().filter(|&(_, &hit)| hit).map(|(position, _)| gain(position));
-    ratio(found.fold(0.0, |sum, gain| sum + gain), (0..k.min(targets)).map(gain).sum())
-}
 
 pub(crate) fn harmonic_mean(a: f64, b: f64) -> f64 {
     ratio(2.0 * a * b, a + b)

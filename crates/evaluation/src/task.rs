@@ -2,8 +2,9 @@
 
 use std::fmt::Display;
 
-use super::figures::Figures;
-use crate::error::Error;
+use tagcube_recommender::Error;
+
+use crate::figures::Figures;
 
 /// Questions about an experiment's test part, with their right answers.
 pub trait Task {

@@ -3,9 +3,8 @@
 use std::cmp::Reverse;
 
 use serde::Serialize;
-
-use crate::cube::{Cube, Kind, LinkId, Saved, TagId};
-use crate::sparse::{Accumulator, Top};
+use tagcube_recommender::sparse::{Accumulator, Top};
+use tagcube_recommender::{Cube, Kind, LinkId, Saved, TagId};
 
 /// As in the thesis's lists.
 const LISTED: usize = 10;
