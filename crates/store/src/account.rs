@@ -1,38 +1,38 @@
-//! An account: a name within a source.
+//! Accounts. An account is a user name within a source.
 
 use rusqlite::{Connection, OptionalExtension, Params};
 
 use crate::error::Error;
 
-/// The source of files that name none.
+/// The source that is used when a file names none.
 pub const LOCAL_SOURCE: &str = "local";
 
-/// An account's number in one store.
+/// An account's row id, which is only valid within one store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct AccountId(pub i64);
 
-/// A name within a source.
+/// A user name within a source.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Account {
-    /// Its number in the store.
+    /// The account's id in the store.
     pub id: AccountId,
     /// The site or data set, or `local`.
     pub source: String,
-    /// As the source spells it.
+    /// The user name, as the source spells it.
     pub name: String,
-    /// Whether a profile of it was read from its site.
+    /// Whether a profile of this account has been crawled.
     pub is_crawled: bool,
 }
 
 impl Account {
-    /// `alice@pinboard`.
+    /// The name with its source, such as `alice@pinboard`.
     pub fn full_name(&self) -> String {
         format!("{}@{}", self.name, self.source)
     }
 }
 
-/// The name and source of the account that a file is imported into when its owner is typed as `alice` or
-/// `alice@pinboard`. An e-mail address is all name, unless `is_source` knows its domain as a source.
+/// Splits an owner that was typed as `alice` or `alice@pinboard` into a name and a source. An e-mail address is
+/// not split, unless `is_source` recognises its domain as a source.
 pub fn split_name(typed: &str, is_source: impl Fn(&str) -> bool) -> (&str, &str) {
     let is_source = |source: &str| !source.is_empty() && (!source.contains('.') || is_source(source));
     let split = typed.rsplit_once('@').filter(|(name, source)| !name.is_empty() && is_source(source));
@@ -60,7 +60,7 @@ pub(crate) fn accounts_where(
     Ok(accounts.collect::<Result<_, _>>()?)
 }
 
-/// With all that refers to it. Gives the number of its posts.
+/// Deletes an account and every row that refers to it. Returns the number of posts deleted.
 pub(crate) fn delete_account(db: &Connection, account: i64) -> Result<u64, Error> {
     let delete = |from: &str| db.prepare_cached(&format!("DELETE FROM {from} = ?"))?.execute([account]);
     for table in [

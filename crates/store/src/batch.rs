@@ -1,7 +1,8 @@
-//! One file's posts, gathered before any of them touches the store.
+//! One file's posts, collected before any of them is written to the store.
 //!
-//! A file that turns out to be broken has then changed nothing, the records of a post meet however far
-//! apart they were, and the store is written in its own order, which is several times faster.
+//! Collecting them first has three benefits: a file that turns out to be broken changes nothing, the records of
+//! one post are merged however far apart they were, and the store is written in key order, which is several times
+//! faster.
 
 use std::collections::{HashMap, HashSet};
 
@@ -15,28 +16,28 @@ use crate::version::Version;
 /// Past this many bytes, rows move to a temporary database, where SQLite sorts them on disk.
 const MEMORY: usize = 64 << 20;
 
-/// Records on their way into a store, in any order and of any number of users.
+/// Records to be written to a store. They can come in any order and belong to any number of users.
 #[derive(Default)]
 pub struct Batch {
     /// For [`crate::Scope::Window`]: a post saved in one of these seconds counts as inside the window.
     pub withdrawn_times: Vec<i64>,
-    /// For a batch of one user: what stays the same when they are renamed.
+    /// For a batch of one user: the permanent id that their site gives them, if it has such ids.
     pub user_id: Option<String>,
-    /// Source and name, in order of appearance. Rows refer to them by position.
+    /// The source and name of each owner, in order of appearance. Rows refer to an owner by position.
     owners: Vec<(String, String)>,
     positions: HashMap<(String, String), usize>,
-    /// The positions of owners whose other posts stay, whatever the scope.
+    /// The positions of the owners whose posts are not withdrawn when the batch lacks them, whatever the mode.
     spared: HashSet<usize>,
-    /// Most records have the owner of the one before.
+    /// The position of the last record's owner. Most records have the same owner as the previous one.
     last_owner: usize,
-    /// The last record, which the next one often continues.
+    /// The last record. It is not packed yet, because the next record often belongs to the same post.
     open: Option<(usize, Version)>,
     rows: Packed,
     spilled: Option<Connection>,
 }
 
 impl Batch {
-    /// Adds a record. This fails only if a large batch finds no room on disk.
+    /// Adds a record. This fails only if a large batch is spilled to a full disk.
     pub fn push(&mut self, source: &str, user: &str, version: Version) -> Result<(), Error> {
         let owner = self.add_owner(source, user);
         match &mut self.open {
@@ -51,8 +52,8 @@ impl Batch {
         if self.rows.weight() > MEMORY { self.spill() } else { Ok(()) }
     }
 
-    /// Makes the batch speak for a user even if it has none of their posts, as an empty profile does.
-    /// Returns their position in [`Self::owners`].
+    /// Adds a user to the batch even if it has none of their posts, as for an empty profile. Returns their
+    /// position in [`Self::owners`].
     pub fn add_owner(&mut self, source: &str, user: &str) -> usize {
         if self.owners.get(self.last_owner).is_none_or(|last| last.0 != source || last.1 != user) {
             self.last_owner =
@@ -64,12 +65,12 @@ impl Batch {
         self.last_owner
     }
 
-    /// The source and name of everyone it speaks for.
+    /// The source and name of every user in the batch.
     pub fn owners(&self) -> &[(String, String)] {
         &self.owners
     }
 
-    /// Keeps the posts that the batch lacks from being withdrawn, for the owner at this position.
+    /// Prevents the withdrawal of posts that the batch lacks, for the owner at this position.
     pub fn spare(&mut self, owner: usize) {
         self.spared.insert(owner);
     }
@@ -78,18 +79,19 @@ impl Batch {
         self.spared.contains(&owner)
     }
 
-    /// The bytes of memory it holds.
+    /// The batch's memory use, in bytes.
     pub fn weight(&self) -> usize {
         if self.spilled.is_some() { MEMORY } else { self.rows.weight() }
     }
 
-    /// Puts the records in the store's order. Calling it on the reading thread spares the writing one.
+    /// Sorts the records into the store's key order. Call it on the reading thread, to save the writing thread
+    /// that work.
     pub fn sort(&mut self) {
         self.close();
         self.rows.sort();
     }
 
-    /// Gives each post once, merged, ordered by its owner's position and then by link.
+    /// Calls `each` once for each post, with its records merged, ordered by owner position and then by link.
     pub(crate) fn for_each_post(
         &mut self,
         mut each: impl FnMut(usize, Row) -> Result<(), Error>,
@@ -128,7 +130,7 @@ impl Batch {
     }
 }
 
-/// Most posts have one row, which is passed on where it lies.
+/// Merges adjacent rows of the same post. Most posts have one row, which is passed on without copying.
 fn merge(rows: &Packed, each: &mut impl FnMut(usize, Row) -> Result<(), Error>) -> Result<(), Error> {
     let (mut rows, mut run) = (rows.iter().peekable(), Run::default());
     while let Some((owner, row)) = rows.next() {
@@ -143,7 +145,7 @@ fn merge(rows: &Packed, each: &mut impl FnMut(usize, Row) -> Result<(), Error>) 
     Ok(())
 }
 
-/// Joins the rows of one post. A single one is never decoded.
+/// Merges the consecutive rows of one post. A post with a single row is never decoded.
 #[derive(Default)]
 struct Run {
     first: Packed,
@@ -184,7 +186,7 @@ impl Run {
     }
 }
 
-/// SQLite unlinks a nameless database as it opens it, so not even a crash leaves it behind.
+/// Opens a temporary database. SQLite unlinks its file at once, so not even a crash leaves it behind.
 fn scratch_database() -> Result<Connection, Error> {
     let db = Connection::open("")?;
     db.execute_batch(&format!(

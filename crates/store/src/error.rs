@@ -1,4 +1,4 @@
-//! What can go wrong with a store.
+//! The errors of the store.
 
 use std::path::{Path, PathBuf};
 
@@ -20,7 +20,7 @@ pub enum Error {
         /// The latest that this release knows.
         known: u32,
     },
-    /// The file is something else.
+    /// The file is not a tagcube store.
     #[error("{} is not a tagcube store; put a backup back with `tagcube restore FILE`, move it away, or use another data folder", .0.display())]
     Foreign(PathBuf),
     /// The file could not be opened or made.
@@ -28,7 +28,7 @@ pub enum Error {
     Open {
         /// The store's file.
         path: PathBuf,
-        /// What the system said.
+        /// The operating system's message.
         reason: String,
     },
     /// Another process held the store for too long.
@@ -39,7 +39,7 @@ pub enum Error {
         "the disk is full; make room in the data folder and in the temporary folder (TMPDIR), and try again"
     )]
     Full,
-    /// The file's content is not what was written.
+    /// The file is corrupt.
     #[error(
         "the store is damaged ({0}); put a backup back with `tagcube restore FILE`, or move store.db away and import again"
     )]

@@ -1,5 +1,4 @@
-//! What a person has said of the links that they were shown: saves, dismissals and mutes. Like a private post, it
-//! is theirs alone.
+//! A person's feedback on links: saves, dismissals and mutes. Like a private post, it is visible only to them.
 
 use std::collections::HashSet;
 use std::str::FromStr;
@@ -17,17 +16,17 @@ const DISMISSALS: &str = "SELECT link, source, time FROM dismissals WHERE accoun
 const SAVES: &str = "SELECT link, '', time FROM saved_here JOIN posts USING (account, link)
                      WHERE saved_here.account = ? AND NOT withdrawn AND time NOT NULL";
 
-/// A link in any spelling.
+/// A link as it was written, with the source that it belongs to if it is a plain id.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct NamedLink {
     /// An address, or a plain id.
     pub link: String,
-    /// Empty but for a plain id.
+    /// The source of a plain id. Empty for an address.
     pub source: String,
 }
 
 impl NamedLink {
-    /// The same for all spellings and fragments.
+    /// A key that is equal for all spellings and fragments of the page.
     pub fn page_key(&self) -> String {
         link_key(without_fragment(&self.link), &self.source)
     }
@@ -36,7 +35,7 @@ impl NamedLink {
 /// A save or a dismissal.
 #[derive(Clone, Debug)]
 pub struct Reaction {
-    /// What it was of.
+    /// The link that was saved or dismissed.
     pub link: NamedLink,
     /// In Unix seconds.
     pub time: i64,
@@ -45,7 +44,7 @@ pub struct Reaction {
 /// What can be muted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum MuteKind {
-    /// A host with those under it, or one path on them.
+    /// A host and its subdomains, or one path on them.
     Site,
     /// A tag.
     Tag,
@@ -56,10 +55,10 @@ pub enum MuteKind {
 }
 
 impl MuteKind {
-    /// In the order of a list of mutes.
+    /// Every kind, in the order in which mutes are listed.
     pub const ALL: [Self; 4] = [Self::Site, Self::Tag, Self::User, Self::Language];
 
-    /// As it is typed and stored.
+    /// The kind's name on the command line and in the store.
     pub fn name(self) -> &'static str {
         ["site", "tag", "user", "language"][self as usize]
     }
@@ -73,28 +72,29 @@ impl FromStr for MuteKind {
     }
 }
 
-/// "None of these".
+/// A request to hide all links of a site, tag, user or language.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Mute {
-    /// What `name` names.
+    /// The kind of thing that is muted.
     pub kind: MuteKind,
-    /// In one spelling.
+    /// The site, tag, user or language, in its canonical spelling.
     pub name: String,
 }
 
-/// All of one person's.
+/// All of one person's feedback.
 #[derive(Clone, Debug, Default)]
 pub struct Feedback {
-    /// The latest first, as are the dismissals.
+    /// The links that they saved here, latest first.
     pub saves: Vec<Reaction>,
-    /// Never again, and fewer like them.
+    /// The links that they dismissed, latest first. Those are never shown again, and similar links rank lower.
     pub dismissals: Vec<Reaction>,
-    /// In order.
+    /// Their mutes, sorted.
     pub mutes: Vec<Mute>,
 }
 
 impl Snapshot<'_> {
-    /// For that person's eyes only. Feedback does not change the revision, so ask each time.
+    /// A person's feedback, which must be shown to nobody else. Feedback does not change the store's revision, so
+    /// do not cache the result by revision.
     pub fn feedback(&self, person: &Person) -> Result<Feedback, Error> {
         let mut all = Feedback::default();
         let mut select = self.db.prepare_cached("SELECT kind, name FROM mutes WHERE account = ?")?;
@@ -116,7 +116,8 @@ impl Snapshot<'_> {
 }
 
 impl Store {
-    /// Dismisses links at a time, or for `None` takes that back. Returns for how many that was a change.
+    /// Dismisses links as of `time`, or undoes their dismissal if it is `None`. Returns the number of links that
+    /// changed.
     pub fn set_dismissed(
         &mut self,
         person: &Person,
@@ -136,7 +137,8 @@ impl Store {
             }
         }
         if let Some((time, account)) = time.zip(person.accounts.first()) {
-            // Through `accounts`, so that nothing is left for whoever gets the number of someone just forgotten.
+            // The account may just have been forgotten and its id reused, so insert only if it still has this
+            // name.
             let sql = "INSERT INTO dismissals SELECT id, ?, ?, ? FROM accounts WHERE id = ? AND name = ?";
             for NamedLink { link, source } in links.iter().filter(|link| pages.remove(&link.page_key())) {
                 changed += writer.db.execute(sql, (link, source, time, account.id.0, &account.name))?;
@@ -146,7 +148,7 @@ impl Store {
         Ok(changed)
     }
 
-    /// Returns whether that was a change.
+    /// Adds or removes a mute. Returns whether anything changed.
     pub fn set_muted(
         &mut self,
         person: &Person,
@@ -176,7 +178,7 @@ fn reactions(db: &Connection, query: &str, account: AccountId) -> Result<Vec<Rea
     Ok(select.query_map([account.0], read)?.collect::<Result<_, _>>()?)
 }
 
-/// Returns how many of these pages were dismissed.
+/// Undoes the dismissals of the pages with these keys, and returns how many there were.
 pub(crate) fn undismiss(
     db: &Connection,
     account: AccountId,

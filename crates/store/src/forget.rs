@@ -10,8 +10,8 @@ use crate::secret::{is_forgotten, name_hashes};
 use crate::store::Store;
 
 impl Store {
-    /// Deletes a person's posts, keys and name, and refuses them from now on. Returns how many posts they had. Their
-    /// bytes remain in the file until [`Self::wipe`].
+    /// Deletes a person's posts, keys and name, and refuses to import them from now on. Returns how many posts
+    /// they had. The deleted bytes remain in the file until [`Self::wipe`].
     pub fn forget(&mut self, source: &str, name: &str) -> Result<u64, Error> {
         let transaction = self.db.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let account = account_id(&transaction, source, name)?;
@@ -26,13 +26,13 @@ impl Store {
 
     /// Rewrites the file so that nothing deleted remains in it, which takes as long as copying it.
     pub fn wipe(&mut self) -> Result<(), Error> {
-        // `secure_delete` would not do: earlier updates and page splits have left copies of rows behind.
+        // `secure_delete` is not enough, because earlier updates and page splits have left copies of rows behind.
         self.db.execute_batch("VACUUM")?;
         let is_blocked = self.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
         if is_blocked { Err(Error::Busy) } else { Ok(()) }
     }
 
-    /// How much [`Self::forget`] would delete of each kind of thing, by its name in the plural.
+    /// Counts what [`Self::forget`] would delete. Each count has a plural label, such as `private posts`.
     pub fn holdings(&self, source: &str, name: &str) -> Result<Vec<(&'static str, u64)>, Error> {
         let account = account_id(&self.db, source, name)?;
         let count = |(what, rows): (&'static str, &str)| {
@@ -52,19 +52,20 @@ impl Store {
         kinds.into_iter().map(count).collect()
     }
 
-    /// Whether someone of this name, or this id, is refused.
+    /// Whether the user with this name or permanent id has been forgotten.
     pub fn is_forgotten(&self, source: &str, name: &str) -> Result<bool, Error> {
         is_forgotten(&self.db, source, name)
     }
 
-    /// The id of someone whom a site shows under this name, or the name of someone who has this id.
+    /// For a site with permanent user ids: the id that belongs to a name, or the name that belongs to an id.
     pub fn other_name(&self, source: &str, name: &str) -> Result<Option<String>, Error> {
         let sql = "SELECT iif(name = ?2, user_id, name) FROM accounts
                    WHERE source = ?1 AND ?2 IN (name, user_id) AND name <> user_id";
         Ok(self.db.query_row(sql, (source, name), |row| row.get(0)).optional()?)
     }
 
-    /// How many people have been forgotten, which tells whether anyone was since the last look.
+    /// The number of people who have been forgotten. Compare two counts to see whether anyone was forgotten in
+    /// between.
     pub fn forgotten_count(&self) -> Result<u64, Error> {
         Ok(self.db.query_row("SELECT count(*) FROM forgotten", [], |row| row.get::<_, u32>(0))?.into())
     }

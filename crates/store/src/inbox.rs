@@ -1,4 +1,4 @@
-//! The memory of which links each person has been shown, and what stands beside one when it is shown again.
+//! Which links each person has been shown, with the reason and score that were shown.
 
 use std::collections::HashMap;
 
@@ -14,29 +14,29 @@ use crate::snapshot::Snapshot;
 use crate::store::Store;
 use crate::visibility::Policy;
 
-/// How many of the links that a person was shown are remembered: over five years of ten a day.
+/// The number of shown links that are kept for each person. At ten a day that is over five years.
 const SHOWN_KEPT: u32 = 20_000;
-/// In seconds. The feed holds two weeks, however many links those had.
+/// Links shown within this many seconds are kept even above that limit, because the feed covers two weeks.
 const KEPT_AT_LEAST: i64 = 16 * 86_400;
 
 /// A link that was drawn for someone.
 #[derive(Clone, Debug, Default)]
 pub struct Shown {
-    /// Rises in the order drawn, and is 0 until the link is remembered.
+    /// A number that rises in the order in which links were drawn. It is 0 until the link is stored.
     pub number: i64,
-    /// As the index spelled it then.
+    /// The link, as the index spelled it when it was drawn.
     pub link: NamedLink,
     /// The local date, as `2026-12-31`.
     pub day: String,
-    /// In Unix seconds.
+    /// When it was drawn, in Unix seconds.
     pub time: i64,
-    /// What it scored.
+    /// The ranker's score.
     pub score: f32,
-    /// Its reason.
+    /// The reason that was shown.
     pub why: String,
-    /// The people whom that names. It holds only while they all have the link in public.
+    /// The people whom the reason names. The reason is shown only while all of them have the link in public.
     pub named: Vec<String>,
-    /// Which of the person's interests it is in, if any.
+    /// The person's interest that the link belongs to. Empty if there is none.
     pub topic: String,
     /// Whether it was drawn from all of the person's posts.
     pub for_owner: bool,
@@ -45,7 +45,7 @@ pub struct Shown {
 }
 
 impl Snapshot<'_> {
-    /// All that a person has been shown, in the order drawn: for their eyes only.
+    /// Every link that a person has been shown, in the order drawn. It must be shown to nobody else.
     pub fn shown(&self, person: &Person) -> Result<Vec<Shown>, Error> {
         let mut select = self.db.prepare_cached(
             "SELECT link, source, day, time, score, why, named, topic, for_owner, for_all, rowid FROM shown
@@ -87,15 +87,15 @@ impl Snapshot<'_> {
         Ok(note.filter(|note: &String| !note.trim().is_empty()))
     }
 
-    /// A text that this store and its copies have, and no other. It gives no secret away.
+    /// An id that this store shares only with its own copies. It reveals nothing about the store's secret.
     pub fn identity(&self) -> Result<String, Error> {
         Ok(blake3::Hash::from(derived_key(&self.db, "tagcube identity")?).to_string())
     }
 }
 
 impl Store {
-    /// Adds to what a person has been shown, unless `last` is no longer the number of the latest: someone else has
-    /// drawn meanwhile. Returns whether it did.
+    /// Records newly drawn links, and returns whether it did. `last` is the number of the latest link that the
+    /// caller knew of. If there is a later one, another process has drawn meanwhile, and nothing is recorded.
     pub fn remember_shown(
         &mut self,
         person: &Person,
@@ -130,7 +130,7 @@ fn account_list(person: &Person) -> Result<String, Error> {
     Ok(serde_json::to_string(&Vec::from_iter(person.accounts.iter().map(|account| account.id.0)))?)
 }
 
-/// Takes someone out of other people's inboxes and mutes: their name, and the links that only they had.
+/// Removes a person from other people's inboxes and mutes: their name, and the links that nobody else has.
 pub(crate) fn erase_from_inboxes(
     db: &Connection,
     account: Option<i64>,
@@ -162,7 +162,7 @@ pub(crate) fn erase_from_inboxes(
     Ok(())
 }
 
-/// For a query of links, each with its source and a number.
+/// Runs a query that returns a link, its source and a number, and passes on each link's key with that number.
 fn each_key(
     db: &Connection,
     sql: &str,

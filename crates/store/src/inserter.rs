@@ -1,5 +1,5 @@
-//! Inserting many rows with each statement. SQLite then keeps its place in the table, where a statement of
-//! one row descends from the root each time.
+//! Inserts many rows with each statement. SQLite then keeps its cursor in the table, whereas a one-row statement
+//! searches from the root each time.
 
 use rusqlite::{CachedStatement, Connection};
 
@@ -8,7 +8,8 @@ use crate::row::{Packed, Row};
 
 const ROWS_AT_ONCE: usize = 32;
 
-/// In bytes. Rows this large gain nothing by waiting, and SQLite would copy them all at once.
+/// Buffered rows are written at once above this many bytes. Large rows gain nothing from batching, and SQLite
+/// would copy them all together.
 const HEAVY: usize = 1 << 20;
 
 pub struct Inserter<'a> {
@@ -18,9 +19,9 @@ pub struct Inserter<'a> {
 }
 
 impl<'a> Inserter<'a> {
-    /// `values` is one row's, in brackets, with the parameters of [`Row::bind`].
+    /// `values` is the SQL for one row, in parentheses, with the parameters of [`Row::bind`].
     pub fn new(db: &'a Connection, table: &str, values: &str) -> Result<Self, Error> {
-        // OR FAIL spares SQLite a journal for each statement. Any failure ends the transaction anyway.
+        // OR FAIL saves SQLite a journal for each statement. Any failure ends the transaction anyway.
         let insert = |rows| {
             db.prepare_cached(&format!("INSERT OR FAIL INTO {table} VALUES {}", vec![values; rows].join(",")))
         };
@@ -41,7 +42,7 @@ impl<'a> Inserter<'a> {
         Ok(())
     }
 
-    /// Writes the rows that are still waiting.
+    /// Writes the buffered rows.
     pub fn flush(&mut self) -> Result<(), Error> {
         self.waiting.iter().try_for_each(|(owner, row)| row.write(&mut self.one, owner, &[]))?;
         self.waiting.clear();

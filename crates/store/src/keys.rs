@@ -1,7 +1,7 @@
-//! The secrets that show a request to be one person's. Only their hashes are kept, so a copy of the store
-//! signs nobody in.
+//! The secret keys that authenticate a person's requests. Only their hashes are stored, so a stolen copy of the
+//! store signs nobody in.
 
-use rusqlite::{MAIN_DB, OptionalExtension, TransactionBehavior};
+use rusqlite::{OptionalExtension, TransactionBehavior};
 
 use crate::account::{Account, AccountId};
 use crate::error::Error;
@@ -12,7 +12,7 @@ use crate::store::Store;
 /// What a secret allows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
-    /// Seeing and changing all that is the person's.
+    /// Reading and changing all of the person's data.
     Full,
     /// Reading their feed, and nothing else. A feed's address is often kept by someone else's service.
     Feed,
@@ -34,7 +34,7 @@ pub fn new_secret() -> Result<String, Error> {
     Ok(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
 }
 
-/// What is kept of a secret. Comparing hashes also takes no time that depends on the secret.
+/// The hash under which a secret is stored. Comparing hashes also prevents timing attacks on the secret.
 pub fn secret_hash(secret: &str) -> [u8; 32] {
     blake3::derive_key("tagcube keys", secret.as_bytes())
 }
@@ -43,7 +43,8 @@ impl Store {
     /// Makes one more key for the owner of an account. Their earlier keys go on working.
     pub fn make_key(&mut self, account: AccountId) -> Result<Key, Error> {
         let key = Key { secret: new_secret()?, feed_secret: new_secret()? };
-        // Through `accounts`, so that no key is left for whoever gets the number of someone just forgotten.
+        // Selecting from `accounts` inserts nothing if the account has just been forgotten, whose id could be
+        // reused.
         self.db.execute(
             "INSERT INTO keys SELECT ?1, id, 0 FROM accounts WHERE id = ?3
              UNION ALL SELECT ?2, id, 1 FROM accounts WHERE id = ?3",
@@ -52,7 +53,8 @@ impl Store {
         Ok(key)
     }
 
-    /// Ends every key of a person, with its feed. Returns the hashes of their secrets, two for each.
+    /// Revokes every key of a person. Returns the hashes of the secrets, of which each key has two: its own and
+    /// its feed's.
     pub fn revoke_keys(&mut self, person: &Person) -> Result<Vec<[u8; 32]>, Error> {
         let transaction = self.db.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let mut hashes = Vec::new();
@@ -68,7 +70,7 @@ impl Store {
         Ok(hashes)
     }
 
-    /// Ends the keys that another copy of the store has revoked. Returns how many there were.
+    /// Deletes keys that were revoked in another copy of the store. Returns how many were found.
     pub fn end_keys(&mut self, hashes: &[[u8; 32]]) -> Result<u64, Error> {
         let ended = hashes.iter().map(|hash| self.db.execute("DELETE FROM keys WHERE hash = ?", [hash]));
         Ok(ended.sum::<Result<usize, _>>()? as u64 / 2)
@@ -76,18 +78,16 @@ impl Store {
 }
 
 impl Snapshot<'_> {
-    /// How often a person's keys were revoked. A secret that is not kept here ends when this changes.
+    /// How often a person's keys have been revoked. A temporary key, which is not stored, must stop working when
+    /// this changes.
     pub fn revocations(&self, person: &Person) -> Result<u64, Error> {
-        if self.db.is_readonly(MAIN_DB)? && !self.db.column_exists(None, "accounts", "revocations")? {
-            return Ok(0);
-        }
         let mut select = self.db.prepare_cached("SELECT revocations FROM accounts WHERE id = ?")?;
         let count = |own: &Account| select.query_row([own.id.0], |row| row.get::<_, u32>(0)).map(u64::from);
         Ok(person.accounts.iter().map(count).sum::<Result<_, _>>()?)
     }
 
-    /// The account that the secret with this hash was made for, and what it allows. Making or revoking a key does not change
-    /// the revision, so ask for each request.
+    /// The account that the secret with this hash was made for, and what it allows. Making or revoking a key does
+    /// not change the store's revision, so call this for each request.
     pub fn key_holder(&self, hash: [u8; 32]) -> Result<Option<(AccountId, Access)>, Error> {
         let mut select = self.db.prepare_cached("SELECT account, feed_only FROM keys WHERE hash = ?")?;
         let found = select.query_row([hash], |row| <(i64, bool)>::try_from(row)).optional()?;

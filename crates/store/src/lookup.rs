@@ -1,25 +1,26 @@
-//! Why a typed name means nobody.
+//! The errors of looking up a user by name.
 
-/// Why a typed name gave no user. Someone whose posts are all private is never offered as a correction.
+/// Why a typed name did not identify a user. Someone whose posts are all private is never suggested as a
+/// correction.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Lookup {
-    /// Nobody has it.
+    /// Nobody has this name.
     #[error("there is no user `{typed}`{}", suggestion(nearest))]
     Unknown {
-        /// What was asked for.
+        /// The name that was asked for.
         typed: String,
-        /// Names that are spelled much like it, best first.
+        /// Names with a similar spelling, closest first.
         nearest: Vec<String>,
     },
-    /// Several sources have it.
+    /// Several sources have a user of this name.
     #[error("several sources have a user `{typed}`; name {}", choice(typed, choices))]
     Ambiguous {
-        /// What was asked for.
+        /// The name that was asked for.
         typed: String,
         /// Their full names.
         choices: Vec<String>,
     },
-    /// Several sources have a name that the `me` setting gives without one.
+    /// The `me` setting has a name without a source, and several sources have a user of that name.
     #[error(
         "`me` has the name `{typed}`, which several sources have; in the config, write {}",
         choice(typed, choices)

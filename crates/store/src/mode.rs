@@ -1,45 +1,47 @@
-//! How a batch meets the store, and what came of it.
+//! The ways to write a batch to the store, and the counts of what changed.
 
 use std::ops::AddAssign;
 
-/// How a batch meets the versions that its origin already has in the store. Other origins' versions stay.
+/// How a batch is combined with the versions that its origin already has in the store. Other origins' versions
+/// stay.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     /// Each version gets the union of tags and the earliest time, and keeps any private mark.
     Merge,
     /// The batch replaces the origin's versions of the posts in it.
     Replace {
-        /// Whether it is all that they have, so that the origin's other versions are deleted.
+        /// Whether the batch has all of its users' posts, so that the origin's other versions are deleted.
         complete: bool,
-        /// When it was read from its site. It is ignored for a user who has a later profile.
+        /// When the batch was read from its site. The batch is ignored for a user who has a later profile.
         read_at: Option<i64>,
     },
     /// The batch is what a site shows the public, and replaces the crawl's versions.
     Profile {
-        /// What it says about the posts that it lacks.
+        /// Which of the stored posts are withdrawn if the batch lacks them.
         scope: Scope,
         /// As for [`Mode::Replace`].
         read_at: Option<i64>,
     },
 }
 
-/// Which of a user's public posts a profile claims to list. Those of them that it lacks are withdrawn.
+/// Which of a user's public posts a profile claims to list. A post in that scope is withdrawn if the profile
+/// lacks it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
     /// Only some, so nothing is withdrawn.
     Partial,
-    /// All that were saved after a time. Older and undated ones may only have scrolled out of a feed.
+    /// All posts that were saved after a time. An older or undated post may just have scrolled out of the feed.
     Window {
         /// In Unix seconds. A post of this very second is outside the window.
         since: i64,
     },
-    /// All of them.
+    /// All public posts.
     Public,
     /// The site no longer has the user: every public post is withdrawn, also those in the batch.
     Gone,
 }
 
-/// What became of a batch, in posts.
+/// The number of a batch's posts that had each outcome.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Changes {
     /// New to the store.
@@ -58,7 +60,7 @@ pub struct Changes {
     pub kept_private: u64,
     /// Private by default in the batch, and still public because an earlier import published them.
     pub kept_public: u64,
-    /// Of those added or updated, the ones that everyone sees now and did not before.
+    /// Posts that others can see now and could not before.
     pub made_public: u64,
 }
 

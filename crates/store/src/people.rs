@@ -1,7 +1,8 @@
-//! Who is who: which accounts are one person, what each person is called, and whom a typed name means.
+//! Resolves names to people: which accounts are one person, what each person is called, and whom a typed name
+//! means.
 //!
-//! Everyone is one account, but for `me`. An account with no visible post has no part in what others are
-//! called or told, since that would show that it exists.
+//! Everyone except `me` has exactly one account. An account with no visible post never affects other people's
+//! names or messages, because that would reveal that it exists.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -15,9 +16,9 @@ use crate::visibility::Policy;
 /// One user, with one account or several.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Person {
-    /// As results show it: `alice`, or `alice@pinboard` beside a namesake.
+    /// The displayed name: `alice`, or `alice@pinboard` if someone else has the same name.
     pub name: String,
-    /// At least one.
+    /// Never empty.
     pub accounts: Vec<Account>,
 }
 
@@ -36,20 +37,21 @@ pub struct People<'a> {
 }
 
 impl<'a> People<'a> {
-    /// Reads every account. `me` are one's own, each as `NAME` or `NAME@SOURCE`.
+    /// Reads every account. `me` lists the operator's own accounts, each as `NAME` or `NAME@SOURCE`.
     pub fn new(snapshot: &'a Snapshot<'a>, me: &[String], policy: Policy) -> Result<Self, Error> {
         Self::of_accounts(snapshot, snapshot.accounts()?, me, policy)
     }
 
-    /// Reads only `me` and whomever one typed name may mean, which takes no longer in a larger store. About
-    /// those it answers as [`Self::new`] does.
+    /// Reads only `me` and the accounts that one typed name may mean, which takes no longer in a larger store.
+    /// For those accounts it gives the same answers as [`Self::new`].
     pub fn near(
         snapshot: &'a Snapshot<'a>,
         typed: &str,
         me: &[String],
         policy: Policy,
     ) -> Result<Self, Error> {
-        // Who bears a name, and what they are shown as, depends on that name and on its starts before an `@`.
+        // A lookup depends only on the accounts with the typed name, or with a part of it that comes before an
+        // `@`.
         let mut names = BTreeSet::new();
         for typed in me.iter().map(String::as_str).chain([typed]) {
             names.extend(typed.match_indices('@').map(|(at, _)| &typed[..at]).chain([typed]));
@@ -115,20 +117,22 @@ impl<'a> People<'a> {
         self.policy
     }
 
-    /// All who were read, with `me` first.
+    /// Everyone who was read, with `me` first.
     pub fn everyone(&self) -> &[Person] {
         &self.people
     }
 
-    /// The person made of one's own accounts, if the store has any of them.
+    /// The person made of the operator's own accounts, if the store has any of them.
     ///
     /// # Errors
-    /// [`Lookup::AmbiguousMe`], since any answer would leave out an account or take in a stranger's.
+    /// [`Lookup::AmbiguousMe`], because any answer would leave out one of the operator's accounts or include a
+    /// stranger's.
     pub fn me(&self) -> Result<Option<&Person>, Lookup> {
         self.has_me.clone().map(|has_me| self.people.first().filter(|_| has_me))
     }
 
-    /// The accounts with visible posts that count as one user, if there are several. A private post can change them.
+    /// The accounts of `me` that have visible posts, if there are several. The index counts them as one user, and
+    /// must be rebuilt when this list changes, which even a private post can cause.
     pub fn joined_accounts(&self) -> Vec<AccountId> {
         let accounts = self.people.iter().take(1).flat_map(|me| &me.accounts);
         let visible: Vec<_> = accounts.filter(|account| self.is_visible(account)).map(|own| own.id).collect();
@@ -140,13 +144,13 @@ impl<'a> People<'a> {
         self.people.get(*self.owners.get(&account)?)
     }
 
-    /// The person whom results call exactly this.
+    /// The person whose displayed name is exactly this.
     pub fn shown_as(&self, name: &str) -> Option<&Person> {
         let mut owners = self.bearers(name).into_iter().filter_map(|account| self.owner_of(account.id));
         owners.find(|person| person.name == name)
     }
 
-    /// Whom the operator means by `alice`, `alice@pinboard` or `me`.
+    /// The person whom the operator means by `alice`, `alice@pinboard` or `me`.
     pub fn find(&self, typed: &str) -> Result<&Person, Lookup> {
         if typed == ME
             && let Some(me) = self.me()?
@@ -163,14 +167,16 @@ impl<'a> People<'a> {
         Ok(self.find(typed)?.accounts.iter().filter(|own| typed == ME || bearers.contains(own)).collect())
     }
 
-    /// Whom a visitor means. To them an account with no visible post does not exist, and `me` is just a name.
+    /// The person whom a visitor means. For a visitor, an account with no visible post does not exist, and `me`
+    /// is an ordinary name.
     pub fn find_visible(&self, typed: &str) -> Option<&Person> {
         let mut bearers = self.bearers(typed);
         bearers.retain(|account| self.is_visible(account));
         self.owner_of(self.choose(typed, bearers).ok()??.id)
     }
 
-    /// As [`Self::find_visible`], with all namesakes, for a `viewer` who also knows their own accounts.
+    /// Like [`Self::find_visible`], but returns everyone with that name, and includes the private accounts of
+    /// `viewer`.
     pub fn all_called(&self, typed: &str, viewer: Option<&Person>) -> Vec<&Person> {
         let is_known = |account: &&Account| {
             viewer.is_some_and(|own| own.accounts.contains(account)) || self.is_visible(account)
@@ -182,8 +188,8 @@ impl<'a> People<'a> {
             .collect()
     }
 
-    /// The source and name of the one account that is typed, among those stored and `others`. Unlike
-    /// [`Self::find`] it never prefers one namesake to another, so it is fit for what cannot be undone.
+    /// The source and name of the one account that matches, among the stored accounts and `others`. Unlike
+    /// [`Self::find`] it never prefers one namesake to another, so use it for actions that cannot be undone.
     pub fn find_exactly(&self, typed: &str, others: &[(String, String)]) -> Result<(String, String), Lookup> {
         let stored = self.named.values().flatten().map(|account| (&account.source, &account.name));
         let known: BTreeSet<_> = stored.chain(others.iter().map(|(source, name)| (source, name))).collect();
@@ -202,9 +208,10 @@ impl<'a> People<'a> {
         }
     }
 
-    /// The user that a file means by this name, or by none, and the source that its plain ids belong to. A
-    /// file in another folder than its data set has a source that the store lacks. Its ids are then taken to
-    /// be of its user's source, or failing that of the largest. An unknown name comes back as it is.
+    /// Matches a record of a test file to the store. Returns the displayed name of its user (`me` if it has none,
+    /// and the name itself if it is unknown), and the source that its plain ids belong to. A file that lies
+    /// outside its data set's folder has a source that the store lacks. Its ids are then assigned to its user's
+    /// source, or else to the source with the most accounts.
     pub fn attribute(&self, name: Option<&str>, source: &str) -> (String, String) {
         let account = name.and_then(|name| {
             let in_source = self.named.get(name).and_then(|all| all.iter().find(|one| one.source == source));
@@ -221,7 +228,7 @@ impl<'a> People<'a> {
         (person.map_or(name.unwrap_or(ME), |person| &person.name).to_owned(), source.to_owned())
     }
 
-    /// The account whose full name this is, or else all that have it as their name.
+    /// The account whose full name this is, or else all accounts with this name.
     fn bearers(&self, typed: &str) -> Vec<&Account> {
         match self.with_full_name(typed) {
             Some(account) => vec![account],
@@ -235,7 +242,7 @@ impl<'a> People<'a> {
         })
     }
 
-    /// Among namesakes, the name means the person who is shown under it.
+    /// Picks one of several accounts with the same name: the only one that has visible posts.
     fn choose<'s>(&self, typed: &str, mut bearers: Vec<&'s Account>) -> Result<Option<&'s Account>, Lookup> {
         let is_one_person = |bearers: &[&Account]| {
             bearers.windows(2).all(|pair| self.owners.get(&pair[0].id) == self.owners.get(&pair[1].id))
@@ -265,7 +272,8 @@ impl<'a> People<'a> {
     }
 
     fn unknown<'s>(&'s self, typed: &str, others: impl IntoIterator<Item = &'s str>) -> Lookup {
-        // Not all may have been read. Without suggestions, the answer is still right.
+        // `self` may hold only some accounts, so all are read for the suggestions. If that fails, the error just
+        // has none.
         let all = Self::new(self.snapshot, &[], self.policy).map(|all| all.people).unwrap_or_default();
         let visible = all.into_iter().filter(|person| self.is_visible(&person.accounts[0]));
         let shown: Vec<String> = visible.map(|person| person.name).collect();
@@ -273,8 +281,8 @@ impl<'a> People<'a> {
         Lookup::Unknown { typed: typed.into(), nearest: tagcube_posts::nearest_names(typed, names) }
     }
 
-    /// Whether others see any post of an account. One that cannot be read is not shown, and whatever reads its
-    /// posts reports the failure.
+    /// Whether others see any post of an account. A read error counts as no, and is reported by whatever reads
+    /// the posts.
     pub fn is_visible(&self, account: &Account) -> bool {
         self.snapshot.has_visible_post(account.id, self.policy).unwrap_or(false)
     }

@@ -1,11 +1,12 @@
-//! Users whom a site knows by an id, and shows under a name that can change.
+//! Renaming users whom a site identifies by a permanent id, and shows under a name that can change.
 
 use rusqlite::{Connection, OptionalExtension};
 
 use crate::error::Error;
 
-/// The name that someone's posts go under, and whether their account has been renamed to it. That is their id
-/// if another user still has the name: one who claims it must not get that user's posts.
+/// Updates the name of the account with this id. Returns the name to store posts under, and whether it changed.
+/// If another user still has the name, the id is used instead, so that claiming a name never gives access to that
+/// user's posts.
 pub fn settle_name(
     db: &Connection,
     source: &str,
@@ -15,7 +16,7 @@ pub fn settle_name(
     let mut taken =
         db.prepare_cached("SELECT 1 FROM accounts WHERE source = ? AND name = ? AND user_id IS NOT ?")?;
     let name = if taken.exists((source, name, user_id))? { user_id } else { name };
-    // Until a profile gives them a name, they are stored under their id.
+    // A user is stored under their id until a profile gives their name.
     let mut find = db.prepare_cached(
         "SELECT id, name FROM accounts WHERE source = ?1 AND user_id = ?2
          UNION ALL SELECT id, name FROM accounts WHERE source = ?1 AND name = ?2",

@@ -1,6 +1,6 @@
-//! What a transaction does to the public posts, and so whether an index from before it may still be used.
+//! Tracks how each transaction changes the public posts, which decides whether an older index may still be used.
 //!
-//! Revisions are random. A counter would come round again when an older copy of the store is put back.
+//! Revisions are random, because a counter would repeat its values after an older copy of the store is restored.
 
 use rusqlite::{Connection, OptionalExtension};
 use tagcube_posts::Post;
@@ -12,14 +12,14 @@ use crate::snapshot::Snapshot;
 use crate::version::Version;
 use crate::visibility::{Audience, Policy};
 
-/// An index that is more transactions behind than this is as good as none.
+/// An index that is more transactions behind than this is rebuilt from scratch.
 const REVISIONS_KEPT: i64 = 1000;
 
 #[derive(Clone, Copy, Default)]
 pub struct PublicChange {
     /// Posts that became public.
     pub additions: u32,
-    /// Whether anything that could be seen before is gone or reads otherwise: a post, its tags, or a name.
+    /// Whether a post, tag or user name that was visible before has been removed or changed.
     pub alters: bool,
 }
 
@@ -65,8 +65,8 @@ impl Snapshot<'_> {
         })
     }
 
-    /// How many visible posts have been added since a [`Self::visible_revision`]. `None` unless
-    /// all that was visible then still is, as it was.
+    /// The number of visible posts that have been added since a [`Self::visible_revision`]. `None` if anything
+    /// that was visible then has been removed or changed.
     pub fn additions_since(&self, revision: &str, policy: Policy) -> Result<Option<u64>, Error> {
         if policy.include_private {
             return Ok((revision == self.revision()).then_some(0));

@@ -1,4 +1,4 @@
-//! A post as the table has it, with its lists as JSON.
+//! A post as a database row, with its tags and folder as JSON.
 //!
 //! Rows borrow their text. Allocating seven strings on the reading thread and freeing them on the writing
 //! one would cost as much as SQLite's whole insert.
@@ -11,7 +11,7 @@ use tagcube_posts::{Post, Site};
 use crate::error::Error;
 use crate::version::Version;
 
-/// What [`Row::read`] and [`Row::write`] expect, in their order.
+/// The columns that [`Row::read`] and [`Row::write`] expect, in order.
 pub const COLUMNS: &str = "link, title, note, tags, folder, time, private, site, marked";
 
 /// The parameters that [`Row::bind`] sets.
@@ -49,7 +49,7 @@ impl<'a> Row<'a> {
         })
     }
 
-    /// Sets the parameters of a statement's `nth` row, from 0: [`COLUMNS`] and then the owner's number.
+    /// Sets the parameters of a statement's `nth` row, counted from 0: [`COLUMNS`] and then the owner's id.
     pub fn bind(self, statement: &mut Statement, nth: usize, owner: i64) -> Result<(), Error> {
         let Self { link, title, note, tags, folder, time, private, site, is_marked } = self;
         let before = nth * (NEXT_COLUMN + 1);
@@ -73,7 +73,7 @@ impl<'a> Row<'a> {
         Ok(())
     }
 
-    /// Lends a version as a row.
+    /// Passes a version to `take` as a borrowed row.
     pub fn with_version<T>(version: &Version, take: impl FnOnce(Row) -> T) -> T {
         let Post { link, title, note, tags, folder, time, private } = &version.post;
         let (tags, folder) = (&write_list(tags), &write_list(folder));
@@ -112,7 +112,8 @@ fn write_list(list: &[String]) -> Cow<'static, str> {
     if list.is_empty() { "[]".into() } else { serde_json::to_string(list).unwrap_or_default().into() }
 }
 
-/// Indexing reads every list in the store, so those without escapes are cut up in place.
+/// Parses a JSON list of strings. Indexing reads every list in the store, so a list without escapes is split
+/// without the JSON parser.
 fn read_list(json: &str, list: &mut Vec<String>) -> Result<(), Error> {
     let inner = json.strip_prefix("[\"").and_then(|json| json.strip_suffix("\"]"));
     match inner.filter(|inner| !inner.contains('\\')) {
@@ -134,7 +135,7 @@ fn read_list(json: &str, list: &mut Vec<String>) -> Result<(), Error> {
     Ok(())
 }
 
-/// Rows with their owners' numbers, and all their text in one buffer.
+/// Rows with their owners' ids. All their text is in one buffer, to save allocations.
 #[derive(Default)]
 pub struct Packed {
     text: String,
@@ -169,7 +170,7 @@ impl Packed {
         })
     }
 
-    /// By owner and link, and otherwise in the order they came.
+    /// Sorts by owner and link, and keeps equal rows in their order of arrival.
     pub fn sort(&mut self) {
         let text = self.text.as_bytes();
         self.slots.sort_unstable_by_key(|slot| (slot.owner, &text[slot.cuts[0]..slot.cuts[1]], slot.cuts[0]));
@@ -179,7 +180,7 @@ impl Packed {
         self.slots.len()
     }
 
-    /// In bytes.
+    /// The memory use, in bytes.
     pub fn weight(&self) -> usize {
         self.text.len() + size_of_val(self.slots.as_slice())
     }

@@ -1,4 +1,4 @@
-//! What is derived from the store's own secret.
+//! Keys and hashes that are derived from the store's secret.
 
 use rusqlite::Connection;
 
@@ -9,12 +9,13 @@ pub fn is_forgotten(db: &Connection, source: &str, name: &str) -> Result<bool, E
     name_hashes(db, name)?.iter().try_fold(false, |found, hash| Ok(found || select.exists((source, hash))?))
 }
 
-/// Keyed, so that the list of those forgotten names nobody. One for each of the [`name_keys`].
+/// The hashes under which a forgotten name may be listed, one for each of the [`name_keys`]. They are keyed, so
+/// that the list reveals no name.
 pub fn name_hashes(db: &Connection, name: &str) -> Result<Vec<[u8; 32]>, Error> {
     Ok(name_keys(db)?.iter().map(|key| blake3::keyed_hash(key, name.as_bytes()).into()).collect())
 }
 
-/// This store's own comes first.
+/// The keys of the hashes of forgotten names: this store's own first, and then those that restores have copied.
 pub fn name_keys(db: &Connection) -> Result<Vec<[u8; 32]>, Error> {
     let mut others = db.prepare_cached("SELECT key FROM other_name_keys")?;
     let others = others.query_map([], |row| row.get(0))?;
@@ -24,7 +25,7 @@ pub fn name_keys(db: &Connection) -> Result<Vec<[u8; 32]>, Error> {
         .collect::<Result<_, _>>()?)
 }
 
-/// A key of this store's for one purpose, which tells nothing of its keys for others.
+/// A key for one purpose, derived from the store's secret. It reveals nothing about the keys for other purposes.
 pub fn derived_key(db: &Connection, purpose: &str) -> Result<[u8; 32], Error> {
     let secret: Vec<u8> = db.prepare_cached("SELECT secret FROM meta")?.query_row([], |row| row.get(0))?;
     Ok(blake3::derive_key(purpose, &secret))

@@ -1,4 +1,4 @@
-//! Reading the store. Every way to a post leads through an [`Audience`].
+//! Reading the store. Every query for posts filters them through an [`Audience`].
 
 use rusqlite::{OptionalExtension, Rows, Transaction};
 use tagcube_posts::{Post, Record, Site};
@@ -17,41 +17,42 @@ pub struct Snapshot<'a> {
     revision: String,
 }
 
-/// How many posts there are of each kind.
+/// The number of posts of each visibility.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Census {
-    /// Those that anyone may see.
+    /// Posts that anyone may see.
     pub public: u64,
-    /// Those that only their owner sees.
+    /// Posts that only their owner sees.
     pub private: u64,
-    /// Those that nobody sees.
+    /// Posts that nobody sees.
     pub withdrawn: u64,
 }
 
 /// What an export holds and what it leaves out, in posts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ExportCount {
-    /// Written.
+    /// Posts that are written.
     pub posts: u64,
-    /// Left out as private.
+    /// Posts that are left out because they are private.
     pub private: u64,
-    /// Left out as Hatena's.
+    /// Posts that are left out because they are from Hatena.
     pub hatena: u64,
 }
 
 impl<'a> Snapshot<'a> {
     pub(crate) fn new(db: Transaction<'a>) -> Result<Self, Error> {
-        // The first read is what fixes the moment.
+        // SQLite takes the snapshot at the first read.
         let revision = db.query_row("SELECT id || '-' || revision FROM meta", [], |row| row.get(0))?;
         Ok(Self { db, revision })
     }
 
-    /// A text that changes when the content does, and that no other content has, in a copy of this store either.
+    /// An id of the store's content. It changes with every change to a post, and two copies that have diverged
+    /// never share it.
     pub fn revision(&self) -> String {
         self.revision.clone()
     }
 
-    /// Everyone, by id. Some may have no visible post.
+    /// All accounts, ordered by id. Some may have no visible post.
     pub fn accounts(&self) -> Result<Vec<Account>, Error> {
         accounts_where(&self.db, "true", [])
     }
@@ -66,7 +67,7 @@ impl<'a> Snapshot<'a> {
         Ok(self.db.prepare("SELECT 1 FROM accounts")?.exists([])?)
     }
 
-    /// What others may see of an account, by link: its posts without `for:`, `system:` and hidden tags.
+    /// The posts of an account that others may see, ordered by link, without `for:`, `system:` and hidden tags.
     pub fn visible_posts(
         &self,
         account: AccountId,
@@ -76,7 +77,8 @@ impl<'a> Snapshot<'a> {
         self.scan(account, Audience::Cube(policy), |version| each(&version.post))
     }
 
-    /// What its owner sees, by link: private posts too, without `for:` and `system:` tags.
+    /// The posts of an account as its owner sees them, ordered by link: private ones too, without `for:` and
+    /// `system:` tags.
     pub fn own_posts(&self, account: AccountId) -> Result<Vec<Post>, Error> {
         let mut posts = Vec::new();
         self.scan(account, Audience::Owner, |version| posts.push(version.post.clone()))?;
@@ -108,7 +110,7 @@ impl<'a> Snapshot<'a> {
         Ok(found)
     }
 
-    /// What may be passed on, by link. `for:` and hidden tags count as private.
+    /// The posts of an account that may be exported, ordered by link. `for:` and hidden tags count as private.
     pub fn exported_records(&self, account: &Account, policy: ExportPolicy) -> Result<Vec<Record>, Error> {
         let mut records = Vec::new();
         self.scan(account.id, Audience::Export(policy), |Version { post, site, .. }| {
@@ -118,7 +120,7 @@ impl<'a> Snapshot<'a> {
         Ok(records)
     }
 
-    /// Adds what [`Self::exported_records`] would give and leave out to `count`.
+    /// Adds to `count` the posts that [`Self::exported_records`] would return and leave out.
     pub fn count_export(
         &self,
         account: AccountId,
@@ -139,7 +141,7 @@ impl<'a> Snapshot<'a> {
         Ok(())
     }
 
-    /// The links of an account's posts that the cube sees under this policy, and that it holds back.
+    /// The links of an account's posts that are in the cube, but that this policy does not allow to be exported.
     pub fn held_back_links(&self, account: AccountId, policy: ExportPolicy) -> Result<Vec<String>, Error> {
         let mut links = Vec::new();
         self.scan(account, Audience::Cube(Policy { include_private: policy.include_private }), |version| {
@@ -150,7 +152,7 @@ impl<'a> Snapshot<'a> {
         Ok(links)
     }
 
-    /// How many posts the default policy hides. This reads no public post.
+    /// The number of private posts. It uses an index, so the number of public posts does not matter.
     pub fn private_posts(&self) -> Result<u64, Error> {
         let sql = "SELECT count(*) FROM posts INDEXED BY private_posts WHERE private AND NOT withdrawn";
         Ok(self.db.query_row(sql, [], |row| row.get::<_, i64>(0))? as u64)
@@ -194,7 +196,7 @@ impl<'a> Snapshot<'a> {
         Ok(Census { public: public.into(), private: private.into(), withdrawn: withdrawn.into() })
     }
 
-    /// The stamp that [`crate::Writer::remember_profile`] last noted for this file.
+    /// The stamp that [`crate::Writer::remember_profile`] last recorded for this file.
     pub fn profile_stamp(&self, path: &str) -> Result<Option<String>, Error> {
         let mut select = self.db.prepare_cached("SELECT stamp FROM profile_files WHERE path = ?")?;
         Ok(select.query_row([path], |row| row.get(0)).optional()?)
@@ -214,7 +216,8 @@ impl<'a> Snapshot<'a> {
         Ok(select.query_map((source, name), |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 
-    /// A secret of this store's, so that its pseudonyms are the same in every export and cannot be guessed.
+    /// The secret key of pseudonyms, which makes them the same in every export of this store and impossible to
+    /// guess.
     pub fn pseudonym_key(&self) -> Result<[u8; 32], Error> {
         derived_key(&self.db, "tagcube pseudonyms")
     }
@@ -226,7 +229,8 @@ impl<'a> Snapshot<'a> {
         self.read_rows(account, select.query([account.0])?, audience, each)
     }
 
-    /// What an audience sees of an account's rows: [`COLUMNS`], and then whether the post has several versions.
+    /// Passes on what an audience sees of an account's rows. The query must select [`COLUMNS`], and then whether
+    /// the post has several versions.
     fn read_rows(
         &self,
         account: AccountId,

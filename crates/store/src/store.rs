@@ -1,4 +1,4 @@
-//! Opening the file.
+//! Opening the store's file.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -22,21 +22,21 @@ const PATIENCE: Duration = Duration::from_secs(30);
 /// One connection to a store. Any number of processes may read while one writes.
 pub struct Store {
     pub(crate) db: Connection,
-    /// `None` in memory.
+    /// `None` for a store in memory.
     path: Option<PathBuf>,
 }
 
 impl Store {
-    /// Opens the store for writing, and makes it and its folder if need be.
+    /// Opens the store for writing, and creates it and its folder if they are missing.
     pub fn open(path: &Path) -> Result<Self, Error> {
         if let Some(folder) = path.parent() {
             std::fs::create_dir_all(folder).map_err(|error| Error::cannot_open(path, &error))?;
         }
         let mut db = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_CREATE)?;
         let found = version(&db, path)?;
-        // Rows lie in the inner pages of a clustered table too, so large pages keep its tree shallow. With
-        // a write-ahead log, NORMAL can lose the last commit to a power cut, but never damages the file.
-        // The writer has just looked up each post's account, so SQLite need not do it again.
+        // A clustered table keeps rows in its inner pages too, so large pages keep the tree shallow. With a
+        // write-ahead log, NORMAL can lose the last commit in a power cut, but never damages the file. Foreign
+        // keys are off because the writer has just looked up each post's account.
         db.execute_batch(
             "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
              PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 67108864; PRAGMA foreign_keys = OFF;",
@@ -47,7 +47,7 @@ impl Store {
         Ok(Self { db, path: Some(path.into()) })
     }
 
-    /// Opens the store for queries, if there is one. This waits for no writer.
+    /// Opens the store for queries, if it exists. This does not wait for a writer.
     pub fn open_existing(path: &Path) -> Result<Option<Self>, Error> {
         if !path.try_exists().map_err(|error| Error::cannot_open(path, &error))? {
             return Ok(None);
@@ -55,7 +55,8 @@ impl Store {
         // Not read-only, so that the last connection to close can remove the write-ahead log.
         let mut db = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         let found = match version(&db, path) {
-            // In a read-only folder SQLite cannot make the log's index. With no log, nobody is writing.
+            // In a read-only folder SQLite cannot create the log's index. If there is no log then nobody is
+            // writing, so the file can be opened as immutable.
             Err(Error::Open { .. }) if !log_file(path).exists() => {
                 let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
                 db = Connection::open_with_flags(immutable_uri(path), flags)
@@ -74,13 +75,12 @@ impl Store {
         }
     }
 
-    /// Another connection to what is at the same path now, which may have been replaced or deleted. A store in
-    /// memory has none.
+    /// Opens the same path again, where the file may have been replaced or deleted. `None` for a store in memory.
     pub fn reopen(&self) -> Result<Option<Self>, Error> {
         self.path.as_deref().map_or(Ok(None), Self::open_existing)
     }
 
-    /// Whether it is kept in no file.
+    /// Whether the store has no file.
     pub fn is_in_memory(&self) -> bool {
         self.path.is_none()
     }
@@ -120,7 +120,7 @@ impl Store {
         writer.commit()
     }
 
-    /// Merges one user's posts in, in a transaction of their own.
+    /// Merges one user's posts into the store as a public import, in a transaction of their own.
     pub fn add(&mut self, source: &str, user: &str, posts: Vec<Post>) -> Result<Changes, Error> {
         let mut batch = Batch::default();
         posts.into_iter().try_for_each(|post| batch.push(source, user, Version::public(post, None)))?;

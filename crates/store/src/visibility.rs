@@ -4,26 +4,26 @@ use tagcube_posts::{Post, Site};
 
 use crate::version::Version;
 
-/// What comes before the colon in a tag that only its owner was meant to see: del.icio.us's `for:NAME`, and
-/// BibSonomy's hidden tags. They are private on any post, since a file need not say which site it is from.
+/// The prefixes of tags that only their owner was meant to see: del.icio.us's `for:NAME`, and BibSonomy's hidden
+/// tags. They are private on any post, because a file need not say which site it is from.
 const PRIVATE_PREFIXES: [&str; 5] = ["for", "hidden", "send", "sent", "relevantfor"];
 
-/// What comes before the colon in a site's own marks. BibSonomy allows either before its hidden tags too.
+/// The prefixes of tags that a site adds itself. BibSonomy also allows them before its hidden tags.
 const SYSTEM_PREFIXES: [&str; 2] = ["sys", "system"];
 
 /// How private posts are treated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Policy {
-    /// Treat them all as public.
+    /// Treat private posts as public.
     pub include_private: bool,
 }
 
-/// Which posts may be written to a file that can be passed on. Whatever writes posts out asks this.
+/// Which posts may be written to a file that can be passed on. Every command that writes posts out must apply it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ExportPolicy {
-    /// Private posts and private tags go out too.
+    /// Export private posts and private tags too.
     pub include_private: bool,
-    /// Posts from Hatena do, whose terms reportedly forbid passing them on.
+    /// Export posts from Hatena too, although its terms reportedly forbid passing them on.
     pub include_hatena: bool,
 }
 
@@ -37,7 +37,7 @@ pub enum HeldBack {
 }
 
 impl ExportPolicy {
-    /// `None` if such a post may be written out.
+    /// Why such a post may not be exported, or `None` if it may.
     pub fn holds_back(self, private: bool, site: Option<Site>) -> Option<HeldBack> {
         let is_restricted = site == Some(Site::Hatena) && !self.include_hatena;
         (private && !self.include_private)
@@ -46,7 +46,7 @@ impl ExportPolicy {
     }
 }
 
-/// Whom posts are read for.
+/// Who is reading the posts, which decides the posts and tags that are returned.
 #[derive(Clone, Copy)]
 pub enum Audience {
     Owner,
@@ -110,7 +110,7 @@ pub fn enters_cube(tag: &str, site: Option<Site>) -> bool {
     is_cube_tag(tag) && !site.is_some_and(|site| site.hides(tag))
 }
 
-/// Whether a tag's site shows it to its owner alone.
+/// Whether the tag's site shows it only to its owner.
 fn is_private_tag(tag: &str, site: Option<Site>) -> bool {
     let plain = tag.split_once(':').filter(|(prefix, _)| is_among(prefix, &SYSTEM_PREFIXES));
     let prefix = plain.map_or(tag, |(_, rest)| rest).split_once(':').map(|(prefix, _)| prefix);

@@ -1,4 +1,4 @@
-//! A write transaction, and whose posts it takes.
+//! Write transactions, and finding or creating the accounts that a batch is written to.
 
 use std::path::Path;
 
@@ -27,7 +27,7 @@ pub struct Writer<'a> {
     privacy_changes: Vec<LoggedChange>,
 }
 
-/// An owner of a batch, as the store knows them.
+/// What happens to the posts of one of a batch's owners.
 enum Target {
     Forgotten,
     Outdated,
@@ -94,7 +94,8 @@ impl<'a> Writer<'a> {
         Ok(result)
     }
 
-    /// Notes that the profile at `path`, which gave this batch, is in. See [`crate::Snapshot::profile_stamp`].
+    /// Records that the profile at `path`, from which this batch was read, has been imported. See
+    /// [`crate::Snapshot::profile_stamp`].
     pub fn remember_profile(&mut self, path: &str, stamp: &str, batch: &Batch) -> Result<(), Error> {
         let (source, name) = batch.owners().first().cloned().unwrap_or_default();
         if !is_forgotten(&self.db, &source, batch.user_id.as_ref().unwrap_or(&name))? {
@@ -143,7 +144,8 @@ impl<'a> Writer<'a> {
         mode: Mode,
         is_spared: bool,
     ) -> Result<Target, Error> {
-        // Their id alone tells, since their name may have passed to someone else.
+        // If the user has a permanent id, only that is checked, because their name may have passed to someone
+        // else.
         if is_forgotten(&self.db, source, user_id.unwrap_or(name))? {
             return Ok(Target::Forgotten);
         }
