@@ -63,8 +63,9 @@ enum AnyCommand {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
+        let publishes = matches!(self.command, AnyCommand::Serve(_) | AnyCommand::Export(_));
         let context = || {
-            let context = crate::upgrade::upgraded(Context::new(&self.global)?)?;
+            let context = crate::upgrade::upgraded(Context::new(&self.global)?, publishes)?;
             context.record_me()?;
             anyhow::Ok(context)
         };

@@ -1,9 +1,10 @@
 //! Renaming the feeds that earlier releases named by their addresses, before any command can show such a name.
 
 use std::collections::HashSet;
+use std::io::ErrorKind;
 use std::time::Duration;
 
-use anyhow::Context as _;
+use anyhow::{Context as _, bail};
 use tagcube_gate::CrawlDb;
 use tagcube_harvester::{FormerName, Profiles, Roster};
 use tagcube_sites::kind_named;
@@ -12,6 +13,7 @@ use tagcube_store::{LOCAL_SOURCE, Store};
 use crate::context::Context;
 use crate::crawl::{existing_db, feed_names};
 use crate::data::erase::erase;
+use crate::data::removals::apply_removals;
 use crate::exit::TryLater;
 use crate::locks;
 use crate::ui::count;
@@ -19,18 +21,34 @@ use crate::ui::count;
 /// How long to wait for another command that is doing the same.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-/// Renames such feeds if there are any, and gives the context with their new names in `me`.
-pub fn upgraded(mut context: Context) -> anyhow::Result<Context> {
+/// Renames such feeds if there are any, and gives the context with their new names in `me`. In a read-only folder they
+/// keep their names, and only a command that `publishes` names to other people is refused.
+pub fn upgraded(mut context: Context, publishes: bool) -> anyhow::Result<Context> {
     // A crawl.db that cannot be read is reported by the commands that need it.
     let Ok(Some(db)) = existing_db(&context) else { return Ok(context) };
     let Ok(mut former) = FormerName::all(&db) else { return Ok(context) };
-    if !waiting(&context, &former).is_empty() {
+    let unsettled = waiting(&context, &former);
+    if !unsettled.is_empty() && is_read_only(&context) {
+        if publishes && unsettled.iter().any(|(user, is_feed)| *is_feed && user.name.contains(['/', '?'])) {
+            bail!(
+                "the names of feeds in {} still show their addresses, and this account cannot rename them. \
+                 Run `tagcube status` once as the folder's owner",
+                context.data.display()
+            );
+        }
+    } else if !unsettled.is_empty() {
         rename_feeds(&context, &db).context("cannot rename the feeds of an earlier release")?;
         former = FormerName::all(&db)?;
     }
     let me = context.config.me.iter().map(|typed| current_name(&context, typed, &former));
     context.config.me = me.collect::<anyhow::Result<_>>()?;
     Ok(context)
+}
+
+fn is_read_only(context: &Context) -> bool {
+    locks::open(&context.store_lock_file()).is_err_and(|error| {
+        matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem)
+    })
 }
 
 /// The names that can be settled now, each with whether it is a feed's. The kind of a source that has left the config
@@ -72,6 +90,9 @@ fn rename_feeds(context: &Context, db: &CrawlDb) -> anyhow::Result<()> {
         }
     }
     if renamed > 0 {
+        // A profile that cannot be imported is reported by the next import.
+        apply_removals(context, &mut store)?;
+        tagcube_importer::import_profiles(&mut store, &context.profiles_dir(), |_| {}, drop)?;
         context.ui.note(format!(
             "Renamed {}, so that no name shows a feed's path or query.",
             count(renamed, "feed")

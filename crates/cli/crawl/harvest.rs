@@ -135,7 +135,7 @@ impl<'a> HarvestJob<'a> {
             None => Turn::Inconclusive,
         };
         Job::Harvest(name).note(&session.crawl.db, turn, session.crawl.now());
-        session.has_written.fetch_or(harvest.new_posts > 0, Ordering::Relaxed);
+        session.has_written.fetch_or(harvest.new_posts + harvest.expired_posts > 0, Ordering::Relaxed);
         match &harvest.halt {
             Some(error) => session.halt(source, error),
             None if is_useless && is_expected => session.fail(format!(

@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::NonEmptyStringValueParser;
 use indicatif::ProgressBar;
-use tagcube_gate::CrawlDb;
-use tagcube_harvester::Dropped;
 use tagcube_importer::{ImportOptions, Imported, Outcome, ReadOptions, Replace, Visibility};
-use tagcube_store::{Changes, Store};
+use tagcube_store::Changes;
 
 use super::lock::{LockedStore, store_failure};
 use super::read::ReadArgs;
+use super::removals::apply_removals;
 use super::summary::Summary;
 use crate::context::Context;
 use crate::exit::{Exit, TryLater};
@@ -71,7 +70,7 @@ impl Import {
         };
         let bar = context.ui.spinner("importing");
         let unread = if self.paths.is_empty() {
-            remove_dropped(context, &mut locked.store)?;
+            apply_removals(context, &mut locked.store)?;
             tagcube_importer::import_profiles(
                 &mut locked.store,
                 &context.profiles_dir(),
@@ -146,7 +145,7 @@ pub fn import_profiles(context: &Context) -> anyhow::Result<Exit> {
     let (mut summary, mut by_source) = (Summary::new(&context.ui), BTreeMap::<String, (u64, u64)>::new());
     let bar = context.ui.spinner("importing");
     let imported = LockedStore::open(context).and_then(|mut locked| {
-        remove_dropped(context, &mut locked.store)?;
+        apply_removals(context, &mut locked.store)?;
         let each = |outcome| {
             let Some(imported) = summary.take(outcome).filter(|imported| imported.changes.added > 0) else {
                 return;
@@ -195,17 +194,6 @@ pub fn import_export(context: &Context, file: &Path) -> anyhow::Result<Option<Ve
     owners.dedup();
     summary.print_totals();
     Ok((summary.exit == Exit::Done).then_some(owners))
-}
-
-/// First, since someone who was dropped may have a new profile by now.
-fn remove_dropped(context: &Context, store: &mut Store) -> anyhow::Result<()> {
-    // Whatever is wrong with the crawl's state, its profiles can still be imported.
-    let db = context.crawl_file().exists().then(|| CrawlDb::open(&context.crawl_file()).ok()).flatten();
-    let Some((Ok(dropped), db)) = db.map(|db| (Dropped::all(&db), db)) else { return Ok(()) };
-    let mut writer = store.writer().map_err(store_failure)?;
-    dropped.iter().try_for_each(|one| writer.drop_crawled(&one.source, &one.name, one.posts))?;
-    writer.commit()?;
-    Ok(Dropped::clear(&db, &dropped)?)
 }
 
 fn progress(bar: &ProgressBar) -> impl Fn(u64) + Sync {

@@ -6,4 +6,5 @@ pub mod forget;
 pub mod import;
 pub mod lock;
 pub mod read;
+pub mod removals;
 mod summary;

@@ -2,9 +2,11 @@
 
 use rusqlite::params;
 use tagcube_gate::{CrawlDb, StateError};
+use tagcube_sites::FeedLinks;
 use url::Url;
 
 use crate::profiles::{ProfileError, Profiles};
+use crate::removed_posts::RemovedPost;
 
 /// A name of version 3 whose user has an address.
 pub struct FormerName {
@@ -44,6 +46,15 @@ impl FormerName {
             match profiles.read(&self.name) {
                 Ok(Some(mut profile)) => {
                     profile.header.user = Some(new_name.into());
+                    // The links that repeat the feed's whole address can be corrected without reading it.
+                    let links = FeedLinks::new(&self.address);
+                    for post in &mut profile.posts {
+                        if let Some(link) = links.resolve(None, &post.link).filter(|link| *link != post.link)
+                        {
+                            RemovedPost::queue(db, &self.source, new_name, &post.link, false)?;
+                            post.link = link;
+                        }
+                    }
                     profiles.write(new_name, &profile).map_err(failed)?;
                 }
                 // A damaged file is of no use, and the next visit writes a new one.

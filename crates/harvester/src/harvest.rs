@@ -48,6 +48,8 @@ pub struct Harvest {
     pub new_names: u64,
     /// Posts that were not in their owners' profiles.
     pub new_posts: u64,
+    /// Posts that earlier passes had listed, and that have now expired.
+    pub expired_posts: u64,
     /// See [`Event::Unusable`].
     pub unusable: u64,
     /// See [`Event::Failed`].
@@ -126,6 +128,7 @@ impl<'a> Harvester<'a> {
                 pages.extend(self.take(page, &mut harvest).await?);
             }
         }
+        harvest.expired_posts = listed_posts::expire(&self.gate.crawl, source)?;
         listed_posts::bound_queue(&self.gate.crawl, source)?;
         let age = i64::try_from(VALIDATORS_LIFETIME.as_micros()).unwrap_or(i64::MAX);
         let crawl = &self.gate.crawl;

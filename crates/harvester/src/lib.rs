@@ -35,12 +35,13 @@ mod guide;
 mod harvest;
 mod listed_posts;
 mod profiles;
+mod removed_posts;
 mod roster;
 
 pub use feed_names::{FeedNames, with_public_names};
 pub use former_names::FormerName;
 pub use guide::Guide;
 pub use harvest::{Event, Harvest, Harvester};
-pub use listed_posts::Dropped;
 pub use profiles::{ProfileError, Profiles};
+pub use removed_posts::RemovedPost;
 pub use roster::Roster;

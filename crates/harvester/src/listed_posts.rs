@@ -1,13 +1,14 @@
-//! The posts that listings show, which go into their owners' profiles at once, and the bound on how many do.
+//! The posts that listings show, which go into their owners' profiles at once, and expire unless those are visited.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use rusqlite::{Connection, OptionalExtension, params};
-use tagcube_gate::{Crawl, CrawlDb, StateError};
+use tagcube_gate::{Crawl, StateError};
 use tagcube_posts::{Post, Profile, XmlHeader};
 use tagcube_sites::Source;
 
 use crate::profiles::Profiles;
+use crate::removed_posts::RemovedPost;
 
 /// Adds each post to its owner's profile, and gives the number that were new. Whoever is not in the roster, having
 /// been forgotten, is left out.
@@ -29,6 +30,10 @@ pub fn keep(crawl: &Crawl, source: &Source, posts: &[(String, Post)]) -> Result<
                     "UPDATE names SET listed_posts = listed_posts + ? WHERE id = ?",
                     params![added, id],
                 )?;
+            }
+            let mut note = db.prepare_cached("REPLACE INTO listed_posts VALUES (?, ?, ?)")?;
+            for post in &posts {
+                note.execute(params![id, post.link, crawl.now()])?;
             }
             Ok(u64::from(added))
         })?;
@@ -71,54 +76,68 @@ fn add(Profile { header, posts }: &mut Profile, listed: &[&Post]) -> u32 {
     added
 }
 
-/// Drops those who have waited longest, beyond `max_queue` of the people who are known only by their posts on
-/// listings. Those that a guided harvest found go last.
+/// The rows of `names` of the source `?1` whose people are known only from listings.
+const UNVISITED: &str =
+    "source = ?1 AND NOT given AND same_as IS NULL AND id NOT IN (SELECT name_id FROM progress)";
+
+/// Takes those who have waited longest out of the queue, beyond `max_queue` of the people who are known only by their
+/// posts on listings. Those that a guided harvest found go last. Their posts stay until they expire.
 pub fn bound_queue(crawl: &Crawl, source: &Source) -> Result<(), StateError> {
-    let surplus = "SELECT id, name, listed_posts FROM names
-                   WHERE source = ? AND listed_posts > 0 AND NOT given AND same_as IS NULL
-                     AND id NOT IN (SELECT name_id FROM progress)
-                   ORDER BY interest > 0 DESC, found_at DESC, id LIMIT -1 OFFSET ?";
-    let profiles = Profiles::new(&crawl.folder, source.name());
-    crawl.db.write(|db| {
-        let mut query = db.prepare(surplus)?;
-        let rows =
-            query.query_map(params![source.name(), source.schedule.max_queue], |row| row.try_into())?;
-        for (id, name, posts) in rows.collect::<Result<Vec<(i64, String, u32)>, _>>()? {
-            profiles.remove(&name).map_err(|error| profiles.state_error(&name, error))?;
-            db.execute("DELETE FROM names WHERE id = ?", [id])?;
+    let dequeue = format!(
+        "UPDATE names SET listed = 0 WHERE id IN (
+             SELECT id FROM names WHERE {UNVISITED} AND listed AND listed_posts > 0
+             ORDER BY interest > 0 DESC, found_at DESC, id LIMIT -1 OFFSET ?2)"
+    );
+    crawl.db.execute(&dequeue, params![source.name(), source.schedule.max_queue])
+}
+
+/// Removes the posts that no listing has shown for `keep_listed` from the profiles of people who were never visited.
+/// Someone who has none left leaves the roster. Gives the number of posts.
+pub fn expire(crawl: &Crawl, source: &Source) -> Result<u64, StateError> {
+    let age = i64::try_from(source.schedule.keep_listed.as_micros()).unwrap_or(i64::MAX);
+    let (name, now) = (source.name(), crawl.now());
+    let owners = format!(
+        "SELECT DISTINCT id FROM listed_posts JOIN names ON id = name_id WHERE {UNVISITED} AND listed_at < ?2 - ?3"
+    );
+    let owners: Vec<i64> = crawl
+        .db
+        .read(|db| db.prepare(&owners)?.query_map(params![name, now, age], |row| row.get(0))?.collect())?;
+    let mut expired = 0;
+    for id in owners {
+        expired += crawl.db.write(|db| {
             db.execute(
-                "INSERT INTO dropped VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET posts = posts + ?3",
-                params![source.name(), name, posts],
+                "DELETE FROM listed_posts WHERE name_id = ? AND listed_at < ? - ?",
+                params![id, now, age],
             )?;
-        }
-        Ok(())
-    })
+            keep_only_listed(db, &Profiles::new(&crawl.folder, name), name, id)
+        })?;
+    }
+    crawl.db.execute(
+        "DELETE FROM listed_posts WHERE listed_at < ?2 - ?3 AND name_id IN (SELECT id FROM names WHERE source = ?1)",
+        params![name, now, age],
+    )?;
+    Ok(expired)
 }
 
-/// Someone who left a full queue unvisited, and whose posts the store may still have.
-pub struct Dropped {
-    /// The source's name.
-    pub source: String,
-    /// Their own.
-    pub name: String,
-    /// How many posts listings had given them.
-    pub posts: u32,
-}
-
-impl Dropped {
-    /// All who are waiting to leave the store.
-    pub fn all(db: &CrawlDb) -> Result<Vec<Self>, StateError> {
-        let of = |(source, name, posts)| Self { source, name, posts };
-        db.read(|db| {
-            db.prepare("SELECT * FROM dropped")?.query_map([], |row| row.try_into().map(of))?.collect()
-        })
+/// Removes from one person's profile the posts that have no row in `listed_posts`, and gives their number.
+fn keep_only_listed(db: &Connection, profiles: &Profiles, source: &str, id: i64) -> Result<u64, StateError> {
+    // Another process may have visited or forgotten them meanwhile.
+    let unvisited = format!("SELECT name FROM names WHERE {UNVISITED} AND id = ?2");
+    let name: Option<String> = db.query_row(&unvisited, params![source, id], |row| row.get(0)).optional()?;
+    let Some(name) = name else { return Ok(0) };
+    let mut profile = profiles.read(&name).ok().flatten().unwrap_or_default();
+    let mut links = db.prepare_cached("SELECT link FROM listed_posts WHERE name_id = ?")?;
+    let links: HashSet<String> = links.query_map([id], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    let expired = Vec::from_iter(profile.posts.extract_if(.., |post| !links.contains(&post.link)));
+    for post in &expired {
+        RemovedPost::queue(db, source, &name, &post.link, true)?;
     }
-
-    /// Notes that the store no longer has these.
-    pub fn clear(db: &CrawlDb, dropped: &[Self]) -> Result<(), StateError> {
-        db.write(|db| {
-            let mut delete = db.prepare("DELETE FROM dropped WHERE source = ? AND name = ?")?;
-            Ok(dropped.iter().try_for_each(|one| delete.execute([&one.source, &one.name]).map(drop))?)
-        })
-    }
+    let written = if profile.posts.is_empty() {
+        db.execute("DELETE FROM names WHERE id = ?", [id])?;
+        profiles.remove(&name)
+    } else {
+        profiles.write(&name, &profile)
+    };
+    written.map_err(|error| profiles.state_error(&name, error))?;
+    Ok(expired.len() as u64)
 }

@@ -21,15 +21,16 @@ impl<'a> Roster<'a> {
     }
 
     /// Adds people, and gives the number who are new. The more `interest` someone gathers, the sooner they
-    /// are first visited.
+    /// are first visited. Someone who had left a full queue joins its end again.
     pub fn add(self, source: &str, people: &[Person], interest: u32, now: Moment) -> Result<u64, StateError> {
         self.0.write(|db| {
             let new = insert(db, source, people, now)?;
             let mut mark = db.prepare_cached(&format!(
-                "UPDATE names SET listed = 1, interest = interest + ?3 WHERE id = {MAIN_ID}"
+                "UPDATE names SET found_at = iif(listed OR given, found_at, ?4), listed = 1, interest = interest + ?3
+                 WHERE id = {MAIN_ID}"
             ))?;
             for name in people.iter().map(|person| &person.name).collect::<HashSet<_>>() {
-                mark.execute(params![source, name, interest])?;
+                mark.execute(params![source, name, interest, now])?;
             }
             Ok(new)
         })
@@ -85,7 +86,7 @@ impl<'a> Roster<'a> {
     pub fn forget(self, source: &str, name: &str) -> Result<(), StateError> {
         self.0.write(|db| {
             block(db, source, name)?;
-            db.execute("DELETE FROM dropped WHERE source = ? AND name = ? COLLATE NOCASE", [source, name])?;
+            db.execute("DELETE FROM removed_posts WHERE source = ? AND name = ? COLLATE NOCASE", [source, name])?;
             // Only a visit could show that these are someone else.
             db.execute(
                 "DELETE FROM names WHERE source = ?1 AND name = ?2 COLLATE NOCASE AND name <> ?2 AND same_as IS NULL

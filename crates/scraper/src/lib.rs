@@ -32,6 +32,7 @@
 //! # }
 //! ```
 
+mod feed_secrets;
 mod job;
 mod members;
 mod outcome;

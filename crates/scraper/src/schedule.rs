@@ -74,6 +74,7 @@ mod tests {
         reread_after: DAY.saturating_mul(30),
         max_pages: 50,
         max_queue: 5000,
+        keep_listed: DAY,
     };
 
     fn day(number: u32) -> Moment {

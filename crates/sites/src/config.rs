@@ -27,6 +27,7 @@ pub struct SourceConfig {
     pub reread_after: Option<Span>,
     pub max_pages: Option<NonZeroU32>,
     pub max_queue: Option<NonZeroU32>,
+    pub keep_listed: Option<Span>,
     #[serde(default)]
     pub tags: Vec<String>,
     #[serde(default, alias = "instances")]
@@ -85,6 +86,8 @@ impl SourceConfig {
             "a login needs both `user_env` and `key_env`"
         } else if self.timeout.is_some_and(|span| span.0.is_zero()) {
             "`timeout` must be more than zero"
+        } else if self.keep_listed.is_some_and(|span| span.0.is_zero()) {
+            "`keep_listed` must be more than zero"
         } else if self.own_site && spec.home.is_some() && self.url.is_none() {
             "`own_site` needs the `url` of your own server"
         } else {

@@ -8,7 +8,7 @@ use crate::markup::base::resolve;
 pub struct FeedLinks<'a> {
     feed: &'a Url,
     /// Stands in for the feed's address: the home page that it names on the same host, or else the host's root.
-    pub home: Url,
+    pub(crate) home: Url,
 }
 
 impl<'a> FeedLinks<'a> {

@@ -35,6 +35,7 @@ pub use account::{Account, AccountConfig};
 pub use config::{SourceConfig, Span, is_source_name};
 pub use delivery::Outcome;
 pub use document::{LayoutError, PageError};
+pub use feed_links::FeedLinks;
 pub use kind::{Coverage, Located, SiteKind, Spec};
 pub use kinds::{KINDS, kind_named};
 pub use manager::{Bookmarks, Manager, ManagerSpec};

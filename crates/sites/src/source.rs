@@ -34,6 +34,8 @@ pub struct Schedule {
     pub max_pages: u32,
     /// How many people who are known only by their posts on listings may wait for a visit.
     pub max_queue: u32,
+    /// How long such a post is kept after a listing last showed it, unless its owner is visited.
+    pub keep_listed: Duration,
 }
 
 /// One site of some kind, checked and ready to crawl.
@@ -148,6 +150,7 @@ impl Source {
                 reread_after: or(written.reread_after, 30 * DAY),
                 max_pages: written.max_pages.map_or(50, Into::into),
                 max_queue: written.max_queue.map_or(5000, Into::into),
+                keep_listed: or(written.keep_listed, 30 * DAY),
             },
             people,
             listings,

@@ -4,7 +4,6 @@ use std::path::Path;
 
 use rusqlite::{OptionalExtension, Transaction};
 
-use crate::account::delete_account;
 use crate::batch::Batch;
 use crate::error::Error;
 use crate::marks::enforce_marks;
@@ -116,24 +115,6 @@ impl<'a> Writer<'a> {
             privacy_log::append(&self.db, path, &self.privacy_changes)?;
         }
         Ok(self.db.commit()?)
-    }
-
-    /// Deletes someone of whom the store has nothing but at most this many crawled, public posts. Unlike someone
-    /// forgotten, they may come back.
-    pub fn drop_crawled(&mut self, source: &str, name: &str, posts: u32) -> Result<(), Error> {
-        let only_crawled = "SELECT id FROM accounts WHERE source = ? AND name = ? AND id NOT IN (SELECT account FROM keys)
-             AND NOT EXISTS (SELECT 1 FROM dismissals WHERE account = id) AND NOT EXISTS (SELECT 1 FROM mutes WHERE account = id)
-             AND (SELECT count(*) <= ? AND NOT coalesce(max(private OR (origin IS NOT 'crawl' AND NOT withdrawn)), 0) FROM posts WHERE account = id)";
-        let found = self
-            .db
-            .prepare_cached(only_crawled)?
-            .query_row((source, name, posts), |row| row.get(0))
-            .optional()?;
-        if let Some(account) = found {
-            delete_account(&self.db, account)?;
-            (self.has_changed, self.public.alters) = (true, true);
-        }
-        Ok(())
     }
 
     fn target(

@@ -127,19 +127,27 @@ fn titles(sandbox: &Sandbox) -> Vec<String> {
 #[test]
 fn feeds_of_version_3_keep_their_posts_and_mutes_under_names_without_secrets() {
     let sandbox = folder_of_version_3(&format!("{HOST}/feeds/pathsecret/all"));
-    let expected =
-        ["Glaze notes", "Post by author 2", "Raku firing", "Salt firing", "Second thoughts", "Wood firing"];
+    let mut expected = vec![
+        "Glaze notes",
+        "Post by author 2",
+        "Raku firing",
+        "Salt firing",
+        "Second thoughts",
+        "Wood firing",
+    ];
     assert_eq!(titles(&sandbox), expected);
     assert!(stored(&sandbox).iter().all(|post| !post["user"].as_str().unwrap().contains(['/', '?'])));
     assert_eq!(user_of(&sandbox, "https://kilns.example/raku"), HOST);
     assert_eq!(sandbox.rows("mute --user ann")[0]["name"], user_of(&sandbox, "https://kilns.example/salt"));
     assert_says(&sandbox.ok("today").out, &[&user_of(&sandbox, "https://kilns.example/wood")]);
 
+    assert_hidden_from_others(&sandbox, &["querysecret"]);
+
     // The feed that shared a name is now read, and the one that was forgotten still is not.
     sandbox.ok("run");
-    assert!(
-        titles(&sandbox).contains(&"Post by author 1".into()) && !titles(&sandbox).contains(&"Gone".into())
-    );
+    expected.insert(1, "Post by author 1");
+    assert_eq!(titles(&sandbox), expected);
+    assert_hidden_from_others(&sandbox, &["querysecret", "pathsecret"]);
     assert_eq!(sandbox.path("tagcube-data/profiles/s").read_dir().unwrap().count(), 5);
 }
 

@@ -126,18 +126,105 @@ fn a_listing_brings_back_neither_a_deleted_post_nor_someone_forgotten() {
 }
 
 #[test]
-fn past_the_bound_the_longest_waiting_leave_the_queue_the_disk_and_the_store() {
+fn past_the_bound_the_longest_waiting_leave_the_queue_and_keep_their_posts() {
     let stories = Stories::default().submit(0..8, stranger);
-    let (_, sandbox) = stories.crawled_with("max_queue = 10");
-    assert_eq!(imported_after(&sandbox, "harvest"), pairs(0..8, stranger));
+    let (mock, sandbox) = stories.crawled_with("max_queue = 10");
+    sandbox.ok("harvest");
     sandbox.ok("scrape u2");
     stories.0.lock().unwrap().clear();
     stories.submit(8..18, stranger);
-    let mut kept = [pairs(2..3, stranger), pairs(8..18, stranger)].concat();
-    kept.sort();
-    assert_eq!(imported_after(&sandbox, "harvest"), kept);
-    assert_eq!(sandbox.path("tagcube-data/profiles/s").read_dir().unwrap().count(), 11);
+    assert_eq!(imported_after(&sandbox, "harvest"), pairs(0..18, stranger));
     assert_eq!(sandbox.rows("status")[0]["names"], 11);
+
+    // Someone who is listed again is back in the queue.
+    stories.submit(18..19, |_| stranger(0));
+    sandbox.ok("harvest");
+    let visits = mock.during(|| sandbox.ok("scrape"));
+    let is_visited = |name: &str| visits.iter().any(|path| path.contains(&format!("author_{name}&")));
+    assert_eq!((visits.len(), is_visited("u0"), is_visited("u1")), (10, true, false));
+}
+
+fn let_days_pass(sandbox: &Sandbox, days: u32) {
+    change_crawl_db(
+        sandbox,
+        &format!("UPDATE listed_posts SET listed_at = listed_at - {days} * 86400000000"),
+    );
+}
+
+#[test]
+fn listed_posts_expire_after_thirty_days_unless_they_are_listed_again_or_their_owner_is_visited() {
+    let stories = Stories::default().submit(0..4, stranger);
+    let (_, sandbox) = stories.crawled_with("");
+    sandbox.ok("harvest");
+    sandbox.ok("scrape u2");
+    let_days_pass(&sandbox, 29);
+    stories.0.lock().unwrap().truncate(1);
+    stories.submit(4..5, |_| stranger(0));
+    assert_eq!(imported_after(&sandbox, "harvest").len(), 5);
+
+    let_days_pass(&sandbox, 2);
+    stories.0.lock().unwrap().clear();
+    assert_eq!(
+        imported_after(&sandbox, "harvest"),
+        [pairs(4..5, |_| stranger(0)), pairs(2..4, stranger)].concat()
+    );
+    assert_eq!(sandbox.path("tagcube-data/profiles/s").read_dir().unwrap().count(), 3);
+    assert_says(&sandbox.ok("status").out, &["Store: 3 users, 3 public posts.\n", "names    3:"]);
+
+    stories.submit(1..2, stranger);
+    assert!(imported_after(&sandbox, "harvest").contains(&format!("u1 {}", link(1))));
+}
+
+#[test]
+fn a_link_that_was_shown_saved_or_dismissed_never_expires_and_neither_does_an_imported_post() {
+    let stories = Stories::default().submit(0..30, stranger);
+    for (number, story) in stories.0.lock().unwrap().iter_mut().enumerate() {
+        story["created_at_i"] = (jiff::Timestamp::now().as_second() - 3600).into();
+        story["title"] =
+            format!("Story of {}", ["a kiln", "a wood kiln", "glazing", "bread", "chess"][number % 5]).into();
+    }
+    let (_, sandbox) = stories.crawled_with("max_queue = 1");
+    sandbox.write("mine.csv", "link,title\nhttps://mine.example/,Firing a wood kiln\n");
+    sandbox.ok("import mine.csv");
+    imported_after(&sandbox, "harvest");
+    let today = || {
+        Vec::from_iter(sandbox.rows("today -n 3").iter().map(|row| row["link"].as_str().unwrap().to_owned()))
+    };
+    let shown = today();
+    let others: Vec<usize> = (0..30).filter(|&n| !shown.contains(&link(n))).take(3).collect();
+    sandbox.ok(&format!("save {}", link(others[0])));
+    sandbox.ok(&format!("dismiss {}/#top", link(others[1]).replace("//", "//www.")));
+    sandbox.write("theirs.csv", format!("user,link\n{},{}\n", stranger(others[2]), link(others[2])));
+    sandbox.ok("import theirs.csv --source s --public");
+
+    let_days_pass(&sandbox, 31);
+    stories.0.lock().unwrap().clear();
+    let kept = (0..30).filter(|n| shown.contains(&link(*n)) || others.contains(n));
+    let mut kept: Vec<String> = kept.flat_map(|n| pairs(n..n + 1, stranger)).collect();
+    kept.sort();
+    assert!(!shown.is_empty() && kept.len() == shown.len() + 3);
+    assert_eq!(imported_after(&sandbox, "harvest"), kept);
+    assert_eq!(today(), shown);
+    assert_says(&sandbox.ok("search story -n 30").out, &Vec::from_iter(shown.iter().map(String::as_str)));
+    let imported = stored(&sandbox).into_iter().find(|post| post["link"] == link(others[2])).unwrap();
+    assert!(!imported.to_string().contains("Story"), "only the crawl gave it a title: {imported}");
+}
+
+#[test]
+fn posts_that_version_3_listed_expire_thirty_days_after_the_upgrade() {
+    let stories = Stories::default().submit(0..2, stranger);
+    let (_, sandbox) = stories.crawled_with("");
+    imported_after(&sandbox, "harvest");
+    stories.0.lock().unwrap().clear();
+    change_crawl_db(
+        &sandbox,
+        "DROP TABLE listing_cursors; DROP TABLE failed_requests; DROP TABLE feed_name_key; DROP TABLE former_names;
+         DROP TABLE listed_posts; DROP TABLE removed_posts; CREATE TABLE dropped (source, name, posts);
+         UPDATE names SET found_at = 0; PRAGMA user_version = 3",
+    );
+    assert_eq!(imported_after(&sandbox, "harvest").len(), 2);
+    let_days_pass(&sandbox, 31);
+    assert_eq!(imported_after(&sandbox, "harvest").len(), 0);
 }
 
 #[test]

@@ -108,3 +108,17 @@ fn a_crawl_state_of_an_older_version_is_read_without_being_upgraded() {
     assert!(fs::read(&old).unwrap() == before);
     shell(&sandbox, "chmod -R u+w tagcube-data");
 }
+
+#[test]
+fn feeds_that_cannot_be_renamed_can_be_read_and_backed_up_but_not_published() {
+    let sandbox = Sandbox::new();
+    let backup = fs::File::open(fixture("sites/v3/feeds.zip")).unwrap();
+    zip::ZipArchive::new(backup).unwrap().extract(sandbox.path("tagcube-data")).unwrap();
+    sandbox.write("pipeline.toml", "");
+    share(&sandbox);
+    assert!(reads(&sandbox, "status").contains("7 public posts"));
+    reads(&sandbox, "backup out/backup.zip");
+    let export = Ran::from(as_reader(&sandbox, "export --to jsonl").output().unwrap());
+    assert!(export.out.is_empty() && export.err.contains("as the folder's owner"), "{export:?}");
+    shell(&sandbox, "chmod -R u+w tagcube-data");
+}

@@ -29,3 +29,22 @@ CREATE TABLE former_names (
     is_renamed INTEGER NOT NULL
 );
 INSERT INTO former_names SELECT id, name, 0 FROM names WHERE address NOT NULL;
+
+-- When a listing last showed each post. For someone who is never visited, that decides when the post expires.
+CREATE TABLE listed_posts (
+    name_id   INTEGER NOT NULL REFERENCES names ON DELETE CASCADE,
+    link      TEXT NOT NULL, -- empty for all the posts that version 3 listed, which count from the upgrade
+    listed_at INTEGER NOT NULL,
+    PRIMARY KEY (name_id, link)
+) WITHOUT ROWID;
+INSERT INTO listed_posts SELECT id, '', unixepoch() * 1000000 FROM names WHERE listed_posts > 0;
+
+-- Posts that have left a profile although their site may still show them, until the next import removes them from the store.
+CREATE TABLE removed_posts (
+    source     TEXT NOT NULL,
+    name       TEXT NOT NULL,
+    link       TEXT NOT NULL,
+    is_expired INTEGER NOT NULL, -- 0 if its link showed a feed's secret
+    PRIMARY KEY (source, name, link)
+) WITHOUT ROWID;
+DROP TABLE dropped;

@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 
 use tagcube_gate::{Error, StateError, Validators};
-use tagcube_harvester::ProfileError;
-use tagcube_posts::{Profile, XmlHeader};
+use tagcube_harvester::{ProfileError, RemovedPost};
+use tagcube_posts::{Post, Profile, XmlHeader};
 use tagcube_sites::PageError::Gate;
 
+use crate::feed_secrets::is_superseded;
 use crate::outcome::{Failure, Outcome, Visited};
 use crate::progress::{Progress, State};
 use crate::reading::Reading;
@@ -19,12 +20,16 @@ const FAILURES_BEFORE_RESTART: u32 = 3;
 
 impl Visit<'_> {
     /// Writes the profile and then the progress. A crash in between costs the last page and nothing else.
-    pub fn conclude(self, end: Result<End, Failure>) -> Result<Visited, StateError> {
+    pub fn conclude(mut self, end: Result<End, Failure>) -> Result<Visited, StateError> {
+        let superseded = self.take_superseded();
         let profile = self.profile(&end);
         self.gate.crawl.db.write(|db| {
             // Inside the transaction, so that `forget` comes wholly before the file or wholly after it.
             if !self.user.is_known(db)? {
                 return Ok(Visited { outcome: Outcome::Gone, posts: 0, withdrawn: 0 });
+            }
+            for post in &superseded {
+                RemovedPost::queue(db, self.source.name(), &self.user.person.name, &post.link, false)?;
             }
             let written = profile.as_ref().map(|profile| {
                 if let Ok(End::SameAs(main)) = &end {
@@ -76,6 +81,16 @@ impl Visit<'_> {
             self.user.save(db, &progress)?;
             Ok(visited)
         })
+    }
+
+    /// Takes out of the earlier profile the posts that showed the feed's path, and that this reading replaces.
+    fn take_superseded(&mut self) -> Vec<Post> {
+        let feed = self.progress.feed.as_ref().or(self.user.person.address.as_ref());
+        let Some((old, feed)) = self.old.as_mut().zip(feed).filter(|_| self.source.spec.has_secret_addresses)
+        else {
+            return Vec::new();
+        };
+        old.posts.extract_if(.., |post| is_superseded(post, &self.reading.posts, feed)).collect()
     }
 
     /// Adds to the profile of `main` the posts that only this spelling has kept, unless that one is complete.
