@@ -80,6 +80,38 @@ fn it_finds_what_people_type() {
 }
 
 #[test]
+fn search_and_ranking_agree_on_which_words_are_the_same() {
+    let sandbox = Sandbox::new();
+    let cases = [
+        ("cafe", "Café"),
+        ("crêpes", "Crepe"),
+        ("strasse", "Straße"),
+        ("cities", "City"),
+        ("box", "Boxes"),
+        ("rust", "Ｒｕｓｔ"),
+        ("notepad++", "Notepad++"),
+        ("陶芸", "京都の陶芸教室"),
+        // Here a mark makes a different letter, and so a different word.
+        ("カラス", "カラス"),
+        ("ガラス", "ガラス"),
+        ("край", "Край"),
+        ("краи", "Краи"),
+    ];
+    let rows =
+        cases.iter().zip(1000..).map(|((_, title), at)| format!("u{at},http://{at}.example/,{title}\n"));
+    sandbox.write("posts.csv", format!("user,link,title\n{}", String::from_iter(rows)));
+    sandbox.ok("import posts.csv --public");
+    for (typed, title) in cases {
+        assert_eq!(titles(&sandbox, "", typed), [title], "search {typed}");
+        assert_eq!(
+            sandbox.rows(&format!("recommend --tags {typed}"))[0]["title"],
+            title,
+            "recommend {typed}"
+        );
+    }
+}
+
+#[test]
 fn a_row_is_a_link_with_all_its_savers_in_every_format() {
     let sandbox = filled();
     let row = json!({
@@ -172,6 +204,12 @@ fn the_index_follows_the_store_and_keeps_nothing_that_has_gone() {
         }
     }
     assert_eq!(titles(&sandbox, "", "building"), [KILN], "a damaged index is made anew");
+
+    let meta = sandbox.path("tagcube-data/index/public.search/meta.json");
+    let current = std::fs::read_to_string(&meta).unwrap();
+    std::fs::write(&meta, current.replace("layout 1.", "layout 0.")).unwrap();
+    assert_eq!(titles(&sandbox, "", "building"), [KILN]);
+    assert!(std::fs::read_to_string(&meta).unwrap().contains("layout 1."), "other rules cause a rebuild");
 
     assert!(holds("eve.example"));
     sandbox.ok("forget eve");

@@ -32,6 +32,6 @@ pub use key::{host_key, host_of, is_web_link, link_hash, link_key, tag_key, with
 pub use nearest::nearest_names;
 pub use post::{Post, Record, Site};
 pub use reader::{RECORD_LIMIT, TextError, TextReader};
-pub use text::{clipped, from_spreadsheet_cell, is_unspaced, parse_flag, to_csv_cell};
+pub use text::{clipped, from_spreadsheet_cell, parse_flag, to_csv_cell};
 pub use time::{DateOrder, TimeError, format_time, parse_duration, parse_time};
 pub use xml::{Profile, Repairs, Window, XmlError, XmlHeader, XmlReader, XmlWriter};

@@ -1,14 +1,6 @@
-//! Plain text: its scripts, cutting it short, keeping it from acting as a formula, and reading it as yes or no.
+//! Small helpers for text: truncating it, escaping it for spreadsheets, and reading it as yes or no.
 
 use std::borrow::Cow;
-
-/// Scripts whose words are not set apart by spaces: Thai, Lao, Burmese, Khmer, kana and Han. Hangul is among
-/// them because it joins particles to its words.
-#[inline]
-pub fn is_unspaced(c: char) -> bool {
-    matches!(c, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{3041}'..='\u{30fa}'
-        | '\u{30fc}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}' | '\u{ac00}'..='\u{d7a3}')
-}
 
 /// The text, or its first `most` characters and an ellipsis.
 pub fn clipped(text: &str, most: usize) -> Cow<'_, str> {

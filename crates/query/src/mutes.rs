@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 use tagcube_posts::{clipped, host_key, host_of, is_web_link, link_key, tag_key};
-use tagcube_recommender::{Feedback, language_code};
+use tagcube_recommender::Feedback;
 use tagcube_store::{Lookup, Mute, MuteKind, People, Person};
+use tagcube_text::language_code;
 
 use crate::error::Error;
 use crate::folder::DataFolder;

@@ -3,9 +3,9 @@
 use foldhash::HashSet;
 use tagcube_posts::{host_key, link_key};
 use tagcube_store::{MuteKind, NamedLink};
+use tagcube_text::Languages;
 
 use crate::cube::{Cube, DAY, LinkId, TagId, UserId};
-use crate::language::Languages;
 
 /// After this long, a dismissal and a save count half for similar links. The dismissed link stays out for good,
 /// and the saved one is a post like any other.

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use percent_encoding::percent_decode_str;
 use tagcube_posts::{Post, host_key, host_of, is_web_link, link_key, tag_key, without_fragment};
 use tagcube_store::Account;
+use tagcube_text::{fold, tokens, without_port};
 use tantivy::schema::{
     FAST, Field, INDEXED, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions,
 };
@@ -12,12 +13,12 @@ use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 use tantivy::{Index, TantivyDocument};
 use twox_hash::XxHash3_64;
 
-use crate::words::{folded, spans, word};
-
 pub const LINK_ID: &str = "link_id";
 pub const ACCOUNT: &str = "account";
 pub const TIME: &str = "time";
 const TOKENIZER: &str = "words";
+/// Words are cut to this many bytes. Longer ones are ids.
+const MAX_WORD_LENGTH: usize = 64;
 
 #[derive(Clone, Copy)]
 pub struct Fields {
@@ -95,17 +96,21 @@ pub fn link_id(link: &str, source: &str) -> u64 {
     XxHash3_64::oneshot(link_key(link, source).as_bytes())
 }
 
-pub fn tag_term(tag: &str) -> String {
-    folded(&tag_key(tag, false))
+/// A token as the index spells it.
+pub fn word_term(token: &str) -> String {
+    let mut word = fold(token).into_owned();
+    word.truncate(word.floor_char_boundary(MAX_WORD_LENGTH));
+    word
 }
 
-/// Without its port.
+/// A whole tag as the index spells it.
+pub fn tag_term(tag: &str) -> String {
+    fold(&tag_key(tag, false)).into_owned()
+}
+
+/// A host as the index spells it.
 pub fn site_term(host: &str) -> String {
-    let key = host_key(host);
-    key.rsplit_once(':')
-        .filter(|(_, port)| port.parse::<u16>().is_ok())
-        .map_or(&*key, |(name, _)| name)
-        .to_owned()
+    without_port(&host_key(host)).to_owned()
 }
 
 /// Without the scheme, which every link has, and with its escapes read.
@@ -139,10 +144,10 @@ impl Tokenizer for Words {
 impl TokenStream for WordStream<'_> {
     fn advance(&mut self) -> bool {
         let (from, token) = (self.token.offset_to, &mut self.token);
-        let Some(span) = spans(&self.text[from..]).next() else { return false };
+        let Some(span) = tokens(&self.text[from..]).next() else { return false };
         (token.offset_from, token.offset_to) = (from + span.start, from + span.end);
         token.position = token.position.wrapping_add(1);
-        token.text = word(&self.text[token.offset_from..token.offset_to]);
+        token.text = word_term(&self.text[token.offset_from..token.offset_to]);
         true
     }
 

@@ -27,11 +27,9 @@ mod index;
 mod matching;
 mod open;
 mod query;
-mod words;
 
 pub use error::Error;
 pub use fields::link_id;
 pub use hits::{Hit, Hits};
 pub use index::PostIndex;
 pub use query::Query;
-pub use words::folded;

@@ -56,7 +56,7 @@ fn of_term(fields: &Fields, term: &Term) -> Part {
         let weighted = |part, factor: f32| Box::new(BoostQuery::new(part, weight * factor)) as Part;
         ways.push(weighted(in_a_row(field, &term.words), 1.0));
         ways.extend(
-            term.other_numbers
+            term.other_forms
                 .iter()
                 .map(|word| weighted(in_a_row(field, slice::from_ref(word)), OTHER_NUMBER_WEIGHT)),
         );

@@ -11,8 +11,13 @@ use crate::error::Error;
 use crate::fields::{Fields, with_tokenizer};
 use crate::index::{EachPost, PostIndex, add, visible_posts};
 
-/// Raise this when the fields or the words change. It stands before the store's revision in an index's label.
-const LAYOUT: &str = "layout 1 of ";
+/// Raise this when the fields change.
+const LAYOUT: u32 = 1;
+
+/// The start of an index's label, which goes on with the revision of the store that the index holds.
+fn label_prefix() -> String {
+    format!("layout {LAYOUT}.{} of ", tagcube_text::RULES_VERSION)
+}
 
 impl PostIndex {
     /// Opens the index of all visible posts that is kept in `folder`. New posts are added to it first. It is made
@@ -34,7 +39,7 @@ impl PostIndex {
 }
 
 fn update(path: &Path, snapshot: &Snapshot, policy: Policy) -> Result<PostIndex, Error> {
-    let label = format!("{LAYOUT}{}", snapshot.visible_revision(policy)?);
+    let label = label_prefix() + &snapshot.visible_revision(policy)?;
     if let Some((index, revision)) = load(path)
         && let Some(additions) = snapshot.additions_since(&revision, policy)?
     {
@@ -53,7 +58,7 @@ fn update(path: &Path, snapshot: &Snapshot, policy: Policy) -> Result<PostIndex,
 /// With the revision that it is of. `None` if it is missing, damaged or of another layout.
 fn load(path: &Path) -> Option<(Index, String)> {
     let index = with_tokenizer(Index::open_in_dir(path).ok()?);
-    let revision = index.load_metas().ok()?.payload?.strip_prefix(LAYOUT)?.to_owned();
+    let revision = index.load_metas().ok()?.payload?.strip_prefix(&label_prefix())?.to_owned();
     let is_whole = index.schema() == Fields::new().1 && index.validate_checksum().ok()?.is_empty();
     (is_whole && PostIndex::new(&index).is_ok()).then_some((index, revision))
 }

@@ -4,16 +4,15 @@
 use std::ops::Range;
 
 use tagcube_posts::{host_of, is_web_link};
+use tagcube_text::{other_forms, tokens};
 
 use crate::error::Error;
-use crate::words::{spans, word, words};
+use crate::fields::word_term;
 
 /// Far above a pasted title, and a bound on one query's work.
 const MOST_WORDS: usize = 200;
 /// In characters. A shorter word is the start of too many others to mean them.
 const SHORTEST_START: usize = 3;
-/// So that `news` does not find `new`.
-const SHORTEST_PLURAL: usize = 5;
 
 /// A post fits if it has every term, every tag, one of the sites and one of the users.
 #[derive(Debug, Default)]
@@ -34,13 +33,16 @@ pub(crate) struct Term {
     pub words: Vec<String>,
     pub is_quoted: bool,
     /// Of a word that may fit loosely. Highlighting compares them with every word of a text.
-    pub other_numbers: Vec<String>,
+    pub other_forms: Vec<String>,
 }
 
 impl Term {
     fn new(typed: &str, words: Vec<String>, is_quoted: bool) -> Self {
-        let term = Self { typed: typed.into(), words, is_quoted, other_numbers: Vec::new() };
-        Self { other_numbers: term.loose_word().map(other_numbers).unwrap_or_default(), ..term }
+        let term = Self { typed: typed.into(), words, is_quoted, other_forms: Vec::new() };
+        let mut other_forms = term.loose_word().map(other_forms).unwrap_or_default();
+        // The prefix search already finds these.
+        other_forms.retain(|form| !term.start().is_some_and(|start| form.starts_with(start)));
+        Self { other_forms, ..term }
     }
 
     /// What any word that fits loosely starts with. `2.1` does not mean `2.10`, nor `x86` anything longer.
@@ -64,7 +66,7 @@ impl Term {
     fn fits(&self, found: &[String]) -> bool {
         found == self.words
             || self.start().is_some_and(|start| found[0].starts_with(start))
-            || self.other_numbers.contains(&found[0])
+            || self.other_forms.contains(&found[0])
     }
 }
 
@@ -85,8 +87,8 @@ impl Query {
                 Some("site:") => query.sites.push(host(value)),
                 Some(_) => query.users.push(value.into()),
                 None => {
-                    let words =
-                        Vec::from_iter(words(value).take_while(|_| !is_web_link(value)).take(MOST_WORDS + 1));
+                    let tokens = tokens(value).take_while(|_| !is_web_link(value)).take(MOST_WORDS + 1);
+                    let words = Vec::from_iter(tokens.map(|token| word_term(&value[token])));
                     size += words.len().saturating_sub(1);
                     query.terms.push(Term::new(value, words, is_quoted));
                 }
@@ -138,7 +140,7 @@ impl Query {
     /// The bytes of a text that its terms fit, in order and apart.
     pub fn matches_in(&self, text: &str) -> Vec<Range<usize>> {
         let (spans, words): (Vec<_>, Vec<_>) =
-            spans(text).map(|span| (span.clone(), word(&text[span]))).unzip();
+            tokens(text).map(|span| (span.clone(), word_term(&text[span]))).unzip();
         let mut matches: Vec<Range<usize>> = Vec::new();
         for at in 0..words.len() {
             let fits = |term: &&Term| {
@@ -156,16 +158,6 @@ impl Query {
         }
         matches
     }
-}
-
-/// What may be the singular of an English plural, and the one plural that does not start as its singular does.
-fn other_numbers(word: &str) -> Vec<String> {
-    const ENDINGS: [(&str, &str); 7] =
-        [("s", ""), ("sses", "ss"), ("xes", "x"), ("ches", "ch"), ("shes", "sh"), ("ies", "y"), ("y", "ies")];
-    if word.len() + usize::from(word.ends_with('y')) < SHORTEST_PLURAL || word.ends_with("ss") {
-        return Vec::new();
-    }
-    ENDINGS.iter().filter_map(|(old, new)| Some(format!("{}{new}", word.strip_suffix(old)?))).collect()
 }
 
 /// The text up to a space or between quotes, whether it was quoted, and what follows. Phones type curly quotes.

@@ -50,6 +50,8 @@ impl Folder {
 
         let mut hasher = blake3::Hasher::new();
         hasher.update(&[ENCODING_VERSION, pooling as u8]);
+        // The text rules decide which texts get no vector because of their language.
+        hasher.update(&tagcube_text::RULES_VERSION.to_le_bytes());
         File::open(&tokenizer)
             .and_then(|file| hasher.update_reader(file).map(drop))
             .map_err(|cause| Error::model(&tokenizer, cause))?;

@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use whatlang::{Detector, Lang, Script};
+use tagcube_text::{Script, is_not_english, script_of};
 
 /// A vocabulary covers a script if it has this many pieces of several letters in it. English MiniLM
 /// has the letters of many scripts, but only a few longer pieces in any other than Latin.
@@ -13,8 +13,6 @@ const MIN_LONG_PIECES: usize = 100;
 /// Or this many pieces of any length, as Chinese is often split into single characters. English MiniLM
 /// has 488 of those, and its multilingual sibling 18,000.
 const MIN_PIECES: usize = 1000;
-/// How sure the detector must be of another language, in a choice between that and English.
-const MIN_CONFIDENCE: f64 = 0.7;
 
 /// The scripts that a vocabulary covers. `None` stands for those that the detector cannot name.
 pub struct Coverage(Vec<Option<Script>>);
@@ -25,7 +23,7 @@ impl Coverage {
         for piece in pieces {
             let mut letters = piece.chars().filter(|letter| letter.is_alphabetic());
             if let Some(first) = letters.next() {
-                let (all, long) = counts.entry(script(first)).or_default();
+                let (all, long) = counts.entry(script_of(first)).or_default();
                 *all += 1;
                 *long += usize::from(letters.next().is_some());
             }
@@ -44,7 +42,7 @@ impl Coverage {
         let letters = words().flat_map(str::chars);
         let all: usize = letters.clone().map(char::len_utf8).sum();
         let uncovered: usize =
-            letters.filter(|&letter| !self.0.contains(&script(letter))).map(char::len_utf8).sum();
+            letters.filter(|&letter| !self.0.contains(&script_of(letter))).map(char::len_utf8).sum();
         if 3 * uncovered > all || words().all(|word| pieces(word) == 0) {
             return false;
         }
@@ -57,22 +55,6 @@ impl Coverage {
         let falls_apart = split.len() >= 2 && 2 * split.iter().sum::<usize>() >= all;
         !(falls_apart && is_not_english(text))
     }
-}
-
-fn script(letter: char) -> Option<Script> {
-    if letter.is_ascii() {
-        Some(Script::Latin)
-    } else {
-        whatlang::detect_script(letter.encode_utf8(&mut [0; 4]))
-    }
-}
-
-/// Asks twice, because the first answer is unsure whenever two languages are alike, such as Spanish and
-/// Portuguese.
-fn is_not_english(text: &str) -> bool {
-    let Some(likeliest) = whatlang::detect_lang(text).filter(|&lang| lang != Lang::Eng) else { return false };
-    let choice = Detector::with_allowlist(vec![likeliest, Lang::Eng]).detect(text);
-    choice.is_some_and(|choice| choice.lang() != Lang::Eng && choice.confidence() >= MIN_CONFIDENCE)
 }
 
 #[cfg(test)]

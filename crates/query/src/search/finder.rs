@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use tagcube_posts::Post;
 use tagcube_recommender::sentence_of;
-use tagcube_search::{Hit, Hits, PostIndex, Query, folded, link_id};
+use tagcube_search::{Hit, Hits, PostIndex, Query, link_id};
 use tagcube_store::{AccountId, ME, Person, Snapshot};
+use tagcube_text::fold;
 
 use super::vectors::{EncodedLink, LinkVectors};
 use crate::error::Error;
@@ -86,9 +87,8 @@ impl<'a> Finder<'a> {
     fn accounts(&self) -> Result<Vec<AccountId>, Error> {
         let mut accounts = Vec::new();
         for typed in &self.query.users {
-            let (exact, wanted) = (self.accounts_called(typed)?, folded(typed));
-            let alike =
-                exact.is_empty().then(|| self.view.user_names().filter(|name| folded(name) == wanted));
+            let (exact, wanted) = (self.accounts_called(typed)?, fold(typed));
+            let alike = exact.is_empty().then(|| self.view.user_names().filter(|name| fold(name) == wanted));
             for name in alike.into_iter().flatten() {
                 accounts.extend(self.accounts_called(name)?);
             }

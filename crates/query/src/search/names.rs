@@ -1,7 +1,7 @@
 //! Finding people and tags by parts of their names.
 
 use tagcube_recommender::{AnyId, Cube, Kind};
-use tagcube_search::folded;
+use tagcube_text::fold;
 
 use crate::leaders::greatest;
 
@@ -32,20 +32,20 @@ pub struct Names {
 
 impl Names {
     pub fn new(cube: &Cube) -> Self {
-        let signatures = |kind| cube.ids(kind).map(|id| signature(&folded(cube.name(id)))).collect();
+        let signatures = |kind| cube.ids(kind).map(|id| signature(&fold(cube.name(id)))).collect();
         Self { users: signatures(Kind::User), tags: signatures(Kind::Tag) }
     }
 
     /// Up to `n` users, or else tags, that hold every word: the best fits first, then the most popular.
     pub fn search(&self, cube: &Cube, kind: Kind, typed: &str, n: usize) -> Vec<AnyId> {
-        let typed = folded(typed);
+        let typed = fold(typed);
         let words: Vec<&str> = typed.split_whitespace().collect();
         let wanted = words.iter().fold(0, |bits, word| bits | signature(word));
         let signatures = if kind == Kind::User { &self.users } else { &self.tags };
         let size = |id: AnyId| id.user().map_or(cube.popularity(id), |user| cube.links_of(user).len());
         let likely = cube.ids(kind).zip(signatures).filter(|&(_, bits)| bits & wanted == wanted);
         greatest(
-            likely.filter_map(|(id, _)| Some(((Fit::of(&folded(cube.name(id)), &words)?, size(id)), id))),
+            likely.filter_map(|(id, _)| Some(((Fit::of(&fold(cube.name(id)), &words)?, size(id)), id))),
             n,
         )
     }

@@ -1,22 +1,27 @@
 //! Finding the cube's tags in titles, folder names and addresses.
 
-use crate::content::words::{is_topical, is_unspaced, start_of};
+use std::ops::Range;
+
+use tagcube_text::{fold, is_unspaced, lowercase, tokens};
+
+use crate::content::words::{is_topical, start_of};
 use crate::cube::{Cube, TagId};
 
 const LINES_READ: usize = 20;
 
-/// The longest tag looked for inside text that has no spaces.
-const LONGEST_UNSPACED: usize = 8;
+/// The most tokens in a tag that is looked for in unspaced text, or in a name with dots.
+const MAX_RUN_LENGTH: usize = 8;
 
 /// The tags that a text mentions, ascending: as a line, a word, or two words joined in the usual ways.
 pub(super) fn tags_in(cube: &Cube, text: &str) -> Vec<TagId> {
     let mut tags = Vec::new();
     phrases(text, |phrase| {
-        let lower = phrase.to_lowercase();
+        let lower = lowercase(phrase);
         // Someone has `the` and `http` as tags, but a text that has those words does not mean them. The two
         // languages are the only topics of one letter.
         if is_topical(&lower) || ["C", "R"].contains(&phrase) {
-            tags.extend(cube.tag(phrase).or_else(|| cube.tag(&lower)));
+            let without_accents = || (!lower.is_ascii()).then(|| cube.tag(&fold(&lower)))?;
+            tags.extend(cube.tag(phrase).or_else(|| cube.tag(&lower)).or_else(without_accents));
         }
     });
     tags.sort_unstable();
@@ -28,29 +33,21 @@ pub(super) fn tags_in(cube: &Cube, text: &str) -> Vec<TagId> {
 pub(crate) fn phrases(text: &str, mut each: impl FnMut(&str)) {
     for line in text.lines().filter(|line| !line.is_empty()).take(LINES_READ).map(start_of) {
         each(line);
-        let words = line.split(|c: char| is_unspaced(c) || !(c.is_alphanumeric() || "+#.".contains(c)));
-        let words: Vec<&str> = words
-            .map(|word| word.trim_matches('.').trim_start_matches('#'))
-            .filter(|word| !word.is_empty())
-            .collect();
-        for word in &words {
-            each(word);
-            if word.contains('.') {
-                word.split('.').for_each(&mut each);
+        let is_in_unspaced = |token: &Range<usize>| line[token.start..].starts_with(is_unspaced);
+        // A run is a stretch of unspaced text, or a name with dots such as `node.js`.
+        let is_same_run = |a: &Range<usize>, b: &Range<usize>| {
+            is_in_unspaced(a) == is_in_unspaced(b)
+                && &line[a.end..b.start] == if is_in_unspaced(a) { "" } else { "." }
+        };
+        let mut words = Vec::new();
+        for run in Vec::from_iter(tokens(line)).chunk_by(is_same_run) {
+            for (at, first) in run.iter().enumerate() {
+                run[at..].iter().take(MAX_RUN_LENGTH).for_each(|last| each(&line[first.start..last.end]));
             }
+            words.extend((!is_in_unspaced(&run[0])).then(|| &line[run[0].start..run[run.len() - 1].end]));
         }
         for pair in words.windows(2) {
             ["_", "", "-"].into_iter().for_each(|joint| each(&pair.join(joint)));
-        }
-        for run in line.split(|c| !is_unspaced(c)).filter(|run| !run.is_empty()) {
-            let starts: Vec<usize> = run.char_indices().map(|(at, _)| at).chain([run.len()]).collect();
-            for (first, &start) in starts.iter().enumerate() {
-                starts[first..]
-                    .iter()
-                    .take(LONGEST_UNSPACED + 1)
-                    .skip(1)
-                    .for_each(|&end| each(&run[start..end]));
-            }
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use percent_encoding::percent_decode_str;
+use tagcube_text::registrable_domain;
 
 use super::words::start_of;
 
@@ -39,23 +40,16 @@ impl<'a> Address<'a> {
             .unwrap_or("")
     }
 
-    /// The host's last label, such as `org` or `jp`.
-    pub fn suffix(&self) -> &str {
-        self.host.rsplit('.').next().unwrap_or("")
+    /// The registrable domain and its public suffix, such as `pots.co.uk` and `co.uk`. On a hosting platform the suffix
+    /// is the platform, as in `github.io`.
+    pub fn domain_and_suffix(&self) -> (&str, &str) {
+        let domain = registrable_domain(&self.host);
+        (domain, domain.split_once('.').map_or(domain, |(_, suffix)| suffix))
     }
 
-    /// The host without its suffix.
+    /// The host without its last label.
     pub fn name(&self) -> &str {
         self.host.rsplit_once('.').map_or("", |(name, _)| name)
-    }
-
-    /// `example.org` of `blog.example.org`, and `example.co.uk` likewise. A rough rule does, as this only
-    /// decides which sites count as kin.
-    pub fn domain(&self) -> &str {
-        let is_national =
-            self.suffix().len() == 2 && self.name().rsplit('.').next().is_some_and(|label| label.len() <= 3);
-        let dot = self.host.rmatch_indices('.').nth(if is_national { 2 } else { 1 });
-        &self.host[dot.map_or(0, |(at, _)| at + 1)..]
     }
 }
 
@@ -69,12 +63,12 @@ mod tests {
             Address::parse("https://WWW.Blog.Pots.co.uk/ann/%E7%AA%AF-notes.html?utm_source=a/b#top")
                 .unwrap();
         assert_eq!(
-            [&*address.host, address.domain(), address.suffix()],
-            ["blog.pots.co.uk", "pots.co.uk", "uk"]
+            (&*address.host, address.domain_and_suffix()),
+            ("blog.pots.co.uk", ("pots.co.uk", "co.uk"))
         );
         assert_eq!([&*address.path, address.section()], ["ann/窯-notes", "ann"]);
         let dated = Address::parse("http://a.b.example/2024/kilns").unwrap();
-        assert_eq!([dated.domain(), dated.section()], ["b.example", ""]);
+        assert_eq!(dated.section(), "");
         assert!(Address::parse("42").is_none());
     }
 }

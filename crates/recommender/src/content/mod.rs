@@ -39,6 +39,6 @@ pub(crate) use self::reasons::is_quoted;
 pub use self::sentences::SentenceModel;
 pub(crate) use self::signals::{SIGNAL_COUNT, signal_names, starting_logit};
 pub(crate) use self::story::Headline;
-pub(crate) use self::terms::{Terms, Text, topical_hashes};
+pub(crate) use self::terms::{Terms, Text, topical_hashes, word_hash};
 pub(crate) use self::title::own_words;
 pub use self::title::sentence_of;

@@ -4,13 +4,14 @@
 //! for a profile that has private posts, which only its owner gets.
 
 use foldhash::HashSet;
+use tagcube_text::is_unspaced;
 
 use super::address::Address;
 use super::history::{OwnPost, text_of};
 use super::taste::Taste;
 use super::terms::{Block, Category, Term, Terms, Text, word_hash};
 use super::title::own_title;
-use super::words::{folded, is_topical, is_unspaced, words};
+use super::words::{is_topical, lowercase_start, words};
 use crate::cube::Cube;
 use crate::list::reason::clipped;
 use crate::profile::{Profile, ProfilePost};
@@ -200,7 +201,7 @@ fn whole(text: &Text) -> String {
     let path = Address::parse(text.link).map(|address| address.path).unwrap_or_default();
     let parts =
         [text.title].into_iter().chain(text.tags.iter().chain(&text.folders).copied()).chain([&*path]);
-    parts.map(folded).collect::<Vec<_>>().join("\n")
+    parts.map(lowercase_start).collect::<Vec<_>>().join("\n")
 }
 
 /// The word with this hash as `own` spells it, with the words around it that `other` has in the same order:

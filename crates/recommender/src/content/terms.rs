@@ -1,10 +1,11 @@
 //! A link as hashed terms: its words, their character n-grams, its tags, and where it is.
 
+use tagcube_text::{fold, is_unspaced, stem, title_script};
 use twox_hash::XxHash3_64;
 
 use super::address::Address;
 use super::title::{SiteNames, own_title};
-use super::words::{folded, is_number, is_topical, is_unspaced, script, singular, words};
+use super::words::{is_number, is_topical, lowercase_start, words};
 use crate::cube::{Cube, LinkId, TagId};
 use crate::sparse::best_ids;
 
@@ -31,7 +32,7 @@ impl<'a> Text<'a> {
 
     /// Each tag and folder, hashed as a word is.
     pub(super) fn labels(&self) -> impl Iterator<Item = u32> {
-        self.tags.iter().chain(&self.folders).map(|label| word_hash(&folded(label)))
+        self.tags.iter().chain(&self.folders).map(|label| word_hash(&lowercase_start(label)))
     }
 }
 
@@ -89,8 +90,9 @@ fn term(kind: u64, text: &str) -> Term {
     }
 }
 
-pub(super) fn word_hash(word: &str) -> u32 {
-    term(0, singular(word)).hash
+/// The same for all spellings of a word that search treats as equal.
+pub(crate) fn word_hash(word: &str) -> u32 {
+    term(0, &stem(&fold(word))).hash
 }
 
 fn site_term(address: &Address) -> Term {
@@ -99,7 +101,7 @@ fn site_term(address: &Address) -> Term {
 
 /// The hashes of the words of a tag, title or path that something can be about.
 pub(crate) fn topical_hashes(text: &str, mut each: impl FnMut(u32)) {
-    words(&folded(text)).filter(|word| is_topical(word)).for_each(|word| each(word_hash(word)));
+    words(&lowercase_start(text)).filter(|word| is_topical(word)).for_each(|word| each(word_hash(word)));
 }
 
 /// What a link without its tags is looked up by: the site and the topical words of its [`Terms`], at a fraction
@@ -124,30 +126,31 @@ impl Terms {
         let room = [16, 2 * text.tags.len(), if grams { 80 } else { 0 }, text.tags.len()];
         let mut terms = Self { blocks: room.map(Vec::with_capacity), ..Self::default() };
         let address = Address::parse(text.link);
-        let title = folded(own_title(text.title, address.as_ref(), site_names));
+        let title = lowercase_start(own_title(text.title, address.as_ref(), site_names));
         terms.add_words(Block::Words, &title, true, grams);
         (terms.title_words, terms.title_grams) =
             (terms.block(Block::Words).len(), terms.block(Block::Grams).len());
         terms.categories[Category::Script as usize] =
-            script(&title).map(|script| term(1 << 8 | u64::from(script), ""));
+            title_script(&title).map(|script| term(1 << 8 | u64::from(script), ""));
         let has_digit = |text: &&str| text.bytes().any(|byte| byte.is_ascii_digit());
         for number in Some(&*title).filter(has_digit).into_iter().flat_map(words).filter(has_digit) {
             terms.numbers = terms.numbers.wrapping_add(word_hash(number));
         }
         if let Some(address) = &address {
-            terms.add_words(Block::Words, &folded(&address.path), title.is_empty(), grams);
+            terms.add_words(Block::Words, &lowercase_start(&address.path), title.is_empty(), grams);
             terms.add_words(Block::Words, address.name(), false, grams);
             let site = site_term(address);
-            let section = term(site.hash.into(), &folded(address.section()));
-            let places = [site, section, term(2, address.domain()), term(3, address.suffix())];
+            let section = term(site.hash.into(), &lowercase_start(address.section()));
+            let (domain, suffix) = address.domain_and_suffix();
+            let places = [site, section, term(2, domain), term(3, suffix)];
             terms.categories[..places.len()].copy_from_slice(&places.map(Some));
         }
         // A typed interest is nothing but a tag, and should find the other forms of its words.
         let grams = grams && text.link.is_empty();
         for (at, label) in text.tags.iter().chain(&text.folders).take(WORDS_KEPT).enumerate() {
-            let label = folded(label);
+            let label = lowercase_start(label);
             terms.add_words(Block::TagWords, &label, true, grams);
-            terms.blocks[Block::Tags as usize].extend((at < text.tags.len()).then(|| term(4, &label)));
+            terms.blocks[Block::Tags as usize].extend((at < text.tags.len()).then(|| term(4, &fold(&label))));
         }
         terms
     }
@@ -165,7 +168,7 @@ impl Terms {
                     is_topical,
                 });
                 if grams {
-                    add_grams(word, all_grams);
+                    add_grams(&fold(word), all_grams);
                 }
             }
         }

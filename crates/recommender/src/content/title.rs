@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use twox_hash::XxHash3_64;
 
 use super::address::Address;
-use super::words::{folded, is_number, start_of, words};
+use super::words::{is_number, lowercase_start, start_of, words};
 use crate::storage::{Array, stored};
 
 const SEPARATORS: [&str; 10] = ["|", "｜", " - ", " – ", " — ", " · ", " • ", "::", " » ", " « "];
@@ -116,9 +116,10 @@ pub(crate) fn own_words(link: &str, title: &str) -> String {
 pub fn sentence_of(link: &str, title: &str) -> String {
     let address = Address::parse(link);
     match (own_title(title, address.as_ref(), &[]), &address) {
-        ("", Some(address)) => {
-            words(&folded(&address.path)).filter(|word| !is_number(word)).collect::<Vec<_>>().join(" ")
-        }
+        ("", Some(address)) => words(&lowercase_start(&address.path))
+            .filter(|word| !is_number(word))
+            .collect::<Vec<_>>()
+            .join(" "),
         (title, _) => title.to_owned(),
     }
 }

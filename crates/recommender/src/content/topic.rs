@@ -1,11 +1,13 @@
 //! Topics in words: the links about some that are typed, and a name for one of a person's interests.
 
+use tagcube_text::is_unspaced;
+
 use super::history::OwnPost;
 use super::index::Content;
 use super::interests::Interest;
 use super::reasons::{is_fragment, phrase};
 use super::terms::{Terms, Text, topical_hashes, word_hash};
-use super::words::{folded, is_unspaced};
+use super::words::lowercase_start;
 use crate::cube::LinkId;
 use crate::list::reason::clipped;
 use crate::sparse::Id;
@@ -46,7 +48,7 @@ pub(super) fn name_of(interest: &Interest, history: &[OwnPost]) -> Option<String
     let keys = interest.keys(NAMING_WORDS);
     let label = |&(hash, _): &(u32, f64)| {
         let post = history.iter().find(|post| post.labels().contains(&hash))?;
-        let mut labels = post.text.tags.iter().chain(&post.text.folders).map(|label| folded(label));
+        let mut labels = post.text.tags.iter().chain(&post.text.folders).map(|label| lowercase_start(label));
         labels.find(|label| word_hash(label) == hash).map(|label| clipped(&label).into_owned())
     };
     keys.iter().find_map(label).or_else(|| {

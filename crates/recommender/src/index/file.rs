@@ -5,6 +5,7 @@ use std::hash::Hasher;
 use std::io::{self, BufReader, BufWriter, ErrorKind, IntoInnerError, Read, Write};
 use std::path::{Path, PathBuf};
 
+use tagcube_text::RULES_VERSION;
 use twox_hash::XxHash3_64;
 
 use crate::blend::feature_signatures;
@@ -25,8 +26,11 @@ struct IndexKey {
 
 impl IndexKey {
     fn new(settings: &Settings) -> Self {
-        let program =
-            format!("tagcube {} layout {LAYOUT} {}", env!("CARGO_PKG_VERSION"), std::env::consts::ARCH);
+        let program = format!(
+            "tagcube {} layout {LAYOUT}.{RULES_VERSION} {}",
+            env!("CARGO_PKG_VERSION"),
+            std::env::consts::ARCH
+        );
         Self { program, features: feature_signatures(), settings: settings.clone() }
     }
 }

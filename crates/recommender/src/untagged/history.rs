@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use tagcube_posts::{Post, host_of, tag_key};
 
 use crate::blend::phrases;
-use crate::content::{is_stock_folder, own_words, topical_hashes};
+use crate::content::{is_stock_folder, own_words, topical_hashes, word_hash};
 use crate::sparse::{Vector, best, summed};
 
 /// A folder that holds most of this many posts or more is where a browser puts them all.
@@ -39,6 +39,8 @@ struct TaggedPost {
 pub(super) struct History {
     pub tags: Vec<TagUse>,
     by_key: HashMap<String, OwnTag>,
+    /// By [`word_hash`], which ignores accents and plurals.
+    by_hash: HashMap<u32, OwnTag>,
     /// Oldest first, as are the positions in the next two.
     posts: Vec<TaggedPost>,
     by_word: HashMap<u32, Vec<u32>>,
@@ -88,6 +90,7 @@ impl History {
             let tag =
                 *self.by_key.entry(tag_key(label, true).into_owned()).or_insert(self.tags.len() as OwnTag);
             if tag as usize == self.tags.len() {
+                self.by_hash.entry(word_hash(&tag_key(label, true))).or_insert(tag);
                 self.tags.push(TagUse { spelling: label.clone(), posts: 0, mentions: (0, 0) });
             } else if !post.tags.is_empty() {
                 label.clone_into(&mut self.tags[tag as usize].spelling);
@@ -136,8 +139,8 @@ impl History {
     pub fn named_in(&self, post: &Post) -> Vec<OwnTag> {
         let mut tags = Vec::new();
         phrases(&self.text(post), |phrase| {
-            let other = phrase.strip_suffix('s').map_or_else(|| format!("{phrase}s"), String::from);
-            tags.extend(self.tag(phrase).or_else(|| self.tag(&other).filter(|_| phrase.len() > 2)));
+            let other_form = || self.by_hash.get(&word_hash(&tag_key(phrase, true))).copied();
+            tags.extend(self.tag(phrase).or_else(other_form));
         });
         tags.sort_unstable();
         tags.dedup();

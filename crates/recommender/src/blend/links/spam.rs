@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::context::Context;
 use super::query::Query;
-use crate::content::words::{folded, is_topical, words};
+use crate::content::words::{is_topical, lowercase_start, words};
 use crate::cube::{Cube, HostId, Kind, LinkId, UserId};
 
 /// A post with more tags than this is stuffed with them.
@@ -78,7 +78,7 @@ fn conduct(cube: &Cube, user: UserId) -> Conduct {
         links.len() >= FEWEST_LINKS && on_site as f32 >= ONE_SITE_SHARE * sample().count() as f32;
     let only_site = site.filter(|_| is_for_one_site);
     let is_templated = || {
-        let titles: Vec<_> = sample().map(|link| folded(cube.title(link))).collect();
+        let titles: Vec<_> = sample().map(|link| lowercase_start(cube.title(link))).collect();
         let all: Vec<&str> =
             titles.iter().flat_map(|title| words(title)).filter(|word| is_topical(word)).collect();
         (HashSet::from_iter(&all).len() as f32) < LEAST_VARIETY * all.len() as f32
