@@ -1,11 +1,10 @@
 //! Adding new posts to the index in a process of its own, so that the question which found them missing need not wait.
 
-use std::fs::File;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use crate::context::Context;
-use crate::locks;
+use tagcube_datadir::Lock;
 
 /// Starts `tagcube index --background`, unless one is running. If that fails, the next question tries again.
 pub fn start_index(context: &Context) {
@@ -26,15 +25,15 @@ fn option(name: &str, path: &std::path::Path) -> std::ffi::OsString {
 }
 
 /// Makes this the process in the background, for as long as the file is kept. `None` if there is one already.
-pub fn claim(context: &Context) -> Option<File> {
+pub fn claim(context: &Context) -> Option<Lock> {
     // Questions come first.
     #[cfg(unix)]
     let _ = rustix::process::nice(10);
-    locks::take(&lock_file(context), locks::MOMENT).ok()?
+    Lock::take(&lock_file(context), Lock::BRIEFLY).ok()?
 }
 
 pub fn is_indexing(context: &Context) -> bool {
-    locks::is_held(&lock_file(context))
+    Lock::is_held(&lock_file(context))
 }
 
 fn lock_file(context: &Context) -> PathBuf {

@@ -1,11 +1,10 @@
 //! What every command starts from: the global flags, checked and merged with the config.
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::Context as _;
-use tagcube_gate::{Stage, StageLock};
+use tagcube_datadir::{DataDir, Job, RunningJob};
 use tagcube_query::{DataFolder, ModelError, TextSettings};
 use tagcube_recommender::Settings;
 use tagcube_store::{Error as StoreError, ME, Store, split_name};
@@ -13,9 +12,9 @@ use tagcube_store::{Error as StoreError, ME, Store, split_name};
 use crate::config::Config;
 use crate::exit::TryLater;
 use crate::output::Format;
-use crate::permissions::{declare_output_public, protect_data};
 use crate::ui::Ui;
-use crate::{locks, swap};
+use tagcube_datadir::permissions::{declare_output_public, protect_data};
+use tagcube_datadir::{Lock, swap};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options", next_display_order = 900)]
@@ -42,11 +41,11 @@ pub struct Context {
     /// With `--include-private` applied.
     pub config: Config,
     /// The data folder, which need not exist yet.
-    pub data: PathBuf,
+    pub data: DataDir,
     pub format: Format,
     pub ui: Ui,
     /// Keeps a restore from replacing the files under this process.
-    in_use: Arc<OnceLock<File>>,
+    in_use: Arc<OnceLock<Lock>>,
 }
 
 impl Context {
@@ -83,20 +82,25 @@ impl Context {
         config.cube.include_private |= global.include_private;
         let data = global.data.clone().unwrap_or_else(|| config.resolve(&config.data));
         protect_data(&data);
-        Self { config, data, format: global.format, ui: Ui::new(global.quiet), in_use: Arc::default() }
+        Self {
+            config,
+            data: DataDir::new(data),
+            format: global.format,
+            ui: Ui::new(global.quiet),
+            in_use: Arc::default(),
+        }
     }
 
     /// The same for another data folder, which is inside this one.
     pub fn at(&self, data: PathBuf) -> Self {
-        Self { data, ..self.clone() }
+        Self { data: DataDir::new(data), ..self.clone() }
     }
 
     /// Waits for a restore, or finishes one that was cut short, and keeps off the next. A crawl asks to
     /// `create` the folder for that, if there is none yet.
     pub fn use_folder(&self, create: bool) -> anyhow::Result<()> {
-        let has_data = [self.store_file(), self.crawl_file(), swap::lock_file(&self.data)]
-            .iter()
-            .any(|file| file.exists());
+        let has_data =
+            [self.store_file(), self.crawl_file(), self.data.folder_lock()].iter().any(|file| file.exists());
         if self.in_use.get().is_none() && (create || has_data) {
             let lock = swap::share(&self.data, || self.ui.note("Waiting for a restore to finish."));
             let lock = lock.with_context(|| {
@@ -111,9 +115,9 @@ impl Context {
     }
 
     /// Takes the lock of a `job` of which only one may run, such as "an import".
-    pub fn lock(&self, file: &Path, job: &str) -> anyhow::Result<File> {
+    pub fn lock(&self, file: &Path, job: &str) -> anyhow::Result<Lock> {
         let folder = self.data.display();
-        let lock = locks::take(file, locks::MOMENT)
+        let lock = Lock::take(file, Lock::BRIEFLY)
             .with_context(|| format!("cannot write in {folder}; name a data folder of yours with --data"))?;
         Ok(lock.ok_or_else(|| {
             TryLater(format!("{job} is already running on {folder}; try again when it has finished"))
@@ -123,14 +127,14 @@ impl Context {
     /// The same for a stage, which `status` then shows as running for these sources or accounts.
     pub fn lock_stage<'a>(
         &self,
-        stage: Stage,
+        stage: Job,
         names: impl Iterator<Item = &'a str>,
-    ) -> anyhow::Result<StageLock> {
+    ) -> anyhow::Result<RunningJob> {
         let (job, folder) = (stage.name(), self.data.display());
         let busy = || {
             TryLater(format!("a {job} is already running on {folder}; `tagcube status` shows how far it is"))
         };
-        Ok(stage.lock(&self.data, &Vec::from_iter(names))?.ok_or_else(busy)?)
+        Ok(stage.start(&self.data, &Vec::from_iter(names))?.ok_or_else(busy)?)
     }
 
     /// Declares that the command's output comes from the index or the visible posts alone. Other accounts may then

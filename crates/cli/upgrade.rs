@@ -15,8 +15,8 @@ use crate::crawl::{existing_db, feed_names};
 use crate::data::erase::erase;
 use crate::data::removals::apply_removals;
 use crate::exit::TryLater;
-use crate::locks;
 use crate::ui::count;
+use tagcube_datadir::Lock;
 
 /// How long to wait for another command that is doing the same.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -46,7 +46,7 @@ pub fn upgraded(mut context: Context, publishes: bool) -> anyhow::Result<Context
 }
 
 fn is_read_only(context: &Context) -> bool {
-    locks::open(&context.store_lock_file()).is_err_and(|error| {
+    Lock::take(&context.store_lock_file(), Duration::ZERO).is_err_and(|error| {
         matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem)
     })
 }
@@ -72,7 +72,7 @@ fn waiting<'a>(context: &Context, former: &'a [FormerName]) -> Vec<(&'a FormerNa
 
 /// The store comes first and the roster last, so that the next command finishes what a crash has interrupted.
 fn rename_feeds(context: &Context, db: &CrawlDb) -> anyhow::Result<()> {
-    let _lock = locks::take(&context.store_lock_file(), PATIENCE)?
+    let _lock = Lock::take(&context.store_lock_file(), PATIENCE)?
         .ok_or_else(|| TryLater("an import is running; try again when it has finished".into()))?;
     let (former, names) = (FormerName::all(db)?, feed_names(context, db)?);
     let (mut store, mut renamed) = (Store::open(&context.store_file())?, 0_u64);

@@ -8,4 +8,4 @@ mod syncing;
 pub use config::all;
 pub use save::Save;
 pub use sync::Sync;
-pub use syncing::{Syncing, block_on};
+pub use syncing::{Syncing, beating, block_on};

@@ -1,9 +1,9 @@
 //! Reading the operator's managers into the store, and sending them the saves that wait.
 
 use serde::Serialize;
-use tagcube_gate::{Crawl, Error, Gate, Stage, StageLock};
+use tagcube_datadir::{Attempt, FailureKind, Job};
+use tagcube_gate::{Crawl, Error, Gate};
 use tagcube_posts::clipped;
-use tagcube_scraper::{Job, Trouble, Turn};
 use tagcube_sites::{Account, Outcome, PageError};
 use tagcube_store::{Delivery, Reading, Store};
 
@@ -39,7 +39,7 @@ pub struct Syncing<'a> {
     /// A save that has to wait has not failed.
     only_saves: bool,
     /// What has gone wrong with the account at hand.
-    trouble: Option<Trouble>,
+    trouble: Option<FailureKind>,
 }
 
 /// One account, with what it takes to call it.
@@ -64,8 +64,8 @@ impl<'a> Syncing<'a> {
         crawl: &'a Crawl,
         accounts: &'a [Account],
     ) -> anyhow::Result<(Exit, Vec<Synced>)> {
-        let lock = context.lock_stage(Stage::Sync, accounts.iter().map(|account| &*account.name))?;
-        StageLock::beating(&[lock], Self::open(context, crawl, accounts)?.read_and_send()).await
+        let lock = context.lock_stage(Job::Sync, accounts.iter().map(|account| &*account.name))?;
+        beating(&[lock], Self::open(context, crawl, accounts)?.read_and_send()).await
     }
 
     /// Sends the saves that wait for one account, without reading. `status` takes no note of that.
@@ -75,7 +75,7 @@ impl<'a> Syncing<'a> {
         accounts: &'a [Account],
         account: &Account,
     ) -> anyhow::Result<Synced> {
-        let _lock = context.lock_stage(Stage::Sync, std::iter::empty())?;
+        let _lock = context.lock_stage(Job::Sync, std::iter::empty())?;
         let mut syncing = Self { only_saves: true, ..Self::open(context, crawl, accounts)? };
         let (mut row, connection) = (Synced::default(), syncing.connect(account));
         syncing.send(account, connection.as_ref(), &mut row).await.map_err(store_failure)?;
@@ -104,10 +104,10 @@ impl<'a> Syncing<'a> {
                     .map_err(store_failure)?;
             }
             let turn = match self.trouble.take() {
-                None if is_read => Turn::Succeeded(row.added > 0),
+                None if is_read => Attempt::Succeeded(row.added > 0),
                 trouble => trouble.into(),
             };
-            Job::Sync(&account.name).note(&self.crawl.db, turn, self.crawl.now());
+            Job::Sync.record(&self.crawl.db, &account.name, turn, self.crawl.now());
             self.summarise(&row, is_read);
             rows.push(row);
         }
@@ -115,8 +115,9 @@ impl<'a> Syncing<'a> {
     }
 
     fn connect<'b>(&mut self, account: &'b Account) -> Option<Connection<'b>> {
-        let token =
-            token(account).inspect_err(|missing| self.fail(missing, Trouble::Refused, Exit::Failed)).ok()?;
+        let token = token(account)
+            .inspect_err(|missing| self.fail(missing, FailureKind::Refused, Exit::Failed))
+            .ok()?;
         Some(Connection { account, gate: Gate::live(self.crawl, account.site.clone()), token })
     }
 
@@ -165,7 +166,7 @@ impl<'a> Syncing<'a> {
                     "{}: {name}@{source} was forgotten, so nothing is kept; put another name first in `me`",
                     account.name
                 ),
-                Trouble::Other,
+                FailureKind::Other,
                 Exit::Failed,
             );
         }
@@ -253,7 +254,7 @@ impl<'a> Syncing<'a> {
     /// Says what went wrong and what to do. `lead` comes before the cause.
     fn report(&mut self, connection: &Connection, error: &PageError, lead: &str) {
         let account = connection.account;
-        let Some(trouble) = Trouble::of_page(error) else { return };
+        let Some(trouble) = error.kind() else { return };
         let (advice, exit) = match error {
             PageError::Gate(Error::Status { status: 401 | 403, .. }) => (
                 format!("It refused the token: {} must hold {}", variable(account), account.spec.token_help),
@@ -272,7 +273,7 @@ impl<'a> Syncing<'a> {
         self.fail(format!("{}: {lead}{said}. {advice}", account.name), trouble, exit);
     }
 
-    fn fail(&mut self, message: impl std::fmt::Display, trouble: Trouble, exit: Exit) {
+    fn fail(&mut self, message: impl std::fmt::Display, trouble: FailureKind, exit: Exit) {
         self.complain(message, exit);
         self.trouble = Some(trouble);
     }
@@ -315,4 +316,15 @@ pub fn block_on<T>(work: impl Future<Output = T>) -> std::io::Result<T> {
     // A name lookup that hangs must not hold up the exit.
     runtime.shutdown_background();
     Ok(result)
+}
+
+/// Runs `work`, and sends the jobs' heartbeats meanwhile.
+pub async fn beating<T>(jobs: &[tagcube_datadir::RunningJob], work: impl Future<Output = T>) -> T {
+    let mut work = std::pin::pin!(work);
+    loop {
+        jobs.iter().for_each(|job| job.heartbeat());
+        if let Ok(result) = tokio::time::timeout(tagcube_datadir::HEARTBEAT, &mut work).await {
+            return result;
+        }
+    }
 }

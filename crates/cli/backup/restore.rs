@@ -17,7 +17,7 @@ use crate::data::erase::erase;
 use crate::dataset::now;
 use crate::exit::TryLater;
 use crate::ui::count;
-use crate::{locks, swap};
+use tagcube_datadir::{Lock, swap};
 
 /// A query, or a small index in the background, is over in this time.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -54,7 +54,7 @@ impl Restore {
                 data.display()
             ))
         };
-        let _alone = locks::take(&swap::lock_file(data), PATIENCE).with_context(failed)?.ok_or_else(busy)?;
+        let _alone = Lock::take(&data.folder_lock(), PATIENCE).with_context(failed)?.ok_or_else(busy)?;
         // An import that made the folder has no share of that lock.
         let _import = context.lock(&context.store_lock_file(), "an import")?;
 
@@ -124,11 +124,11 @@ fn keep_promises(
     use_newer_profiles(&kept_private.outdated_profiles, old, new)?;
     let of_crawl = old.crawl_file().exists().then(|| {
         let old = CrawlDb::open(&old.crawl_file())?;
-        Ok((old.obligations()?, HashSet::<_>::from_iter(Roster::new(&old).accounts()?)))
+        Ok((old.carry_over()?, HashSet::<_>::from_iter(Roster::new(&old).accounts()?)))
     });
     let of_crawl = unless_damaged(old, "crawl.db", of_crawl.transpose(), StateError::is_damage)?;
     let mut keys = of_store.as_ref().map_or(Ok(0), |obligations| store.take_on(obligations))?;
-    of_crawl.iter().try_for_each(|(obligations, _)| crawl.take_on(obligations))?;
+    of_crawl.iter().try_for_each(|(obligations, _)| crawl.apply_carry_over(obligations))?;
     keys += store.end_keys(&crawl.revoked_keys()?)?;
 
     // The crawl refuses a name in any case, so a namesake whom it still has is someone else.
@@ -160,7 +160,7 @@ fn use_newer_profiles(paths: &[String], old: &Context, new: &Context) -> std::io
     let is_inside =
         |path: &&String| Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
     paths.iter().filter(is_inside).try_for_each(|path| {
-        swap::unless_missing(
+        tagcube_datadir::unless_missing(
             std::fs::copy(old.profiles_dir().join(path), new.profiles_dir().join(path)).map(drop),
         )
     })

@@ -13,8 +13,8 @@ use super::archive::{Archive, Packer};
 use crate::context::Context;
 use crate::dataset::now;
 use crate::exit::{TryLater, Usage};
-use crate::permissions::close_to_everyone;
-use crate::swap::{rename, unless_missing};
+use tagcube_datadir::permissions::make_owner_only;
+use tagcube_datadir::{swap::rename, unless_missing};
 
 /// Write all that cannot be made again to one file, while anything runs
 ///
@@ -80,10 +80,10 @@ impl Backup {
 fn write(context: &Context, drafts: &Path) -> anyhow::Result<PathBuf> {
     unless_missing(fs::remove_dir_all(drafts))?;
     fs::create_dir(drafts)?;
-    close_to_everyone(drafts);
+    make_owner_only(drafts);
     let (draft, copy) = (drafts.join("backup"), context.at(drafts.into()));
     let mut packer = Packer::new(File::create(&draft)?, now());
-    close_to_everyone(&draft);
+    make_owner_only(&draft);
     if let Some(store) = Store::open_existing(&context.store_file())? {
         store.copy_to(&copy.store_file())?;
         Store::open(&copy.store_file())?.check()?;

@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use tagcube_gate::{Stage, StateError};
+use tagcube_datadir::{Attempt, FailureKind, Job};
+use tagcube_gate::StateError;
 use tagcube_harvester::{self as harvester, Event, Guide, Harvester, Roster};
-use tagcube_scraper::{Job, Trouble, Turn};
 use tagcube_sites::PageError;
 use url::Url;
 
@@ -48,7 +48,7 @@ impl Harvest {
             return trial::names(context, &sources, file);
         }
         let guide = guide::from_flags(context, &self.tags, self.near.as_deref())?;
-        let session = Session::open(context, &sources, &self.scope, &[Stage::Harvest])?;
+        let session = Session::open(context, &sources, &self.scope, &[Job::Harvest])?;
         let job = HarvestJob { guide: guide.as_ref(), ..HarvestJob::new(&session) };
         let harvests = session.each(|open| job.run(open))?;
         session.report(COLUMNS, harvests.iter().map(|harvest| [harvest.new_names, harvest.failed]))?;
@@ -106,7 +106,7 @@ impl<'a> HarvestJob<'a> {
         let bar = session.ui.spinner(&format!("{name}: harvesting"));
         let first_trouble = OnceLock::new();
         let explain = |error: &PageError| {
-            first_trouble.get_or_init(|| Trouble::of_page(error));
+            first_trouble.get_or_init(|| error.kind());
             format!("{name}: {}", advice::on_page(source, error, "harvest"))
         };
         let report = |event: Event| match event {
@@ -124,17 +124,17 @@ impl<'a> HarvestJob<'a> {
 
         // A listing of links is of no use either if every page of their savers is closed.
         let is_useless = harvest.unusable > 0 && (harvest.pages == 0 || !roster.has_names(name)?);
-        let turn = match harvest.halt.as_ref().and_then(Trouble::of_request) {
-            Some(trouble) => Turn::Failed(trouble),
-            None if !is_expected && harvest.pages == 0 => Turn::NotNeeded,
+        let turn = match harvest.halt.as_ref().and_then(tagcube_gate::Error::kind) {
+            Some(trouble) => Attempt::Failed(trouble),
+            None if !is_expected && harvest.pages == 0 => Attempt::NotNeeded,
             None if (is_useless && is_expected) || (harvest.failed > 0 && harvest.pages == 0) => {
-                Turn::Failed(first_trouble.get().copied().flatten().unwrap_or(Trouble::Missing))
+                Attempt::Failed(first_trouble.get().copied().flatten().unwrap_or(FailureKind::Missing))
             }
-            None if harvest.pages > 0 => Turn::Succeeded(harvest.new_posts > 0),
-            None if source.listings.is_empty() => Turn::NotNeeded,
-            None => Turn::Inconclusive,
+            None if harvest.pages > 0 => Attempt::Succeeded(harvest.new_posts > 0),
+            None if source.listings.is_empty() => Attempt::NotNeeded,
+            None => Attempt::Inconclusive,
         };
-        Job::Harvest(name).note(&session.crawl.db, turn, session.crawl.now());
+        Job::Harvest.record(&session.crawl.db, name, turn, session.crawl.now());
         session.has_written.fetch_or(harvest.new_posts + harvest.expired_posts > 0, Ordering::Relaxed);
         match &harvest.halt {
             Some(error) => session.halt(source, error),

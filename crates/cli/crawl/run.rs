@@ -4,8 +4,9 @@ use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use tagcube_gate::{Budget, Crawl, Moment, Stage, StateError};
-use tagcube_scraper::{Backlog, Job, Trouble, Turn};
+use tagcube_datadir::{Attempt, FailureKind, Job};
+use tagcube_gate::{Budget, Crawl, Moment, StateError};
+use tagcube_scraper::Backlog;
 use tagcube_sites::Account;
 
 use crate::accounts::{self, Syncing};
@@ -57,7 +58,7 @@ fn crawl_all(context: &Context, scope: &Scope) -> anyhow::Result<(Exit, Crawl)> 
         true => Vec::new(),
         false => sources::chosen(&context.config, scope.source.as_deref())?,
     };
-    let session = Session::open(context, &sources, scope, &[Stage::Harvest, Stage::Scrape])?;
+    let session = Session::open(context, &sources, scope, &[Job::Harvest, Job::Scrape])?;
     let scraping = ScrapeJob::new(&session);
     std::thread::scope(|threads| {
         let (_crawling, until_done) = mpsc::channel();
@@ -133,8 +134,9 @@ async fn crawl(
 fn publish(context: &Context, crawl: &Crawl) -> anyhow::Result<(Exit, Encoded)> {
     let published = import_profiles(context)
         .and_then(|exit| Ok((exit, rank::refresh_index(context, &|| crawl.is_out_of_time())?)));
-    let turn = if published.is_ok() { Turn::Succeeded(false) } else { Turn::Failed(Trouble::Files) };
-    existing_db(context).into_iter().flatten().for_each(|db| Job::Index.note(&db, turn, Moment::now()));
+    let turn =
+        if published.is_ok() { Attempt::Succeeded(false) } else { Attempt::Failed(FailureKind::Files) };
+    existing_db(context).into_iter().flatten().for_each(|db| Job::Index.record(&db, "", turn, Moment::now()));
     published
 }
 

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 
 use indicatif::ProgressBar;
-use tagcube_gate::{Activity, CrawlDb, Moment, Stage, StateError};
+use tagcube_datadir::{Activity, Job};
+use tagcube_gate::{CrawlDb, GateTables, Moment, StateError};
 use tagcube_harvester::{Roster, with_public_names};
 use tagcube_scraper::{self as scraper, Backlog, Event, Outcome, Scraper};
 use tagcube_sites::{Person, Source};
@@ -44,11 +45,11 @@ impl Scrape {
             return trial::posts(context, &sources, file);
         }
         let is_running =
-            |source: &Source| Stage::Scrape.activity(&context.data, source.name()) == Activity::Running;
+            |source: &Source| Job::Scrape.activity(&context.data, source.name()) == Activity::Running;
         if self.full && sources.iter().all(is_running) {
             return self.hand_over(context, &sources);
         }
-        let session = Session::open(context, &sources, &self.scope, &[Stage::Scrape])?;
+        let session = Session::open(context, &sources, &self.scope, &[Job::Scrape])?;
         let named =
             self.register(session.ui, &session.crawl.db, &sources, |message| session.fail(message))?;
         let job = ScrapeJob { named, full: self.full, ..ScrapeJob::new(&session) };
@@ -261,7 +262,11 @@ impl<'a> ScrapeJob<'a> {
             ));
         }
         // A wait that outlasts the budget is never begun, so nothing else has told of it.
-        let hosts = if scrape.halted > 0 { crawl.db.hosts(source.name(), crawl.now())? } else { Vec::new() };
+        let hosts = if scrape.halted > 0 {
+            GateTables(&crawl.db).hosts(source.name(), crawl.now())?
+        } else {
+            Vec::new()
+        };
         if let Some(host) = hosts.iter().find(|host| host.is_held_back(crawl.now())) {
             let wait = spoken(host.ready_at.since(crawl.now()));
             self.session.ui.note(format!(

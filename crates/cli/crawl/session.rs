@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures_util::future::try_join_all;
-use tagcube_gate::{Budget, Cause, Crawl, Error, Gate, Replay, Site, Stage, StageLock, StateError, Wait};
+use tagcube_datadir::{Job, RunningJob};
+use tagcube_gate::{Budget, Cause, Crawl, Error, Gate, Replay, Site, StateError, Wait};
 use tagcube_harvester::{Roster, with_public_names};
 use tagcube_sites::Source;
 
@@ -51,7 +52,7 @@ pub struct Session<'a> {
     /// Set whenever a profile or the store may have changed.
     pub has_written: AtomicBool,
     format: Format,
-    locks: Vec<StageLock>,
+    locks: Vec<RunningJob>,
     exit: Mutex<Exit>,
 }
 
@@ -60,7 +61,7 @@ impl<'a> Session<'a> {
         context: &'a Context,
         sources: &'a [Source],
         scope: &Scope,
-        stages: &[Stage],
+        stages: &[Job],
     ) -> anyhow::Result<Self> {
         if context.format == Format::Atom {
             Err(Usage::no_feed())?;
@@ -113,9 +114,9 @@ impl<'a> Session<'a> {
     {
         // One thread is plenty: a polite crawl does little but wait.
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let results =
-            runtime.block_on(StageLock::beating(&self.locks, try_join_all(self.sources.iter().map(work))));
-        self.locks.iter().for_each(StageLock::end);
+        let results = runtime
+            .block_on(crate::accounts::beating(&self.locks, try_join_all(self.sources.iter().map(work))));
+        self.locks.iter().for_each(RunningJob::end);
         // A name lookup that hangs must not hold up the exit.
         runtime.shutdown_background();
         Ok(results?)

@@ -10,7 +10,7 @@ use tagcube_store::Store;
 use super::lock::store_failure;
 use crate::context::Context;
 use crate::crawl;
-use crate::swap::unless_missing;
+use tagcube_datadir::unless_missing;
 
 /// Each is a source and a name. Gives how many posts each had. After a failure, the same call finishes the job.
 pub fn erase(context: &Context, store: &mut Store, people: &[(String, String)]) -> anyhow::Result<Vec<u64>> {

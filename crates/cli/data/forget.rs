@@ -9,9 +9,10 @@ use tagcube_store::{Lookup, People, Policy, Store};
 use super::erase::erase;
 use super::lock::LockedStore;
 use crate::context::Context;
+use crate::crawl;
 use crate::output::{Cell, Report, printable};
 use crate::ui::count;
-use crate::{crawl, swap};
+use tagcube_datadir::swap;
 
 /// Erase a person, and never crawl or import them again
 ///
@@ -47,7 +48,7 @@ impl Forget {
             let erased = Store::open(&kept.store_file())
                 .map_err(Into::into)
                 .and_then(|mut store| erase(&kept, &mut store, &accounts));
-            holders.extend(erased.is_err().then_some(kept.data));
+            holders.extend(erased.is_err().then(|| kept.data.to_path_buf()));
         }
         let posts = erase(context, &mut locked.store, &accounts)
             .context("not all is erased yet, so run the same command again")?;

@@ -1,6 +1,6 @@
 //! One writer of the store at a time.
 
-use std::fs::File;
+use tagcube_datadir::Lock;
 
 use tagcube_store::Store;
 
@@ -10,7 +10,7 @@ use crate::exit::TryLater;
 /// The store, and a lock that dies with this process.
 pub struct LockedStore {
     pub store: Store,
-    _lock: File,
+    _lock: Lock,
 }
 
 impl LockedStore {

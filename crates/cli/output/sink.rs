@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 
 use super::terminal::printable_lines;
 use crate::exit::Usage;
-use crate::permissions::set_output_permissions;
+use tagcube_datadir::permissions::set_output_permissions;
 
 /// Files and pipes get the text exactly. A terminal is kept from strangers' control characters, for which
 /// each write must hold whole characters.

@@ -11,8 +11,8 @@ use tagcube_web::{feed_file_name, is_feed_file};
 use crate::context::Context;
 use crate::dataset::any_view;
 use crate::exit::Usage;
-use crate::permissions::create_output_folder;
 use crate::ui::count;
+use tagcube_datadir::permissions::create_output_folder;
 
 /// More than a feed has before its first entry, even an older one with a name of a megabyte in its title.
 const HEAD_BYTES: u64 = 1 << 21;

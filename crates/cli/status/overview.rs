@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use tagcube_gate::{Activity, CrawlDb, HostReport, Moment, Stage};
+use tagcube_datadir::{Activity, Job};
+use tagcube_gate::{CrawlDb, GateTables, HostReport, Moment};
 use tagcube_importer::count_unimported;
 use tagcube_query::{Health, Time};
 use tagcube_recommender::Index;
-use tagcube_scraper::{Job, SourceStatus};
+use tagcube_scraper::SourceStatus;
 use tagcube_sites::{Account, Source};
 use tagcube_store::Store;
 
@@ -47,9 +48,9 @@ impl Overview {
         let standing = store
             .map(|store| Index::standing(&folder.index, &store, &folder.settings, now.seconds()))
             .transpose()?;
-        let record = db.map(|db| Job::Index.record(&db)).transpose()?.unwrap_or_default();
+        let record = db.map(|db| Job::Index.history(&db, "")).transpose()?.unwrap_or_default();
         let unimported = parts.iter().map(|part| part.unimported).sum();
-        let verdict = of_index(standing.as_ref(), unimported, has_index_failed || record.trouble.is_some());
+        let verdict = of_index(standing.as_ref(), unimported, has_index_failed || record.failure.is_some());
         let last_success =
             standing.and_then(|standing| standing.written).map(Time).max(record.succeeded_at.map(time));
         let index = Health {
@@ -79,7 +80,7 @@ impl Overview {
     pub fn on_host(&self, part: &Part, host: Option<&HostReport>) -> Health {
         let (&Part { ref status, is_account, activity, pause, unimported }, Self { now, stale_after, .. }) =
             (part, self);
-        let &SourceStatus { ref backlog, record, .. } = status;
+        let &SourceStatus { ref backlog, history: record, .. } = status;
         let held_back = host.filter(|host| host.is_held_back(*now));
         let facts = Facts {
             is_account,
@@ -103,7 +104,7 @@ impl Overview {
             cause: held_back.map(|host| host.cause.to_string()),
             part: if is_account { "account" } else { "source" },
             last_success: record.succeeded_at.map(time),
-            last_new: record.gave_at.map(time),
+            last_new: record.new_post_at.map(time),
             index: self.index.state,
             ..health(facts.verdict())
         }
@@ -119,7 +120,7 @@ impl Part {
         now: Moment,
     ) -> anyhow::Result<Self> {
         let [harvest, scrape] =
-            [Stage::Harvest, Stage::Scrape].map(|stage| stage.activity(&context.data, source.name()));
+            [Job::Harvest, Job::Scrape].map(|stage| stage.activity(&context.data, source.name()));
         let status = SourceStatus::of(db, source, now)?;
         let pause = if status.last_harvest.is_some() && !source.listings.is_empty() {
             source.schedule.harvest_every
@@ -139,10 +140,10 @@ impl Part {
         let mut status =
             SourceStatus { name: account.name.clone(), kind: account.spec.name, ..SourceStatus::default() };
         if let Some(db) = db {
-            (status.hosts, status.record) =
-                (db.hosts(&account.site.name, now)?, Job::Sync(&account.name).record(db)?);
+            (status.hosts, status.history) =
+                (GateTables(db).hosts(&account.site.name, now)?, Job::Sync.history(db, &account.name)?);
         }
-        let activity = Stage::Sync.activity(&context.data, &account.name);
+        let activity = Job::Sync.activity(&context.data, &account.name);
         Ok(Self { status, is_account: true, activity, pause: Duration::ZERO, unimported: 0 })
     }
 }

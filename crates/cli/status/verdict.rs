@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use tagcube_gate::{Activity, Cause, HEARTBEAT, HostReport, Moment};
+use tagcube_datadir::{Activity, FailureKind, HEARTBEAT};
+use tagcube_gate::{Cause, HostReport, Moment};
 use tagcube_recommender::Standing;
-use tagcube_scraper::{Backlog, SourceStatus, Trouble};
+use tagcube_scraper::{Backlog, SourceStatus};
 
 use crate::crawl::words::spoken;
 use crate::ui::count;
@@ -50,7 +51,7 @@ impl Facts<'_> {
         let Self {
             activity,
             now,
-            status: &SourceStatus { ref backlog, record, has_listing_failed, emptied_at, .. },
+            status: &SourceStatus { ref backlog, history: record, has_listing_failed, emptied_at, .. },
             ..
         } = *self;
         let age = |time: Option<Moment>| time.map(|time| now.since(time));
@@ -89,12 +90,12 @@ impl Facts<'_> {
         if let Some(host) = self.held_back {
             let waiting = healthy("waiting", format!("Waiting until {} ({}).", host.ready_at, host.cause));
             let advice = record
-                .trouble
-                .or((!is_fresh).then_some(Trouble::Away))
+                .failure
+                .or((!is_fresh).then_some(FailureKind::Unavailable))
                 .map(|trouble| self.explain(trouble).1);
             return Verdict { is_healthy: advice.is_none(), advice, ..waiting };
         }
-        match (record.trouble, age(record.tried_at)) {
+        match (record.failure, age(record.tried_at)) {
             (_, Some(idle)) if idle > self.stale_after && !is_running => {
                 unhealthy("stopped", format!("Stopped: nothing has run for {}.", spoken(idle)), START_AGAIN)
             }
@@ -115,7 +116,7 @@ impl Facts<'_> {
                 unhealthy(
                     "failing",
                     format!("Failing: nothing has been read for {since}."),
-                    self.explain(Trouble::Other).1,
+                    self.explain(FailureKind::Other).1,
                 )
             }
             _ if self.unimported > 0 => {
@@ -135,7 +136,7 @@ impl Facts<'_> {
     }
 
     /// If every request has failed for too long: for how long, and how the last one did.
-    fn outage(&self) -> Option<(Duration, Trouble)> {
+    fn outage(&self) -> Option<(Duration, FailureKind)> {
         let outage =
             self.status.outage.filter(|outage| self.now.since(outage.last_at) <= self.stale_after)?;
         // The wait before a retry is part of the outage. A pause that the site asked for is not, and neither is the
@@ -146,18 +147,18 @@ impl Facts<'_> {
         let is_ongoing = self.activity == Activity::Running && self.status.hosts.iter().any(is_retrying);
         let span = if is_ongoing { self.now } else { outage.last_at }.since(outage.first_at);
         (span >= LONGEST_OUTAGE)
-            .then(|| (span, outage.status.map_or(Trouble::Unanswered, Trouble::of_status)))
+            .then(|| (span, outage.status.map_or(FailureKind::NoResponse, FailureKind::of_status)))
     }
 
     /// If most of the people who were visited could not be read: how many, and the commonest cause.
-    fn failures(&self) -> Option<(String, Trouble)> {
-        let Backlog { names, unread, read, gone, forbidden, ref failed, ref troubles, .. } =
+    fn failures(&self) -> Option<(String, FailureKind)> {
+        let Backlog { names, unread, read, gone, forbidden, ref failed, failure_kinds: ref troubles, .. } =
             self.status.backlog;
         let (mut causes, mut lost) = (troubles.clone(), failed.len() as u64);
         // People do leave, so that counts only when nobody is left.
         if read + unread == 0 {
-            *causes.entry(Trouble::Missing).or_default() += gone;
-            *causes.entry(Trouble::Forbidden).or_default() += forbidden;
+            *causes.entry(FailureKind::Missing).or_default() += gone;
+            *causes.entry(FailureKind::Forbidden).or_default() += forbidden;
             lost = names;
         }
         let (commonest, _) = causes.into_iter().max_by_key(|&(_, people)| people).filter(|_| lost > read)?;
@@ -167,7 +168,7 @@ impl Facts<'_> {
         ))
     }
 
-    fn failing(&self, share: &str, trouble: Trouble) -> Verdict {
+    fn failing(&self, share: &str, trouble: FailureKind) -> Verdict {
         let (cause, advice) = self.explain(trouble);
         unhealthy("failing", format!("Failing: {share}{cause}."), advice)
     }
@@ -188,39 +189,41 @@ impl Facts<'_> {
     }
 
     /// The cause, and what to do.
-    fn explain(&self, trouble: Trouble) -> (&'static str, &'static str) {
+    fn explain(&self, trouble: FailureKind) -> (&'static str, &'static str) {
         match trouble {
-            Trouble::Unanswered => (
+            FailureKind::NoResponse => (
                 "the site does not answer",
                 "Check `url` and the network. If the site is only slow, raise `timeout`.",
             ),
-            Trouble::Away => (
+            FailureKind::Unavailable => (
                 "the site is busy or down, and must be left alone",
                 "Later runs try again. If it lasts, raise `delay`, or ask the site's owner.",
             ),
-            Trouble::ServerError => (
+            FailureKind::ServerError => (
                 "the site answers with a server error (HTTP 5xx)",
                 "Later runs try again. If it lasts, tell the site's owner.",
             ),
-            Trouble::Refused if self.is_account => (
+            FailureKind::Refused if self.is_account => (
                 "the token is missing or refused",
                 "Set the variable that `token_env` names, where the service or cron sees it.",
             ),
-            Trouble::Refused => (
+            FailureKind::Refused => (
                 "the site refuses access (HTTP 401 or 403)",
                 "Check the login in `user_env` and `key_env`, or ask the site's owner.",
             ),
-            Trouble::Missing => ("the pages are missing or have moved", "Check `url`, `kind` and `profile`."),
-            Trouble::Forbidden => (
+            FailureKind::Missing => {
+                ("the pages are missing or have moved", "Check `url`, `kind` and `profile`.")
+            }
+            FailureKind::Forbidden => (
                 "robots.txt forbids the pages",
                 "Ask the site's owner to allow `tagcube`, or set `own_site = true` if the server is yours.",
             ),
-            Trouble::Layout => (
+            FailureKind::Layout => (
                 "the pages are not laid out as expected",
                 "Open one in a browser: it may be a login wall, or need other selectors or another `kind`.",
             ),
-            Trouble::Files => ("the data folder cannot be written", FREE_SPACE),
-            Trouble::Other => (
+            FailureKind::Files => ("the data folder cannot be written", FREE_SPACE),
+            FailureKind::Other => (
                 "something else went wrong",
                 "The output of `tagcube run`, or the service's log, has the errors.",
             ),

@@ -14,10 +14,11 @@ use tagcube_web::{Environment, PublicUrl, ServeError, Server};
 
 use crate::config::Config;
 use crate::context::Context;
+use crate::crawl;
 use crate::dataset::{filled_store, note_hidden};
 use crate::exit::{Exit, Usage};
 use crate::status::Overview;
-use crate::{crawl, locks};
+use tagcube_datadir::Lock;
 
 const PORT: u16 = 8417;
 
@@ -144,7 +145,7 @@ impl Environment for Service {
     }
 
     fn is_store_changing(&self) -> bool {
-        locks::is_held(&self.context.store_lock_file())
+        Lock::is_held(&self.context.store_lock_file())
     }
 
     fn has_manager_for_saves(&self) -> bool {

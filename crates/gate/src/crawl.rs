@@ -1,13 +1,13 @@
 //! What all sources and stages of one process share.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use tagcube_datadir::{CrawlDb, DataDir, Moment, StateError};
+
 use crate::budget::Budget;
-use crate::clock::{Clock, Moment, SystemClock};
-use crate::db::CrawlDb;
-use crate::error::StateError;
+use crate::clock::{Clock, SystemClock};
 use crate::pace::Cause;
 use crate::robots::TOKEN;
 
@@ -15,7 +15,7 @@ use crate::robots::TOKEN;
 #[derive(Clone)]
 pub struct Crawl {
     /// The data folder.
-    pub folder: PathBuf,
+    pub folder: DataDir,
     /// The crawl's state.
     pub db: CrawlDb,
     /// The system's, unless a test sets another.
@@ -44,10 +44,11 @@ impl Crawl {
     /// Opens `crawl.db` in `folder`, creating both. `contact` tells site owners whom to write to.
     pub fn open(folder: &Path, contact: &str) -> Result<Self, StateError> {
         std::fs::create_dir_all(folder).map_err(StateError::at(folder))?;
+        let folder = DataDir::new(folder);
         let contact = if contact.is_empty() { String::new() } else { format!(" (+{contact})") };
         Ok(Self {
-            folder: folder.to_owned(),
-            db: CrawlDb::open(&folder.join("crawl.db"))?,
+            db: CrawlDb::open(&folder.crawl_db())?,
+            folder,
             user_agent: format!("{TOKEN}/{}{contact}", env!("CARGO_PKG_VERSION")),
             clock: Arc::new(SystemClock(Instant::now())),
             budget: Budget::new(None, None),

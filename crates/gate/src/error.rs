@@ -1,9 +1,7 @@
-//! Why a page could not be had, or the crawl's own files not be used.
+//! Why a request failed.
 
-use std::io;
-use std::path::{Path, PathBuf};
+use tagcube_datadir::{FailureKind, Moment, StateError};
 
-use crate::clock::Moment;
 use crate::http::Failure;
 use crate::pace::{Cause, ROBOTS_LIFETIME};
 use crate::server::host_key;
@@ -112,6 +110,20 @@ impl Error {
         }
     }
 
+    /// The kind to put in a job record. `None` for an exhausted budget, which is not a failure.
+    pub fn kind(&self) -> Option<FailureKind> {
+        Some(match self {
+            Self::OutOfBudget => return None,
+            Self::NoRobots(cause) => return cause.kind(),
+            Self::Failed { .. } | Self::NoCertificates => FailureKind::NoResponse,
+            Self::Away { .. } => FailureKind::Unavailable,
+            Self::Status { status, .. } => FailureKind::of_status(*status),
+            Self::NotCovered(_) | Self::Private(_) | Self::Redirects(_) => FailureKind::Missing,
+            Self::Forbidden { .. } => FailureKind::Forbidden,
+            Self::State(_) => FailureKind::Files,
+        })
+    }
+
     /// Whether any other request to the same host would now end the same way.
     pub fn closes_host(&self) -> bool {
         matches!(
@@ -122,43 +134,5 @@ impl Error {
                 | Self::NoCertificates
                 | Self::Forbidden { everything: true, .. }
         )
-    }
-}
-
-/// Why the crawl's own files, or a recording, could not be used. Unlike a site's failure, this ends the stage.
-#[derive(Debug, thiserror::Error)]
-pub enum StateError {
-    /// SQLite refused.
-    #[error("crawl.db: {0}")]
-    Sql(rusqlite::Error),
-    /// A later release wrote the file.
-    #[error("crawl.db was written by a newer tagcube (version {0}; this one reads {1})")]
-    Newer(i64, i64),
-    /// The file system refused.
-    #[error("{}: {cause}", path.display())]
-    Io {
-        /// The file or folder.
-        path: PathBuf,
-        /// What the system said.
-        cause: io::Error,
-    },
-}
-
-impl From<rusqlite::Error> for StateError {
-    fn from(error: rusqlite::Error) -> Self {
-        Self::Sql(error)
-    }
-}
-
-impl StateError {
-    /// Whether crawl.db's content is at fault, and not the disk's room or a permission.
-    pub fn is_damage(&self) -> bool {
-        use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase, Unknown};
-        matches!(self, Self::Sql(error) if matches!(error.sqlite_error_code(), None | Some(DatabaseCorrupt | NotADatabase | Unknown)))
-    }
-
-    /// For `map_err`: says which file an I/O error is about.
-    pub fn at(path: &Path) -> impl Fn(io::Error) -> Self {
-        move |cause| Self::Io { path: path.to_owned(), cause }
     }
 }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
+use tagcube_datadir::{CrawlDb, StateError};
 use url::Url;
 
 use crate::clock::SkippingClock;
 use crate::crawl::Crawl;
-use crate::db::CrawlDb;
-use crate::error::{Error, StateError};
+use crate::error::Error;
 use crate::http::{Failure, Login, Method, Page, Request, Response, Secret, Transport, Validators};
 use crate::network::Network;
 use crate::pace::{Cause, ROBOTS_LIFETIME, Spacing, Verdict, retry_after};
@@ -85,9 +85,9 @@ impl Gate {
         Self {
             crawl: crawl.clone(),
             throttle: Throttle::new(crawl, &site, None),
-            recorder: site.record.then(|| {
-                Recorder::in_folder(&crawl.folder.join("recordings"), &site.name, site.keep_recordings)
-            }),
+            recorder: site
+                .record
+                .then(|| Recorder::in_folder(&crawl.folder.recordings(), &site.name, site.keep_recordings)),
             site,
             transport,
             requests: AtomicU64::new(0),
@@ -187,14 +187,14 @@ impl Gate {
         let (host, delay) = (host_key(url), self.site.delay_for(url));
         if purpose != Purpose::Page || self.site.is_own(url) {
             // The old copy's Crawl-delay still holds, but not so that it could never be replaced.
-            let old = self.throttle.db.rules(url)?.filter(|_| purpose == Purpose::Robots);
+            let old = self.throttle.tables().rules(url)?.filter(|_| purpose == Purpose::Robots);
             let crawl_delay = old.map_or(Duration::ZERO, |old| old.crawl_delay().min(ROBOTS_LIFETIME));
             return self.throttle.enter(&host, Spacing { delay, crawl_delay }).await;
         }
         loop {
             let rules = self.rules(url, fetch).await?;
             if let Err(forbidden) = rules.check(url) {
-                self.throttle.db.count_answer(&self.site.name, &host, "forbidden by robots.txt")?;
+                self.throttle.tables().count_answer(&self.site.name, &host, "forbidden by robots.txt")?;
                 return Err(forbidden);
             }
             let spacing = Spacing { delay, crawl_delay: rules.crawl_delay() };
@@ -208,7 +208,7 @@ impl Gate {
 
     /// The origin's robots.txt, no more than a day old.
     async fn rules(&self, url: &Url, fetch: &Fetch) -> Result<Rules, Error> {
-        let Throttle { db, clock, .. } = &self.throttle;
+        let (db, clock) = (self.throttle.tables(), &self.throttle.clock);
         let mut asking = None;
         loop {
             match db.rules(url)?.filter(|rules| rules.is_fresh(clock.now())) {
@@ -242,7 +242,7 @@ impl Gate {
 
     /// Sends the request once, and writes down what its answer means for the host.
     async fn exchange(&self, request: &Request, turn: Turn) -> Result<Result<Response, Failure>, Error> {
-        let Throttle { db, clock, .. } = &self.throttle;
+        let (db, clock) = (self.throttle.tables(), &self.throttle.clock);
         let host = host_key(&request.url);
         self.throttle.depart(&turn, &host)?;
         self.requests.fetch_add(1, Ordering::Relaxed);

@@ -3,11 +3,10 @@
 use std::time::Duration;
 
 use rusqlite::{Connection, OptionalExtension, Row, params};
+use tagcube_datadir::{CrawlDb, Moment, StateError, micros};
 use url::Url;
 
-use crate::clock::{Clock, Moment, micros};
-use crate::db::CrawlDb;
-use crate::error::StateError;
+use crate::clock::Clock;
 use crate::names::digest;
 use crate::pace::{Cause, FLIGHT, Pace, ROBOTS_LIFETIME};
 use crate::server::host_key;
@@ -34,13 +33,16 @@ impl HostReport {
     }
 }
 
-impl CrawlDb {
+/// The gate's queries on `crawl.db`.
+pub struct GateTables<'a>(pub &'a CrawlDb);
+
+impl GateTables<'_> {
     /// The hosts that `source` has sent requests to, by name.
     pub fn hosts(&self, source: &str, now: Moment) -> Result<Vec<HostReport>, StateError> {
         let hosts = "SELECT last_at, not_before, backoff, spacing, cause, host FROM hosts
                      WHERE host IN (SELECT host FROM answers WHERE source = ?) ORDER BY host";
         let answers = "SELECT answer, count FROM answers WHERE source = ? AND host = ? ORDER BY answer";
-        self.read(|db| {
+        self.0.read(|db| {
             let report = |row: &Row| {
                 let (pace, host) = (pace_of(row)?.as_of(now), row.get::<_, String>(5)?);
                 let count = |row: &Row| Ok((row.get(0)?, row.get::<_, i64>(1)?.unsigned_abs()));
@@ -64,14 +66,14 @@ impl CrawlDb {
         }
         let rewind = "UPDATE hosts SET not_before = ?1 + (not_before - last_at), last_at = ?1
                       WHERE host IN (?2, ?3) AND last_at > ?1";
-        self.write(|db| Ok(db.execute(rewind, params![clock.now() + FLIGHT, host, digest(host)])?))?;
+        self.0.write(|db| Ok(db.execute(rewind, params![clock.now() + FLIGHT, host, digest(host)])?))?;
         self.stored_pace(host)
     }
 
     fn stored_pace(&self, host: &str) -> Result<Pace, StateError> {
         let query = "SELECT last_at, not_before, backoff, spacing, cause FROM hosts WHERE host = ?";
         let stored =
-            |key: &str| self.read(|db| db.prepare_cached(query)?.query_row([key], pace_of).optional());
+            |key: &str| self.0.read(|db| db.prepare_cached(query)?.query_row([key], pace_of).optional());
         match stored(host)? {
             Some(pace) => Ok(pace),
             None => Ok(stored(&digest(host))?.unwrap_or_default()),
@@ -81,22 +83,20 @@ impl CrawlDb {
     pub(crate) fn set_pace(&self, host: &str, pace: Pace) -> Result<(), StateError> {
         let Pace { last_at, not_before, backoff, spacing, cause } = pace;
         let values = params![host, last_at, not_before, micros(backoff), micros(spacing), cause.to_string()];
-        self.execute("REPLACE INTO hosts VALUES (?, ?, ?, ?, ?, ?)", values)
+        self.0.execute("REPLACE INTO hosts VALUES (?, ?, ?, ?, ?, ?)", values)
     }
 
     pub(crate) fn count_answer(&self, source: &str, host: &str, answer: &str) -> Result<(), StateError> {
         let count = "INSERT INTO answers VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1";
-        self.execute(count, [source, host, answer])
+        self.0.execute(count, [source, host, answer])
     }
 }
 
-/// Erases the name of the host at `address` from crawl.db, unless someone else is on it or a source other
-/// than `source` has met it. What is left of its wait is kept under a digest.
+/// Erases the name of the host at `address` from crawl.db, unless a source other than `source` has sent it
+/// requests. What is left of its wait is kept under a digest.
 pub fn forget_host(db: &Connection, source: &str, address: &Url) -> rusqlite::Result<()> {
     let host = host_key(address);
-    if !on_host(db, "SELECT address FROM names WHERE address NOT NULL", &host)?.is_empty()
-        || db.prepare("SELECT 1 FROM answers WHERE host = ? AND source <> ?")?.exists([&host, source])?
-    {
+    if db.prepare("SELECT 1 FROM answers WHERE host = ? AND source <> ?")?.exists([&host, source])? {
         return Ok(());
     }
     db.execute("DELETE FROM answers WHERE host = ?", [&host])?;
@@ -105,18 +105,14 @@ pub fn forget_host(db: &Connection, source: &str, address: &Url) -> rusqlite::Re
          WHERE host = ?",
         params![digest(&host), micros(ROBOTS_LIFETIME), host],
     )?;
-    for origin in on_host(db, "SELECT origin FROM robots", &host)? {
+    let origins: Vec<String> = db
+        .prepare("SELECT origin FROM robots")?
+        .query_map([], |row| row.get(0))?
+        .collect::<Result<_, _>>()?;
+    for origin in origins.iter().filter(|origin| origin.parse().is_ok_and(|url| host_key(&url) == host)) {
         db.execute("DELETE FROM robots WHERE origin = ?", [origin])?;
     }
     Ok(())
-}
-
-/// Those of the addresses that `query` gives which are on `host`.
-fn on_host(db: &Connection, query: &str, host: &str) -> rusqlite::Result<Vec<String>> {
-    let mut addresses: Vec<String> =
-        db.prepare(query)?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
-    addresses.retain(|address| address.parse().is_ok_and(|url| host_key(&url) == host));
-    Ok(addresses)
 }
 
 fn pace_of(row: &Row) -> rusqlite::Result<Pace> {

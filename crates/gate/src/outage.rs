@@ -3,11 +3,10 @@
 //! The gate can retry one request for an hour before any job hears of it, so `status` reads this record directly.
 
 use rusqlite::params;
+use tagcube_datadir::{Moment, StateError};
 use url::Url;
 
-use crate::clock::Moment;
-use crate::db::CrawlDb;
-use crate::error::StateError;
+use crate::hosts::GateTables;
 use crate::http::{Failure, Response};
 use crate::names::digest;
 use crate::pace::Verdict;
@@ -27,12 +26,12 @@ pub struct Outage {
     pub status: Option<u16>,
 }
 
-impl CrawlDb {
+impl GateTables<'_> {
     /// The present outage of `source`, if its failures concern more than a few pages.
     pub fn outage(&self, source: &str) -> Result<Option<Outage>, StateError> {
         let query = "SELECT first_at, last_at, status FROM failed_requests WHERE source = ? ORDER BY last_at";
         let failures: Vec<(Moment, Moment, Option<u16>)> =
-            self.read(|db| db.prepare(query)?.query_map([source], |row| row.try_into())?.collect())?;
+            self.0.read(|db| db.prepare(query)?.query_map([source], |row| row.try_into())?.collect())?;
         let is_general = |&(.., status): &(_, _, Option<u16>)| match status.map(Verdict::of_status) {
             None | Some(Verdict::Busy(_)) => true,
             Some(Verdict::Fault(_)) => failures.len() >= BROKEN_ADDRESSES,
@@ -52,9 +51,9 @@ impl CrawlDb {
         now: Moment,
     ) -> Result<(), StateError> {
         if Verdict::of(answer) == Verdict::Success {
-            return self.execute("DELETE FROM failed_requests WHERE source = ?", [source]);
+            return self.0.execute("DELETE FROM failed_requests WHERE source = ?", [source]);
         }
-        self.execute(
+        self.0.execute(
             "INSERT INTO failed_requests VALUES (?1, ?2, ?3, ?3, ?4) ON CONFLICT DO UPDATE SET last_at = ?3, status = ?4",
             params![source, digest(url.as_str()), now, answer.as_ref().ok().map(|response| response.status)],
         )

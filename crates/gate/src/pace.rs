@@ -3,7 +3,8 @@
 use std::fmt;
 use std::time::{Duration, SystemTime};
 
-use crate::clock::Moment;
+use tagcube_datadir::Moment;
+
 use crate::http::{Failure, Response};
 
 /// How long after it was sent a request may reach its host. Only a process that dies with a request in

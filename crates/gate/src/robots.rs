@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use robotxt::Robots;
 use rusqlite::{OptionalExtension, params};
+use tagcube_datadir::{Moment, StateError};
 use url::{Position, Url};
 
-use crate::clock::Moment;
-use crate::db::CrawlDb;
-use crate::error::{Error, StateError};
+use crate::error::Error;
+use crate::hosts::GateTables;
 use crate::pace::ROBOTS_LIFETIME;
 
 /// The name that robots.txt knows this crawler by.
@@ -54,10 +54,10 @@ fn without_versions(body: &[u8]) -> Vec<u8> {
     body
 }
 
-impl CrawlDb {
+impl GateTables<'_> {
     /// The last copy for the origin of `url`, however old.
     pub(crate) fn rules(&self, url: &Url) -> Result<Option<Rules>, StateError> {
-        self.read(|db| {
+        self.0.read(|db| {
             let mut query = db.prepare_cached("SELECT body, fetched_at FROM robots WHERE origin = ?")?;
             let rules = query.query_row([url.origin().ascii_serialization()], |row| {
                 Ok(Rules {
@@ -73,6 +73,6 @@ impl CrawlDb {
         // One byte more than is parsed tells the parser that the last line was cut.
         let body = &body[..body.len().min(robotxt::BYTE_LIMIT + 1)];
         let origin = url.origin().ascii_serialization();
-        self.execute("REPLACE INTO robots VALUES (?, ?, ?)", params![origin, now, body])
+        self.0.execute("REPLACE INTO robots VALUES (?, ?, ?)", params![origin, now, body])
     }
 }

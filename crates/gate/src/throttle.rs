@@ -7,12 +7,12 @@ use std::time::Duration;
 use governor::middleware::NoOpMiddleware;
 use governor::state::keyed::HashMapStateStore;
 use governor::{Quota, RateLimiter};
+use tagcube_datadir::{CrawlDb, Lock, StateError};
 
 use crate::clock::Clock;
 use crate::crawl::{Crawl, Wait};
-use crate::db::CrawlDb;
 use crate::error::Error;
-use crate::lock::LockFile;
+use crate::hosts::GateTables;
 use crate::names::digest;
 use crate::pace::{Cause, FLIGHT, Pace, ROBOTS_LIFETIME, Spacing};
 use crate::site::Site;
@@ -25,7 +25,7 @@ pub(crate) struct Throttle {
     /// On [`Clock::elapsed`].
     opened_at: Duration,
     /// The crawl's own database and clock, or for a replay ones that no other process sees.
-    pub db: CrawlDb,
+    db: CrawlDb,
     pub clock: Arc<dyn Clock>,
     is_live: bool,
     /// The database's times are those of the wall clock. This keeps the delay when that jumps ahead.
@@ -49,7 +49,7 @@ impl governor::clock::Clock for Monotonic {
 pub(crate) struct Turn {
     pub pace: Pace,
     pub spacing: Spacing,
-    _lock: Option<LockFile>,
+    _lock: Option<Lock>,
 }
 
 impl Throttle {
@@ -72,6 +72,10 @@ impl Throttle {
         }
     }
 
+    pub fn tables(&self) -> GateTables<'_> {
+        GateTables(&self.db)
+    }
+
     /// Waits until the host is free and rested.
     pub async fn enter(&self, host: &str, spacing: Spacing) -> Result<Turn, Error> {
         // With one lock, a busy scraper would take it again the moment it let go, and a harvester would never
@@ -79,7 +83,7 @@ impl Throttle {
         let next = self.lock(host, "next", spacing).await?;
         let lock = self.lock(host, "turn", spacing).await?;
         drop(next);
-        let pace = self.db.pace(host, &*self.clock)?;
+        let pace = self.tables().pace(host, &*self.clock)?;
         let wait = self.wait_for(host, &pace, spacing)?;
         let cause = pace.ready(spacing).1;
         if self.is_live && !wait.is_zero() && !cause.is_routine() {
@@ -104,7 +108,7 @@ impl Throttle {
         let last_at = self.clock.now() + FLIGHT.min(turn.spacing.span());
         let not_before = last_at + turn.pace.backoff.min(self.max_backoff).max(turn.spacing.delay);
         let cause = if turn.pace.backoff.is_zero() { Cause::Delay } else { turn.pace.cause };
-        Ok(self.db.set_pace(host, Pace { last_at, not_before, cause, ..turn.pace })?)
+        Ok(self.tables().set_pace(host, Pace { last_at, not_before, cause, ..turn.pace })?)
     }
 
     /// What is left of the host's wait, if that is to be sat out.
@@ -121,19 +125,21 @@ impl Throttle {
     }
 
     /// Waits for one of the host's locks. A replay needs none.
-    pub async fn lock(&self, host: &str, role: &str, spacing: Spacing) -> Result<Option<LockFile>, Error> {
+    pub async fn lock(&self, host: &str, role: &str, spacing: Spacing) -> Result<Option<Lock>, Error> {
         // Before waiting, since a more patient process may hold the lock all through a long wait.
-        self.wait_for(host, &self.db.pace(host, &*self.clock)?, spacing)?;
+        self.wait_for(host, &self.tables().pace(host, &*self.clock)?, spacing)?;
         if !self.is_live {
             return Ok(None);
         }
         let poll = (spacing.span() / 4).clamp(Duration::from_millis(2), Duration::from_secs(1));
         // A host's name can be a person's, who may later be forgotten.
-        let lock = LockFile::open(&self.crawl.folder, &format!("{}.{role}", digest(host)))?;
-        while !lock.try_lock()? {
-            self.sleep(poll).await?;
+        let path = self.crawl.folder.lock_file(&format!("{}.{role}", digest(host)));
+        loop {
+            match Lock::take(&path, Duration::ZERO).map_err(StateError::at(&path))? {
+                None => self.sleep(poll).await?,
+                lock => return Ok(lock),
+            }
         }
-        Ok(Some(lock))
     }
 
     async fn sleep(&self, span: Duration) -> Result<(), Error> {

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use tagcube_datadir::DataDir;
 use tagcube_gate::{StateError, file_stem};
 use tagcube_posts::{Profile, XmlError};
 
@@ -44,7 +45,7 @@ pub struct Profiles(PathBuf);
 impl Profiles {
     /// The profiles of `source`, whose name must be fit for a folder.
     pub fn new(data: &Path, source: &str) -> Self {
-        Self(data.join("profiles").join(source))
+        Self(DataDir::new(data).profiles().join(source))
     }
 
     /// The user's file, whatever characters the name has.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use rusqlite::{Connection, OptionalExtension, params};
-use tagcube_gate::{CrawlDb, Moment, StateError, digest, forget_host};
+use tagcube_gate::{CrawlDb, Moment, StateError, digest, forget_host, host_key};
 use tagcube_sites::Person;
 use url::Url;
 
@@ -104,6 +104,7 @@ impl<'a> Roster<'a> {
                 db.query_row(delete, [source, name], |row| row.get(0)).optional()?.flatten();
             // The name of a server that one person has to themselves is that person's name.
             if let Some(address) = address.and_then(|address| address.parse().ok())
+                && !has_user_on_host(db, &address)?
             {
                 forget_host(db, source, &address)?;
             }
@@ -139,6 +140,12 @@ fn insert(db: &Connection, source: &str, people: &[Person], now: Moment) -> rusq
         }
     }
     Ok(new)
+}
+
+fn has_user_on_host(db: &Connection, address: &Url) -> rusqlite::Result<bool> {
+    let mut query = db.prepare("SELECT address FROM names WHERE address NOT NULL")?;
+    let others: Vec<String> = query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    Ok(others.iter().flat_map(|other| other.parse()).any(|other| host_key(&other) == host_key(address)))
 }
 
 fn block(db: &Connection, source: &str, name: &str) -> rusqlite::Result<()> {

@@ -20,7 +20,7 @@ impl Keys {
     /// Makes the temporary key.
     pub fn new(folder: DataFolder) -> Result<Self, Error> {
         let (_, revocations) = folder.read_near("", me)?.unwrap_or_default();
-        let sessions = Sessions::new(folder.store.with_file_name("sessions.db"))?;
+        let sessions = Sessions::new(folder.store.with_file_name(tagcube_datadir::SESSIONS_DB))?;
         Ok(Self { folder, temporary: new_secret()?, revocations, sessions })
     }
 

@@ -33,7 +33,6 @@
 //! ```
 
 mod feed_secrets;
-mod job;
 mod members;
 mod outcome;
 mod progress;
@@ -44,14 +43,11 @@ mod schedule;
 mod scrape;
 mod spellings;
 mod status;
-mod trouble;
 mod visit;
 mod window;
 
-pub use job::{Job, Record, Turn};
 pub use outcome::{Failure, Outcome};
 pub use reread::queue_full_reading;
 pub use scrape::{Event, Scrape, Scraper};
 pub use spellings::spellings;
 pub use status::{Backlog, SourceStatus};
-pub use trouble::Trouble;

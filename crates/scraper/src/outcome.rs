@@ -1,5 +1,6 @@
 //! How a visit can end.
 
+use tagcube_datadir::FailureKind;
 use tagcube_gate::Error;
 use tagcube_harvester::ProfileError;
 use tagcube_sites::PageError;
@@ -32,6 +33,16 @@ pub enum Failure {
 }
 
 impl Failure {
+    /// The kind to put in a job record. See [`Error::kind`].
+    pub fn kind(&self) -> Option<FailureKind> {
+        match self {
+            Self::Page(error) => error.kind(),
+            Self::File(_) => Some(FailureKind::Files),
+            Self::Loop(_) | Self::Endless => Some(FailureKind::Layout),
+            Self::Moved(_) | Self::Name => Some(FailureKind::Missing),
+        }
+    }
+
     /// The error of the request, if it was the request that failed.
     pub fn of_gate(&self) -> Option<&Error> {
         if let Self::Page(PageError::Gate(error)) = self { Some(error) } else { None }

@@ -2,11 +2,10 @@
 
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Connection, Row, params};
+use tagcube_datadir::FailureKind;
 use tagcube_gate::{CrawlDb, Moment, StateError, Validators};
 use tagcube_sites::Person;
 use url::Url;
-
-use crate::trouble::Trouble;
 
 /// How a user's last visit ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,7 +51,7 @@ pub struct Progress {
     pub error: Option<String>,
     pub validators: Validators,
     pub feed: Option<Url>,
-    pub trouble: Option<Trouble>,
+    pub trouble: Option<FailureKind>,
 }
 
 /// A name of the roster, with what has become of it.
@@ -123,7 +122,7 @@ impl User {
                 progress.validators.etag,
                 progress.validators.last_modified,
                 progress.feed.as_ref().map(Url::as_str),
-                progress.trouble.map(Trouble::name),
+                progress.trouble.map(FailureKind::name),
             ],
         )?;
         Ok(())

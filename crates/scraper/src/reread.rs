@@ -1,9 +1,8 @@
 //! Asking a scraper in another process to read profiles again.
 
 use rusqlite::params;
+use tagcube_datadir::{Attempt, Job};
 use tagcube_gate::{CrawlDb, Moment, StateError};
-
-use crate::job::{Job, Turn};
 
 /// Makes users of `source` due at once for a reading of every page: those in `only`, or else all of them.
 pub fn queue_full_reading(
@@ -26,7 +25,7 @@ pub fn queue_full_reading(
         Ok(())
     })?;
     if only.is_none() {
-        Job::Withdrawal(source).note(db, Turn::NotNeeded, now);
+        Job::Withdrawal.record(db, source, Attempt::NotNeeded, now);
     }
     Ok(())
 }

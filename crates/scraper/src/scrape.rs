@@ -5,14 +5,13 @@ use std::time::Duration;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
+use tagcube_datadir::{Attempt, FailureKind, Job};
 use tagcube_gate::{Error, Gate, StateError, host_key};
 use tagcube_sites::{PageError, Source};
 
-use crate::job::{Job, Turn};
 use crate::members::Members;
 use crate::outcome::{Failure, Outcome, Visited};
 use crate::progress::{State, User};
-use crate::trouble::Trouble;
 use crate::visit::Visit;
 
 /// How many hosts of one source are crawled at once. Each worker holds a few files open.
@@ -85,7 +84,7 @@ impl Scrape {
     }
 }
 
-/// Reads the profiles of one source. Hold [`tagcube_gate::Stage::Scrape`]'s lock while one runs.
+/// Reads the profiles of one source. Call [`Job::start`] for [`Job::Scrape`] first.
 pub struct Scraper<'a> {
     gate: &'a Gate,
     source: &'a Source,
@@ -123,10 +122,11 @@ impl<'a> Scraper<'a> {
         let (mut visited, mut only) = (HashSet::new(), self.only.map(<[String]>::to_vec));
         // How many posts there were when the queue filled, and how many have been withdrawn since.
         let (mut public, mut withdrawn) = (0, 0);
-        let note_withdrawal = |turn| Job::Withdrawal(self.source.name()).note(&crawl.db, turn, crawl.now());
+        let note_withdrawal =
+            |attempt| Job::Withdrawal.record(&crawl.db, self.source.name(), attempt, crawl.now());
         // That is how the operator checks whether the posts have really gone.
         if self.full && self.only.is_none() {
-            note_withdrawal(Turn::NotNeeded);
+            note_withdrawal(Attempt::NotNeeded);
         }
         loop {
             if self.watch {
@@ -161,14 +161,14 @@ impl<'a> Scraper<'a> {
                         }
                         scrape.count(&visit.outcome);
                         if has_posts_again(&user, &visit) {
-                            note_withdrawal(Turn::NotNeeded);
+                            note_withdrawal(Attempt::NotNeeded);
                         }
                         let was_gone = user.progress.is_some_and(|progress| progress.state == State::Gone);
                         scrape.newly_gone += u64::from(matches!(visit.outcome, Outcome::Gone) && !was_gone);
                         withdrawn += visit.withdrawn;
                     }
                     if 2 * withdrawn > public && !was_most {
-                        note_withdrawal(Turn::Failed(Trouble::Missing));
+                        note_withdrawal(Attempt::Failed(FailureKind::Missing));
                         report(Event::MostWithdrawn { withdrawn, of: public.max(withdrawn) });
                     }
                     closed.remove(&host);
@@ -176,7 +176,7 @@ impl<'a> Scraper<'a> {
                 }
                 () = crawl.sleep(self.source.site.delay.clamp(IDLE[0], IDLE[1])), if may_idle => {}
                 else => {
-                    self.note(Turn::Inconclusive);
+                    self.note(Attempt::Inconclusive);
                     return Ok(scrape);
                 }
             }
@@ -208,7 +208,7 @@ impl<'a> Scraper<'a> {
                 Err(Failure::Page(PageError::Gate(Error::State(error)))) => return Err(error),
                 Err(failure) => {
                     (self.report)(Event::NoMembers(&failure));
-                    self.note(Trouble::of_visit(&failure).into());
+                    self.note(failure.kind().into());
                     end.closed_until = Some(self.closed_by(failure.of_gate()).unwrap_or(self.after_a_rest()));
                     break;
                 }
@@ -232,7 +232,7 @@ impl<'a> Scraper<'a> {
                 }
                 _ => (None, 0),
             };
-            self.note(self.turn(&user, &visit, failures));
+            self.note(self.attempt(&user, &visit, failures));
             // The name that has taken over is as urgent as this one was.
             let has_moved = matches!(visit.outcome, Outcome::SameAs(_));
             end.visits.push((user, visit));
@@ -248,25 +248,25 @@ impl<'a> Scraper<'a> {
     }
 
     /// What a visit says of the whole source, after so many `failures` in a row.
-    fn turn(&self, user: &User, visit: &Visited, failures: u32) -> Turn {
+    fn attempt(&self, user: &User, visit: &Visited, failures: u32) -> Attempt {
         let is_one_site = !self.source.spec.has_own_servers && !self.source.spec.is_federated;
         match &visit.outcome {
             Outcome::Read | Outcome::Partly => {
-                Turn::Succeeded(visit.posts > user.progress.as_ref().map_or(0, |before| before.posts))
+                Attempt::Succeeded(visit.posts > user.progress.as_ref().map_or(0, |before| before.posts))
             }
-            Outcome::Halted(error) if is_one_site => Trouble::of_request(error).into(),
+            Outcome::Halted(error) if is_one_site => error.kind().into(),
             Outcome::Failed(failure)
                 if failures == FAILURES_IN_A_ROW
                     || (is_one_site && self.closed_by(failure.of_gate()).is_some()) =>
             {
-                Trouble::of_visit(failure).into()
+                failure.kind().into()
             }
-            _ => Turn::Inconclusive,
+            _ => Attempt::Inconclusive,
         }
     }
 
-    fn note(&self, turn: Turn) {
-        Job::Scrape(self.source.name()).note(&self.gate.crawl.db, turn, self.gate.crawl.now());
+    fn note(&self, attempt: Attempt) {
+        Job::Scrape.record(&self.gate.crawl.db, self.source.name(), attempt, self.gate.crawl.now());
     }
 
     /// Whether an error is that of the server on which one user turned out to be. All are in one queue, which it

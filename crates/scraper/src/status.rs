@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use tagcube_gate::{Cause, CrawlDb, HostReport, Moment, Outage, StateError};
+use tagcube_datadir::{FailureKind, History, Job};
+use tagcube_gate::{Cause, CrawlDb, GateTables, HostReport, Moment, Outage, StateError};
 use tagcube_harvester::Roster;
 use tagcube_sites::Source;
 
-use crate::job::{Job, Record};
 use crate::progress::{State, User};
-use crate::trouble::Trouble;
 
 /// The state of one source's crawl.
 #[derive(Clone, Debug, Default)]
@@ -26,9 +25,9 @@ pub struct SourceStatus {
     pub hosts: Vec<HostReport>,
     /// A lower bound for the users who are due: their requests at the hosts' usual spacing.
     pub time_left: Duration,
-    /// Of its harvests and scrapes.
-    pub record: Record,
-    /// Whether the record's trouble is only that of its listings.
+    /// The combined history of its harvests and scrapes.
+    pub history: History,
+    /// Whether the last harvest failed while the last scrape did not.
     pub has_listing_failed: bool,
     /// When most of its posts were withdrawn, unless some have come back or all were read again since.
     pub emptied_at: Option<Moment>,
@@ -42,19 +41,20 @@ impl SourceStatus {
         let mut status = Self { name: source.name().to_owned(), kind: source.spec.name, ..Self::default() };
         if let Some(db) = db {
             status.backlog = Backlog::of(db, source, now)?;
-            status.hosts = db.hosts(source.name(), now)?;
+            status.hosts = GateTables(db).hosts(source.name(), now)?;
             status.last_harvest = Roster::new(db).last_harvest(source.name())?;
-            let harvest = Job::Harvest(source.name()).record(db)?;
-            let scrape = Job::Scrape(source.name()).record(db)?;
-            let withdrawal = Job::Withdrawal(source.name()).record(db)?;
-            status.record = scrape.and(harvest);
-            status.has_listing_failed = harvest.trouble.is_some() && scrape.trouble.is_none();
-            status.emptied_at = withdrawal.trouble.and(withdrawal.tried_at);
+            let harvest = Job::Harvest.history(db, source.name())?;
+            let scrape = Job::Scrape.history(db, source.name())?;
+            let withdrawal = Job::Withdrawal.history(db, source.name())?;
+            status.history = scrape.and(harvest);
+            status.has_listing_failed = harvest.failure.is_some() && scrape.failure.is_none();
+            status.emptied_at = withdrawal.failure.and(withdrawal.tried_at);
             // Where each user has a server, a dead one is often the only one that is due.
             let is_failing = |host: &&HostReport| !host.cause.is_routine() && host.cause != Cause::Recovering;
             let do_most_fail = 2 * status.hosts.iter().filter(is_failing).count() > status.hosts.len();
-            status.outage =
-                db.outage(source.name())?.filter(|_| !source.spec.has_own_servers || do_most_fail);
+            status.outage = GateTables(db)
+                .outage(source.name())?
+                .filter(|_| !source.spec.has_own_servers || do_most_fail);
             status.time_left = time_left(source, &status.backlog, &status.hosts, now);
         }
         Ok(status)
@@ -87,7 +87,7 @@ pub struct Backlog {
     /// Each name whose last visit failed, with the error.
     pub failed: Vec<(String, String)>,
     /// How many of them failed in each way.
-    pub troubles: BTreeMap<Trouble, u64>,
+    pub failure_kinds: BTreeMap<FailureKind, u64>,
     /// Those who would be visited now, whatever their state.
     pub due: u64,
     /// When the first of the others falls due.
@@ -129,7 +129,10 @@ impl Backlog {
                 State::Gone => backlog.gone += 1,
                 State::Forbidden => backlog.forbidden += 1,
                 State::Failed | State::Refused => {
-                    *backlog.troubles.entry(progress.trouble.unwrap_or(Trouble::Other)).or_default() += 1;
+                    *backlog
+                        .failure_kinds
+                        .entry(progress.trouble.unwrap_or(FailureKind::Other))
+                        .or_default() += 1;
                     backlog.failed.push((user.person.name, progress.error.unwrap_or_default()));
                 }
             }

@@ -1,9 +1,10 @@
 //! Keeping the index of everyone's posts in step with the store.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
+use tagcube_datadir::Lock;
 use tagcube_store::{Account, Policy, Snapshot, Store};
 use tantivy::Index;
 
@@ -24,9 +25,7 @@ impl PostIndex {
     /// anew if it is damaged, or once a post in it has changed or gone, so that none of the old words remain.
     pub fn open(folder: &Path, store: &Store, policy: Policy) -> Result<Self, Error> {
         let path = folder.join(if policy.include_private { "with-private.search" } else { "public.search" });
-        fs::create_dir_all(folder)?;
-        let lock = File::create(path.with_extension("search-lock"))?;
-        lock.lock()?;
+        let _lock = Lock::wait(&path.with_extension("search-lock"))?;
         let snapshot = store.snapshot()?;
         let (revision, opened) = (snapshot.visible_revision(policy)?, update(&path, &snapshot, policy));
         drop(snapshot);

@@ -128,8 +128,7 @@ impl Repository<'_> {
 
         // A second process waits here, and then finds the files in place.
         let lock_path = self.path.join("tagcube.lock");
-        let lock = create(&lock_path)?;
-        lock.lock().map_err(Error::write(&lock_path))?;
+        let _lock = tagcube_datadir::Lock::wait(&lock_path).map_err(Error::write(&lock_path))?;
 
         let mut get = |file: &str| -> Result<bool, Error> {
             let path = snapshot.join(file);

@@ -3,6 +3,7 @@
 use scraper::Html;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use tagcube_datadir::FailureKind;
 use tagcube_gate::{Error, Page, StateError};
 use url::Url;
 
@@ -124,6 +125,17 @@ pub enum PageError {
     /// It was not what was expected.
     #[error(transparent)]
     Layout(#[from] LayoutError),
+}
+
+impl PageError {
+    /// The kind to put in a job record. See [`Error::kind`].
+    pub fn kind(&self) -> Option<FailureKind> {
+        match self {
+            Self::Gate(error) => error.kind(),
+            Self::Layout(error) if error.is_cut_off => Some(FailureKind::NoResponse),
+            Self::Layout(_) => Some(FailureKind::Layout),
+        }
+    }
 }
 
 impl From<StateError> for PageError {

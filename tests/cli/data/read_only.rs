@@ -97,7 +97,7 @@ fn a_crawl_state_of_an_older_version_is_read_without_being_upgraded() {
     let sandbox = Sandbox::new();
     sandbox.ok("init --demo");
     let old = sandbox.write("tagcube-data/crawl.db", "");
-    let schema = fs::read_to_string(fixture("../crates/gate/src/schema/1.sql")).unwrap();
+    let schema = fs::read_to_string(fixture("../crates/datadir/src/schema/1.sql")).unwrap();
     let db = rusqlite::Connection::open(&old).unwrap();
     db.execute_batch(&format!("PRAGMA journal_mode = wal; {schema}; PRAGMA user_version = 1")).unwrap();
     drop(db);

@@ -13,8 +13,8 @@ use tagcube_store::{ExportPolicy, People};
 
 use super::split_folder::{self, CANDIDATES, TARGETS, TEST, TRAIN, Table, VALIDATION};
 use crate::output::{Cell, Format, Report};
-use crate::permissions::create_output_folder;
 use crate::ui::Ui;
+use tagcube_datadir::permissions::create_output_folder;
 
 /// A post that is not written: its user's name, and its link's source and address.
 type HeldBack = (String, String, String);

@@ -9,7 +9,7 @@ use tagcube_gate::digest;
 
 use crate::exit::Usage;
 use crate::output::write_document;
-use crate::swap::unless_missing;
+use tagcube_datadir::unless_missing;
 
 /// Has a line for each file of the split, with its hash and its name.
 const MANIFEST: &str = ".tagcube-split";

@@ -6,7 +6,8 @@ pub mod write;
 
 use std::path::Path;
 
-use crate::error::StateError;
+use tagcube_datadir::StateError;
+
 use crate::names::encode;
 
 /// Whether a recording holds `name` as a whole word, in an address or in a page.

@@ -6,9 +6,9 @@ use std::path::Path;
 
 use flate2::bufread::MultiGzDecoder;
 use httparse::Status::Complete;
+use tagcube_datadir::StateError;
 use url::Url;
 
-use crate::error::StateError;
 use crate::http::{BODY_LIMIT, Response};
 
 const HEAD_LIMIT: usize = 1 << 20;

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use futures_util::future::BoxFuture;
+use tagcube_datadir::StateError;
 use url::Url;
 
-use crate::error::StateError;
 use crate::http::{Failure, Request, Response, Transport};
 use crate::lock::locked;
 use crate::warc::read::{parse_response, responses};

@@ -8,10 +8,9 @@ use std::time::Duration;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
+use tagcube_datadir::{Moment, StateError};
 use url::Position;
 
-use crate::clock::Moment;
-use crate::error::StateError;
 use crate::http::{Request, Response};
 use crate::lock::locked;
 use crate::names::digest;

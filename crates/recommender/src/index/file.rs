@@ -98,17 +98,9 @@ impl IndexFile {
         Ok(is_later && fs::read_to_string(self.receipt()).ok() == Some(receipt_text(file, now)?))
     }
 
-    /// The right to write, held until the file is dropped or the process dies.
-    pub fn lock_file(&self) -> io::Result<File> {
-        if let Some(folder) = self.path.parent() {
-            fs::create_dir_all(folder)?;
-        }
-        File::options().create(true).truncate(false).write(true).open(self.path.with_extension("lock"))
-    }
-
-    pub fn is_locked(&self) -> bool {
-        let lock = File::open(self.path.with_extension("lock"));
-        lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(fs::TryLockError::WouldBlock)))
+    /// The file to lock while building the index.
+    pub fn lock_path(&self) -> PathBuf {
+        self.path.with_extension("lock")
     }
 
     /// In Unix seconds.

@@ -1,10 +1,10 @@
 //! Keeping the index in step with the store: when it may be used, and how little of it is made again.
 
-use std::fs::TryLockError;
 use std::io;
 use std::path::Path;
 use std::time::Duration;
 
+use tagcube_datadir::Lock;
 use tagcube_store::{People, Store};
 
 use super::contents::{Index, Origin};
@@ -78,22 +78,18 @@ impl Index {
             old => old,
         };
         let failed = |source: io::Error| Error::Index { folder: folder.to_owned(), source };
-        let lock = file.lock_file().map_err(failed)?;
-        // `standing` holds a free lock for an instant, which must not pass for a build.
-        let is_taken = (0..3).all(|tries| {
-            std::thread::sleep(tries * Duration::from_millis(2));
-            matches!(lock.try_lock(), Err(TryLockError::WouldBlock))
-        });
+        // The timeout is shorter than usual because a query that can use the old index is waiting.
+        let lock = Lock::take(&file.lock_path(), Duration::from_millis(6)).map_err(failed)?;
         if let (Some((Some(lag), old)), Freshness::MayLag) = (old, freshness) {
             let posts = old.cube().post_count();
-            if (is_taken || posts >= QUICK_POSTS) && lag <= posts as u64 / 2 {
+            if (lock.is_none() || posts >= QUICK_POSTS) && lag <= posts as u64 / 2 {
                 return Ok(old);
             }
         }
-        if is_taken {
+        if lock.is_none() {
             before(Step::Waiting)?;
-            lock.lock().map_err(failed)?;
         }
+        let _lock = lock.map_or_else(|| Lock::wait(&file.lock_path()), Ok).map_err(failed)?;
         let old = match load()? {
             Some((Some(0), current)) => return Ok(current),
             old => old.map(|(_, old)| old),
@@ -126,7 +122,7 @@ impl Index {
     pub fn standing(folder: &Path, store: &Store, settings: &Settings, now: i64) -> Result<Standing, Error> {
         let file = IndexFile::new(folder, settings);
         let lag = file.load::<Self>(now).map(|index| index.lag(store, settings, now)).transpose()?.flatten();
-        Ok(Standing { lag, is_being_built: file.is_locked(), written: file.written() })
+        Ok(Standing { lag, is_being_built: Lock::is_held(&file.lock_path()), written: file.written() })
     }
 
     /// An index of a store that is kept in memory only, and learns when `blend` is first asked for.

@@ -11,7 +11,6 @@ use crate::feed_secrets::is_superseded;
 use crate::outcome::{Failure, Outcome, Visited};
 use crate::progress::{Progress, State};
 use crate::reading::Reading;
-use crate::trouble::Trouble;
 use crate::visit::state::{End, Visit};
 use crate::window::slide;
 
@@ -63,8 +62,7 @@ impl Visit<'_> {
                 Outcome::Gone => State::Gone,
                 Outcome::Forbidden(_) => State::Forbidden,
                 Outcome::Failed(failure) => {
-                    (progress.error, progress.trouble) =
-                        (Some(failure.to_string()), Trouble::of_visit(failure));
+                    (progress.error, progress.trouble) = (Some(failure.to_string()), failure.kind());
                     if matches!(failure, Failure::Name) { State::Refused } else { State::Failed }
                 }
             };

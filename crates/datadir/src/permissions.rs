@@ -1,14 +1,15 @@
-//! The data folder is its owner's alone, and so is every file named with `-o` unless its command declares that the
-//! output holds nothing private.
+//! File permissions. Only its owner can read the data folder. The same goes for output files, unless the command has
+//! declared that its output holds nothing private.
 //!
-//! The process's umask does the first. No stage can then forget to, and no file is open to others even briefly.
+//! The data folder is protected through the process's umask, so no code can forget to set a file's permissions, and
+//! no file is readable by others even briefly.
 
 use std::io;
 use std::path::Path;
 
-pub use self::system::{close_to_everyone, declare_output_public, protect_data, set_output_permissions};
+pub use self::system::{declare_output_public, make_owner_only, protect_data, set_output_permissions};
 
-/// Makes a folder for output, and those above it.
+/// Creates an output folder and any missing parents, with the permissions of output.
 pub fn create_output_folder(folder: &Path) -> io::Result<()> {
     let missing: Vec<&Path> =
         folder.ancestors().take_while(|path| !path.as_os_str().is_empty() && !path.exists()).collect();
@@ -33,26 +34,27 @@ mod system {
     use rustix::fs::Mode;
     use rustix::process::umask;
 
-    const DATABASES: [&str; 4] = ["store.db", "crawl.db", "vectors.db", "sessions.db"];
-    const OTHER_ENTRIES: [&str; 6] = ["import.lock", "index", "locks", "profiles", "recordings", "replaced"];
+    use crate::layout::{DATABASES, DEFAULT_FOLDER, OTHER_ENTRIES};
+
     const OTHERS: u32 = 0o007;
 
     /// The umask that the process started with.
     static USUAL_MASK: OnceLock<u32> = OnceLock::new();
 
-    /// Like the umask, it holds for the whole process, which runs one command.
+    /// This is global, like the umask. A process runs only one command.
     static IS_OUTPUT_PUBLIC: AtomicBool = AtomicBool::new(false);
 
-    /// Gives the output that is written from now on the permissions that any new file would get.
+    /// Declares that output holds nothing private, so that output files get the user's usual permissions.
     pub fn declare_output_public() {
         IS_OUTPUT_PUBLIC.store(true, Ordering::Relaxed);
     }
 
-    /// Makes all that this process creates owner-only, and takes the access of "others" from what is in `data`.
+    /// Makes every file that this process creates owner-only, and removes the access of "others" to the files in `data`.
     pub fn protect_data(data: &Path) {
         let database = DATABASES.iter().find_map(|name| fs::metadata(data.join(name)).ok());
         let usual = umask(Mode::RWXG | Mode::RWXO);
-        // Whoever lets a group at the store, say for a server's account, needs it to read the next index too.
+        // If the owner lets a group read the store, such as a server's account, the group must be able to read new
+        // files too.
         let is_for_group = database.as_ref().is_some_and(|database| database.mode() & 0o040 != 0);
         umask(usual | if is_for_group { Mode::RWXO } else { Mode::RWXG | Mode::RWXO });
         #[allow(clippy::useless_conversion, reason = "a mode has 16 bits on macOS")]
@@ -62,11 +64,11 @@ mod system {
         let entries = entries(data);
         let is_ours = |entry: &&PathBuf| database.is_some() && is_data(entry);
         let ours: Vec<&PathBuf> = entries.iter().filter(is_ours).collect();
-        ours.iter().for_each(|entry| close_all(entry));
+        ours.iter().for_each(|entry| deny_others_recursively(entry));
         let is_current = fs::canonicalize(data).ok() == fs::canonicalize(".").ok();
-        let is_dedicated = ours.len() == entries.len() || data.ends_with("tagcube-data");
+        let is_dedicated = ours.len() == entries.len() || data.ends_with(DEFAULT_FOLDER);
         if is_dedicated && !is_current && data.is_dir() {
-            close(data);
+            deny_others(data);
         }
         if let Some(group) = database.filter(|_| is_for_group).map(|database| database.gid()) {
             let folder = (is_dedicated && !is_current).then_some(data);
@@ -105,7 +107,7 @@ mod system {
                 if has_group || is_public { old.mode() } else { old.mode() & 0o700 }
             }
             (None, Some(mask)) if is_public => (if path.is_dir() { 0o777 } else { 0o666 }) & !mask,
-            _ => return close_to_everyone(path),
+            _ => return make_owner_only(path),
         };
         // A new folder may have inherited the set-group-ID bit, which must stay.
         let inherited = fs::metadata(path).map_or(0, |found| found.mode() & !0o777);
@@ -113,13 +115,13 @@ mod system {
         let _ = fs::set_permissions(path, Permissions::from_mode(inherited | mode));
     }
 
-    /// Leaves a file or folder to its owner, also where the data folder is open to a group.
-    pub fn close_to_everyone(path: &Path) {
+    /// Makes a file or folder owner-only, even if the data folder is shared with a group.
+    pub fn make_owner_only(path: &Path) {
         // Some file systems have no permissions to set.
         let _ = fs::set_permissions(path, Permissions::from_mode(if path.is_dir() { 0o700 } else { 0o600 }));
     }
 
-    /// A database's log and copies of it count too.
+    /// Whether tagcube owns this entry. That includes a database's log files and copies.
     fn is_data(entry: &Path) -> bool {
         let name = entry.file_name().unwrap_or_default().to_string_lossy();
         OTHER_ENTRIES.contains(&&*name) || DATABASES.iter().any(|database| name.starts_with(database))
@@ -129,23 +131,27 @@ mod system {
         fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
     }
 
-    /// A folder that was closed before is not entered, so only the first command pays for the walk.
-    fn close_all(path: &Path) {
-        if close(path) && !path.is_symlink() {
-            entries(path).iter().filter(|entry| !entry.is_symlink()).for_each(|entry| close_all(entry));
+    /// A folder that is already protected is not entered, so only the first command pays for the walk.
+    fn deny_others_recursively(path: &Path) {
+        if deny_others(path) && !path.is_symlink() {
+            entries(path)
+                .iter()
+                .filter(|entry| !entry.is_symlink())
+                .for_each(|entry| deny_others_recursively(entry));
         }
     }
 
-    /// Whether it changed. Someone else's folder, or one on a read-only disk, is not ours to change, and can
-    /// still be read.
-    fn close(path: &Path) -> bool {
+    /// Returns whether the permissions changed. Failure is ignored, because another user's folder or a read-only
+    /// disk can still be read.
+    fn deny_others(path: &Path) -> bool {
         let open = fs::metadata(path).map(|found| found.mode()).ok().filter(|mode| mode & OTHERS != 0);
         open.is_some_and(|mode| fs::set_permissions(path, Permissions::from_mode(mode & !OTHERS)).is_ok())
     }
 }
 
-/// On Windows a folder under the user's profile is already theirs alone, and new files inherit that.
+/// On Windows a folder under the user's profile is already private, and new files inherit that.
 #[cfg(not(unix))]
+#[expect(missing_docs)]
 mod system {
     use std::path::Path;
 
@@ -155,5 +161,5 @@ mod system {
 
     pub fn set_output_permissions(_: &Path, _: Option<&std::fs::Metadata>) {}
 
-    pub fn close_to_everyone(_: &Path) {}
+    pub fn make_owner_only(_: &Path) {}
 }

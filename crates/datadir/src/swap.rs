@@ -1,46 +1,44 @@
-//! Putting restored files in the place of a data folder's own, all or nothing.
+//! Replacing a data folder's files with restored ones, atomically.
 //!
-//! The new files are prepared in a folder whose name says how far things are. Renaming it from the first name to the
-//! second is the moment of the restore. Only renames follow, and whichever command comes next finishes them.
+//! The new files are prepared in a staging folder, whose name records the current phase. Renaming it from
+//! `restore.preparing` to `restore.moving-out` commits the restore. Only renames follow, and if the process is killed,
+//! the next process that opens the data folder finishes them.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::locks;
+use crate::error::unless_missing;
+use crate::layout::{DataDir, REPLACED};
+use crate::lock::{self, Lock};
 
-/// Nothing has changed yet, and the folder may be deleted.
+/// Nothing has changed yet, and the staging folder may be deleted.
 const PREPARING: &str = "restore.preparing";
-/// The old files are being moved out, and then the new ones in.
+/// The old files are being moved into the staging folder's own `replaced/`, which joins the data folder's at the end.
 const MOVING_OUT: &str = "restore.moving-out";
+/// The new files are being moved into the data folder.
 const MOVING_IN: &str = "restore.moving-in";
-/// In the data folder, it has a folder for what each restore replaced. In those above, it is the new such folder.
-const REPLACED: &str = "replaced";
 
-/// A database's log belongs to that file, and would damage another.
+/// What a restore replaces. A database's log moves with it, because it would corrupt any other database.
 const ENTRIES: [&str; 7] =
     ["store.db", "store.db-wal", "store.db-shm", "crawl.db", "crawl.db-wal", "crawl.db-shm", "profiles"];
 
-/// Every command shares it, and a restore has it alone.
-pub fn lock_file(data: &Path) -> PathBuf {
-    data.join("locks").join("data")
-}
-
-/// Takes a share of the lock, once the folder is whole. `None` in a folder that can only be read, and has no lock.
-pub fn share(data: &Path, on_wait: impl Fn()) -> io::Result<Option<File>> {
-    let path = lock_file(data);
-    let Ok(lock) = locks::open(&path).or_else(|_| File::open(&path)) else { return Ok(None) };
+/// Takes the folder lock in shared mode, which blocks restores. It first waits for a running restore, calling
+/// `on_wait`, or finishes an interrupted one. `None` in a read-only folder that has no lock file.
+pub fn share(data: &DataDir, on_wait: impl Fn()) -> io::Result<Option<Lock>> {
+    let path = data.folder_lock();
+    let Ok(lock) = lock::open(&path).or_else(|_| File::open(&path)) else { return Ok(None) };
     loop {
         if lock.try_lock_shared().is_err() {
             on_wait();
             lock.lock_shared()?;
         }
         if !is_unfinished(data) {
-            return Ok(Some(lock));
+            return Ok(Some(Lock(lock)));
         }
-        // Not by waiting for the lock, which a server would keep if it finished the job first.
+        // A blocking wait could last for ever: a server may finish the restore first, and then keep its shared lock.
         lock.unlock()?;
-        if let Some(_alone) = locks::take(&path, locks::MOMENT)? {
+        if let Some(_alone) = Lock::take(&path, Lock::BRIEFLY)? {
             finish(data)?;
         }
     }
@@ -50,7 +48,7 @@ fn is_unfinished(data: &Path) -> bool {
     [MOVING_OUT, MOVING_IN].iter().any(|name| data.join(name).exists())
 }
 
-/// An empty folder for the new files. Hold the lock alone from here to [`commit`].
+/// Creates an empty staging folder for the new files. Hold the folder lock exclusively from here to [`commit`].
 pub fn prepare(data: &Path) -> io::Result<PathBuf> {
     finish(data)?;
     abandon(data)?;
@@ -62,7 +60,7 @@ pub fn abandon(data: &Path) -> io::Result<()> {
     unless_missing(fs::remove_dir_all(data.join(PREPARING)))
 }
 
-/// Puts the prepared files in place. The old ones, if there are any, go to a folder named for `time`, which it gives.
+/// Puts the prepared files in place. Any old files are moved to a folder named after `time`, which is returned.
 pub fn commit(data: &Path, time: &str) -> io::Result<Option<PathBuf>> {
     let names = (1..).map(|nth| if nth == 1 { time.to_owned() } else { format!("{time}-{nth}") });
     let name = names.into_iter().find(|name| !data.join(REPLACED).join(name).exists()).unwrap_or_default();
@@ -77,7 +75,7 @@ pub fn commit(data: &Path, time: &str) -> io::Result<Option<PathBuf>> {
     Ok(has_files.then(|| data.join(REPLACED).join(name)))
 }
 
-/// The folders of what restores have replaced. Each is a data folder.
+/// The folders that hold what earlier restores replaced. Each is itself a data folder.
 pub fn replaced(data: &Path) -> Vec<PathBuf> {
     let mut folders = Vec::from_iter(
         data.join(REPLACED).read_dir().into_iter().flatten().flatten().map(|entry| entry.path()),
@@ -87,7 +85,7 @@ pub fn replaced(data: &Path) -> Vec<PathBuf> {
     folders
 }
 
-/// Each step can be repeated.
+/// Finishes a committed restore. Every step is safe to repeat.
 fn finish(data: &Path) -> io::Result<()> {
     let (moving_out, moving_in) = (data.join(MOVING_OUT), data.join(MOVING_IN));
     let move_entries = |from: &Path, to: &Path| {
@@ -107,7 +105,7 @@ fn finish(data: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// So that renames reach the disk in their order.
+/// Renames and then syncs the folder, so that renames reach the disk in order.
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
     fs::rename(from, to)?;
     // Not every system can open a folder, or sync one.
@@ -122,10 +120,6 @@ fn sync_all(path: &Path) -> io::Result<()> {
     path.read_dir()?.try_for_each(|entry| sync_all(&entry?.path()))?;
     let _ = File::open(path).and_then(|folder| folder.sync_all());
     Ok(())
-}
-
-pub fn unless_missing(result: io::Result<()>) -> io::Result<()> {
-    result.or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 
 #[cfg(test)]
@@ -155,7 +149,7 @@ mod tests {
                 .for_each(|folder| fs::create_dir_all(folder).unwrap());
             steps[..done].iter().for_each(|(from, to)| fs::rename(data.join(from), data.join(to)).unwrap());
 
-            share(data, || ()).unwrap();
+            share(&DataDir::new(data), || ()).unwrap();
             let read = |folder: &Path| {
                 ENTRIES.map(|name| fs::read_to_string(folder.join(name)).unwrap_or("-".into())).join(" ")
             };

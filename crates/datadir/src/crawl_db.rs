@@ -1,16 +1,17 @@
-//! crawl.db: opening it, and its version.
+//! Opening and migrating `crawl.db`.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::{Connection, MAIN_DB, OpenFlags, Params, Transaction, TransactionBehavior};
 
 use crate::error::StateError;
-use crate::lock::{locked, wait_for};
+use crate::layout::{CRAWL_DB, DataDir};
+use crate::lock::Lock;
 
-/// Each makes the next version of the file, and is never changed once released.
+/// Migration N produces version N of the file. A released migration never changes.
 const MIGRATIONS: [&str; 4] = [
     include_str!("schema/1.sql"),
     include_str!("schema/2.sql"),
@@ -22,7 +23,7 @@ const VERSION: i64 = MIGRATIONS.len() as i64;
 /// Transactions here take milliseconds, so a longer wait means a process that hangs.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// The state that the gate, the harvester and the scraper keep. Clones share one connection.
+/// The state of the gate, the harvester and the scraper, and the job records. Clones share one connection.
 #[derive(Clone)]
 pub struct CrawlDb(Arc<Mutex<Connection>>);
 
@@ -31,25 +32,27 @@ impl CrawlDb {
     pub fn open(path: &Path) -> Result<Self, StateError> {
         let connection = Connection::open(path)?;
         connection.busy_timeout(BUSY_TIMEOUT)?;
-        // A copy from a backup has no log either.
+        // Neither a new file nor one restored from a backup is in write-ahead log mode yet.
         if version(&connection)? == 0
             || connection.pragma_query_value(None, "journal_mode", |row| row.get::<_, String>(0))? != "wal"
         {
             // SQLite fails instead of waiting when two processes change the journal mode at once.
-            let _creating = wait_for(path.parent().unwrap_or(path), "create")?;
+            let lock = DataDir::new(path.parent().unwrap_or(path)).lock_file("create");
+            let _creating = Lock::wait(&lock).map_err(StateError::at(&lock))?;
             connection.pragma_update(None, "journal_mode", "wal")?;
             return Self::prepare(connection);
         }
         Self::prepare(connection)
     }
 
-    /// Opens a file that exists. Without the right to write, it can still be read.
+    /// Opens an existing file, read-only if the user may not write to it.
     pub fn open_existing(path: &Path) -> Result<Self, StateError> {
         let mut connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
         if !connection.is_readonly(MAIN_DB)? {
             return Self::open(path);
         }
-        // A reader cannot create the write-ahead log. Where there is none, nobody is writing, and it needs none.
+        // A read-only user cannot create the write-ahead log. If there is no log, nobody is writing, so the file can
+        // be opened as immutable.
         if !path.with_extension("db-wal").exists() {
             let escaped = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
             let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
@@ -57,22 +60,23 @@ impl CrawlDb {
         }
         connection.busy_timeout(BUSY_TIMEOUT)?;
         let db = Self(Arc::new(Mutex::new(connection)));
-        if version(&locked(&db.0))? == VERSION {
+        if version(&db.connection())? == VERSION {
             return Ok(db);
         }
         // An older file is upgraded in a temporary copy, which the connection can go on reading once it is deleted.
         let folder = tempfile::tempdir().map_err(StateError::at(&std::env::temp_dir()))?;
-        let copy = folder.path().join("crawl.db");
+        let copy = folder.path().join(CRAWL_DB);
         db.copy_to(&copy)?;
         Self::prepare(Connection::open(copy)?)
     }
 
-    pub(crate) fn in_memory() -> Result<Self, StateError> {
+    /// An empty database that no other process sees.
+    pub fn in_memory() -> Result<Self, StateError> {
         Self::prepare(Connection::open_in_memory()?)
     }
 
     fn prepare(mut connection: Connection) -> Result<Self, StateError> {
-        // Deleted rows are overwritten because they may be those of someone who was forgotten.
+        // Deleted rows are overwritten because they may belong to someone who was forgotten.
         connection.execute_batch(
             "PRAGMA synchronous = normal; PRAGMA secure_delete = on; PRAGMA journal_size_limit = 16777216",
         )?;
@@ -86,9 +90,14 @@ impl CrawlDb {
         Ok(Self(Arc::new(Mutex::new(connection))))
     }
 
+    /// Ignores poisoning, because a panic rolls back any open transaction.
+    fn connection(&self) -> MutexGuard<'_, Connection> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Runs statements outside a transaction.
     pub fn read<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, StateError> {
-        Ok(query(&locked(&self.0))?)
+        Ok(query(&self.connection())?)
     }
 
     /// Runs one statement that changes something.
@@ -101,7 +110,7 @@ impl CrawlDb {
         &self,
         change: impl FnOnce(&Transaction) -> Result<T, StateError>,
     ) -> Result<T, StateError> {
-        let mut connection = locked(&self.0);
+        let mut connection = self.connection();
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let result = change(&transaction)?;
         transaction.commit()?;
