@@ -30,7 +30,7 @@ def search_then_follow_a_tag_to_a_person(trial: Trial) -> None:
 
     person = trial.find("aside .names a").text
     trial.find("#for").send_keys(person, Keys.ENTER)
-    trial.wait("the tag as they mean it", lambda: bool(trial.all("form + .related a.tag")))
+    trial.wait("the tag as they use it", lambda: bool(trial.all("form + .related a.tag")))
     trial.find("aside .names a").click()
     trial.wait_for_heading(person)
     trial.wait_for_list(person)

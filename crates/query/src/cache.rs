@@ -1,38 +1,31 @@
-//! The few things used last.
+//! A small thread-safe LRU cache.
 
-use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::num::NonZeroUsize;
+use std::sync::Arc;
 
-/// Visitors choose the keys and each value takes megabytes, so there is a bound on how many are kept.
-pub struct Cache<T, const CAPACITY: usize = 8> {
-    /// The last used first.
-    entries: Mutex<VecDeque<(String, Arc<T>)>>,
-}
+use lru::LruCache;
+use parking_lot::Mutex;
 
-impl<T, const CAPACITY: usize> Default for Cache<T, CAPACITY> {
+/// Visitors choose the keys and each value can take megabytes, so few are kept.
+const CAPACITY: NonZeroUsize = NonZeroUsize::new(8).unwrap();
+
+pub struct Cache<T>(Mutex<LruCache<String, Arc<T>>>);
+
+impl<T> Default for Cache<T> {
     fn default() -> Self {
-        Self { entries: Mutex::default() }
+        Self(Mutex::new(LruCache::new(CAPACITY)))
     }
 }
 
-impl<T, const CAPACITY: usize> Cache<T, CAPACITY> {
-    /// `make` runs outside the lock, so that a slow one holds up nobody else. Two threads may both run it.
+impl<T> Cache<T> {
+    /// `make` runs outside the lock, so that a slow call blocks no other thread. Two threads may both run it.
     pub fn get_or_make<E>(&self, key: String, make: impl FnOnce() -> Result<T, E>) -> Result<Arc<T>, E> {
-        let known =
-            self.entries().iter().find(|(known, _)| *known == key).map(|(_, value)| Arc::clone(value));
-        let value = match known {
-            Some(value) => value,
-            None => Arc::new(make()?),
-        };
-        let mut entries = self.entries();
-        entries.retain(|(known, _)| *known != key);
-        entries.push_front((key, Arc::clone(&value)));
-        entries.truncate(CAPACITY);
+        if let Some(value) = self.0.lock().get(&key) {
+            return Ok(Arc::clone(value));
+        }
+        let value = Arc::new(make()?);
+        self.0.lock().put(key, Arc::clone(&value));
         Ok(value)
-    }
-
-    fn entries(&self) -> MutexGuard<'_, VecDeque<(String, Arc<T>)>> {
-        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -41,11 +34,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_one_unused_longest_makes_room() {
-        let cache = Cache::<usize, 2>::default();
-        let asked = "abacab".chars().enumerate();
+    fn the_least_recently_used_value_is_evicted() {
+        let cache = Cache::default();
+        let asked = "abcdefghaiab".chars().enumerate();
         let made_at: Vec<usize> =
             asked.map(|(at, key)| *cache.get_or_make(key.into(), || Ok::<_, ()>(at)).unwrap()).collect();
-        assert_eq!(made_at, [0, 1, 0, 3, 0, 5]);
+        assert_eq!(made_at, [0, 1, 2, 3, 4, 5, 6, 7, 0, 9, 0, 11]);
     }
 }

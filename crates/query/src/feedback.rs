@@ -30,9 +30,9 @@ impl DataFolder {
         &self,
         person: &Person,
         links: &[NamedLink],
-        time: Option<i64>,
+        at: Option<i64>,
     ) -> Result<usize, Error> {
-        self.write(|store| store.set_dismissed(person, links, time))
+        self.write(|store| store.set_dismissed(person, links, at))
     }
 
     /// The links that a person has dismissed, the latest first.

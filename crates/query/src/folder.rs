@@ -81,18 +81,20 @@ impl DataFolder {
 
     /// How many private posts the index lacks, but for those of one person.
     pub fn hidden_posts(&self, but_for: Option<&str>) -> Result<u64, Error> {
+        if self.settings.include_private {
+            return Ok(0);
+        }
         let count = |people: &People| {
-            let mut hidden = people.snapshot().private_posts()?;
-            let person = but_for.filter(|_| hidden > 0).and_then(|name| people.shown_as(name));
-            for account in person.iter().flat_map(|person| &person.accounts) {
-                hidden = hidden.saturating_sub(people.snapshot().private_posts_of(account.id)?);
-            }
-            Ok(hidden)
+            let all = people.snapshot().private_posts()?;
+            let person = but_for.filter(|_| all > 0).and_then(|name| people.shown_as(name));
+            Ok(all
+                .saturating_sub(person.map_or(Ok(0), |person| private_posts_of(people.snapshot(), person))?))
         };
-        Ok(if self.settings.include_private {
-            0
-        } else {
-            self.read_near(but_for.unwrap_or_default(), count)?.unwrap_or(0)
-        })
+        Ok(self.read_near(but_for.unwrap_or_default(), count)?.unwrap_or(0))
     }
+}
+
+/// The number of private posts in all of a person's accounts.
+pub(crate) fn private_posts_of(snapshot: &Snapshot, person: &Person) -> Result<u64, Error> {
+    person.accounts.iter().map(|account| Ok(snapshot.private_posts_of(account.id)?)).sum()
 }

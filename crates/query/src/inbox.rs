@@ -2,11 +2,13 @@
 
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use itertools::Itertools;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
+use parking_lot::Mutex;
 use tagcube_posts::clipped;
 use tagcube_recommender::{DailyLink, LinkId, Quotable, Scope};
 use tagcube_store::{Account, Person, Shown, Snapshot};
@@ -61,11 +63,8 @@ impl<'a> Inbox<'a> {
 
     /// For the operator: that of someone in the index, by their public posts alone.
     pub fn public(view: &'a View, mut user: User<'a>, zone: TimeZone) -> Result<Self, Error> {
-        let person = view
-            .folder()
-            .shown_as(&user.name)?
-            .filter(|_| view.viewer == Viewer::Operator)
-            .ok_or(Error::KeyNeeded)?;
+        let person = view.folder().shown_as(&user.name)?;
+        let person = person.filter(|_| view.viewer == Viewer::Operator).ok_or(Error::KeyNeeded)?;
         user.feedback =
             view.folder().read(|snapshot| Ok(view.feedback(snapshot, &person)?.without_saves().into()))?;
         Self::new(view, user, person, zone)
@@ -94,7 +93,7 @@ impl<'a> Inbox<'a> {
 
     /// Draws today's list unless there is one.
     pub fn draw_first(&self, n: usize) -> Result<Option<Vec<LinkRef>>, Error> {
-        self.draw_after(Some(0), n, None)
+        self.draw_on(self.today, Some(0), n, None)
     }
 
     /// Draws what is due when a feed reader polls, which it does at any hour.
@@ -112,20 +111,14 @@ impl<'a> Inbox<'a> {
 
     /// Adds up to `n` links to today's.
     pub fn draw(&self, n: usize) -> Result<Vec<LinkRef>, Error> {
-        Ok(self.draw_after(None, n, None)?.unwrap_or_default())
+        Ok(self.draw_on(self.today, None, n, None)?.unwrap_or_default())
     }
 
-    /// The same, perhaps within a topic, and only while so many have been drawn today: asking twice at once draws once.
-    pub fn draw_after(
-        &self,
-        after: Option<usize>,
-        n: usize,
-        about: Option<&str>,
-    ) -> Result<Option<Vec<LinkRef>>, Error> {
-        self.draw_on(self.today, after, n, about)
-    }
-
-    fn draw_on(
+    /// Adds up to `n` links to the list of `day`, optionally only those `about` a topic.
+    ///
+    /// With `after`, it draws only if the day has exactly that many links so far, and returns `None` otherwise. This
+    /// keeps two identical requests from both drawing.
+    pub fn draw_on(
         &self,
         day: Date,
         after: Option<usize>,
@@ -146,7 +139,7 @@ impl<'a> Inbox<'a> {
             let links = drawn.iter().map(|daily| LinkRef(daily.link)).collect();
             let drawn: Vec<Shown> = drawn.into_iter().map(|link| self.to_remember(day, link)).collect();
             let last = shown.last().map(|shown| shown.number);
-            *self.kept_shown() = None;
+            *self.shown.lock() = None;
             // Failing means that someone else has drawn, so this ends.
             if drawn.is_empty()
                 || self.view.folder().write(|store| store.remember_shown(&self.person, last, &drawn))?
@@ -182,10 +175,7 @@ impl<'a> Inbox<'a> {
     /// The days that have a list, ascending.
     pub fn days(&self) -> Result<Vec<Date>, Error> {
         let shown = self.shown()?;
-        let mut days: Vec<Date> = self.on_days(&shown, Date::MIN..=Date::MAX).map(|(day, _)| day).collect();
-        days.sort_unstable();
-        days.dedup();
-        Ok(days)
+        Ok(self.on_days(&shown, Date::MIN..=Date::MAX).map(|(day, _)| day).sorted().dedup().collect())
     }
 
     /// One day's links in their order, without those that nobody has in public any more.
@@ -232,20 +222,15 @@ impl<'a> Inbox<'a> {
     /// Tells this inbox from every other, in any store, and stays the same.
     pub fn identity(&self) -> Result<String, Error> {
         let store = self.view.folder().read(|snapshot| Ok(snapshot.identity()?))?.unwrap_or_default();
-        let is_whole = self.is_for_owner;
-        Ok(format!("{store} {is_whole} {}", self.person.name))
+        Ok(format!("{store} {} {}", self.is_for_owner, self.person.name))
     }
 
     fn shown(&self) -> Result<Arc<Vec<Shown>>, Error> {
-        let mut kept = self.kept_shown();
+        let mut kept = self.shown.lock();
         if kept.is_none() {
             *kept = self.view.folder().read(|snapshot| Ok(snapshot.shown(&self.person)?.into()))?;
         }
         Ok(kept.clone().unwrap_or_default())
-    }
-
-    fn kept_shown(&self) -> MutexGuard<'_, Option<Arc<Vec<Shown>>>> {
-        self.shown.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn on_days<'s>(
@@ -279,11 +264,8 @@ impl<'a> Inbox<'a> {
             }
         }
         if !links.is_empty() {
-            for (shown, current) in outdated.into_iter().zip(self.view.dataset.daily_ranker()?.explain(
-                profile,
-                &links,
-                self.view.now,
-            )) {
+            let reasons = self.view.dataset.daily_ranker()?.explain(profile, &links, self.view.now);
+            for (shown, current) in outdated.into_iter().zip(reasons) {
                 (shown.why, shown.topic) = current;
             }
         }

@@ -44,9 +44,8 @@ impl Keys {
 
     /// Whose a session is, unless it or its key has ended.
     pub fn session_holder(&self, secret: &str, now: i64) -> Result<Option<Viewer>, Error> {
-        self.sessions
-            .find(secret, now)?
-            .map_or(Ok(None), |session| self.holder_by_hash(session.key, Access::Full))
+        let Some(session) = self.sessions.find(secret, now)? else { return Ok(None) };
+        self.holder_by_hash(session.key, Access::Full)
     }
 
     /// Ends a session, and any other of its browser.

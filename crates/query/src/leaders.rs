@@ -4,17 +4,12 @@
 
 use std::cmp::Reverse;
 
+use itertools::Itertools;
 use tagcube_recommender::{AnyId, Cube, LinkId, Row, Saved, TagId};
 
-/// The ids with the `n` greatest keys, greatest first. Ties go by id, which is by name.
+/// The `n` ids with the greatest keys, in descending order. Ties are ordered by id, which is the order of the names.
 pub fn greatest<K: Ord, I: Copy + Ord>(keyed: impl Iterator<Item = (K, I)>, n: usize) -> Vec<I> {
-    let mut keyed: Vec<(Reverse<K>, I)> = keyed.map(|(key, id)| (Reverse(key), id)).collect();
-    if keyed.len() > n {
-        keyed.select_nth_unstable(n);
-        keyed.truncate(n);
-    }
-    keyed.sort_unstable();
-    keyed.iter().map(|&(_, id)| id).collect()
+    keyed.map(|(key, id)| (Reverse(key), id)).k_smallest(n).map(|(_, id)| id).collect()
 }
 
 /// The tags that most people gave a link.
@@ -25,10 +20,9 @@ pub fn leading_tags(cube: &Cube, link: LinkId, n: usize) -> Vec<TagId> {
 /// The `n` columns with the largest entries in a row. Ties go to the more popular.
 pub fn heaviest<I: Copy + Ord + Into<AnyId>>(cube: &Cube, row: Row<I>, n: usize) -> Vec<I> {
     // Entries are positive, so their bits sort as they do.
-    greatest(
-        row.ids.iter().zip(row.values).map(|(&id, value)| ((value.to_bits(), cube.popularity(id)), id)),
-        n,
-    )
+    let keyed =
+        row.ids.iter().zip(row.values).map(|(&id, value)| ((value.to_bits(), cube.popularity(id)), id));
+    greatest(keyed, n)
 }
 
 /// How many of the posts have a tag.

@@ -1,8 +1,9 @@
 //! The current dataset of a long-running process, and how it is replaced while questions go on.
 
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::{Condvar, Mutex};
 use tagcube_recommender::Freshness;
 use tagcube_store::Store;
 
@@ -29,38 +30,35 @@ impl LiveDataset {
     /// The store is asked each time, so a post that is withdrawn, made private or forgotten is gone at once. That
     /// takes a new index: `None` if it is not ready within `patience`.
     pub fn current(&self, now: i64, patience: Duration) -> Result<Option<Arc<Dataset>>, Error> {
-        let first = lock(&self.current).clone();
+        let first = self.last();
         if first.lag(now)?.is_some() {
             return Ok(Some(first));
         }
-        let waited =
-            self.replaced.wait_timeout_while(lock(&self.current), patience, |now| Arc::ptr_eq(now, &first));
-        let next = waited.unwrap_or_else(PoisonError::into_inner).0.clone();
+        self.replaced.wait_while_for(&mut self.current.lock(), |next| Arc::ptr_eq(next, &first), patience);
+        let next = self.last();
         Ok(next.lag(now)?.map(|_| next))
     }
 
     /// At once, though it may have posts that must no longer be shown. It is good for counts alone.
     pub fn last(&self) -> Arc<Dataset> {
-        lock(&self.current).clone()
+        self.current.lock().clone()
     }
 
     /// Looks at the store, and takes up its changes. Call it every so often.
     pub fn refresh(&self, now: i64, is_store_locked: impl Fn() -> bool) -> Result<(), Error> {
         let revision = |store: Store| store.snapshot().map(|snapshot| snapshot.revision());
         let revision = Store::open_existing(&self.folder.store)?.map(revision).transpose()?;
-        let has_settled = std::mem::replace(&mut *lock(&self.last_seen), revision.clone()) == revision;
-        let current = lock(&self.current).clone();
+        let has_settled = std::mem::replace(&mut *self.last_seen.lock(), revision.clone()) == revision;
         // An index of a store that is still being filled would be behind before it was done. And `forget`
         // cannot wipe the store's log while a build reads it.
-        if current.lag(now)?.is_none_or(|lag| lag > 0 && has_settled) && !is_store_locked() {
+        if self.last().lag(now)?.is_none_or(|lag| lag > 0 && has_settled) && !is_store_locked() {
             let dataset = load(&self.folder, now, Freshness::Current)?;
-            *lock(&self.current) = dataset;
+            *self.current.lock() = dataset;
             self.replaced.notify_all();
         }
         // Only now, so that no other kind of question waits for it.
-        let current = lock(&self.current).clone();
         if !is_store_locked() {
-            current.post_index()?;
+            self.last().post_index()?;
         }
         Ok(())
     }
@@ -71,8 +69,4 @@ fn load(folder: &DataFolder, now: i64, freshness: Freshness) -> Result<Arc<Datas
     // Prepared now, so that the first visitor does not wait for it.
     dataset.recommender(None)?;
     Ok(Arc::new(dataset))
-}
-
-fn lock<T>(value: &Mutex<T>) -> MutexGuard<'_, T> {
-    value.lock().unwrap_or_else(PoisonError::into_inner)
 }

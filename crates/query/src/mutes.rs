@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use itertools::Itertools;
 use serde::Serialize;
 use tagcube_posts::{clipped, host_key, host_of, is_web_link, link_key, tag_key};
 use tagcube_recommender::Feedback;
@@ -116,16 +117,12 @@ impl View {
                 MuteKind::Tag => names.extend(self.tags_to_mute(part)?),
                 MuteKind::User => names.push(self.user_to_mute(part)?),
                 MuteKind::Language => {
-                    let code = language_code(part);
-                    names.push(
-                        code.ok_or_else(|| refusal(kind, part, "write one like ja, de or French"))?.into(),
-                    );
+                    let unknown = || refusal(kind, part, "write a code or a name, such as ja, de or French");
+                    names.push(language_code(part).ok_or_else(unknown)?.into());
                 }
             }
         }
-        names.sort();
-        names.dedup();
-        let mutes = Vec::from_iter(names.into_iter().map(|name| Mute { kind, name }));
+        let mutes = names.into_iter().sorted().dedup().map(|name| Mute { kind, name }).collect_vec();
         if mutes.is_empty() { Err(unnamed()) } else { Ok(mutes) }
     }
 
@@ -169,11 +166,9 @@ impl View {
             return Ok(name);
         }
         let hosts = self.cube().by_popularity().iter().filter_map(|&link| host_of(self.cube().name(link)));
-        let likely = hosts.filter_map(|known| {
-            let labels = known.split('.').skip_while(|label| *label != host);
-            Some(Vec::from_iter(labels).join(".")).filter(|site| !site.is_empty())
-        });
-        let example = likely.into_iter().next().unwrap_or_else(|| "example.org".into());
+        let mut completions =
+            hosts.map(|known| known.split('.').skip_while(|label| *label != host).join("."));
+        let example = completions.find(|site| !site.is_empty()).unwrap_or_else(|| "example.org".into());
         Err(refuse(&format!("write its whole name, like {}", clipped(&example, 80))))
     }
 
@@ -189,11 +184,8 @@ impl View {
         let mute = Mute { kind: MuteKind::Tag, name: key(typed) };
         if words.len() > 1 && words.iter().all(|word| is_tag(word)) && self.links_hidden_by(&mute)?.count == 0
         {
-            return Err(refusal(
-                mute.kind,
-                typed,
-                "put commas between several tags, or `_` between the words of one",
-            ));
+            let advice = "put commas between several tags, or `_` between the words of one";
+            return Err(refusal(mute.kind, typed, advice));
         }
         Ok(vec![mute.name])
     }

@@ -96,16 +96,16 @@ pub struct Paged<T> {
 }
 
 impl<T> Paged<T> {
-    /// Makes rows of only those items that are on the page.
-    pub fn cut<I>(
-        all: impl ExactSizeIterator<Item = I>,
-        n: Length,
-        page: PageNumber,
-        row: impl FnMut(I) -> T,
-    ) -> Self {
+    /// Takes one page of `n` items out of a whole list.
+    pub fn new(all: impl ExactSizeIterator<Item = T>, n: Length, page: PageNumber) -> Self {
         let last = all.len().div_ceil(n.0).max(1);
         let skipped = if page.stops_at_last { page.skipped.min(last - 1) } else { page.skipped };
-        Self { rows: all.skip(skipped * n.0).take(n.0).map(row).collect(), number: skipped + 1, last }
+        Self { rows: all.skip(skipped * n.0).take(n.0).collect(), number: skipped + 1, last }
+    }
+
+    /// Converts the rows of this page.
+    pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Paged<U> {
+        Paged { rows: self.rows.into_iter().map(convert).collect(), number: self.number, last: self.last }
     }
 }
 

@@ -36,13 +36,7 @@ impl TextModel {
     /// Call it before reading the posts whose titles it will get.
     pub fn new(settings: &TextSettings, store: &Path) -> Result<Self, Error> {
         let (settings, store, forgotten) = (settings.clone(), store.to_owned(), forgotten(store)?);
-        Ok(Self {
-            settings,
-            store,
-            forgotten,
-            sentences: OnceLock::new(),
-            has_failed: AtomicBool::new(false),
-        })
+        Ok(Self { settings, store, forgotten, sentences: OnceLock::new(), has_failed: false.into() })
     }
 
     /// Opens the model now, fetching it if it is not on this machine. `None` if it cannot be had.
@@ -63,14 +57,12 @@ impl TextModel {
         mut progress: impl FnMut(usize, usize) -> ControlFlow<()>,
     ) -> Option<Vec<Option<Vector>>> {
         let mut has_written = false;
-        let vectors = self.open(false, |_| ())?.encode_kept(
-            &self.settings.vectors,
-            &as_strs(texts),
-            |done, missing| {
-                has_written = true;
-                progress(done, missing)
-            },
-        );
+        let on_progress = |done, missing| {
+            has_written = true;
+            progress(done, missing)
+        };
+        let vectors =
+            self.open(false, |_| ())?.encode_kept(&self.settings.vectors, &as_strs(texts), on_progress);
         // `forget` may have cleared the file before these were in it. If that cannot be put right, the file
         // goes, as it can be made again.
         if has_written
@@ -127,11 +119,8 @@ impl SentenceModel for TextModel {
     fn vectors(&self, texts: &[String], keep: bool) -> Vec<Option<Vec<f32>>> {
         let vectors = if keep { self.keep(texts, to_the_end) } else { self.encode(texts) };
         let widened = |vector: Vector| vector.values().iter().copied().map(f32::from).collect();
-        vectors
-            .unwrap_or_else(|| vec![None; texts.len()])
-            .into_iter()
-            .map(|vector| vector.map(widened))
-            .collect()
+        let vectors = vectors.unwrap_or_else(|| vec![None; texts.len()]);
+        vectors.into_iter().map(|vector| vector.map(widened)).collect()
     }
 }
 
@@ -149,28 +138,26 @@ fn forgotten(store: &Path) -> Result<u64, Error> {
 
 /// What the model reads for each private post, so that a search by meaning finds it.
 pub fn private_sentences(store: &Store) -> Result<Vec<String>, Error> {
+    sentences(store, true)
+}
+
+/// The model's input for each post in the store. With `only_private`, accounts without private data are skipped. The
+/// public posts of the other accounts are included, because their owner may have given them private titles.
+fn sentences(store: &Store, only_private: bool) -> Result<Vec<String>, Error> {
     let (snapshot, mut texts) = (store.snapshot()?, Vec::new());
     for account in snapshot.accounts()? {
-        if snapshot.has_private_data(account.id)? {
-            // The owner's title of a public post may be a private one too.
-            texts.extend(
-                snapshot.own_posts(account.id)?.iter().map(|post| sentence_of(&post.link, &post.title)),
-            );
+        if !only_private || snapshot.has_private_data(account.id)? {
+            let posts = snapshot.own_posts(account.id)?;
+            texts.extend(posts.iter().map(|post| sentence_of(&post.link, &post.title)));
         }
     }
     Ok(texts)
 }
 
-/// Deletes the vectors of every title that no post in the store has, and with a `model`'s id those of all other models.
+/// Deletes the vectors of titles that no post in the store has. Given the id of a `model`, it also deletes the vectors
+/// of all other models.
 pub fn prune_vectors(store: &Path, vectors: &Path, model: Option<&str>) -> Result<(), Error> {
-    let mut texts = Vec::new();
-    if let Some(store) = Store::open_existing(store)?.filter(|_| vectors.exists()) {
-        let snapshot = store.snapshot()?;
-        for account in snapshot.accounts()? {
-            texts.extend(
-                snapshot.own_posts(account.id)?.iter().map(|post| sentence_of(&post.link, &post.title)),
-            );
-        }
-    }
+    let store = Store::open_existing(store)?.filter(|_| vectors.exists());
+    let texts = store.map(|store| sentences(&store, false)).transpose()?.unwrap_or_default();
     Ok(tagcube_sentences::retain(vectors, model, texts)?)
 }

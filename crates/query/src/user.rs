@@ -10,6 +10,7 @@ use tagcube_recommender::{Coverage, Cube, Feedback, Id, Profile, UserId};
 use tagcube_store::{People, Snapshot};
 
 use crate::error::Error;
+use crate::folder::private_posts_of;
 use crate::tag_list::split_tags;
 use crate::view::{View, Viewer};
 
@@ -20,7 +21,7 @@ pub const VISITOR: &str = "visitor";
 const MOST_TAGS: usize = 50;
 
 /// A person in the store, or a newcomer, with their taste.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct User<'a> {
     /// As results show it.
     pub name: Cow<'a, str>,
@@ -40,13 +41,7 @@ impl<'a> User<'a> {
     }
 
     fn new(name: &'a str, profile: Profile) -> Self {
-        Self {
-            name: name.into(),
-            profile: Arc::new(profile),
-            is_own: false,
-            feedback: None,
-            has_private_data: false,
-        }
+        Self { name: name.into(), profile: Arc::new(profile), ..Self::default() }
     }
 }
 
@@ -76,9 +71,8 @@ impl View {
                     .filter(|person| Some(&*person.name) == viewer.name()),
             };
             let Some(person) = own else {
-                return Ok(self
-                    .indexed_user(typed)
-                    .or_else(|| self.indexed_user(&people.find_visible(typed)?.name)));
+                let by_other_name = || self.indexed_user(&people.find_visible(typed)?.name);
+                return Ok(self.indexed_user(typed).or_else(by_other_name));
             };
             let key = format!("{} {}", people.snapshot().revision(), person.name);
             let is_current = self.dataset.index.lag_behind(people, self.now)? == Some(0);
@@ -86,17 +80,10 @@ impl View {
             let profile = self.dataset.prepared.own_profiles.get_or_make(key, make)?;
             let feedback = Some(self.feedback(people.snapshot(), person)?);
             let stored = people.snapshot().feedback(person)?;
-            let mut has_private_data = !stored.dismissals.is_empty() || !stored.mutes.is_empty();
-            for account in &person.accounts {
-                has_private_data |= people.snapshot().private_posts_of(account.id)? > 0;
-            }
-            Ok(Some(User {
-                name: person.name.clone().into(),
-                profile,
-                is_own: true,
-                feedback,
-                has_private_data,
-            }))
+            let has_feedback = !stored.dismissals.is_empty() || !stored.mutes.is_empty();
+            let has_private_data = has_feedback || private_posts_of(people.snapshot(), person)? > 0;
+            let name = person.name.clone().into();
+            Ok(Some(User { name, profile, is_own: true, feedback, has_private_data }))
         };
         match self.dataset.folder.read_near(typed, find)?.flatten() {
             Some(user) => Ok(user),

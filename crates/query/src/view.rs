@@ -114,13 +114,8 @@ impl View {
     }
 
     /// Keeps a ranker that takes more than linear time from anyone but the operator.
-    pub(crate) fn allow(
-        &self,
-        ranker: &dyn Display,
-        is_interactive: bool,
-        command: &str,
-    ) -> Result<(), Error> {
-        match is_interactive || self.viewer == Viewer::Operator {
+    pub(crate) fn allow(&self, ranker: impl Display, is_fast: bool, command: &str) -> Result<(), Error> {
+        match is_fast || self.viewer == Viewer::Operator {
             true => Ok(()),
             false => Err(Error::Invalid(format!(
                 "the ranker `{ranker}` takes too long to run on request; use `tagcube {command} --ranker`"

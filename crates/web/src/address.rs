@@ -39,13 +39,20 @@ pub fn tag(name: &str) -> String {
     named("tag", name)
 }
 
-/// The address with one more parameter, unless its value is empty.
-pub fn with(address: String, key: &str, value: &str) -> String {
-    if value.is_empty() {
-        return address;
+/// The page of recommendations for someone who likes `tags`, which are separated by commas.
+pub fn for_tags(tags: &str) -> String {
+    with("/recommend", "tags", tags)
+}
+
+/// Appends a query parameter to an address, unless its value is empty.
+pub fn with(address: impl AsRef<str>, key: &str, value: &str) -> String {
+    match address.as_ref() {
+        address if value.is_empty() => address.into(),
+        address => {
+            let separator = if address.contains('?') { '&' } else { '?' };
+            format!("{address}{separator}{key}={}", utf8_percent_encode(value, ESCAPED))
+        }
     }
-    let joint = if address.contains('?') { '&' } else { '?' };
-    format!("{address}{joint}{key}={}", utf8_percent_encode(value, ESCAPED))
 }
 
 #[cfg(test)]

@@ -6,8 +6,7 @@
 //! cookie. The path opens nothing without the cookie. `assets/session.js` leads from a plain address such as `/today`
 //! to the same page under the session's path.
 
-use axum::http::HeaderMap;
-use axum::http::header::COOKIE;
+use axum::http::header::{COOKIE, HeaderMap, HeaderName, SET_COOKIE};
 use tagcube_query::{SESSION_SECONDS, secret_hash};
 
 use crate::public_url::PublicUrl;
@@ -49,12 +48,12 @@ pub fn received<'a>(headers: &'a HeaderMap, name: &'a str) -> impl Iterator<Item
         .filter_map(move |cookie| str::from_utf8(cookie).ok()?.trim().strip_prefix(name)?.strip_prefix('='))
 }
 
-/// The `Set-Cookie` header for a path of the server's. `None` deletes the cookie. With `SameSite=Strict`, a link from
-/// a mail or a feed reader would arrive signed out.
-pub fn set(root: &PublicUrl, name: &str, path: &str, value: Option<&str>) -> String {
+/// Builds a `Set-Cookie` header for `path`, which is relative to the server's folder. A value of `None` deletes the
+/// cookie. `SameSite` is `Lax` because with `Strict` a link from an email or a feed reader would arrive signed out.
+pub fn set(root: &PublicUrl, name: &str, path: &str, value: Option<&str>) -> (HeaderName, String) {
     let (value, seconds) = value.map_or(("", 0), |value| (value, SESSION_SECONDS));
     let secure = if root.0.scheme() == "https" { "; Secure" } else { "" };
-    let path = Some([root.folder(), path].concat()).filter(|path| !path.is_empty());
-    let path = path.as_deref().unwrap_or("/");
-    format!("{name}={value}; Path={path}; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}")
+    let path = [root.folder(), path].concat();
+    let path = if path.is_empty() { "/" } else { &path };
+    (SET_COOKIE, format!("{name}={value}; Path={path}; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}"))
 }

@@ -1,6 +1,7 @@
 //! Recommendations as an Atom feed (RFC 4287).
 
 use askama::Template;
+use itertools::Itertools;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use tagcube_posts::{format_time, link_key};
 use tagcube_query::{Error, Inbox, Recommend, Recommended, View, join_tags};
@@ -70,30 +71,17 @@ impl Feed {
         let (kind, name, tags, page) = match subject {
             Subject::User(name) => ("user", name.to_string(), Vec::new(), address::user(name)),
             Subject::Tags(tags) => {
-                let mut tags = tags.clone();
-                tags.sort_unstable();
-                let name = tags.join(", ");
-                let page =
-                    address::with("/recommend".into(), "tags", &join_tags(tags.iter().map(String::as_str)));
-                ("tags", name, tags, page)
+                let tags = tags.iter().map(String::as_str).sorted().collect_vec();
+                ("tags", tags.join(", "), tags.clone(), address::for_tags(&join_tags(tags)))
             }
             Subject::Export(file) => ("export", file.clone(), Vec::new(), "/".into()),
         };
-        let id = match (subject, request.settings()) {
-            // As release 0.1.0 made it.
-            (Subject::User(_), settings) if settings.is_empty() => format!("tagcube:feed:{name}"),
-            (_, settings) => format!("tagcube:{kind}:{name}\0{settings}"),
-        };
+        let id = format!("tagcube:{kind}:{name}\0{}", request.settings());
+        let title = format!("{RANKING_TITLE}{}", clipped(&name, 200));
         Self {
             tags: tags.iter().map(|tag| legal(&short(tag))).collect(),
             updated: view.counts().newest.unwrap_or(view.now),
-            ..Self::of_list(
-                view,
-                &id,
-                &format!("{RANKING_TITLE}{}", clipped(&name, 200)),
-                root.address(&page),
-                list,
-            )
+            ..Self::of_list(view, &id, &title, root.address(&page), list)
         }
     }
 

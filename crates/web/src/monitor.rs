@@ -4,56 +4,51 @@ use std::fmt::{Display, Write};
 use std::sync::atomic::Ordering;
 
 use axum::http::StatusCode;
-use tagcube_query::{Health, Time};
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
+use axum::response::IntoResponse;
+use tagcube_query::Health;
 
-use crate::problem::Problem;
-use crate::visit::{Reply, Visit};
+use crate::visit::{Reply, Visit, json};
 
-pub fn health(visit: &Visit) -> Result<Reply, Problem> {
+/// A gauge's name, its help text, and its value for a part. A part without a value has no sample.
+type Gauge = (&'static str, &'static str, fn(&Health) -> Option<i64>);
+
+const PART_GAUGES: [Gauge; 4] = [
+    ("healthy", "1 if the source, account or index is healthy and up to date.", |part| {
+        Some(part.healthy.into())
+    }),
+    ("last_success_timestamp_seconds", "Time of the last success.", |part| Some(part.last_success?.0)),
+    ("last_new_timestamp_seconds", "Time when a new post last arrived.", |part| Some(part.last_new?.0)),
+    ("wait_until_timestamp_seconds", "Time when requests may resume.", |part| Some(part.wait_until?.0)),
+];
+
+const SOURCE_GAUGES: [Gauge; 4] = [
+    ("profiles_known", "Profiles known to the source.", |part| part.names.try_into().ok()),
+    ("profiles_read", "Profiles that were read completely.", |part| part.read.try_into().ok()),
+    ("profiles_failed", "Profiles whose last fetch failed.", |part| part.failed.try_into().ok()),
+    ("profiles_due", "Profiles that are due to be fetched.", |part| part.due.try_into().ok()),
+];
+
+pub fn health(visit: &Visit) -> Reply {
     let parts = visit.health()?;
     let status =
         if parts.iter().all(|part| part.healthy) { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
-    let body = serde_json::to_string(&parts).map_err(Problem::internal)? + "\n";
-    Ok(Reply::Text { status, content_type: "application/json", body })
+    Ok((status, [(CACHE_CONTROL, "no-store")], json(&parts)?).into_response())
 }
 
 /// In Prometheus's text format.
-pub fn metrics(visit: &Visit) -> Result<Reply, Problem> {
+pub fn metrics(visit: &Visit) -> Reply {
     let (parts, counts, mut out) = (visit.health()?, visit.view.counts(), Exposition::default());
     // The config allows no name that would need escaping.
     let labels = |part: &Health| format!("part=\"{}\",name=\"{}\"", part.part, part.source);
-    let seconds = |time: fn(&Health) -> Option<Time>| {
-        parts.iter().filter_map(move |part| Some((labels(part), time(part)?.0)))
-    };
-    let sources = || parts.iter().filter(|part| part.part == "source");
-
-    let healthy = parts.iter().map(|part| (labels(part), u8::from(part.healthy)));
-    out.add("healthy", "Whether a source, an account or the index is healthy and fresh.", healthy);
+    let sources = Vec::from_iter(parts.iter().filter(|part| part.part == "source").cloned());
+    for (gauges, parts) in [(PART_GAUGES, &parts), (SOURCE_GAUGES, &sources)] {
+        for (name, help, value) in gauges {
+            out.add(name, help, parts.iter().filter_map(|part| Some((labels(part), value(part)?))));
+        }
+    }
     let states = parts.iter().map(|part| (format!("{},state=\"{}\"", labels(part), part.state), 1));
-    out.add("state", "1 for the state that it is in.", states);
-    out.add("last_success_timestamp_seconds", "When it last succeeded.", seconds(|part| part.last_success));
-    out.add("last_new_timestamp_seconds", "When it last gave a new post.", seconds(|part| part.last_new));
-    out.add(
-        "wait_until_timestamp_seconds",
-        "When its host may be asked again.",
-        seconds(|part| part.wait_until),
-    );
-    out.add(
-        "profiles_known",
-        "The people whom a source knows.",
-        sources().map(|part| (labels(part), part.names)),
-    );
-    out.add(
-        "profiles_read",
-        "Those who were read to the end.",
-        sources().map(|part| (labels(part), part.read)),
-    );
-    out.add(
-        "profiles_failed",
-        "Those whose last visit failed.",
-        sources().map(|part| (labels(part), part.failed)),
-    );
-    out.add("profiles_due", "Those who wait for a visit.", sources().map(|part| (labels(part), part.due)));
+    out.add("state", "Always 1. The label holds the current state.", states);
     for (what, count) in
         [("users", counts.users), ("links", counts.links), ("tags", counts.tags), ("posts", counts.posts)]
     {
@@ -62,16 +57,9 @@ pub fn metrics(visit: &Visit) -> Result<Reply, Problem> {
     let responses = (1..).zip(&visit.counters.responses).skip(1);
     let responses =
         responses.map(|(class, count)| (format!("status=\"{class}xx\""), count.load(Ordering::Relaxed)));
-    out.add(
-        "http_responses_total",
-        "Responses since the server started, without those to monitors.",
-        responses,
-    );
-    Ok(Reply::Text {
-        status: StatusCode::OK,
-        content_type: "text/plain; version=0.0.4; charset=utf-8",
-        body: out.0,
-    })
+    out.add("http_responses_total", "Responses since the start, excluding /healthz and /metrics.", responses);
+    let headers = [(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8"), (CACHE_CONTROL, "no-store")];
+    Ok((headers, out.0).into_response())
 }
 
 #[derive(Default)]

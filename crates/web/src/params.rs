@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::de::DeserializeOwned;
 use url::form_urlencoded;
 
+use crate::address;
 use crate::problem::Problem;
 
 /// Longer than any real link.
@@ -40,6 +41,16 @@ impl Params {
         self.0.get(key).map(String::as_str)
     }
 
+    /// The value of a parameter, or an empty string if it is absent.
+    pub fn text(&self, key: &str) -> &str {
+        self.get(key).unwrap_or_default()
+    }
+
+    /// Appends these parameters of the request to an address, so that following it keeps their values.
+    pub fn append_to(&self, address: String, keys: &[&str]) -> String {
+        keys.iter().fold(address, |address, key| address::with(address, key, self.text(key)))
+    }
+
     pub fn required(&self, key: &str) -> Result<&str, Problem> {
         self.get(key).ok_or_else(|| Problem::invalid(format!("the parameter `{key}` is missing")))
     }
@@ -61,8 +72,10 @@ fn check_length(bytes: usize) -> Result<(), Problem> {
     (bytes <= LONGEST_QUERY).then_some(()).ok_or_else(too_long)
 }
 
-pub fn parse<'a, T: DeserializeOwned>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> Result<T, Problem> {
-    let pairs = pairs.filter(|(_, value)| !value.is_empty());
+pub fn parse<'a, T: DeserializeOwned>(
+    pairs: impl IntoIterator<Item = (&'a str, &'a str)>,
+) -> Result<T, Problem> {
+    let pairs = pairs.into_iter().filter(|(_, value)| !value.is_empty());
     let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish();
     let deserializer = serde_urlencoded::Deserializer::new(form_urlencoded::parse(query.as_bytes()));
     serde_path_to_error::deserialize(deserializer).map_err(|error| match error.path().iter().len() {

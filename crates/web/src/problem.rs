@@ -28,13 +28,8 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(status: StatusCode, message: impl Display) -> Self {
-        Self {
-            status,
-            message: clipped(&message.to_string(), 600).into_owned(),
-            unknown: None,
-            cause: None,
-            is_store_busy: false,
-        }
+        let message = clipped(&message.to_string(), 600).into_owned();
+        Self { status, message, unknown: None, cause: None, is_store_busy: false }
     }
 
     pub fn invalid(message: impl Display) -> Self {

@@ -1,7 +1,7 @@
 //! Where others reach the server.
 //!
-//! Handlers and templates write addresses as if the server were at the root of its host. Its folder is taken off each
-//! request's path, and put before the addresses in each answer, here alone.
+//! The server may be mounted in a folder of a site, such as `/links`. Routes and handlers use paths as if it were at
+//! the root: the router strips the folder from each request, and templates put a base address before each path.
 
 use std::str::FromStr;
 
@@ -44,20 +44,6 @@ impl PublicUrl {
 pub fn outside_folder(folder: &str, path: &str) -> Option<String> {
     let rest = path.strip_prefix(folder).filter(|rest| rest.is_empty() || rest.starts_with(['/', '?']))?;
     Some(format!("/{}", rest.strip_prefix('/').unwrap_or(rest)))
-}
-
-/// A page with the server's folder and the session's path before each of its own addresses. Other people's text cannot
-/// look like one, since the templates escape its quotes.
-pub fn inside_folder(folder: &str, session: &str, page: String) -> String {
-    if folder.is_empty() && session.is_empty() {
-        return page;
-    }
-    let moved = |page: String, attribute| {
-        page.replace(&format!(" {attribute}=\"/"), &format!(" {attribute}=\"{folder}{session}/"))
-    };
-    // The address of a feed is handed to other people's services, which have no use for a session.
-    let page = ["href", "src", "action"].into_iter().fold(page, moved);
-    page.replace(&format!(" href=\"{folder}{session}/feed"), &format!(" href=\"{folder}/feed"))
 }
 
 impl FromStr for PublicUrl {

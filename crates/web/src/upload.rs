@@ -50,20 +50,16 @@ impl Upload {
         let (head, body) = request.into_parts();
         let header = |name| head.headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default();
         check_size(header(CONTENT_LENGTH).parse().unwrap_or(0))?;
-        let upload = timeout(LONGEST_UPLOAD, Self::read(body, memory)).await.map_err(late)??;
+        let mut upload = timeout(LONGEST_UPLOAD, Self::read(body, memory)).await.map_err(late)??;
         if !header(CONTENT_TYPE).starts_with("multipart/form-data") {
             return Ok(upload);
         }
-        let request = Request::from_parts(head, Body::from(upload.bytes));
+        let request = Request::from_parts(head, Body::from(std::mem::take(&mut upload.bytes)));
         let mut form = Multipart::from_request(request, &()).await.map_err(broken)?;
         while let Some(field) = form.next_field().await.map_err(broken)? {
             if let Some(name) = field.file_name().filter(|name| !name.is_empty()) {
                 let name = clipped(name, 100).into_owned();
-                return Ok(Self {
-                    name,
-                    bytes: field.bytes().await.map_err(broken)?,
-                    _memory: upload._memory,
-                });
+                return Ok(Self { name, bytes: field.bytes().await.map_err(broken)?, ..upload });
             }
         }
         Err(broken(()))

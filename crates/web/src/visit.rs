@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::{IntoResponse, Redirect, Response};
 use tagcube_query::{Health, Keys, View, Viewer};
 
 use crate::access::Admitted;
 use crate::cookies::SessionPath;
-use crate::feed::Feed;
 use crate::params::Params;
 use crate::problem::Problem;
 use crate::upload::Upload;
@@ -42,7 +42,9 @@ pub struct Counters {
     pub has_index_failed: AtomicBool,
 }
 
-pub type Handler = fn(&Visit) -> Result<Reply, Problem>;
+pub type Handler = fn(&Visit) -> Reply;
+
+pub type Reply = Result<Response, Problem>;
 
 pub struct Visit {
     pub view: View,
@@ -56,10 +58,16 @@ pub struct Visit {
 }
 
 impl Visit {
-    /// What the addresses in its answer start with, after the server's folder. Empty unless it has a live session.
-    pub fn session_path(&self) -> String {
+    /// The prefix of every address in the response: the server's folder, then the session's path if the request has a
+    /// valid session. It does not end in a slash.
+    pub fn base_address(&self) -> String {
         let secret = self.admitted.session.as_ref().filter(|_| *self.view.viewer() != Viewer::Visitor);
-        secret.map(|secret| SessionPath::of(secret).0).unwrap_or_default()
+        let session = secret.map(|secret| SessionPath::of(secret).0).unwrap_or_default();
+        format!("{}{session}", self.admitted.root.folder())
+    }
+
+    pub fn redirect(&self, path: &str) -> Reply {
+        Ok(Redirect::to(&(self.base_address() + path)).into_response())
     }
 
     /// Which managers `me` has, and how they are doing, is for `me` alone. But a monitor must learn that one fails.
@@ -81,35 +89,7 @@ impl Visit {
     }
 }
 
-pub enum Reply {
-    /// The part of a page that is its own: `body` is HTML, and `feed` is for readers to discover.
-    Page {
-        title: String,
-        body: String,
-        feed: Option<String>,
-    },
-    Json(String),
-    /// For a monitor.
-    Text {
-        status: StatusCode,
-        content_type: &'static str,
-        body: String,
-    },
-    Atom(Feed),
-    Redirect(String),
-    /// A redirect that leaves the request's session behind, with `Set-Cookie` headers.
-    ChangeSession {
-        to: String,
-        cookies: Vec<String>,
-    },
-}
-
-impl Reply {
-    pub fn page(title: &str, body: &impl askama::Template) -> Self {
-        Self::Page { title: title.into(), body: body.to_string(), feed: None }
-    }
-
-    pub fn json(value: &impl serde::Serialize) -> Result<Self, Problem> {
-        serde_json::to_string(value).map(Self::Json).map_err(Problem::internal)
-    }
+pub fn json(value: &impl serde::Serialize) -> Reply {
+    let body = serde_json::to_string(value).map_err(Problem::internal)? + "\n";
+    Ok(([(CONTENT_TYPE, "application/json")], body).into_response())
 }

@@ -57,9 +57,8 @@ pub fn age(time: i64, now: i64) -> String {
 
 /// "25 Apr 2006, 08:43 UTC", from Unix seconds.
 pub fn minute(time: i64) -> String {
-    Timestamp::from_second(time)
-        .map(|time| time.strftime("%-d %b %Y, %H:%M UTC").to_string())
-        .unwrap_or_default()
+    let time = Timestamp::from_second(time);
+    time.map(|time| time.strftime("%-d %b %Y, %H:%M UTC").to_string()).unwrap_or_default()
 }
 
 /// What to call a link: its title, or else its address.

@@ -49,6 +49,19 @@ fn a_feed_has_no_filler_and_an_entry_keeps_its_id() {
     assert_eq!(of_entries(&served.body, "summary"), ["saved by bob, who shares 1 of your links"]);
 }
 
+/// The ids are Python's `uuid.uuid5(uuid.NAMESPACE_URL, "tagcube:user:ann\0" + settings)`.
+#[test]
+fn a_feed_s_id_follows_from_its_user_and_settings() {
+    let sandbox = club();
+    for (args, id) in [
+        ("-n 3", "f638b6bd-53ff-5058-9045-c4937e951cbf"),
+        ("--ranker uhu", "14bc603f-9804-5850-8a52-494fb6c27723"),
+    ] {
+        let feed = sandbox.ok(&format!("recommend ann --format atom {args}")).out;
+        assert!(feed.contains(&format!("\n  <id>urn:uuid:{id}</id>")), "{feed}");
+    }
+}
+
 #[test]
 fn since_keeps_what_someone_saved_lately() {
     let sandbox = club();

@@ -47,17 +47,14 @@ impl Question for AboutLink {
         let mut posts: Vec<Saved> = cube.posts_on(link).collect();
         posts.sort_by_key(|post| Reverse(post.time));
         let noted = |post| NotedPost { post: view.post_row(post), note: String::new() };
-        let mut posts = Paged::cut(posts.into_iter(), self.n, self.page, noted);
+        let mut posts = Paged::new(posts.into_iter(), self.n, self.page).map(noted);
         view.folder().read(|snapshot| {
             for NotedPost { post, note } in &mut posts.rows {
                 *note = view.public_note(snapshot, post.user, post.link)?.unwrap_or_default();
             }
             Ok(())
         })?;
-        Ok(LinkDetails {
-            link: view.link_row(LinkRef(link)),
-            tags: leading_tags(cube, link, self.n.0).into_iter().map(tag).collect(),
-            posts,
-        })
+        let tags = leading_tags(cube, link, self.n.0).into_iter().map(tag).collect();
+        Ok(LinkDetails { link: view.link_row(LinkRef(link)), tags, posts })
     }
 }

@@ -24,9 +24,8 @@ impl Question for Popular {
     type Answer<'a> = Paged<LinkRow<'a>>;
 
     fn answer<'a>(&self, view: &'a View) -> Result<Self::Answer<'a>, Error> {
-        Ok(Paged::cut(view.cube().by_popularity().iter(), self.n, self.page, |&link| {
-            view.link_row(LinkRef(link))
-        }))
+        let page = Paged::new(view.cube().by_popularity().iter(), self.n, self.page);
+        Ok(page.map(|&link| view.link_row(LinkRef(link))))
     }
 }
 
@@ -49,9 +48,8 @@ impl Question for Recent {
             let links = greatest(cube.links().filter_map(|link| Some((newest(link)?.0, link))), LISTED);
             links.into_iter().filter_map(|link| Some((newest(link)?.1, link))).collect()
         });
-        let Paged { rows, number, last } =
-            Paged::cut(recent.iter(), self.n, self.page, |&(user, link)| cube.post(user, link));
-        Ok(Paged { rows: rows.into_iter().flatten().map(|post| view.post_row(post)).collect(), number, last })
+        let posts = Vec::from_iter(recent.iter().filter_map(|&(user, link)| cube.post(user, link)));
+        Ok(Paged::new(posts.into_iter(), self.n, self.page).map(|post| view.post_row(post)))
     }
 }
 

@@ -43,24 +43,17 @@ impl Question for PostsOf {
     fn answer(&self, view: &View) -> Result<Paged<StoredPost>, Error> {
         let mut posts = view.posts(&view.user(&self.user)?)?;
         view.keep_tagged(&mut posts, self.tag.as_deref());
-        Ok(Paged::cut(posts.into_iter(), self.n, self.page, |post| post))
+        Ok(Paged::new(posts.into_iter(), self.n, self.page))
     }
 }
 
 impl View {
     /// Those that the viewer may see, newest first.
     pub fn posts(&self, user: &User) -> Result<Vec<StoredPost>, Error> {
-        let stored =
-            |(Account { source, .. }, Post { link, title, note, tags, time, private, .. })| StoredPost {
-                source,
-                user: user.name.to_string(),
-                link,
-                title,
-                note,
-                tags,
-                time: time.map(Time),
-                private,
-            };
+        let stored = |(Account { source, .. }, Post { link, title, note, tags, time, private, .. })| {
+            let (user, time) = (user.name.to_string(), time.map(Time));
+            StoredPost { source, user, link, title, note, tags, time, private }
+        };
         let mut posts: Vec<StoredPost> = self.posts_with_accounts(user)?.into_iter().map(stored).collect();
         posts.sort_by_key(|post| Reverse(post.time));
         Ok(posts)
@@ -79,13 +72,14 @@ impl View {
     pub(crate) fn posts_with_accounts(&self, user: &User) -> Result<Vec<(Account, Post)>, Error> {
         let mut posts = Vec::new();
         self.dataset.folder.read_near(&user.name, |people: &People| {
-            for account in people.shown_as(&user.name).iter().flat_map(|person| &person.accounts) {
+            let (snapshot, person) = (people.snapshot(), people.shown_as(&user.name));
+            for account in person.iter().flat_map(|person| &person.accounts) {
                 let mut keep = |post| posts.push((account.clone(), post));
                 match user.is_own {
-                    true => people.snapshot().own_posts(account.id)?.into_iter().for_each(keep),
-                    false => people
-                        .snapshot()
-                        .visible_posts(account.id, people.policy(), |post| keep(post.clone()))?,
+                    true => snapshot.own_posts(account.id)?.into_iter().for_each(keep),
+                    false => {
+                        snapshot.visible_posts(account.id, people.policy(), |post| keep(post.clone()))?
+                    }
                 }
             }
             Ok(())
@@ -121,9 +115,8 @@ impl View {
     pub fn tags_by_use<'a>(&self, posts: &'a [StoredPost]) -> Vec<(&'a str, usize)> {
         let mut uses = BTreeMap::new();
         for tag in posts.iter().flat_map(|post| &post.tags) {
-            uses.entry(tag_key(tag, self.dataset.folder.settings.fold_case))
-                .or_insert((tag.as_str(), 0))
-                .1 += 1;
+            let key = tag_key(tag, self.folder().settings.fold_case);
+            uses.entry(key).or_insert((tag.as_str(), 0)).1 += 1;
         }
         let mut tags: Vec<(&str, usize)> = uses.into_values().collect();
         tags.sort_by_key(|&(_, uses)| Reverse(uses));

@@ -89,9 +89,7 @@ impl Recommend {
     pub fn user<'a>(&self, view: &'a View) -> Result<User<'a>, Error> {
         match (&self.user, &self.tags[..]) {
             (Some(user), []) => view.user(user),
-            (None, []) if view.viewer == Viewer::Operator => {
-                view.user(&view.dataset.folder.person(None)?.name)
-            }
+            (None, []) if view.viewer == Viewer::Operator => view.user(&view.folder().person(None)?.name),
             (None, tags @ [_, ..]) => Ok(view.typed_tags(tags, true)?.user),
             _ => Err(Error::Invalid("give one of `user`, `tags`, or a POST of a bookmark export".into())),
         }
@@ -108,13 +106,8 @@ impl Recommend {
         if skipped >= MOST_PAGED {
             return Err(Error::Invalid(format!("pages end after {MOST_PAGED} links")));
         }
-        Ok(Ranking {
-            view,
-            recommender: view.dataset.recommender(self.ranker.as_ref())?,
-            scope,
-            skipped,
-            n: self.n.0,
-        })
+        let recommender = view.dataset.recommender(self.ranker.as_ref())?;
+        Ok(Ranking { view, recommender, scope, skipped, n: self.n.0 })
     }
 
     /// All that makes it another list for the same person, in one spelling. Empty for the defaults.
@@ -140,20 +133,9 @@ impl View {
         score: f32,
         why: String,
     ) -> Recommended<'a> {
-        let (time, LinkRow { link, title, id, .. }) =
-            (self.cube().last_saved(link).map(Time), self.link_row(LinkRef(link)));
-        Recommended {
-            user: user.name.clone(),
-            rank,
-            link,
-            title,
-            score,
-            why,
-            topic: None,
-            time,
-            drawn_at: None,
-            id,
-        }
+        let (user, time) = (user.name.clone(), self.cube().last_saved(link).map(Time));
+        let LinkRow { link, title, id, .. } = self.link_row(LinkRef(link));
+        Recommended { user, rank, link, title, score, why, topic: None, time, drawn_at: None, id }
     }
 }
 

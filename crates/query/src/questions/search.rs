@@ -1,6 +1,7 @@
 //! Links by the words of their posts, and people and tags by parts of their names.
 
 use serde::{Deserialize, Serialize};
+use tagcube_posts::Post;
 use tagcube_recommender::{AnyId, Kind};
 use tagcube_search::Query;
 use tagcube_store::{Person, Snapshot};
@@ -83,34 +84,21 @@ impl Search {
         let (query, public, cube) = (&Query::parse(&self.q)?, view.dataset.post_index()?, view.cube());
         let search = |snapshot: &Snapshot| {
             let findings = Finder { view, snapshot, public, owner, query }.find()?;
-            let page = Paged::cut(0..findings.len(), self.n, self.page, |place| place);
+            let page = Paged::new(0..findings.len(), self.n, self.page);
             Ok((findings.len(), findings.read(&page.rows)?, page))
         };
-        let nothing = || (0, Vec::new(), Paged::cut(0..0, self.n, self.page, |place| place));
+        let nothing = || (0, Vec::new(), Paged::new(0..0, self.n, self.page));
         let found = if query.is_empty() { None } else { view.folder().read(search)? };
         let (total, findings, Paged { rows: places, number, last }) = found.unwrap_or_else(nothing);
         let (rows, matches) =
             findings.into_iter().zip(places).map(|(found, place)| row(view, query, place + 1, found)).unzip();
-        let names = |kind| match number == 1 && !query.has_filters() {
-            true => view.dataset.prepared.names.get_or_init(|| Names::new(cube)).search(
-                cube,
-                kind,
-                &query.text(),
-                self.n.0,
-            ),
-            false => Vec::new(),
-        };
-        Ok(Found {
-            users: names(Kind::User)
-                .into_iter()
-                .filter_map(AnyId::user)
-                .map(|user| view.user_row(user))
-                .collect(),
-            tags: names(Kind::Tag).into_iter().filter_map(AnyId::tag).map(|tag| view.tag_row(tag)).collect(),
-            links: Paged { rows, number, last },
-            matches,
-            total,
-        })
+        let names = (number == 1 && !query.has_filters())
+            .then(|| view.dataset.prepared.names.get_or_init(|| Names::new(cube)));
+        let named =
+            |kind| names.into_iter().flat_map(move |names| names.search(cube, kind, &query.text(), self.n.0));
+        let users = named(Kind::User).filter_map(AnyId::user).map(|user| view.user_row(user)).collect();
+        let tags = named(Kind::Tag).filter_map(AnyId::tag).map(|tag| view.tag_row(tag)).collect();
+        Ok(Found { users, tags, links: Paged { rows, number, last }, matches, total })
     }
 }
 
@@ -121,15 +109,8 @@ fn row(view: &View, query: &Query, rank: usize, finding: Finding) -> (FoundLink,
         (cube.link(&post.link, &source), |text: &str| Excerpt::new(query, text, LONGEST_EXCERPT));
     let has_match = |text: &str| !query.matches_in(text).is_empty();
     let users = id.map_or(0, |id| cube.savers(id).len()).max(public_posts);
-    let mut row = FoundLink {
-        rank,
-        link: post.link,
-        title: post.title,
-        tags: post.tags,
-        users,
-        time: post.time.map(Time),
-        id: id.map(LinkRef),
-    };
+    let Post { link, title, tags, time, note, private, .. } = post;
+    let mut row = FoundLink { rank, link, title, tags, users, time: time.map(Time), id: id.map(LinkRef) };
     if let Some(id) = id.filter(|_| !is_own) {
         let title = cube.title(id);
         if !title.is_empty() && query.matches_in(title).len() >= query.matches_in(&row.title).len() {
@@ -143,13 +124,13 @@ fn row(view: &View, query: &Query, rank: usize, finding: Finding) -> (FoundLink,
     }
     let why = Match {
         own: is_own,
-        private: post.private,
+        private,
         by_meaning: is_by_meaning,
         title: excerpt(&row.title),
         link: excerpt(&row.link),
         tags: row.tags.iter().map(|tag| Excerpt::new(query, tag, LONGEST_TAG)).collect(),
-        note: Some(excerpt(post.note.trim()))
-            .filter(|note| note.has_match() || (is_own && !post.note.trim().is_empty())),
+        note: Some(excerpt(note.trim()))
+            .filter(|shown| shown.has_match() || (is_own && !note.trim().is_empty())),
     };
     (row, why)
 }

@@ -9,6 +9,7 @@ use tagcube_recommender::{
     AnyId, Cube, Kernel, KernelOptions, Kind, Meanings, Neighbour, SimilarLinks, Usage,
 };
 
+use crate::dataset::Dataset;
 use crate::error::Error;
 use crate::params::{Length, flag};
 use crate::rows::{LinkRef, LinkRow};
@@ -117,10 +118,8 @@ impl Similar {
             kind == Kind::Link && to.is_none_or(|to| to == kind) && space.is_none() && !raw && !tfidf;
         let by_content = is_plain.then(|| view.by_content()).transpose()?;
         let rows = move |at: usize| {
-            let alike = by_content
-                .as_ref()
-                .zip(ids[at].link())
-                .and_then(|(alike, link)| alike.nearest(link, n, min_users));
+            let link = ids[at].link();
+            let alike = by_content.as_ref().and_then(|by_content| by_content.nearest(link?, n, min_users));
             rows(cube.name(ids[at]).into(), alike.unwrap_or_else(|| kernel.nearest(ids[at], n)), &name)
         };
         Ok(Comparison { subjects, rows: Box::new(rows), user: None })
@@ -138,10 +137,8 @@ impl Similar {
         let (cube, tags, user) = (view.cube(), self.subjects(view)?, view.user(user)?);
         let tags: Vec<_> = tags.into_iter().filter_map(AnyId::tag).collect();
         let (subjects, profile) = (tags.len(), Arc::clone(&user.profile));
-        let meanings = self
-            .for_user
-            .as_ref()
-            .map(|_| view.dataset.prepared.meanings.get_or_init(|| Meanings::new(cube)));
+        let meanings = &view.dataset.prepared.meanings;
+        let meanings = self.for_user.is_some().then(|| meanings.get_or_init(|| Meanings::new(cube)));
         let rows = move |at: usize| {
             let row = |(rank, (other, score))| {
                 let [of, name] = [tags[at], other].map(|tag| cube.name(tag));
@@ -203,10 +200,8 @@ impl View {
     }
 
     fn by_content(&self) -> Result<Arc<SimilarLinks>, Error> {
-        self.dataset
-            .prepared
-            .similar_links
-            .get_or_make(String::new(), || Ok(SimilarLinks::new(&self.dataset.index)))
+        let Dataset { prepared, index, .. } = &*self.dataset;
+        prepared.similar_links.get_or_make(String::new(), || Ok(SimilarLinks::new(index)))
     }
 
     fn kernel(&self, from: Kind, options: KernelOptions) -> Result<Arc<Kernel>, Error> {

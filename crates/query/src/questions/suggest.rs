@@ -69,9 +69,9 @@ impl SuggestTags {
 
     /// Does the work that all posts share.
     pub fn prepare<'a>(&self, view: &'a View) -> Result<Tagger<'a>, Error> {
-        self.ranker
-            .iter()
-            .try_for_each(|ranker| view.allow(ranker, ranker.is_interactive(), "suggest-tags"))?;
+        if let Some(ranker) = &self.ranker {
+            view.allow(ranker, ranker.is_interactive(), "suggest-tags")?;
+        }
         Ok(Tagger { view, suggester: view.dataset.suggester(self.ranker.as_ref())?, n: self.n.0 })
     }
 }

@@ -38,19 +38,10 @@ impl Question for AboutTag {
         let link = |link| LinkRow { users: uses(cube.posts_on(link), id), ..view.link_row(LinkRef(link)) };
         let user = |user| UserRow { links: uses(cube.posts_of(user), id), ..view.user_row(user) };
         let tagged = cube.links_tagged(id);
-        let Paged { rows: places, number, last } =
-            Paged::cut(0..tagged.ids.len(), self.n, self.page, |place| place);
-        let best = heaviest(cube, tagged, places.last().map_or(0, |last| last + 1));
-        Ok(TagDetails {
-            tag,
-            users,
-            links: tagged.ids.len(),
-            best_links: Paged {
-                rows: places.into_iter().map(|place| link(best[place])).collect(),
-                number,
-                last,
-            },
-            best_users: heaviest(cube, cube.users_of(id), self.n.0).into_iter().map(user).collect(),
-        })
+        let links = tagged.ids.len();
+        let places = Paged::new(0..links, self.n, self.page);
+        let best = heaviest(cube, tagged, places.rows.last().map_or(0, |last| last + 1));
+        let best_users = heaviest(cube, cube.users_of(id), self.n.0).into_iter().map(user).collect();
+        Ok(TagDetails { tag, users, links, best_links: places.map(|place| link(best[place])), best_users })
     }
 }

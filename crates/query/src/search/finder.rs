@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use tagcube_posts::Post;
 use tagcube_recommender::sentence_of;
 use tagcube_search::{Hit, Hits, PostIndex, Query, link_id};
@@ -114,9 +115,8 @@ impl<'a> Finder<'a> {
             return Ok(Vec::new());
         };
         let vectors = [self.own_vectors(model)?, Some(self.public_vectors(model)?)];
-        let mut near: Vec<_> = vectors.iter().flatten().flat_map(|vectors| vectors.near(&typed)).collect();
-        near.sort_by_key(|(_, cosine)| Reverse(cosine.to_bits()));
-        Ok(near.into_iter().map(|(link, _)| link.clone()).collect())
+        let near = vectors.iter().flatten().flat_map(|vectors| vectors.near(&typed));
+        Ok(near.sorted_by(|a, b| b.1.total_cmp(&a.1)).map(|(link, _)| link.clone()).collect())
     }
 
     fn public_vectors(&self, model: &TextModel) -> Result<Arc<LinkVectors>, Error> {
@@ -126,10 +126,8 @@ impl<'a> Finder<'a> {
             source: cube.source_of(link).unwrap_or_default().into(),
             account: None,
         });
-        dataset
-            .prepared
-            .link_vectors
-            .get_or_make(String::new(), || Ok(LinkVectors::new(model, links.zip(dataset.index.sentences()))))
+        let make = || Ok(LinkVectors::new(model, links.zip(dataset.index.sentences())));
+        dataset.prepared.link_vectors.get_or_make(String::new(), make)
     }
 
     fn own_vectors(&self, model: &TextModel) -> Result<Option<Arc<LinkVectors>>, Error> {
@@ -186,10 +184,8 @@ impl Findings<'_> {
         Ok(post.map(|post| Finding { source, post, is_own, is_by_meaning: false, public_posts }))
     }
 
-    fn by_meaning(
-        &self,
-        EncodedLink { link, source, account }: &EncodedLink,
-    ) -> Result<Option<Finding>, Error> {
+    fn by_meaning(&self, encoded: &EncodedLink) -> Result<Option<Finding>, Error> {
+        let EncodedLink { link, source, account } = encoded;
         let post = match account {
             Some(account) => self.finder.snapshot.own_post(*account, link)?,
             None => Some(Post { link: link.clone(), ..Post::default() }),

@@ -3,7 +3,6 @@
 use tagcube_sentences::Vector;
 use tagcube_store::AccountId;
 
-use crate::leaders::greatest;
 use crate::text_model::TextModel;
 
 /// So many of the latest links are compared with a query. Each takes 384 bytes with MiniLM.
@@ -32,11 +31,9 @@ impl LinkVectors {
         Self(links.into_iter().zip(vectors).filter_map(|(link, vector)| Some((link, vector?))).collect())
     }
 
-    /// Those that are near enough, the nearest first, with their cosines.
+    /// The links that are similar enough to the query, each with its cosine, in no particular order.
     pub fn near(&self, query: &Vector) -> impl Iterator<Item = (&EncodedLink, f32)> {
-        let cosines = self.0.iter().map(|(_, vector)| vector.cosine(query)).enumerate();
-        let near =
-            cosines.filter(|&(_, cosine)| cosine >= LEAST_COSINE).map(|(at, cosine)| (cosine.to_bits(), at));
-        greatest(near, usize::MAX).into_iter().map(|at| (&self.0[at].0, self.0[at].1.cosine(query)))
+        let cosines = self.0.iter().map(|(link, vector)| (link, vector.cosine(query)));
+        cosines.filter(|&(_, cosine)| cosine >= LEAST_COSINE)
     }
 }

@@ -1,25 +1,28 @@
 //! A key's inbox as a feed, or the recommendations for a person or a few tags.
 
-use super::recommendations::{request, with_settings};
+use axum::http::header::CONTENT_TYPE;
+use axum::response::IntoResponse;
+use tagcube_query::DAILY_LINKS;
+
+use super::recommendations::{SETTINGS, request};
 use super::today::open_inbox;
 use crate::address;
 use crate::feed::{Feed, Subject};
-use crate::problem::Problem;
 use crate::visit::{Reply, Visit};
-use tagcube_query::DAILY_LINKS;
 
-pub fn atom(visit @ Visit { view, params, admitted, .. }: &Visit) -> Result<Reply, Problem> {
+pub fn atom(visit @ Visit { view, params, admitted, .. }: &Visit) -> Reply {
     let (request, root) = (request(visit, "20")?, &admitted.root);
     // A reader may go on with the address that the feed gives for itself, so that keeps the key.
     let served = |feed: Feed, own: String| {
-        let own = address::with(root.address(&own), "key", params.get("key").unwrap_or_default());
-        Ok(Reply::Atom(feed.served_at(own, |address| with_settings(visit, address))))
+        let own = params.append_to(root.address(&own), &["key"]);
+        let feed = feed.served_at(own, |address| params.append_to(address, SETTINGS));
+        Ok(([(CONTENT_TYPE, "application/atom+xml; charset=utf-8")], feed.to_string()).into_response())
     };
     if let Some(typed) = params.get("tags") {
         let tags = view.typed_tags(&[typed.into()], false)?;
         let list = request.prepare(view)?.list(&tags.user);
         let feed = Feed::new(view, &Subject::Tags(tags.known), &request, &list, root);
-        return served(feed, address::with("/feed".into(), "tags", typed));
+        return served(feed, address::with("/feed", "tags", typed));
     }
     let (user, own) = match (params.get("name"), view.viewer().name()) {
         (None, Some(_)) if request.ranker.is_none() && request.settings().is_empty() => {
@@ -28,11 +31,9 @@ pub fn atom(visit @ Visit { view, params, admitted, .. }: &Visit) -> Result<Repl
             return served(Feed::of_inbox(view, &inbox, root)?, "/feed".into());
         }
         (None, Some(holder)) => (view.user(holder)?, "/feed".into()),
-        _ => {
-            let user = view.user(params.required("name")?)?;
-            let own = address::named("feed", &user.name);
-            (user, own)
-        }
+        _ => view
+            .user(params.required("name")?)
+            .map(|user| (user.clone(), address::named("feed", &user.name)))?,
     };
     let list = request.prepare(view)?.list(&user);
     served(Feed::new(view, &Subject::User(&user.name), &request, &list, root), own)

@@ -2,7 +2,7 @@
 
 use askama::Template;
 use tagcube_posts::{Post, host_of, link_hash};
-use tagcube_query::{Mute, MuteKind, MuteRow, Unsaved, Viewer};
+use tagcube_query::{Mute, MuteKind, MuteRow, Unsaved};
 
 use super::today::{Place, entry_id, hidden_by, open_inbox};
 use crate::address;
@@ -13,7 +13,7 @@ use crate::wording::{link_label, short};
 const DISMISSALS_SHOWN: usize = 100;
 
 /// Acts on one entry of the inbox, and leads back to it.
-pub fn act(visit @ Visit { view, params, environment, .. }: &Visit) -> Result<Reply, Problem> {
+pub fn act(visit @ Visit { view, params, environment, .. }: &Visit) -> Reply {
     let inbox = open_inbox(visit)?;
     let (place, id, action) = (Place::of(visit, &inbox)?, params.required("at")?, params.required("do")?);
     let entry = inbox.entries(place.day)?.into_iter().find(|entry| entry_id(entry.row.link) == id);
@@ -21,14 +21,9 @@ pub fn act(visit @ Visit { view, params, environment, .. }: &Visit) -> Result<Re
     let (folder, person) = (view.folder(), &inbox.person);
     match action {
         "save" => {
-            let post = Post {
-                link: row.link.into(),
-                title: row.title.into(),
-                time: Some(view.now),
-                ..Post::default()
-            };
-            let is_me = matches!(view.viewer(), Viewer::KeyHolder { is_me: true, .. });
-            folder.save(person, post, is_me && environment.has_manager_for_saves())?;
+            let (link, title) = (row.link.into(), row.title.into());
+            let post = Post { link, title, time: Some(view.now), ..Post::default() };
+            folder.save(person, post, view.viewer().is_me() && environment.has_manager_for_saves())?;
         }
         "unsave" => match folder.unsave(person, row.link)? {
             Unsaved::Done => {}
@@ -41,11 +36,8 @@ pub fn act(visit @ Visit { view, params, environment, .. }: &Visit) -> Result<Re
             }
         },
         "dismiss" | "undismiss" => {
-            folder.set_dismissed(
-                person,
-                &[view.named_link(row.id)],
-                (action == "dismiss").then_some(view.now),
-            )?;
+            let time = (action == "dismiss").then_some(view.now);
+            folder.set_dismissed(person, &[view.named_link(row.id)], time)?;
         }
         "mute" | "unmute" => {
             view.set_muted(person, MuteKind::Site, &host_of(row.link).unwrap_or_default(), action == "mute")?;
@@ -56,7 +48,7 @@ pub fn act(visit @ Visit { view, params, environment, .. }: &Visit) -> Result<Re
     if matches!(action, "dismiss" | "mute") {
         to = address::with(address::with(to, "at", id), "done", action);
     }
-    Ok(Reply::Redirect(format!("{to}#{id}")))
+    visit.redirect(&format!("{to}#{id}"))
 }
 
 #[derive(Template)]
@@ -69,28 +61,21 @@ struct MutesPage {
     dismissed: Vec<(String, String)>,
 }
 
-pub fn mutes(Visit { view, params, .. }: &Visit) -> Result<Reply, Problem> {
+pub fn mutes(visit @ Visit { view, params, .. }: &Visit) -> Reply {
     let (folder, person) = (view.folder(), view.own_person(None)?);
     let dismissed = folder.dismissed(&person)?.into_iter().take(DISMISSALS_SHOWN);
     let labelled = |link: String| (link_hash(&link), link_label(&link, view.title_of(&link)).into_owned());
     let (stored, kind) =
         (folder.stored_mutes(&person)?, params.get("kind").and_then(|kind| kind.parse().ok()));
     let typed = kind.zip(params.get("added")).and_then(|(kind, typed)| view.typed_mutes(kind, typed).ok());
-    let counted = |mute: &Mute| Ok((folder.mute_row(mute)?, hidden_by(view, mute)?));
-    let page = MutesPage {
-        added: typed
-            .iter()
-            .flatten()
-            .filter(|mute| stored.contains(mute))
-            .map(counted)
-            .collect::<Result<_, Problem>>()?,
-        mutes: folder.mutes(&person)?,
-        dismissed: dismissed.map(|one| labelled(one.link)).collect(),
-    };
-    Ok(Reply::page("Mutes", &page))
+    let just_added = typed.iter().flatten().filter(|mute| stored.contains(mute));
+    let with_count = |mute: &Mute| Ok((folder.mute_row(mute)?, hidden_by(view, mute)?));
+    let added = just_added.map(with_count).collect::<Result<_, Problem>>()?;
+    let dismissed = dismissed.map(|named| labelled(named.link)).collect();
+    visit.page("Mutes", &MutesPage { added, mutes: folder.mutes(&person)?, dismissed })
 }
 
-pub fn change_mutes(Visit { view, params, .. }: &Visit) -> Result<Reply, Problem> {
+pub fn change_mutes(visit @ Visit { view, params, .. }: &Visit) -> Reply {
     let (folder, person) = (view.folder(), view.own_person(None)?);
     let mut to = "/mutes".to_owned();
     if let Some(hash) = params.get("undismiss") {
@@ -105,5 +90,5 @@ pub fn change_mutes(Visit { view, params, .. }: &Visit) -> Result<Reply, Problem
             to = address::with(address::with(to, "kind", kind.name()), "added", typed);
         }
     }
-    Ok(Reply::Redirect(to))
+    visit.redirect(&to)
 }

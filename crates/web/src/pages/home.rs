@@ -1,10 +1,11 @@
 //! The home page, and the long lists of popular and recent links behind it.
 
 use askama::Template;
+use itertools::Itertools;
 use tagcube_query::{Counts, Length, Popular, Question, Recent, Viewer};
 
 use super::items::{Anchor, LinkItem, PAGE_LENGTH, Pager, cloud, page_number};
-use crate::problem::{NO_ACCOUNT, Problem};
+use crate::problem::NO_ACCOUNT;
 use crate::visit::{Reply, Visit};
 use crate::wording::{counted, sentence, short};
 
@@ -26,32 +27,21 @@ struct Home {
     people: Vec<Anchor>,
 }
 
-pub fn page(Visit { view, .. }: &Visit) -> Result<Reply, Problem> {
-    let example: Vec<_> = view
-        .common_tags()
-        .skip(2)
-        .step_by(4)
-        .filter(|row| !row.tag.contains(','))
-        .take(3)
-        .map(|row| short(row.tag))
-        .collect();
+pub fn page(visit @ Visit { view, .. }: &Visit) -> Reply {
+    let examples = view.common_tags().skip(2).step_by(4).filter(|row| !row.tag.contains(','));
+    let popular = Popular { n: LINKS_SHOWN, ..Popular::default() }.answer(view)?;
+    let common_tags = view.common_tags().take(TAGS_SHOWN).map(|row| (Anchor::tag(row.tag), row.users));
+    let has_no_account = matches!(view.viewer(), Viewer::KeyHolder { name: None, .. });
     let home = Home {
         counts: view.counts(),
-        no_account: matches!(view.viewer(), Viewer::KeyHolder { name: None, .. })
-            .then(|| sentence(NO_ACCOUNT)),
-        example: example.join(", "),
-        popular: LinkItem::of_rows(
-            view,
-            &Popular { n: LINKS_SHOWN, ..Popular::default() }.answer(view)?.rows,
-        ),
+        no_account: has_no_account.then(|| sentence(NO_ACCOUNT)),
+        example: examples.take(3).map(|row| short(row.tag)).join(", "),
+        popular: LinkItem::of_rows(view, &popular.rows),
         recent: LinkItem::of_posts(view, &Recent { n: LINKS_SHOWN, ..Recent::default() }.answer(view)?.rows),
-        tags: cloud(
-            view.common_tags().take(TAGS_SHOWN).map(|row| (Anchor::tag(row.tag), row.users)),
-            "person",
-        ),
+        tags: cloud(common_tags, "person"),
         people: view.active_users(PEOPLE_SHOWN).map(|row| Anchor::counted_user(&row)).collect(),
     };
-    Ok(Reply::page("", &home))
+    visit.page("", &home)
 }
 
 #[derive(Template)]
@@ -63,18 +53,16 @@ struct Links {
     pager: Pager,
 }
 
-pub fn popular(visit @ Visit { view, .. }: &Visit) -> Result<Reply, Problem> {
-    let question = Popular { n: PAGE_LENGTH, page: page_number(visit)? };
-    let page = question.answer(view)?;
+pub fn popular(visit @ Visit { view, .. }: &Visit) -> Reply {
+    let page = Popular { n: PAGE_LENGTH, page: page_number(visit)? }.answer(view)?;
     let (links, pager) = (LinkItem::of_rows(view, &page.rows), Pager::new(&page, "/popular"));
     let about = "The links that most people have saved.";
-    Ok(Reply::page("Popular", &Links { heading: "Popular", about, links, pager }))
+    visit.page("Popular", &Links { heading: "Popular", about, links, pager })
 }
 
-pub fn recent(visit @ Visit { view, .. }: &Visit) -> Result<Reply, Problem> {
-    let question = Recent { n: PAGE_LENGTH, page: page_number(visit)? };
-    let page = question.answer(view)?;
+pub fn recent(visit @ Visit { view, .. }: &Visit) -> Reply {
+    let page = Recent { n: PAGE_LENGTH, page: page_number(visit)? }.answer(view)?;
     let (links, pager) = (LinkItem::of_posts(view, &page.rows), Pager::new(&page, "/recent"));
     let about = if links.is_empty() { "No post here has a date." } else { "The links that were saved last." };
-    Ok(Reply::page("Recent", &Links { heading: "Recent", about, links, pager }))
+    visit.page("Recent", &Links { heading: "Recent", about, links, pager })
 }

@@ -1,8 +1,10 @@
 //! What the lists on every page are made of. templates/pages/parts.html draws them.
 
+use itertools::Itertools;
 use tagcube_posts::host_of;
 use tagcube_query::{
-    Kind, Length, LinkRef, LinkRow, PageNumber, Paged, Popular, PostRow, User, UserRow, View, join_tags,
+    Kind, Length, LinkRef, LinkRow, PageNumber, Paged, Popular, PostRow, StoredPost, User, UserRow, View,
+    join_tags,
 };
 
 use crate::address;
@@ -47,23 +49,23 @@ impl Anchor {
         Self::new(name, address::tag(name))
     }
 
+    /// Leads to one person's posts with a tag, because a tag that is only on private posts has no page of its own.
+    pub fn own_tag(user: &str, tag: &str) -> Self {
+        Self::new(tag, address::with(address::named("posts", user), "tag", tag))
+    }
+
     /// Leads to recommendations for the tags that were typed, with one of them put right.
     pub fn corrected_tag(typed: &str, wrong: &str, right: &str) -> Self {
         let quoted = join_tags([right]);
-        let mend = |word| if word == wrong { quoted.as_str() } else { word };
+        let correct = |word| if word == wrong { quoted.as_str() } else { word };
         let phrases =
-            typed.split(',').map(|phrase| phrase.split_whitespace().map(mend).collect::<Vec<_>>().join(" "));
-        Self::new(right, address::with("/recommend".into(), "tags", &phrases.collect::<Vec<_>>().join(",")))
+            typed.split(',').map(|phrase| phrase.split_whitespace().map(correct).join(" ")).join(",");
+        Self::new(right, address::for_tags(&phrases))
     }
 
     pub fn detailed(self, detail: String) -> Self {
         Self { detail, ..self }
     }
-}
-
-/// Those of one post, which are all shown, up to a number that no person types.
-pub fn tag_anchors<'a>(tags: impl Iterator<Item = &'a str>) -> Vec<Anchor> {
-    tags.take(MOST_TAGS).map(Anchor::tag).collect()
 }
 
 pub fn similar_people(view: &View, user: &User, space: Kind, n: usize) -> Result<Vec<Anchor>, Problem> {
@@ -120,22 +122,37 @@ impl LinkItem {
     /// With its commonest title and tags.
     pub fn of(view: &View, id: LinkRef) -> Self {
         let LinkRow { link, title, .. } = view.link_row(id);
-        Self { tags: tag_anchors(view.link_tags(id, TAGS_SHOWN)), ..Self::new(view, link, title, Some(id)) }
+        let tags = view.link_tags(id, TAGS_SHOWN).map(Anchor::tag).collect();
+        Self { tags, ..Self::new(view, link, title, Some(id)) }
     }
 
     pub fn of_rows(view: &View, rows: &[LinkRow]) -> Vec<Self> {
         rows.iter().map(|row| Self::of(view, row.id)).collect()
     }
 
-    /// Each as one person saved it.
-    pub fn of_posts(view: &View, posts: &[PostRow]) -> Vec<Self> {
-        let item = |post: &PostRow| Self {
+    /// A public post, with its author, date and tags.
+    pub fn of_post(view: &View, post: &PostRow) -> Self {
+        Self {
             by: Some(Anchor::user(post.user)),
             day: post.time.map(|time| day(time.0)),
-            tags: tag_anchors(post.tags.iter().copied()),
+            tags: post.tags.iter().copied().take(MOST_TAGS).map(Anchor::tag).collect(),
             ..Self::new(view, post.link, post.title, Some(post.id))
-        };
-        posts.iter().map(item).collect()
+        }
+    }
+
+    /// A post from the store, which may be private, with its owner's title, note and tags.
+    pub fn of_stored_post(view: &View, post: &StoredPost) -> Self {
+        Self {
+            remark: post.note.clone(),
+            tags: post.tags.iter().take(MOST_TAGS).map(|tag| Anchor::own_tag(&post.user, tag)).collect(),
+            day: post.time.map(|time| day(time.0)),
+            is_private: post.private,
+            ..Self::new(view, &post.link, &post.title, view.indexed_link(post))
+        }
+    }
+
+    pub fn of_posts(view: &View, posts: &[PostRow]) -> Vec<Self> {
+        posts.iter().map(|post| Self::of_post(view, post)).collect()
     }
 }
 
@@ -150,9 +167,8 @@ pub struct Pager {
 impl Pager {
     /// `first` is the list's address.
     pub fn new<T>(&Paged { number, last, .. }: &Paged<T>, first: &str) -> Self {
-        let to = |page: usize| {
-            (1..=last).contains(&page).then(|| address::with(first.into(), "page", &page.to_string()))
-        };
+        let to =
+            |page: usize| (1..=last).contains(&page).then(|| address::with(first, "page", &page.to_string()));
         Self { number, last, before: to(number - 1), after: to(number + 1) }
     }
 }

@@ -1,6 +1,9 @@
-//! What stands around every page, and the page for a failure.
+//! The layout that surrounds every page, and the error page.
+
+use std::any::Any;
 
 use askama::Template;
+use axum::response::{Html, IntoResponse};
 use tagcube_query::Viewer;
 
 use super::items::Anchor;
@@ -11,33 +14,41 @@ use crate::wording::{clipped, sentence};
 
 #[derive(Template)]
 #[template(path = "pages/layout.html")]
-struct Layout<'a> {
+struct Layout<'a, T: Template> {
     title: &'a str,
-    body: &'a str,
-    feed: Option<String>,
-    is_signed_in: bool,
-    me: Option<Anchor>,
-    query: &'a str,
-    resumes_in: Option<&'a str>,
-    /// `member`, `visitor`, or `unknown` if the request was turned away before that was asked.
-    viewer: &'a str,
+    body: &'a T,
+    /// The address of the page's feed, for feed readers to discover.
+    feed: Option<&'a str>,
+    /// `None` if the request was rejected before its viewer was identified.
+    visit: Option<&'a Visit>,
+    folder: &'a str,
+    /// The response to a POST cannot be reloaded under a session's path, so it does not load `session.js`.
+    is_post: bool,
 }
 
-/// `visit` is `None` for a request that was turned away before it became one. `resumes_in` is the server's folder, if a
-/// browser that has a session may load the page again under that session's path.
-pub fn around(
-    title: &str,
-    body: &str,
-    feed: Option<String>,
-    visit: Option<&Visit>,
-    resumes_in: Option<&str>,
-) -> String {
-    let viewer = visit.map_or(&Viewer::Visitor, |visit| visit.view.viewer());
-    let query = visit.and_then(|visit| visit.params.get("q")).unwrap_or_default();
-    let (is_signed_in, me) = (*viewer != Viewer::Visitor, viewer.name().map(Anchor::user));
-    let viewer = visit.map_or("unknown", |_| if is_signed_in { "member" } else { "visitor" });
-    Layout { title: &clipped(title, 100), body, feed, is_signed_in, me, query, resumes_in, viewer }
-        .to_string()
+impl<T: Template> Layout<'_, T> {
+    /// Every template gets the runtime value `base`, which the macro `parts::base()` writes before each path.
+    fn respond(&self) -> Reply {
+        let base = self.visit.map_or_else(|| self.folder.into(), Visit::base_address);
+        let html = self.render_with_values(&("base", &base as &dyn Any)).map_err(Problem::internal)?;
+        Ok(Html(html).into_response())
+    }
+
+    /// The viewer, if they are signed in.
+    fn member(&self) -> Option<&Viewer> {
+        Some(self.visit?.view.viewer()).filter(|viewer| **viewer != Viewer::Visitor)
+    }
+}
+
+impl Visit {
+    pub fn page(&self, title: &str, body: &impl Template) -> Reply {
+        self.page_with_feed(title, body, None)
+    }
+
+    pub fn page_with_feed(&self, title: &str, body: &impl Template, feed: Option<&str>) -> Reply {
+        let (folder, is_post) = (self.admitted.root.folder(), self.upload.is_some());
+        Layout { title: &clipped(title, 100), body, feed, visit: Some(self), folder, is_post }.respond()
+    }
 }
 
 #[derive(Template)]
@@ -50,14 +61,14 @@ struct Failure<'a> {
     offers_upload: bool,
 }
 
-pub fn failure(problem: &Problem, visit: Option<&Visit>) -> Reply {
+pub fn failure(problem: &Problem, visit: Option<&Visit>, folder: &str, is_post: bool) -> Reply {
     let heading = match problem.status.as_u16() {
-        401 => "A key is needed",
-        403 => "Not from here",
+        401 => "Sign-in required",
+        403 => "Request refused",
         404 => "Not found",
-        409 => "Whose links?",
-        503 => "One moment",
-        500.. => "Something broke",
+        409 => "You have no bookmarks here",
+        503 => "Temporarily unavailable",
+        500.. => "Server error",
         _ => "That did not work",
     };
     let unknown = problem.unknown.as_ref();
@@ -68,10 +79,10 @@ pub fn failure(problem: &Problem, visit: Option<&Visit>) -> Reply {
             None => Anchor::new(name, address::named(unknown.kind.name(), name)),
         })
     });
-    let search = unknown.map(|unknown| {
-        address::with("/search".into(), "q", clipped(&unknown.name, 200).trim_end_matches('…'))
-    });
-    let (message, offers_upload) =
-        (sentence(&problem.message), matches!(problem.status.as_u16(), 408 | 413 | 422));
-    Reply::page(heading, &Failure { heading, message, nearest: nearest.collect(), search, offers_upload })
+    let search = unknown
+        .map(|unknown| address::with("/search", "q", clipped(&unknown.name, 200).trim_end_matches('…')));
+    let offers_upload = matches!(problem.status.as_u16(), 408 | 413 | 422);
+    let (message, nearest) = (sentence(&problem.message), nearest.collect());
+    let body = &Failure { heading, message, nearest, search, offers_upload };
+    Layout { title: heading, body, feed: None, visit, folder, is_post }.respond()
 }

@@ -8,7 +8,10 @@ use crate::problem::Problem;
 use crate::visit::Visit;
 use crate::{address, params};
 
-/// The ranker that the slider sets.
+/// The parameters that choose a list, which its feed and its other pages must keep.
+pub const SETTINGS: &[&str] = &["ranker", "tag_weight", "since", "about"];
+
+/// The ranker whose `tag_weight` the slider sets.
 const SLIDER_RANKER: &str = "uthu";
 
 const RANKERS: [(&str, &str); 8] = [
@@ -37,12 +40,6 @@ pub enum Recipient<'a> {
     },
 }
 
-struct Choice {
-    value: String,
-    label: String,
-    is_chosen: bool,
-}
-
 #[derive(Template)]
 #[template(path = "pages/recommendations.html")]
 pub struct Recommendations<'a> {
@@ -50,8 +47,7 @@ pub struct Recommendations<'a> {
     ranked: Vec<LinkItem>,
     /// Popular links that only fill the list.
     filler: Vec<LinkItem>,
-    rankers: Vec<Choice>,
-    periods: Vec<Choice>,
+    ranker: &'a str,
     since: &'a str,
     /// Where the slider stands, if its ranker is the one in use.
     tag_weight: Option<&'a str>,
@@ -66,7 +62,7 @@ pub struct Recommendations<'a> {
 
 impl<'a> Recommendations<'a> {
     pub fn new(
-        visit @ Visit { view, .. }: &'a Visit,
+        visit @ Visit { view, params, .. }: &'a Visit,
         recipient: Recipient<'a>,
         user: &User,
     ) -> Result<Self, Problem> {
@@ -78,35 +74,32 @@ impl<'a> Recommendations<'a> {
                 false => filler.push(LinkItem::of(view, row.id)),
             }
         }
-        let ranker = visit.params.get("ranker").unwrap_or(RANKERS[0].0);
-        let since = visit.params.get("since").unwrap_or_default();
+        let ranker = params.get("ranker").unwrap_or(RANKERS[0].0);
         let tag_weight = slider(visit).or((ranker == SLIDER_RANKER).then_some("0.5"));
-        let addresses = match recipient {
-            Recipient::User(name) => Some(["feed", "user"].map(|page| address::named(page, name))),
-            Recipient::Tags(tags) => {
-                Some(["/feed", "/recommend"].map(|page| address::with(page.into(), "tags", tags)))
+        let (page, feed) = match recipient {
+            // A feed reader sends no cookie, so it could not see a person who has no public post.
+            Recipient::User(name) => {
+                (Some(address::user(name)), view.indexed_user(name).map(|_| address::named("feed", name)))
             }
-            Recipient::Upload { .. } => None,
+            Recipient::Tags(tags) => {
+                (Some(address::for_tags(tags)), Some(address::with("/feed", "tags", tags)))
+            }
+            Recipient::Upload { .. } => (None, None),
         };
-        let (feed, page): (Option<String>, _) =
-            addresses.map(|addresses| addresses.map(|address| with_settings(visit, address)).into()).unzip();
-        // A feed reader has no cookie, and without a public post there is no such person for it.
-        let feed =
-            feed.filter(|_| !matches!(recipient, Recipient::User(name) if view.indexed_user(name).is_none()));
-        let (number, may_go_on) = request.position();
+        let (number, may_have_next) = request.position();
         Ok(Self {
-            about: visit.params.get("about").unwrap_or_default(),
+            about: params.text("about"),
             number,
-            has_next: may_go_on && ranked.len() + filler.len() == request.n.0,
-            address: page.map(|page| address::with(page, "n", visit.params.get("n").unwrap_or_default())),
+            has_next: may_have_next && ranked.len() + filler.len() == request.n.0,
+            address: page.map(|page| params.append_to(page, &[SETTINGS, &["n"]].concat())),
             recipient,
             ranked,
             filler,
-            rankers: choices(&RANKERS, if tag_weight.is_some() { SLIDER_RANKER } else { ranker }),
-            periods: choices(&PERIODS, since),
-            since,
+            ranker: if tag_weight.is_some() { SLIDER_RANKER } else { ranker },
+            since: params.text("since"),
             tag_weight,
-            feed,
+            // People give this address to other services, so it must not contain the session's path.
+            feed: feed.map(|feed| params.append_to([visit.admitted.root.folder(), &feed].concat(), SETTINGS)),
         })
     }
 
@@ -119,6 +112,12 @@ impl<'a> Recommendations<'a> {
     }
 }
 
+/// The options of a menu, each as its value, its label and whether it is selected. An unlisted choice is appended.
+fn options<'a>(listed: &[(&'a str, &'a str)], chosen: &'a str) -> Vec<(&'a str, &'a str, bool)> {
+    let unlisted = listed.iter().all(|&(value, _)| value != chosen).then_some((chosen, chosen));
+    listed.iter().copied().chain(unlisted).map(|(value, label)| (value, label, value == chosen)).collect()
+}
+
 /// Where the slider stands, unless another ranker has been chosen since.
 fn slider(Visit { params, .. }: &Visit) -> Option<&str> {
     params.get("tag_weight").filter(|_| params.get("ranker").is_none_or(|ranker| ranker == SLIDER_RANKER))
@@ -129,24 +128,5 @@ pub fn request(visit: &Visit, usual_length: &str) -> Result<Recommend, Problem> 
     let get = |key, usual| (key, visit.params.get(key).unwrap_or(usual));
     let slider = slider(visit).map(|weight| format!("{SLIDER_RANKER}:tag_weight={weight}"));
     let ranker = slider.as_deref().map_or(get("ranker", ""), |ranker| ("ranker", ranker));
-    params::parse(
-        [ranker, get("since", ""), get("about", ""), get("n", usual_length), get("page", "")].into_iter(),
-    )
-}
-
-/// The address with the visit's own choice of ranker, period and topic.
-pub fn with_settings(visit: &Visit, address: String) -> String {
-    let add = |address, key| address::with(address, key, visit.params.get(key).unwrap_or_default());
-    ["ranker", "tag_weight", "since", "about"].into_iter().fold(address, add)
-}
-
-/// A choice that was written into the address joins the usual ones.
-fn choices(usual: &[(&str, &str)], chosen: &str) -> Vec<Choice> {
-    let written = usual.iter().all(|&(value, _)| value != chosen).then_some((chosen, chosen));
-    let choice = |(value, label): (&str, &str)| Choice {
-        value: value.into(),
-        label: label.into(),
-        is_chosen: value == chosen,
-    };
-    usual.iter().copied().chain(written).map(choice).collect()
+    params::parse([ranker, get("since", ""), get("about", ""), get("n", usual_length), get("page", "")])
 }

@@ -4,9 +4,7 @@ use askama::Template;
 use tagcube_query::{FoundLink, Match, Question, Search, TagRow};
 
 use super::items::{Anchor, LinkItem, MOST_TAGS, Pager, page_number};
-use super::person::own_tags;
 use crate::address;
-use crate::problem::Problem;
 use crate::visit::{Reply, Visit};
 use crate::wording::{clipped, counted, day};
 
@@ -23,35 +21,23 @@ struct SearchPage<'a> {
     pager: Pager,
 }
 
-pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Result<Reply, Problem> {
+pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Reply {
     let search = Search { page: page_number(visit)?, ..params.parse_with(&[("q", " "), ("n", "30")])? };
     let (query, found) = (search.q.trim(), search.answer(view)?);
     let item = |(row, why): (&FoundLink, Match)| {
-        let tags = match view.viewer().name().filter(|_| why.own) {
-            Some(name) => own_tags(name, &row.tags),
-            // The search index can be ahead of the cube, which then has no page for a new tag.
-            None => (row.tags.iter().take(MOST_TAGS))
-                .map(|tag| Anchor {
-                    href: Anchor::tag(tag).href.filter(|_| view.has_tag(tag)),
-                    ..Anchor::tag(tag)
-                })
-                .collect(),
+        let tag_anchor = |tag: &String| match view.viewer().name().filter(|_| why.own) {
+            Some(name) => Anchor::own_tag(name, tag),
+            None if view.has_tag(tag) => Anchor::tag(tag),
+            // The search index can be newer than the cube, in which case a new tag has no page yet.
+            None => Anchor { href: None, ..Anchor::tag(tag) },
         };
-        let (day, is_private) = (row.time.map(|time| day(time.0)), why.private);
-        (
-            LinkItem {
-                tags,
-                day,
-                is_private,
-                savers: row.users,
-                ..LinkItem::new(view, &row.link, &row.title, row.id)
-            },
-            why,
-        )
+        let tags = row.tags.iter().take(MOST_TAGS).map(tag_anchor).collect();
+        let (day, link) =
+            (row.time.map(|time| day(time.0)), LinkItem::new(view, &row.link, &row.title, row.id));
+        (LinkItem { tags, day, is_private: why.private, savers: row.users, ..link }, why)
     };
     let tag = |row: &TagRow| Anchor::tag(row.tag).detailed(counted(row.users, "person"));
-    let first =
-        address::with(address::with("/search".into(), "q", query), "n", params.get("n").unwrap_or_default());
+    let first = params.append_to(address::with("/search", "q", query), &["n"]);
     let page = SearchPage {
         query,
         people: found.users.iter().take(NAMES_SHOWN).map(Anchor::counted_user).collect(),
@@ -60,5 +46,5 @@ pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Result<Reply, Problem
         links: found.links.rows.iter().zip(found.matches).map(item).collect(),
         pager: Pager::new(&found.links, &first),
     };
-    Ok(Reply::page(if query.is_empty() { "Search" } else { query }, &page))
+    visit.page(if query.is_empty() { "Search" } else { query }, &page)
 }

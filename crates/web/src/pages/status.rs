@@ -3,13 +3,12 @@
 use askama::Template;
 use tagcube_query::{Counts, Health, Question, Statistics};
 
-use crate::problem::Problem;
 use crate::reports::StatsReport;
 use crate::visit::{Reply, Visit};
 use crate::wording::{counted, day, grouped, minute};
 
-pub fn stats(visit: &Visit) -> Result<Reply, Problem> {
-    Ok(Reply::page("Statistics", &StatsReport::new(Statistics {}.answer(&visit.view)?, true)))
+pub fn stats(visit: &Visit) -> Reply {
+    visit.page("Statistics", &StatsReport::new(Statistics {}.answer(&visit.view)?))
 }
 
 #[derive(Template)]
@@ -21,8 +20,8 @@ struct StatusPage {
     parts: Vec<Health>,
 }
 
-pub fn page(visit @ Visit { view, .. }: &Visit) -> Result<Reply, Problem> {
+pub fn page(visit @ Visit { view, .. }: &Visit) -> Reply {
     let page =
         StatusPage { counts: view.counts(), hidden: view.hidden_posts()? as usize, parts: visit.health()? };
-    Ok(Reply::page("Status", &page))
+    visit.page("Status", &page)
 }

@@ -24,58 +24,50 @@ struct TagPage<'a> {
     best: Vec<LinkItem>,
     pager: Pager,
     related: Vec<Anchor>,
-    /// Each with the way to this page as they mean the tag.
-    people: Vec<(Anchor, Anchor)>,
-    /// Their names, for the field to offer.
-    names: Vec<&'a str>,
+    people: &'a [UserRow<'a>],
     /// The person named by `for`, as typed.
     chosen: &'a str,
     /// How many of their links it rests on, and the tags. `None` if nobody has that name.
     as_meant: Option<(usize, Vec<Anchor>)>,
-    /// The address of recommendations for someone who likes this tag.
-    more: String,
+    /// The address of the recommendations for someone who likes this tag.
+    recommendations: String,
 }
 
-pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Result<Reply, Problem> {
+pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Reply {
     let question = AboutTag { page: page_number(visit)?, ..params.parse_with(&[("name", ""), ("n", "20")])? };
     let TagDetails { tag: name, users, links, best_links, mut best_users } = question.answer(view)?;
     best_users.truncate(PEOPLE_SHOWN);
-    let chosen = params.get("for").unwrap_or_default();
-    let meant_by = |tag: &str, user: &str| address::with(address::tag(tag), "for", user);
+    let chosen = params.text("for");
     let as_meant = match params.get("for").map(|typed| view.user(typed)) {
         None | Some(Err(Error::Unknown(..))) => None,
         Some(user) => {
             let (posts, tags) = view.tag_usage(&user?, name, TAGS_SHOWN)?;
             // The tags keep a person's point of view as one follows them.
-            Some((posts, tags.into_iter().map(|tag| Anchor::new(tag, meant_by(tag, chosen))).collect()))
+            Some((posts, tags.into_iter().map(|tag| Anchor::new(tag, as_used_by(tag, chosen))).collect()))
         }
     };
     let best = |row: &LinkRow| LinkItem {
         remark: format!("{} gave it this tag", counted(row.users, "person")),
         ..LinkItem::of(view, row.id)
     };
-    let person = |row: &UserRow| (Anchor::counted_user(row), Anchor::new(row.user, meant_by(name, row.user)));
     let page = TagPage {
         name,
         users,
         links,
         best: best_links.rows.iter().map(best).collect(),
-        pager: Pager::new(
-            &best_links,
-            &address::with(meant_by(name, chosen), "n", params.get("n").unwrap_or_default()),
-        ),
+        pager: Pager::new(&best_links, &params.append_to(address::tag(name), &["for", "n"])),
         related: related(view, name)?.into_iter().map(Anchor::tag).collect(),
-        people: best_users.iter().map(person).collect(),
-        names: best_users
-            .iter()
-            .map(|row| row.user)
-            .filter(|name| address::usable(address::user(name)).is_some())
-            .collect(),
+        people: &best_users,
         chosen,
         as_meant,
-        more: address::with("/recommend".into(), "tags", &join_tags([name])),
+        recommendations: address::for_tags(&join_tags([name])),
     };
-    Ok(Reply::page(name, &page))
+    visit.page(name, &page)
+}
+
+/// The address of a tag's page, showing how `user` uses the tag.
+fn as_used_by(tag: &str, user: &str) -> String {
+    address::with(address::tag(tag), "for", user)
 }
 
 /// One person's private word for something relates perfectly to all that they filed with it, so such tags only fill
@@ -86,7 +78,7 @@ fn related<'a>(view: &'a View, name: &str) -> Result<Vec<&'a str>, Problem> {
         if tags.len() < TAGS_SHOWN {
             let asked =
                 [("kind", "tag"), ("name", name), ("min_users", min_users), ("n", &TAGS_SHOWN.to_string())];
-            let mut rows = params::parse::<Similar>(asked.into_iter())?.answer(view)?;
+            let mut rows = params::parse::<Similar>(asked)?.answer(view)?;
             rows.retain(|row| !tags.contains(&row.name));
             tags.extend(rows.iter().map(|row| row.name).take(TAGS_SHOWN - tags.len()));
         }

@@ -30,13 +30,13 @@ impl<'a> Place<'a> {
     pub fn of(Visit { params, .. }: &'a Visit, inbox: &Inbox) -> Result<Self, Problem> {
         let day = params.get("day").map_or(Ok(inbox.today), str::parse);
         let day = day.map_err(|_| Problem::invalid("in `day`: write a date such as 2026-12-31"))?;
-        Ok(Self { day, topic: params.get("topic").unwrap_or_default() })
+        Ok(Self { day, topic: params.text("topic") })
     }
 
     /// Today's has no date in it, so that a reload tomorrow gives tomorrow's links.
     pub fn address(&self, inbox: &Inbox) -> String {
         let day = if self.day == inbox.today { String::new() } else { self.day.to_string() };
-        address::with(address::with("/today".into(), "day", &day), "topic", self.topic)
+        address::with(address::with("/today", "day", &day), "topic", self.topic)
     }
 }
 
@@ -80,7 +80,7 @@ struct TodayPage<'a> {
     later: Option<Anchor>,
 }
 
-pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Result<Reply, Problem> {
+pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Reply {
     let inbox = open_inbox(visit)?;
     let place = Place::of(visit, &inbox)?;
     let is_today = place.day == inbox.today;
@@ -89,7 +89,7 @@ pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Result<Reply, Problem
     }
     let at_topic = |topic: &str| Anchor::new(topic, Place { topic, ..place }.address(&inbox));
     let (mut entries, mut topics) = (Vec::new(), Vec::<(String, usize)>::new());
-    let (done, mut hidden_by_mute) = (params.get("done").unwrap_or_default(), String::new());
+    let (done, mut hidden_by_mute) = (params.text("done"), String::new());
     for InboxEntry { row, is_hidden } in inbox.entries(place.day)? {
         let (id, topic) = (entry_id(row.link), row.topic.unwrap_or_default());
         match topics.iter_mut().find(|(known, _)| *known == topic) {
@@ -134,21 +134,22 @@ pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Result<Reply, Problem
         later: at_day(days.iter().filter(|&&day| day > place.day).min()),
         place,
     };
-    Ok(Reply::page("Today", &page))
+    visit.page("Today", &page)
 }
 
 /// Draws a further list, within the topic if one is chosen, and leads to its first link.
-pub fn more(visit @ Visit { view, params, .. }: &Visit) -> Result<Reply, Problem> {
+pub fn more(visit @ Visit { view, params, .. }: &Visit) -> Reply {
     let inbox = open_inbox(visit)?;
     let place = Place { day: inbox.today, ..Place::of(visit, &inbox)? };
     let after = params.get("drawn").and_then(|drawn| drawn.parse().ok());
-    let drawn = inbox.draw_after(after, DAILY_LINKS, Some(place.topic).filter(|topic| !topic.is_empty()))?;
+    let topic = Some(place.topic).filter(|topic| !topic.is_empty());
+    let drawn = inbox.draw_on(inbox.today, after, DAILY_LINKS, topic)?;
     let to = match drawn.as_deref() {
         Some([first, ..]) => format!("{}#{}", place.address(&inbox), entry_id(view.link_row(*first).link)),
         Some([]) => address::with(place.address(&inbox), "more", "none") + "#more",
         None => place.address(&inbox) + "#more",
     };
-    Ok(Reply::Redirect(to))
+    visit.redirect(&to)
 }
 
 fn first_line(note: &str) -> String {

@@ -1,11 +1,11 @@
 //! Recommendations for a newcomer, from typed tags or an uploaded export.
 
 use askama::Template;
+use itertools::Itertools;
 use tagcube_query::{Coverage, Kind, TypedTags};
 
 use super::items::{Anchor, similar_people};
 use super::recommendations::{Recipient, Recommendations};
-use crate::problem::Problem;
 use crate::upload::packed;
 use crate::visit::{Reply, Visit};
 use crate::wording::{clipped, counted, grouped};
@@ -26,8 +26,8 @@ struct VisitorPage<'a> {
     people: Vec<Anchor>,
 }
 
-pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Result<Reply, Problem> {
-    let (typed, mut corrections) = (params.get("tags").unwrap_or_default(), Vec::new());
+pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Reply {
+    let (typed, mut corrections) = (params.text("tags"), Vec::new());
     let (picks, about, user) = match &visit.upload {
         Some(upload) => {
             let (records, name) = (upload.records()?, params.get("file").unwrap_or(&upload.name));
@@ -53,16 +53,19 @@ pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Result<Reply, Problem
         people = similar_people(view, &user, Kind::Link, PEOPLE_SHOWN)?;
     }
     let page = VisitorPage { about, corrections, typed, picks, people };
-    Ok(Reply::Page { title: "Links for you".into(), body: page.to_string(), feed: page.picks.feed })
+    visit.page_with_feed("Links for you", &page, page.picks.feed.as_deref())
 }
 
 fn about_upload(name: &str, Coverage { posts, by_link, by_tag, by_words, matched }: Coverage) -> String {
     let ways = [(by_link, "by link"), (by_tag, "by tag"), (by_words, "by title, folder or site")];
-    let ways =
-        ways.iter().filter(|(count, _)| *count > 0).map(|(count, way)| format!("{} {way}", grouped(count)));
+    let ways = ways.iter().filter(|(count, _)| *count > 0);
     let found = match matched {
         0 => "none matched anything here".to_owned(),
-        _ => format!("{} matched: {}", grouped(matched), ways.collect::<Vec<_>>().join("; ")),
+        _ => format!(
+            "{} matched: {}",
+            grouped(matched),
+            ways.map(|(n, way)| format!("{} {way}", grouped(n))).join("; ")
+        ),
     };
     format!("Of {} in {name}, {found}. Nothing was stored.", counted(posts, "bookmark"))
 }

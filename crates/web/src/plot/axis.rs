@@ -57,12 +57,8 @@ impl Axis {
             let value = f64::from(at) * step;
             Tick { value, label: if at == 0 { "0".into() } else { format!("{value:.decimals$}") } }
         };
-        Self {
-            scale: Scale::Linear,
-            low: 0.0,
-            high: steps * step,
-            ticks: (0..=steps as u32).map(tick).collect(),
-        }
+        let ticks = (0..=steps as u32).map(tick).collect();
+        Self { scale: Scale::Linear, low: 0.0, high: steps * step, ticks }
     }
 
     fn log(least: f64, most: f64) -> Self {
@@ -76,12 +72,8 @@ impl Axis {
             Tick { value, label: if is_labelled { abbreviated(value) } else { String::new() } }
         };
         let marks = (first..).flat_map(|decade| (1..10).map(move |digit| (decade, digit)));
-        Self {
-            scale: Scale::Log,
-            low,
-            high,
-            ticks: marks.map(tick).take_while(|tick| tick.value <= high).collect(),
-        }
+        let ticks = marks.map(tick).take_while(|tick| tick.value <= high).collect();
+        Self { scale: Scale::Log, low, high, ticks }
     }
 
     fn months(first: f64, last: f64) -> Self {

@@ -79,12 +79,7 @@ impl<'a> Evaluation<'a> {
         let sections = match is_links {
             _ if figures.iter().all(|row| row.k == depth) => Vec::new(),
             true => link_sections(&rankers, lead.as_ref().map_or(&[], |lead| &lead.best)),
-            false => vec![Section::new(
-                "By number of tags",
-                "",
-                &rankers.iter().collect::<Vec<_>>(),
-                Scale::Linear,
-            )],
+            false => vec![Section::new("By number of tags", "", &Vec::from_iter(&rankers), Scale::Linear)],
         };
         let bars = MEASURES.iter().filter_map(|measure| measure.bars(&rankers, depth)).collect();
         Self { record, depth, lead, bars, sections }
@@ -134,12 +129,6 @@ fn link_sections(rankers: &[Ranker], best: &[&str]) -> Vec<Section> {
     sections
 }
 
-impl Ranker<'_> {
-    fn at(&self, depth: usize) -> Option<&Figures> {
-        self.rows.iter().copied().find(|row| row.k == depth)
-    }
-}
-
 impl Section {
     fn new(heading: &'static str, note: &'static str, rankers: &[&Ranker], depths: Scale) -> Self {
         let plots = MEASURES.iter().filter_map(|measure| measure.curves(rankers, depths));
@@ -150,7 +139,7 @@ impl Section {
 impl Measure {
     fn bars(&self, rankers: &[Ranker], depth: usize) -> Option<Bars> {
         let bar = |ranker: &Ranker| {
-            let row = ranker.at(depth)?;
+            let row = ranker.rows.iter().find(|row| row.k == depth)?;
             Some(Bar {
                 name: ranker.name.into(),
                 pen: if ranker.name == BASELINE { Pen::Baseline } else { Pen::Nth(0) },

@@ -23,7 +23,7 @@ struct Document<'a> {
 
 /// The statistics as one HTML page, with the counterparts of the thesis's figures 3.6 to 3.12.
 pub fn stats_page(stats: &Stats) -> String {
-    Document { title: "Statistics", body: &StatsReport::new(stats, false) }.to_string()
+    Document { title: "Statistics", body: &StatsReport::new(stats) }.to_string()
 }
 
 /// An evaluation of link or tag rankers as one HTML page, with the counterparts of the thesis's figures 7.1

@@ -27,23 +27,15 @@ const STRAY_GAP: f64 = 36.0;
 #[template(path = "reports/stats.html")]
 pub struct StatsReport<'a> {
     stats: &'a Stats,
-    /// Whether a server is there for tags to link to.
-    is_served: bool,
     distributions: Vec<Plot>,
     arrivals: Option<Plot>,
 }
 
 impl<'a> StatsReport<'a> {
-    pub fn new(stats: &'a Stats, is_served: bool) -> Self {
+    pub fn new(stats: &'a Stats) -> Self {
         let plots = stats.distributions.iter().zip(DISTRIBUTIONS);
-        Self {
-            stats,
-            is_served,
-            distributions: plots
-                .filter_map(|(spread, (thing, figure))| scatter(spread, thing, figure))
-                .collect(),
-            arrivals: arrivals(&stats.months),
-        }
+        let plots = plots.filter_map(|(spread, (thing, figure))| scatter(spread, thing, figure));
+        Self { stats, distributions: plots.collect(), arrivals: arrivals(&stats.months) }
     }
 }
 

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use axum::extract::{DefaultBodyLimit, Request, State};
+use axum::http::StatusCode;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
-use axum::http::{HeaderValue, StatusCode};
 use axum::response::Response;
-use axum::routing::{MethodFilter, MethodRouter, get, on};
+use axum::routing::{get, post};
 use axum::{Router, middleware};
 
 use super::state::ServerState;
@@ -56,7 +56,8 @@ const NAMED: [(&str, Handler); 5] = [
     ("/feed", pages::feed::atom),
 ];
 
-const PLAIN: [(&str, Handler); 11] = [
+const PLAIN: [(&str, Handler); 12] = [
+    ("/recommend", pages::visitor::page),
     ("/", pages::home::page),
     ("/sign-in", pages::session::sign_in),
     ("/today", pages::today::page),
@@ -70,7 +71,8 @@ const PLAIN: [(&str, Handler); 11] = [
     ("/metrics", monitor::metrics),
 ];
 
-const POSTED: [(&str, Handler); 5] = [
+const POSTED: [(&str, Handler); 6] = [
+    ("/recommend", pages::visitor::page),
     ("/today", pages::feedback::act),
     ("/today/more", pages::today::more),
     ("/mutes", pages::feedback::change_mutes),
@@ -99,43 +101,29 @@ fn take_off(request: &mut Request, folder: &str) {
 }
 
 fn routes(state: Arc<ServerState>) -> Router {
+    let serve = |handler: Handler| {
+        move |State(state): State<Arc<ServerState>>, request: Request| state.respond(request, handler)
+    };
     let mut router = Router::new();
     for (path, content_type, content) in ASSETS {
         let headers = [(CONTENT_TYPE, content_type), (CACHE_CONTROL, "max-age=600")];
         router = router.route(path, get((headers, content)));
     }
     for (path, handler) in PLAIN.into_iter().chain(NAMED).chain(api::ENDPOINTS.iter().copied()) {
-        router = router.route(path, endpoint(MethodFilter::GET, handler));
+        router = router.route(path, get(serve(handler)));
     }
     for (path, handler) in NAMED {
-        router = router.route(&format!("{path}/{{*name}}"), endpoint(MethodFilter::GET, handler));
+        router = router.route(&format!("{path}/{{*name}}"), get(serve(handler)));
     }
     for (path, handler) in POSTED {
-        router = router.route(path, endpoint(MethodFilter::POST, handler));
+        router = router.route(path, post(serve(handler)));
     }
-    let refuse = |handler: Handler| {
-        move |State(state): State<Arc<ServerState>>, request: Request| state.respond(request, handler)
-    };
     router
-        .route("/recommend", endpoint(MethodFilter::GET.or(MethodFilter::POST), pages::visitor::page))
-        .method_not_allowed_fallback(refuse(|_| {
-            Err(Problem::new(StatusCode::METHOD_NOT_ALLOWED, "this address does not take that method"))
+        .method_not_allowed_fallback(serve(|_| {
+            Err(Problem::new(StatusCode::METHOD_NOT_ALLOWED, "this address does not accept that HTTP method"))
         }))
-        .fallback(refuse(|_| Err(Problem::new(StatusCode::NOT_FOUND, "there is nothing at this address"))))
+        .fallback(serve(|_| Err(Problem::new(StatusCode::NOT_FOUND, "there is nothing at this address"))))
         .layer(DefaultBodyLimit::max(MOST_UPLOAD_BYTES))
-        .layer(middleware::map_response(with_safety_headers))
+        .layer(middleware::map_response(async |response: Response| (SAFETY_HEADERS, response)))
         .with_state(state)
-}
-
-fn endpoint(methods: MethodFilter, handler: Handler) -> MethodRouter<Arc<ServerState>> {
-    on(methods, move |State(state): State<Arc<ServerState>>, request: Request| {
-        state.respond(request, handler)
-    })
-}
-
-async fn with_safety_headers(mut response: Response) -> Response {
-    for (name, value) in SAFETY_HEADERS {
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
-    }
-    response
 }

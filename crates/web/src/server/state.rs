@@ -7,14 +7,13 @@ use std::time::Duration;
 
 use axum::RequestPartsExt;
 use axum::extract::{RawPathParams, Request};
-use axum::http::header::SET_COOKIE;
 use axum::http::{Method, StatusCode};
-use axum::response::{IntoResponse, Response};
+use axum::response::{AppendHeaders, IntoResponse, Response};
 use tagcube_query::{Access, Dataset, Keys, LiveDataset, View, Viewer};
 use tokio::sync::Semaphore;
 
 use super::actions::ActionQueue;
-use super::render::Renderer;
+use super::render::{Renderer, with_cache_headers};
 use crate::access::Admitted;
 use crate::cookies;
 use crate::params::Params;
@@ -86,11 +85,8 @@ impl ServerState {
         let mut response = answered.unwrap_or_else(|problem| self.failure(&problem, &renderer, None));
         if has_obsolete_cookie {
             let root = self.public_url.clone().or_else(|| PublicUrl::USUAL.parse().ok());
-            for deletion in
-                root.iter().flat_map(|root| cookies::set(root, cookies::OBSOLETE, "", None).parse())
-            {
-                response.headers_mut().append(SET_COOKIE, deletion);
-            }
+            let deletion = root.map(|root| cookies::set(&root, cookies::OBSOLETE, "", None));
+            response = (AppendHeaders(deletion), response).into_response();
         }
         if let Some(count) = self.counters.responses.get(usize::from(response.status().as_u16() / 100) - 1) {
             count.fetch_add(u64::from(!is_monitor), Ordering::Relaxed);
@@ -193,7 +189,7 @@ impl ServerState {
     fn handle(&self, handler: Handler, visit: &Visit, renderer: &Renderer, is_action: bool) -> Response {
         loop {
             match handler(visit) {
-                Ok(reply) => return renderer.reply(reply, Some(visit)),
+                Ok(response) => return with_cache_headers(response, Some(visit)),
                 Err(problem) if is_action && problem.is_store_busy => std::thread::sleep(PAUSE_FOR_STORE),
                 Err(problem) => return self.failure(&problem, renderer, Some(visit)),
             }
