@@ -150,7 +150,7 @@ def another_sites_page_cannot_act(trial: Trial) -> None:
     for action in ("save", "dismiss"):
         trial.browser.get(f"{Mock(page).url}/?do={action}")
         trial.find("button").click()
-        trial.wait("the refusal", lambda: "Not from here" in trial.browser.title)
+        trial.wait("the refusal", lambda: "Request refused" in trial.browser.title)
     assert today(trial) == links and not is_saved(trial, links[0])
 
 

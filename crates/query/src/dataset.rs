@@ -1,4 +1,4 @@
-//! One index, with what has been worked out from it. Ids mean something only within one dataset.
+//! One index, and the values computed from it. Ids are valid only within one dataset.
 
 use std::sync::{Arc, OnceLock};
 
@@ -13,51 +13,51 @@ use tagcube_store::Store;
 use crate::cache::Cache;
 use crate::error::Error;
 use crate::folder::DataFolder;
-use crate::search::names::Names;
+use crate::search::names::NameIndex;
 use crate::search::vectors::LinkVectors;
 use crate::text_model::TextModel;
 
 pub const DEFAULT_RANKER: &str = "blend";
 
-/// The public posts as of one revision of the store, ready for questions from many threads.
+/// The public posts at one revision of the store. Many threads can query it at once.
 pub struct Dataset {
     pub(crate) folder: DataFolder,
     pub(crate) index: Index,
-    pub(crate) prepared: Prepared,
+    pub(crate) caches: Caches,
     pub(crate) model: Option<Arc<TextModel>>,
-    /// Why the index is in memory only, if it is. Someone may read a data folder that they cannot write to.
+    /// The error that prevented saving the index, if it exists only in memory. The data folder may be read-only.
     pub unsaved: Option<Error>,
 }
 
-/// Each part is made when a question first needs it, so that a command pays only for its own.
+/// Values derived from the index. Each is computed on first use, so a command pays only for what it needs.
 #[derive(Default)]
-pub struct Prepared {
-    /// Apart from the others, so that no run of rare requests can push it out.
+pub struct Caches {
+    /// Cached separately, so that requests for other rankers cannot evict it.
     default_recommender: Cache<Recommender>,
     recommenders: Cache<Recommender>,
     suggesters: Cache<Suggester>,
     pub kernels: Cache<Kernel>,
     pub similar_links: Cache<SimilarLinks>,
-    /// With private posts in them, by the store's revision and the person's name.
+    /// Profiles that include private posts, keyed by the store's revision and the person's name.
     pub own_profiles: Cache<Profile>,
     daily_ranker: Cache<DailyRanker>,
     pub meanings: OnceLock<Meanings>,
     pub stats: OnceLock<Stats>,
     post_index: Cache<PostIndex>,
-    /// As for `own_profiles`.
+    /// Search indexes of one person's posts, keyed like `own_profiles`.
     pub own_post_indexes: Cache<PostIndex>,
-    pub names: OnceLock<Names>,
+    pub names: OnceLock<NameIndex>,
     pub link_vectors: Cache<LinkVectors>,
-    /// As for `own_profiles`.
+    /// Title vectors of one person's posts, keyed like `own_profiles`.
     pub own_link_vectors: Cache<LinkVectors>,
-    /// The newest post of each of the links saved last, as its user and link.
+    /// The user and link of the newest post of each recently saved link.
     pub recent_posts: OnceLock<Vec<(UserId, LinkId)>>,
     pub common_tags: OnceLock<Vec<TagId>>,
 }
 
 impl Dataset {
-    /// Opens the index, building it unless it is fresh enough. `now` is in Unix seconds, and `progress` hears of
-    /// each long step. With no store the dataset is empty.
+    /// Opens the index, and builds it first if it does not meet `freshness`. `now` is in Unix seconds, and `progress`
+    /// is called before each long step. If there is no store, the dataset is empty.
     pub fn open(
         folder: &DataFolder,
         now: i64,
@@ -80,13 +80,14 @@ impl Dataset {
             },
         };
         let index = model.iter().fold(index, |index, model| index.with_sentence_model(model.clone()));
-        Ok(Self { folder: folder.clone(), index, prepared: Prepared::default(), model, unsaved })
+        Ok(Self { folder: folder.clone(), index, caches: Caches::default(), model, unsaved })
     }
 
-    /// How many of the store's public posts it lacks now. `None` if it shows something that it no longer may.
+    /// How many of the store's public posts are missing from the index. Returns `None` if the index must not be used,
+    /// because it has a post that has since been removed or made private.
     pub fn lag(&self, now: i64) -> Result<Option<u64>, Error> {
         let lag = self.folder.read_near("", |people| Ok(self.index.lag_behind(people, now)?))?;
-        // With nothing in it, it shows nothing wrong, whatever store has come or gone.
+        // An empty index cannot leak anything, so it stays usable even if the store was created, replaced or deleted.
         let is_empty = self.index.cube().post_count() == 0;
         Ok(match lag {
             None => is_empty.then_some(0),
@@ -95,18 +96,19 @@ impl Dataset {
     }
 
     pub(crate) fn daily_ranker(&self) -> Result<Arc<DailyRanker>, Error> {
-        self.prepared.daily_ranker.get_or_make(String::new(), || Ok(self.index.daily_ranker()))
+        self.caches.daily_ranker.get_or_make(String::new(), || Ok(self.index.daily_ranker()))
     }
 
-    /// It is opened after the cube, and so has no post that must not be shown for as long as the cube has none.
+    /// The search index. It is opened after the cube, so it is at least as new: while the cube is safe to show, so is
+    /// this.
     pub(crate) fn post_index(&self) -> Result<Arc<PostIndex>, Error> {
-        self.prepared.post_index.get_or_make(String::new(), || {
+        self.caches.post_index.get_or_make(String::new(), || {
             let policy = self.folder.settings.policy();
             let Some(store) = Store::open_existing(&self.folder.store)? else {
                 return Ok(PostIndex::of_everyone(&Store::in_memory()?.snapshot()?, policy)?);
             };
             match PostIndex::open(&self.folder.index, &store, policy) {
-                // The folder may be one that can only be read.
+                // The folder may be read-only, so build the index in memory.
                 Err(tagcube_search::Error::Index(_)) => {
                     Ok(PostIndex::of_everyone(&store.snapshot()?, policy)?)
                 }
@@ -115,18 +117,17 @@ impl Dataset {
         })
     }
 
-    /// `None` is the default ranker.
+    /// The tag suggester for a ranker, or for the default ranker if that is `None`.
     pub(crate) fn suggester(&self, ranker: Option<&TagRanker>) -> Result<Arc<Suggester>, Error> {
         let ranker = ranker.cloned().map_or_else(|| DEFAULT_RANKER.parse(), Ok)?;
-        self.prepared.suggesters.get_or_make(ranker.to_string(), || Ok(Suggester::new(&self.index, &ranker)))
+        self.caches.suggesters.get_or_make(ranker.to_string(), || Ok(Suggester::new(&self.index, &ranker)))
     }
 
-    /// `None` is the default ranker.
+    /// The recommender for a ranker, or for the default ranker if that is `None`.
     pub(crate) fn recommender(&self, ranker: Option<&LinkRanker>) -> Result<Arc<Recommender>, Error> {
         let ranker = ranker.cloned().map_or_else(|| DEFAULT_RANKER.parse(), Ok)?;
-        let (name, prepared) = (ranker.to_string(), &self.prepared);
-        let cache =
-            if name == DEFAULT_RANKER { &prepared.default_recommender } else { &prepared.recommenders };
+        let (name, caches) = (ranker.to_string(), &self.caches);
+        let cache = if name == DEFAULT_RANKER { &caches.default_recommender } else { &caches.recommenders };
         Ok(cache.get_or_make(name, || Recommender::new(&self.index, &ranker))?)
     }
 }

@@ -1,4 +1,4 @@
-//! Why a question has no answer.
+//! The errors of this crate.
 
 use tagcube_recommender::Kind;
 use tagcube_store::Lookup;
@@ -6,28 +6,28 @@ use tagcube_store::Lookup;
 /// Any failure of this crate.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// The question has no meaning, or is past a limit.
+    /// The request is malformed or exceeds a limit.
     #[error("{0}")]
     Invalid(String),
-    /// A name fits nothing that this viewer may know of. The text says so to the operator.
+    /// A name matches nothing that the viewer may see. The string is the message for the command line.
     #[error("{1}")]
     Unknown(Unknown, String),
-    /// A name fits several people. Only the operator is told, since some may not be public.
+    /// A name matches several people. Only the operator gets this error, because some of them may be private.
     #[error(transparent)]
     Ambiguous(Lookup),
-    /// The question is about `me`, and the store has none of these accounts.
+    /// The request is about `me`, but the store has none of the accounts that the config lists for `me`.
     #[error("the store has no account of yours (me = {0:?})")]
     NoMe(Vec<String>),
     /// Private posts are treated as public, and the viewer is not `me`.
-    #[error("everyone's private posts are treated as public, so only `me` may ask")]
+    #[error("everyone's private posts are treated as public, so only `me` has access")]
     OnlyForMe,
-    /// The question is about the viewer's own inbox or feedback, and they have shown no key.
-    #[error("that takes a key")]
+    /// The request is about the viewer's own inbox or feedback, but the viewer gave no valid key.
+    #[error("this request needs a key")]
     KeyNeeded,
-    /// The store could not be opened for writing, or was held by another writer for too long.
+    /// The store could not be opened for writing, or another writer kept it locked for too long.
     #[error(transparent)]
     Unwritable(tagcube_store::Error),
-    /// The store or the index failed. The message may name files, and people who are not public.
+    /// Reading the store or the index failed. The message may contain file names and the names of private users.
     #[error(transparent)]
     Failed(tagcube_recommender::Error),
     /// The search index could not be written or read.
@@ -39,20 +39,20 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether another writer held the store, so that trying again may succeed.
+    /// Whether another writer had locked the store, in which case a retry may succeed.
     pub fn is_store_busy(&self) -> bool {
         matches!(self, Self::Unwritable(tagcube_store::Error::Busy))
     }
 }
 
-/// A name that fits nothing.
+/// A name that was not found.
 #[derive(Debug)]
 pub struct Unknown {
-    /// What it should have named.
+    /// Whether a user, a link or a tag was expected.
     pub kind: Kind,
-    /// As it was typed.
+    /// The name as it was typed.
     pub name: String,
-    /// Public names like it, the likeliest first.
+    /// Similar public names, the closest first.
     pub nearest: Vec<String>,
 }
 

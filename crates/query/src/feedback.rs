@@ -1,4 +1,4 @@
-//! Saving and dismissing, for a person whom the caller has a right to act for.
+//! Saving and dismissing links. The caller must have checked that the viewer may act for the person.
 
 use std::sync::Arc;
 
@@ -12,20 +12,20 @@ use crate::rows::LinkRef;
 use crate::view::{View, Viewer};
 
 impl DataFolder {
-    /// Keeps a link as a private post, which with `is_for_manager` waits for the next sync.
+    /// Saves a link as a private post. With `is_for_manager`, the next sync also sends it to the bookmark manager.
     pub fn save(&self, person: &Person, post: Post, is_for_manager: bool) -> Result<(), Error> {
         let account = person.accounts.first().filter(|_| is_web_link(&post.link));
         let account =
-            account.ok_or_else(|| Error::Invalid("only the address of a page can be saved".into()))?;
+            account.ok_or_else(|| Error::Invalid("only an http or https address can be saved".into()))?;
         self.write(|store| store.save((&account.source, &account.name), post, is_for_manager)).map(drop)
     }
 
-    /// Takes a save back.
+    /// Undoes a save.
     pub fn unsave(&self, person: &Person, link: &str) -> Result<Unsaved, Error> {
         self.write(|store| store.unsave(person, link))
     }
 
-    /// Dismisses links at a time, or for `None` takes that back. Returns for how many that was a change.
+    /// Dismisses links at the time `at`, or undoes their dismissal if that is `None`. Returns how many links changed.
     pub fn set_dismissed(
         &self,
         person: &Person,
@@ -43,7 +43,8 @@ impl DataFolder {
 }
 
 impl View {
-    /// Whom the viewer may act for: the operator for anyone, and the holder of a key for themselves.
+    /// The person whom the viewer acts for. The operator may name anyone in `typed`. A key holder always gets
+    /// themselves.
     pub fn own_person(&self, typed: Option<&str>) -> Result<Person, Error> {
         let folder = self.folder();
         match &self.viewer {
@@ -54,12 +55,12 @@ impl View {
         }
     }
 
-    /// Where its data is.
+    /// The data folder behind this view.
     pub fn folder(&self) -> &DataFolder {
         &self.dataset.folder
     }
 
-    /// Any address, or a plain id that the index has.
+    /// Resolves a typed link. Any web address is accepted, but a plain id must be in the index.
     pub fn typed_link(&self, typed: &str) -> Result<NamedLink, Error> {
         match is_web_link(typed) {
             true => Ok(NamedLink { link: typed.into(), source: String::new() }),
@@ -67,7 +68,7 @@ impl View {
         }
     }
 
-    /// A link by a name that outlasts this index.
+    /// Converts a link's id to its name and source, which stay valid when the index is rebuilt.
     pub fn named_link(&self, LinkRef(link): LinkRef) -> NamedLink {
         let source = self.cube().source_of(link).unwrap_or_default().into();
         NamedLink { link: self.cube().name(link).into(), source }

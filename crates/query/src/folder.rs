@@ -1,4 +1,5 @@
-//! The store as it is now, for what must not wait for the next index: who is who, keys, and a person's own posts.
+//! Direct access to the store, for data that must be current even when the index is not: accounts, keys, and a person's
+//! own posts.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,7 +11,7 @@ use tagcube_store::{People, Person, Snapshot, Store};
 use crate::error::Error;
 use crate::text_model::{TextModel, TextSettings};
 
-/// Where the data is, and how posts become a cube.
+/// The location of the data, and the settings for indexing it.
 #[derive(Clone)]
 pub struct DataFolder {
     /// The store's file, which need not exist yet.
@@ -19,19 +20,20 @@ pub struct DataFolder {
     pub index: PathBuf,
     /// The cube's settings.
     pub settings: Settings,
-    /// `None` to rank by words alone.
+    /// The sentence model's settings, or `None` to rank by words alone.
     pub text: Option<TextSettings>,
 }
 
 impl DataFolder {
-    /// Reads one snapshot, or gives `None` if there is no store. The file is opened anew each time, since it may
-    /// have been replaced.
+    /// Calls `read` with a snapshot of the store, or returns `None` if there is no store. The file is reopened each
+    /// time, because it may have been replaced.
     pub fn read<T>(&self, read: impl FnOnce(&Snapshot) -> Result<T, Error>) -> Result<Option<T>, Error> {
         let Some(store) = Store::open_existing(&self.store)? else { return Ok(None) };
         read(&store.snapshot()?).map(Some)
     }
 
-    /// As [`Self::read`], with `me` and whomever a typed name may mean.
+    /// Like [`Self::read`], but passes the [`People`] needed to resolve one name: `me`, and everyone whom `typed` may
+    /// mean.
     pub fn read_near<T>(
         &self,
         typed: &str,
@@ -40,7 +42,7 @@ impl DataFolder {
         self.read(|snapshot| read(&self.settings.people_near(snapshot, typed)?))
     }
 
-    /// Changes the store, which must exist. That never calls for a new index unless a public post changes.
+    /// Writes to the store, which must exist. The index stays valid unless a public post changes.
     pub(crate) fn write<T>(
         &self,
         write: impl FnOnce(&mut Store) -> Result<T, tagcube_store::Error>,
@@ -53,12 +55,12 @@ impl DataFolder {
         Ok(PostIndex::open(&self.index, store, self.settings.policy()).map(drop)?)
     }
 
-    /// The sentence model, if one is configured. Take it before reading the posts that it is for.
+    /// The sentence model, if one is configured. Call this before reading the posts to encode: see [`TextModel::new`].
     pub fn text_model(&self) -> Result<Option<Arc<TextModel>>, Error> {
         self.text.as_ref().map(|text| TextModel::new(text, &self.store).map(Arc::new)).transpose()
     }
 
-    /// Whom the operator means by a name, or by none.
+    /// Resolves a name that the operator typed. `None` means `me`.
     pub fn person(&self, typed: Option<&str>) -> Result<Person, Error> {
         let find = |people: &People| {
             Ok(typed.map_or_else(|| people.me(), |typed| people.find(typed).map(Some))?.cloned())
@@ -68,29 +70,29 @@ impl DataFolder {
             .ok_or_else(|| Error::NoMe(self.settings.me.clone()))
     }
 
-    /// The person whom results call exactly this.
+    /// The person whose display name is exactly `name`.
     pub(crate) fn shown_as(&self, name: &str) -> Result<Option<Person>, Error> {
         Ok(self.read_near(name, |people| Ok(people.shown_as(name).cloned()))?.flatten())
     }
 
-    /// Whether `me` has private posts that the index lacks.
+    /// Whether `me` has private posts that are left out of the index.
     pub fn has_hidden_posts_of_me(&self) -> Result<bool, Error> {
         let Ok(me) = self.person(None) else { return Ok(false) };
         Ok(self.hidden_posts(Some(&me.name))? < self.hidden_posts(None)?)
     }
 
-    /// How many private posts the index lacks, but for those of one person.
-    pub fn hidden_posts(&self, but_for: Option<&str>) -> Result<u64, Error> {
+    /// The number of private posts that are left out of the index, not counting those of the person `except`.
+    pub fn hidden_posts(&self, except: Option<&str>) -> Result<u64, Error> {
         if self.settings.include_private {
             return Ok(0);
         }
         let count = |people: &People| {
             let all = people.snapshot().private_posts()?;
-            let person = but_for.filter(|_| all > 0).and_then(|name| people.shown_as(name));
+            let person = except.filter(|_| all > 0).and_then(|name| people.shown_as(name));
             Ok(all
                 .saturating_sub(person.map_or(Ok(0), |person| private_posts_of(people.snapshot(), person))?))
         };
-        Ok(self.read_near(but_for.unwrap_or_default(), count)?.unwrap_or(0))
+        Ok(self.read_near(except.unwrap_or_default(), count)?.unwrap_or(0))
     }
 }
 

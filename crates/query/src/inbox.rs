@@ -1,4 +1,5 @@
-//! A person's daily links: drawing them once, and reading them back as the index and their feedback now allow.
+//! A person's daily links. Each day's list is drawn once and stored, and is filtered by the current index and feedback
+//! whenever it is read.
 
 use std::cmp::Reverse;
 use std::ops::RangeInclusive;
@@ -19,49 +20,49 @@ use crate::rows::{LinkRef, Time};
 use crate::user::User;
 use crate::view::{View, Viewer};
 
-/// How many links a list has unless another number is asked for.
+/// The default length of a daily list.
 pub const DAILY_LINKS: usize = 10;
 
 const FEED_DAYS: i64 = 14;
-/// So many of a link's latest posts are looked at for a note.
+/// How many of a link's latest posts are searched for a note.
 const NOTES_TRIED: usize = 8;
-/// In characters, as a reason cuts a name.
+/// The number of characters to which a reason truncates a user name.
 const NAME_IN_REASON: usize = 60;
 
-/// One person's, for one reader of it.
+/// One person's daily lists, either as they see them or as the public may see them.
 pub struct Inbox<'a> {
     view: &'a View,
     user: User<'a>,
-    /// Whose it is.
+    /// The inbox's owner.
     pub person: Person,
     /// The local date.
     pub today: Date,
-    /// Whether the index has any, which shows that there has been a crawl today.
+    /// Whether the index has a post dated today, which shows that today's crawl has run.
     has_posts_of_today: bool,
-    /// Whether it is read by its owner, or else as one of everyone's, in which no private post has a part.
+    /// True for the owner's own inbox. False for the public one of `today --all`, which no private post may influence.
     is_for_owner: bool,
     has_private_posts: bool,
-    /// Read when it is first needed, and again after drawing.
+    /// A cache of the links drawn so far. It is loaded on first use and cleared after drawing.
     shown: Mutex<Option<Arc<Vec<Shown>>>>,
 }
 
 /// A link of an inbox.
 pub struct InboxEntry<'a> {
-    /// Its rank counts those of its day that are not hidden.
+    /// The link. Its rank counts only the links of that day that are not hidden.
     pub row: Recommended<'a>,
-    /// It has been dismissed or muted since it was drawn.
+    /// Whether the link has been dismissed or muted since it was drawn.
     pub is_hidden: bool,
 }
 
 impl<'a> Inbox<'a> {
-    /// The viewer's own, or for the operator anyone's.
+    /// Opens the viewer's own inbox. The operator may name anyone in `typed`.
     pub fn open(view: &'a View, typed: Option<&str>, zone: TimeZone) -> Result<Self, Error> {
-        // By what was typed, since to the operator a stranger's bare name may mean `me`.
+        // Look the user up by the typed name: for the operator, another person's display name could resolve to `me`.
         let (person, typed) = (view.own_person(typed)?, typed.filter(|_| view.viewer == Viewer::Operator));
         Self::new(view, view.user(typed.unwrap_or(&person.name))?, person, zone)
     }
 
-    /// For the operator: that of someone in the index, by their public posts alone.
+    /// Opens a user's public inbox, which is based only on their public posts. Only the operator may do this.
     pub fn public(view: &'a View, mut user: User<'a>, zone: TimeZone) -> Result<Self, Error> {
         let person = view.folder().shown_as(&user.name)?;
         let person = person.filter(|_| view.viewer == Viewer::Operator).ok_or(Error::KeyNeeded)?;
@@ -81,7 +82,7 @@ impl<'a> Inbox<'a> {
         Ok(Self {
             view,
             has_posts_of_today: view.cube().newest().is_some_and(|newest| date(newest) >= today),
-            // A list that is drawn from an index with private posts in it must not turn up in a public feed later.
+            // A list drawn from an index that includes private posts must never appear in a public feed.
             is_for_owner: user.is_own || view.folder().settings.include_private,
             user,
             person,
@@ -91,15 +92,15 @@ impl<'a> Inbox<'a> {
         })
     }
 
-    /// Draws today's list unless there is one.
+    /// Draws today's list and returns its links, or returns `None` if it has been drawn already.
     pub fn draw_first(&self, n: usize) -> Result<Option<Vec<LinkRef>>, Error> {
         self.draw_on(self.today, Some(0), n, None)
     }
 
-    /// Draws what is due when a feed reader polls, which it does at any hour.
+    /// Draws a list if one is due when a feed reader polls, which may be at any hour.
     ///
-    /// Today's list waits until the index has a post of today, or it would be fixed before the morning's crawl. If
-    /// none comes, the day's list is drawn at the first poll of the next day, so that every day still gets one.
+    /// Today's list waits until the index has a post dated today, so that it is not drawn before the morning's crawl.
+    /// If no such post arrives, the first poll of the next day draws the list, so that every day still gets one.
     pub fn draw_for_feed(&self, n: usize) -> Result<(), Error> {
         if self.has_posts_of_today {
             self.draw_first(n)?;
@@ -109,7 +110,7 @@ impl<'a> Inbox<'a> {
         Ok(())
     }
 
-    /// Adds up to `n` links to today's.
+    /// Adds up to `n` links to today's list.
     pub fn draw(&self, n: usize) -> Result<Vec<LinkRef>, Error> {
         Ok(self.draw_on(self.today, None, n, None)?.unwrap_or_default())
     }
@@ -137,10 +138,10 @@ impl<'a> Inbox<'a> {
             let scope = about.into_iter().fold(scope, |scope, about| dataset.index.about(scope, about));
             let drawn = dataset.daily_ranker()?.draw(&self.user.profile, n, &scope, *now);
             let links = drawn.iter().map(|daily| LinkRef(daily.link)).collect();
-            let drawn: Vec<Shown> = drawn.into_iter().map(|link| self.to_remember(day, link)).collect();
+            let drawn: Vec<Shown> = drawn.into_iter().map(|link| self.to_stored(day, link)).collect();
             let last = shown.last().map(|shown| shown.number);
             *self.shown.lock() = None;
-            // Failing means that someone else has drawn, so this ends.
+            // The write is refused only if another process has just drawn, so every retry follows progress.
             if drawn.is_empty()
                 || self.view.folder().write(|store| store.remember_shown(&self.person, last, &drawn))?
             {
@@ -149,7 +150,7 @@ impl<'a> Inbox<'a> {
         }
     }
 
-    fn to_remember(&self, day: Date, DailyLink { link, score, why, topic }: DailyLink) -> Shown {
+    fn to_stored(&self, day: Date, DailyLink { link, score, why, topic }: DailyLink) -> Shown {
         let cube = self.view.cube();
         let savers = cube.savers(link).iter().map(|&user| cube.name(user));
         let is_named = |name: &&str| why.contains(clipped(name, NAME_IN_REASON - 1).trim_end_matches('…'));
@@ -167,7 +168,7 @@ impl<'a> Inbox<'a> {
         }
     }
 
-    /// How many links were drawn today, whatever has become of them.
+    /// How many links were drawn today, including those hidden or removed since.
     pub fn drawn_today(&self) -> Result<usize, Error> {
         Ok(self.on_days(&self.shown()?, self.today..=self.today).count())
     }
@@ -178,31 +179,31 @@ impl<'a> Inbox<'a> {
         Ok(self.on_days(&shown, Date::MIN..=Date::MAX).map(|(day, _)| day).sorted().dedup().collect())
     }
 
-    /// One day's links in their order, without those that nobody has in public any more.
+    /// One day's links in order, leaving out those that no longer have a public post.
     pub fn entries(&self, day: Date) -> Result<Vec<InboxEntry<'a>>, Error> {
         Ok(self.entries_of(&self.with_current_reasons(day..=day)?, day))
     }
 
-    /// What a person sees of today's.
+    /// Today's links, without the dismissed and muted ones.
     pub fn list(&self) -> Result<Vec<Recommended<'a>>, Error> {
         Ok(visible(self.entries(self.today)?).collect())
     }
 
-    /// The same for the last two weeks, the latest day first.
+    /// The links of the last two weeks, without the dismissed and muted ones. The latest day comes first.
     pub fn recent(&self) -> Result<Vec<Recommended<'a>>, Error> {
-        // From tomorrow, which it may be where another process drew.
+        // Include tomorrow, because a process in another time zone may already have drawn that day's list.
         let day = |ago: i64| self.today.saturating_sub(ago.days());
         let (shown, days) =
             (self.with_current_reasons(day(FEED_DAYS - 1)..=day(-1))?, (-1..FEED_DAYS).map(day));
         Ok(days.flat_map(|day| visible(self.entries_of(&shown, day))).collect())
     }
 
-    /// Whether the person has a link.
+    /// Whether the owner has saved a link.
     pub fn has_saved(&self, LinkRef(link): LinkRef) -> bool {
         self.user.profile.has_page(self.view.cube(), link)
     }
 
-    /// What someone who has a link in public wrote about it, with their name.
+    /// A recent public note about a link, with its author's name. Notes by muted people are skipped.
     pub fn note(&self, LinkRef(link): LinkRef) -> Result<Option<(&'a str, String)>, Error> {
         let (cube, folder) = (self.view.cube(), self.view.folder());
         let is_muted = |user| self.user.feedback.as_ref().is_some_and(|feedback| feedback.mutes_user(user));
@@ -219,18 +220,18 @@ impl<'a> Inbox<'a> {
         Ok(folder.read(find)?.flatten())
     }
 
-    /// Tells this inbox from every other, in any store, and stays the same.
+    /// A stable string that is unique to this inbox, even across stores.
     pub fn identity(&self) -> Result<String, Error> {
         let store = self.view.folder().read(|snapshot| Ok(snapshot.identity()?))?.unwrap_or_default();
         Ok(format!("{store} {} {}", self.is_for_owner, self.person.name))
     }
 
     fn shown(&self) -> Result<Arc<Vec<Shown>>, Error> {
-        let mut kept = self.shown.lock();
-        if kept.is_none() {
-            *kept = self.view.folder().read(|snapshot| Ok(snapshot.shown(&self.person)?.into()))?;
+        let mut cached = self.shown.lock();
+        if cached.is_none() {
+            *cached = self.view.folder().read(|snapshot| Ok(snapshot.shown(&self.person)?.into()))?;
         }
-        Ok(kept.clone().unwrap_or_default())
+        Ok(cached.clone().unwrap_or_default())
     }
 
     fn on_days<'s>(
@@ -244,11 +245,11 @@ impl<'a> Inbox<'a> {
         own.filter_map(move |shown| Some((shown.day.parse().ok().filter(|day| days.contains(day))?, shown)))
     }
 
-    /// What was shown on some days, without stored reasons and topics that may tell of posts which have become private
-    /// or were deleted since. Those are worked out again from the posts that the reader may see now.
+    /// The links drawn on some days. A stored reason or topic may reveal a post that has since been made private or
+    /// deleted, so it is recomputed from the posts that the reader may see now.
     ///
-    /// A reason's topics, tags and sites cannot be traced to the posts that they came from, so a public inbox never
-    /// uses a stored one. Its owner has seen theirs, and keeps it unless the title that it quotes has gone.
+    /// A public inbox always recomputes them, because the topics, tags and sites in a reason cannot be traced back to
+    /// posts. The owner has already seen their own reasons, so those are kept unless they quote a title that is gone.
     fn with_current_reasons(&self, days: RangeInclusive<Date>) -> Result<Vec<Shown>, Error> {
         let (cube, profile) = (self.view.cube(), &self.user.profile);
         let mut shown = Vec::from_iter(self.on_days(&self.shown()?, days).map(|(_, shown)| shown.clone()));
@@ -289,7 +290,7 @@ impl<'a> Inbox<'a> {
         self.on_days(shown, day..=day).filter_map(entry).collect()
     }
 
-    /// As it was drawn, unless that tells of a post which is no longer public.
+    /// The stored reason, or just the number of savers if that reason names someone whose post is no longer public.
     fn reason(&self, link: LinkId, Shown { why, named, .. }: &Shown) -> String {
         let cube = self.view.cube();
         let still_has_it =

@@ -1,4 +1,5 @@
-//! Whose a key or a session is. The store is asked each time, so a key that is revoked or forgotten stops at once.
+//! Finds the owner of a key or a session. Every check reads the store, so revoking a key or forgetting its owner takes
+//! effect at once.
 
 use tagcube_store::{Access, People, Sessions, Snapshot, new_secret, secret_hash};
 
@@ -6,25 +7,25 @@ use crate::error::Error;
 use crate::folder::DataFolder;
 use crate::view::Viewer;
 
-/// The store's keys, and one more for `me` that lasts as long as this value.
+/// The keys in the store, plus a temporary key for `me` that is valid until this value is dropped.
 pub struct Keys {
     folder: DataFolder,
-    /// It is kept in memory only, so a log that has it opens nothing later, and the store need not be writable.
+    /// The temporary key. It exists only in memory, so it is useless in an old log and works with a read-only store.
     pub temporary: String,
-    /// How often the keys of `me` had been revoked when that was made. One more time ends it too.
+    /// How often `me`'s keys had been revoked when the temporary key was made. A further revocation ends that key too.
     revocations: u64,
     sessions: Sessions,
 }
 
 impl Keys {
-    /// Makes the temporary key.
+    /// Opens the sessions and generates the temporary key.
     pub fn new(folder: DataFolder) -> Result<Self, Error> {
         let (_, revocations) = folder.read_near("", me)?.unwrap_or_default();
         let sessions = Sessions::new(folder.store.with_file_name(tagcube_datadir::SESSIONS_DB))?;
         Ok(Self { folder, temporary: new_secret()?, revocations, sessions })
     }
 
-    /// Who holds a key, if it gives just that access.
+    /// The owner of a key, or `None` unless the key is valid and of exactly this access level.
     pub fn holder(&self, key: &str, access: Access) -> Result<Option<Viewer>, Error> {
         self.holder_by_hash(secret_hash(key), access)
     }
@@ -33,7 +34,8 @@ impl Keys {
     pub fn start_session(&self, key: &str, browser: &str, now: i64) -> Result<String, Error> {
         let (mut key, temporary) = (secret_hash(key), secret_hash(&self.temporary));
         let holder = self.holder_by_hash(key, Access::Full)?.ok_or(Error::KeyNeeded)?;
-        // A browser that is signed in with a lasting key of the same person stays so after this server stops.
+        // If the browser is already signed in with a permanent key of the same person, attach the new session to that
+        // key, so that the browser stays signed in after this server stops.
         for earlier in self.sessions.of_browser(browser, now)? {
             if key == temporary && self.holder_by_hash(earlier.key, Access::Full)?.as_ref() == Some(&holder) {
                 key = earlier.key;
@@ -42,18 +44,18 @@ impl Keys {
         Ok(self.sessions.start(key, key == temporary, browser, now)?)
     }
 
-    /// Whose a session is, unless it or its key has ended.
+    /// The owner of a session, or `None` if the session has ended or its key was revoked.
     pub fn session_holder(&self, secret: &str, now: i64) -> Result<Option<Viewer>, Error> {
         let Some(session) = self.sessions.find(secret, now)? else { return Ok(None) };
         self.holder_by_hash(session.key, Access::Full)
     }
 
-    /// Ends a session, and any other of its browser.
+    /// Ends a session and all other sessions of the same browser.
     pub fn end_session(&self, secret: &str, now: i64) -> Result<(), Error> {
         Ok(self.sessions.find(secret, now)?.map_or(Ok(()), |session| self.sessions.end(&session))?)
     }
 
-    /// Hashes are compared, so the time taken tells nothing of a key.
+    /// Only hashes are compared, so timing reveals nothing about a key.
     fn holder_by_hash(&self, key: [u8; 32], access: Access) -> Result<Option<Viewer>, Error> {
         if access == Access::Full && key == secret_hash(&self.temporary) {
             let (name, revocations) = self.folder.read_near("", me)?.unwrap_or_default();
@@ -74,7 +76,7 @@ impl Keys {
     }
 }
 
-/// The name of `me`, and their number of revocations.
+/// The name of `me`, and how often their keys have been revoked.
 fn me(people: &People) -> Result<(Option<String>, u64), Error> {
     let Ok(Some(me)) = people.me() else { return Ok((None, 0)) };
     Ok((Some(me.name.clone()), people.snapshot().revocations(me)?))

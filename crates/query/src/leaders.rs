@@ -1,6 +1,6 @@
-//! What comes first for a link or a tag.
+//! Selects the top tags of a link, and the top links and users of a tag.
 //!
-//! The order follows the cube's matrices, and so its half-life. The counts that come with it are true ones.
+//! The order comes from the cube's matrices, so it is affected by their time decay. The counts shown are not decayed.
 
 use std::cmp::Reverse;
 
@@ -13,13 +13,13 @@ pub fn greatest<K: Ord, I: Copy + Ord>(keyed: impl Iterator<Item = (K, I)>, n: u
 }
 
 /// The tags that most people gave a link.
-pub fn leading_tags(cube: &Cube, link: LinkId, n: usize) -> Vec<TagId> {
-    heaviest(cube, cube.tags_on(link), n)
+pub fn top_tags(cube: &Cube, link: LinkId, n: usize) -> Vec<TagId> {
+    top_columns(cube, cube.tags_on(link), n)
 }
 
-/// The `n` columns with the largest entries in a row. Ties go to the more popular.
-pub fn heaviest<I: Copy + Ord + Into<AnyId>>(cube: &Cube, row: Row<I>, n: usize) -> Vec<I> {
-    // Entries are positive, so their bits sort as they do.
+/// The `n` columns with the largest values in a matrix row. Ties go to the more popular column.
+pub fn top_columns<I: Copy + Ord + Into<AnyId>>(cube: &Cube, row: Row<I>, n: usize) -> Vec<I> {
+    // The values are positive floats, whose bit patterns sort in numeric order.
     let keyed =
         row.ids.iter().zip(row.values).map(|(&id, value)| ((value.to_bits(), cube.popularity(id)), id));
     greatest(keyed, n)

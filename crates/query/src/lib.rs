@@ -1,7 +1,7 @@
-//! What people ask of tagcube, for the command line and the server alike.
+//! The read side of tagcube, shared by the command line and the server.
 //!
-//! A front opens a [`Dataset`], takes a [`View`] of it for whoever is asking, parses a [`Question`] with clap or
-//! serde, and renders the rows that it answers. [`View::user`] alone decides who sees a private post.
+//! A front end opens a [`Dataset`], creates a [`View`] of it for the viewer, parses a [`Question`] with clap or serde,
+//! and renders the rows of its answer. Only [`View::user`] decides who may see a private post.
 
 mod cache;
 mod dataset;

@@ -1,4 +1,4 @@
-//! Mutes: what someone means by the name that they type, and how many links that hides.
+//! Mutes: parsing the names that people type, and counting the links that a mute hides.
 
 use std::cmp::Reverse;
 
@@ -14,11 +14,11 @@ use crate::folder::DataFolder;
 use crate::tag_list::split_tags;
 use crate::view::View;
 
-/// Every candidate of a list is checked against each.
-const MOST_MUTES: usize = 1000;
-/// Each takes a pass over all links to count.
-const MOST_AT_ONCE: usize = 20;
-/// In bytes, as for a tag in an import.
+/// Maximum number of mutes per person. Every candidate link is checked against each of them.
+const MAX_MUTES: usize = 1000;
+/// Maximum number of names in one request. Counting what a mute hides takes a pass over all links.
+const MAX_NAMES_PER_REQUEST: usize = 20;
+/// Maximum length of the typed text in bytes, which is also the limit for an imported tag.
 const LONGEST_NAME: usize = 1 << 10;
 
 /// Detecting a title's language is too slow to do for a whole index.
@@ -27,12 +27,12 @@ const LINKS_CHECKED_FOR_LANGUAGE: usize = 2000;
 /// How many links a mute hides.
 pub struct HiddenLinks {
     count: usize,
-    /// How many were checked, if those were only the newest.
+    /// The number of links checked, if only the newest were.
     among_newest: Option<usize>,
 }
 
 impl HiddenLinks {
-    /// "3 links", or "3 links of the newest 2000". `counted` words a number of a noun.
+    /// Formats the count, as in "3 links" or "3 links of the newest 2000". `counted` formats a number with its noun.
     pub fn worded(&self, counted: impl Fn(usize, &str) -> String) -> String {
         let among = self.among_newest.map(|checked| format!(" of the newest {checked}"));
         counted(self.count, "link") + &among.unwrap_or_default()
@@ -44,32 +44,32 @@ impl HiddenLinks {
 pub struct MuteRow {
     /// `site`, `tag`, `user` or `language`.
     pub kind: &'static str,
-    /// As [`View::set_muted`] takes it back.
+    /// The name, in a form that [`View::set_muted`] accepts.
     pub name: String,
 }
 
 impl DataFolder {
-    /// By kind, and then by name.
+    /// A person's mutes for display, sorted by kind and then by name.
     pub fn mutes(&self, person: &Person) -> Result<Vec<MuteRow>, Error> {
         self.stored_mutes(person)?.iter().map(|mute| self.mute_row(mute)).collect()
     }
 
-    /// A mute as people are shown it.
+    /// Converts a stored mute for display. A muted account is shown by its owner's display name.
     pub fn mute_row(&self, Mute { kind, name }: &Mute) -> Result<MuteRow, Error> {
         let shown = |people: &People| Ok(people.find_visible(name).map(|person| person.name.clone()));
         let shown = if *kind == MuteKind::User { self.read_near(name, shown)?.flatten() } else { None };
         Ok(MuteRow { kind: kind.name(), name: shown.unwrap_or_else(|| name.clone()) })
     }
 
-    /// As they are stored.
+    /// A person's mutes in their stored form.
     pub fn stored_mutes(&self, person: &Person) -> Result<Vec<Mute>, Error> {
         Ok(self.read(|snapshot| Ok(snapshot.feedback(person)?.mutes))?.unwrap_or_default())
     }
 }
 
 impl View {
-    /// Mutes or unmutes all that a typed text names, or nothing if any of it is refused. Returns each mute, and
-    /// whether it changed.
+    /// Mutes or unmutes every name in `typed`. If one name is invalid, nothing changes. Returns each mute, and whether
+    /// it changed.
     pub fn set_muted(
         &self,
         person: &Person,
@@ -78,14 +78,15 @@ impl View {
         is_muted: bool,
     ) -> Result<Vec<(Mute, bool)>, Error> {
         let (typed, known) = (typed.trim(), self.folder().stored_mutes(person)?);
-        // A mute can be taken back even if it would now be refused, such as that of someone with no public post left.
+        // A stored mute can be undone even if its name is no longer valid, such as that of a user with no public post
+        // left.
         let as_stored = Mute { kind, name: typed.into() };
         let mutes = match !is_muted && known.contains(&as_stored) {
             true => vec![as_stored],
             false => self.typed_mutes(kind, typed)?,
         };
-        if is_muted && known.len() + mutes.iter().filter(|mute| !known.contains(mute)).count() > MOST_MUTES {
-            return Err(Error::Invalid(format!("the limit is {MOST_MUTES} mutes; take one back first")));
+        if is_muted && known.len() + mutes.iter().filter(|mute| !known.contains(mute)).count() > MAX_MUTES {
+            return Err(Error::Invalid(format!("the limit is {MAX_MUTES} mutes; undo one first")));
         }
         self.folder().write(|store| {
             let set = |mute| store.set_muted(person, &mute, is_muted).map(|is_change| (mute, is_change));
@@ -93,7 +94,7 @@ impl View {
         })
     }
 
-    /// The mutes that a typed text means, each in the one spelling in which it is stored. Commas separate names.
+    /// Parses comma-separated names into mutes, each in its canonical spelling.
     pub fn typed_mutes(&self, kind: MuteKind, typed: &str) -> Result<Vec<Mute>, Error> {
         let unnamed = || Error::Invalid(format!("name a {}, in at most {LONGEST_NAME} bytes", kind.name()));
         if typed.len() > LONGEST_NAME {
@@ -107,8 +108,8 @@ impl View {
             _ => typed.split(',').map(|part| part.trim().to_owned()).collect(),
         };
         parts.retain(|part| !part.is_empty());
-        if parts.len() > MOST_AT_ONCE {
-            return Err(Error::Invalid(format!("name at most {MOST_AT_ONCE} at a time")));
+        if parts.len() > MAX_NAMES_PER_REQUEST {
+            return Err(Error::Invalid(format!("give at most {MAX_NAMES_PER_REQUEST} names at a time")));
         }
         let mut names = Vec::new();
         for part in &parts {
@@ -117,7 +118,7 @@ impl View {
                 MuteKind::Tag => names.extend(self.tags_to_mute(part)?),
                 MuteKind::User => names.push(self.user_to_mute(part)?),
                 MuteKind::Language => {
-                    let unknown = || refusal(kind, part, "write a code or a name, such as ja, de or French");
+                    let unknown = || refusal(kind, part, "write a code or a name, like ja, de or French");
                     names.push(language_code(part).ok_or_else(unknown)?.into());
                 }
             }
@@ -126,7 +127,7 @@ impl View {
         if mutes.is_empty() { Err(unnamed()) } else { Ok(mutes) }
     }
 
-    /// How many of the index's links a mute hides by itself.
+    /// Counts the indexed links that this mute would hide if it were the only one.
     pub fn links_hidden_by(&self, mute: &Mute) -> Result<HiddenLinks, Error> {
         let (cube, shown) = (self.cube(), self.folder().mute_row(mute)?);
         let stored = tagcube_store::Feedback { mutes: vec![mute.clone()], ..Default::default() };
@@ -141,7 +142,7 @@ impl View {
         Ok(HiddenLinks { count, among_newest: is_partial.then_some(links.len()) })
     }
 
-    /// A host, perhaps followed by a path.
+    /// Parses a site: a host, optionally followed by a path.
     fn site_to_mute(&self, typed: &str) -> Result<String, Error> {
         let refuse = |advice: &str| refusal(MuteKind::Site, typed, advice);
         let address = match is_web_link(typed) {
@@ -152,15 +153,15 @@ impl View {
         let key = link_key(&address, "");
         let path = key.strip_prefix("//").and_then(|key| key.strip_prefix(&host));
         let path = path.filter(|_| !host.is_empty() && !typed.contains(char::is_whitespace));
-        let path = path.ok_or_else(|| refuse("write one like example.org or example.org/blog"))?;
+        let path = path.ok_or_else(|| refuse("write a site like example.org or example.org/blog"))?;
         if path.contains(['?', '#']) {
-            return Err(refuse("leave out the part from `?` or `#` on, or dismiss that one link"));
+            return Err(refuse("remove the query or fragment after `?` or `#`, or dismiss the link instead"));
         }
         let name = host.clone() + path.trim_end_matches(['*', '/']).to_lowercase().as_str();
         let is_label = |label: &str| {
             !label.is_empty() && label.chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c))
         };
-        // Any other name, such as `jp` or that of an intranet's host, must prove itself.
+        // A name without a dot, such as `jp` or an intranet host, is accepted only if it hides some link.
         let is_domain = host.contains('.') && host.split('.').all(is_label);
         if is_domain || self.links_hidden_by(&Mute { kind: MuteKind::Site, name: name.clone() })?.count > 0 {
             return Ok(name);
@@ -169,7 +170,7 @@ impl View {
         let mut completions =
             hosts.map(|known| known.split('.').skip_while(|label| *label != host).join("."));
         let example = completions.find(|site| !site.is_empty()).unwrap_or_else(|| "example.org".into());
-        Err(refuse(&format!("write its whole name, like {}", clipped(&example, 80))))
+        Err(refuse(&format!("write its full host name, like {}", clipped(&example, 80))))
     }
 
     /// `#design` means the tag `design`, and also `#design` if someone has written the tag that way.
@@ -190,7 +191,7 @@ impl View {
         Ok(vec![mute.name])
     }
 
-    /// Only as a visitor would know them: a member must not learn of an account that is all private.
+    /// Only public accounts can be muted, so that a member cannot use this to discover private ones.
     fn user_to_mute(&self, typed: &str) -> Result<String, Error> {
         let find = |people: &People| {
             let mut accounts = people.find_visible(typed).into_iter().flat_map(|person| &person.accounts);

@@ -1,5 +1,5 @@
-//! Parameters that several questions take. Flags are parsed by `FromStr`. Only the server parses with serde, so
-//! the tighter limits are there.
+//! Parameters that several questions share. The command line parses them with `FromStr`. The server parses them with
+//! serde, which therefore applies the stricter limits.
 
 use std::fmt::Display;
 use std::str::FromStr;
@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
-/// How many rows: `n`.
+/// The parameter `n`: the number of rows.
 #[derive(Clone, Copy, Debug)]
 pub struct Length(pub usize);
 
@@ -32,7 +32,7 @@ impl<'de> Deserialize<'de> for Length {
     }
 }
 
-/// Which page of a long list: `page`.
+/// The parameter `page`: one page of a long list.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct PageNumber {
     pub(crate) skipped: usize,
@@ -40,7 +40,8 @@ pub struct PageNumber {
 }
 
 impl PageNumber {
-    /// A program learns from an empty page that the list has ended. A person is better served by the last.
+    /// Makes a number past the end select the last page, which suits web pages. By default it selects an empty page,
+    /// which tells an API client that the list has ended.
     pub fn or_last(self) -> Self {
         Self { stops_at_last: true, ..self }
     }
@@ -84,7 +85,7 @@ pub fn flag<'de, D: Deserializer<'de>>(from: D) -> Result<bool, D::Error> {
     read(from, |text| tagcube_posts::parse_flag(text).ok_or("write true or false"))
 }
 
-/// A flag can be repeated, where a parameter is given once.
+/// Reads a single HTTP parameter into the list that the repeatable command-line flag fills.
 pub fn only_item<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
     Ok(vec![String::deserialize(from)?])
 }

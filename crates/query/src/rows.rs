@@ -1,19 +1,19 @@
-//! Rows that several questions answer with.
+//! Row types that several questions share.
 #![allow(missing_docs, reason = "docs/api.md defines the fields")]
 
 use serde::{Serialize, Serializer};
 use tagcube_posts::{format_time, is_web_link};
 use tagcube_recommender::{LinkId, Saved, TagId, UserId};
 
-use crate::leaders::leading_tags;
+use crate::leaders::top_tags;
 use crate::params::{Length, PageNumber};
 use crate::view::View;
 
-/// A link of one [`View`], to ask it for more than a row holds.
+/// The id of a link, valid only in the [`View`] that gave it. Use it to ask that view for more details.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct LinkRef(pub(crate) LinkId);
 
-/// In Unix seconds, and serialised as RFC 3339.
+/// A time in Unix seconds, which is serialised as RFC 3339.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Time(pub i64);
 
@@ -44,7 +44,7 @@ pub struct UserRow<'a> {
     pub links: usize,
 }
 
-/// A public post, with its link's commonest title.
+/// A public post, with the most common title of its link.
 #[derive(Serialize)]
 pub struct PostRow<'a> {
     pub user: &'a str,
@@ -56,11 +56,11 @@ pub struct PostRow<'a> {
     pub id: LinkRef,
 }
 
-/// How a source, an account or the index is doing. It names no user, and no host either: a Shaarli's host is a person
-/// too.
+/// The health of a source, an account or the index. It contains no user names and no host names, because the host of a
+/// personal site such as a Shaarli identifies a person.
 #[derive(Clone, Default, Serialize)]
 pub struct Health {
-    /// The name of the part.
+    /// The name of the source or account.
     pub source: String,
     pub kind: String,
     pub state: &'static str,
@@ -70,16 +70,16 @@ pub struct Health {
     pub due: u64,
     pub last_harvest: Option<Time>,
     pub wait_until: Option<Time>,
-    /// Of that wait.
+    /// The reason for `wait_until`.
     pub cause: Option<String>,
-    /// `source`, `account`, `index`, or `other` for what the viewer may not know of.
+    /// `source`, `account`, `index`, or `other` for a part that is hidden from the viewer.
     pub part: &'static str,
     pub healthy: bool,
     pub summary: String,
     pub advice: Option<&'static str>,
     pub last_success: Option<Time>,
     pub last_new: Option<Time>,
-    /// The state of the index, which its posts are waiting for or are in.
+    /// The state of the index, which shows whether this part's newest posts can be recommended yet.
     pub index: &'static str,
 }
 
@@ -88,7 +88,7 @@ pub struct Health {
 #[serde(transparent)]
 pub struct Paged<T> {
     pub rows: Vec<T>,
-    /// From 1.
+    /// The page number, from 1.
     #[serde(skip)]
     pub number: usize,
     #[serde(skip)]
@@ -118,15 +118,15 @@ impl View {
 
     /// The tags that most people gave a link.
     pub fn link_tags(&self, LinkRef(link): LinkRef, n: usize) -> impl Iterator<Item = &str> {
-        leading_tags(self.cube(), link, n).into_iter().map(|tag| self.cube().name(tag))
+        top_tags(self.cube(), link, n).into_iter().map(|tag| self.cube().name(tag))
     }
 
-    /// When a link was saved, in Unix seconds and in no order.
+    /// The times at which a link was saved, in Unix seconds and unsorted.
     pub fn link_times(&self, LinkRef(link): LinkRef) -> impl Iterator<Item = i64> {
         self.cube().posts_on(link).filter_map(|post| post.time)
     }
 
-    /// A link's name as a question takes it back: a plain id that several sources have gains its source.
+    /// A name that identifies the link in a request. A plain id that several sources have is written `ID@SOURCE`.
     pub fn link_name(&self, LinkRef(link): LinkRef) -> String {
         let cube = self.cube();
         let name = cube.name(link);

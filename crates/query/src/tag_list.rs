@@ -1,7 +1,7 @@
-//! Several tags in one text, with commas between them. A tag may itself hold commas, and then stands in quotes, with
-//! its own quotes doubled, as in CSV.
+//! Comma-separated lists of tags. As in CSV, a tag that contains a comma is put in double quotes, and its own quotes
+//! are doubled.
 
-/// The text that `split_tags` takes back.
+/// Joins tags into a list that `split_tags` can parse.
 pub fn join_tags<'a>(tags: impl IntoIterator<Item = &'a str>) -> String {
     let written = |tag: &str| {
         if tag.contains(',') { format!("\"{}\"", tag.replace('"', "\"\"")) } else { tag.to_owned() }
@@ -9,10 +9,11 @@ pub fn join_tags<'a>(tags: impl IntoIterator<Item = &'a str>) -> String {
     tags.into_iter().map(written).collect::<Vec<_>>().join(",")
 }
 
-/// Quotes count only around a tag that has a comma, since people do have tags such as `"new` and `york"`.
+/// Splits a list of tags. Quotes are removed only from a known tag that contains a comma, because real tags such as
+/// `"new` and `york"` have quotes of their own.
 pub(crate) fn split_tags(text: &str, is_tag: impl Fn(&str) -> bool) -> Vec<String> {
-    /// Each try copies what it spans.
-    const MOST_COMMAS: usize = 100;
+    /// Limits the search for a closing quote, since each attempt copies the text that it spans.
+    const MAX_COMMAS: usize = 100;
     let (pieces, mut tags, mut at) = (Vec::from_iter(text.split(',')), Vec::new(), 0);
     while let Some(first) = pieces.get(at) {
         let quoted = |end: usize| {
@@ -20,7 +21,7 @@ pub(crate) fn split_tags(text: &str, is_tag: impl Fn(&str) -> bool) -> Vec<Strin
                 pieces[at..end].join(",").trim().strip_prefix('"')?.strip_suffix('"')?.replace("\"\"", "\"");
             is_tag(&tag).then_some((tag, end))
         };
-        let most = if first.trim_start().starts_with('"') { MOST_COMMAS } else { 0 };
+        let most = if first.trim_start().starts_with('"') { MAX_COMMAS } else { 0 };
         let mut ends = at + 2..=pieces.len().min(at + 1 + most);
         let tag;
         (tag, at) = ends.find_map(quoted).unwrap_or_else(|| (first.trim().into(), at + 1));

@@ -1,4 +1,4 @@
-//! The configured sentence model and its file of vectors. Whatever goes wrong with them, ranking goes on by words.
+//! The configured sentence model and its cache file of vectors. If either fails, ranking falls back to words.
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -11,14 +11,14 @@ use tagcube_store::Store;
 
 use crate::error::Error;
 
-/// `[text]` of the config.
+/// The `[text]` section of the config.
 #[derive(Clone)]
 pub struct TextSettings {
-    /// `minilm`, a name on the hub, or a folder.
+    /// `minilm`, the name of a model on Hugging Face, or a folder.
     pub model: String,
-    /// The file of vectors.
+    /// The cache file of vectors.
     pub vectors: PathBuf,
-    /// Hears, once, why the model is not used.
+    /// Called once with the error if the model cannot be used.
     pub on_failure: Arc<dyn Fn(&ModelError) + Send + Sync>,
 }
 
@@ -26,31 +26,31 @@ pub struct TextSettings {
 pub struct TextModel {
     settings: TextSettings,
     store: PathBuf,
-    /// How many people had been forgotten when the texts to be encoded were read.
+    /// The store's count of forgotten people before the posts were read. A change means that `forget` ran meanwhile.
     forgotten: u64,
     sentences: OnceLock<Option<Sentences>>,
     has_failed: AtomicBool,
 }
 
 impl TextModel {
-    /// Call it before reading the posts whose titles it will get.
+    /// Call this before reading the posts to encode, so that a `forget` that runs in between is detected.
     pub fn new(settings: &TextSettings, store: &Path) -> Result<Self, Error> {
         let (settings, store, forgotten) = (settings.clone(), store.to_owned(), forgotten(store)?);
         Ok(Self { settings, store, forgotten, sentences: OnceLock::new(), has_failed: false.into() })
     }
 
-    /// Opens the model now, fetching it if it is not on this machine. `None` if it cannot be had.
+    /// Opens the model, downloading it if necessary, and returns its id. Returns `None` if that fails.
     pub fn fetch(&self, progress: impl FnMut(Download)) -> Option<&str> {
         self.open(true, progress).map(Sentences::id)
     }
 
-    /// The name of the model's content, if it is on this machine.
+    /// An id of the model's content, or `None` if the model is not available on this machine.
     pub fn id(&self) -> Option<&str> {
         self.open(false, |_| ()).map(Sentences::id)
     }
 
-    /// Computes the vectors that the file lacks, in the order given, and adds them to it. `progress` hears how
-    /// many of those are done, and of how many, and may stop it. `None` if the model has failed.
+    /// Returns the vector of each text, computing the missing ones in order and adding them to the cache file.
+    /// `progress` gets the numbers done and missing, and may stop the work. Returns `None` if the model has failed.
     pub fn keep(
         &self,
         texts: &[String],
@@ -63,8 +63,8 @@ impl TextModel {
         };
         let vectors =
             self.open(false, |_| ())?.encode_kept(&self.settings.vectors, &as_strs(texts), on_progress);
-        // `forget` may have cleared the file before these were in it. If that cannot be put right, the file
-        // goes, as it can be made again.
+        // If `forget` ran meanwhile, the new vectors may include the forgotten person's titles, so prune the file
+        // again. If pruning fails, delete the file, which is only a cache.
         if has_written
             && forgotten(&self.store).is_ok_and(|now| now != self.forgotten)
             && prune_vectors(&self.store, &self.settings.vectors, None).is_err()
@@ -74,7 +74,7 @@ impl TextModel {
         self.checked(vectors)
     }
 
-    /// Deletes the vectors that are of no use any more, once the file has a quarter more than so many `posts` can need.
+    /// Deletes unused vectors if the cache file holds over 25% more vectors than there are `posts`.
     pub fn tidy(&self, posts: usize) -> Result<(), Error> {
         let Some(id) = self.id() else { return Ok(()) };
         match tagcube_sentences::count(&self.settings.vectors)? > posts + posts / 4 {
@@ -83,19 +83,19 @@ impl TextModel {
         }
     }
 
-    /// The vectors that the file has, and those of the first few texts that it lacks, which someone can wait for.
-    pub(crate) fn at_hand(&self, texts: &[String]) -> Option<Vec<Option<Vector>>> {
+    /// The cached vectors of the texts. Only the first few missing ones are computed, because a user is waiting.
+    pub(crate) fn cached_vectors(&self, texts: &[String]) -> Option<Vec<Option<Vector>>> {
         const ENCODED_AT_ONCE: usize = 200;
         let kept = self.open(false, |_| ())?.kept(&self.settings.vectors, &as_strs(texts));
         let (mut vectors, mut missing) = self.checked(kept)?;
         missing.truncate(ENCODED_AT_ONCE);
         let encoded =
-            self.keep(&Vec::from_iter(missing.iter().map(|&place| texts[place].clone())), to_the_end)?;
+            self.keep(&Vec::from_iter(missing.iter().map(|&place| texts[place].clone())), never_stop)?;
         missing.into_iter().zip(encoded).for_each(|(place, vector)| vectors[place] = vector);
         Some(vectors)
     }
 
-    /// Stores nothing.
+    /// Computes vectors without caching them.
     pub(crate) fn encode(&self, texts: &[String]) -> Option<Vec<Option<Vector>>> {
         self.checked(self.open(false, |_| ())?.encode(&as_strs(texts)))
     }
@@ -117,14 +117,14 @@ impl TextModel {
 
 impl SentenceModel for TextModel {
     fn vectors(&self, texts: &[String], keep: bool) -> Vec<Option<Vec<f32>>> {
-        let vectors = if keep { self.keep(texts, to_the_end) } else { self.encode(texts) };
+        let vectors = if keep { self.keep(texts, never_stop) } else { self.encode(texts) };
         let widened = |vector: Vector| vector.values().iter().copied().map(f32::from).collect();
         let vectors = vectors.unwrap_or_else(|| vec![None; texts.len()]);
         vectors.into_iter().map(|vector| vector.map(widened)).collect()
     }
 }
 
-fn to_the_end(_done: usize, _missing: usize) -> ControlFlow<()> {
+fn never_stop(_done: usize, _missing: usize) -> ControlFlow<()> {
     ControlFlow::Continue(())
 }
 
@@ -136,7 +136,7 @@ fn forgotten(store: &Path) -> Result<u64, Error> {
     Ok(Store::open_existing(store)?.map(|store| store.forgotten_count()).transpose()?.unwrap_or(0))
 }
 
-/// What the model reads for each private post, so that a search by meaning finds it.
+/// The model's input for the posts of every account with private data, so that search by meaning can find them.
 pub fn private_sentences(store: &Store) -> Result<Vec<String>, Error> {
     sentences(store, true)
 }

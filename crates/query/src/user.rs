@@ -1,5 +1,5 @@
-//! Whom a question is about, as its viewer may know them. Every profile is made here, and this is the only way
-//! from a question to a private post.
+//! Resolves the person whom a question is about, limited to what the viewer may see. Every profile is built here, and
+//! this is the only way for a question to reach a private post.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -14,28 +14,28 @@ use crate::folder::private_posts_of;
 use crate::tag_list::split_tags;
 use crate::view::{View, Viewer};
 
-/// The `user` of typed tags, of an export, and of nobody in particular.
+/// The `user` in results for typed tags, an uploaded export or an anonymous request.
 pub const VISITOR: &str = "visitor";
 
-/// For anyone but the operator.
-const MOST_TAGS: usize = 50;
+/// Maximum number of typed tags. It does not apply to the operator.
+const MAX_TAGS: usize = 50;
 
-/// A person in the store, or a newcomer, with their taste.
+/// A person in the store, or a newcomer, with the profile that rankers use.
 #[derive(Clone, Default)]
 pub struct User<'a> {
-    /// As results show it.
+    /// The display name.
     pub name: Cow<'a, str>,
     pub(crate) profile: Arc<Profile>,
     /// Whether the viewer sees this person's private posts, which are then in the profile.
     pub(crate) is_own: bool,
-    /// As private as those are.
+    /// The person's saves, dismissals and mutes, which are as private as their private posts.
     pub(crate) feedback: Option<Arc<Feedback>>,
-    /// Whether private posts or feedback from the store have a part in answers about them.
+    /// Whether answers about this person depend on private posts or feedback in the store.
     pub has_private_data: bool,
 }
 
 impl<'a> User<'a> {
-    /// Someone of whom nothing is known.
+    /// A user with an empty profile.
     pub fn newcomer(name: &'a str) -> Self {
         Self::new(name, Profile::default())
     }
@@ -45,20 +45,20 @@ impl<'a> User<'a> {
     }
 }
 
-/// What someone typed for their interests.
+/// The tags that someone typed as their interests.
 pub struct TypedTags<'a> {
     /// Someone who likes the known tags.
     pub user: User<'a>,
-    /// Tags in the index's spelling, and words that its titles have.
+    /// The recognised tags, spelled as in the index, and the words that occur in its titles.
     pub known: Vec<String>,
-    /// As typed.
+    /// The other words, as they were typed.
     pub unknown: Vec<String>,
 }
 
 impl View {
-    /// The person whom `alice`, `alice@pinboard` or `me` means, with their private posts if the viewer is the
-    /// operator or has their key. To anyone else a person with no public post is as unknown as one who does not
-    /// exist, and the names suggested instead come from the index and never from the store.
+    /// Resolves a name such as `alice`, `alice@pinboard` or `me`. The profile includes private posts if the viewer is
+    /// the operator or holds that person's key. To anyone else, a person with no public post does not exist.
+    /// Suggestions for an unknown name come from the index, never from the store.
     pub fn user(&self, typed: &str) -> Result<User<'_>, Error> {
         let cube = self.cube();
         if let Some(user) = self.indexed_user(typed).filter(|_| self.viewer == Viewer::Visitor) {
@@ -77,7 +77,7 @@ impl View {
             let key = format!("{} {}", people.snapshot().revision(), person.name);
             let is_current = self.dataset.index.lag_behind(people, self.now)? == Some(0);
             let make = || Profile::of_owner(cube, is_current, people, person, self.now);
-            let profile = self.dataset.prepared.own_profiles.get_or_make(key, make)?;
+            let profile = self.dataset.caches.own_profiles.get_or_make(key, make)?;
             let feedback = Some(self.feedback(people.snapshot(), person)?);
             let stored = people.snapshot().feedback(person)?;
             let has_feedback = !stored.dismissals.is_empty() || !stored.mutes.is_empty();
@@ -91,36 +91,37 @@ impl View {
         }
     }
 
-    /// As [`Self::user`] for the person whom results call exactly this, and `None` if there is none.
+    /// Like [`Self::user`], for the person whose display name is exactly `name`. Returns `None` if there is no such
+    /// person.
     pub fn user_shown_as(&self, name: &str) -> Result<Option<User<'_>>, Error> {
         let Some(person) = self.folder().shown_as(name)? else { return Ok(None) };
-        // In full, since to the operator a stranger's bare name may mean `me`.
+        // Use the account's full name: for the operator, another person's display name could resolve to `me`.
         person.accounts.first().map(|account| self.user(&account.full_name())).transpose()
     }
 
-    /// The person of exactly this name, by their public posts alone.
+    /// The person with exactly this name, with only their public posts.
     pub fn indexed_user(&self, name: &str) -> Option<User<'_>> {
         self.cube().user(name).map(|user| self.nth_user(user.index()))
     }
 
-    /// One of the [`Self::counts`] users, by their public posts alone.
+    /// The user at a position below [`Self::counts`]`().users`, with only their public posts.
     pub fn nth_user(&self, at: usize) -> User<'_> {
         User::new(self.cube().name(UserId::new(at)), Profile::of_user(self.cube(), UserId::new(at)))
     }
 
-    /// Everyone who has a public post, by name.
+    /// The names of everyone who has a public post.
     pub fn user_names(&self) -> impl Iterator<Item = &str> {
         self.cube().users().map(|user| self.cube().name(user))
     }
 
-    /// Commas separate tags. So do spaces, unless the words together are a tag. One at least must be known, and
-    /// all if `is_strict`: a program would not notice that one was left out.
+    /// Parses typed interests. Commas separate tags, and so do spaces unless the words together are a tag. At least one
+    /// tag must be known. With `is_strict` all must be, because a program would not notice that one was ignored.
     pub fn typed_tags(&self, typed: &[String], is_strict: bool) -> Result<TypedTags<'_>, Error> {
         let cube = self.cube();
         let (mut known, mut unknown) = (Vec::new(), Vec::new());
         let is_known = |phrase: &str| cube.tag(phrase).is_some();
         let phrases = |text: &String| match split_tags(text, is_known) {
-            // As it was copied from a page.
+            // The whole text is one tag that contains a comma, probably copied from a page without quotes.
             phrases if is_known(text) && !phrases.iter().all(|phrase| is_known(phrase)) => vec![text.clone()],
             phrases => phrases,
         };
@@ -138,8 +139,8 @@ impl View {
         }
         match known.len() + unknown.len() {
             0 => return Err(Error::Invalid("`tags` needs a tag, as in rust,wasm".into())),
-            count if count > MOST_TAGS && self.viewer != Viewer::Operator => {
-                return Err(Error::Invalid(format!("give at most {MOST_TAGS} tags")));
+            count if count > MAX_TAGS && self.viewer != Viewer::Operator => {
+                return Err(Error::Invalid(format!("give at most {MAX_TAGS} tags")));
             }
             _ => {}
         }
@@ -150,9 +151,10 @@ impl View {
         Ok(TypedTags { user, known, unknown })
     }
 
-    /// The owner of an export, which is not stored. Its private posts count too: only they see the answer.
+    /// Builds a user from an export, without storing it. Private posts are included, because only the sender sees the
+    /// answer.
     pub fn owner_of(&self, records: Vec<Record>) -> Result<User<'_>, Error> {
-        // Only a plain id needs its source, and finding that reads every account.
+        // Only plain ids need a source, and finding the source reads every account, so skip that for web links.
         let posts = match records.iter().all(|record| is_web_link(&record.post.link)) {
             true => records.into_iter().map(|record| (String::new(), String::new(), record.post)).collect(),
             false => self.attribute(records)?,
@@ -161,11 +163,12 @@ impl View {
         Ok(User::new(VISITOR, Profile::of_posts(self.cube(), posts, self.now)))
     }
 
-    /// Each post of a file with its user's name, and the source that its link belongs to if that is a plain id.
+    /// Returns each post of a file with its user's name and its source, which is needed to resolve a plain id.
     pub fn attribute(&self, records: Vec<Record>) -> Result<Vec<(String, String, Post)>, Error> {
         let attribute = |snapshot: &Snapshot| {
             let people = self.dataset.folder.settings.people(snapshot)?;
-            // Which ids match would tell a stranger whether a private account or source of some name exists.
+            // Ignore private accounts and sources. Otherwise a visitor could learn that they exist from which ids
+            // match.
             let is_operator = self.viewer == Viewer::Operator;
             let mut public_sources = HashMap::new();
             for account in
@@ -190,7 +193,7 @@ impl View {
         Ok(self.dataset.folder.read(attribute)?.unwrap_or_default())
     }
 
-    /// The tags that are spelled most like one that nobody uses.
+    /// Spelling suggestions for a tag that nobody uses.
     pub fn nearest_tags(&self, typed: &str) -> Vec<String> {
         match self.find(Cube::find_tag, typed) {
             Err(Error::Unknown(unknown, _)) => unknown.nearest,
@@ -198,12 +201,12 @@ impl View {
         }
     }
 
-    /// How much of someone's taste the default ranker can use, in agreement with the reasons that they are shown.
+    /// How many of a user's posts the default ranker can use. The counts are kept consistent with the `reasons` shown.
     pub fn coverage(&self, user: &User, reasons: &[&str]) -> Coverage {
         self.dataset.index.coverage(&user.profile, reasons)
     }
 
-    /// The tags that stand for someone's taste, the strongest first.
+    /// The tags that best describe a user's interests, the strongest first.
     pub fn interests(&self, user: &User) -> impl Iterator<Item = &str> {
         self.dataset.index.interests(&user.profile).into_iter().map(|tag| self.cube().name(tag))
     }

@@ -1,4 +1,4 @@
-//! A dataset as one viewer sees it at one moment, which is all that a question is answered from.
+//! The context in which every question is answered: a dataset, a viewer and the current time.
 
 use std::fmt::Display;
 use std::sync::Arc;
@@ -9,25 +9,25 @@ use tagcube_recommender::{Cube, Kind};
 use crate::dataset::Dataset;
 use crate::error::{Error, Unknown};
 
-/// A request with one answer, whichever front it came through.
+/// A request that has the same answer on the command line and on the server.
 pub trait Question {
-    /// Rows, or one object. It borrows its names from the index.
+    /// A list of rows or a single object, which may borrow names from the index.
     type Answer<'a>: Serialize;
 
-    /// Answers with what this view's viewer may see.
+    /// Answers the request, using only data that the viewer may see.
     fn answer<'a>(&self, view: &'a View) -> Result<Self::Answer<'a>, Error>;
 }
 
 /// Who is asking.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Viewer {
-    /// Whoever runs the command line. They can read the store anyway, and spend their own time on slow rankers.
+    /// The user of the command line. They can read the store directly, so they may see everything and use slow rankers.
     Operator,
-    /// Someone who has shown a key.
+    /// Someone who has presented a valid key.
     KeyHolder {
-        /// `None` for `me` before the store has an account of theirs.
+        /// The key owner's name. `None` for `me` while the store has no account of theirs.
         name: Option<String>,
-        /// Whether they are the one who runs this tagcube.
+        /// Whether the key belongs to `me`, the person who runs this tagcube.
         is_me: bool,
     },
     /// Anyone else.
@@ -35,12 +35,12 @@ pub enum Viewer {
 }
 
 impl Viewer {
-    /// The person whose key was shown.
+    /// The name of the key's owner, if the viewer has a key.
     pub fn name(&self) -> Option<&str> {
         if let Self::KeyHolder { name, .. } = self { name.as_deref() } else { None }
     }
 
-    /// Whether they are the one who runs this tagcube.
+    /// Whether the viewer is the person who runs this tagcube.
     pub fn is_me(&self) -> bool {
         matches!(self, Self::Operator | Self::KeyHolder { is_me: true, .. })
     }
@@ -57,16 +57,16 @@ pub struct Counts {
     pub newest: Option<i64>,
 }
 
-/// Its index stays the same, whatever happens to the store.
+/// A dataset as one viewer may see it. Its index does not change, even if the store does.
 pub struct View {
     pub(crate) dataset: Arc<Dataset>,
     pub(crate) viewer: Viewer,
-    /// In Unix seconds.
+    /// The current time in Unix seconds.
     pub now: i64,
 }
 
 impl View {
-    /// Fails with [`Error::OnlyForMe`] where the index itself has private posts in it.
+    /// Fails with [`Error::OnlyForMe`] if the index includes private posts and the viewer is not `me`.
     pub fn new(dataset: Arc<Dataset>, viewer: Viewer, now: i64) -> Result<Self, Error> {
         let may_ask = viewer.is_me() || !dataset.folder.settings.include_private;
         may_ask.then_some(Self { dataset, viewer, now }).ok_or(Error::OnlyForMe)
@@ -84,12 +84,12 @@ impl View {
         Counts { users, links, tags, posts: cube.post_count(), newest: cube.newest() }
     }
 
-    /// The commonest title of a link in any spelling, which is empty if the index has none.
+    /// The most common title of a link, which may be given in any spelling. Empty if the index has no title for it.
     pub fn title_of(&self, link: &str) -> &str {
         self.cube().link(link, "").map_or("", |link| self.cube().title(link))
     }
 
-    /// How many private posts the index lacks. Only `me` is told even that.
+    /// The number of private posts that are left out of the index. Anyone but `me` gets 0.
     pub fn hidden_posts(&self) -> Result<u64, Error> {
         if self.viewer.is_me() { self.dataset.folder.hidden_posts(None) } else { Ok(0) }
     }
@@ -113,8 +113,13 @@ impl View {
         })
     }
 
-    /// Keeps a ranker that takes more than linear time from anyone but the operator.
-    pub(crate) fn allow(&self, ranker: impl Display, is_fast: bool, command: &str) -> Result<(), Error> {
+    /// Refuses a slow ranker unless the viewer is the operator. `command` is the command to suggest instead.
+    pub(crate) fn allow_ranker(
+        &self,
+        ranker: impl Display,
+        is_fast: bool,
+        command: &str,
+    ) -> Result<(), Error> {
         match is_fast || self.viewer == Viewer::Operator {
             true => Ok(()),
             false => Err(Error::Invalid(format!(

@@ -1,4 +1,4 @@
-// Sends the actions of /today one after another, and shows on each entry that its action is pending or has failed.
+// Sends the actions of /today one at a time, and marks each link whose action is pending or has failed.
 // It uses parse() and swap() of site.js. Without this file the forms are sent in the ordinary way.
 "use strict";
 
@@ -6,9 +6,9 @@ const PENDING = { save: "Saving…", dismiss: "Dismissing…", mute: "Muting…"
 const NO_ANSWER = "The server did not answer, so this may not be stored. Try again.";
 
 // The actions that the server has not confirmed, oldest first. Each has its address, its fields, and `place`, the id of
-// the element that it belongs to. They outlast the page, and since sending one twice does no harm, coming back resumes.
+// its element. They are kept in sessionStorage and sent again on return to the page, which is safe as they are idempotent.
 const actions = document.getElementById("inbox") ? JSON.parse(sessionStorage.getItem("actions") ?? "[]") : [];
-// Messages by place.
+// Error messages, keyed by `place`.
 const failures = new Map();
 
 function send({ address, fields }, headers = {}) {
@@ -20,7 +20,7 @@ function showProgress() {
   document.querySelectorAll("#inbox :is(.pending, .failed)").forEach((note) => note.remove());
   document.querySelectorAll("#inbox [aria-disabled]").forEach((button) => button.removeAttribute("aria-disabled"));
   const note = (place, className, role, textContent) => {
-    // An entry may have left the list since, as when its site was muted.
+    // The link may no longer be in the list, for example because its site was muted.
     const parent = document.getElementById(place) ?? document.getElementById("more");
     parent.append(Object.assign(document.createElement("p"), { className, role, textContent }));
   };
@@ -40,7 +40,7 @@ document.addEventListener("pointerdown", () => {
   });
 });
 
-// Returns a message if it failed. The server answers with a redirect once the action is stored.
+// Sends an action, and returns an error message if it failed. The server answers with a redirect once the action is stored.
 async function perform(action) {
   const response = await send(action);
   const page = await parse(response);
@@ -56,7 +56,7 @@ async function performAll() {
   while (actions.length > 0) {
     showProgress();
     const failure = await perform(actions[0]).catch(() => NO_ANSWER);
-    // Leaving the page also ends the wait for an answer. That is no failure, and the action must stay on the list.
+    // Leaving the page also aborts the request. Pause, so that in that case the action is still queued when the page unloads.
     if (failure === NO_ANSWER) await new Promise((resolve) => setTimeout(resolve, 500));
     const { place } = actions.shift();
     if (failure) failures.set(place, failure);
@@ -64,8 +64,8 @@ async function performAll() {
   showProgress();
 }
 
-// The server keeps what it has received until the store is free, whether or not anyone waits for the answer. It
-// is asked to answer at once, since a few open requests would take all the connections that the next page needs.
+// Sends all queued actions before the page is left. The server queues them until the store is free. It is asked to
+// respond at once, because a few open requests would use up the connections that the next page needs.
 function handOver() {
   actions.slice(1).forEach((action) => send(action, { Prefer: "respond-async" }).catch(() => {}));
 }

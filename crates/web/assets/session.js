@@ -1,4 +1,4 @@
-// Leads a signed-in browser from a plain address such as /today to the same page under its session's path, the only
+// Redirects a signed-in browser from a plain address such as /today to the same page under its session's path, the only
 // place where it sends the session's cookie. The path is kept in localStorage, which no other port can read.
 "use strict";
 
@@ -19,6 +19,6 @@ try {
     history.replaceState(null, "", under(""));
   }
 } catch (error) {
-  // A browser that forbids storage still has the session's own addresses.
+  // If the browser blocks local storage, addresses under the session's path still work.
   if (error.name !== "SecurityError") throw error;
 }

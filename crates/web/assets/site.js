@@ -1,4 +1,4 @@
-// Comforts only: every page works without this file.
+// Progressive enhancement: live forms, uploads by drag and drop, and keyboard shortcuts. Every page works without it.
 "use strict";
 
 let pending;
@@ -16,10 +16,10 @@ async function parse(response) {
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
-// Replaces a section by its fresh version, and keeps the focus, and the entry with this id where it is on the screen.
+// Replaces a section with its new version. Keeps the focus, and keeps the element with the id `entry` in place on screen.
 function swap(fresh, entry) {
   const section = document.getElementById(fresh.id);
-  // A parsed page has no scripts running, so it shows the buttons that are meant for a browser without them.
+  // DOMParser parses with scripting disabled, so the contents of <noscript> would become visible.
   fresh.querySelectorAll("noscript").forEach((fallback) => fallback.remove());
   const known = new Set([...section.querySelectorAll("li[id]")].map((item) => item.id));
   const focused = document.activeElement.closest("[id]")?.id;
@@ -30,7 +30,7 @@ function swap(fresh, entry) {
   if (top !== undefined && document.getElementById(entry)) scrollBy(0, document.getElementById(entry).getBoundingClientRect().top - top);
 }
 
-// Shows the answer to a form that only asks something in place of its section. A later question cancels an earlier one.
+// Submits a read-only form and replaces its section with the response. A new request cancels the previous one.
 async function refresh(form, submitter) {
   const section = document.getElementById(form.dataset.live);
   const asked = request(form, submitter);
@@ -51,12 +51,12 @@ async function refresh(form, submitter) {
   }
 }
 
-// An entry of a list is represented by its link, or by its button if it has been taken away.
+// Focuses an element. For a list item, that means its link, or its undo button if the item was dismissed.
 function focus(element, options) {
   (element?.matches("li, #more") ? element.querySelector(".title, button") : element)?.focus(options);
 }
 
-// The server would refuse a large file before it has all arrived, which browsers show as a broken connection.
+// Checks the size first: the server refuses a large file mid-upload, which browsers report as a broken connection.
 function upload(input) {
   const most = Number(input.dataset.mostBytes);
   const isTooLarge = input.files[0]?.size > most;
@@ -75,7 +75,7 @@ document.addEventListener("submit", (event) => {
   refresh(event.target, event.submitter);
 });
 
-// After Back the form still has its file, and choosing that again would be no change.
+// After Back, the form still holds its file, so choosing the same file again would fire no change event.
 addEventListener("pageshow", () => document.getElementById("export")?.form.reset());
 
 // A file may be dropped anywhere on a page that has the upload form.
@@ -106,7 +106,7 @@ function turn(rel) {
   link?.click();
 }
 
-// Someone who turned the page with a key goes on from its first link.
+// After paging with the keyboard, focus the first link of the new page.
 if (sessionStorage.getItem("turned")) {
   sessionStorage.removeItem("turned");
   move(document.body, 1);

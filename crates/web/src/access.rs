@@ -1,4 +1,4 @@
-//! What a request's head says: which name it knows the server by, which site sent it, and what key or session it carries.
+//! Checks a request's headers: the host name, the site that sent it, and the key or session that it carries.
 
 use axum::http::header::{AUTHORIZATION, HOST, ORIGIN};
 use axum::http::request::Parts;
@@ -10,15 +10,15 @@ use crate::cookies::{self, SessionPath};
 use crate::problem::Problem;
 use crate::public_url::PublicUrl;
 
-/// A request that was let in. Nothing but its key or its session says whose it is.
+/// The sender of a request that passed the host and origin checks. Only a key or a session identifies a person.
 #[derive(Debug)]
 pub struct Admitted {
-    /// What it knows the server by.
+    /// The server's address as this client sees it.
     pub root: PublicUrl,
     bearer: Option<String>,
-    /// The secret of the session that its address names, which may have ended.
+    /// The secret of the session whose path is in the request's address. The session may have ended.
     pub session: Option<String>,
-    /// The id that an earlier sign-in gave its browser.
+    /// The id that the browser was given at an earlier sign-in.
     pub browser: Option<String>,
 }
 
@@ -30,7 +30,8 @@ impl Admitted {
         let Some(asked) = hosts.find_map(|host| format!("http://{host}").parse::<PublicUrl>().ok()) else {
             return Err(Problem::invalid("the request needs a Host header that names a host"));
         };
-        // Any site can point its own name at 127.0.0.1, and would then be allowed to read the answers.
+        // Guards against DNS rebinding: a site that points its own name at 127.0.0.1 could otherwise read the
+        // responses.
         if is_loopback && !is_local(&asked.0) && public.is_none_or(|public| public.0.host() != asked.0.host())
         {
             return refused(
@@ -39,10 +40,10 @@ impl Admitted {
             );
         }
         let root = public.unwrap_or(&asked).clone();
-        if !request.method.is_safe() && is_from_elsewhere(headers, [&root.origin(), &asked.origin()]) {
-            return refused("another site's page cannot send this request");
+        if !request.method.is_safe() && is_cross_site(headers, [&root.origin(), &asked.origin()]) {
+            return refused("this request came from a page on another site, so it was refused");
         }
-        // Other schemes may be meant for a proxy in front.
+        // Other authorization schemes are ignored, because they may be meant for a reverse proxy.
         let bearer = values(headers, AUTHORIZATION).find_map(|value| {
             let (scheme, key) = value.split_once(' ').unwrap_or((value, ""));
             scheme.eq_ignore_ascii_case("bearer").then(|| key.trim().to_owned())
@@ -55,7 +56,7 @@ impl Admitted {
         Ok(Self { root, bearer, session: session.map(String::from), browser: browser.map(String::from) })
     }
 
-    /// Whose request it is. `now` is in Unix seconds.
+    /// Finds the viewer from a key in the address, a bearer key or a session, in that order. `now` is in Unix seconds.
     pub fn identify(
         &self,
         keys: &Keys,
@@ -66,8 +67,9 @@ impl Admitted {
             let holder = self.session.as_ref().map_or(Ok(None), |secret| keys.session_holder(secret, now))?;
             return Ok(holder.unwrap_or(Viewer::Visitor));
         };
-        // A program or a feed reader would not notice that it now gets a stranger's answers.
-        let wrong = "that key is wrong, revoked, or not for this address; `tagcube key` makes a new one";
+        // A wrong key is an error. A program or feed reader would not notice if it were silently treated as a visitor.
+        let wrong =
+            "the key is wrong, revoked or not valid for this address; make a new one with `tagcube key`";
         keys.holder(key, access)?.ok_or_else(|| Problem::new(StatusCode::UNAUTHORIZED, wrong))
     }
 }
@@ -85,9 +87,10 @@ fn is_local(url: &Url) -> bool {
     }
 }
 
-/// `SameSite` is not enough, since every port of localhost is one site. Browsers send `Sec-Fetch-Site` over https
-/// and to localhost, and `Origin` with every POST. A request with neither comes from a program.
-fn is_from_elsewhere(headers: &HeaderMap, own: [&str; 2]) -> bool {
+/// Detects a cross-site request. `SameSite` cookies are not enough, because all ports of localhost count as one site.
+/// Browsers send `Sec-Fetch-Site` over https and to localhost, and `Origin` with every POST. A request with neither
+/// header comes from a program.
+fn is_cross_site(headers: &HeaderMap, own: [&str; 2]) -> bool {
     match values(headers, "sec-fetch-site").next() {
         Some(site) => !matches!(site, "same-origin" | "none"),
         None => values(headers, ORIGIN).any(|origin| !own.contains(&origin)),
@@ -100,7 +103,7 @@ mod tests {
 
     use super::*;
 
-    /// `None` if it is refused.
+    /// The origin that the server uses for such a request, or `None` if it refuses the request.
     fn origin(host: &str, public: Option<&str>, is_loopback: bool) -> Option<String> {
         let request = Request::get("/").header(HOST, host).body(()).unwrap().into_parts().0;
         let public = public.map(|url| url.parse().unwrap());

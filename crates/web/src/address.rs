@@ -1,24 +1,25 @@
-//! The addresses of pages. They hold names and never ids, which change with every index.
+//! Builds the paths of pages, relative to the base address. They contain names, because ids change with every index.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use tagcube_posts::is_web_link;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'@');
 
-/// In bytes. Web servers commonly refuse a longer request line.
+/// Maximum length of an address in bytes. Web servers commonly refuse a longer request line.
 const LONGEST: usize = 8000;
 
-/// The address, unless it is too long to be followed.
+/// Returns the address, or `None` if it is too long for a server to accept.
 pub fn usable(address: String) -> Option<String> {
     (address.len() <= LONGEST).then_some(address)
 }
 
-/// A bookmark's own address, if it is one that is safe to offer as a link.
+/// Returns a bookmark's address if it is safe to use as a link: http(s), and not too long.
 pub fn external(link: &str) -> Option<String> {
     (is_web_link(link) && link.len() <= LONGEST).then(|| link.to_owned())
 }
 
-/// `/tag/rust`. Browsers resolve `..` in a path and proxies decode slashes, so such names go in the query.
+/// The path of a named page, such as `/tag/rust`. A name that has slashes or only dots goes in the query, because
+/// browsers resolve `..` in a path and proxies decode slashes.
 pub fn named(page: &str, name: &str) -> String {
     if name.contains(['/', '\\']) || name.trim_matches('.').is_empty() {
         with(format!("/{page}"), "name", name)

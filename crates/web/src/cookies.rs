@@ -1,47 +1,48 @@
-//! How a browser carries its session.
+//! Session cookies.
 //!
-//! A browser sends a cookie to every port of a host, but only for addresses under the cookie's path. So each session
-//! has a path that cannot be guessed, such as `/session/5f0c…`, under which all pages are served and to which its
-//! cookie is confined. A server on another port does not know the path, and so cannot get the browser to send it the
-//! cookie. The path opens nothing without the cookie. `assets/session.js` leads from a plain address such as `/today`
-//! to the same page under the session's path.
+//! A browser sends a cookie to every port of a host, but only for addresses under the cookie's path. Each session
+//! therefore has an unguessable path, such as `/session/5f0c…`. All pages are served under that path, and the cookie is
+//! restricted to it. A server on another port does not know the path, so it cannot obtain the cookie. The path alone
+//! grants no access. `assets/session.js` redirects a plain address such as `/today` to the same page under the
+//! session's path.
 
 use axum::http::header::{COOKIE, HeaderMap, HeaderName, SET_COOKIE};
 use tagcube_query::{SESSION_SECONDS, secret_hash};
 
 use crate::public_url::PublicUrl;
 
-/// Holds the session's secret.
+/// The cookie that holds the session's secret.
 pub const SESSION: &str = "tagcube_session";
-/// Holds a random id that opens nothing. It tells which sessions are one browser's, so that signing out ends them all.
+/// The cookie that holds a random browser id. It grants no access, and only lets sign-out end all of a browser's
+/// sessions.
 pub const BROWSER: &str = "tagcube_browser";
-/// Earlier releases kept the key itself in this one, so it is deleted on sight.
+/// The cookie in which earlier releases stored the key itself. The server deletes it whenever a browser sends it.
 pub const OBSOLETE: &str = "tagcube_key";
 
 const PATH_START: &str = "/session/";
 const PATH_BYTES: usize = 12;
 
-/// The part of an address that names a session, without a last slash.
+/// The part of an address that identifies a session, without a trailing slash.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SessionPath(pub String);
 
 impl SessionPath {
-    /// It follows from the secret, so a cookie that another server has planted fits no path in use.
+    /// The path is derived from the secret, so a cookie planted by another server matches no path that is in use.
     pub fn of(secret: &str) -> Self {
         let hash = secret_hash(&format!("path of {secret}"));
         Self(hash[..PATH_BYTES].iter().fold(PATH_START.into(), |path, byte| format!("{path}{byte:02x}")))
     }
 
-    /// The one that an address starts with, if any.
+    /// The session path at the start of `path`, if there is one.
     pub fn in_address(path: &str) -> Option<Self> {
         let id = path.strip_prefix(PATH_START)?.get(..2 * PATH_BYTES)?;
         id.bytes().all(|byte| byte.is_ascii_hexdigit()).then(|| Self([PATH_START, id].concat()))
     }
 }
 
-/// The values of a request's cookies of one name.
+/// The values of all cookies in a request that have this name.
 pub fn received<'a>(headers: &'a HeaderMap, name: &'a str) -> impl Iterator<Item = &'a str> {
-    // Split as bytes, since another program's cookie may hold anything.
+    // The header is split as bytes, because another program's cookie need not be valid UTF-8.
     let cookies =
         headers.get_all(COOKIE).into_iter().flat_map(|all| all.as_bytes().split(|&byte| byte == b';'));
     cookies

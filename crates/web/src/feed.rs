@@ -16,31 +16,31 @@ const CATEGORIES: usize = 5;
 const RANKING_TITLE: &str = "Links for ";
 const INBOX_TITLE: &str = "Daily links for ";
 
-/// What people leave in links although no IRI may hold it.
+/// Characters that occur in saved links but are not allowed in an IRI (RFC 3987).
 const NOT_IN_AN_IRI: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>');
 
-/// One person's recommendations as an Atom document, which [`std::fmt::Display`] writes.
+/// One person's recommendations as an Atom document. Write it with [`std::fmt::Display`].
 ///
-/// An entry's id comes from its link's key alone, so a reader shows a link once however the index changes.
+/// An entry's id depends only on its link's key, so a feed reader shows each link once, however the index changes.
 #[derive(Template)]
 #[template(path = "feed.xml")]
 pub struct Feed {
     id: Uuid,
     title: String,
-    /// What it is about, if it is not for a person.
+    /// The feed's categories, if it is a feed for tags.
     tags: Vec<String>,
     updated: i64,
-    /// Its own address, when it is served.
+    /// The feed's own address, if the server is serving it.
     own: Option<String>,
-    /// The address of the same list as a page.
+    /// The address of the web page that shows the same list.
     page: String,
-    entries: Vec<Entry>,
+    entries: Vec<FeedEntry>,
 }
 
-struct Entry {
+struct FeedEntry {
     id: Uuid,
     title: String,
-    /// Only a web address is offered as a link.
+    /// `None` unless the link is a web address.
     href: Option<String>,
     link: String,
     updated: Option<i64>,
@@ -50,17 +50,17 @@ struct Entry {
 
 /// Whom a feed of recommendations is for.
 pub enum Subject<'a> {
-    /// A person, by the name that results show.
+    /// A person, by their display name.
     User(&'a str),
-    /// Someone who likes these, as the index spells them.
+    /// Someone who likes these tags, which are spelled as in the index.
     Tags(Vec<String>),
     /// The owner of an export with this file name.
     Export(String),
 }
 
 impl Feed {
-    /// A feed of a list, without the popular links that only fill it. Its id follows from the subject and the
-    /// request's settings, so two feeds share one only if they hold the same.
+    /// Builds a feed from a ranked list, leaving out the popular links that only pad it. The feed's id is derived from
+    /// the subject and the request's settings, so different lists have different ids.
     pub fn new(
         view: &View,
         subject: &Subject,
@@ -79,13 +79,13 @@ impl Feed {
         let id = format!("tagcube:{kind}:{name}\0{}", request.settings());
         let title = format!("{RANKING_TITLE}{}", clipped(&name, 200));
         Self {
-            tags: tags.iter().map(|tag| legal(&short(tag))).collect(),
+            tags: tags.iter().map(|tag| xml_safe(&short(tag))).collect(),
             updated: view.counts().newest.unwrap_or(view.now),
             ..Self::of_list(view, &id, &title, root.address(&page), list)
         }
     }
 
-    /// The last two weeks of an inbox, so that a reader which asks once a week misses nothing.
+    /// Builds a feed of the last two weeks of an inbox, so that a reader that polls once a week misses nothing.
     pub fn of_inbox(view: &View, inbox: &Inbox, root: &PublicUrl) -> Result<Self, Error> {
         let id = format!("tagcube:inbox:{}", inbox.identity()?);
         let title = format!("{INBOX_TITLE}{}", clipped(&inbox.person.name, 200));
@@ -93,30 +93,38 @@ impl Feed {
     }
 
     fn of_list(view: &View, id: &str, title: &str, page: String, list: &[Recommended]) -> Self {
-        let entries = list.iter().filter(|item| item.score > 0.0).map(|item| Entry::new(view, item));
-        let entries: Vec<Entry> = entries.collect();
+        let entries = list.iter().filter(|item| item.score > 0.0).map(|item| FeedEntry::new(view, item));
+        let entries: Vec<FeedEntry> = entries.collect();
         let updated = entries.iter().filter_map(|entry| entry.updated).max().unwrap_or(view.now);
-        Self { id: stable_id(id), title: legal(title), tags: Vec::new(), updated, own: None, page, entries }
+        Self {
+            id: stable_id(id),
+            title: xml_safe(title),
+            tags: Vec::new(),
+            updated,
+            own: None,
+            page,
+            entries,
+        }
     }
 
-    /// `complete` adds the request's settings to an address.
+    /// Sets the feed's own address. `complete` appends the request's settings to that address and to the page's.
     pub(crate) fn served_at(self, own: String, complete: impl Fn(String) -> String) -> Self {
         Self { own: Some(complete(own)), page: complete(self.page.clone()), ..self }
     }
 }
 
-impl Entry {
+impl FeedEntry {
     fn new(view: &View, item: &Recommended) -> Self {
         let link = item.link;
         Self {
             id: stable_id(&link_key(link, "")),
-            title: legal(&link_label(link, item.title)),
+            title: xml_safe(&link_label(link, item.title)),
             href: address::external(link).map(|link| escaped_link(&link)),
-            link: legal(&link_label(link, "")),
-            // A reader sorts by this, and an old link that is drawn today is news today.
+            link: xml_safe(&link_label(link, "")),
+            // Feed readers sort by this date, so an old link that was recommended today must be dated today.
             updated: item.drawn_at.or(item.time).map(|time| time.0),
-            why: legal(&clipped(&item.why, LONGEST_REMARK)),
-            tags: view.link_tags(item.id, CATEGORIES).map(|tag| legal(&short(tag))).collect(),
+            why: xml_safe(&clipped(&item.why, LONGEST_REMARK)),
+            tags: view.link_tags(item.id, CATEGORIES).map(|tag| xml_safe(&short(tag))).collect(),
         }
     }
 }
@@ -125,24 +133,25 @@ fn stable_id(name: &str) -> Uuid {
     Uuid::new_v5(&Uuid::NAMESPACE_URL, name.as_bytes())
 }
 
-/// Letters beyond ASCII stay, since a host's name must not be percent-encoded.
+/// Percent-encodes the ASCII characters that an IRI forbids. Other characters stay, because a host name must not be
+/// percent-encoded.
 fn escaped_link(link: &str) -> String {
     let escaped = |c: char| match c.is_ascii() {
         true => utf8_percent_encode(c.encode_utf8(&mut [0; 4]), NOT_IN_AN_IRI).to_string(),
         false => c.to_string(),
     };
-    legal(&link.chars().map(escaped).collect::<String>())
+    xml_safe(&link.chars().map(escaped).collect::<String>())
 }
 
-/// One character that XML forbids would make a reader refuse the whole feed.
-fn legal(text: &str) -> String {
+/// Replaces control characters and non-characters by spaces. One that XML forbids would invalidate the whole feed.
+fn xml_safe(text: &str) -> String {
     text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ")
 }
 
-/// The name of a user's feed in a folder of them: `alice.xml`.
+/// The file name of a user's feed, such as `alice.xml`.
 ///
-/// A name that is not plain on every file system is cut to its plain characters and followed by `~` and a hash
-/// of the whole. So no name leaves the folder, and no two share a file, even where case is ignored.
+/// A name that is not safe on every file system is reduced to its safe characters, followed by `~` and a hash of the
+/// whole name. No name can escape the folder, and no two users share a file, even on a case-insensitive file system.
 pub fn feed_file_name(user: &str) -> String {
     const LONGEST: usize = 64;
     let is_plain = |c: &char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '@');
@@ -159,8 +168,8 @@ pub fn feed_file_name(user: &str) -> String {
     format!("{}~{hash:016x}.xml", if plain.is_empty() { "user" } else { &plain })
 }
 
-/// Whether a file of this name, which starts with `head`, is a user's feed as tagcube writes it in a folder.
-/// A copy under another name is not, nor is a feed for tags or one saved from the server.
+/// Whether a file with this name, whose content starts with `head`, is a user's feed that tagcube wrote. It is false
+/// for a renamed copy, a feed for tags, and a feed downloaded from the server.
 pub fn is_feed_file(name: &str, head: &str) -> bool {
     let mut lines: Vec<&str> = head.lines().take(9).map(str::trim).collect();
     lines.retain(|line| !line.starts_with(r#"<link rel="alternate" type="text/html""#));
@@ -172,7 +181,7 @@ pub fn is_feed_file(name: &str, head: &str) -> bool {
     let owner = [RANKING_TITLE, INBOX_TITLE].into_iter().find_map(|start| title?.strip_prefix(start));
     match name.strip_suffix(".xml").map(|stem| (stem, stem.split_once('~'))) {
         Some((user, None)) => owner == Some(user),
-        // The title is escaped and may be cut, so the user's name cannot be had from it to check the hash.
+        // The hash cannot be verified, because the user's name in the title is escaped and may be truncated.
         Some((_, Some((_, hash)))) => {
             owner.is_some() && hash.len() == 16 && hash.bytes().all(|byte| byte.is_ascii_hexdigit())
         }

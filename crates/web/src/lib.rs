@@ -1,9 +1,8 @@
-//! tagcube in a browser and a feed reader: the [`Server`] with its pages and JSON API, [`Feed`]s, and pages of
-//! plots that stand alone ([`stats_page`], [`evaluation_page`]). It parses requests and renders what
-//! `tagcube_query` answers.
+//! The web front end: the [`Server`] with its pages and JSON API, Atom [`Feed`]s, and self-contained pages of plots
+//! ([`stats_page`], [`evaluation_page`]). This crate parses requests and renders the answers of `tagcube_query`.
 //!
-//! Every title, tag and name is a stranger's text. The templates escape all of it, and only http(s) addresses
-//! become links.
+//! Every title, tag and name is untrusted text. The templates escape all of it, and only http(s) addresses become
+//! links.
 
 mod access;
 mod address;

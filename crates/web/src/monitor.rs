@@ -36,10 +36,10 @@ pub fn health(visit: &Visit) -> Reply {
     Ok((status, [(CACHE_CONTROL, "no-store")], json(&parts)?).into_response())
 }
 
-/// In Prometheus's text format.
+/// Serves the metrics in Prometheus's text format.
 pub fn metrics(visit: &Visit) -> Reply {
     let (parts, counts, mut out) = (visit.health()?, visit.view.counts(), Exposition::default());
-    // The config allows no name that would need escaping.
+    // Label values need no escaping, because the config restricts the names of sources and accounts.
     let labels = |part: &Health| format!("part=\"{}\",name=\"{}\"", part.part, part.source);
     let sources = Vec::from_iter(parts.iter().filter(|part| part.part == "source").cloned());
     for (gauges, parts) in [(PART_GAUGES, &parts), (SOURCE_GAUGES, &sources)] {
@@ -66,7 +66,7 @@ pub fn metrics(visit: &Visit) -> Reply {
 struct Exposition(String);
 
 impl Exposition {
-    /// Each sample is its labels and its value.
+    /// Writes one metric. Each sample is a pair of its formatted labels and its value.
     fn add(&mut self, name: &str, help: &str, samples: impl IntoIterator<Item = (String, impl Display)>) {
         let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
         let _ = writeln!(self.0, "# HELP tagcube_{name} {help}\n# TYPE tagcube_{name} {kind}");

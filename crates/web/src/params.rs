@@ -8,14 +8,14 @@ use url::form_urlencoded;
 use crate::address;
 use crate::problem::Problem;
 
-/// Longer than any real link.
+/// Maximum length in bytes of a query or a form. It is longer than any real link.
 const LONGEST_QUERY: usize = 16 * 1024;
 
-/// The first value of each. An empty one counts as absent, since that is what a form sends for a blank field.
+/// The first value of each parameter. An empty value counts as absent, because a form sends one for a blank field.
 pub struct Params(BTreeMap<String, String>);
 
 impl Params {
-    /// `name` is the one in the path, if any.
+    /// `name` is the part of the path after the page, as in `/tag/NAME`.
     pub fn new(query: &str, name: Option<&str>) -> Result<Self, Problem> {
         check_length(query.len() + name.map_or(0, str::len))?;
         let mut params = Self(BTreeMap::from_iter(name.map(|name| ("name".to_owned(), name.to_owned()))));
@@ -23,7 +23,7 @@ impl Params {
         Ok(params)
     }
 
-    /// A query, or the body of a form.
+    /// Adds the fields of a query string or of a form's body.
     pub fn add(&mut self, fields: &[u8]) -> Result<(), Problem> {
         check_length(fields.len())?;
         for (key, value) in form_urlencoded::parse(fields) {
@@ -36,7 +36,7 @@ impl Params {
         Ok(())
     }
 
-    /// As it was sent, for a page that shows it again.
+    /// The raw value of a parameter.
     pub fn get(&self, key: &str) -> Option<&str> {
         self.0.get(key).map(String::as_str)
     }
@@ -55,14 +55,15 @@ impl Params {
         self.get(key).ok_or_else(|| Problem::invalid(format!("the parameter `{key}` is missing")))
     }
 
-    /// All of them, for a program, which should hear that one is misspelt.
+    /// Parses all parameters and refuses unknown ones, so that an API client learns of a misspelling.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Problem> {
         parse(self.0.iter().map(|(key, value)| (key.as_str(), value.as_str())))
     }
 
-    /// Only these, each with the value that stands for it when it is absent. A page's address may have others.
+    /// Parses only the `known` parameters, each given with its default value. Pages use this to ignore other
+    /// parameters.
     pub fn parse_with<T: DeserializeOwned>(&self, known: &[(&str, &str)]) -> Result<T, Problem> {
-        parse(known.iter().map(|&(key, usual)| (key, self.get(key).unwrap_or(usual))))
+        parse(known.iter().map(|&(key, default)| (key, self.get(key).unwrap_or(default))))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Why a request got no answer, in words for whoever sent it.
+//! The error of a request: an HTTP status and a message for the sender.
 
 use std::fmt::Display;
 
@@ -7,22 +7,22 @@ use tagcube_query::{Error, Unknown};
 
 use crate::wording::clipped;
 
-/// In bytes. Nobody meant to type a longer name, and one that was cut short leads nowhere.
+/// Maximum length in bytes of a suggested name. Longer names are dropped, because a truncated one would not resolve.
 const LONGEST_SUGGESTION: usize = 500;
 
-/// For whoever has opened the address that `serve` printed.
-pub const NO_ACCOUNT: &str = "no bookmarks here are known to be yours. Bring them in with `tagcube import FILE`. If \
-    your export named you, they are under that name: write `me = [\"NAME\"]` in pipeline.toml, and start the server \
-    again. To see the day of someone else here, open the address from `tagcube key NAME`";
+/// Shown to someone who signed in as `me` when the store has no account for `me`.
+pub const NO_ACCOUNT: &str = "none of the bookmarks here are known to be yours. Import them with `tagcube import FILE`. \
+    If your export included a user name, write `me = [\"NAME\"]` in pipeline.toml and restart the server. To see \
+    another person's daily links, open the address that `tagcube key NAME` prints";
 
 #[derive(Debug)]
 pub struct Problem {
     pub status: StatusCode,
     pub message: String,
     pub unknown: Option<Unknown>,
-    /// For the operator alone, since it may name files.
+    /// The underlying error. It is only logged, because it may contain file names.
     pub cause: Option<String>,
-    /// Whether it only came of another writer holding the store.
+    /// Whether the request failed only because another writer had locked the store.
     pub is_store_busy: bool,
 }
 
@@ -38,7 +38,7 @@ impl Problem {
 
     pub fn too_large(limit: &str) -> Self {
         let message = format!(
-            "the file is past the limit of {limit}; `tagcube recommend --like FILE` takes larger ones"
+            "the file is over the limit of {limit}; use `tagcube recommend --like FILE` for larger files"
         );
         Self::new(StatusCode::PAYLOAD_TOO_LARGE, message)
     }
@@ -48,7 +48,7 @@ impl Problem {
     }
 
     pub fn internal(cause: impl Display) -> Self {
-        let message = "the server could not answer; its log says why";
+        let message = "the server had an internal error; see its log for the cause";
         Self { cause: Some(cause.to_string()), ..Self::new(StatusCode::INTERNAL_SERVER_ERROR, message) }
     }
 }
@@ -70,7 +70,7 @@ impl From<Error> for Problem {
             ),
             Error::KeyNeeded => Self::new(
                 StatusCode::UNAUTHORIZED,
-                "that is for one person alone. Open the sign-in address that `tagcube serve` printed, or one from \
+                "this page is private, so you must sign in. Open the sign-in address that `tagcube serve` printed, or one from \
                  `tagcube key`. In a browser without JavaScript, bookmark the page that it leads to",
             ),
             Error::NoMe(_) => Self::new(StatusCode::CONFLICT, NO_ACCOUNT),

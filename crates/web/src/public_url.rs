@@ -1,4 +1,4 @@
-//! Where others reach the server.
+//! The server's public address.
 //!
 //! The server may be mounted in a folder of a site, such as `/links`. Routes and handlers use paths as if it were at
 //! the root: the router strips the folder from each request, and templates put a base address before each path.
@@ -12,10 +12,10 @@ use url::Url;
 pub struct PublicUrl(pub(crate) Url);
 
 impl PublicUrl {
-    /// That of a server with the default settings.
+    /// The address of a server with the default settings.
     pub const USUAL: &str = "http://127.0.0.1:8417";
 
-    /// `/links`, or nothing at the root.
+    /// The path without its trailing slash, such as `/links`. It is empty for a server at the root of its host.
     pub(crate) fn folder(&self) -> &str {
         self.0.path().trim_end_matches('/')
     }
@@ -24,24 +24,25 @@ impl PublicUrl {
         self.0.origin().ascii_serialization()
     }
 
-    /// The whole address of one of the server's paths.
+    /// The absolute address of one of the server's paths.
     pub(crate) fn address(&self, path: &str) -> String {
         [&self.origin(), self.folder(), path].concat()
     }
 
-    /// Where a browser signs in with a key.
+    /// The address at which a browser signs in with a key.
     pub fn sign_in_address(&self, key: &str) -> String {
         self.address(&format!("/sign-in?key={key}"))
     }
 
-    /// The feed of whoever has this feed key.
+    /// The address of the feed that belongs to a feed key.
     pub fn feed_address(&self, feed_key: &str) -> String {
         self.address(&format!("/feed?key={feed_key}"))
     }
 }
 
-/// A path and query without the server's folder. `None` if it has none, as when the proxy has taken it off.
-pub fn outside_folder(folder: &str, path: &str) -> Option<String> {
+/// Strips `folder` from the start of a path and query. Returns `None` if the path is not in that folder, for example
+/// because the proxy has already stripped it.
+pub fn strip_folder(folder: &str, path: &str) -> Option<String> {
     let rest = path.strip_prefix(folder).filter(|rest| rest.is_empty() || rest.starts_with(['/', '?']))?;
     Some(format!("/{}", rest.strip_prefix('/').unwrap_or(rest)))
 }
@@ -50,7 +51,7 @@ impl FromStr for PublicUrl {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        // The folder goes into pages and a cookie as it is.
+        // The folder is written into pages and cookies without escaping, so only safe characters are allowed.
         let is_plain = |folder: &str| {
             !folder.contains("//")
                 && folder.chars().all(|c| c.is_ascii_alphanumeric() || "/-_.~%".contains(c))
@@ -60,7 +61,7 @@ impl FromStr for PublicUrl {
         };
         let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         url.map(Self).filter(is_home).ok_or(
-            "write the home page's address, such as https://links.example.org or https://example.org/links/",
+            "expected the address of the home page, such as https://links.example.org or https://example.org/links/",
         )
     }
 }
@@ -92,7 +93,7 @@ mod tests {
     #[test]
     fn only_a_whole_folder_is_taken_off() {
         let paths = ["/link", "/link?a", "/link/", "/link/link?name=a", "/links"]
-            .map(|path| outside_folder("/link", path));
+            .map(|path| strip_folder("/link", path));
         assert_eq!(
             paths.each_ref().map(Option::as_deref),
             [Some("/"), Some("/?a"), Some("/"), Some("/link?name=a"), None]

@@ -1,4 +1,4 @@
-//! One request as a handler sees it, and what a handler gives back.
+//! The request as a handler sees it, and the handler's result.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -13,7 +13,7 @@ use crate::params::Params;
 use crate::problem::Problem;
 use crate::upload::Upload;
 
-/// The program that runs the server, which knows the crawler and has somewhere to report.
+/// What the server needs from the program that runs it.
 pub trait Environment: Send + Sync {
     /// How each source and account is doing, and then the index, given whether the server has failed to renew that.
     ///
@@ -34,10 +34,10 @@ pub trait Environment: Send + Sync {
     fn warn(&self, message: &str);
 }
 
-/// What the server knows of how it is doing itself.
+/// The server's own health counters.
 #[derive(Default)]
 pub struct Counters {
-    /// By the first digit of their status, from 1.
+    /// The number of responses in each status class, from 1xx to 5xx.
     pub responses: [AtomicU64; 5],
     pub has_index_failed: AtomicBool,
 }
@@ -49,7 +49,7 @@ pub type Reply = Result<Response, Problem>;
 pub struct Visit {
     pub view: View,
     pub params: Params,
-    /// The body of a POST. The fields of a form are among the parameters.
+    /// The body of a POST. Form fields are moved from it to `params`.
     pub upload: Option<Upload>,
     pub admitted: Admitted,
     pub keys: Arc<Keys>,
@@ -70,7 +70,8 @@ impl Visit {
         Ok(Redirect::to(&(self.base_address() + path)).into_response())
     }
 
-    /// Which managers `me` has, and how they are doing, is for `me` alone. But a monitor must learn that one fails.
+    /// The health of each part. Only `me` may see their bookmark managers. Anyone else gets one anonymous failing part
+    /// if a manager fails, so that a monitor still notices.
     pub fn health(&self) -> Result<Vec<Health>, Problem> {
         let has_index_failed = self.counters.has_index_failed.load(Ordering::Relaxed);
         let mut parts = self.environment.health(has_index_failed).map_err(Problem::internal)?;
@@ -81,8 +82,8 @@ impl Visit {
             source: "other".into(),
             part: "other",
             state: "failing",
-            summary: "Failing: something that only the operator may see.".into(),
-            advice: Some("`tagcube status` says what."),
+            summary: "Failing: the details are visible only to the operator.".into(),
+            advice: Some("Run `tagcube status` for the details."),
             ..Health::default()
         }));
         Ok(parts)

@@ -1,22 +1,22 @@
-//! Numbers, dates and strangers' text, as pages show them.
+//! Formats numbers, dates and other people's text for pages.
 
 use std::borrow::{Borrow, Cow};
 
 use jiff::Timestamp;
 pub use tagcube_posts::clipped;
 
-/// In characters, for a user or a tag.
+/// Maximum displayed length of a user name or tag, in characters.
 pub const LONGEST_NAME: usize = 60;
 
-/// In characters, for a reason or a note.
+/// Maximum displayed length of a reason or a note, in characters.
 pub const LONGEST_REMARK: usize = 400;
 
-/// A user or a tag, as it is shown.
+/// Truncates a user name or tag for display.
 pub fn short(name: &str) -> Cow<'_, str> {
     clipped(name, LONGEST_NAME)
 }
 
-/// "1,234,567".
+/// Formats a number with thousands separators, as in "1,234,567".
 pub fn grouped(number: impl Borrow<usize>) -> String {
     let mut digits = number.borrow().to_string();
     for at in (1..digits.len()).rev().skip(2).step_by(3) {
@@ -25,7 +25,7 @@ pub fn grouped(number: impl Borrow<usize>) -> String {
     digits
 }
 
-/// "1 link", "2,500 links", "3 people".
+/// Formats a number with its noun, as in "1 link", "2,500 links" or "3 people".
 pub fn counted(number: impl Borrow<usize>, noun: &str) -> String {
     match (*number.borrow(), noun) {
         (1, _) => format!("1 {noun}"),
@@ -34,18 +34,19 @@ pub fn counted(number: impl Borrow<usize>, noun: &str) -> String {
     }
 }
 
-/// A message as a sentence of its own.
+/// Capitalises a message and ends it with a full stop.
 pub fn sentence(message: &str) -> String {
     let mut letters = message.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
 }
 
-/// "25 Apr 2006", in UTC, from Unix seconds.
+/// Formats Unix seconds as a UTC date, as in "25 Apr 2006".
 pub fn day(time: i64) -> String {
     Timestamp::from_second(time).map(|time| time.strftime("%-d %b %Y").to_string()).unwrap_or_default()
 }
 
-/// "3 hours ago", "12 days ago", or from two months on the day. Both times are in Unix seconds.
+/// Formats an age, as in "3 hours ago" or "12 days ago". From 60 days on it gives the date. Both times are in Unix
+/// seconds.
 pub fn age(time: i64, now: i64) -> String {
     match usize::try_from(now.saturating_sub(time) / 3600).unwrap_or(0) {
         0 => "just now".into(),
@@ -55,13 +56,13 @@ pub fn age(time: i64, now: i64) -> String {
     }
 }
 
-/// "25 Apr 2006, 08:43 UTC", from Unix seconds.
+/// Formats Unix seconds as in "25 Apr 2006, 08:43 UTC".
 pub fn minute(time: i64) -> String {
     let time = Timestamp::from_second(time);
     time.map(|time| time.strftime("%-d %b %Y, %H:%M UTC").to_string()).unwrap_or_default()
 }
 
-/// What to call a link: its title, or else its address.
+/// The text to show for a link: its title, or its address if it has no title.
 pub fn link_label<'a>(link: &'a str, title: &'a str) -> Cow<'a, str> {
     clipped(if title.trim().is_empty() { link } else { title }, 200)
 }

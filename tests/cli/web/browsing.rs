@@ -111,9 +111,9 @@ fn two_people_see_their_own_sense_of_a_tag() {
         let page = server.ok(&format!("/tag/java?for={user}"));
         (page.texts("form + .related a.tag").join(" "), page.texts("form + .related .quiet").remove(0))
     };
-    assert_eq!(meant("ann"), ("coffee".into(), "From 4 links of theirs.".into()));
+    assert_eq!(meant("ann"), ("coffee".into(), "Based on 4 links of theirs.".into()));
     assert_eq!(meant("bob").0, "jvm code");
-    assert!(meant("dee").0.is_empty() && meant("dee").1.starts_with("Too little"));
+    assert!(meant("dee").0.is_empty() && meant("dee").1.starts_with("This person has no link"));
     assert!(meant("eve").1.contains("only 1 link"));
     assert_eq!(sandbox.rows("similar tag java --used-by ann")[0]["name"], "coffee");
 }

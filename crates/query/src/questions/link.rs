@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tagcube_recommender::{Cube, Saved};
 
 use crate::error::Error;
-use crate::leaders::{leading_tags, uses};
+use crate::leaders::{top_tags, uses};
 use crate::params::{Length, PageNumber};
 use crate::rows::{LinkRef, LinkRow, Paged, PostRow, TagRow};
 use crate::view::{Question, View};
@@ -25,9 +25,9 @@ pub struct AboutLink {
 pub struct LinkDetails<'a> {
     #[serde(flatten)]
     pub link: LinkRow<'a>,
-    /// With the number of people who gave it each.
+    /// The link's tags, each with the number of people who gave it that tag.
     pub tags: Vec<TagRow<'a>>,
-    /// Newest first, and the undated last.
+    /// The newest post comes first, and undated posts come last.
     pub posts: Paged<NotedPost<'a>>,
 }
 
@@ -54,7 +54,7 @@ impl Question for AboutLink {
             }
             Ok(())
         })?;
-        let tags = leading_tags(cube, link, self.n.0).into_iter().map(tag).collect();
+        let tags = top_tags(cube, link, self.n.0).into_iter().map(tag).collect();
         Ok(LinkDetails { link: view.link_row(LinkRef(link)), tags, posts })
     }
 }

@@ -1,4 +1,4 @@
-//! What is the same for everyone: popular and recent links, leading tags and people, and the statistics.
+//! Lists that are the same for every viewer: popular and recent links, top tags and users, and the statistics.
 
 use serde::Deserialize;
 use tagcube_evaluation::stats::Stats;
@@ -10,8 +10,8 @@ use crate::params::{Length, PageNumber};
 use crate::rows::{LinkRef, LinkRow, Paged, PostRow, TagRow, UserRow};
 use crate::view::{Question, View};
 
-/// How far back the list of recent links goes, and how many tags lead.
-const LISTED: usize = 1000;
+/// Maximum length of the lists of recent links and of common tags.
+const MAX_LISTED: usize = 1000;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -29,7 +29,7 @@ impl Question for Popular {
     }
 }
 
-/// The newest post of each of the links saved last.
+/// The newest post of each recently saved link.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Recent {
@@ -42,10 +42,10 @@ impl Question for Recent {
 
     fn answer<'a>(&self, view: &'a View) -> Result<Self::Answer<'a>, Error> {
         let cube = view.cube();
-        let recent = view.dataset.prepared.recent_posts.get_or_init(|| {
+        let recent = view.dataset.caches.recent_posts.get_or_init(|| {
             let newest =
                 |link: LinkId| cube.posts_on(link).filter_map(|post| Some((post.time?, post.user))).max();
-            let links = greatest(cube.links().filter_map(|link| Some((newest(link)?.0, link))), LISTED);
+            let links = greatest(cube.links().filter_map(|link| Some((newest(link)?.0, link))), MAX_LISTED);
             links.into_iter().filter_map(|link| Some((newest(link)?.1, link))).collect()
         });
         let posts = Vec::from_iter(recent.iter().filter_map(|&(user, link)| cube.post(user, link)));
@@ -60,7 +60,7 @@ impl Question for Statistics {
     type Answer<'a> = &'a Stats;
 
     fn answer<'a>(&self, view: &'a View) -> Result<&'a Stats, Error> {
-        Ok(view.dataset.prepared.stats.get_or_init(|| Stats::of(view.cube())))
+        Ok(view.dataset.caches.stats.get_or_init(|| Stats::of(view.cube())))
     }
 }
 
@@ -68,8 +68,8 @@ impl View {
     /// The tags that most people use.
     pub fn common_tags(&self) -> impl Iterator<Item = TagRow<'_>> {
         let cube = self.cube();
-        let find = || greatest(cube.tags().map(|tag| (cube.popularity(tag), tag)), LISTED);
-        self.dataset.prepared.common_tags.get_or_init(find).iter().map(|&tag| self.tag_row(tag))
+        let find = || greatest(cube.tags().map(|tag| (cube.popularity(tag), tag)), MAX_LISTED);
+        self.dataset.caches.common_tags.get_or_init(find).iter().map(|&tag| self.tag_row(tag))
     }
 
     /// The people with the most posts.
@@ -78,7 +78,7 @@ impl View {
         greatest(sizes, n).into_iter().map(|user| self.user_row(user))
     }
 
-    /// The person who shares the most links with others, and so makes the best example.
+    /// The person who shares the most links with others, for use as an example in messages.
     pub fn best_connected_user(&self) -> Option<&str> {
         let cube = self.cube();
         let shared = |user| cube.links_of(user).iter().filter(|&&link| cube.savers(link).len() > 1).count();

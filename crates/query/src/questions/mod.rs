@@ -1,5 +1,6 @@
-//! One file for each question: its request, its rows, and how it is answered. A request derives
-//! `serde::Deserialize` for the server and, if it is a command too, `clap::Args`, whose doc comments are its help.
+//! One file for each question, with its request, its rows and the code that answers it. A request derives
+//! `serde::Deserialize` for the server. If it is also a command, it derives `clap::Args`, and its doc comments are the
+//! help.
 #![allow(missing_docs, reason = "docs/api.md defines the parameters and fields")]
 
 pub mod link;

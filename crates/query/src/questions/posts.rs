@@ -1,4 +1,4 @@
-//! One person's posts, with their own titles and notes. They are read from the store as it is now.
+//! One person's posts, with their own titles and notes. They are read from the store, so they are always current.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -24,7 +24,7 @@ pub struct PostsOf {
     pub page: PageNumber,
 }
 
-/// With the fields of `export --to jsonl`.
+/// A post, with the same fields as in `export --to jsonl`.
 #[derive(Serialize)]
 pub struct StoredPost {
     pub source: String,
@@ -48,7 +48,7 @@ impl Question for PostsOf {
 }
 
 impl View {
-    /// Those that the viewer may see, newest first.
+    /// The posts of a user that the viewer may see, newest first.
     pub fn posts(&self, user: &User) -> Result<Vec<StoredPost>, Error> {
         let stored = |(Account { source, .. }, Post { link, title, note, tags, time, private, .. })| {
             let (user, time) = (user.name.to_string(), time.map(Time));
@@ -59,7 +59,8 @@ impl View {
         Ok(posts)
     }
 
-    /// The private post that the holder of a key has of a link, unless the index has it among the public ones.
+    /// The key holder's own private post of a link. `None` with `include_private`, where the index already lists that
+    /// post.
     pub fn private_post(&self, link: LinkRef) -> Result<Option<StoredPost>, Error> {
         let Some(name) = self.viewer.name() else { return Ok(None) };
         let user = self.user(name)?;
@@ -87,7 +88,7 @@ impl View {
         Ok(posts)
     }
 
-    /// What someone wrote about a link in public.
+    /// A user's public note about a link.
     pub(crate) fn public_note(
         &self,
         snapshot: &Snapshot,
@@ -103,7 +104,7 @@ impl View {
         Ok(None)
     }
 
-    /// Keeps the posts that have a tag in any spelling, or all for `None`.
+    /// Keeps only the posts that have `tag` in any spelling. `None` keeps all posts.
     pub fn keep_tagged(&self, posts: &mut Vec<StoredPost>, tag: Option<&str>) {
         let fold_case = self.dataset.folder.settings.fold_case;
         if let Some(wanted) = tag.map(|tag| tag_key(tag, fold_case)) {
@@ -111,7 +112,8 @@ impl View {
         }
     }
 
-    /// Each tag in its newest spelling, the most used first. The index would lack the private ones.
+    /// Counts the tags of some posts, most used first, each in its newest spelling. Unlike the index, this includes
+    /// private tags.
     pub fn tags_by_use<'a>(&self, posts: &'a [StoredPost]) -> Vec<(&'a str, usize)> {
         let mut uses = BTreeMap::new();
         for tag in posts.iter().flat_map(|post| &post.tags) {
@@ -123,12 +125,12 @@ impl View {
         tags
     }
 
-    /// A post's link, if anyone has saved it in public.
+    /// The id of a post's link, if anyone has saved that link publicly.
     pub fn indexed_link(&self, post: &StoredPost) -> Option<LinkRef> {
         self.cube().link(&post.link, &post.source).map(LinkRef)
     }
 
-    /// Whether anyone uses a tag in public.
+    /// Whether any public post has this tag.
     pub fn has_tag(&self, tag: &str) -> bool {
         self.cube().tag(tag).is_some()
     }

@@ -1,4 +1,4 @@
-//! Links for someone, each with its reason.
+//! Link recommendations, each with its reason.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -14,31 +14,31 @@ use crate::rows::{LinkRef, LinkRow, Time};
 use crate::user::User;
 use crate::view::{Question, View, Viewer};
 
-/// Each page is cut from a ranking of all before it.
-const MOST_PAGED: usize = 1000;
+/// How far paging can go, in links. Every page ranks all the links before it again.
+const MAX_PAGED_LINKS: usize = 1000;
 
 #[derive(clap::Args, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Recommend {
-    /// Whom to recommend for, as NAME or NAME@SOURCE [default: me]
+    /// The user to recommend for, as NAME or NAME@SOURCE [default: me]
     #[arg(group = "who")]
     pub user: Option<String>,
-    /// For someone who likes these tags. Put one that has a comma in double quotes
+    /// Recommend for someone who likes these tags. Put a tag that contains a comma in double quotes
     #[arg(long, group = "who", value_name = "A,B")]
     #[serde(deserialize_with = "only_item")]
     pub tags: Vec<String>,
-    /// NAME[:key=value,…]
+    /// The ranker and its settings, as NAME[:key=value,…]
     #[arg(long, default_value = "blend")]
     #[serde(deserialize_with = "parsed")]
     pub ranker: Option<LinkRanker>,
-    /// Only links that someone saved this recently, such as 7d
+    /// Only links that someone saved within this period, such as 7d
     #[arg(long, value_name = "DURATION", value_parser = tagcube_posts::parse_duration)]
     #[serde(deserialize_with = "duration")]
     pub since: Option<Duration>,
-    /// Only links about this, by their tags and titles. Commas separate topics
+    /// Only links whose tags or titles match these topics, which are separated by commas
     #[arg(long, value_name = "WORDS")]
     pub about: Option<String>,
-    /// How many links
+    /// Number of links
     #[arg(short, default_value = "10")]
     pub n: Length,
     #[arg(skip)]
@@ -51,13 +51,13 @@ pub struct Recommended<'a> {
     pub rank: usize,
     pub link: &'a str,
     pub title: &'a str,
-    /// 0 for a popular link that only fills the list.
+    /// The score is 0 for a popular link that only pads the list.
     pub score: f32,
     pub why: String,
-    /// Only in an inbox, as is `drawn_at`.
+    /// `topic` and `drawn_at` are set only for the links of an inbox.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub topic: Option<String>,
-    /// When someone last saved it.
+    /// When someone last saved the link.
     pub time: Option<Time>,
     #[serde(skip)]
     pub drawn_at: Option<Time>,
@@ -65,7 +65,7 @@ pub struct Recommended<'a> {
     pub id: LinkRef,
 }
 
-/// A link that one of a person's moving sets kept, gained or lost.
+/// A link that was kept in, added to or removed from one of a person's sets by the ranker `hyper` with `evolve`.
 #[derive(Default, Serialize)]
 pub struct SetMember<'a> {
     pub user: Cow<'a, str>,
@@ -85,7 +85,7 @@ impl Question for Recommend {
 }
 
 impl Recommend {
-    /// Whom it names, by `user` or by `tags`.
+    /// The user whom the request names, by `user` or by `tags`.
     pub fn user<'a>(&self, view: &'a View) -> Result<User<'a>, Error> {
         match (&self.user, &self.tags[..]) {
             (Some(user), []) => view.user(user),
@@ -95,22 +95,25 @@ impl Recommend {
         }
     }
 
-    /// Does the work that all users share, which for some rankers takes far longer than a list.
+    /// Prepares the ranker once for all users. For some rankers this takes far longer than ranking one list.
     pub fn prepare<'a>(&self, view: &'a View) -> Result<Ranking<'a>, Error> {
-        self.ranker.iter().try_for_each(|ranker| view.allow(ranker, ranker.is_interactive(), "recommend"))?;
+        self.ranker
+            .iter()
+            .try_for_each(|ranker| view.allow_ranker(ranker, ranker.is_interactive(), "recommend"))?;
         let since =
             |span: Duration| Scope::since(view.cube(), view.now.saturating_sub_unsigned(span.as_secs()));
         let scope = self.since.map_or_else(Scope::default, since);
         let scope = self.about.iter().fold(scope, |scope, about| view.dataset.index.about(scope, about));
         let skipped = self.page.skipped * self.n.0;
-        if skipped >= MOST_PAGED {
-            return Err(Error::Invalid(format!("pages end after {MOST_PAGED} links")));
+        if skipped >= MAX_PAGED_LINKS {
+            return Err(Error::Invalid(format!("pages end after {MAX_PAGED_LINKS} links")));
         }
         let recommender = view.dataset.recommender(self.ranker.as_ref())?;
         Ok(Ranking { view, recommender, scope, skipped, n: self.n.0 })
     }
 
-    /// All that makes it another list for the same person, in one spelling. Empty for the defaults.
+    /// The ranker and filters in a canonical form, which tells two lists for the same person apart. Empty for the
+    /// defaults.
     pub fn settings(&self) -> String {
         let ranker = self.ranker.iter().map(ToString::to_string).filter(|ranker| ranker != DEFAULT_RANKER);
         let since = self.since.map(|span| format!("since={}", span.as_secs()));
@@ -118,9 +121,9 @@ impl Recommend {
         ranker.chain(since).chain(about).collect::<Vec<_>>().join(" ")
     }
 
-    /// The number of its page, from 1, and whether another may be asked for.
+    /// The page number, from 1, and whether the paging limit allows a next page.
     pub fn position(&self) -> (usize, bool) {
-        (self.page.skipped + 1, (self.page.skipped + 1) * self.n.0 < MOST_PAGED)
+        (self.page.skipped + 1, (self.page.skipped + 1) * self.n.0 < MAX_PAGED_LINKS)
     }
 }
 
@@ -175,12 +178,12 @@ impl<'a> Ranking<'a> {
         Some(rows)
     }
 
-    /// What preparing found out, such as whether moving sets settled.
+    /// A message from preparing the ranker, such as whether the evolving sets of `hyper` converged.
     pub fn remark(&self) -> Option<String> {
         self.recommender.remark()
     }
 
-    /// Whether no post is within `since` and `about`.
+    /// Whether no link passes the `since` and `about` filters.
     pub fn has_no_candidates(&self) -> bool {
         self.scope.is_empty()
     }

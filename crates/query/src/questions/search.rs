@@ -1,4 +1,4 @@
-//! Links by the words of their posts, and people and tags by parts of their names.
+//! Search: finds links by the words in their posts, and people and tags by parts of their names.
 
 use serde::{Deserialize, Serialize};
 use tagcube_posts::Post;
@@ -10,13 +10,13 @@ use crate::error::Error;
 use crate::params::{Length, PageNumber};
 use crate::rows::{LinkRef, Paged, TagRow, Time, UserRow};
 use crate::search::excerpt::Excerpt;
-use crate::search::finder::{Finder, Finding};
-use crate::search::names::Names;
+use crate::search::finder::{Finder, SearchResult};
+use crate::search::names::NameIndex;
 use crate::view::{Question, View};
 
-/// Of a stranger's link, beside those that match.
-const LEADING_TAGS: usize = 5;
-/// In bytes, for an excerpt of a title, address or note, and of a tag.
+/// How many of a link's most common tags are shown for another person's post, in addition to the tags that match.
+const COMMON_TAGS: usize = 5;
+/// Maximum length in bytes of an excerpt from a title, address or note. `LONGEST_TAG` is the same for a tag.
 const LONGEST_EXCERPT: usize = 300;
 const LONGEST_TAG: usize = 90;
 
@@ -32,11 +32,12 @@ pub struct Search {
 
 #[derive(Serialize)]
 pub struct Found<'a> {
-    /// The best fits first, and among those the most popular. Only the first page has these two.
+    /// Matching users, ordered by the quality of the match and then by popularity. Only the first page has users and
+    /// tags.
     pub users: Vec<UserRow<'a>>,
     pub tags: Vec<TagRow<'a>>,
     pub links: Paged<FoundLink>,
-    /// For each of `links`.
+    /// One for each of `links`, in the same order.
     pub matches: Vec<Match>,
     /// How many links there are on all pages.
     pub total: usize,
@@ -48,10 +49,10 @@ pub struct FoundLink {
     pub link: String,
     pub title: String,
     pub tags: Vec<String>,
-    /// How many have it in public.
+    /// The number of people who have saved the link publicly.
     pub users: usize,
     pub time: Option<Time>,
-    /// Unless the index lacks it.
+    /// `None` if the link is not in the index.
     #[serde(skip)]
     pub id: Option<LinkRef>,
 }
@@ -59,14 +60,14 @@ pub struct FoundLink {
 /// Why a link was found.
 #[derive(Serialize)]
 pub struct Match {
-    /// Whether it is one of the viewer's own posts, which the row then shows.
+    /// Whether the result is one of the viewer's own posts, in which case the row has that post's title and tags.
     pub own: bool,
     pub private: bool,
     pub by_meaning: bool,
     pub title: Excerpt,
     pub link: Excerpt,
     pub tags: Vec<Excerpt>,
-    /// The viewer's own, or one that matches.
+    /// The post's note, if it matches or is the viewer's own.
     pub note: Option<Excerpt>,
 }
 
@@ -79,21 +80,21 @@ impl Question for Search {
 }
 
 impl Search {
-    /// With the posts of an `owner` from [`View::own_person`], which come first.
+    /// Searches the public posts and those of `owner`, which come first. Get `owner` from [`View::own_person`].
     pub fn answer_for<'a>(&self, view: &'a View, owner: Option<Person>) -> Result<Found<'a>, Error> {
         let (query, public, cube) = (&Query::parse(&self.q)?, view.dataset.post_index()?, view.cube());
         let search = |snapshot: &Snapshot| {
-            let findings = Finder { view, snapshot, public, owner, query }.find()?;
-            let page = Paged::new(0..findings.len(), self.n, self.page);
-            Ok((findings.len(), findings.read(&page.rows)?, page))
+            let results = Finder { view, snapshot, public, owner, query }.find()?;
+            let page = Paged::new(0..results.len(), self.n, self.page);
+            Ok((results.len(), results.read(&page.rows)?, page))
         };
         let nothing = || (0, Vec::new(), Paged::new(0..0, self.n, self.page));
         let found = if query.is_empty() { None } else { view.folder().read(search)? };
-        let (total, findings, Paged { rows: places, number, last }) = found.unwrap_or_else(nothing);
+        let (total, results, Paged { rows: places, number, last }) = found.unwrap_or_else(nothing);
         let (rows, matches) =
-            findings.into_iter().zip(places).map(|(found, place)| row(view, query, place + 1, found)).unzip();
+            results.into_iter().zip(places).map(|(found, place)| row(view, query, place + 1, found)).unzip();
         let names = (number == 1 && !query.has_filters())
-            .then(|| view.dataset.prepared.names.get_or_init(|| Names::new(cube)));
+            .then(|| view.dataset.caches.names.get_or_init(|| NameIndex::new(cube)));
         let named =
             |kind| names.into_iter().flat_map(move |names| names.search(cube, kind, &query.text(), self.n.0));
         let users = named(Kind::User).filter_map(AnyId::user).map(|user| view.user_row(user)).collect();
@@ -102,9 +103,10 @@ impl Search {
     }
 }
 
-/// A stranger's post is shown as its link usually is, but for what made it match.
-fn row(view: &View, query: &Query, rank: usize, finding: Finding) -> (FoundLink, Match) {
-    let (Finding { source, post, is_own, is_by_meaning, public_posts }, cube) = (finding, view.cube());
+/// Builds the row for a result. Another person's post is shown with the link's most common title and tags, but keeps
+/// its own title and tags where they are the reason for the match.
+fn row(view: &View, query: &Query, rank: usize, result: SearchResult) -> (FoundLink, Match) {
+    let (SearchResult { source, post, is_own, is_by_meaning, public_posts }, cube) = (result, view.cube());
     let (id, excerpt) =
         (cube.link(&post.link, &source), |text: &str| Excerpt::new(query, text, LONGEST_EXCERPT));
     let has_match = |text: &str| !query.matches_in(text).is_empty();
@@ -116,10 +118,10 @@ fn row(view: &View, query: &Query, rank: usize, finding: Finding) -> (FoundLink,
         if !title.is_empty() && query.matches_in(title).len() >= query.matches_in(&row.title).len() {
             row.title = title.into();
         }
-        let leading: Vec<&str> = view.link_tags(LinkRef(id), LEADING_TAGS).collect();
+        let leading: Vec<&str> = view.link_tags(LinkRef(id), COMMON_TAGS).collect();
         let is_leading = |tag: &str| leading.iter().any(|known| cube.tag(known) == cube.tag(tag));
         let matching = row.tags.iter().map(String::as_str).filter(|tag| has_match(tag) && !is_leading(tag));
-        row.tags = leading.iter().copied().chain(matching.take(LEADING_TAGS)).map(String::from).collect();
+        row.tags = leading.iter().copied().chain(matching.take(COMMON_TAGS)).map(String::from).collect();
         (row.link, row.time) = (cube.name(id).into(), cube.last_saved(id).map(Time).max(row.time));
     }
     let why = Match {

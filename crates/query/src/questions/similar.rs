@@ -19,43 +19,44 @@ use crate::view::{Question, View};
 #[derive(clap::Args, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Similar {
-    /// What NAME is
+    /// Whether NAME is a user, a link or a tag
     #[arg(value_parser = kinds())]
     pub kind: Kind,
     /// The user, link or tag to compare
     #[arg(required_unless_present = "all", conflicts_with = "all")]
     pub name: Option<String>,
-    /// Every one of its kind
+    /// Compare every user, link or tag, in place of one NAME
     #[arg(long)]
     #[serde(skip)]
     pub all: bool,
-    /// What to compare it with [default: its own kind]
+    /// The kind of thing to list [default: the same kind as NAME]
     #[arg(long, value_name = "KIND", value_parser = kinds())]
     pub to: Option<Kind>,
-    /// What two of one kind must share to be alike [default: link for users and tags; for links, what their
-    /// titles, addresses and tags say]
+    /// What two things of the same kind must have in common [default: link for users and tags; for links, the words in
+    /// their titles, addresses and tags]
     #[arg(long, value_name = "KIND", value_parser = kinds())]
     pub space: Option<Kind>,
-    /// The plain inner product, not the cosine
+    /// Score by the inner product instead of the cosine
     #[arg(long)]
     #[serde(default, deserialize_with = "flag")]
     pub raw: bool,
-    /// Weigh by TF-IDF, not by counts
+    /// Weight by TF-IDF instead of by counts
     #[arg(long)]
     #[serde(default, deserialize_with = "flag")]
     pub tfidf: bool,
-    /// A tag as this user uses it: what else is said of the links that they have under it
+    /// Relate a tag by how this user uses it: list the other tags on the links that they gave this tag
     #[arg(long, value_name = "USER")]
     pub used_by: Option<String>,
-    /// A tag by the thesis's formula: what it goes with in general, and what this user's peers talk about
+    /// Relate a tag by the thesis's formula, which combines its general use with the tags of people similar to this
+    /// user
     #[arg(long = "for", value_name = "USER")]
     #[serde(rename = "for")]
     pub for_user: Option<String>,
-    /// Leave out links and tags that fewer users have
+    /// Leave out links and tags that fewer than N users have
     #[arg(long, value_name = "N", default_value_t = 1)]
     #[serde(default)]
     pub min_users: usize,
-    /// How many
+    /// Number of results
     #[arg(short, default_value = "10")]
     #[serde(default)]
     pub n: Length,
@@ -72,7 +73,7 @@ pub struct SimilarRow<'a> {
     pub rank: usize,
     pub name: &'a str,
     pub score: f32,
-    /// `None` with `for` and `used_by`, whose scores come from no kernel.
+    /// `None` with `for` and `used_by`, whose scores are not kernel values.
     pub distance: Option<f32>,
 }
 
@@ -87,10 +88,10 @@ impl Question for Similar {
 
 /// A [`Similar`] that is ready to answer for each of its subjects, from many threads.
 pub struct Comparison<'a> {
-    /// One, unless the question is about `all`.
+    /// The number of things to compare, which is 1 unless `all` is set.
     pub subjects: usize,
     pub rows: Box<dyn Fn(usize) -> Vec<SimilarRow<'a>> + Sync + 'a>,
-    /// The person whose own profile has a part in it.
+    /// The person whose profile is used, if any.
     pub user: Option<User<'a>>,
 }
 
@@ -99,7 +100,7 @@ impl Similar {
         let Self { kind, to, space, raw, tfidf, min_users, n: Length(n), .. } = *self;
         let cube = view.cube();
         if let Some(user) = self.for_user.as_ref().or(self.used_by.as_ref()) {
-            return self.as_meant_by(user, view);
+            return self.for_one_user(user, view);
         }
         let kernel = view.kernel(kind, KernelOptions { to, space, raw, tfidf, min_users })?;
         if let (Kind::User, Some(name)) = (kind, &self.name) {
@@ -110,7 +111,7 @@ impl Similar {
         }
         let ids = self.subjects(view)?;
         let subjects = ids.len();
-        // With `all` each name is written many times over, and the index checks its UTF-8 on every look-up.
+        // With `all`, look each name up once: it is written many times, and every look-up validates its UTF-8.
         let names =
             Vec::from_iter(cube.ids(to.unwrap_or(kind)).take_while(|_| self.all).map(|id| cube.name(id)));
         let name = move |id: AnyId| names.get(id.index()).copied().unwrap_or_else(|| cube.name(id));
@@ -125,19 +126,19 @@ impl Similar {
         Ok(Comparison { subjects, rows: Box::new(rows), user: None })
     }
 
-    fn as_meant_by<'a>(&self, user: &str, view: &'a View) -> Result<Comparison<'a>, Error> {
+    fn for_one_user<'a>(&self, user: &str, view: &'a View) -> Result<Comparison<'a>, Error> {
         let Self { kind, to, space, raw, tfidf, min_users, n: Length(n), .. } = *self;
         let is_plain =
             matches!((kind, to, space), (Kind::Tag, None | Some(Kind::Tag), None | Some(Kind::Link)));
         if !is_plain || raw || tfidf || (self.for_user.is_some() && self.used_by.is_some()) {
-            let why = "`for` or `used_by` relates a tag to other tags, as in `similar tag python --for alice` or \
-                `kind=tag`, and does not go with the other, `to`, `space`, `raw` or `tfidf`";
+            let why = "`for` and `used_by` relate a tag to other tags, as in `similar tag python --for alice` or \
+                `kind=tag`, and cannot be combined with each other or with `to`, `space`, `raw` or `tfidf`";
             return Err(Error::Invalid(why.into()));
         }
         let (cube, tags, user) = (view.cube(), self.subjects(view)?, view.user(user)?);
         let tags: Vec<_> = tags.into_iter().filter_map(AnyId::tag).collect();
         let (subjects, profile) = (tags.len(), Arc::clone(&user.profile));
-        let meanings = &view.dataset.prepared.meanings;
+        let meanings = &view.dataset.caches.meanings;
         let meanings = self.for_user.is_some().then(|| meanings.get_or_init(|| Meanings::new(cube)));
         let rows = move |at: usize| {
             let row = |(rank, (other, score))| {
@@ -153,7 +154,7 @@ impl Similar {
         Ok(Comparison { subjects, rows: Box::new(rows), user: Some(user) })
     }
 
-    /// The thing named, or all that `min_users` leaves in.
+    /// The thing that was named or, with `all`, everything of its kind that passes `min_users`.
     fn subjects(&self, view: &View) -> Result<Vec<AnyId>, Error> {
         let is_common = |&id: &AnyId| self.kind == Kind::User || view.cube().popularity(id) >= self.min_users;
         match &self.name {
@@ -165,14 +166,14 @@ impl Similar {
 }
 
 impl View {
-    /// What `used_by` gives, with the number of the person's posts that it rests on.
+    /// The related tags that `used_by` gives, with the number of the user's posts that they are based on.
     pub fn tag_usage(&self, user: &User, tag: &str, n: usize) -> Result<(usize, Vec<&str>), Error> {
         let Usage { posts, tags } =
             Usage::of(self.cube(), &user.profile, self.find(Cube::find_tag, tag)?, n, 1);
         Ok((posts, tags.into_iter().map(|(tag, _)| self.cube().name(tag)).collect()))
     }
 
-    /// The people most like someone who need not be in the store.
+    /// The people most similar to a user, who need not be in the store.
     pub fn similar_users<'a>(
         &'a self,
         user: &User<'a>,
@@ -184,8 +185,9 @@ impl View {
         Ok(rows(user.name.clone(), kernel.nearest_to(&user.profile, n), |id| self.cube().name(id)))
     }
 
-    /// The links most like one: by who saved them, or in any other space by what they say. In a kernel, links
-    /// that only one person saved reach a high cosine too easily, so they come in only where there are no others.
+    /// The links most similar to a link: by shared savers if `space` is `User`, and otherwise by content. With a
+    /// kernel, links that only one person saved reach a high cosine too easily, so they are used only if there are no
+    /// others.
     pub fn similar_links(&self, link: LinkRef, space: Kind, n: usize) -> Result<Vec<LinkRow<'_>>, Error> {
         let nearest = |min_users| {
             let options = KernelOptions { space: Some(space), min_users, ..KernelOptions::default() };
@@ -200,13 +202,13 @@ impl View {
     }
 
     fn by_content(&self) -> Result<Arc<SimilarLinks>, Error> {
-        let Dataset { prepared, index, .. } = &*self.dataset;
-        prepared.similar_links.get_or_make(String::new(), || Ok(SimilarLinks::new(index)))
+        let Dataset { caches, index, .. } = &*self.dataset;
+        caches.similar_links.get_or_make(String::new(), || Ok(SimilarLinks::new(index)))
     }
 
     fn kernel(&self, from: Kind, options: KernelOptions) -> Result<Arc<Kernel>, Error> {
         let make = || Kernel::new(self.cube(), from, options);
-        Ok(self.dataset.prepared.kernels.get_or_make(format!("{from:?} {options:?}"), make)?)
+        Ok(self.dataset.caches.kernels.get_or_make(format!("{from:?} {options:?}"), make)?)
     }
 }
 

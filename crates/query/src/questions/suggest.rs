@@ -16,20 +16,20 @@ use crate::view::{Question, View};
 #[derive(clap::Args, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SuggestTags {
-    /// Who is saving it
+    /// The user who is saving the link
     #[arg(required_unless_present = "many")]
     pub user: Option<String>,
-    /// The link, which nobody need have saved yet
+    /// The link, which may be one that nobody has saved yet
     #[arg(required_unless_present = "many")]
     pub link: Option<String>,
     /// The page's title, which helps with a link that nobody has tagged
     #[arg(long)]
     pub title: Option<String>,
-    /// NAME[:key=value,…]
+    /// The ranker and its settings, as NAME[:key=value,…]
     #[arg(long, default_value = "blend")]
     #[serde(deserialize_with = "parsed")]
     pub ranker: Option<TagRanker>,
-    /// How many tags
+    /// Number of tags
     #[arg(short, default_value = "5")]
     pub n: Length,
 }
@@ -67,17 +67,17 @@ impl SuggestTags {
         Ok(self.prepare(view)?.tags(user, &source_of(view, user, link)?, &post))
     }
 
-    /// Does the work that all posts share.
+    /// Prepares the ranker once for all posts.
     pub fn prepare<'a>(&self, view: &'a View) -> Result<Tagger<'a>, Error> {
         if let Some(ranker) = &self.ranker {
-            view.allow(ranker, ranker.is_interactive(), "suggest-tags")?;
+            view.allow_ranker(ranker, ranker.is_interactive(), "suggest-tags")?;
         }
         Ok(Tagger { view, suggester: view.dataset.suggester(self.ranker.as_ref())?, n: self.n.0 })
     }
 }
 
-/// A plain id is of its user's source, if that has it. With no source, the index takes `ID@SOURCE` or an id that
-/// only one source has.
+/// The source of a link that is a plain id: the first of the user's sources that has this id. If the result is empty,
+/// the index still resolves `ID@SOURCE`, and an id that only one source has.
 fn source_of(view: &View, user: &User, link: &str) -> Result<String, Error> {
     let find = |people: &People| {
         for account in people.shown_as(&user.name).iter().flat_map(|person| &person.accounts) {
@@ -100,7 +100,7 @@ pub struct Tagger<'a> {
 }
 
 impl<'a> Tagger<'a> {
-    /// `source` matters only to a plain id.
+    /// Suggests tags for a post. `source` is used only if the link is a plain id.
     pub fn tags(&self, user: &User<'a>, source: &str, post: &Post) -> Vec<Suggested<'a>> {
         let subject = Subject::new(self.view.cube(), source, post);
         let row = |(rank, (tag, score))| Suggested {

@@ -1,10 +1,10 @@
-//! A tag: its best links, and the people who know it best.
+//! A tag: its best links, and the people who use it most.
 
 use serde::{Deserialize, Serialize};
 use tagcube_recommender::Cube;
 
 use crate::error::Error;
-use crate::leaders::{heaviest, uses};
+use crate::leaders::{top_columns, uses};
 use crate::params::{Length, PageNumber};
 use crate::rows::{LinkRef, LinkRow, Paged, TagRow, UserRow};
 use crate::view::{Question, View};
@@ -19,7 +19,7 @@ pub struct AboutTag {
     pub page: PageNumber,
 }
 
-/// The counts in its lists are of uses of this tag.
+/// In `best_links` and `best_users`, the counts are the number of posts with this tag.
 #[derive(Serialize)]
 pub struct TagDetails<'a> {
     pub tag: &'a str,
@@ -40,8 +40,8 @@ impl Question for AboutTag {
         let tagged = cube.links_tagged(id);
         let links = tagged.ids.len();
         let places = Paged::new(0..links, self.n, self.page);
-        let best = heaviest(cube, tagged, places.rows.last().map_or(0, |last| last + 1));
-        let best_users = heaviest(cube, cube.users_of(id), self.n.0).into_iter().map(user).collect();
+        let best = top_columns(cube, tagged, places.rows.last().map_or(0, |last| last + 1));
+        let best_users = top_columns(cube, cube.users_of(id), self.n.0).into_iter().map(user).collect();
         Ok(TagDetails { tag, users, links, best_links: places.map(|place| link(best[place])), best_users })
     }
 }

@@ -12,10 +12,10 @@ use crate::error::Error;
 use crate::user::User;
 use crate::view::View;
 
-/// A tag is suggested if it is at least as likely to be right as wrong.
+/// The default threshold: a tag is suggested if it is at least as likely to be right as wrong.
 pub const LEAST_CHANCE: f32 = 0.5;
 
-/// A row of `suggest-tags`, with all that `import` needs in order to add the tag to that very post.
+/// A row of `suggest-tags --untagged`. It has every field that `import` needs to add the tag to the same post.
 #[derive(Default, Serialize)]
 pub struct TagForPost {
     /// The account's name within its `source`.
@@ -23,7 +23,7 @@ pub struct TagForPost {
     pub link: String,
     pub rank: usize,
     pub tag: String,
-    /// The chance that the person would have given it.
+    /// The estimated probability that the person would have chosen this tag.
     pub score: f32,
     pub title: String,
     pub source: String,
@@ -31,7 +31,8 @@ pub struct TagForPost {
 }
 
 impl View {
-    /// Up to `n` likely tags for each untagged post that the viewer may see, newest first. Many get none.
+    /// Up to `n` likely tags for each untagged post that the viewer may see, newest post first. A post's list may be
+    /// empty.
     pub fn untagged(&self, user: &User, n: usize, least_chance: f32) -> Result<Vec<Vec<TagForPost>>, Error> {
         let (mut posts, others) = (self.posts_with_accounts(user)?, self.dataset.suggester(None)?);
         let with_sources = Vec::from_iter(posts.iter().map(|(account, post)| (&*account.source, post)));

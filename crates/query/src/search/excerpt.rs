@@ -1,18 +1,18 @@
-//! A text with the places where a query fits it.
+//! An excerpt of a text, with the matches of a query marked.
 
 use serde::Serialize;
 use tagcube_search::Query;
 
-/// In bytes: what is kept of a long text before its first match.
+/// How many bytes of a long text are kept before its first match.
 const BEFORE: usize = 60;
 
-/// Pieces that take turns at not matching and matching. The first does not match, and may be empty.
+/// Pieces of text that alternate between not matching and matching. The first piece does not match, and may be empty.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[serde(transparent)]
 pub struct Excerpt(Vec<String>);
 
 impl Excerpt {
-    /// A text of more than `most` bytes is cut to that many around its first match.
+    /// A text longer than `most` bytes is truncated to that length around its first match.
     pub(crate) fn new(query: &Query, text: &str, most: usize) -> Self {
         let matches = query.matches_in(text);
         let first = matches.first().filter(|first| first.end > most).map_or(0, |first| first.start);
@@ -28,7 +28,7 @@ impl Excerpt {
         Self(pieces)
     }
 
-    /// Whether any of it matches.
+    /// Whether any part of the text matches.
     pub fn has_match(&self) -> bool {
         self.0.len() > 1
     }

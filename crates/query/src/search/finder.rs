@@ -1,4 +1,5 @@
-//! The steps of one search: the viewer's own posts, then everyone's, then links that only mean the same.
+//! Runs one search. Results are the viewer's own matching posts, then public matches, then links with a similar
+//! meaning.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -16,17 +17,17 @@ use crate::error::Error;
 use crate::text_model::TextModel;
 use crate::view::View;
 
-/// Past these, titles that share no word with the query are mostly noise.
-const MOST_BY_MEANING: usize = 20;
+/// Maximum number of results found by meaning alone. Further ones are mostly noise.
+const MAX_BY_MEANING: usize = 20;
 
-/// A link that was found, by the post that says why.
-pub struct Finding {
+/// A link that was found, with the post that matched.
+pub struct SearchResult {
     pub source: String,
-    /// For a stranger's link that was found by meaning, it has nothing but the link.
+    /// For another person's link that was found by meaning, only the post's link is set.
     pub post: Post,
     pub is_own: bool,
     pub is_by_meaning: bool,
-    /// How many public posts of it fit, of which the cube may lack some.
+    /// The number of matching public posts of this link. The cube may not have all of them yet.
     pub public_posts: usize,
 }
 
@@ -34,19 +35,19 @@ pub struct Finder<'a> {
     pub view: &'a View,
     pub snapshot: &'a Snapshot<'a>,
     pub public: Arc<PostIndex>,
-    /// Whose private posts are searched too.
+    /// The person whose private posts are also searched.
     pub owner: Option<Person>,
     pub query: &'a Query,
 }
 
-/// What fits among the owner's posts, and among everyone's without those links.
+/// The matches among the owner's posts, and the public matches for all other links.
 struct Matched {
     own: Hits,
     public: Hits,
 }
 
-/// All that a search found, of which a page is then read.
-pub struct Findings<'a> {
+/// All results of a search. Posts are loaded only for the page that is read.
+pub struct SearchResults<'a> {
     finder: Finder<'a>,
     own_index: Option<Arc<PostIndex>>,
     matched: Matched,
@@ -54,8 +55,8 @@ pub struct Findings<'a> {
 }
 
 impl<'a> Finder<'a> {
-    pub fn find(self) -> Result<Findings<'a>, Error> {
-        let own_indexes = &self.view.dataset.prepared.own_post_indexes;
+    pub fn find(self) -> Result<SearchResults<'a>, Error> {
+        let own_indexes = &self.view.dataset.caches.own_post_indexes;
         let open = |owner: &Person| {
             own_indexes.get_or_make(self.key(owner), || PostIndex::of_owner(self.snapshot, &owner.accounts))
         };
@@ -75,16 +76,17 @@ impl<'a> Finder<'a> {
             let is_in = |Matched { own, public }: &Matched| own.get(id).or(public.get(id)).is_some();
             !is_in(&matched) && allowed.as_ref().is_none_or(is_in) && seen.insert(id)
         });
-        by_meaning.truncate(MOST_BY_MEANING);
-        Ok(Findings { finder: self, own_index, matched, by_meaning })
+        by_meaning.truncate(MAX_BY_MEANING);
+        Ok(SearchResults { finder: self, own_index, matched, by_meaning })
     }
 
-    /// Of what is cached for one person.
+    /// The cache key for one person's data.
     fn key(&self, owner: &Person) -> String {
         format!("{} {}", self.snapshot.revision(), owner.name)
     }
 
-    /// Those of `user:`. A name that nobody has as it is typed means those who have it in another case.
+    /// The accounts named by the `user:` filters. A name with no exact match is matched again ignoring case and
+    /// accents.
     fn accounts(&self) -> Result<Vec<AccountId>, Error> {
         let mut accounts = Vec::new();
         for typed in &self.query.users {
@@ -106,7 +108,7 @@ impl<'a> Finder<'a> {
         Ok(named.into_iter().flat_map(|person| &person.accounts).map(|account| account.id).collect())
     }
 
-    /// The nearest first, and of two that are as near the owner's.
+    /// The links closest in meaning to the query, the closest first. The owner's links win ties.
     fn by_meaning(&self) -> Result<Vec<EncodedLink>, Error> {
         let Some(model) = self.view.dataset.model.as_deref().filter(|_| self.query.is_loose()) else {
             return Ok(Vec::new());
@@ -127,7 +129,7 @@ impl<'a> Finder<'a> {
             account: None,
         });
         let make = || Ok(LinkVectors::new(model, links.zip(dataset.index.sentences())));
-        dataset.prepared.link_vectors.get_or_make(String::new(), make)
+        dataset.caches.link_vectors.get_or_make(String::new(), make)
     }
 
     fn own_vectors(&self, model: &TextModel) -> Result<Option<Arc<LinkVectors>>, Error> {
@@ -144,23 +146,23 @@ impl<'a> Finder<'a> {
             });
             Ok(LinkVectors::new(model, links))
         };
-        self.view.dataset.prepared.own_link_vectors.get_or_make(self.key(owner), make).map(Some)
+        self.view.dataset.caches.own_link_vectors.get_or_make(self.key(owner), make).map(Some)
     }
 }
 
-impl Findings<'_> {
+impl SearchResults<'_> {
     pub fn len(&self) -> usize {
         self.matched.own.len() + self.matched.public.len() + self.by_meaning.len()
     }
 
-    /// Those at some places, from 0. Each post is read from the store as it is now.
-    pub fn read(&self, places: &[usize]) -> Result<Vec<Finding>, Error> {
+    /// Loads the results at some positions, counted from 0. Each post is read from the store, so it is current.
+    pub fn read(&self, places: &[usize]) -> Result<Vec<SearchResult>, Error> {
         let Matched { own, public } = &self.matched;
         let end = places.last().map_or(0, |last| last + 1);
         let (own_hits, public_hits) = (own.best(end), public.best(end.saturating_sub(own.len())));
-        let mut findings = Vec::new();
+        let mut results = Vec::new();
         for &place in places {
-            findings.extend(match (&self.own_index, place.checked_sub(own.len())) {
+            results.extend(match (&self.own_index, place.checked_sub(own.len())) {
                 (Some(index), None) => self.by_words(index, &own_hits[place], true)?,
                 (_, Some(place)) if place < public.len() => {
                     self.by_words(&self.finder.public, &public_hits[place], false)?
@@ -168,10 +170,10 @@ impl Findings<'_> {
                 _ => self.by_meaning(&self.by_meaning[place - own.len() - public.len()])?,
             });
         }
-        Ok(findings)
+        Ok(results)
     }
 
-    fn by_words(&self, index: &PostIndex, hit: &Hit, is_own: bool) -> Result<Option<Finding>, Error> {
+    fn by_words(&self, index: &PostIndex, hit: &Hit, is_own: bool) -> Result<Option<SearchResult>, Error> {
         let (Finder { view, snapshot, .. }, account, link) =
             (&self.finder, hit.account, index.spelling(hit)?);
         let (post, public_posts) = match is_own {
@@ -181,16 +183,16 @@ impl Findings<'_> {
             }
         };
         let source = snapshot.account(account)?.map(|account| account.source).unwrap_or_default();
-        Ok(post.map(|post| Finding { source, post, is_own, is_by_meaning: false, public_posts }))
+        Ok(post.map(|post| SearchResult { source, post, is_own, is_by_meaning: false, public_posts }))
     }
 
-    fn by_meaning(&self, encoded: &EncodedLink) -> Result<Option<Finding>, Error> {
+    fn by_meaning(&self, encoded: &EncodedLink) -> Result<Option<SearchResult>, Error> {
         let EncodedLink { link, source, account } = encoded;
         let post = match account {
             Some(account) => self.finder.snapshot.own_post(*account, link)?,
             None => Some(Post { link: link.clone(), ..Post::default() }),
         };
         let (source, is_own) = (source.clone(), account.is_some());
-        Ok(post.map(|post| Finding { source, post, is_own, is_by_meaning: true, public_posts: 0 }))
+        Ok(post.map(|post| SearchResult { source, post, is_own, is_by_meaning: true, public_posts: 0 }))
     }
 }

@@ -1,4 +1,4 @@
-//! What the question `Search` needs beside the index of posts.
+//! The parts of the `Search` question that the full-text index does not provide.
 
 pub mod excerpt;
 pub mod finder;

@@ -1,4 +1,4 @@
-//! A key's inbox as a feed, or the recommendations for a person or a few tags.
+//! Serves feeds: the inbox of a key's owner, or the recommendations for a person or for some tags.
 
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
@@ -12,7 +12,7 @@ use crate::visit::{Reply, Visit};
 
 pub fn atom(visit @ Visit { view, params, admitted, .. }: &Visit) -> Reply {
     let (request, root) = (request(visit, "20")?, &admitted.root);
-    // A reader may go on with the address that the feed gives for itself, so that keeps the key.
+    // A feed reader may switch to the feed's `self` address, so that address must keep the key.
     let served = |feed: Feed, own: String| {
         let own = params.append_to(root.address(&own), &["key"]);
         let feed = feed.served_at(own, |address| params.append_to(address, SETTINGS));

@@ -1,10 +1,10 @@
-//! Saving, dismissing and muting from a page, and the page where it can be taken back later.
+//! Handles saving, dismissing and muting, and the page that lists mutes and dismissals so that they can be undone.
 
 use askama::Template;
 use tagcube_posts::{Post, host_of, link_hash};
 use tagcube_query::{Mute, MuteKind, MuteRow, Unsaved};
 
-use super::today::{Place, entry_id, hidden_by, open_inbox};
+use super::today::{InboxPosition, entry_id, hidden_by, open_inbox};
 use crate::address;
 use crate::problem::Problem;
 use crate::visit::{Reply, Visit};
@@ -12,11 +12,12 @@ use crate::wording::{link_label, short};
 
 const DISMISSALS_SHOWN: usize = 100;
 
-/// Acts on one entry of the inbox, and leads back to it.
+/// Applies an action to one link of the inbox, and redirects back to that link.
 pub fn act(visit @ Visit { view, params, environment, .. }: &Visit) -> Reply {
     let inbox = open_inbox(visit)?;
-    let (place, id, action) = (Place::of(visit, &inbox)?, params.required("at")?, params.required("do")?);
-    let entry = inbox.entries(place.day)?.into_iter().find(|entry| entry_id(entry.row.link) == id);
+    let (position, id, action) =
+        (InboxPosition::of(visit, &inbox)?, params.required("at")?, params.required("do")?);
+    let entry = inbox.entries(position.day)?.into_iter().find(|entry| entry_id(entry.row.link) == id);
     let row = entry.ok_or_else(|| Problem::invalid("that link is not in your list any more"))?.row;
     let (folder, person) = (view.folder(), &inbox.person);
     match action {
@@ -27,11 +28,11 @@ pub fn act(visit @ Visit { view, params, environment, .. }: &Visit) -> Reply {
         }
         "unsave" => match folder.unsave(person, row.link)? {
             Unsaved::Done => {}
-            // As after a second tap.
+            // The save was already undone, for example by a double click.
             Unsaved::NotSavedHere if !inbox.has_saved(row.id) => {}
             Unsaved::NotSavedHere | Unsaved::InManager => {
                 return Err(Problem::invalid(
-                    "that link is among your own bookmarks by now; delete it where you keep them",
+                    "that link is now one of your own bookmarks; delete it in your bookmark manager",
                 ));
             }
         },
@@ -42,9 +43,9 @@ pub fn act(visit @ Visit { view, params, environment, .. }: &Visit) -> Reply {
         "mute" | "unmute" => {
             view.set_muted(person, MuteKind::Site, &host_of(row.link).unwrap_or_default(), action == "mute")?;
         }
-        _ => return Err(Problem::invalid("in `do`: write save, dismiss or mute, or one of them after `un`")),
+        _ => return Err(Problem::invalid("in `do`: write save, unsave, dismiss, undismiss, mute or unmute")),
     }
-    let mut to = place.address(&inbox);
+    let mut to = position.address(&inbox);
     if matches!(action, "dismiss" | "mute") {
         to = address::with(address::with(to, "at", id), "done", action);
     }
@@ -55,9 +56,9 @@ pub fn act(visit @ Visit { view, params, environment, .. }: &Visit) -> Reply {
 #[template(path = "pages/mutes.html")]
 struct MutesPage {
     mutes: Vec<MuteRow>,
-    /// Those that were just added, each with how many links it hides.
+    /// The mutes that were just added, each with the number of links that it hides.
     added: Vec<(MuteRow, String)>,
-    /// The latest, each as its hash and its label.
+    /// The most recently dismissed links, each as its hash and its label.
     dismissed: Vec<(String, String)>,
 }
 

@@ -1,4 +1,4 @@
-//! The home page, and the long lists of popular and recent links behind it.
+//! The home page, and the full lists of popular and recent links.
 
 use askama::Template;
 use itertools::Itertools;
@@ -17,9 +17,9 @@ const PEOPLE_SHOWN: usize = 12;
 #[template(path = "pages/home.html")]
 struct Home {
     counts: Counts,
-    /// Why there is no "for you" for someone who is signed in.
+    /// Explains why a signed-in viewer has no "for you" page.
     no_account: Option<String>,
-    /// Tags to suggest to a newcomer.
+    /// Example tags for the placeholder of the tag form.
     example: String,
     popular: Vec<LinkItem>,
     recent: Vec<LinkItem>,
@@ -63,6 +63,10 @@ pub fn popular(visit @ Visit { view, .. }: &Visit) -> Reply {
 pub fn recent(visit @ Visit { view, .. }: &Visit) -> Reply {
     let page = Recent { n: PAGE_LENGTH, page: page_number(visit)? }.answer(view)?;
     let (links, pager) = (LinkItem::of_posts(view, &page.rows), Pager::new(&page, "/recent"));
-    let about = if links.is_empty() { "No post here has a date." } else { "The links that were saved last." };
+    let about = if links.is_empty() {
+        "No post here has a date, so there are no recent links."
+    } else {
+        "The most recently saved links."
+    };
     visit.page("Recent", &Links { heading: "Recent", about, links, pager })
 }

@@ -1,4 +1,4 @@
-//! What the lists on every page are made of. templates/pages/parts.html draws them.
+//! The items of lists that several pages share. templates/pages/parts.html renders them.
 
 use itertools::Itertools;
 use tagcube_posts::host_of;
@@ -12,13 +12,13 @@ use crate::problem::Problem;
 use crate::visit::Visit;
 use crate::wording::{counted, day, link_label, short};
 
-/// Under each link in a list.
+/// How many tags are shown under each link in a list.
 const TAGS_SHOWN: usize = 5;
-pub const MOST_TAGS: usize = 200;
+pub const MAX_TAGS: usize = 200;
 
 pub const PAGE_LENGTH: Length = Length(50);
 
-/// How many sizes site.css has for a tag in a cloud.
+/// The number of font sizes that site.css defines for a tag cloud.
 const CLOUD_SIZES: f64 = 5.0;
 
 /// A link to one of this server's pages.
@@ -26,9 +26,9 @@ pub struct Anchor {
     pub text: String,
     /// `None` for a name that is too long for an address.
     pub href: Option<String>,
-    /// A count or a score to go with it.
+    /// A count or a score to show beside the text.
     pub detail: String,
-    /// In a cloud, from 0.
+    /// The font size in a tag cloud, from 0.
     pub size: u8,
 }
 
@@ -54,7 +54,7 @@ impl Anchor {
         Self::new(tag, address::with(address::named("posts", user), "tag", tag))
     }
 
-    /// Leads to recommendations for the tags that were typed, with one of them put right.
+    /// Leads to the recommendations for the `typed` tags, with the tag `wrong` replaced by `right`.
     pub fn corrected_tag(typed: &str, wrong: &str, right: &str) -> Self {
         let quoted = join_tags([right]);
         let correct = |word| if word == wrong { quoted.as_str() } else { word };
@@ -73,13 +73,13 @@ pub fn similar_people(view: &View, user: &User, space: Kind, n: usize) -> Result
     Ok(rows.iter().map(|row| Anchor::user(row.name).detailed(format!("{:.2}", row.score))).collect())
 }
 
-/// Tags in alphabetical order, sized by the logarithm of their counts of `noun`.
+/// Sorts tags alphabetically and sizes them by the logarithm of their counts. `noun` names what is counted.
 pub fn cloud(tags: impl Iterator<Item = (Anchor, usize)>, noun: &str) -> Vec<Anchor> {
     let mut tags: Vec<(Anchor, usize)> = tags.collect();
     tags.sort_by_cached_key(|(tag, _)| tag.text.to_lowercase());
     let counts = || tags.iter().map(|&(_, count)| count.max(1) as f64);
     let (least, most) = (counts().fold(f64::MAX, f64::min), counts().fold(1.0, f64::max));
-    // Counts that hardly differ should not look far apart.
+    // A minimum range keeps nearly equal counts from getting very different sizes.
     let range = (most / least).max(4.0);
     let sized = |(tag, count): (Anchor, usize)| {
         let size = ((count as f64 / least).log(range) * (CLOUD_SIZES - 1.0)).round() as u8;
@@ -92,13 +92,13 @@ pub fn cloud(tags: impl Iterator<Item = (Anchor, usize)>, noun: &str) -> Vec<Anc
 #[derive(Default)]
 pub struct LinkItem {
     pub label: String,
-    /// The link itself, if it is a web address.
+    /// The bookmarked address, if it is a web address.
     pub href: Option<String>,
     pub site: String,
-    /// Its page here, unless nobody has saved it in public.
+    /// The path of the link's page on this server. `None` if nobody has saved the link publicly.
     pub page: Option<String>,
     pub savers: usize,
-    /// Its reason, or its owner's note.
+    /// The reason for a recommendation, or the note of a post.
     pub remark: String,
     pub tags: Vec<Anchor>,
     pub by: Option<Anchor>,
@@ -107,7 +107,7 @@ pub struct LinkItem {
 }
 
 impl LinkItem {
-    /// Any link, `known` if the index has it.
+    /// An item for any link. `known` is its id, if the index has it.
     pub fn new(view: &View, link: &str, title: &str, known: Option<LinkRef>) -> Self {
         Self {
             label: link_label(link, title).into_owned(),
@@ -119,7 +119,7 @@ impl LinkItem {
         }
     }
 
-    /// With its commonest title and tags.
+    /// An item for an indexed link, with its most common title and tags.
     pub fn of(view: &View, id: LinkRef) -> Self {
         let LinkRow { link, title, .. } = view.link_row(id);
         let tags = view.link_tags(id, TAGS_SHOWN).map(Anchor::tag).collect();
@@ -135,7 +135,7 @@ impl LinkItem {
         Self {
             by: Some(Anchor::user(post.user)),
             day: post.time.map(|time| day(time.0)),
-            tags: post.tags.iter().copied().take(MOST_TAGS).map(Anchor::tag).collect(),
+            tags: post.tags.iter().copied().take(MAX_TAGS).map(Anchor::tag).collect(),
             ..Self::new(view, post.link, post.title, Some(post.id))
         }
     }
@@ -144,7 +144,7 @@ impl LinkItem {
     pub fn of_stored_post(view: &View, post: &StoredPost) -> Self {
         Self {
             remark: post.note.clone(),
-            tags: post.tags.iter().take(MOST_TAGS).map(|tag| Anchor::own_tag(&post.user, tag)).collect(),
+            tags: post.tags.iter().take(MAX_TAGS).map(|tag| Anchor::own_tag(&post.user, tag)).collect(),
             day: post.time.map(|time| day(time.0)),
             is_private: post.private,
             ..Self::new(view, &post.link, &post.title, view.indexed_link(post))
@@ -156,7 +156,7 @@ impl LinkItem {
     }
 }
 
-/// The way to the pages before and after this one.
+/// The links to the previous and the next page of a list.
 pub struct Pager {
     pub number: usize,
     pub last: usize,
@@ -165,7 +165,7 @@ pub struct Pager {
 }
 
 impl Pager {
-    /// `first` is the list's address.
+    /// `first` is the address of the list's first page.
     pub fn new<T>(&Paged { number, last, .. }: &Paged<T>, first: &str) -> Self {
         let to =
             |page: usize| (1..=last).contains(&page).then(|| address::with(first, "page", &page.to_string()));

@@ -1,4 +1,4 @@
-//! A link: its tags, who saved it, and links like it.
+//! A link's page: its tags, who saved it, and similar links.
 
 use askama::Template;
 use tagcube_query::{AboutLink, Kind, NotedPost, Question};
@@ -10,7 +10,7 @@ use crate::wording::{clipped, counted, day};
 
 const CLOUD_TAGS: usize = 30;
 const SIMILAR_SHOWN: usize = 7;
-/// In characters. This is the one page where a note can be read whole.
+/// Maximum length of a note in characters. It is high because no other page shows notes in full.
 const LONGEST_NOTE: usize = 4000;
 
 #[derive(Template)]

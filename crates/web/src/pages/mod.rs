@@ -1,4 +1,4 @@
-//! The served pages. Each handler asks what its template shows; the templates do all the escaping.
+//! The request handlers of the pages. Each gathers the data for its template, and the template does all the escaping.
 
 pub mod feed;
 pub mod feedback;

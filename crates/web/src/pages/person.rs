@@ -1,4 +1,4 @@
-//! A person: their recommendations, tags, nearest people and posts.
+//! A person's pages: their recommendations, tags, most similar people and posts.
 
 use askama::Template;
 use tagcube_query::{Kind, Paged, StoredPost, User, View};
@@ -14,7 +14,7 @@ const CLOUD_TAGS: usize = 45;
 const PEOPLE_SHOWN: usize = 6;
 const LATEST_POSTS: usize = 5;
 
-/// What stands above and beside both of a person's pages.
+/// The header and the sidebar, which both of a person's pages show.
 struct PersonSummary<'a> {
     name: &'a str,
     posts: usize,

@@ -28,12 +28,12 @@ const RANKERS: [(&str, &str); 8] = [
 const PERIODS: [(&str, &str); 5] =
     [("", "any time"), ("1d", "past day"), ("7d", "past week"), ("1mo", "past month"), ("1y", "past year")];
 
-/// Whom the list is for, which decides what can be changed.
+/// Whom the list is for, which decides the controls that the page offers.
 pub enum Recipient<'a> {
     User(&'a str),
-    /// As typed.
+    /// The tags as they were typed.
     Tags(&'a str),
-    /// The page carries its bookmarks, unless there are too many.
+    /// An uploaded export. `packed` holds its bookmarks for the next request, and is `None` if there are too many.
     Upload {
         name: &'a str,
         packed: Option<String>,
@@ -45,17 +45,17 @@ pub enum Recipient<'a> {
 pub struct Recommendations<'a> {
     recipient: Recipient<'a>,
     ranked: Vec<LinkItem>,
-    /// Popular links that only fill the list.
+    /// Popular links that only pad the list.
     filler: Vec<LinkItem>,
     ranker: &'a str,
     since: &'a str,
-    /// Where the slider stands, if its ranker is the one in use.
+    /// The slider's position, if the slider's ranker is in use.
     tag_weight: Option<&'a str>,
     about: &'a str,
-    /// The page's number, and whether there may be another.
+    /// The page number, from 1.
     number: usize,
     has_next: bool,
-    /// The first page's address, if it has one.
+    /// The address of the first page. An upload's list has none, and is paged by POST.
     address: Option<String>,
     pub feed: Option<String>,
 }
@@ -118,15 +118,15 @@ fn options<'a>(listed: &[(&'a str, &'a str)], chosen: &'a str) -> Vec<(&'a str, 
     listed.iter().copied().chain(unlisted).map(|(value, label)| (value, label, value == chosen)).collect()
 }
 
-/// Where the slider stands, unless another ranker has been chosen since.
+/// The slider's position, or `None` if it is not set or a different ranker is selected.
 fn slider(Visit { params, .. }: &Visit) -> Option<&str> {
     params.get("tag_weight").filter(|_| params.get("ranker").is_none_or(|ranker| ranker == SLIDER_RANKER))
 }
 
-/// From the parameters `ranker`, `since`, `about`, `n` and `page`, and the slider's `tag_weight`.
-pub fn request(visit: &Visit, usual_length: &str) -> Result<Recommend, Problem> {
-    let get = |key, usual| (key, visit.params.get(key).unwrap_or(usual));
+/// Builds the question from the parameters `ranker`, `since`, `about`, `n` and `page`, and the slider's `tag_weight`.
+pub fn request(visit: &Visit, default_length: &str) -> Result<Recommend, Problem> {
+    let get = |key, default| (key, visit.params.get(key).unwrap_or(default));
     let slider = slider(visit).map(|weight| format!("{SLIDER_RANKER}:tag_weight={weight}"));
     let ranker = slider.as_deref().map_or(get("ranker", ""), |ranker| ("ranker", ranker));
-    params::parse([ranker, get("since", ""), get("about", ""), get("n", usual_length), get("page", "")])
+    params::parse([ranker, get("since", ""), get("about", ""), get("n", default_length), get("page", "")])
 }

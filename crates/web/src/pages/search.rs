@@ -3,7 +3,7 @@
 use askama::Template;
 use tagcube_query::{FoundLink, Match, Question, Search, TagRow};
 
-use super::items::{Anchor, LinkItem, MOST_TAGS, Pager, page_number};
+use super::items::{Anchor, LinkItem, MAX_TAGS, Pager, page_number};
 use crate::address;
 use crate::visit::{Reply, Visit};
 use crate::wording::{clipped, counted, day};
@@ -31,7 +31,7 @@ pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Reply {
             // The search index can be newer than the cube, in which case a new tag has no page yet.
             None => Anchor { href: None, ..Anchor::tag(tag) },
         };
-        let tags = row.tags.iter().take(MOST_TAGS).map(tag_anchor).collect();
+        let tags = row.tags.iter().take(MAX_TAGS).map(tag_anchor).collect();
         let (day, link) =
             (row.time.map(|time| day(time.0)), LinkItem::new(view, &row.link, &row.title, row.id));
         (LinkItem { tags, day, is_private: why.private, savers: row.users, ..link }, why)

@@ -7,7 +7,7 @@ use crate::cookies::{self, SessionPath};
 use crate::problem::Problem;
 use crate::visit::{Reply, Visit};
 
-/// Leaves at once for an address without the key, which so stays out of the address bar, bookmarks and `Referer`.
+/// Starts a session and redirects at once, which keeps the key out of the address bar, bookmarks and `Referer`.
 pub fn sign_in(Visit { view, params, admitted, keys, .. }: &Visit) -> Reply {
     let browser = admitted.browser.clone().map_or_else(new_secret, Ok).map_err(Problem::internal)?;
     let secret = keys.start_session(params.required("key")?, &browser, view.now)?;

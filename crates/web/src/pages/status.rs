@@ -1,4 +1,4 @@
-//! The statistics, and how the sources, the accounts and the index are doing.
+//! The statistics page, and the status page for sources, accounts and the index.
 
 use askama::Template;
 use tagcube_query::{Counts, Health, Question, Statistics};
@@ -15,7 +15,7 @@ pub fn stats(visit: &Visit) -> Reply {
 #[template(path = "pages/status.html")]
 struct StatusPage {
     counts: Counts,
-    /// How many private posts the index lacks.
+    /// The number of private posts that are left out of the index.
     hidden: usize,
     parts: Vec<Health>,
 }

@@ -1,4 +1,4 @@
-//! A tag: its best links, the tags it goes with, and the people who know it best.
+//! A tag's page: its best links, related tags, and the people who use it most.
 
 use askama::Template;
 use tagcube_query::{AboutTag, Error, LinkRow, Question, Similar, TagDetails, UserRow, View, join_tags};
@@ -12,7 +12,7 @@ use crate::{address, params};
 const TAGS_SHOWN: usize = 12;
 const PEOPLE_SHOWN: usize = 10;
 
-/// Fewer of someone's links than this say little of what they mean by a tag.
+/// With fewer links than this under a tag, the page warns that a person's related tags are unreliable.
 const ENOUGH_LINKS: usize = 3;
 
 #[derive(Template)]
@@ -25,10 +25,11 @@ struct TagPage<'a> {
     pager: Pager,
     related: Vec<Anchor>,
     people: &'a [UserRow<'a>],
-    /// The person named by `for`, as typed.
+    /// The value of the parameter `for`, which names a person.
     chosen: &'a str,
-    /// How many of their links it rests on, and the tags. `None` if nobody has that name.
-    as_meant: Option<(usize, Vec<Anchor>)>,
+    /// How many links that person has under this tag, and the related tags by their usage. `None` if there is no such
+    /// person.
+    usage: Option<(usize, Vec<Anchor>)>,
     /// The address of the recommendations for someone who likes this tag.
     recommendations: String,
 }
@@ -38,11 +39,11 @@ pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Reply {
     let TagDetails { tag: name, users, links, best_links, mut best_users } = question.answer(view)?;
     best_users.truncate(PEOPLE_SHOWN);
     let chosen = params.text("for");
-    let as_meant = match params.get("for").map(|typed| view.user(typed)) {
+    let usage = match params.get("for").map(|typed| view.user(typed)) {
         None | Some(Err(Error::Unknown(..))) => None,
         Some(user) => {
             let (posts, tags) = view.tag_usage(&user?, name, TAGS_SHOWN)?;
-            // The tags keep a person's point of view as one follows them.
+            // Each link keeps the `for` parameter, so the next page shows the same person's usage.
             Some((posts, tags.into_iter().map(|tag| Anchor::new(tag, as_used_by(tag, chosen))).collect()))
         }
     };
@@ -59,7 +60,7 @@ pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Reply {
         related: related(view, name)?.into_iter().map(Anchor::tag).collect(),
         people: &best_users,
         chosen,
-        as_meant,
+        usage,
         recommendations: address::for_tags(&join_tags([name])),
     };
     visit.page(name, &page)
@@ -70,8 +71,8 @@ fn as_used_by(tag: &str, user: &str) -> String {
     address::with(address::tag(tag), "for", user)
 }
 
-/// One person's private word for something relates perfectly to all that they filed with it, so such tags only fill
-/// the list.
+/// Related tags, preferring those that at least two people use. A tag that only one person uses scores too highly
+/// against everything that they saved with it, so such tags only pad the list.
 fn related<'a>(view: &'a View, name: &str) -> Result<Vec<&'a str>, Problem> {
     let mut tags = Vec::new();
     for min_users in ["2", "1"] {

@@ -1,4 +1,4 @@
-//! The inbox of whoever is signed in, a day at a time.
+//! The signed-in person's inbox, one day per page.
 
 use askama::Template;
 use jiff::civil::Date;
@@ -12,68 +12,69 @@ use crate::problem::Problem;
 use crate::visit::{Reply, Visit};
 use crate::wording::{age, clipped, counted};
 
-/// In characters.
+/// Maximum length of a quoted note, in characters.
 const LONGEST_NOTE: usize = 200;
 
-/// Days are the server's, as they are for `tagcube today` beside it.
+/// Opens the viewer's inbox. Days follow the server's time zone, so that they agree with `tagcube today` on that
+/// machine.
 pub fn open_inbox(visit: &Visit) -> Result<Inbox<'_>, Problem> {
     Ok(Inbox::open(&visit.view, None, TimeZone::system())?)
 }
 
-/// Where in the inbox a request is, which every form sends along so that its answer can lead back there.
-pub struct Place<'a> {
+/// The day and topic being viewed. Every form sends them, so that its response can redirect to the same view.
+pub struct InboxPosition<'a> {
     pub day: Date,
     pub topic: &'a str,
 }
 
-impl<'a> Place<'a> {
+impl<'a> InboxPosition<'a> {
     pub fn of(Visit { params, .. }: &'a Visit, inbox: &Inbox) -> Result<Self, Problem> {
         let day = params.get("day").map_or(Ok(inbox.today), str::parse);
         let day = day.map_err(|_| Problem::invalid("in `day`: write a date such as 2026-12-31"))?;
         Ok(Self { day, topic: params.text("topic") })
     }
 
-    /// Today's has no date in it, so that a reload tomorrow gives tomorrow's links.
+    /// The page's path. It omits today's date, so that reloading it tomorrow shows tomorrow's links.
     pub fn address(&self, inbox: &Inbox) -> String {
         let day = if self.day == inbox.today { String::new() } else { self.day.to_string() };
         address::with(address::with("/today", "day", &day), "topic", self.topic)
     }
 }
 
-/// Short enough for a form and a fragment, however long the link.
+/// A short id for a link, for use in forms and URL fragments.
 pub fn entry_id(link: &str) -> String {
     format!("link-{}", &link_hash(link)[..16])
 }
 
-/// "3 links".
+/// How many links a mute hides, in words, such as "3 links".
 pub fn hidden_by(view: &View, mute: &Mute) -> Result<String, Problem> {
     Ok(view.links_hidden_by(mute)?.worded(counted))
 }
 
-struct Entry {
+struct InboxItem {
     id: String,
     item: LinkItem,
     age: String,
     topic: Option<Anchor>,
     note: Option<(Anchor, String)>,
     is_saved: bool,
-    /// It has just been dismissed or muted, and only the way back is left of it.
+    /// Whether the link was just dismissed or muted, in which case only an undo button is shown.
     is_hidden: bool,
 }
 
 #[derive(Template)]
 #[template(path = "pages/today.html")]
 struct TodayPage<'a> {
-    place: Place<'a>,
+    position: InboxPosition<'a>,
     is_today: bool,
-    entries: Vec<Entry>,
+    entries: Vec<InboxItem>,
     topics: Vec<Anchor>,
     all_topics: String,
-    /// What was done last, if its entry is hidden by it.
+    /// The action that has just hidden a link: `dismiss`, `mute` or empty.
     done: &'a str,
-    /// How many links that hides, if it was a mute.
+    /// If that action was a mute, how many links it hides, in words.
     hidden_by_mute: String,
-    /// How many links were drawn today, and whether asking for more has just given none.
+    /// How many links were drawn today.
     drawn: usize,
     is_exhausted: bool,
     earlier: Option<Anchor>,
@@ -82,27 +83,29 @@ struct TodayPage<'a> {
 
 pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Reply {
     let inbox = open_inbox(visit)?;
-    let place = Place::of(visit, &inbox)?;
-    let is_today = place.day == inbox.today;
+    let position = InboxPosition::of(visit, &inbox)?;
+    let is_today = position.day == inbox.today;
     if is_today {
         inbox.draw_first(DAILY_LINKS)?;
     }
-    let at_topic = |topic: &str| Anchor::new(topic, Place { topic, ..place }.address(&inbox));
+    let at_topic = |topic: &str| Anchor::new(topic, InboxPosition { topic, ..position }.address(&inbox));
     let (mut entries, mut topics) = (Vec::new(), Vec::<(String, usize)>::new());
     let (done, mut hidden_by_mute) = (params.text("done"), String::new());
-    for InboxEntry { row, is_hidden } in inbox.entries(place.day)? {
+    for InboxEntry { row, is_hidden } in inbox.entries(position.day)? {
         let (id, topic) = (entry_id(row.link), row.topic.unwrap_or_default());
         match topics.iter_mut().find(|(known, _)| *known == topic) {
             _ if is_hidden || topic.is_empty() => {}
             Some((_, links)) => *links += 1,
             None => topics.push((topic.clone(), 1)),
         }
-        if (place.topic.is_empty() || place.topic == topic) && (!is_hidden || params.get("at") == Some(&id)) {
+        if (position.topic.is_empty() || position.topic == topic)
+            && (!is_hidden || params.get("at") == Some(&id))
+        {
             if let Some(host) = host_of(row.link).filter(|_| is_hidden && done == "mute") {
                 hidden_by_mute =
                     hidden_by(view, &Mute { kind: MuteKind::Site, name: host_key(&host).into() })?;
             }
-            entries.push(Entry {
+            entries.push(InboxItem {
                 id,
                 item: LinkItem { remark: row.why, ..LinkItem::new(view, row.link, row.title, Some(row.id)) },
                 age: row.time.map(|time| age(time.0, view.now)).unwrap_or_default(),
@@ -119,35 +122,35 @@ pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Reply {
         let label = |day: Date| {
             if day == inbox.today { "today".into() } else { day.strftime("%a %-d %b").to_string() }
         };
-        day.map(|&day| Anchor::new(&label(day), Place { day, topic: "" }.address(&inbox)))
+        day.map(|&day| Anchor::new(&label(day), InboxPosition { day, topic: "" }.address(&inbox)))
     };
     let page = TodayPage {
         is_today,
         entries,
         topics: topics.iter().map(|(topic, links)| at_topic(topic).detailed(links.to_string())).collect(),
-        all_topics: Place { topic: "", ..place }.address(&inbox),
+        all_topics: InboxPosition { topic: "", ..position }.address(&inbox),
         done,
         hidden_by_mute,
         drawn: inbox.drawn_today()?,
         is_exhausted: params.get("more") == Some("none"),
-        earlier: at_day(days.iter().filter(|&&day| day < place.day).max()),
-        later: at_day(days.iter().filter(|&&day| day > place.day).min()),
-        place,
+        earlier: at_day(days.iter().filter(|&&day| day < position.day).max()),
+        later: at_day(days.iter().filter(|&&day| day > position.day).min()),
+        position,
     };
     visit.page("Today", &page)
 }
 
-/// Draws a further list, within the topic if one is chosen, and leads to its first link.
+/// Draws more links, within the selected topic if there is one, and redirects to the first of them.
 pub fn more(visit @ Visit { view, params, .. }: &Visit) -> Reply {
     let inbox = open_inbox(visit)?;
-    let place = Place { day: inbox.today, ..Place::of(visit, &inbox)? };
+    let position = InboxPosition { day: inbox.today, ..InboxPosition::of(visit, &inbox)? };
     let after = params.get("drawn").and_then(|drawn| drawn.parse().ok());
-    let topic = Some(place.topic).filter(|topic| !topic.is_empty());
+    let topic = Some(position.topic).filter(|topic| !topic.is_empty());
     let drawn = inbox.draw_on(inbox.today, after, DAILY_LINKS, topic)?;
     let to = match drawn.as_deref() {
-        Some([first, ..]) => format!("{}#{}", place.address(&inbox), entry_id(view.link_row(*first).link)),
-        Some([]) => address::with(place.address(&inbox), "more", "none") + "#more",
-        None => place.address(&inbox) + "#more",
+        Some([first, ..]) => format!("{}#{}", position.address(&inbox), entry_id(view.link_row(*first).link)),
+        Some([]) => address::with(position.address(&inbox), "more", "none") + "#more",
+        None => position.address(&inbox) + "#more",
     };
     visit.redirect(&to)
 }

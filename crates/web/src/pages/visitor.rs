@@ -11,15 +11,15 @@ use crate::visit::{Reply, Visit};
 use crate::wording::{clipped, counted, grouped};
 
 const PEOPLE_SHOWN: usize = 8;
-/// Each takes a search of the tags.
+/// How many unknown tags get spelling suggestions. Each one costs a search through all tags.
 const TAGS_CORRECTED: usize = 3;
 
 #[derive(Template)]
 #[template(path = "pages/visitor.html")]
 struct VisitorPage<'a> {
-    /// What was made of the tags or the file.
+    /// A sentence on how the tags or the uploaded file were understood.
     about: String,
-    /// For the typed tags that nobody uses.
+    /// Spelling suggestions for the typed tags that nobody uses.
     corrections: Vec<Anchor>,
     typed: &'a str,
     picks: Recommendations<'a>,
@@ -49,7 +49,7 @@ pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Reply {
     };
     let mut people = similar_people(view, &user, Kind::Tag, PEOPLE_SHOWN)?;
     if people.is_empty() {
-        // A browser's export has no tags.
+        // A browser's export has no tags, so fall back to shared links.
         people = similar_people(view, &user, Kind::Link, PEOPLE_SHOWN)?;
     }
     let page = VisitorPage { about, corrections, typed, picks, people };

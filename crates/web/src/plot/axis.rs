@@ -1,11 +1,11 @@
-//! Scales, and the ticks that make them readable.
+//! The scales and ticks of plot axes.
 
-/// How values are laid along an axis.
+/// How values map to positions on an axis.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scale {
-    /// From 0.
+    /// Linear, starting at 0.
     Linear,
-    /// For values of 1 and more.
+    /// Logarithmic, for values of at least 1.
     Log,
     /// Linear in months since the year 0.
     Months,
@@ -24,11 +24,11 @@ pub struct Axis {
     pub ticks: Vec<Tick>,
 }
 
-/// More labels than this crowd a plot at a phone's width.
-const MOST_LABELS: f64 = 6.0;
+/// Maximum number of labels on an axis. More would overlap on a phone.
+const MAX_LABELS: f64 = 6.0;
 
 impl Axis {
-    /// An axis that holds the values.
+    /// Chooses a range and ticks that cover all the values.
     pub fn new(scale: Scale, values: impl Iterator<Item = f64> + Clone) -> Self {
         let least = values.clone().reduce(f64::min).unwrap_or(1.0);
         let most = values.reduce(f64::max).unwrap_or(1.0);
@@ -39,7 +39,7 @@ impl Axis {
         }
     }
 
-    /// How far along a value lies, from 0 to 1.
+    /// The position of a value along the axis, from 0 to 1.
     pub fn share(&self, value: f64) -> f64 {
         match self.scale {
             Scale::Log => (value / self.low).ln() / (self.high / self.low).ln(),
@@ -49,8 +49,8 @@ impl Axis {
 
     fn linear(most: f64) -> Self {
         let most = if most > 0.0 { most } else { 1.0 };
-        let decade = (most / MOST_LABELS).log10().floor() as i32;
-        let step = round_numbers(decade).find(|step| most / step <= MOST_LABELS).unwrap_or(most);
+        let decade = (most / MAX_LABELS).log10().floor() as i32;
+        let step = round_numbers(decade).find(|step| most / step <= MAX_LABELS).unwrap_or(most);
         let decimals = (-step.log10().floor()).max(0.0) as usize;
         let steps = (most / step - 1e-9).ceil();
         let tick = |at: u32| {
@@ -80,8 +80,8 @@ impl Axis {
         let (low, high) = (first - 0.5, last + 0.5);
         let years = round_numbers(0).map(|years| 12.0 * years);
         let mut steps = [1.0, 2.0, 3.0, 6.0].into_iter().chain(years);
-        // A year alone is a shorter label than a year and a month.
-        let most = |step: f64| if step < 12.0 { MOST_LABELS } else { MOST_LABELS + 2.0 };
+        // Labels with only a year are shorter than those with a month, so more of them fit.
+        let most = |step: f64| if step < 12.0 { MAX_LABELS } else { MAX_LABELS + 2.0 };
         let step = steps.find(|&step| (high - low) / step <= most(step)).unwrap_or(1.0) as usize;
         let tick = |month: usize| {
             let label = match step {
@@ -95,7 +95,7 @@ impl Axis {
     }
 }
 
-/// 1, 2, 5, 10, 20… times a power of ten.
+/// The sequence 1, 2, 5, 10, 20, 50… multiplied by ten to the power of `decade`.
 fn round_numbers(decade: i32) -> impl Iterator<Item = f64> {
     (decade..f64::MAX_10_EXP).flat_map(|decade| [1.0, 2.0, 5.0].map(|digit| digit * 10f64.powi(decade)))
 }

@@ -1,4 +1,4 @@
-//! Plots as inline SVG. They carry classes and no colours, so that one stylesheet draws them light or dark.
+//! Plots as inline SVG. They use CSS classes instead of colours, so the stylesheet can provide light and dark themes.
 
 mod axis;
 
@@ -7,16 +7,16 @@ use askama::Template;
 use self::axis::Axis;
 pub use self::axis::Scale;
 
-// The frame within the 380 × 250 picture. The rest is for labels.
+// The edges of the plotting area within the 380 × 250 image. The margins hold the labels.
 const LEFT: f64 = 54.0;
 const RIGHT: f64 = 362.0;
 const TOP: f64 = 10.0;
 const BOTTOM: f64 = 206.0;
 
-/// How many colours plots.css has.
+/// The number of series colours in plots.css.
 const COLOURS: usize = 9;
 
-/// A circle, a square, a triangle and a diamond around the current point.
+/// SVG path commands for a circle, a square, a triangle and a diamond, each centred on the current point.
 const MARKERS: [&str; 4] = [
     "m-2.4 0a2.4 2.4 0 1 0 4.8 0a2.4 2.4 0 1 0-4.8 0",
     "m-2.2-2.2h4.4v4.4h-4.4z",
@@ -24,15 +24,15 @@ const MARKERS: [&str; 4] = [
     "m0-3l3 3l-3 3l-3-3z",
 ];
 
-/// How a series is drawn. Colour and marker both change, for those who cannot tell the colours apart.
+/// How a series is drawn. Series differ in marker as well as colour, for colour-blind readers.
 #[derive(Clone, Copy)]
-pub enum Pen {
-    /// Grey and dashed, for what the others are measured against.
+pub enum SeriesStyle {
+    /// Grey and dashed, for the baseline that the other series are compared with.
     Baseline,
     Nth(usize),
 }
 
-impl Pen {
+impl SeriesStyle {
     fn class(self) -> String {
         match self {
             Self::Baseline => "baseline".into(),
@@ -56,10 +56,10 @@ pub struct Point {
 }
 
 pub struct Series {
-    /// For the legend, which a plot has if its series have names.
+    /// The name in the legend. A series with an empty name is left out of the legend.
     pub name: String,
-    pub pen: Pen,
-    /// A line joins two points that are no further apart than this along x.
+    pub style: SeriesStyle,
+    /// Neighbouring points are joined by a line if their x values differ by at most this much.
     pub longest_step: f64,
     pub points: Vec<Point>,
 }
@@ -70,7 +70,7 @@ impl Series {
     }
 }
 
-/// Series over two axes.
+/// A line or scatter plot.
 #[derive(Template)]
 #[template(path = "reports/plot.html")]
 pub struct Plot {
@@ -109,20 +109,20 @@ impl Plot {
 
 pub struct Bar {
     pub name: String,
-    pub pen: Pen,
+    pub style: SeriesStyle,
     pub value: f64,
     /// A confidence interval.
     pub interval: Option<(f64, f64)>,
 }
 
 impl Bar {
-    /// Where a line may break in `ease:lambda=10`, which must not be in the number.
+    /// Splits a name such as `ease:lambda=10` at the places where a line may break, so that numbers stay whole.
     fn name_in_parts(&self) -> impl Iterator<Item = &str> {
         self.name.split_inclusive([':', ','])
     }
 }
 
-/// A value for each of several names, greatest first.
+/// A bar chart, sorted by descending value.
 #[derive(Template)]
 #[template(path = "reports/bars.html")]
 pub struct Bars {

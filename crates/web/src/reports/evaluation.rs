@@ -1,14 +1,15 @@
-//! An evaluation as plots: all rankers at one depth, then each family over every depth.
+//! Plots an evaluation: bar charts of all rankers at one list length, then curves over all lengths for each family of
+//! rankers.
 
 use askama::Template;
 use tagcube_query::{Figures, Lead, main_depth};
 
-use crate::plot::{Bar, Bars, Pen, Plot, Point, Scale, Series};
+use crate::plot::{Bar, Bars, Plot, Point, Scale, Series, SeriesStyle};
 
-/// The ranker that is drawn beside every family.
+/// The baseline ranker, which is included in the plots of every family.
 const BASELINE: &str = "popular";
 
-/// A heading, the thesis's figures, and the rankers. Link rankers not named here make a last family.
+/// Each family's heading, its figures in the thesis, and its rankers. All other link rankers form a last family.
 const FAMILIES: [(&str, &str, &[&str]); 2] = [
     ("Similar people vote", "figures 7.1 to 7.3, and 7.7", &["utu", "uhu", "uthu"]),
     ("A person’s tags against a link’s", "figures 7.4 to 7.6, and 7.8", &["uth", "expand"]),
@@ -26,31 +27,31 @@ const fn measure(name: &'static str, meaning: &'static str, value: fn(&Figures) 
     Measure { name, meaning, value, interval: |_| None }
 }
 
-/// Each of the thesis's soft measures is plotted under the exact one that it softens.
+/// The order places each of the thesis's soft measures directly below the corresponding exact measure.
 const MEASURES: [Measure; 11] = [
     Measure {
         interval: |row| Some(row.f1_interval),
-        ..measure("F1", "of precision and recall", |row| Some(row.mean.f1()))
+        ..measure("F1", "the harmonic mean of precision and recall", |row| Some(row.mean.f1()))
     },
-    measure("precision", "the share of the list that is hits", |row| Some(row.mean.precision)),
+    measure("precision", "the share of recommendations that are hits", |row| Some(row.mean.precision)),
     measure("recall", "the share of the targets found", |row| Some(row.mean.recall)),
     Measure {
         interval: |row| Some(row.ndcg_interval),
         ..measure("nDCG", "early hits count for more", |row| Some(row.mean.ndcg))
     },
-    measure("soft F1", "of Similarity and RevCall", |row| Some(row.soft?.f1)),
-    measure("Similarity", "near misses count in part", |row| Some(row.soft?.similarity)),
+    measure("soft F1", "the harmonic mean of Similarity and RevCall", |row| Some(row.soft?.f1)),
+    measure("Similarity", "near misses get partial credit", |row| Some(row.soft?.similarity)),
     measure("RevCall", "little-known links count for more", |row| Some(row.soft?.revcall)),
     measure("coverage", "the share of links shown to anyone", |row| Some(row.soft?.coverage)),
-    measure("MRR", "one over the first hit’s place", |row| Some(row.mean.mrr)),
-    measure("MAP", "the precision at each hit", |row| Some(row.mean.map)),
+    measure("MRR", "the reciprocal rank of the first hit", |row| Some(row.mean.mrr)),
+    measure("MAP", "the mean precision at each hit", |row| Some(row.mean.map)),
     measure("hit rate", "the share of lists with a hit", |row| Some(row.mean.hit_rate)),
 ];
 
-/// One ranker's figures, by depth.
+/// One ranker's results, sorted by list length.
 struct Ranker<'a> {
     name: &'a str,
-    pen: Pen,
+    style: SeriesStyle,
     rows: Vec<&'a Figures>,
 }
 
@@ -91,16 +92,16 @@ fn rankers(figures: &[Figures]) -> Vec<Ranker<'_>> {
     for rows in figures.chunk_by(|a, b| a.ranker == b.ranker) {
         let name = rows[0].ranker.as_str();
         let coloured = rankers.iter().filter(|ranker| ranker.name != BASELINE).count();
-        let pen = if name == BASELINE { Pen::Baseline } else { Pen::Nth(coloured) };
+        let style = if name == BASELINE { SeriesStyle::Baseline } else { SeriesStyle::Nth(coloured) };
         let mut rows: Vec<&Figures> = rows.iter().collect();
         rows.sort_by_key(|row| row.k);
-        rankers.push(Ranker { name, pen, rows });
+        rankers.push(Ranker { name, style, rows });
     }
     rankers
 }
 
 fn link_sections(rankers: &[Ranker], best: &[&str]) -> Vec<Section> {
-    /// This many lines are readable in one plot.
+    /// The most rankers that are readable in one plot.
     const FEW: usize = 5;
     let (baseline, mut others): (Vec<&Ranker>, Vec<&Ranker>) =
         rankers.iter().partition(|ranker| ranker.name == BASELINE);
@@ -121,9 +122,9 @@ fn link_sections(rankers: &[Ranker], best: &[&str]) -> Vec<Section> {
     });
     let mut sections: Vec<Section> = families.collect();
     others.retain(|ranker| best.contains(&ranker.name));
-    // More are level than one plot holds, and to pick among them would be to name winners.
+    // If too many rankers are tied for one plot, there is no such section, because a selection would suggest winners.
     if (1..=FEW).contains(&others.len()) {
-        let heading = if best.len() == 1 { "The leader" } else { "Level at the top" };
+        let heading = if best.len() == 1 { "The leader" } else { "Tied for the lead" };
         sections.push(section(heading, "figures 7.9 to 7.11", &others));
     }
     sections
@@ -142,7 +143,7 @@ impl Measure {
             let row = ranker.rows.iter().find(|row| row.k == depth)?;
             Some(Bar {
                 name: ranker.name.into(),
-                pen: if ranker.name == BASELINE { Pen::Baseline } else { Pen::Nth(0) },
+                style: if ranker.name == BASELINE { SeriesStyle::Baseline } else { SeriesStyle::Nth(0) },
                 value: (self.value)(row)?,
                 interval: (self.interval)(row),
             })
@@ -158,7 +159,12 @@ impl Measure {
         };
         let curve = |ranker: &&Ranker| {
             let points = ranker.rows.iter().map(point).collect::<Option<_>>()?;
-            Some(Series { name: ranker.name.into(), pen: ranker.pen, longest_step: f64::INFINITY, points })
+            Some(Series {
+                name: ranker.name.into(),
+                style: ranker.style,
+                longest_step: f64::INFINITY,
+                points,
+            })
         };
         let series = rankers.iter().map(curve).collect::<Option<_>>()?;
         let x_label = if depths == Scale::Log { "length of list, k (log)" } else { "length of list, k" };

@@ -1,4 +1,4 @@
-//! Pages of plots that need no other file: the statistics, and a comparison of rankers.
+//! Self-contained HTML pages of plots: the statistics, and a comparison of rankers.
 
 mod evaluation;
 mod stats;
@@ -21,13 +21,13 @@ struct Document<'a> {
     body: &'a dyn Display,
 }
 
-/// The statistics as one HTML page, with the counterparts of the thesis's figures 3.6 to 3.12.
+/// Renders the statistics as one HTML page, with plots that correspond to figures 3.6 to 3.12 of the thesis.
 pub fn stats_page(stats: &Stats) -> String {
     Document { title: "Statistics", body: &StatsReport::new(stats) }.to_string()
 }
 
-/// An evaluation of link or tag rankers as one HTML page, with the counterparts of the thesis's figures 7.1
-/// to 7.11. Each line of `record` is shown above the plots, to say what was measured.
+/// Renders an evaluation of link or tag rankers as one HTML page, with plots that correspond to figures 7.1 to 7.11 of
+/// the thesis. `record` describes the experiment, and its lines are shown above the plots.
 pub fn evaluation_page(record: &str, figures: &[Figures]) -> String {
     Document { title: "Rankers compared", body: &Evaluation::new(record, figures) }.to_string()
 }

@@ -1,5 +1,5 @@
-//! The HTTP server. One thread speaks HTTP, a few workers answer, one stores people's actions, and one more
-//! keeps the dataset fresh.
+//! The HTTP server. One thread handles connections, a few workers answer queries, one thread stores people's actions,
+//! and another keeps the dataset up to date.
 
 mod actions;
 mod render;
@@ -25,36 +25,36 @@ use crate::upload::UPLOAD_MEMORY;
 use crate::visit::Environment;
 
 const POLL: Duration = Duration::from_millis(500);
-/// How long the requests that are under way get to finish once the server is told to stop.
-const GRACE: Duration = Duration::from_secs(10);
+/// How long requests in progress may take to finish after the server is told to stop.
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(10);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(30);
 
 /// Why the server did not start, or stopped.
 #[derive(Debug, thiserror::Error)]
 pub enum ServeError {
-    /// The address is taken, or is not this machine's.
+    /// The address is in use, or does not belong to this machine.
     #[error("cannot listen on {0}: {1}")]
     Listen(SocketAddr, io::Error),
-    /// Private posts are treated as public on a server that others can reach.
-    #[error("everyone's private posts are treated as public, so the server is for you alone")]
+    /// `include_private` is set, but other machines could reach the server.
+    #[error("everyone's private posts are treated as public, so the server must not be reachable by others")]
     WouldPublishPrivatePosts,
     /// The store or the index could not be read.
     #[error(transparent)]
     Data(#[from] tagcube_query::Error),
-    /// The system refused a thread or a socket.
+    /// The operating system could not create a thread or a socket.
     #[error(transparent)]
     System(#[from] io::Error),
 }
 
-/// A server that holds its address and an index, and is ready to [`run`](Self::run).
+/// A server that has bound its address and opened the index, and is ready to [`run`](Self::run).
 pub struct Server {
     listener: TcpListener,
     state: Arc<ServerState>,
 }
 
 impl Server {
-    /// Takes the address, then opens the index, building it if the store has changed. `public_url` is where
-    /// others reach the server through a reverse proxy.
+    /// Binds the address and opens the index, building it if the store has changed. `public_url` is the server's
+    /// address behind a reverse proxy.
     pub fn bind(
         address: SocketAddr,
         public_url: Option<PublicUrl>,
@@ -84,26 +84,26 @@ impl Server {
         Ok(Self { listener, state: Arc::new(state) })
     }
 
-    /// The address, with the port that the system chose if it was given as 0.
+    /// The bound address. If port 0 was requested, it has the port that the system chose.
     pub fn address(&self) -> SocketAddr {
         self.state.address
     }
 
-    /// Where `me` signs in until this server stops, if it listens on loopback.
+    /// A sign-in address for `me` that is valid until this server stops. `None` unless the server listens on loopback.
     pub fn sign_in_address(&self) -> Option<String> {
         let root =
             self.state.public_url.clone().or_else(|| format!("http://{}", self.address()).parse().ok())?;
         self.state.is_loopback().then(|| root.sign_in_address(&self.state.keys.temporary))
     }
 
-    /// Answers requests until `stop` is ready, and then those that it has begun. `stop` is polled on the server's own
-    /// Tokio runtime.
+    /// Serves requests until `stop` completes, then finishes the requests in progress. `stop` is polled on the server's
+    /// own Tokio runtime.
     pub fn run(self, stop: impl Future<Output = ()>) -> Result<(), ServeError> {
         let Self { listener, state } = self;
         let (_running, stopped) = mpsc::channel::<()>();
         let watched = Arc::clone(&state);
         thread::Builder::new().spawn(move || keep_fresh(&watched, &stopped))?;
-        // Rankers keep scratch vectors as long as the cube per thread, so the workers are few and stay.
+        // Rankers keep large scratch vectors in each thread, so there are few worker threads and they are long-lived.
         let runtime = tokio::runtime::Builder::new_current_thread()
             .max_blocking_threads(state.workers.available_permits() + 1)
             .thread_keep_alive(Duration::from_secs(3600))
@@ -118,7 +118,7 @@ impl Server {
             let give_up = async {
                 stop.await;
                 drop(stopping);
-                tokio::time::sleep(GRACE).await;
+                tokio::time::sleep(SHUTDOWN_GRACE).await;
             };
             tokio::select! {
                 served = serve.into_future() => served,
@@ -130,7 +130,7 @@ impl Server {
     }
 }
 
-/// Follows the store until the other end of `stopped` is dropped.
+/// Polls the store and refreshes the index until the sender of `stopped` is dropped.
 fn keep_fresh(ServerState { dataset, environment, counters, .. }: &ServerState, stopped: &Receiver<()>) {
     let mut pause = POLL;
     while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
@@ -139,7 +139,7 @@ fn keep_fresh(ServerState { dataset, environment, counters, .. }: &ServerState, 
         let renewed = dataset.refresh(now(), || environment.is_store_changing());
         counters.has_index_failed.store(renewed.is_err(), Ordering::Relaxed);
         if let Err(error) = renewed {
-            environment.warn(&format!("cannot renew the index, and will try again: {error}"));
+            environment.warn(&format!("cannot update the index, and will try again: {error}"));
             pause = PAUSE_AFTER_FAILURE;
         }
     }

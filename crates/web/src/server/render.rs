@@ -9,10 +9,10 @@ use crate::problem::Problem;
 use crate::visit::Visit;
 use crate::{api, pages};
 
-/// What the form of a response depends on. It is known even of a request that is turned away.
+/// Decides the format of an error response. It is built before any check, so it also serves rejected requests.
 #[derive(Clone)]
 pub struct Renderer {
-    /// The path of the public URL, without its last slash.
+    /// The path of the public URL, without a trailing slash.
     pub folder: String,
     pub is_api: bool,
     pub is_post: bool,

@@ -1,4 +1,4 @@
-//! Every address, and the headers that every response has.
+//! The routes, and the security headers of every response.
 
 use std::sync::Arc;
 
@@ -12,13 +12,13 @@ use axum::{Router, middleware};
 use super::state::ServerState;
 use crate::cookies::SessionPath;
 use crate::problem::Problem;
-use crate::public_url::outside_folder;
+use crate::public_url::strip_folder;
 use crate::reports::{BASE_STYLE, PLOT_STYLE};
-use crate::upload::MOST_UPLOAD_BYTES;
+use crate::upload::MAX_UPLOAD_BYTES;
 use crate::visit::Handler;
 use crate::{api, monitor, pages};
 
-const SAFETY_HEADERS: [(&str, &str); 5] = [
+const SECURITY_HEADERS: [(&str, &str); 5] = [
     (
         "content-security-policy",
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
@@ -27,7 +27,7 @@ const SAFETY_HEADERS: [(&str, &str); 5] = [
     ("x-content-type-options", "nosniff"),
     ("cross-origin-resource-policy", "same-origin"),
     ("referrer-policy", "no-referrer"),
-    // Or the browser would look up the host of every link on the page.
+    // Without this, the browser would make a DNS query for the host of every link on the page.
     ("x-dns-prefetch-control", "off"),
 ];
 
@@ -43,12 +43,12 @@ const ASSETS: [(&str, &str, &str); 9] = [
     ("/assets/site.js", JAVASCRIPT, include_str!("../../assets/site.js")),
     ("/assets/inbox.js", JAVASCRIPT, include_str!("../../assets/inbox.js")),
     ("/assets/cube.svg", "image/svg+xml", include_str!("../../assets/cube.svg")),
-    // The pages are people's profiles, which they did not publish here.
+    // The pages show people's profiles, and those people did not choose to publish them here.
     ("/robots.txt", "text/plain", "User-agent: *\nDisallow: /\n"),
 ];
 
-/// Each answers as `/PAGE/NAME` and as `/PAGE?name=NAME`.
-const NAMED: [(&str, Handler); 5] = [
+/// Pages that are served both as `/PAGE/NAME` and as `/PAGE?name=NAME`.
+const NAMED_PAGES: [(&str, Handler); 5] = [
     ("/user", pages::person::overview),
     ("/posts", pages::person::posts),
     ("/tag", pages::tag::page),
@@ -56,7 +56,7 @@ const NAMED: [(&str, Handler); 5] = [
     ("/feed", pages::feed::atom),
 ];
 
-const PLAIN: [(&str, Handler); 12] = [
+const GET_ROUTES: [(&str, Handler); 12] = [
     ("/recommend", pages::visitor::page),
     ("/", pages::home::page),
     ("/sign-in", pages::session::sign_in),
@@ -71,7 +71,7 @@ const PLAIN: [(&str, Handler); 12] = [
     ("/metrics", monitor::metrics),
 ];
 
-const POSTED: [(&str, Handler); 6] = [
+const POST_ROUTES: [(&str, Handler); 6] = [
     ("/recommend", pages::visitor::page),
     ("/today", pages::feedback::act),
     ("/today/more", pages::today::more),
@@ -80,13 +80,13 @@ const POSTED: [(&str, Handler); 6] = [
     ("/api/recommend", api::recommend_for_upload),
 ];
 
-/// The server's folder and the session's path are taken off a path before that is routed.
+/// Builds the router, which strips the server's folder and the session's path from a request before routing it.
 pub fn router(state: Arc<ServerState>) -> Router {
     let folder = state.folder().to_owned();
     let at_root = move |mut request: Request| {
-        take_off(&mut request, &folder);
+        strip_prefix(&mut request, &folder);
         if let Some(session) = SessionPath::in_address(request.uri().path()) {
-            take_off(&mut request, &session.0);
+            strip_prefix(&mut request, &session.0);
             request.extensions_mut().insert(session);
         }
         std::future::ready(request)
@@ -94,9 +94,9 @@ pub fn router(state: Arc<ServerState>) -> Router {
     Router::new().fallback_service(routes(state)).layer(middleware::map_request(at_root))
 }
 
-fn take_off(request: &mut Request, folder: &str) {
+fn strip_prefix(request: &mut Request, folder: &str) {
     let path =
-        request.uri().path_and_query().and_then(|path| outside_folder(folder, path.as_str())?.parse().ok());
+        request.uri().path_and_query().and_then(|path| strip_folder(folder, path.as_str())?.parse().ok());
     path.into_iter().for_each(|path| *request.uri_mut() = path);
 }
 
@@ -109,13 +109,13 @@ fn routes(state: Arc<ServerState>) -> Router {
         let headers = [(CONTENT_TYPE, content_type), (CACHE_CONTROL, "max-age=600")];
         router = router.route(path, get((headers, content)));
     }
-    for (path, handler) in PLAIN.into_iter().chain(NAMED).chain(api::ENDPOINTS.iter().copied()) {
+    for (path, handler) in GET_ROUTES.into_iter().chain(NAMED_PAGES).chain(api::ENDPOINTS.iter().copied()) {
         router = router.route(path, get(serve(handler)));
     }
-    for (path, handler) in NAMED {
+    for (path, handler) in NAMED_PAGES {
         router = router.route(&format!("{path}/{{*name}}"), get(serve(handler)));
     }
-    for (path, handler) in POSTED {
+    for (path, handler) in POST_ROUTES {
         router = router.route(path, post(serve(handler)));
     }
     router
@@ -123,7 +123,7 @@ fn routes(state: Arc<ServerState>) -> Router {
             Err(Problem::new(StatusCode::METHOD_NOT_ALLOWED, "this address does not accept that HTTP method"))
         }))
         .fallback(serve(|_| Err(Problem::new(StatusCode::NOT_FOUND, "there is nothing at this address"))))
-        .layer(DefaultBodyLimit::max(MOST_UPLOAD_BYTES))
-        .layer(middleware::map_response(async |response: Response| (SAFETY_HEADERS, response)))
+        .layer(DefaultBodyLimit::max(MAX_UPLOAD_BYTES))
+        .layer(middleware::map_response(async |response: Response| (SECURITY_HEADERS, response)))
         .with_state(state)
 }

@@ -1,4 +1,5 @@
-//! The steps from a request to its response: admit, receive, queue, identify, answer, render.
+//! The steps from a request to its response: check the headers, read the body, wait for a worker, identify the viewer,
+//! and run the handler.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -22,22 +23,22 @@ use crate::public_url::PublicUrl;
 use crate::upload::Upload;
 use crate::visit::{Counters, Environment, Handler, Visit};
 
-/// A request that has waited this long for its turn is better off being told so.
+/// How long a request may wait for a free worker before it gets status 503.
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
-/// And so is one that has waited this long for an index without some post that was taken away.
+/// How long a request may wait for the index to be rebuilt after a public post was removed.
 const WAIT_FOR_INDEX: Duration = Duration::from_secs(5);
 
-/// Between an action's tries at a store that another writer holds. Each try waits too.
+/// The pause between an action's attempts to write to a locked store. Each attempt also waits for the lock.
 const PAUSE_FOR_STORE: Duration = Duration::from_millis(100);
 
-/// These show no post, and must work when the index is not to be had.
+/// Paths that show no posts, and so must work while the index is out of date.
 const WITHOUT_POSTS: [&str; 6] = ["/status", "/api/status", "/healthz", "/metrics", "/sign-in", "/sign-out"];
 
-/// A POST to one of these is an action: it writes to the store.
+/// A POST to one of these paths is an action, which means that it writes to the store.
 const ACTIONS: [&str; 3] = ["/today", "/today/more", "/mutes"];
 
-/// In Unix seconds.
+/// The current time in Unix seconds.
 pub fn now() -> i64 {
     jiff::Timestamp::now().as_second()
 }
@@ -50,7 +51,7 @@ pub struct ServerState {
     pub dataset: LiveDataset,
     pub keys: Arc<Keys>,
     pub actions: ActionQueue,
-    /// A permit for each request that may be worked on at once.
+    /// One permit for each query that may run at the same time.
     pub workers: Arc<Semaphore>,
     pub upload_memory: Arc<Semaphore>,
     pub counters: Arc<Counters>,
@@ -61,7 +62,7 @@ impl ServerState {
         self.address.ip().to_canonical().is_loopback()
     }
 
-    /// The path of the public URL, without its last slash.
+    /// The path of the public URL, without a trailing slash.
     pub fn folder(&self) -> &str {
         self.public_url.as_ref().map_or("", PublicUrl::folder)
     }
@@ -75,7 +76,8 @@ impl ServerState {
             is_post: request.method() == Method::POST,
         };
         let has_obsolete_cookie = cookies::received(request.headers(), cookies::OBSOLETE).next().is_some();
-        // Anywhere else, a key in the address would end up in bookmarks and in links that are passed on.
+        // Only these two paths accept a key in the address. On other pages it would leak into bookmarks and shared
+        // links.
         let key_in_address = match section {
             "sign-in" => Some(Access::Full),
             "feed" => Some(Access::Feed),
@@ -108,7 +110,7 @@ impl ServerState {
         let mut params = Params::new(head.uri.query().unwrap_or_default(), name)?;
         let shows_posts = !WITHOUT_POSTS.contains(&head.uri.path());
         let is_action = renderer.is_post && ACTIONS.contains(&head.uri.path());
-        // RFC 7240.
+        // With this header (RFC 7240), the client does not wait for the action to be stored.
         let prefers_async = head.headers.get("prefer").is_some_and(|value| value == "respond-async");
         let takes_export = head.uri.path().ends_with("/recommend");
         let mut upload = match head.method {
@@ -124,8 +126,8 @@ impl ServerState {
         }
         let state = Arc::clone(&self);
         if is_action {
-            // Identified on arrival, so that signing out does not cancel an action that is still waiting. This only
-            // reads, which never waits for a writer.
+            // The viewer is identified on arrival, so that signing out does not cancel a queued action. Identifying
+            // only reads the store, so it never waits for a writer.
             let viewer = admitted.identify(&self.keys, None, now())?;
             if viewer == Viewer::Visitor {
                 return Err(tagcube_query::Error::KeyNeeded.into());
@@ -137,7 +139,7 @@ impl ServerState {
             let stored = self.actions.push(action)?;
             return if prefers_async { Ok(StatusCode::ACCEPTED.into_response()) } else { stored.await? };
         }
-        // Waiting here, and not in the pool's queue, lets a query vanish when its client hangs up.
+        // Waiting on the semaphore instead of in the thread pool's queue cancels the query if its client disconnects.
         let waited = tokio::time::timeout(LONGEST_WAIT, Arc::clone(&self.workers).acquire_owned()).await;
         let turn = waited.map_err(|_| Problem::try_later("the server is busy"))?;
         let query = move || {
@@ -156,7 +158,8 @@ impl ServerState {
             .ok_or_else(|| Problem::try_later("the index is being rebuilt"))
     }
 
-    /// Waits for as long as a new index is on its way, since nobody may be there to see the action fail.
+    /// Waits until the index is current or its build fails. There is no timeout, because the user may have left the
+    /// page and would not see the action fail.
     fn dataset_for_action(&self) -> Result<Arc<Dataset>, Problem> {
         while !self.counters.has_index_failed.load(Ordering::Relaxed) {
             if let Some(dataset) = self.dataset.current(now(), WAIT_FOR_INDEX)? {
@@ -185,7 +188,7 @@ impl ServerState {
         })
     }
 
-    /// An action is tried until the store is free, however long an import holds it.
+    /// Runs the handler. An action is retried for as long as another writer has the store locked.
     fn handle(&self, handler: Handler, visit: &Visit, renderer: &Renderer, is_action: bool) -> Response {
         loop {
             match handler(visit) {
