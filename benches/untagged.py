@@ -1,17 +1,13 @@
 """How often `suggest-tags --untagged` is right, and for how many posts it speaks.
 
-usage: untagged.py measure TAGCUBE DATA_DIR [--check]
-       untagged.py fit TAGCUBE DATA_DIR TAG_SIGNALS
+usage: untagged.py TAGCUBE DATA_DIR [--check]
 
-`measure` hides the tags of each person's latest fifth. `fit` drops that fifth, hides the one before it, and
-prints the weights for untagged/signals.rs in the recommender. TAG_SIGNALS is built by `cargo build --release
---example tag_signals`. In both, a second store hides all the tags of every fourth person. `measure` also
-tries a store in which those people's earlier posts are private, as a reader's own are.
+It hides the tags of each person's latest fifth. In a second store, every fourth person's earlier posts are
+private, as a reader's own are. In a third, those people have no tags at all.
 
 --check  uses only the first store, and fails under the floors or if the scores claim too much
 """
 
-import io
 import json
 import subprocess
 import sys
@@ -22,7 +18,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import LogisticRegression
 
 LEAST_POSTS = 20
 MOST_PEOPLE = 200
@@ -89,29 +84,7 @@ def measure(binary: str, posts: pd.DataFrame, earlier: str) -> tuple[int, float,
     return len(hidden), len(firsts) / len(hidden), right, claimed
 
 
-def fit(binary: str, data: Path, tag_signals: str) -> None:
-    """Each set counts the same, and within it the people with no tag count for a quarter of the others."""
-    rows, labels, weights = [], [], []
-    for name in FLOORS:
-        posts = load(data, name)
-        for earlier in ("public", "none"):
-            with hiding(binary, posts[~is_latest(posts)], earlier) as (folder, hidden):
-                names, *lines = map(
-                    json.loads, io.BytesIO(subprocess.check_output([tag_signals, f"{folder}/store.db"]))
-                )
-            for user, link, tag, signals in lines:
-                if (user, link) in hidden:
-                    rows.append(signals)
-                    labels.append(key(tag) in hidden[user, link])
-                    weights.append((250 if earlier == "none" else 1000) / len(hidden))
-    model = LogisticRegression(C=3, fit_intercept=False, max_iter=2000).fit(rows, labels, weights)
-    for signal, weight in zip(names, model.coef_[0], strict=True):
-        print(f'    ("{signal}", {weight:.2f}),')
-
-
-def main(task: str, binary: str, data: str, option: str = "") -> None:
-    if task == "fit":
-        return fit(binary, Path(data), option)
+def main(binary: str, data: str, option: str = "") -> None:
     print(
         "| Set | Earlier tags | Posts | With a suggestion | First is right | Mean score |\n"
         "|---|---|--:|--:|--:|--:|"

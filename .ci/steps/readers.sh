@@ -6,4 +6,4 @@ need_shared
 need_python pandas scikit-learn
 
 python benches/readers.py "$TAGCUBE" "$SHARED/data/readers" --check
-python benches/untagged.py measure "$TAGCUBE" "$SHARED/data" --check
+python benches/untagged.py "$TAGCUBE" "$SHARED/data" --check

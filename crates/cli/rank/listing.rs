@@ -1,10 +1,12 @@
 //! Recommendations for people to read. A link is useless cut short, so each gets a line of its own.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
-use console::{measure_text_width, truncate_str};
+use console::truncate_str;
 use tagcube_query::Recommended;
 use tagcube_web::age;
+use textwrap::{Options, WordSplitter};
 
 use crate::output::shown;
 
@@ -37,17 +39,8 @@ pub fn listing(heading: &str, user: &str, list: &[Recommended], width: Option<us
     out
 }
 
-fn wrapped(text: &str, room: usize) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split(' ') {
-        match lines.last_mut() {
-            Some(line) if measure_text_width(line) + measure_text_width(word) < room => {
-                line.extend([" ", word])
-            }
-            _ => lines.push(word.to_owned()),
-        }
-    }
-    lines
+fn wrapped(text: &str, room: usize) -> Vec<Cow<'_, str>> {
+    textwrap::wrap(text, Options::new(room).break_words(false).word_splitter(WordSplitter::NoHyphenation))
 }
 
 #[cfg(test)]

@@ -27,6 +27,7 @@ use crate::output::Format;
 
 Rankers and their settings:
   blend:fixed                the default; learns from the store's own past
+  daily                      the list that `today` draws
   popular, random:seed
   utu:floor                  people who use your tags vote
   uhu:binary,floor           people who share your links vote

@@ -5,6 +5,23 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use crate::error::Error;
+use crate::index::Index;
+
+/// A ranker's settings, from which a `Scorer` is prepared for one index.
+pub(crate) trait RankerConfig<Scorer>: Send + Sync {
+    /// Does the work that all profiles share.
+    fn prepare(&self, index: &Index) -> Scorer;
+
+    /// Whether preparing and one answer take time in proportion to the cube's size, or less.
+    fn is_interactive(&self) -> bool {
+        true
+    }
+
+    /// Why these settings make no sense together.
+    fn conflict(&self) -> Option<&'static str> {
+        None
+    }
+}
 
 /// Declares a ranker's config. Each field has its type, its default, the reader of its value, and perhaps a
 /// condition on earlier fields without which it does not exist. The field's name is its key.
@@ -39,12 +56,12 @@ pub(crate) use config;
 
 /// Declares a type that holds any one of these configs, and names each. The first is the default.
 macro_rules! rankers {
-    ($(#[$doc:meta])* $any:ident: $trait:ident { $($name:literal => $config:ty,)+ }) => {
+    ($(#[$doc:meta])* $any:ident: $scorer:ty { $($name:literal => $config:ty,)+ }) => {
         $(#[$doc])*
         #[derive(Clone)]
         pub struct $any {
             text: String,
-            config: std::sync::Arc<dyn $trait>,
+            config: std::sync::Arc<dyn $crate::config::RankerConfig<$scorer>>,
         }
 
         impl $any {

@@ -9,6 +9,9 @@ use crate::sparse::{Accumulator, Vector};
 /// Any one age would do where nothing is dated. Beside dated posts, an undated one is taken to be old.
 const AGE_OF_UNDATED: f64 = 365.0 * DAY as f64;
 
+/// A prepared ranker for tags. It returns each tag once with its score, in any order.
+pub(crate) type TagScorer = Box<dyn Fn(&Cube, &Profile, &Subject) -> Vec<(TagId, f64)> + Send + Sync>;
+
 /// The link to be tagged, which the cube need not know.
 #[derive(Clone, Debug)]
 pub struct Subject {

@@ -61,6 +61,20 @@ fn tags_are_judged_on_each_user_s_last_post() {
 }
 
 #[test]
+fn the_ranker_daily_gets_the_figures_of_the_lists_that_today_draws() {
+    let sandbox = reference_store();
+    sandbox.ok("evaluate --save-split parts --ranker popular -k 10");
+    sandbox.ok("import parts/train.csv --data train");
+    sandbox.ok("today --all --format csv -o run.csv --data train");
+    let rows = sandbox.rows("evaluate --ranker daily --run today=run.csv --ranker blend -k 10");
+    let [daily, blend, today] = [&rows[0], &rows[1], &rows[2]];
+    for field in ["users", "precision", "ndcg", "mrr", "map", "similarity", "coverage"] {
+        assert_eq!(daily[field], today[field], "{field}");
+    }
+    assert!(daily["ndcg"].as_f64() > Some(0.0) && daily["ndcg"] != blend["ndcg"]);
+}
+
+#[test]
 fn a_ranker_s_own_lists_as_a_run_get_its_figures() {
     let sandbox = reference_store();
     sandbox.ok("evaluate --save-split parts --ranker popular -k 10");

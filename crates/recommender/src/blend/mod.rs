@@ -9,23 +9,21 @@
 
 mod duplicates;
 mod links;
-mod network;
 mod side_info;
 mod tags;
-mod training;
 mod words;
 
+pub(crate) use self::links::{
+    ContentFeatures, ContentInput, Context, CubeSummary, LinkBlend, LinkModel, Topics,
+};
 pub use self::links::{Coverage, DailyLink, DailyRanker};
-pub(crate) use self::links::{CubeSummary, LinkBlend, LinkModel, Topics};
 pub(crate) use self::side_info::SideInfo;
 pub(crate) use self::tags::TagModel;
 pub(crate) use self::words::phrases;
-use crate::content::signal_names;
+use crate::model::signatures;
 
 /// What the networks' inputs are, in order. Weights that were stored under other signatures are void.
 pub(crate) fn feature_signatures() -> Vec<String> {
-    links::signatures()
-        .chain(signal_names().map(|name| format!("content {name}")))
-        .chain(tags::signatures())
-        .collect()
+    let for_links = signatures::<links::SharedLinkFeatures>().chain(signatures::<ContentFeatures>());
+    for_links.chain(signatures::<tags::TagFeatures>()).collect()
 }

@@ -9,11 +9,10 @@ use super::index::{Content, LinkTerms, NEWEST_SCORED, has_text};
 use super::interests::{self, Interest};
 use super::reactions::Reactions;
 use super::reasons::{Comparison, asked_for};
-use super::sentences::{Meaning, filled_in};
-use super::signals::{MEANING_WEIGHTS, Signals, measure, starting_logit, text_logit};
+use super::sentences::Meaning;
 use super::story::Headline;
-use super::taste::{Fit, Taste};
-use super::terms::{Block, Category, Terms, Text};
+use super::taste::Taste;
+use super::terms::{Terms, Text};
 use super::topic::name_of;
 use crate::cube::{Kind, LinkId};
 use crate::feedback::Feedback;
@@ -28,27 +27,13 @@ const LINKS_FOUND_EACH: usize = 40;
 const INTEREST_WORDS: usize = 12;
 /// Of the links about a topic that was asked for, so many of the newest.
 const TOPIC_LINKS_SCORED: usize = 5000;
-/// The best links that are kept, and the further ones for each interest.
-const MATCHES_KEPT: usize = 500;
-const MATCHES_KEPT_EACH: usize = 30;
-/// A link that shares no word and no site with a history is kept from these standard scores on.
-const LEAST_LIFT: f32 = 0.5;
-const LEAST_MEANING: f32 = 1.0;
-
-/// A link that has something to do with a person.
-pub(crate) struct Match {
-    pub link: LinkId,
-    pub signals: Signals,
-    /// What the sentence model adds to its logit.
-    pub meaning: f32,
-}
 
 pub(crate) struct Matcher<'a> {
     content: &'a Content,
     profile: &'a Profile,
     history: Vec<OwnPost<'a>>,
-    taste: Taste,
-    reactions: Reactions,
+    pub taste: Taste,
+    pub reactions: Reactions,
     meaning: Option<Meaning>,
     interests: OnceCell<Vec<Interest>>,
     /// Of the links that will be looked at again, and are too old for the content's own cache.
@@ -56,27 +41,16 @@ pub(crate) struct Matcher<'a> {
 }
 
 impl<'a> Matcher<'a> {
-    pub fn new(content: &'a Content, profile: &'a Profile) -> Self {
+    pub fn new(content: &'a Content, profile: &'a Profile, feedback: Option<&Feedback>) -> Self {
         let Content { cube, index, sentences, .. } = content;
         let history = history(cube, &index.crowd, profile);
         let taste = Taste::new(&history, &index.crowd, index.crowd.size as f32 / cube.len(Kind::Link) as f32);
         let meaning =
             sentences.as_ref().map(|sentences| Meaning::new(sentences, &history, profile.is_stored));
-        Self {
-            content,
-            profile,
-            history,
-            taste,
-            reactions: Reactions::default(),
-            meaning,
-            interests: OnceCell::new(),
-            kept_terms: RefCell::default(),
-        }
-    }
-
-    pub fn with_feedback(self, feedback: Option<&Feedback>) -> Self {
-        let reactions = feedback.map(|feedback| Reactions::new(self.content, &self.taste, feedback));
-        Self { reactions: reactions.unwrap_or_default(), ..self }
+        let reactions =
+            feedback.map(|feedback| Reactions::new(content, &taste, feedback)).unwrap_or_default();
+        let (interests, kept_terms) = Default::default();
+        Self { content, profile, history, taste, reactions, meaning, interests, kept_terms }
     }
 
     /// What the person's saves and dismissals add to a link's logit.
@@ -87,40 +61,26 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// The share of a list that is for links like the latest saves.
-    pub fn share_of_saves(&self) -> f32 {
-        self.reactions.share_of_saves()
-    }
-
     /// The sum of a link's cosines with those.
     pub fn likeness_to_saves(&self, link: LinkId) -> f32 {
         self.with_terms(link, |terms| self.reactions.likeness_to_saves(terms, &self.taste))
     }
 
-    fn with_terms<T>(&self, link: LinkId, read: impl FnOnce(&Terms) -> T) -> T {
+    pub fn with_terms<T>(&self, link: LinkId, read: impl FnOnce(&Terms) -> T) -> T {
         let terms = self.take_terms(link);
         let result = read(&terms);
         self.keep_terms(link, terms);
         result
     }
 
-    fn take_terms(&self, link: LinkId) -> LinkTerms<'a> {
+    pub fn take_terms(&self, link: LinkId) -> LinkTerms<'a> {
         self.kept_terms.borrow_mut().remove(&link).map_or_else(|| self.content.terms(link), LinkTerms::Read)
     }
 
-    fn keep_terms(&self, link: LinkId, terms: LinkTerms) {
+    pub fn keep_terms(&self, link: LinkId, terms: LinkTerms) {
         if let LinkTerms::Read(terms) = terms {
             self.kept_terms.borrow_mut().insert(link, terms);
         }
-    }
-
-    pub fn signals(&self, terms: &Terms) -> Signals {
-        measure(&self.taste.fit(terms))
-    }
-
-    /// How well a link's title and address fit, whatever its tags.
-    pub fn text_logit(&self, link: LinkId) -> f32 {
-        self.with_terms(link, |terms| text_logit(&self.signals(terms)))
     }
 
     /// The sentence model's standard score of each link that it can read.
@@ -132,59 +92,8 @@ impl<'a> Matcher<'a> {
         meaning.scores(sentences, &vectors.iter().map(Option::as_deref).collect::<Vec<_>>())
     }
 
-    /// The few hundred links that fit best among those that the list allows, with some for every interest.
-    pub fn matches(&self, list: &Shortlist) -> Vec<Match> {
-        let (mut wanted, mut kept) = (vec![MATCHES_KEPT_EACH; self.interests().len()], Vec::new());
-        for (rank, (found, terms)) in self.related(list, &self.candidates(list)).enumerate() {
-            let interest =
-                interests::nearest(self.interests(), &terms, &self.taste).filter(|&at| wanted[at] > 0);
-            interest.into_iter().for_each(|at| wanted[at] -= 1);
-            if rank < MATCHES_KEPT || interest.is_some() {
-                self.keep_terms(found.link, terms);
-                kept.push(found);
-            }
-            if rank >= MATCHES_KEPT && wanted.iter().all(|&left| left == 0) {
-                break;
-            }
-        }
-        kept
-    }
-
-    /// Those of the links that have something to do with the person, best first by the starting weights.
-    fn related(
-        &self,
-        list: &Shortlist,
-        links: &[LinkId],
-    ) -> impl Iterator<Item = (Match, LinkTerms<'a>)> + use<'a> {
-        let meanings = self.meanings(links);
-        let mut found = Vec::with_capacity(links.len());
-        let (mut by_words, mut is_related) = (Vec::new(), Vec::new());
-        for (&link, &meaning) in links.iter().zip(&meanings) {
-            let terms = self.take_terms(link);
-            let fit = self.taste.fit(&terms);
-            let relates = is_related_by(&fit, meaning) || list.scope.topic().is_some();
-            // With a model, all links together tell what a title that it cannot read should score.
-            if relates || self.meaning.is_some() {
-                let signals = measure(&fit);
-                let meaning = MEANING_WEIGHTS[usize::from(fit.block(Block::Tags).odds != 0.0)];
-                found.push(Some((Match { link, signals, meaning }, terms)));
-                by_words.push(starting_logit(&signals));
-                is_related.push(relates);
-            }
-        }
-        let filled_in = self.meaning.as_ref().map(|_| filled_in(&by_words, &meanings));
-        let mut order = Vec::new();
-        for (at, (found, terms)) in found.iter_mut().flatten().enumerate().filter(|&(at, _)| is_related[at]) {
-            found.meaning *= filled_in.as_ref().map_or(0.0, |scores| scores[at]);
-            let wishes =
-                list.scope.freshness(list.cube, found.link) + self.reactions.logit(terms, &self.taste);
-            order.push((by_words[at] + found.meaning + wishes, found.link, at));
-        }
-        order.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-        order.into_iter().filter_map(move |(.., at)| found[at].take())
-    }
-
-    fn candidates(&self, list: &Shortlist) -> Vec<LinkId> {
+    /// The links that the list allows and that may fit: the newest, and older ones found by the person's words.
+    pub fn retrieve(&self, list: &Shortlist) -> Vec<LinkId> {
         let mut links = match list.scope.topic() {
             Some((_, links)) => links[..links.len().min(TOPIC_LINKS_SCORED)].to_vec(),
             None => self.newest_and_found(list),
@@ -227,24 +136,19 @@ impl<'a> Matcher<'a> {
         })
     }
 
-    /// Which of [`Self::interests`] a link is in, and its title for telling stories apart.
-    pub fn classify(&self, link: LinkId) -> (Option<usize>, Headline) {
-        self.with_terms(link, |terms| {
-            (interests::nearest(self.interests(), terms, &self.taste), Headline::new(terms))
-        })
+    /// The position in [`Self::interests`] of the interest that a link belongs to.
+    pub fn interest_of(&self, terms: &Terms) -> Option<usize> {
+        interests::nearest(self.interests(), terms, &self.taste)
     }
 
     pub fn is_on_main_topic(&self, link: LinkId) -> bool {
         self.with_terms(link, |terms| terms.topical_words().any(|word| self.taste.is_main_topic(word)))
     }
 
-    pub fn headline(&self, link: LinkId) -> Headline {
-        self.with_terms(link, Headline::new)
-    }
-
     /// The name of the interest that a link is in, or else of something that it and the person's posts are about.
     pub fn topic(&self, link: LinkId) -> Option<String> {
-        let interest = self.classify(link).0.and_then(|at| name_of(&self.interests()[at], &self.history));
+        let interest = self
+            .with_terms(link, |terms| name_of(&self.interests()[self.interest_of(terms)?], &self.history));
         interest.or_else(|| self.compare(link, |comparison| Some(comparison.best_topic()?.name)))
     }
 
@@ -260,10 +164,10 @@ impl<'a> Matcher<'a> {
 
     /// Whether a link's words or site have anything to do with the person.
     pub fn is_related(&self, link: LinkId) -> bool {
-        self.with_terms(link, |terms| is_related_by(&self.taste.fit(terms), None))
+        self.with_terms(link, |terms| self.taste.fit(terms).is_related(None))
     }
 
-    /// The reason for one of [`Self::matches`], in a list that may be about a topic.
+    /// The reason for a link that was chosen by content, in a list that may be about a topic.
     pub fn reason(&self, link: LinkId, asked: Option<&str>) -> String {
         match asked.filter(|_| !self.is_related(link)) {
             Some(topic) => asked_for(topic),
@@ -287,12 +191,4 @@ impl<'a> Matcher<'a> {
             cosines: cosines.unwrap_or_default(),
         })
     }
-}
-
-#[inline]
-fn is_related_by(fit: &Fit, meaning: Option<f32>) -> bool {
-    fit.shares_topic
-        || fit.category(Category::Site).count > 0.0
-        || fit.block(Block::Grams).lift() >= LEAST_LIFT
-        || meaning >= Some(LEAST_MEANING)
 }

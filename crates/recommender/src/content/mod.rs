@@ -8,7 +8,7 @@
 //! | A link becomes hashed terms | `words`, `address`, `title`, `terms` |
 //! | Everyone's links are counted and indexed | `crowd`, `postings`, `index` |
 //! | A person's posts are weighed against those | `history`, `taste`, `interests`, `reactions`, `sentences` |
-//! | Links are found, scored and explained | `signals`, `story`, `topic`, `reasons`, `matcher`, `similar` |
+//! | Links are retrieved, compared and explained | `story`, `topic`, `reasons`, `matcher`, `similar` |
 //!
 //! Unless its comment says otherwise, a constant here was chosen on cuts of real readers' histories, or bounds time.
 
@@ -22,7 +22,6 @@ mod postings;
 mod reactions;
 mod reasons;
 mod sentences;
-mod signals;
 mod similar;
 mod story;
 mod taste;
@@ -32,13 +31,14 @@ mod topic;
 pub(crate) mod words;
 
 pub use self::history::is_stock_folder;
-pub(crate) use self::index::{Content, ContentIndex, has_text};
+pub(crate) use self::index::{Content, ContentIndex, LinkTerms, has_text};
 pub(crate) use self::matcher::Matcher;
 pub use self::reasons::Quotable;
 pub(crate) use self::reasons::is_quoted;
 pub use self::sentences::SentenceModel;
-pub(crate) use self::signals::{SIGNAL_COUNT, signal_names, starting_logit};
+pub(crate) use self::sentences::filled_in;
 pub(crate) use self::story::Headline;
-pub(crate) use self::terms::{Terms, Text, topical_hashes, word_hash};
+pub(crate) use self::taste::{CategoryFit, Fit};
+pub(crate) use self::terms::{Block, Category, Terms, Text, topical_hashes, word_hash};
 pub(crate) use self::title::own_words;
 pub use self::title::sentence_of;

@@ -25,7 +25,7 @@ const HALVING_DISMISSALS: f32 = 4.0;
 const SHARE_OF_SAVES: f32 = 0.1;
 
 #[derive(Default)]
-pub(super) struct Reactions {
+pub(crate) struct Reactions {
     saved: Examples,
     dismissed: Examples,
 }

@@ -132,7 +132,7 @@ impl Meaning {
 
 /// Fills in the scores of titles that the model cannot read with what readable ones of the same fit by words get,
 /// by a line of least squares. With the crowd's mean instead, every good title in English would overtake them.
-pub(super) fn filled_in(by_words: &[f32], scores: &[Option<f32>]) -> Vec<f32> {
+pub(crate) fn filled_in(by_words: &[f32], scores: &[Option<f32>]) -> Vec<f32> {
     let known = || by_words.iter().zip(scores).filter_map(|(&fit, &score)| Some((fit, score?)));
     let mean = |of: &dyn Fn((f32, f32)) -> f32| known().map(of).sum::<f32>() / known().count().max(1) as f32;
     let (usual_fit, usual_score) = (mean(&|(fit, _)| fit), mean(&|(_, score)| score));

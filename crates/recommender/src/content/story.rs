@@ -21,7 +21,7 @@ pub(crate) struct Headline {
 }
 
 impl Headline {
-    pub(super) fn new(terms: &Terms) -> Self {
+    pub fn new(terms: &Terms) -> Self {
         let words: Vec<u32> =
             terms.title_words().iter().filter(|word| word.is_topical).map(|word| word.hash).collect();
         let bits = words.iter().fold(0, |bits, hash| bits | 1 << (hash % 128));

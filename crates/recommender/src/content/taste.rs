@@ -22,6 +22,10 @@ const KEYS_KEPT: usize = 150;
 /// Two posts, whatever their weights, and this share of the history.
 const MAIN_TOPIC_POSTS: f32 = 1.6;
 const MAIN_TOPIC_SHARE: f32 = 0.1;
+/// A link that shares no word and no site with a history is still related to it if its standard score in n-grams or
+/// in meaning is this high.
+const LEAST_LIFT: f32 = 0.5;
+const LEAST_MEANING: f32 = 1.0;
 
 /// What a person's posts say of one term.
 #[derive(Clone, Copy, Default)]
@@ -39,7 +43,7 @@ struct Usage {
 
 /// How one block of a link's terms fits a person.
 #[derive(Clone, Copy, Default)]
-pub(super) struct BlockFit {
+pub(crate) struct BlockFit {
     pub odds: f32,
     /// The discriminant as a standard score, ever and lately.
     scores: [f32; 2],
@@ -63,7 +67,7 @@ fn damped(score: f32) -> f32 {
 
 /// How a link's site, or another category of it, fits a person.
 #[derive(Clone, Copy, Default)]
-pub(super) struct CategoryFit {
+pub(crate) struct CategoryFit {
     /// How many of their posts have it, and how many would by chance.
     pub count: f32,
     pub expected: f32,
@@ -75,7 +79,7 @@ pub(super) struct CategoryFit {
 
 /// How a link fits a person.
 #[derive(Clone, Default)]
-pub(super) struct Fit {
+pub(crate) struct Fit {
     pub blocks: [BlockFit; BLOCKS.len()],
     pub categories: [CategoryFit; CATEGORIES],
     /// Whether the link and some post of theirs are about one word.
@@ -204,7 +208,7 @@ impl Taste {
         }
     }
 
-    pub(super) fn fit(&self, terms: &Terms) -> Fit {
+    pub(crate) fn fit(&self, terms: &Terms) -> Fit {
         let mut fit = Fit { posts: self.posts, ..Fit::default() };
         for (at, block) in BLOCKS.into_iter().enumerate().filter(|&(_, block)| !terms.block(block).is_empty())
         {
@@ -262,6 +266,15 @@ impl Taste {
 }
 
 impl Fit {
+    /// Whether the link has anything to do with the person. `meaning` is the sentence model's standard score.
+    #[inline]
+    pub fn is_related(&self, meaning: Option<f32>) -> bool {
+        self.shares_topic
+            || self.category(Category::Site).count > 0.0
+            || self.block(Block::Grams).lift() >= LEAST_LIFT
+            || meaning >= Some(LEAST_MEANING)
+    }
+
     pub fn block(&self, block: Block) -> BlockFit {
         self.blocks[block as usize]
     }

@@ -38,7 +38,7 @@ impl<'a> Text<'a> {
 
 /// The kinds of term of which a link has many.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Block {
+pub(crate) enum Block {
     /// Of the title and the address.
     Words,
     /// Further words, of tags and folders. They hash as the others do, so one person's tag meets another's title.
@@ -52,7 +52,7 @@ pub(super) const BLOCKS: [Block; 4] = [Block::Words, Block::TagWords, Block::Gra
 
 /// The kinds of term of which a link has at most one.
 #[derive(Clone, Copy)]
-pub(super) enum Category {
+pub(crate) enum Category {
     Site,
     Section,
     Domain,

@@ -4,8 +4,10 @@ use std::io;
 use std::sync::{Arc, OnceLock};
 
 use super::sketch::Sketch;
-use crate::blend::{Coverage, CubeSummary, DailyRanker, LinkBlend, LinkModel, SideInfo, TagModel, Topics};
-use crate::content::{Content, ContentIndex, Matcher, SentenceModel, sentence_of, signal_names};
+use crate::blend::{
+    Context, Coverage, CubeSummary, DailyRanker, LinkBlend, LinkModel, SideInfo, TagModel, Topics,
+};
+use crate::content::{Content, ContentIndex, SentenceModel, sentence_of};
 use crate::cube::{Cube, LinkId, TagId};
 use crate::list::Scope;
 use crate::profile::Profile;
@@ -75,16 +77,16 @@ impl Index {
 
     /// Each split that it learns from is nearly a second cube, and is spilled as the first was.
     pub(super) fn train(&self, spill: Spill) {
-        self.train_links(spill);
-        self.train_tags(spill);
+        self.link_model(spill);
+        self.tag_model(spill);
         self.learned();
     }
 
     /// Trains, unless that has been done.
     pub(super) fn learned(&self) -> Learned {
         Learned {
-            link_model: self.link_model().clone(),
-            tag_model: self.tag_model().clone(),
+            link_model: self.link_model(Spill::default()).clone(),
+            tag_model: self.tag_model(Spill::default()).clone(),
             trained_on: once(&self.0.trained_on, || Sketch::new(self.cube())).clone(),
         }
     }
@@ -159,26 +161,7 @@ impl Index {
 
     /// Prepares `blend` for drawing a day's links.
     pub fn daily_ranker(&self) -> DailyRanker {
-        let blend = self.link_blend(false);
-        blend.read_ahead();
-        DailyRanker(blend)
-    }
-
-    /// The names of the content signals, and for each profile a row of them for each link. The last is the
-    /// sentence model's. It is what the starting weights are fitted on.
-    pub fn content_signals(&self, profiles: &[Profile], links: &[LinkId]) -> (Vec<&'static str>, Vec<f32>) {
-        let mut values = Vec::new();
-        for (content, profile) in
-            self.content().iter().flat_map(|content| profiles.iter().map(move |one| (content, one)))
-        {
-            let matcher = Matcher::new(content, profile);
-            for (&link, meaning) in links.iter().zip(matcher.meanings(links)) {
-                values.extend(
-                    matcher.signals(&content.terms(link)).into_iter().chain([meaning.unwrap_or(0.0)]),
-                );
-            }
-        }
-        (signal_names().chain(["meaning"]).collect(), values)
+        DailyRanker(self.link_blend(false).reading_ahead())
     }
 
     /// How much of a profile this index can use. A post that shares no whole word with any link can still be near
@@ -200,25 +183,18 @@ impl Index {
 
     /// With `fixed` weights it needs no training.
     pub(crate) fn link_blend(&self, fixed: bool) -> LinkBlend {
-        let model = if fixed { LinkModel::default() } else { self.link_model().clone() };
-        LinkBlend::new(self.cube(), self.side(), self.summary(), self.content(), model)
+        let model = if fixed { LinkModel::default() } else { self.link_model(Spill::default()).clone() };
+        let (cube, side, summary) = (self.cube().clone(), self.side().clone(), self.summary().clone());
+        LinkBlend { context: Context { cube, side, summary, content: self.content() }, model }
     }
 
-    fn link_model(&self) -> &LinkModel {
-        self.train_links(Spill::default())
-    }
-
-    pub(crate) fn tag_model(&self) -> &TagModel {
-        self.train_tags(Spill::default())
-    }
-
-    fn train_links(&self, spill: Spill) -> &LinkModel {
+    fn link_model(&self, spill: Spill) -> &LinkModel {
         once(&self.0.link_model, || {
             LinkModel::learn(self.cube(), self.side(), self.by_words().content(), spill)
         })
     }
 
-    fn train_tags(&self, spill: Spill) -> &TagModel {
+    pub(crate) fn tag_model(&self, spill: Spill) -> &TagModel {
         once(&self.0.tag_model, || {
             TagModel::learn(self.cube(), self.side(), self.by_words().content().as_deref(), spill)
         })

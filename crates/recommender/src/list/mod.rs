@@ -9,5 +9,5 @@ mod shortlist;
 pub(crate) use self::product::Product;
 pub use self::scope::Scope;
 pub use self::scorer::{Change, MovedSet};
-pub(crate) use self::scorer::{LinkScorer, Why};
+pub(crate) use self::scorer::{LinkScorer, PreparedScorer, Why};
 pub(crate) use self::shortlist::Shortlist;

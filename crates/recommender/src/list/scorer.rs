@@ -3,10 +3,14 @@
 use super::scope::Scope;
 use super::shortlist::Shortlist;
 use crate::cube::{Cube, LinkId, TagId};
+use crate::error::Error;
 use crate::profile::Profile;
 
 /// Explains one of the links that a scorer offered, from the terms of its score.
 pub(crate) type Why<'a> = Box<dyn Fn(LinkId) -> String + 'a>;
+
+/// A ranker for links, or the reason why it could not be prepared.
+pub(crate) type PreparedScorer = Result<Box<dyn LinkScorer>, Error>;
 
 /// A ranker that has done the work which all profiles share.
 pub(crate) trait LinkScorer: Send + Sync {

@@ -19,18 +19,25 @@ pub(crate) struct Shortlist<'a> {
     n: usize,
     top: Top<SortKey>,
     floor: u32,
+    /// Whether popular links fill the places that the ranker leaves empty.
+    fills: bool,
     /// The best offer for each page that several links name. They join `top` at the end, one for each page.
     by_page: HashMap<LinkId, SortKey>,
 }
 
 impl<'a> Shortlist<'a> {
     pub fn new(cube: &'a Cube, profile: &'a Profile, n: usize, scope: &'a Scope) -> Self {
-        Self { cube, profile, scope, n, top: Top::new(n), floor: 0, by_page: HashMap::default() }
+        Self { cube, profile, scope, n, top: Top::new(n), floor: 0, fills: true, by_page: HashMap::default() }
     }
 
     /// How many links are wanted.
     pub fn len(&self) -> usize {
         self.n
+    }
+
+    /// Lets the list stay short, in place of filling it with popular links.
+    pub fn leave_unfilled(&mut self) {
+        self.fills = false;
     }
 
     /// Whether some links are ruled out for everyone.
@@ -96,7 +103,7 @@ impl<'a> Shortlist<'a> {
             self.top.finish().map(|(score, _, _, Reverse(link))| (link, f32::from_bits(score))).collect();
         let taken: HashSet<LinkId> = ranked.iter().map(|&(link, _)| self.cube.page_of(link)).collect();
         let filler = popular.filter(|&link| !taken.contains(&self.cube.page_of(link)));
-        let filler = filler.take(self.n - ranked.len()).collect();
+        let filler = filler.take(if self.fills { self.n - ranked.len() } else { 0 }).collect();
         (ranked, filler)
     }
 }

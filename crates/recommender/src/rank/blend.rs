@@ -1,10 +1,8 @@
 //! The default, which learns from the store how to combine the others' evidence.
 
-use super::method::LinkConfig;
-use crate::config::{config, flag};
-use crate::error::Error;
+use crate::config::{RankerConfig, config, flag};
 use crate::index::Index;
-use crate::list::LinkScorer;
+use crate::list::PreparedScorer;
 
 config! {
     /// `blend`.
@@ -14,10 +12,19 @@ config! {
     }
 }
 
-impl LinkConfig for Blend {
-    fn prepare(&self, index: &Index) -> Result<Box<dyn LinkScorer>, Error> {
-        let blend = index.link_blend(self.fixed);
-        blend.read_ahead();
-        Ok(Box::new(blend))
+impl RankerConfig<PreparedScorer> for Blend {
+    fn prepare(&self, index: &Index) -> PreparedScorer {
+        Ok(Box::new(index.link_blend(self.fixed).reading_ahead()))
+    }
+}
+
+config! {
+    /// `daily`: the list that `tagcube today` draws. It favours fresh links, and stays short if too few fit.
+    Daily {}
+}
+
+impl RankerConfig<PreparedScorer> for Daily {
+    fn prepare(&self, index: &Index) -> PreparedScorer {
+        Ok(Box::new(index.daily_ranker()))
     }
 }

@@ -8,12 +8,11 @@ use faer::linalg::solvers::DenseSolveCore;
 use faer::{Mat, Side};
 use rayon::prelude::*;
 
-use super::method::LinkConfig;
-use crate::config::{config, number};
+use crate::config::{RankerConfig, config, number};
 use crate::cube::{Kind, LinkId, UserId};
 use crate::error::Error;
 use crate::index::Index;
-use crate::list::{LinkScorer, Product, Shortlist, Why, reason};
+use crate::list::{LinkScorer, PreparedScorer, Product, Shortlist, Why, reason};
 use crate::sparse::{Accumulator, Id, IdVec, ratio};
 
 /// Inverting holds three dense matrices, which at this size take 3.5 GB.
@@ -27,8 +26,8 @@ config! {
     }
 }
 
-impl LinkConfig for Ease {
-    fn prepare(&self, index: &Index) -> Result<Box<dyn LinkScorer>, Error> {
+impl RankerConfig<PreparedScorer> for Ease {
+    fn prepare(&self, index: &Index) -> PreparedScorer {
         let cube = index.cube();
         let users = cube.len(Kind::User);
         if users > MOST_USERS {

@@ -2,12 +2,10 @@
 //! nearest neighbours (Deshpande and Karypis), and RP3beta (Paudel et al.). Rows of the links × links matrix
 //! are worked out per profile and dropped.
 
-use super::method::LinkConfig;
-use crate::config::{choice, config, number};
+use crate::config::{RankerConfig, choice, config, number};
 use crate::cube::{Cube, Kind, LinkId, UserId};
-use crate::error::Error;
 use crate::index::Index;
-use crate::list::{LinkScorer, Shortlist, Why, reason};
+use crate::list::{LinkScorer, PreparedScorer, Shortlist, Why, reason};
 use crate::sparse::{Accumulator, IdVec, best};
 
 config! {
@@ -35,8 +33,8 @@ pub enum Weighting {
     Cosine,
 }
 
-impl LinkConfig for ItemKnn {
-    fn prepare(&self, index: &Index) -> Result<Box<dyn LinkScorer>, Error> {
+impl RankerConfig<PreparedScorer> for ItemKnn {
+    fn prepare(&self, index: &Index) -> PreparedScorer {
         let (cube, &Self { weighting, k1, b, shrink, k }) = (index.cube(), self);
         let links = cube.len(Kind::Link) as f64;
         let mean_savers = cube.post_count() as f64 / links;
@@ -67,8 +65,8 @@ config! {
     }
 }
 
-impl LinkConfig for Rp3Beta {
-    fn prepare(&self, index: &Index) -> Result<Box<dyn LinkScorer>, Error> {
+impl RankerConfig<PreparedScorer> for Rp3Beta {
+    fn prepare(&self, index: &Index) -> PreparedScorer {
         let divisors = |savers: f64| [savers.powf(self.alpha), savers.powf(self.beta)];
         Ok(Box::new(ItemVote::new(index.cube(), self.k, |saved| saved.powf(-self.alpha), divisors)))
     }

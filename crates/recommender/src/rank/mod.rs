@@ -4,24 +4,23 @@ pub mod blend;
 pub mod ease;
 pub mod hyper;
 pub mod item_based;
-mod method;
 pub mod neighbours;
 pub mod simple;
 pub mod tag_match;
 
-use self::method::LinkConfig;
 use crate::config::rankers;
 use crate::cube::{Cube, LinkId};
 use crate::error::Error;
 use crate::index::Index;
-use crate::list::{LinkScorer, MovedSet, Scope, Shortlist, reason};
+use crate::list::{LinkScorer, MovedSet, PreparedScorer, Scope, Shortlist, reason};
 use crate::profile::Profile;
 
 rankers! {
     /// A ranker for links with its settings: any config of this module, or `NAME[:key=value,…]` parsed. It is
     /// shown as it was written.
-    LinkRanker: LinkConfig {
+    LinkRanker: PreparedScorer {
         "blend" => blend::Blend,
+        "daily" => blend::Daily,
         "random" => simple::Random,
         "popular" => simple::Popular,
         "utu" => neighbours::Utu,

@@ -1,12 +1,10 @@
 //! Weighted neighbours vote (Bertini, section 5.2): `utu`, `uhu` and `uthu` differ only in the weights.
 
-use super::method::LinkConfig;
-use crate::config::{choice, config, flag, number};
+use crate::config::{RankerConfig, choice, config, flag, number};
 use crate::cube::{Cube, Kind, LinkId, TagId, UserId};
-use crate::error::Error;
 use crate::index::Index;
 use crate::kernel::Cosines;
-use crate::list::{LinkScorer, Product, Shortlist, Why, reason};
+use crate::list::{LinkScorer, PreparedScorer, Product, Shortlist, Why, reason};
 use crate::profile::Profile;
 use crate::sparse::{IdVec, ratio};
 
@@ -18,8 +16,8 @@ config! {
     }
 }
 
-impl LinkConfig for Utu {
-    fn prepare(&self, index: &Index) -> Result<Box<dyn LinkScorer>, Error> {
+impl RankerConfig<PreparedScorer> for Utu {
+    fn prepare(&self, index: &Index) -> PreparedScorer {
         Ok(Box::new(UserVote { floor: self.floor, ..UserVote::new(index.cube(), false, 1.0) }))
     }
 }
@@ -34,8 +32,8 @@ config! {
     }
 }
 
-impl LinkConfig for Uhu {
-    fn prepare(&self, index: &Index) -> Result<Box<dyn LinkScorer>, Error> {
+impl RankerConfig<PreparedScorer> for Uhu {
+    fn prepare(&self, index: &Index) -> PreparedScorer {
         Ok(Box::new(UserVote { floor: self.floor, ..UserVote::new(index.cube(), self.binary, 0.0) }))
     }
 }
@@ -51,8 +49,8 @@ config! {
     }
 }
 
-impl LinkConfig for Uthu {
-    fn prepare(&self, index: &Index) -> Result<Box<dyn LinkScorer>, Error> {
+impl RankerConfig<PreparedScorer> for Uthu {
+    fn prepare(&self, index: &Index) -> PreparedScorer {
         Ok(Box::new(UserVote {
             mean: Some(self.mean),
             ..UserVote::new(index.cube(), false, self.tag_weight)

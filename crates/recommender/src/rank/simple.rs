@@ -3,11 +3,9 @@
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::method::LinkConfig;
-use crate::config::{config, number};
-use crate::error::Error;
+use crate::config::{RankerConfig, config, number};
 use crate::index::Index;
-use crate::list::{LinkScorer, Shortlist, Why, reason};
+use crate::list::{LinkScorer, PreparedScorer, Shortlist, Why, reason};
 use crate::sparse::Id;
 
 config! {
@@ -15,8 +13,8 @@ config! {
     Popular {}
 }
 
-impl LinkConfig for Popular {
-    fn prepare(&self, _: &Index) -> Result<Box<dyn LinkScorer>, Error> {
+impl RankerConfig<PreparedScorer> for Popular {
+    fn prepare(&self, _: &Index) -> PreparedScorer {
         Ok(Box::new(*self))
     }
 }
@@ -39,8 +37,8 @@ config! {
     }
 }
 
-impl LinkConfig for Random {
-    fn prepare(&self, _: &Index) -> Result<Box<dyn LinkScorer>, Error> {
+impl RankerConfig<PreparedScorer> for Random {
+    fn prepare(&self, _: &Index) -> PreparedScorer {
         Ok(Box::new(*self))
     }
 }

@@ -1,12 +1,10 @@
 //! Links whose tags are yours: `uth` (Bertini, section 5.3), and `expand`, which first adds the tags that
 //! yours mean to you (section 7.4).
 
-use super::method::LinkConfig;
-use crate::config::{config, flag, number};
+use crate::config::{RankerConfig, config, flag, number};
 use crate::cube::{Kind, TagId};
-use crate::error::Error;
 use crate::index::Index;
-use crate::list::{LinkScorer, Product, Shortlist, Why, reason};
+use crate::list::{LinkScorer, PreparedScorer, Product, Shortlist, Why, reason};
 use crate::meaning::Meanings;
 use crate::profile::Profile;
 use crate::sparse::{Accumulator, Vector, ratio, square, summed};
@@ -21,8 +19,8 @@ config! {
     }
 }
 
-impl LinkConfig for Uth {
-    fn prepare(&self, index: &Index) -> Result<Box<dyn LinkScorer>, Error> {
+impl RankerConfig<PreparedScorer> for Uth {
+    fn prepare(&self, index: &Index) -> PreparedScorer {
         Expand { k: 0, norm: self.norm, tfidf: self.tfidf }.prepare(index)
     }
 }
@@ -39,8 +37,8 @@ config! {
     }
 }
 
-impl LinkConfig for Expand {
-    fn prepare(&self, index: &Index) -> Result<Box<dyn LinkScorer>, Error> {
+impl RankerConfig<PreparedScorer> for Expand {
+    fn prepare(&self, index: &Index) -> PreparedScorer {
         let cube = index.cube();
         let table = if self.tfidf { cube.link_tags.tfidf() } else { cube.link_tags.clone() };
         let scale = self.norm.then(|| table.rows.rows().map(|row| ratio(1.0, row.square().sqrt())).collect());

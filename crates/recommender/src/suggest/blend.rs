@@ -1,9 +1,10 @@
 //! The default, which learns from the store how to combine the others' evidence.
 
-use super::method::{TagConfig, TagScorer};
 use crate::blend::TagModel;
-use crate::config::{config, flag};
+use crate::config::{RankerConfig, config, flag};
 use crate::index::Index;
+use crate::storage::Spill;
+use crate::subject::TagScorer;
 
 config! {
     /// `blend`.
@@ -13,9 +14,9 @@ config! {
     }
 }
 
-impl TagConfig for TagBlend {
+impl RankerConfig<TagScorer> for TagBlend {
     fn prepare(&self, index: &Index) -> TagScorer {
-        let model = if self.fixed { TagModel::default() } else { index.tag_model().clone() };
+        let model = if self.fixed { TagModel::default() } else { index.tag_model(Spill::default()).clone() };
         let (side, content) = (index.side().clone(), index.by_words().content());
         Box::new(move |cube, profile, subject| {
             model.scores(cube, &side, content.as_deref(), profile, subject)

@@ -1,13 +1,12 @@
 //! FolkRank (Hotho et al., 2006): weight spreads over the graph of users, links and tags, once with a
 //! preference for this user and link and once without. A tag scores the difference.
 
-use super::method::{TagConfig, TagScorer};
-use crate::config::{config, number};
+use crate::config::{RankerConfig, config, number};
 use crate::cube::{Cube, Kind};
 use crate::index::Index;
 use crate::profile::Profile;
 use crate::sparse::{Id, Row, ratio, sum, with_ids};
-use crate::subject::Subject;
+use crate::subject::{Subject, TagScorer};
 
 /// A value for each user, link and tag, in the order of [`Kind::ALL`].
 type Nodes = [Vec<f64>; 3];
@@ -22,7 +21,7 @@ config! {
     }
 }
 
-impl TagConfig for FolkRank {
+impl RankerConfig<TagScorer> for FolkRank {
     fn prepare(&self, index: &Index) -> TagScorer {
         let (cube, config) = (index.cube(), *self);
         let degrees = Kind::ALL.map(|kind| arriving(cube, kind, &uniform(cube)));

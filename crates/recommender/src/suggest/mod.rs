@@ -2,23 +2,21 @@
 
 pub mod blend;
 pub mod folkrank;
-mod method;
 pub mod plain;
 
 use std::cmp::Reverse;
 
-use self::method::{TagConfig, TagScorer};
 use crate::config::rankers;
 use crate::cube::{Cube, TagId};
 use crate::index::Index;
 use crate::profile::Profile;
 use crate::sparse::{Top, best_ids, rounded};
-use crate::subject::Subject;
+use crate::subject::{Subject, TagScorer};
 
 rankers! {
     /// A ranker for tags with its settings: any config of this module, or `NAME[:key=value,…]` parsed. It is
     /// shown as it was written.
-    TagRanker: TagConfig {
+    TagRanker: TagScorer {
         "blend" => blend::TagBlend,
         "popular" => plain::PopularTags,
         "diffusion" => plain::Diffusion,

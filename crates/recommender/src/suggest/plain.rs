@@ -1,20 +1,19 @@
 //! The tag rankers that have no setting. Each reads a row or two of a matrix or kernel.
 
-use super::method::{TagConfig, TagScorer};
-use crate::config::config;
+use crate::config::{RankerConfig, config};
 use crate::cube::{Cube, TagId};
 use crate::index::Index;
 use crate::kernel::Cosines;
 use crate::meaning::peer_tags;
 use crate::profile::Profile;
 use crate::sparse::{Vector, sum, summed};
-use crate::subject::Subject;
+use crate::subject::{Subject, TagScorer};
 
 macro_rules! plain {
     ($($(#[$doc:meta])* $name:ident => $prepare:expr;)+) => {$(
         config! { $(#[$doc])* $name {} }
 
-        impl TagConfig for $name {
+        impl RankerConfig<TagScorer> for $name {
             fn prepare(&self, index: &Index) -> TagScorer {
                 let prepare: fn(&Cube) -> TagScorer = $prepare;
                 prepare(index.cube())

@@ -4,17 +4,17 @@
 //! posts have, and its scores can be held against a threshold.
 
 mod calibration;
+mod features;
 mod history;
 mod scorer;
-mod signals;
 
 use foldhash::HashSet;
 use rayon::prelude::*;
 use tagcube_posts::{Post, tag_key};
 
 use self::calibration::{Calibration, Trial};
-pub use self::scorer::TagScorer;
-pub use self::signals::SIGNALS;
+pub(crate) use self::features::UntaggedFeatures;
+pub(crate) use self::scorer::TagScorer;
 use crate::profile::Profile;
 use crate::suggest::Suggester;
 
@@ -31,7 +31,8 @@ pub struct PersonalTagger<'a> {
 }
 
 impl<'a> PersonalTagger<'a> {
-    /// `posts` are all of the person's, each with its source. The rest is as for [`TagScorer::new`].
+    /// `posts` are all of the person's, each with its source. `profile` says who the person is, and
+    /// `others` must be the ranker `blend`.
     pub fn new(posts: &[(&str, &Post)], profile: &Profile, others: &'a Suggester) -> Self {
         let scorer = TagScorer::new(&Vec::from_iter(posts.iter().map(|&(_, post)| post)), profile, others);
         Self { scorer, calibration: Calibration::fit(trials(posts, profile, others)) }

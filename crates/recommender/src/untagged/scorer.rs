@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 use tagcube_posts::Post;
 
+use super::features::{TagShares, UntaggedFeatures};
 use super::history::{History, OwnTag};
-use super::signals::{Evidence, Signals, score};
 use crate::cube::{TagId, UserId};
 use crate::profile::Profile;
 use crate::subject::Subject;
@@ -22,7 +22,7 @@ enum Candidate {
 }
 
 /// Scores tags by what one person's posts, and everyone else's, say for them.
-pub struct TagScorer<'a> {
+pub(crate) struct TagScorer<'a> {
     history: History,
     /// The person in the cube, if they have public posts.
     owner: Option<UserId>,
@@ -38,17 +38,17 @@ impl<'a> TagScorer<'a> {
     /// Tags with scores from 0 to 1, the best first.
     pub(super) fn scores(&self, source: &str, post: &Post) -> Vec<(&str, f64)> {
         let mut tags =
-            Vec::from_iter(self.signals(source, post).map(|(tag, signals)| (tag, score(&signals))));
+            Vec::from_iter(self.candidates(source, post).map(|(tag, features)| (tag, features.score())));
         tags.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(b.0)));
         tags
     }
 
-    /// Every tag that is considered, with its [`SIGNALS`](super::SIGNALS).
-    pub fn signals(&self, source: &str, post: &Post) -> impl Iterator<Item = (&str, Signals)> {
+    /// Every tag that is considered, with its features.
+    pub fn candidates(&self, source: &str, post: &Post) -> impl Iterator<Item = (&str, UntaggedFeatures)> {
         let (history, cube) = (&self.history, &self.others.cube);
-        let mut found = HashMap::<Candidate, Evidence>::default();
-        let mut note = |shares: &mut dyn Iterator<Item = (OwnTag, f64)>, set: fn(&mut Evidence, f64)| {
-            shares.for_each(|(tag, share)| set(found.entry(Candidate::Own(tag)).or_default(), share));
+        let mut found = HashMap::<Candidate, TagShares>::default();
+        let mut note = |shares: &mut dyn Iterator<Item = (OwnTag, f64)>, set: fn(&mut TagShares, f32)| {
+            shares.for_each(|(tag, share)| set(found.entry(Candidate::Own(tag)).or_default(), share as f32));
         };
         note(&mut history.on_alike(post).into_iter(), |of, share| of.on_alike = share);
         note(&mut history.on_site(post).into_iter(), |of, share| of.on_site = share);
@@ -82,18 +82,19 @@ impl<'a> TagScorer<'a> {
                     .entry(history.tag(cube.name(tag)).map_or(Candidate::Others(tag), Candidate::Own))
                     .or_default();
                 let givers = tagged.iter().filter(|post| post.tags.binary_search(&tag).is_ok()).count();
-                (of.from_others, of.on_link) = (score.into(), givers as f64 / (tagged.len() + 1) as f64);
+                (of.from_others, of.on_link) = (score, givers as f32 / (tagged.len() + 1) as f32);
             }
         }
-        found.into_iter().map(move |(candidate, evidence)| {
+        found.into_iter().map(move |(candidate, shares)| {
             let (tag, posts) = match candidate {
                 Candidate::Own(tag) => {
                     (&*history.tags[tag as usize].spelling, history.tags[tag as usize].posts)
                 }
                 Candidate::Others(tag) => (cube.name(tag), 0),
             };
-            let on_all = f64::from(posts) / (history.post_count() + 1) as f64;
-            (tag, Evidence { on_all, ..evidence }.signals(history.post_count()))
+            let tagged_posts = history.post_count();
+            let on_all = posts as f32 / (tagged_posts + 1) as f32;
+            (tag, UntaggedFeatures::measure(TagShares { on_all, tagged_posts, ..shares }))
         })
     }
 }

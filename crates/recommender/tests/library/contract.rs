@@ -51,7 +51,12 @@ fn lists_are_full_ordered_finite_explained_and_new_to_their_user() {
                 }
                 links.sort_unstable();
                 links.dedup();
-                assert_eq!(links.len(), 30.min(cube.len(Kind::Link) - saved.len()), "{ranker}");
+                let full = 30.min(cube.len(Kind::Link) - saved.len());
+                assert_eq!(
+                    links.len(),
+                    if ranker == "daily" { list.len().min(full) } else { full },
+                    "{ranker}"
+                );
             }
         }
     }
@@ -76,7 +81,10 @@ fn an_empty_profile_gets_the_popular_links_and_is_told_so() {
     let index = index(&corpus(planted(18, 1)));
     let popular: Vec<LinkId> =
         recommend(&index, "popular", &Profile::default(), 5).iter().map(|one| one.link).collect();
-    for ranker in rankers().filter(|ranker| !ranker.starts_with("random") && !ranker.contains("eigen")) {
+    assert_eq!(recommend(&index, "daily", &Profile::default(), 5), [], "a daily list is never padded");
+    for ranker in
+        rankers().filter(|ranker| !["random", "eigen", "daily"].iter().any(|name| ranker.contains(name)))
+    {
         let list = recommend(&index, ranker, &Profile::default(), 5);
         assert!(list.iter().map(|one| one.link).eq(popular.iter().copied()), "{ranker}");
         assert!(list.iter().all(|one| one.why.starts_with("popular")), "{ranker}");
@@ -108,7 +116,22 @@ fn a_scope_holds_for_scored_links_and_for_filler() {
     for ranker in rankers() {
         let recommender = Recommender::new(&index, &ranker.parse().unwrap()).unwrap();
         let list = recommender.recommend(&Profile::of_user(cube, user), 1000, &Scope::since(cube, since));
-        assert!(list.len() == expected && list.iter().all(|one| is_recent(one.link)), "{ranker}");
+        assert!(list.len() == expected || (ranker == "daily" && !list.is_empty()), "{ranker}");
+        assert!(list.iter().all(|one| is_recent(one.link)), "{ranker}");
+    }
+}
+
+#[test]
+fn the_daily_ranker_gives_the_list_that_is_drawn_for_a_reader() {
+    let index = index(&corpus(planted(18, 1)));
+    for (profile, n) in profiles(&index).iter().zip([5, 10, 200].into_iter().cycle()) {
+        let drawn = index.daily_ranker().draw(profile, n, &Scope::default(), NOW).into_iter();
+        let ranked = recommend(&index, "daily", profile, n).into_iter();
+        assert!(
+            ranked
+                .map(|one| (one.link, one.score, one.why))
+                .eq(drawn.map(|one| (one.link, one.score, one.why)))
+        );
     }
 }
 

@@ -1,64 +1,46 @@
-//! `blend` for links.
+//! `blend` for links, as one pipeline. [`LinkBlend`] and [`DailyRanker`] differ only in the last stage.
+//!
+//! | Stage | Module | Result |
+//! |---|---|---|
+//! | | `query` | The person's tags, sites, neighbours and taste in words, which every stage reads |
+//! | 1 | `candidates` | A few hundred shared links, and a few hundred links that fit by content |
+//! | 2 | `features` | A row of numbers for each candidate |
+//! | 3 | `model` | A probability for each candidate |
+//! | 4 | `rules` | The list: its order, its variety, and for a day's list a minimum fit and no spam or repeats |
+//! | | `reasons` | A sentence that explains each link |
 
 mod candidates;
-mod context;
-mod daily;
-mod examples;
-mod feature;
 mod features;
 mod model;
-mod neighbours;
-mod new_links;
-mod picks;
-mod preferences;
 mod query;
-mod quotas;
-mod ridge;
-mod scores;
-mod spam;
-mod subgraph;
-mod tag_sets;
-mod variety;
-mod why;
+mod reasons;
+mod rules;
 
-use std::sync::Arc;
+use foldhash::HashMap;
 
-use self::context::Context;
-pub(crate) use self::context::CubeSummary;
-pub use self::daily::DailyLink;
-pub(super) use self::features::signatures;
+pub(crate) use self::features::{ContentFeatures, ContentInput, SharedLinkFeatures};
 pub(crate) use self::model::LinkModel;
-pub use self::preferences::Coverage;
-use self::preferences::Preferences;
-pub(crate) use self::preferences::Topics;
-use self::scores::Scores;
-use super::side_info::SideInfo;
+use self::model::Scores;
+pub use self::query::Coverage;
+use self::query::Preferences;
+pub(crate) use self::query::{Context, CubeSummary, Topics};
+pub use self::rules::daily::DailyLink;
+use self::rules::{daily, picks};
 use crate::content::{Content, is_quoted};
-use crate::cube::{Cube, LinkId};
+use crate::cube::LinkId;
 use crate::list::{LinkScorer, Scope, Shortlist, Why};
 use crate::profile::Profile;
 
 pub(crate) struct LinkBlend {
-    context: Context,
-    model: LinkModel,
+    pub context: Context,
+    pub model: LinkModel,
 }
 
 impl LinkBlend {
-    pub fn new(
-        cube: &Cube,
-        side: &SideInfo,
-        summary: &CubeSummary,
-        content: Option<Arc<Content>>,
-        model: LinkModel,
-    ) -> Self {
-        Self {
-            context: Context { cube: cube.clone(), side: side.clone(), summary: summary.clone(), content },
-            model,
-        }
-    }
-
-    pub fn read_ahead(&self) {
+    /// Starts loading the newest links' terms in the background, for a ranker that is about to be queried.
+    pub fn reading_ahead(self) -> Self {
         self.context.content.clone().into_iter().for_each(Content::read_ahead);
+        self
     }
 
     pub fn preferences(&self, profile: &Profile) -> Preferences {
@@ -117,5 +99,19 @@ impl DailyRanker {
             false => Default::default(),
         };
         links.iter().map(explain).collect()
+    }
+}
+
+/// The list that a reader would get just after the cube's newest post.
+impl LinkScorer for DailyRanker {
+    fn rank<'a>(&'a self, list: &mut Shortlist<'a>) -> Why<'a> {
+        let drawn = self.draw(list.profile, list.len(), list.scope, i64::MAX);
+        list.leave_unfilled();
+        for (daily, later) in drawn.iter().zip((0..drawn.len()).rev()) {
+            list.offer_with_tie_break(daily.link, daily.score.into(), later as f64);
+        }
+        let reasons: HashMap<LinkId, String> =
+            drawn.into_iter().map(|daily| (daily.link, daily.why)).collect();
+        Box::new(move |link| reasons.get(&link).cloned().unwrap_or_default())
     }
 }

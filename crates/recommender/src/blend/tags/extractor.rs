@@ -3,7 +3,7 @@
 
 use foldhash::HashMap;
 
-use super::features::{ROLES, Role, TagFeatures};
+use super::features::{TagCandidate, TagFeatures};
 use crate::blend::side_info::{SideInfo, host_rarity, host_tags};
 use crate::content::{Content, Text, own_words};
 use crate::cube::{Cube, DAY, Kind, LinkId, Saved, TagId, UserId};
@@ -17,8 +17,23 @@ const SAVERS_READ: usize = 25;
 const SUBJECT_SAVERS_READ: usize = 200;
 /// A saver is a peer by how many of this many most used tags of the person they use too.
 const FAVOURITES: usize = 20;
-/// Candidates taken from each feature that proposes any.
+/// The candidates are the best `PROPOSED` tags by each of these sums.
 const PROPOSED: usize = 25;
+const PROPOSERS: &[fn(&TagFeatures) -> f32] = &[
+    |sums| sums.on_link,
+    |sums| sums.on_link_by_peers,
+    |sums| sums.activation,
+    |sums| sums.lately,
+    |sums| sums.just_now,
+    |sums| sums.on_similar,
+    |sums| sums.on_similar_to_others,
+    |sums| sums.translation,
+    |sums| sums.in_words,
+    |sums| sums.on_host,
+    |sums| sums.on_own_host,
+    |sums| sums.on_own_alike,
+    |sums| sums.on_alike,
+];
 /// The tags that stand for what the link is about, and the latest posts that show the person's habits.
 const SUBJECT_TAGS_KEPT: usize = 50;
 const HABIT_POSTS_READ: usize = 20;
@@ -223,42 +238,26 @@ impl Extractor<'_> {
     }
 
     fn finish(self) -> Vec<(TagId, TagFeatures)> {
-        let rows: Vec<_> = self.tags.iter().map(|(&tag, features)| (tag, features.row())).collect();
-        let proposing = (0..ROLES.len()).filter(|&at| ROLES[at].1 == Role::Proposes);
-        let proposals = |at: usize| best_ids(rows.iter().map(|(tag, row)| (*tag, row[at].into())), PROPOSED);
-        let mut tags: Vec<TagId> = proposing.flat_map(proposals).collect();
+        let proposals = |sum: fn(&TagFeatures) -> f32| {
+            best_ids(self.tags.iter().map(|(&tag, sums)| (tag, sum(sums).into())), PROPOSED)
+        };
+        let mut tags: Vec<TagId> = PROPOSERS.iter().copied().flat_map(proposals).collect();
         tags.sort_unstable();
         tags.dedup();
-        let TagFeatures {
-            log_savers,
-            log_posts,
-            log_idle,
-            tags_per_post,
-            conformity,
-            repetition,
-            last_post_likeness,
-            ..
-        } = self.common;
-        let complete = |tag: TagId| {
-            let (own, users) = (self.tags[&tag], self.cube.popularity(tag) as f32);
-            let features = TagFeatures {
-                log_on_link: (own.on_link * log_savers.exp_m1()).ln_1p(),
-                log_uses: (own.uses * log_posts.exp_m1()).ln_1p(),
-                agreement: (own.on_link * own.activation).sqrt().sqrt(),
-                log_users: users.ln_1p(),
-                log_uses_per_user: (self.cube.links_tagged(tag).ids.len() as f32 / users.max(1.0)).ln_1p(),
-                log_savers,
-                log_posts,
-                log_idle,
-                tags_per_post,
-                conformity,
-                repetition,
-                last_post_likeness,
-                ..own
-            };
-            (tag, features.rooted())
+        let measure = |tag: TagId| {
+            let (users, links) =
+                (self.cube.popularity(tag) as f32, self.cube.links_tagged(tag).ids.len() as f32);
+            (
+                tag,
+                TagFeatures::measure(TagCandidate {
+                    sums: &self.tags[&tag],
+                    common: &self.common,
+                    users,
+                    links,
+                }),
+            )
         };
-        tags.into_iter().map(complete).collect()
+        tags.into_iter().map(measure).collect()
     }
 }
 

@@ -1,84 +1,70 @@
 //! The features of a candidate tag.
 
-/// What is done with a feature once it is summed.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Role {
-    /// It is rooted, and its best tags become candidates.
-    Proposes,
-    Rooted,
-    Plain,
-}
+use crate::model::features;
 
-macro_rules! features {
-    ($($(#[$doc:meta])* $name:ident: $role:ident,)+) => {
-        #[derive(Clone, Copy, Default)]
-        pub(super) struct TagFeatures {
-            $($(#[$doc])* pub $name: f32,)+
-        }
-
-        pub(super) const ROLES: [(&str, Role); TAG_FEATURE_COUNT] = [$((stringify!($name), Role::$role)),+];
-        pub(super) const TAG_FEATURE_COUNT: usize = [$(stringify!($name)),+].len();
-
-        impl TagFeatures {
-            /// In the order of [`ROLES`].
-            #[inline]
-            pub fn row(&self) -> [f32; TAG_FEATURE_COUNT] {
-                [$(self.$name),+]
-            }
-
-            pub fn rooted(self) -> Self {
-                Self { $($name: if Role::$role == Role::Plain { self.$name } else { self.$name.sqrt() }),+ }
-            }
-        }
-    };
+/// What the features of one tag are computed from. The extractor collects its sums in the fields of the features
+/// that they become.
+pub(crate) struct TagCandidate<'a> {
+    /// The sums for this tag.
+    pub sums: &'a TagFeatures,
+    /// The values that are the same for every tag.
+    pub common: &'a TagFeatures,
+    /// How many users use the tag, and how many links have it.
+    pub users: f32,
+    pub links: f32,
 }
 
 features! {
-    /// The share of the link's savers who gave it: all, and those with the person's vocabulary.
-    on_link: Proposes,
-    on_link_by_peers: Proposes,
-    /// Base-level activation (Kowald et al.), as a share of the highest.
-    activation: Proposes,
-    /// Its use in the person's posts, by how recent they are: slowly fading, and fast.
-    lately: Proposes,
-    just_now: Proposes,
-    /// Its use in the person's posts that resemble the link by their tags, and by what others call them.
-    on_similar: Proposes,
-    on_similar_to_others: Proposes,
-    /// How often the person answers the link's tags, when others give them, with this one.
-    translation: Proposes,
-    in_words: Proposes,
-    on_host: Proposes,
-    on_own_host: Proposes,
-    /// The share of the person's posts that have it.
-    uses: Rooted,
-    on_link_lately: Rooted,
-    log_on_link: Plain,
-    log_uses: Plain,
-    on_last_post: Plain,
-    log_posts_since: Plain,
-    log_seconds_since: Plain,
-    /// When others had it on a link of the person's: how often they gave it too, and how often that was.
-    adoption: Plain,
-    log_offers: Plain,
-    /// The product of `on_link` and `activation`.
-    agreement: Plain,
-    log_users: Plain,
-    /// Its uses per user who has it: high for a private label, low for a common word.
-    log_uses_per_user: Plain,
-    /// The next seven are the same for every candidate, and let the network weigh the others by them.
-    log_savers: Plain,
-    log_posts: Plain,
-    log_idle: Plain,
-    tags_per_post: Plain,
-    /// The share of the person's tags that others had given the link, and that their post before had.
-    conformity: Plain,
-    repetition: Plain,
-    /// How much the last post resembles the link.
-    last_post_likeness: Plain,
-    /// Its share of the votes of the person's posts, and of anyone's links, whose titles are most like the link's.
-    on_own_alike: Proposes,
-    on_alike: Proposes,
+    TagFeatures from tag: TagCandidate {
+        /// The share of the link's savers who gave it the tag.
+        on_link: Root = tag.sums.on_link;
+        /// The same share, with more weight for savers who use the person's tags.
+        on_link_by_peers: Root = tag.sums.on_link_by_peers;
+        /// Base-level activation (Kowald et al.), relative to the person's most active tag.
+        activation: Root = tag.sums.activation;
+        /// The tag's use in the person's recent posts, with weights that fade slowly and quickly.
+        lately: Root = tag.sums.lately;
+        just_now: Root = tag.sums.just_now;
+        /// The tag's use in the person's posts that resemble the link, by their own tags and by other people's.
+        on_similar: Root = tag.sums.on_similar;
+        on_similar_to_others: Root = tag.sums.on_similar_to_others;
+        /// How often the person gives this tag to links to which other people gave this link's tags.
+        translation: Root = tag.sums.translation;
+        /// How reliably the tag is meant, if the link's title, address or folder mentions it.
+        in_words: Root = tag.sums.in_words;
+        /// The tag's share of everyone's links on the same site, and of the person's own.
+        on_host: Root = tag.sums.on_host;
+        on_own_host: Root = tag.sums.on_own_host;
+        /// The share of the person's posts that have the tag.
+        uses: Root = tag.sums.uses;
+        on_link_lately: Root = tag.sums.on_link_lately;
+        log_on_link: Raw = (tag.sums.on_link * tag.common.log_savers.exp_m1()).ln_1p();
+        log_uses: Raw = (tag.sums.uses * tag.common.log_posts.exp_m1()).ln_1p();
+        on_last_post: Raw = tag.sums.on_last_post;
+        log_posts_since: Raw = tag.sums.log_posts_since;
+        log_seconds_since: Raw = tag.sums.log_seconds_since;
+        /// How often the person gave the tag when others had given it to the same link.
+        adoption: Raw = tag.sums.adoption;
+        /// How often others had given the tag to one of the person's links.
+        log_offers: Raw = tag.sums.log_offers;
+        agreement: Root = (tag.sums.on_link * tag.sums.activation).sqrt();
+        log_users: Raw = tag.users.ln_1p();
+        /// High for one person's private label, and low for a common word.
+        log_uses_per_user: Raw = (tag.links / tag.users.max(1.0)).ln_1p();
+        log_savers: Raw = tag.common.log_savers;
+        log_posts: Raw = tag.common.log_posts;
+        log_idle: Raw = tag.common.log_idle;
+        tags_per_post: Raw = tag.common.tags_per_post;
+        /// The share of the person's tags that others had given the same link.
+        conformity: Raw = tag.common.conformity;
+        /// The share of the person's tags that repeat those of their previous post.
+        repetition: Raw = tag.common.repetition;
+        /// How much the person's last post resembles the link.
+        last_post_likeness: Raw = tag.common.last_post_likeness;
+        /// The tag's share among the person's posts, and among everyone's links, whose titles are most similar.
+        on_own_alike: Root = tag.sums.on_own_alike;
+        on_alike: Root = tag.sums.on_alike;
+    }
 }
 
 impl TagFeatures {
@@ -95,8 +81,4 @@ impl TagFeatures {
             + 2.0 * self.on_own_host
             + 0.05 * self.log_users
     }
-}
-
-pub(in crate::blend) fn signatures() -> impl Iterator<Item = String> {
-    ROLES.iter().map(|(name, role)| format!("tag {name} {role:?}"))
 }

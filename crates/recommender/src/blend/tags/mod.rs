@@ -3,18 +3,15 @@
 mod extractor;
 mod features;
 
-pub(super) use self::features::signatures;
-
 use rayon::prelude::*;
 
 use self::extractor::extract;
-use self::features::{TAG_FEATURE_COUNT, TagFeatures};
-use super::network::{Network, soft_max};
+pub(super) use self::features::TagFeatures;
 use super::side_info::SideInfo;
-use super::training::{Example, train};
 use crate::content::Content;
 use crate::cube::{Cube, Saved, TagId};
 use crate::holdout::{Holdout, HoldoutSplit};
+use crate::model::{Example, Network, soft_max, train};
 use crate::profile::{Profile, ProfilePost};
 use crate::sparse::Id;
 use crate::storage::{Spill, stored};
@@ -63,9 +60,8 @@ impl TagModel {
         subject: &Subject,
     ) -> Vec<(TagId, f64)> {
         let candidates = extract(cube, side, content, profile, subject);
-        let logit = |(_, features): &(_, TagFeatures)| {
-            features.fixed_logit() + self.network.correction(features.row())
-        };
+        let logit =
+            |(_, features): &(_, TagFeatures)| features.fixed_logit() + self.network.correction(*features);
         let logits: Vec<f32> = candidates.iter().map(logit).collect();
         candidates.iter().map(|&(tag, _)| tag).zip(soft_max(&logits)).collect()
     }
@@ -78,7 +74,7 @@ fn examples(
     side: &SideInfo,
     content: Option<&Content>,
     posts: &[Saved],
-) -> Vec<Example<TAG_FEATURE_COUNT>> {
+) -> Vec<Example<TagFeatures>> {
     let user = posts[0].user;
     let mut profile = Profile::of_user(past, user);
     // One user's posts teach much the same thing, and copies of an account exactly the same.
@@ -86,9 +82,8 @@ fn examples(
     let mut examples = Vec::new();
     for post in posts {
         let candidates = extract(past, side, content, &profile, &Subject::of_saved(whole, post)).into_iter();
-        let candidates = candidates.map(|(tag, features)| {
-            (features.row(), features.fixed_logit(), post.tags.binary_search(&tag).is_ok())
-        });
+        let candidates = candidates
+            .map(|(tag, features)| (features, features.fixed_logit(), post.tags.binary_search(&tag).is_ok()));
         examples.extend(Example::new(candidates, weight, post.id.index() as u64));
         profile.posts.push(ProfilePost::of_saved(whole, post));
         profile = Profile::new(past, Some(user), profile.posts);

@@ -15,11 +15,9 @@ use self::rounds::{Rounds, Rule};
 use self::score::{Base, Refined};
 pub use self::sets::By;
 use self::sets::Sets;
-use super::method::LinkConfig;
-use crate::config::{choice, config, number, optional};
-use crate::error::Error;
+use crate::config::{RankerConfig, choice, config, number, optional};
 use crate::index::Index;
-use crate::list::LinkScorer;
+use crate::list::PreparedScorer;
 
 /// The defaults of `rounds`, `cut` and `neighbours`, which were simply chosen.
 const ROUNDS: usize = 2;
@@ -68,8 +66,8 @@ impl Hyper {
     }
 }
 
-impl LinkConfig for Hyper {
-    fn prepare(&self, index: &Index) -> Result<Box<dyn LinkScorer>, Error> {
+impl RankerConfig<PreparedScorer> for Hyper {
+    fn prepare(&self, index: &Index) -> PreparedScorer {
         let base = Base::new(self.tests.correct(self.alpha, Sets::new(index.cube(), self.by)));
         Ok(match self.rounds() {
             None => Box::new(base),
@@ -106,8 +104,8 @@ config! {
     }
 }
 
-impl LinkConfig for HyperEigen {
-    fn prepare(&self, index: &Index) -> Result<Box<dyn LinkScorer>, Error> {
+impl RankerConfig<PreparedScorer> for HyperEigen {
+    fn prepare(&self, index: &Index) -> PreparedScorer {
         Ok(Box::new(Central::new(self.tests.correct(self.alpha, Sets::new(index.cube(), self.by)))?))
     }
 

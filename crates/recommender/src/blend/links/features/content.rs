@@ -1,15 +1,66 @@
-//! What it says: how well its title and address fit the person's posts.
+//! The features of a link's content for one person. Their weights are fitted on real readers' histories.
 
-use crate::blend::links::feature::{Evidence, Feature};
-use crate::blend::links::query::Candidate;
+use std::sync::LazyLock;
 
-/// Its tags are left to the topic features: the content index has those of the posts that training holds back.
-pub(super) const FEATURES: &[Feature] =
-    &[Feature::absolute("content", text_logit).shows(&CONTENT).impersonal()];
+use crate::content::{Block, Category, CategoryFit, Fit};
+use crate::model::{Features, features, fitted_weights};
 
-fn text_logit(link: &Candidate) -> f32 {
-    link.query.matcher.as_ref().map_or(0.0, |matcher| matcher.text_logit(link.link))
+/// What the content features are computed from.
+pub(crate) struct ContentInput<'a> {
+    /// How the link's terms compare with the person's posts.
+    pub fit: &'a Fit,
+    /// The sentence model's standard score for the title, or 0 without a model.
+    pub meaning: f32,
 }
 
-static CONTENT: Evidence =
-    Evidence { subject: "tags", words: |query, link| query.matcher.as_ref()?.topic_reason(link) };
+features! {
+    /// `odds` is a naive Bayes log odds, and `lift` is Fisher's discriminant. See `content::taste`.
+    ContentFeatures from link: ContentInput {
+        words_odds: Raw = link.fit.block(Block::Words).odds;
+        words_lift: Raw = link.fit.block(Block::Words).lift();
+        words_lift_lately: Raw = link.fit.block(Block::Words).lift_lately();
+        grams_odds: Raw = link.fit.block(Block::Grams).odds;
+        grams_lift: Raw = link.fit.block(Block::Grams).lift();
+        grams_lift_lately: Raw = link.fit.block(Block::Grams).lift_lately();
+        tag_words_odds: Raw, Tags = link.fit.block(Block::TagWords).odds;
+        tag_words_lift: Raw, Tags = link.fit.block(Block::TagWords).lift();
+        tags_odds: Raw, Tags = link.fit.block(Block::Tags).odds;
+        tags_lift: Raw, Tags = link.fit.block(Block::Tags).lift();
+        site: Raw = one_of_many(link.fit.category(Category::Site));
+        section: Raw = one_of_many(link.fit.category(Category::Section));
+        domain: Raw = one_of_many(link.fit.category(Category::Domain));
+        domain_lately: Raw = link.fit.category(Category::Domain).lift_lately.ln_1p();
+        suffix: Raw = one_of_few(link.fit.category(Category::Suffix));
+        script: Raw = one_of_few(link.fit.category(Category::Script));
+        /// The same for every link. It lets the network weigh the other features by the length of the history.
+        history: Raw = link.fit.posts.ln_1p();
+        /// Meaning has two weights, because it adds little once a link's tags have said what it is about.
+        meaning_untagged: Raw, Meaning = if link.has_tags() { 0.0 } else { link.meaning };
+        meaning_tagged: Raw, Meaning = if link.has_tags() { link.meaning } else { 0.0 };
+    }
+}
+
+impl ContentFeatures {
+    /// Roughly the log of how much more likely the person is to save this link than a typical one.
+    pub fn fitted_logit(&self) -> f32 {
+        static WEIGHTS: LazyLock<ContentFeatures> = LazyLock::new(fitted_weights);
+        self.dot(&WEIGHTS)
+    }
+}
+
+impl ContentInput<'_> {
+    fn has_tags(&self) -> bool {
+        self.fit.block(Block::Tags).odds != 0.0
+    }
+}
+
+/// The log of observed over expected, with a small prior count: most sites are in a history once or never.
+fn one_of_many(CategoryFit { count, expected, .. }: CategoryFit) -> f32 {
+    ((count + 0.1) / (expected + 0.1)).ln()
+}
+
+/// The same with two posts of the crowd's as the prior, so that a script or a country that a person has never
+/// saved counts against a link however rare it is.
+fn one_of_few(CategoryFit { count, expected, usual, .. }: CategoryFit) -> f32 {
+    if usual > 0.0 { ((count + 2.0 * usual) / (expected + 2.0 * usual)).ln() } else { 0.0 }
+}

@@ -1,0 +1,142 @@
+//! The few hundred links worth measuring closely: the best few by each of several cheap scores.
+
+use crate::blend::links::query::{
+    Affinity, Context, Neighbourhood, Overlap, Preferences, Query, Topics, breadth, nearness,
+};
+use crate::cube::{Cube, Kind, LinkId, TagId};
+use crate::list::Shortlist;
+use crate::sparse::{Accumulator, Id, Leaders, best};
+
+/// How many links each score proposes. Twice as many did worse on validation splits: the long tail holds more
+/// links that only look good than links that are.
+const BY_RIDGE: usize = 90;
+const BY_RIDGE_LATELY: usize = 60;
+const BY_WALK: usize = 50;
+const BY_TIME: usize = 50;
+const BY_TAG_SETS: usize = 50;
+const BY_TAGS: usize = 60;
+const BY_TAGS_LATELY: usize = 50;
+const BY_EACH_TYPED: usize = 20;
+const BY_HOSTS: usize = 20;
+const TRENDING: usize = 30;
+const POPULAR: usize = 30;
+
+/// Lets those who share only tags vote too, under those who share links.
+const VOCABULARY_SHARE: f32 = 0.1;
+
+const TAGS_READ: usize = 25;
+const TAGGINGS_READ: usize = 150_000;
+const HOSTS_READ: usize = 100;
+const HOST_LINKS_READ: usize = 20_000;
+const POSTS_READ: usize = 15_000;
+
+/// Ascending, and all allowed on the list.
+pub(crate) fn candidates(query: &Query, list: &Shortlist) -> Vec<LinkId> {
+    let Query { context, preferences, neighbourhood, .. } = query;
+    let (cube, subgraph) = (&context.cube, &neighbourhood.subgraph);
+    let allowed = |link, score| list.allows(link).then_some(score);
+    let by_vote = |weight: fn(&Affinity) -> f32| {
+        let mut votes = vec![0.0; subgraph.links.len()];
+        for (row, &user) in (0..).zip(&neighbourhood.closest) {
+            let weight = f64::from(weight(&neighbourhood.users[user].affinity));
+            subgraph.rows.get(row).iter().for_each(|link| votes[link.index()] += weight);
+        }
+        votes
+    };
+    let among_neighbours = |n: usize, votes: Vec<f64>| {
+        let mut leaders = Leaders::new(n, allowed);
+        subgraph.links.iter().zip(votes).for_each(|(&link, votes)| leaders.offer(link, votes));
+        leaders.finish()
+    };
+    // Something between the product and the cosine with a link's tags.
+    let by_tags = |n: usize, topic: &[(TagId, f64)]| {
+        let products = tag_products(context, topic, list.has_scope());
+        products.best_of(n, |link, product| allowed(link, product / breadth(cube, link)))
+    };
+    let [by_time, by_tag_sets] = by_post(context, preferences, neighbourhood);
+    let mut proposals = vec![
+        among_neighbours(BY_RIDGE, by_vote(|to| to.ridge.rare)),
+        among_neighbours(
+            BY_RIDGE_LATELY,
+            by_vote(|to| to.ridge.rare_lately + VOCABULARY_SHARE * to.vocabulary_lately),
+        ),
+        among_neighbours(BY_WALK, by_vote(|to| to.walk)),
+        among_neighbours(BY_TIME, by_time),
+        among_neighbours(BY_TAG_SETS, by_tag_sets),
+        by_tags(BY_TAGS, preferences.topic(Topics::Own)),
+        by_tags(BY_TAGS_LATELY, preferences.topic(Topics::OwnLately)),
+        by_hosts(cube, preferences).best_of(BY_HOSTS, allowed),
+    ];
+    // The tags above are taken together, and there a common one drowns the others.
+    let typed = list.profile.typed.iter().filter_map(|typed| cube.tag(typed)).take(TAGS_READ);
+    proposals.extend(typed.map(|tag| by_tags(BY_EACH_TYPED, &[(tag, 1.0)])));
+
+    let mut picked: Vec<LinkId> = proposals.into_iter().flatten().map(|(link, _)| link).collect();
+    picked.extend(list.popular().take(POPULAR));
+    picked.extend(context.summary.trending.iter().filter(|&&link| list.allows(link)).take(TRENDING));
+    picked.sort_unstable();
+    picked.dedup();
+    context.content.iter().for_each(|content| content.warm(&picked));
+    picked
+}
+
+/// Votes that depend on when a neighbour saved a link, and on the tags they gave it, for each link of the subgraph.
+fn by_post(context: &Context, preferences: &Preferences, neighbourhood: &Neighbourhood) -> [Vec<f64>; 2] {
+    let Context { cube, summary, .. } = context;
+    let [mut by_time, mut by_tag_sets] = [(); 2].map(|()| vec![0.0; neighbourhood.subgraph.links.len()]);
+    let mut read = 0;
+    for (row, &user) in (0..).zip(&neighbourhood.closest) {
+        if read > POSTS_READ {
+            break;
+        }
+        read += cube.links_of(user).len();
+        let Overlap { affinity, shared, .. } = &neighbourhood.users[user];
+        let closeness = affinity.cosine + affinity.vocabulary_lately;
+        for (post, link) in cube.posts_of(user).zip(neighbourhood.subgraph.rows.get(row)) {
+            if let Some((time, latest)) = post.time.zip(preferences.latest) {
+                let near = nearness(time.abs_diff(latest) as f32, preferences.pace)
+                    + nearness(cube.clock.age(time) as f32, summary.recent_span as f32);
+                by_time[link.index()] += f64::from(closeness * near);
+            }
+            if *shared > 0 && !post.tags.is_empty() {
+                let [_, lately] = neighbourhood.tag_sets.vote(context, &post);
+                by_tag_sets[link.index()] += f64::from(lately);
+            }
+        }
+    }
+    [by_time, by_tag_sets]
+}
+
+/// Within a scope, the links that lead among all may not be allowed.
+fn tag_products(
+    Context { cube, summary, .. }: &Context,
+    topic: &[(TagId, f64)],
+    has_scope: bool,
+) -> Accumulator<LinkId> {
+    let (mut products, mut read) = (Accumulator::new(cube.len(Kind::Link)), 0);
+    for &(tag, weight) in topic.iter().take(TAGS_READ) {
+        let links = if has_scope { cube.links_tagged(tag) } else { summary.leading_links(cube, tag) };
+        if read == 0 || read + links.ids.len() <= TAGGINGS_READ {
+            read += links.ids.len().min(TAGGINGS_READ / 2);
+            products.add_each(
+                links.iter().map(|(link, users)| (link, weight * f64::from(summary.weigh(tag, users)))),
+            );
+        }
+    }
+    products
+}
+
+fn by_hosts(cube: &Cube, preferences: &Preferences) -> Accumulator<LinkId> {
+    let (mut scores, mut read) = (Accumulator::new(cube.len(Kind::Link)), 0);
+    for (host, share) in
+        best(preferences.hosts.iter().map(|(&host, &[ever, _])| (host, ever.into())), HOSTS_READ)
+    {
+        let links = cube.host_links(host);
+        if read + links.len() <= HOST_LINKS_READ {
+            read += links.len();
+            let score = |link| share * cube.savers(link).len() as f64 / (links.len() as f64).sqrt();
+            scores.add_each(links.iter().map(|&link| (link, score(link))));
+        }
+    }
+    scores
+}

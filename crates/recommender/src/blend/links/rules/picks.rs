@@ -1,0 +1,104 @@
+//! From scored links to a list: which interest, site, story and account each link stands for.
+
+use foldhash::HashSet;
+
+use super::quotas::{MOST_INTERESTS, Quotas};
+use super::variety::{Pick, varied};
+use crate::blend::links::query::{Context, Query};
+use crate::blend::side_info::host_share;
+use crate::content::{Headline, Matcher};
+use crate::cube::{LinkId, UserId};
+use crate::sparse::best_ids;
+
+/// From this cosine on, a neighbour is no stranger however large their account is.
+const KINDRED: f32 = 0.2;
+/// A link's score is multiplied by this for each better link on the same story, and if the person has its title.
+const REPEAT: f64 = 0.05;
+const MOST_REPEATS: usize = 4;
+const QUOTA_PERIOD: usize = 10;
+/// So many links compete by score for each place that saves claim. One common word in common is under the least.
+const LIKES_A_PLACE: f32 = 3.0;
+const LEAST_LIKENESS: f64 = 0.05;
+
+/// The first `n` links, one for each page.
+pub(crate) fn list(query: &Query, scores: impl Iterator<Item = (LinkId, f64)>, n: usize) -> Vec<Pick> {
+    let cube = &query.context.cube;
+    let typed = &query.profile.typed[..query.profile.typed.len().min(MOST_INTERESTS)];
+    let typed_tags: Vec<_> = typed.iter().map(|typed| cube.tag(typed)).collect();
+    let pick = |(link, score)| {
+        let host = cube.host_of(link);
+        let has = |(at, tag): (usize, &Option<_>)| {
+            u64::from(tag.is_some_and(|tag| cube.tags_on(link).get(tag) > 0.0)) << at
+        };
+        let (host_share, account) =
+            (host.map_or(0.0, |host| host_share(cube, host)), sole_source(query, link));
+        Pick {
+            link,
+            score,
+            host,
+            host_share,
+            account,
+            interests: typed_tags.iter().enumerate().map(has).sum(),
+        }
+    };
+    let mut picks: Vec<Pick> = scores.map(pick).collect();
+    let savers = |pick: &Pick| cube.savers(pick.link).len();
+    let best_first = |a: &Pick, b: &Pick| b.score.total_cmp(&a.score).then_with(|| savers(b).cmp(&savers(a)));
+    picks.sort_by(best_first);
+    let mut pages = HashSet::default();
+    picks.retain(|pick| pages.insert(cube.page_of(pick.link)));
+
+    let mut shares = vec![(typed.len() as f32).recip(); typed.len()];
+    if let Some(matcher) = &query.matcher {
+        // A link that its savers did not give a typed tag is of that interest only if they gave it none.
+        let may_join = |link, at: usize| {
+            typed_tags.get(at).is_none_or(|tag| tag.is_none() || cube.tags_on(link).ids.is_empty())
+        };
+        read_titles(matcher, &mut picks, may_join);
+        picks.sort_by(best_first);
+        shares = matcher.interests().iter().map(|interest| interest.share).collect();
+        if matcher.reactions.share_of_saves() > 0.0 {
+            mark_likes(matcher, &mut picks, shares.len(), n);
+            shares.push(matcher.reactions.share_of_saves());
+        }
+    }
+    // Someone who has typed three interests looks for all three at the very top.
+    varied(picks, Quotas::new(shares, if typed.is_empty() { QUOTA_PERIOD } else { 1 }), n)
+}
+
+/// Notes each link's interest, and marks down those that repeat a story. The best must come first.
+fn read_titles(matcher: &Matcher, picks: &mut [Pick], may_join: impl Fn(LinkId, usize) -> bool) {
+    let (saved, mut better): (Vec<Headline>, Vec<Headline>) = (matcher.headlines().collect(), Vec::new());
+    for pick in picks {
+        let (interest, headline) =
+            matcher.with_terms(pick.link, |terms| (matcher.interest_of(terms), Headline::new(terms)));
+        pick.interests |= interest
+            .filter(|&at| may_join(pick.link, at))
+            .and_then(|at| 1u64.checked_shl(at as u32))
+            .unwrap_or(0);
+        if headline.is_slight() {
+            continue;
+        }
+        let repeats = better.iter().filter(|other| headline.is_same_story(other)).take(MOST_REPEATS).count();
+        pick.score *= REPEAT.powi(repeats as i32 + i32::from(saved.iter().any(|own| headline.is_copy(own))));
+        better.push(headline);
+    }
+}
+
+/// Makes one more interest, number `at`, of the links that are most like the latest saves.
+fn mark_likes(matcher: &Matcher, picks: &mut [Pick], at: usize, n: usize) {
+    let likeness = picks.iter().map(|pick| (pick.link, f64::from(matcher.likeness_to_saves(pick.link))));
+    let wanted = (LIKES_A_PLACE * matcher.reactions.share_of_saves() * n as f32).ceil() as usize;
+    let likes: HashSet<LinkId> =
+        best_ids(likeness.filter(|&(_, likeness)| likeness >= LEAST_LIKENESS), wanted).into_iter().collect();
+    picks.iter_mut().filter(|pick| likes.contains(&pick.link)).for_each(|pick| pick.interests |= 1 << at);
+}
+
+/// The outsized stranger whose accounts are a link's only savers.
+fn sole_source(query: &Query, link: LinkId) -> Option<UserId> {
+    let Context { cube, side, .. } = query.context;
+    let (&first, others) = cube.savers(link).split_first()?;
+    let is_stranger = query.neighbourhood.users[first].affinity.cosine < KINDRED * side.vote_weight(first);
+    let is_alone = others.iter().all(|&other| side.original(other) == side.original(first));
+    (is_stranger && is_alone && side.is_outsized(cube, first)).then(|| side.original(first))
+}

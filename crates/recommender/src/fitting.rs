@@ -1,0 +1,137 @@
+//! Fitting the weights in `model/weights.json` on real people's posts.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use tagcube_posts::{Post, tag_key};
+
+use crate::blend::{ContentFeatures, ContentInput};
+use crate::content::Matcher;
+use crate::cube::LinkId;
+use crate::index::Index;
+use crate::model::{ANSWERS_POWER, Evidence, Example, Features, fit_linear, weights_by_name};
+use crate::profile::Profile;
+use crate::suggest::Suggester;
+use crate::untagged::{TagScorer, UntaggedFeatures};
+
+/// The precision of the Gaussian prior on the weights of each table, for examples whose weights add up to about 1.
+const CONTENT_PRIOR: f32 = 0.006;
+const UNTAGGED_PRIOR: f32 = 1e-4;
+/// A reader's next links are divided among examples of this size, so that no example dominates a batch.
+const LINKS_PER_EXAMPLE: usize = 5;
+
+/// Collects training examples, and fits every table of weights on them.
+#[derive(Default)]
+pub struct WeightFitter {
+    content: Vec<Example<ContentFeatures>>,
+    untagged: Vec<Example<UntaggedFeatures>>,
+}
+
+impl WeightFitter {
+    /// Adds readers, each with the links that they saved next. Those links compete with all the other readers' next
+    /// links. The readers share `weight` equally.
+    pub fn add_readers(&mut self, index: &Index, readers: &[(Profile, Vec<LinkId>)], weight: f32) {
+        let Some(content) = index.content() else { return };
+        let pool = Vec::from_iter(readers.iter().flat_map(|(_, next)| next).copied());
+        self.content.par_extend(readers.par_iter().flat_map_iter(|(profile, next)| {
+            // Marked as stored, so that the vectors of its titles are kept for the next cut and the next run.
+            let profile = Profile { is_stored: true, ..profile.clone() };
+            let matcher = Matcher::new(&content, &profile, None);
+            let row = |(&link, meaning): (&LinkId, Option<f32>)| {
+                let fit = &matcher.taste.fit(&content.terms(link));
+                let features =
+                    ContentFeatures::measure(ContentInput { fit, meaning: meaning.unwrap_or(0.0) });
+                (features, features.fitted_logit(), next.contains(&link))
+            };
+            let (right, wrong): (Vec<_>, Vec<_>) =
+                pool.iter().zip(matcher.meanings(&pool)).map(row).partition(|&(.., is_right)| is_right);
+            let per_link = weight / (readers.len() * right.len()) as f32;
+            Vec::from_iter(right.chunks(LINKS_PER_EXAMPLE).zip(0..).filter_map(|(right, seed)| {
+                let weight = per_link * (right.len() as f32).powf(ANSWERS_POWER);
+                Example::new(right.iter().chain(&wrong).copied(), weight, seed)
+            }))
+        }));
+    }
+
+    /// Adds one person's `hidden` posts, whose tags must be predicted from their `earlier` posts and from `others`,
+    /// the ranker `blend`. Each hidden post has this `weight`.
+    pub fn add_tagged_posts(&mut self, others: &Suggester, earlier: &[Post], hidden: &[Post], weight: f32) {
+        let scorer = TagScorer::new(&Vec::from_iter(earlier), &Profile::default(), others);
+        self.untagged.par_extend(hidden.par_iter().flat_map_iter(|post| {
+            // A soft-max between a tag and a row of zeros is a logistic regression.
+            let example = |(tag, features)| {
+                let is_right = post.tags.iter().any(|given| tag_key(given, true) == tag_key(tag, true));
+                let rows = [(features, 0.0, is_right), (UntaggedFeatures::default(), 0.0, !is_right)];
+                Example::new(rows.into_iter(), weight, 0)
+            };
+            let untagged = Post { tags: Vec::new(), ..post.clone() };
+            let mut candidates = Vec::from_iter(scorer.candidates("", &untagged));
+            candidates.sort_unstable_by_key(|&(tag, _)| tag);
+            candidates.into_iter().filter_map(example)
+        }));
+    }
+
+    /// The weight of each feature in each table, as `weights.json` holds them.
+    pub fn fit(&self) -> BTreeMap<&'static str, BTreeMap<&'static str, f32>> {
+        let untagged = fit_linear(&self.untagged, UNTAGGED_PRIOR, f32::MIN);
+        BTreeMap::from([weights_by_name(&self.fit_content()), weights_by_name(&untagged)])
+    }
+
+    /// Most readers have no sentence model, so the words are fitted first and alone, and meaning on top of them.
+    fn fit_content(&self) -> ContentFeatures {
+        // The present weights only served to pick the hardest wrong links, so their logit is subtracted again. No
+        // weight may be negative: a similarity that counted against a link would be a quirk of these readers.
+        let fit = |inputs: &dyn Fn(ContentFeatures) -> ContentFeatures, held: ContentFeatures| {
+            let change = |row: ContentFeatures| (inputs(row), row.dot(&held) - row.fitted_logit());
+            let examples = Vec::from_iter(self.content.iter().map(|example| example.remapped(change)));
+            fit_linear(&examples, CONTENT_PRIOR, 0.0)
+        };
+        let with_meaning = |rest, ContentFeatures { meaning_untagged, meaning_tagged, .. }| ContentFeatures {
+            meaning_untagged,
+            meaning_tagged,
+            ..rest
+        };
+        let words = fit(&|row| row.without(Evidence::Meaning), ContentFeatures::default());
+        with_meaning(words, fit(&|row| with_meaning(ContentFeatures::default(), row), words))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Cube, Posts, Settings};
+
+    #[test]
+    fn the_file_has_a_weight_for_every_feature_and_no_others() {
+        let file: BTreeMap<&str, BTreeMap<&str, f32>> =
+            serde_json::from_str(include_str!("model/weights.json")).unwrap();
+        let names = |tables: BTreeMap<_, BTreeMap<_, _>>| {
+            Vec::from_iter(
+                tables.into_iter().map(|(table, weights)| (table, Vec::from_iter(weights.into_keys()))),
+            )
+        };
+        assert_eq!(names(file), names(WeightFitter::default().fit()), "run the example fit_weights");
+    }
+
+    #[test]
+    fn readers_who_keep_to_their_words_give_weight_to_words_and_none_to_absent_features() {
+        let post = |user: usize, number: usize| Post {
+            link: format!("id-{user}-{number}"),
+            title: ["ferns", "trams", "bread", "chess", "kites", "opera"][user].into(),
+            ..Post::default()
+        };
+        let mut posts = Posts::default();
+        (0..6 * 200).for_each(|at| posts.add("stranger", "", post(at % 6, at / 6)));
+        let index = Index::new(Cube::build(&posts, &Settings::default(), 0).unwrap());
+        let reader = |user| {
+            let history = Vec::from_iter((200..220).map(|number| post(user, number)));
+            let next = (0..200).map(|number| index.cube().link(&post(user, number).link, "").unwrap());
+            (Profile::of_posts(index.cube(), history.iter().map(|post| ("", post)), 0), next.collect())
+        };
+        let mut fitter = WeightFitter::default();
+        fitter.add_readers(&index, &Vec::from_iter((0..6).map(reader)), 1.0);
+        let weights = fitter.fit_content();
+        assert!(weights.words_odds > 0.1 && weights.grams_odds > 0.1);
+        assert_eq!([weights.tags_odds, weights.site, weights.meaning_untagged], [0.0; 3]);
+    }
+}
