@@ -1,4 +1,4 @@
-//! What to try next: after a run, and when a profile gives the ranker little to go by.
+//! Advice on what to try next: after a run, and when a profile gives the ranker too little information.
 
 use tagcube_query::{Coverage, Error, Length, Recommend, Recommended, User, View};
 
@@ -8,12 +8,12 @@ use crate::dataset::{any_view, filled_store, note_hidden};
 use crate::output::Format;
 use crate::ui::count;
 
-/// Advice gets pasted into a shell, so only a name that means nothing to one is filled in.
+/// Advice gets pasted into a shell, so a name is only included if it has no shell metacharacters.
 fn is_plain(name: &&str) -> bool {
     name.starts_with(char::is_alphanumeric) && name.chars().all(|c| c.is_alphanumeric() || "_-.@".contains(c))
 }
 
-/// Someone whose list is worth a look, for advice.
+/// A well-connected user to name in example commands.
 pub fn example_user(view: &View) -> &str {
     view.best_connected_user().filter(is_plain).unwrap_or("USER")
 }
@@ -37,7 +37,7 @@ pub fn coverage_note(view: &View, user: &User, list: &[Recommended]) -> String {
     )
 }
 
-/// How `run` ends: a short list for `me`, or else for someone well connected, and what to try next.
+/// Prints the end of `run`: a short list for `me`, or else for a well-connected user, and what to try next.
 pub fn first_recommendations(context: &Context) -> anyhow::Result<()> {
     if context.ui.quiet || filled_store(context)?.is_none() {
         return Ok(());

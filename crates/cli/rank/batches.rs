@@ -1,11 +1,11 @@
-//! Answering for everyone: on all cores, in order, and in bounded memory.
+//! Runs a query for every user, in parallel and in bounded memory, and writes the results in order.
 
 use std::ops::Range;
 
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
-/// Enough pieces that a slow one holds no core up for long.
+/// A batch has this many pieces, so that one slow piece does not leave the other cores idle for long.
 const PIECES_PER_BATCH: usize = 128;
 
 /// Runs `work` on consecutive pieces of `0..len`, and hands the results to `write` in order. One batch is

@@ -12,17 +12,16 @@ use tagcube_store::Store;
 
 use crate::ui::{Ui, count};
 
-/// Titles that are looked up at a time, which bounds the memory for their vectors.
+/// Titles are encoded in batches of this size, which bounds the memory for their vectors.
 const TITLES_AT_ONCE: usize = 16_384;
-/// Where there is no terminal for a bar, a line is printed this often, unless so few titles are missing that they
-/// take a moment.
+/// Without a terminal for a progress bar, a line is printed at this interval, unless only a few titles are missing.
 const LINE_EVERY: Duration = Duration::from_secs(10);
 const FEW_TITLES: usize = 500;
 
 /// How far the encoding got.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Encoded {
-    /// Also when there is no usable model, and so nothing to do.
+    /// Every title has a vector, or there is no usable model.
     All,
     Stopped,
 }
@@ -77,8 +76,8 @@ pub fn encode_titles(
     Ok(Encoded::All)
 }
 
-/// Opens the model, and fetches it if need be. The hub's client blocks, so it gets a thread of its own, which a stop
-/// leaves behind. A file reaches the cache only once it is whole.
+/// Opens the model, downloading it if necessary. The hub's client blocks, so it runs on its own thread, which is
+/// abandoned on a stop. That is safe because a file enters the cache only when it is complete.
 fn fetch(ui: &Ui, model: &Arc<TextModel>, must_stop: &dyn Fn() -> bool) -> ControlFlow<()> {
     const POLL: Duration = Duration::from_millis(500);
     let (model, (send, downloads)) = (Arc::clone(model), mpsc::channel());

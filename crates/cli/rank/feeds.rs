@@ -14,18 +14,19 @@ use crate::exit::Usage;
 use crate::ui::count;
 use tagcube_datadir::permissions::create_output_folder;
 
-/// More than a feed has before its first entry, even an older one with a name of a megabyte in its title.
+/// How much of a file is read to recognise a feed. It covers everything before the first entry, even with a user
+/// name of a megabyte in the title.
 const HEAD_BYTES: u64 = 1 << 21;
 
-/// Makes the folder, and deletes the feeds that tagcube wrote there for people who have no public post now. They
-/// are known by their content: a list of them would be one more file that names people, and older folders have none.
+/// Creates the folder, and deletes the feeds that tagcube wrote there for people who no longer have a public post.
+/// Feeds are recognised by their content, because a list of them would be one more file that names people.
 ///
-/// This comes first, so that it happens even when nobody is left to recommend for.
+/// Call this before recommending, so that old feeds are deleted even when no user is left.
 pub fn prepare_folder(context: &Context, folder: Option<&Path>) -> anyhow::Result<()> {
     let folder = folder.filter(|path| *path != Path::new("-")).ok_or_else(|| {
         Usage("--all --format atom writes a feed for each user; name their folder with -o FOLDER".into())
     })?;
-    // With no store at all, it is more likely that `--data` is wrong.
+    // A missing store more likely means a wrong `--data` than that everyone is gone.
     if !context.store_file().exists() {
         return Ok(());
     }
@@ -57,7 +58,7 @@ pub fn is_taken(path: &Path) -> bool {
     path.metadata().is_ok_and(|file| file.len() > 0) && !is_feed_file(&name, &head(path))
 }
 
-/// Empty for what cannot be read, which tagcube then cannot have written.
+/// The start of a file. It is empty for an unreadable file, which then does not count as tagcube's.
 fn head(path: &Path) -> String {
     let mut bytes = Vec::new();
     if path.is_file() {

@@ -26,7 +26,7 @@ pub fn listing(heading: &str, user: &str, list: &[Recommended], width: Option<us
             "" => writeln!(out, "{rank:digits$}. {address}"),
             title => writeln!(out, "{rank:digits$}. {}\n{indent}{address}", truncate_str(title, room, "…")),
         };
-        // A day's list is for reading, and a ranking for comparing.
+        // A daily list shows the topic and age, and a ranking shows the score.
         let detail = topic.as_ref().map_or(format!("{score:.3}"), |topic| {
             let parts = [shown(topic), time.map(|time| age(time.0, now)).unwrap_or_default()];
             parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ")

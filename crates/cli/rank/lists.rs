@@ -50,7 +50,7 @@ impl<'a> Lists<'a> {
         sink.finish()
     }
 
-    /// `example` has the fields of the rows.
+    /// `example` supplies the column names.
     pub fn write_rows<Row: Serialize>(
         &self,
         example: &Row,
@@ -62,7 +62,7 @@ impl<'a> Lists<'a> {
         report.finish()
     }
 
-    /// For everyone, the output is a folder.
+    /// Writes one feed, or with no user a folder with a feed for everyone.
     pub fn write_feeds(&self, feed: impl Fn(&User<'a>) -> anyhow::Result<Feed> + Sync) -> anyhow::Result<()> {
         let write = |user: &User<'a>| {
             let folder = self.output.filter(|_| self.user.is_none());

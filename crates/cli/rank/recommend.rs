@@ -40,19 +40,19 @@ Rankers and their settings:
 pub struct RecommendArgs {
     #[command(flatten)]
     question: Recommend,
-    /// For everyone, from their public posts
+    /// Recommend for every user, from their public posts
     #[arg(long, group = "who")]
     all: bool,
-    /// For the owner of this bookmark export, which is not stored
+    /// Recommend for the owner of this bookmark export, without storing it
     #[arg(long, group = "who", value_name = "FILE")]
     like: Option<PathBuf>,
-    /// Write to this file, whole or not at all. With --all and --format atom, a folder of feeds
+    /// Write to this file, replacing it atomically. With --all and --format atom, a folder for the feeds
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
-    /// Print the final sets of hyper:evolve=… instead: links kept, gained and lost
+    /// With --ranker hyper:evolve=…, print the final sets in place of a list: the links kept, gained and lost
     #[arg(long)]
     sets: bool,
-    /// Where `tagcube serve` is reached, for a feed's link to its page
+    /// The address of `tagcube serve`, which a feed links to
     #[arg(long, value_name = "URL", default_value = PublicUrl::USUAL)]
     public_url: PublicUrl,
     #[command(flatten)]
@@ -67,7 +67,7 @@ impl RecommendArgs {
         if self.all && context.format == Format::Atom && !self.sets {
             prepare_folder(context, self.output.as_deref())?;
         }
-        // The newest posts are what `--since` asks for.
+        // `--since` asks for the newest posts, so it needs a current index.
         let waits = self.all || self.question.since.is_some();
         with_view(context, freshness(waits), |view| self.answer(context, view))
     }
@@ -102,7 +102,7 @@ impl RecommendArgs {
             let newest = newest.as_deref().unwrap_or("no post is dated");
             ui.note(format!("No post is within --since: {newest}. `tagcube run` looks for new ones."));
         }
-        // One person's is made here, since the note below needs it too.
+        // A single user's list is computed here, because the coverage note below needs it too.
         let own = user.as_ref().map(|user| ranking.list(user));
         let list = |user: &User<'a>| anyhow::Ok(own.clone().unwrap_or_else(|| ranking.list(user)));
         let lists = Lists { context, view, user, output };

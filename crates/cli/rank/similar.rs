@@ -23,7 +23,7 @@ const ROWS_PER_PIECE: usize = 1000;
 pub struct SimilarArgs {
     #[command(flatten)]
     question: Similar,
-    /// Write to this file, whole or not at all
+    /// Write to this file, replacing it atomically
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
 }

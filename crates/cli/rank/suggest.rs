@@ -26,12 +26,12 @@ Rankers: blend:fixed (the default), popular, diffusion, user, link, hut, peers, 
 pub struct SuggestArgs {
     #[command(flatten)]
     question: SuggestTags,
-    /// Read user, link, and optionally time and title, from a table
+    /// Suggest tags for each row of this table, which has the columns user and link, and optionally time and title
     #[arg(long, value_name = "FILE", group = "many", conflicts_with_all = ["user", "link", "title"])]
     batch: Option<PathBuf>,
     #[command(flatten)]
     untagged: UntaggedArgs,
-    /// Write to this file, whole or not at all
+    /// Write to this file, replacing it atomically
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
     #[command(flatten)]
@@ -72,7 +72,7 @@ impl SuggestArgs {
         note_hidden(context, user.as_ref().map(|user| &*user.name))
     }
 
-    /// Each row gets what asking for it alone would, by its user's private posts too.
+    /// Each row gets the same tags as a single query would, which includes using its user's private posts.
     fn write_batch(
         &self,
         context: &Context,

@@ -12,13 +12,14 @@ use crate::ui::count;
 
 #[derive(clap::Args)]
 pub struct UntaggedArgs {
-    /// For each of your posts that has no tag, where a tag is likely to be right. The score is that chance, measured on your tagged posts
+    /// Suggest likely tags for each of your untagged posts. The score is the probability that the tag is right,
+    /// calibrated on your tagged posts
     #[arg(long, group = "many", conflicts_with_all = ["user", "link", "title", "ranker"])]
     pub untagged: bool,
     /// With --untagged: for this user's posts [default: me]
     #[arg(long = "user", value_name = "USER", requires = "untagged", conflicts_with_all = ["user", "batch"])]
     owner: Option<String>,
-    /// With --untagged: suggest only tags with at least this chance
+    /// With --untagged: suggest only tags with at least this probability
     #[arg(long, value_name = "P", default_value_t = LEAST_CHANCE, requires = "untagged", value_parser = chance)]
     min_score: f32,
 }

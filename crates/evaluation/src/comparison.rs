@@ -1,4 +1,4 @@
-//! Whether one ranker's lead over another is more than chance.
+//! Significance tests of the differences between rankers.
 
 use std::fmt;
 
@@ -6,11 +6,11 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use crate::figures::Figures;
 
-/// The chance of calling any lead where there is none.
+/// The significance level: the probability of reporting a lead where there is none.
 const LEVEL: f64 = 0.05;
 
-/// Sets [`Figures::p`] of each ranker but the first, against the first at the same depth. The correction is for the
-/// tests at that depth.
+/// Tests each ranker against the first one at the same depth, and sets its [`Figures::p`]. Holm's correction is
+/// applied within each depth.
 pub fn compare_with_first(figures: &mut [Figures]) {
     let mut rows = Vec::from_iter(figures);
     rows.sort_by_key(|row| row.k);
@@ -25,22 +25,24 @@ pub fn compare_with_first(figures: &mut [Figures]) {
     }
 }
 
-/// Who is best in nDCG at one depth, as far as the data shows. It is displayed as a sentence.
+/// The rankers with the best nDCG at one depth, as far as the tests can tell. It is displayed as a sentence.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Lead<'a> {
-    /// The ranker with the highest figure, and then those that it is not shown to beat. Alone, it leads.
+    /// The ranker with the highest nDCG, followed by every ranker that it does not beat significantly. A single
+    /// name means that this ranker leads.
     pub best: Vec<&'a str>,
     k: usize,
     pairs: usize,
 }
 
 impl<'a> Lead<'a> {
-    /// `None` without two rankers. The highest is known only after looking, so the correction is for all pairs.
+    /// `None` with fewer than two rankers. The best ranker is picked after seeing the results, so the correction
+    /// covers all pairs.
     pub fn at(figures: &'a [Figures], k: usize) -> Option<Self> {
         let mut rankers =
             Vec::from_iter(figures.iter().filter(|row| row.k == k).map(|row| (&*row.ranker, ndcgs(row))));
         rankers.sort_by(|a, b| b.1.iter().sum::<f64>().total_cmp(&a.1.iter().sum()));
-        // The pairs with the highest come first.
+        // The pairs that include the best ranker come first.
         let pairs = (0..rankers.len()).flat_map(|a| (a + 1..rankers.len()).map(move |b| (a, b)));
         let tests =
             Vec::from_iter(pairs.map(|(a, b)| paired_t_test(&rankers[a].1, &rankers[b].1).unwrap_or(1.0)));
@@ -95,7 +97,7 @@ fn paired_t_test(a: &[f64], b: &[f64]) -> Option<f64> {
     })
 }
 
-/// Holm's step-down correction (1979), in the order given.
+/// The p-values after Holm's step-down correction (1979), in their original order.
 fn holm(tests: &[f64]) -> Vec<f64> {
     let mut order = Vec::from_iter(0..tests.len());
     order.sort_by(|&a, &b| tests[a].total_cmp(&tests[b]));

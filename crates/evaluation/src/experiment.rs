@@ -7,7 +7,7 @@ use std::time::Duration;
 use tagcube_recommender::Error::Invalid;
 use tagcube_recommender::{AnyId, Corpus, Cube, Index, Saved, SentenceModel, Settings};
 
-use crate::error::{Emptied, Error};
+use crate::error::{EmptyStep, Error};
 use crate::parts::{both, selected, untested};
 use crate::pool::pool;
 use crate::record::{Record, fingerprint};
@@ -17,24 +17,26 @@ use crate::split::Split;
 /// Where the test part comes from.
 #[derive(Clone, Copy, Default)]
 pub enum Testing<'a> {
-    /// The day with 80% of posts before it, or `last:20%` if no post is dated.
+    /// The default split: at the day that has 80% of the posts before it, or `last:20%` if no post is dated.
     #[default]
     Usual,
-    /// A part of the corpus.
+    /// This split of the corpus.
     Split(Split),
-    /// Other posts. The corpus trains, without any of these that it has too.
+    /// A separate set of test posts. The corpus is the training part, minus any post that is also in this set.
     Against(&'a dyn Corpus),
 }
 
-/// Which of a user's test links are to be found.
+/// Which of a user's test links a ranker should find.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Targets {
-    /// Those that others have in the training part, among all of its links.
+    /// Links that other users saved in the training part. Every training link is a candidate.
     #[default]
     Shared,
-    /// Those that nobody has there, among everyone's such links, which join it as strangers' posts.
+    /// Links that are not in the training part. All users' new links are the candidates, and are added to the
+    /// training part as posts of made-up users.
     New {
-        /// Whether they keep their tags, which are in the words of the very user who is asked about.
+        /// Whether the new links keep their tags. This can leak the answer, because the tested user wrote those
+        /// tags.
         keep_tags: bool,
     },
 }
@@ -42,8 +44,9 @@ pub enum Targets {
 /// How a validation part is cut from the training part.
 #[derive(Clone, Copy)]
 pub enum Validation {
-    /// By the same `last:` split, or by date at four fifths. Other posts count as a split by date if none is earlier
-    /// than a training post, and else as the split given here.
+    /// In the same way as the test part: by the same `last:` split, or by date at 80%. A separate test set counts
+    /// as a split by date if none of its posts is earlier than a training post. Otherwise the split given here is
+    /// used.
     AsTest(Split),
     /// By this split.
     Split(Split),
@@ -54,15 +57,16 @@ pub enum Validation {
 pub struct Design<'a> {
     /// Where the test part comes from.
     pub testing: Testing<'a>,
-    /// Keep only what was seen at least this long before a date split, and this long after it.
+    /// Keep only the users, links and tags that appear at least this long before the split date and this long after
+    /// it.
     pub active: Option<Duration>,
-    /// Keep only what meets at least this many of both other kinds.
+    /// Keep only the p-core: the users, links and tags that occur with at least this many of each other kind.
     pub core: Option<usize>,
-    /// For links.
+    /// Which links are the targets. It has no effect on the tag task.
     pub targets: Targets,
-    /// For choosing settings.
+    /// The validation split, which is needed to tune a ranker's settings.
     pub validation: Option<Validation>,
-    /// Orders equal times, deals new links, and draws the bootstrap's samples.
+    /// Seeds the order of posts with equal times, the shuffling of new links, and the bootstrap.
     pub seed: u64,
 }
 
@@ -70,14 +74,14 @@ pub struct Design<'a> {
 pub struct Experiment {
     pub(crate) train: Index,
     test: Cube,
-    /// When the strangers saved the new links, if those are the targets. It is after every training post.
+    /// If the targets are new links, the time of the made-up users' posts. It is later than every training post.
     pub(crate) pooled_at: Option<i64>,
     validation: Option<Box<Experiment>>,
     record: Record,
 }
 
 impl Experiment {
-    /// Selects, splits, and builds a cube of each part. `now` is in Unix seconds.
+    /// Selects and splits the posts, and builds a cube of each part. `now` is in Unix seconds.
     ///
     /// # Errors
     /// [`Error::NothingToEvaluate`] names the step that left nothing; [`Invalid`] is for `active`
@@ -99,12 +103,12 @@ impl Experiment {
         };
         let training = part(corpus, false);
         let (mut train, test) = (build(&training)?, build(&part(against.unwrap_or(corpus), true))?);
-        // The whole and a split fix both parts. Against other posts, it matters which side a post is on.
+        // The whole corpus and the split determine both parts. With a separate test set, each part is hashed.
         let hash = if split.is_some() { fingerprint(&[&whole]) } else { fingerprint(&[&train, &test]) };
         let mut record = record(hash, settings, design, split, overlaps.get());
         match (train.post_count(), test.post_count()) {
-            (0, _) => return Err(Error::NothingToEvaluate(Emptied::Training(record.split))),
-            (_, 0) => return Err(Error::NothingToEvaluate(Emptied::Test(record.split))),
+            (0, _) => return Err(Error::NothingToEvaluate(EmptyStep::Training(record.split))),
+            (_, 0) => return Err(Error::NothingToEvaluate(EmptyStep::Test(record.split))),
             _ => {}
         }
         let validation = design.validation.map(|validation| {
@@ -122,7 +126,7 @@ impl Experiment {
         Ok(Self { train: Index::new(train), test, pooled_at, validation, record })
     }
 
-    /// Lets `blend` ask a sentence model, which the record then has under this name.
+    /// Gives `blend` a sentence model, and adds the model's name to the record.
     pub fn with_sentence_model(mut self, name: &str, model: Arc<dyn SentenceModel>) -> Self {
         self.record.settings += &format!(" model={name}");
         let validation =
@@ -135,12 +139,12 @@ impl Experiment {
         self.validation.as_deref()
     }
 
-    /// The training part, with the strangers' posts if the targets are new links.
+    /// The training part. If the targets are new links, it includes the made-up users' posts.
     pub fn train(&self) -> &Cube {
         self.train.cube()
     }
 
-    /// Whether a post of the training part is a made-up stranger's.
+    /// Whether a training post belongs to one of the made-up users who hold the new links.
     pub fn is_pooled(&self, post: &Saved) -> bool {
         self.pooled_at.is_some() && post.time == self.pooled_at
     }
@@ -158,7 +162,7 @@ impl Experiment {
         known.map_or(self.test.name(id), |known| train.name(known))
     }
 
-    /// What it takes to repeat this experiment.
+    /// The information needed to repeat this experiment.
     pub fn record(&self) -> &Record {
         &self.record
     }
@@ -177,7 +181,7 @@ impl Validation {
     }
 }
 
-/// What is kept, and the split to make of it.
+/// The selected posts, and the split to apply to them.
 fn select(whole: &Cube, design: &Design) -> Result<(Selection, Option<Split>), Error> {
     let split_of = |selection: &Selection| match design.testing {
         Testing::Usual => {
@@ -188,12 +192,12 @@ fn select(whole: &Cube, design: &Design) -> Result<(Selection, Option<Split>), E
         Testing::Against(_) => None,
     };
     let check =
-        |selection: &Selection, step: Emptied| match whole.posts().any(|post| selection.has_post(&post)) {
+        |selection: &Selection, step: EmptyStep| match whole.posts().any(|post| selection.has_post(&post)) {
             true => Ok(()),
             false => Err(Error::NothingToEvaluate(step)),
         };
     let mut selection = Selection::all(whole);
-    check(&selection, Emptied::Corpus)?;
+    check(&selection, EmptyStep::Corpus)?;
     let mut settled = None;
     if let Some(margin) = design.active {
         let dated = split_of(&selection).and_then(|split| Some((split, split.midnight()?)));
@@ -201,12 +205,12 @@ fn select(whole: &Cube, design: &Design) -> Result<(Selection, Option<Split>), E
             dated.ok_or_else(|| Invalid("selecting by activity needs a split by date".into()))?;
         let margin = i64::try_from(margin.as_secs()).unwrap_or(i64::MAX);
         selection.keep_active(whole, midnight.saturating_sub(margin)..midnight.saturating_add(margin));
-        check(&selection, Emptied::Active(split.to_string()))?;
+        check(&selection, EmptyStep::Active(split.to_string()))?;
         settled = Some(split);
     }
     if let Some(least) = design.core {
         selection.keep_core(whole, least);
-        check(&selection, Emptied::Core(least))?;
+        check(&selection, EmptyStep::Core(least))?;
     }
     let split = settled.or_else(|| split_of(&selection));
     Ok((selection, split))

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::metrics::{Accuracy, intervals};
 
-/// The thesis's 20 depths, spaced evenly in the logarithm from 10 to 100, and 20.
+/// The default depths: the thesis's twenty, spaced logarithmically from 10 to 100, plus the depth 20.
 pub fn horizons() -> Vec<usize> {
     let mut ks: Vec<usize> =
         (0..20).map(|step| 10f64.powf(1.0 + f64::from(step) / 19.0).round() as usize).collect();
@@ -14,8 +14,8 @@ pub fn horizons() -> Vec<usize> {
     ks
 }
 
-/// Of the depths measured, the one that settings are chosen and leads are called at: the nearest to the usual one,
-/// which is 20 for links and 5 for tags.
+/// The depth at which settings are tuned and a leader is named. It is the measured depth nearest to 20 for links,
+/// or to 5 for tags.
 pub fn main_depth(ks: impl IntoIterator<Item = usize>, is_links: bool) -> usize {
     let usual = if is_links { 20 } else { 5 };
     ks.into_iter().min_by_key(|k| (k.abs_diff(usual), *k)).unwrap_or(usual)
@@ -25,7 +25,7 @@ pub fn main_depth(ks: impl IntoIterator<Item = usize>, is_links: bool) -> usize 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Outcome {
     pub user: String,
-    /// Which places were hits, and how many targets there were.
+    /// For each list, whether each position was a hit, and the number of targets.
     pub lists: Vec<(Vec<bool>, usize)>,
 }
 
@@ -35,22 +35,22 @@ impl Outcome {
     }
 }
 
-/// One ranker at one depth.
+/// The results of one ranker at one depth.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Figures {
-    /// As it was written.
+    /// The ranker's name and settings, as the user wrote them.
     pub ranker: String,
-    /// The grid that it was chosen from, if it was.
+    /// The grid from which its settings were chosen, if it was tuned.
     pub grid: Option<String>,
-    /// How far down the lists were read.
+    /// The depth: how many positions of each list were scored.
     pub k: usize,
-    /// Over all lists.
+    /// The mean accuracy over all lists.
     pub mean: Accuracy,
     /// The 95% bootstrap interval of F1.
     pub f1_interval: (f64, f64),
     /// The 95% bootstrap interval of nDCG.
     pub ndcg_interval: (f64, f64),
-    /// For links only.
+    /// The thesis's measures. `None` for tags.
     pub soft: Option<Soft>,
     /// From [`crate::compare_with_first`]: the p-value, and the same after Holm's correction.
     pub p: Option<(f64, f64)>,
@@ -65,7 +65,7 @@ pub struct Soft {
     pub similarity: f64,
     /// Recall in which little-known links count for more.
     pub revcall: f64,
-    /// The harmonic mean of those two.
+    /// The harmonic mean of `similarity` and `revcall`.
     pub f1: f64,
     /// The share of the training links that anyone was shown.
     pub coverage: f64,
@@ -80,7 +80,8 @@ impl Figures {
         Self { ranker, grid: None, k, mean, f1_interval, ndcg_interval, soft: None, p: None, outcomes }
     }
 
-    /// Each user who counts, by name. For tags a user's figures are the mean over their posts.
+    /// Each evaluated user's name and accuracy, ordered by name. For tags, the accuracy is the mean over the user's
+    /// posts.
     pub fn per_user(&self) -> impl ExactSizeIterator<Item = (&str, Accuracy)> {
         self.outcomes.iter().map(|outcome| (&*outcome.user, Accuracy::mean(outcome.at(self.k))))
     }

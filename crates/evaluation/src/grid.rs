@@ -7,7 +7,7 @@ use tagcube_recommender::Error;
 
 use crate::task::Task;
 
-/// Each takes an evaluation of its own.
+/// The limit on a grid's size, because each setting needs an evaluation of its own.
 const MOST_SETTINGS: usize = 500;
 
 /// `NAME[:key=a/b/c,…]`: a ranker with every combination of those values. It is shown as it was written.
@@ -34,12 +34,13 @@ impl<R> fmt::Display for Grid<R> {
 }
 
 impl<R> Grid<R> {
-    /// At least one.
+    /// Every combination of the values. There is at least one.
     pub fn settings(&self) -> &[R] {
         &self.settings
     }
 
-    /// The setting with the highest nDCG at `k`, and the first of equals. `done` is called once per setting and case.
+    /// The setting with the highest nDCG at `k`. The first one wins a tie. `done` is called once per setting and
+    /// case.
     ///
     /// # Errors
     /// As [`Task::measure`].

@@ -1,4 +1,7 @@
-//! Comparing rankers on posts that they have not seen.
+//! Compares tagcube's rankers on posts that they have not seen, and describes a folksonomy in [`stats`].
+//!
+//! An [`Experiment`] splits the posts into a training part and a test part. A [`Task`] asks a ranker about the test
+//! part, and returns [`Figures`].
 
 mod comparison;
 mod error;
@@ -18,7 +21,7 @@ mod tags;
 mod task;
 
 pub use self::comparison::{Lead, compare_with_first};
-pub use self::error::{Emptied, Error};
+pub use self::error::{EmptyStep, Error};
 pub use self::experiment::{Design, Experiment, Targets, Testing, Validation};
 pub use self::figures::{Figures, Soft, horizons, main_depth};
 pub use self::grid::Grid;

@@ -6,30 +6,30 @@ use rayon::prelude::*;
 use tagcube_recommender::sparse::{Accumulator, IdVec, Vector, ratio, with_ids};
 use tagcube_recommender::{Case, Cube, Kind, LinkId, LinkRanker, Profile, Recommender, Scope, TagId, UserId};
 
-use crate::error::{Emptied, Error};
+use crate::error::{EmptyStep, Error};
 use crate::experiment::Experiment;
 use crate::figures::{Figures, Outcome, Soft};
 use crate::metrics::harmonic_mean;
 use crate::pool::same_page;
 use crate::task::Task;
 
-/// The users who count, and what each should be shown.
+/// The task of recommending links: the users to evaluate, and each user's targets.
 pub struct LinkTask<'a> {
     pub(crate) experiment: &'a Experiment,
     /// In the training cube's ids, by user.
     pub(crate) cases: Vec<Case>,
     /// The links that may be listed.
     pub(crate) scope: Scope,
-    /// Each training link in the test cube.
+    /// Each training link's id in the test cube.
     in_test: IdVec<LinkId, Option<LinkId>>,
-    /// Each training link's place by popularity, from 1.
+    /// Each training link's rank by popularity, from 1.
     places: IdVec<LinkId, u32>,
 }
 
 /// One user's list, judged.
-pub(crate) struct Judged {
+pub(crate) struct ScoredList {
     links: Vec<LinkId>,
-    /// 1 for a hit, else the highest kernel to a target.
+    /// For each link: 1 for a hit, and otherwise its highest cosine in tags with a target.
     likeness: Vec<f64>,
 }
 
@@ -60,9 +60,9 @@ impl Experiment {
         let cases: Vec<Case> = in_both.iter().filter_map(case).collect();
         if cases.is_empty() {
             let step = match self.pooled_at {
-                _ if in_both.is_empty() => Emptied::Users,
-                Some(_) => Emptied::NewLinks,
-                None => Emptied::Targets,
+                _ if in_both.is_empty() => EmptyStep::Users,
+                Some(_) => EmptyStep::NewLinks,
+                None => EmptyStep::Targets,
             };
             return Err(Error::NothingToEvaluate(step));
         }
@@ -92,18 +92,18 @@ impl Task for LinkTask<'_> {
             done();
             self.judge(links, case)
         };
-        let lists: Vec<Judged> = self.cases.par_iter().map(judge).collect();
+        let lists: Vec<ScoredList> = self.cases.par_iter().map(judge).collect();
         Ok((self.figures(&ranker.to_string(), &lists, ks), recommender.remark()))
     }
 }
 
 impl LinkTask<'_> {
-    /// The cube whose ids these are.
+    /// The training cube, whose ids this task uses.
     pub fn train(&self) -> &Cube {
         self.experiment.train()
     }
 
-    /// Each user who counts, with each link that they should be shown.
+    /// Every pair of an evaluated user and one of their targets.
     pub fn targets(&self) -> impl Iterator<Item = (UserId, LinkId)> {
         self.cases.iter().flat_map(|case| case.targets.iter().map(|&link| (case.user, link)))
     }
@@ -113,7 +113,7 @@ impl LinkTask<'_> {
         self.train().links().filter(|&link| self.scope.includes(link))
     }
 
-    pub(crate) fn judge(&self, links: Vec<LinkId>, case: &Case) -> Judged {
+    pub(crate) fn judge(&self, links: Vec<LinkId>, case: &Case) -> ScoredList {
         let mut by_tag: Vec<(TagId, u32, f64)> = Vec::new();
         for (at, &target) in with_ids(&case.targets) {
             by_tag.extend(self.test_tags(target).into_iter().map(|(tag, weight)| (tag, at, weight)));
@@ -130,10 +130,10 @@ impl LinkTask<'_> {
         };
         let likeness =
             links.iter().map(|&link| if case.is_target(link) { 1.0 } else { likeness(link) }).collect();
-        Judged { links, likeness }
+        ScoredList { links, likeness }
     }
 
-    /// A training link's row of the test part's U, at length 1.
+    /// A training link's tags in the test part, as a unit vector.
     fn test_tags(&self, link: LinkId) -> Vector<TagId> {
         let Some(row) = self.in_test[link].map(|link| self.experiment.test().tags_on(link)) else {
             return Vec::new();
@@ -142,9 +142,9 @@ impl LinkTask<'_> {
         row.iter().map(|(tag, users)| (tag, users / length)).collect()
     }
 
-    /// `lists` has one for each case.
-    pub(crate) fn figures(&self, ranker: &str, lists: &[Judged], ks: &[usize]) -> Vec<Figures> {
-        let outcome = |(list, case): (&Judged, &Case)| Outcome {
+    /// `lists` has one list for each case.
+    pub(crate) fn figures(&self, ranker: &str, lists: &[ScoredList], ks: &[usize]) -> Vec<Figures> {
+        let outcome = |(list, case): (&ScoredList, &Case)| Outcome {
             user: self.train().name(case.user).into(),
             lists: vec![(list.links.iter().map(|&link| case.is_target(link)).collect(), case.targets.len())],
         };
@@ -157,7 +157,7 @@ impl LinkTask<'_> {
         ks.par_iter().map(at).collect()
     }
 
-    fn soft(&self, lists: &[Judged], k: usize) -> Soft {
+    fn soft(&self, lists: &[ScoredList], k: usize) -> Soft {
         let (mut similarity, mut revcall) = (0.0, 0.0);
         let mut shown = IdVec::from(vec![false; self.places.len()]);
         for (list, case) in lists.iter().zip(&self.cases) {

@@ -12,18 +12,18 @@ pub(crate) fn harmonic_mean(a: f64, b: f64) -> f64 {
     ratio(2.0 * a * b, a + b)
 }
 
-/// How well one list did down to one depth, k, or the average of many.
+/// The accuracy of one list down to the depth k, or the mean over many lists.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Accuracy {
-    /// Hits over k.
+    /// The number of hits divided by k.
     pub precision: f64,
-    /// Hits over targets.
+    /// The number of hits divided by the number of targets.
     pub recall: f64,
     /// Normalised discounted cumulative gain.
     pub ndcg: f64,
-    /// One over the first hit's place.
+    /// The reciprocal of the first hit's rank.
     pub mrr: f64,
-    /// The sum of the precisions at each hit, over all targets, as in trec_eval.
+    /// Average precision: the sum of the precisions at each hit, divided by the number of targets, as in trec_eval.
     pub map: f64,
     /// 1 if there is a hit.
     pub hit_rate: f64,

@@ -1,5 +1,5 @@
-//! Corpora made of other corpora. Each part's cube is built from its own posts alone, so that not even a
-//! title or a spelling passes from the test part to the training part.
+//! Corpora that filter or join other corpora. Each part's cube is built from its own posts alone, so not even a
+//! title or a spelling can leak from the test part into the training part.
 
 use std::cell::Cell;
 
@@ -12,8 +12,8 @@ pub(crate) fn both(first: &dyn Corpus, second: &dyn Corpus) -> impl Corpus {
     |each: &mut EachPost| first.posts(each).and_then(|()| second.posts(each))
 }
 
-/// A corpus without the posts that are to be tested: those of the same user and page, in any spelling.
-/// Leaving one out sets `overlaps`.
+/// The corpus without any post whose user and page are also in `test`, in any spelling. `overlaps` is set if a post
+/// is left out.
 pub(crate) fn untested(corpus: &dyn Corpus, test: &Cube, overlaps: &Cell<bool>) -> impl Corpus {
     let tested: foldhash::HashSet<_> =
         test.posts().map(|post| (post.user, test.page_of(post.link))).collect();

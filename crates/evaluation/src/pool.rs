@@ -1,13 +1,14 @@
-//! The reader's task: the test part's links that are new to the store, as if strangers had just saved them.
+//! The task of finding new links: the test links that are not in the training part, as if strangers had just saved
+//! them.
 
 use tagcube_posts::Post;
 use tagcube_recommender::{Cube, LinkId, Posts};
 
-/// About what a listing shows of one person.
-const LINKS_A_STRANGER: usize = 10;
+/// Roughly how many of one user's posts a site's listing shows.
+const LINKS_PER_STRANGER: usize = 10;
 
-/// One post for each new page, all at `time`, and dealt in a seeded order. So neither who saved a link, nor when, nor
-/// how many did, reaches a ranker.
+/// One post for each new page. All are dated `time` and shuffled among made-up users, so a ranker cannot tell who
+/// saved a link, when, or how often.
 pub(crate) fn pool(train: &Cube, test: &Cube, time: i64, keep_tags: bool, seed: u64) -> Posts {
     let mut links = Vec::from_iter(
         test.links().filter(|&link| test.page_of(link) == link && same_page(train, test, link).is_none()),
@@ -30,7 +31,7 @@ pub(crate) fn pool(train: &Cube, test: &Cube, time: i64, keep_tags: bool, seed: 
             ..Post::default()
         };
         posts.add(
-            &format!("{prefix}{}", at / LINKS_A_STRANGER),
+            &format!("{prefix}{}", at / LINKS_PER_STRANGER),
             test.source_of(link).unwrap_or_default(),
             post,
         );
@@ -38,7 +39,7 @@ pub(crate) fn pool(train: &Cube, test: &Cube, time: i64, keep_tags: bool, seed: 
     posts
 }
 
-/// The link of `train` that names the page of one of `test`.
+/// The link in `train` that is the same page as a link in `test`.
 pub(crate) fn same_page(train: &Cube, test: &Cube, link: LinkId) -> Option<LinkId> {
     train
         .same_link(test, link)

@@ -1,4 +1,4 @@
-//! What it takes to get the same figures again.
+//! The information needed to reproduce an evaluation.
 
 use std::hash::Hasher;
 
@@ -12,13 +12,13 @@ pub struct Record {
     pub version: &'static str,
     /// A hash of the users, links, titles, tags and times that were trained and tested on.
     pub corpus: String,
-    /// As `--split` takes it, or `file`.
+    /// The split, written as `--split` takes it, or `file` for a separate test set.
     pub split: String,
-    /// Orders equal times, deals new links, and draws the bootstrap's samples.
+    /// Seeds the order of posts with equal times, the shuffling of new links, and the bootstrap.
     pub seed: u64,
     /// The cube's settings, the selection, the targets and the validation split, as `key=value` words.
     pub settings: String,
-    /// What to bear in mind about the figures, in plain words.
+    /// Known biases of this design, as sentences for the user.
     pub caveats: Vec<&'static str>,
 }
 

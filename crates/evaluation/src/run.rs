@@ -1,4 +1,4 @@
-//! Another tool's scores, judged as a ranker's are.
+//! Evaluates a run, which is a table of another tool's scores, in the same way as a ranker.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -10,15 +10,15 @@ use tagcube_recommender::{Error, LinkId, Profile};
 use crate::figures::Figures;
 use crate::links::LinkTask;
 
-/// They take 16 bytes each. The best few hundred links of each user are all that is ever read.
+/// The limit on a run's rows, which take 16 bytes each. Only each user's best few hundred links matter.
 const MOST_SCORES: usize = 100_000_000;
 
-/// Why a row of a run is passed over. The rows below it move up.
+/// Why a row of a run is skipped. The rows below it move up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Flaw {
-    /// The training part lacks its user.
+    /// The row's user is not in the training part.
     UnknownUser,
-    /// The training part lacks its link, or has that id in several sources.
+    /// The row's link is not in the training part, or is an id that several sources have.
     UnknownLink,
     /// Its score is not a number.
     NotANumber,
@@ -30,31 +30,32 @@ pub enum Flaw {
     Duplicate,
 }
 
-/// What became of a run's rows.
+/// Counts of a run's rows and of its problems.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RunReport {
-    /// All of them.
+    /// The total number of rows.
     pub rows: usize,
-    /// How many had each flaw, with the user and the link of the first. A row counts under its first flaw.
+    /// For each flaw, the number of rows with it, and the user and link of the first. A row counts only under its
+    /// first flaw.
     pub flaws: BTreeMap<Flaw, (usize, [String; 2])>,
-    /// The users who count and are left without any link. Each scores 0.
+    /// How many evaluated users have no link in the run. Each scores 0.
     pub missing_users: usize,
-    /// The others who are left with fewer links than the greatest depth, although there were more to rank.
+    /// How many users have some links but fewer than the greatest depth, although there were more candidates.
     pub short_lists: usize,
-    /// The rows with a link that only the test part has, which the run's model should never have met.
+    /// How many rows have a link that is only in the test part, which the run's model should never have seen.
     pub from_test_part: usize,
 }
 
-/// Scores that are being gathered for a [`LinkTask`].
+/// Collects another tool's scores for a [`LinkTask`].
 pub struct Run<'a> {
     task: &'a LinkTask<'a>,
-    /// For each user of the training part.
+    /// The scored links of each user of the training part.
     scores: Vec<Vec<(f64, LinkId)>>,
     report: RunReport,
 }
 
 impl<'a> Run<'a> {
-    /// With no score yet.
+    /// An empty run.
     pub fn new(task: &'a LinkTask<'a>) -> Self {
         Self {
             task,
@@ -63,7 +64,7 @@ impl<'a> Run<'a> {
         }
     }
 
-    /// Takes a row. The link may be in any spelling, and the score of any sign.
+    /// Adds a row. The link may be in any spelling, and the score may be negative.
     ///
     /// # Errors
     /// [`Error::TooLarge`] past 100 million rows.
@@ -93,7 +94,7 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// Its figures at each depth in `ks`. Ties go as a ranker's do, but nothing fills a short list.
+    /// The run's figures at each depth in `ks`. Ties are broken as for a ranker, but a short list is not filled.
     pub fn measure(self, name: &str, ks: &[usize]) -> (Vec<Figures>, RunReport) {
         let Self { task, scores, mut report } = self;
         let (train, deepest) = (task.train(), ks.iter().copied().max().unwrap_or(0));

@@ -1,4 +1,4 @@
-//! The thesis's two ways to keep only the lively part of a corpus (Bertini, chapter 7).
+//! The thesis's two ways to keep only the dense, active part of a corpus (Bertini, chapter 7).
 
 use std::ops::Range;
 
@@ -21,7 +21,7 @@ impl Selection {
         self.kept[id.kind() as usize][id.index()]
     }
 
-    /// A post goes with its user, its link or the last of its tags.
+    /// A post is dropped if its user, its link or all of its tags are dropped.
     pub fn has_post(&self, post: &Saved) -> bool {
         self.has(post.user)
             && self.has(post.link)
@@ -32,7 +32,7 @@ impl Selection {
         post.tags.iter().copied().filter(|&tag| self.has(tag))
     }
 
-    /// Keeps what was seen both by the start of `span` and from its end on.
+    /// Keeps the users, links and tags that appear both before `span` and after it.
     pub fn keep_active(&mut self, cube: &Cube, span: Range<i64>) {
         for period in [i64::MIN..=span.start, span.end..=i64::MAX] {
             let mut seen = Kind::ALL.map(|kind| vec![false; cube.len(kind)]);
@@ -43,7 +43,7 @@ impl Selection {
         }
     }
 
-    /// Drops, until nothing changes, whatever meets fewer than `least` of either other kind.
+    /// Repeatedly drops each user, link and tag that occurs with fewer than `least` of either other kind.
     pub fn keep_core(&mut self, cube: &Cube, least: usize) {
         let mut posts: Vec<Saved> = cube.posts().collect();
         loop {
@@ -62,7 +62,8 @@ impl Selection {
         }
     }
 
-    /// Whether anything of either kind was dropped for being in fewer than `least` different pairs.
+    /// Drops the members of either kind that are in fewer than `least` distinct pairs. Returns whether any was
+    /// dropped.
     fn drop_rare(&mut self, kinds: [Kind; 2], mut pairs: Vec<(impl Id, impl Id)>, least: usize) -> bool {
         pairs.sort_unstable();
         pairs.dedup();

@@ -1,4 +1,4 @@
-//! Which posts train and which test.
+//! How posts are divided into a training part and a test part.
 
 use std::fmt;
 use std::str::FromStr;
@@ -11,11 +11,11 @@ use tagcube_recommender::{Cube, DAY, Error, PostId, Saved};
 /// How one corpus becomes a training part and a test part.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Split {
-    /// Posts before this day's midnight UTC train, with the undated. The rest test.
+    /// Posts from this day's midnight UTC on are tested. Earlier and undated posts are for training.
     Date(Date),
-    /// Each user's latest posts test: this percentage of them, rounded down.
+    /// This percentage of each user's latest posts is tested, rounded down.
     LastPercent(f64),
-    /// Each user's latest posts test: this many of them.
+    /// This many of each user's latest posts are tested.
     LastPosts(usize),
 }
 
@@ -49,7 +49,7 @@ impl fmt::Display for Split {
 }
 
 impl Split {
-    /// The day on which 80% of these times are reached. `None` without any.
+    /// A split at the day that has 80% of these times before it. `None` if there are no times.
     pub(crate) fn at_four_fifths(mut times: Vec<i64>) -> Option<Self> {
         let at = (!times.is_empty()).then(|| times.len() * 4 / 5)?;
         let moment = jiff::Timestamp::from_second(*times.select_nth_unstable(at).1).ok()?;
@@ -62,7 +62,7 @@ impl Split {
         Some(date.duration_since(Date::constant(1970, 1, 1)).as_secs() / DAY * DAY)
     }
 
-    /// For each post of the cube, whether it tests. Only the `selected` are divided.
+    /// Whether each post of the cube is in the test part. Only `selected` posts are divided.
     pub(crate) fn tests(
         self,
         cube: &Cube,
@@ -72,7 +72,7 @@ impl Split {
         let mut tests = IdVec::from(vec![false; cube.post_count()]);
         for user in cube.users() {
             let mut posts: Vec<Saved> = cube.posts_of(user).filter(&selected).collect();
-            // By names, not ids, so that other posts coming and going leave the order as it is.
+            // Names are hashed in place of ids, so that adding or removing other posts does not change the order.
             let hash = |seed, name: &str| twox_hash::XxHash3_64::oneshot_with_seed(seed, name.as_bytes());
             let seed = hash(seed, cube.name(user));
             posts.sort_by_cached_key(|post| (post.time, hash(seed, cube.name(post.link))));

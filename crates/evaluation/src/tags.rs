@@ -5,27 +5,27 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use tagcube_recommender::{Profile, Saved, Subject, Suggester, TagId, TagRanker};
 
-use crate::error::{Emptied, Error};
+use crate::error::{EmptyStep, Error};
 use crate::experiment::Experiment;
 use crate::figures::{Figures, Outcome};
 use crate::task::Task;
 
-/// The tagged test posts.
+/// The task of predicting the tags of each tagged test post.
 pub struct TagTask<'a> {
     experiment: &'a Experiment,
-    /// By user.
+    /// Ordered by user.
     posts: Vec<Saved<'a>>,
 }
 
 impl Experiment {
-    /// Every tagged test post counts, against all its tags, whether or not the training cube knows them.
+    /// Every tagged test post is a case. All its tags are targets, even those that are not in the training part.
     ///
     /// # Errors
     /// [`Error::NothingToEvaluate`] if no test post has a tag.
     pub fn tag_task(&self) -> Result<TagTask<'_>, Error> {
         let posts: Vec<Saved> = self.test().posts().filter(|post| !post.tags.is_empty()).collect();
         if posts.is_empty() {
-            return Err(Error::NothingToEvaluate(Emptied::Tags));
+            return Err(Error::NothingToEvaluate(EmptyStep::Tags));
         }
         Ok(TagTask { experiment: self, posts })
     }

@@ -6,12 +6,12 @@ use tagcube_recommender::Error;
 
 use crate::figures::Figures;
 
-/// Questions about an experiment's test part, with their right answers.
+/// A set of cases from an experiment's test part, each with its right answers.
 pub trait Task {
-    /// What answers them.
+    /// The kind of ranker that this task measures.
     type Ranker: Display;
 
-    /// How many questions there are.
+    /// The number of cases.
     fn cases(&self) -> usize;
 
     /// The ranker's figures at each depth in `ks`, and its remark if it has one. `done` is called once per case.

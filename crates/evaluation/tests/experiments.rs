@@ -8,7 +8,7 @@ mod corpora;
 use std::time::Duration;
 
 use tagcube_evaluation::{
-    Design, Emptied, Error, Experiment, Flaw, Lead, Run, Split, Targets, Task, Testing, Validation,
+    Design, EmptyStep, Error, Experiment, Flaw, Lead, Run, Split, Targets, Task, Testing, Validation,
 };
 use tagcube_posts::Post;
 use tagcube_recommender::{Cube, Index, Settings};
@@ -81,13 +81,13 @@ fn each_step_that_empties_the_data_is_named() {
         _ => panic!("{posts} should leave nothing"),
     };
     let (posts, day_2) = ("a 1 0 x\nb 2 0 x\na 2 5 x", design("1970-01-02"));
-    assert_eq!(step("", day_2), Emptied::Corpus);
-    assert!(matches!(step(posts, Design { active: Some(Duration::MAX), ..day_2 }), Emptied::Active(_)));
-    assert_eq!(step(posts, Design { core: Some(2), ..day_2 }), Emptied::Core(2));
-    assert!(matches!(step(posts, design("1960-01-01")), Emptied::Training(_)));
-    assert!(matches!(step(posts, design("1980-01-01")), Emptied::Test(_)));
-    assert_eq!(step("a 1 0\nb 1 5", day_2), Emptied::Users);
-    assert_eq!(step("a 1 0\na 2 5", day_2), Emptied::Targets);
+    assert_eq!(step("", day_2), EmptyStep::Corpus);
+    assert!(matches!(step(posts, Design { active: Some(Duration::MAX), ..day_2 }), EmptyStep::Active(_)));
+    assert_eq!(step(posts, Design { core: Some(2), ..day_2 }), EmptyStep::Core(2));
+    assert!(matches!(step(posts, design("1960-01-01")), EmptyStep::Training(_)));
+    assert!(matches!(step(posts, design("1980-01-01")), EmptyStep::Test(_)));
+    assert_eq!(step("a 1 0\nb 1 5", day_2), EmptyStep::Users);
+    assert_eq!(step("a 1 0\na 2 5", day_2), EmptyStep::Targets);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Rankers' settings: typed structs, which `NAME[:key=value,…]` is read into.
+//! The settings of rankers: typed structs that are parsed from `NAME[:key=value,…]`.
 
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -23,8 +23,8 @@ pub(crate) trait RankerConfig<Scorer>: Send + Sync {
     }
 }
 
-/// Declares a ranker's config. Each field has its type, its default, the reader of its value, and perhaps a
-/// condition on earlier fields without which it does not exist. The field's name is its key.
+/// Declares a ranker's config. Each field has a type, a default and a parser. With `if condition`, the setting is
+/// accepted only when the condition on earlier fields holds. The field's name is its key.
 macro_rules! config {
     ($(#[$doc:meta])* $name:ident {
         $($(#[$field_doc:meta])* $field:ident: $type:ty = $default:expr, $reader:expr $(, if $when:expr)?;)*
@@ -54,7 +54,7 @@ macro_rules! config {
 }
 pub(crate) use config;
 
-/// Declares a type that holds any one of these configs, and names each. The first is the default.
+/// Declares a type that holds any one of these configs, and gives each config its name. The first is the default.
 macro_rules! rankers {
     ($(#[$doc:meta])* $any:ident: $scorer:ty { $($name:literal => $config:ty,)+ }) => {
         $(#[$doc])*
@@ -107,7 +107,7 @@ pub(crate) use rankers;
 /// The settings that someone wrote for one ranker.
 pub(crate) struct Options<'a> {
     ranker: &'static str,
-    /// The ranker's, among those known.
+    /// The ranker's position among the known names.
     pub position: usize,
     given: Vec<(&'a str, &'a str)>,
     asked: Vec<&'a str>,
@@ -140,7 +140,7 @@ impl<'a> Options<'a> {
         self.given.iter().find(|&&(given, _)| given == key).map(read).transpose()
     }
 
-    /// Refuses settings that conflict, and any that was not asked for.
+    /// Fails if the settings conflict, or if one of them is not a key of this ranker.
     pub fn finish(self, conflict: Option<&str>) -> Result<(), Error> {
         match (conflict, self.given.iter().find(|(key, _)| !self.asked.contains(key))) {
             (Some(conflict), _) => Err(self.invalid(conflict)),
@@ -157,7 +157,7 @@ impl<'a> Options<'a> {
     }
 }
 
-/// Reads a value, or says what it must be.
+/// Parses a value. The error describes what the value must be.
 pub(crate) trait ValueReader<T>: Fn(&str) -> Result<T, String> {}
 
 impl<T, F: Fn(&str) -> Result<T, String>> ValueReader<T> for F {}

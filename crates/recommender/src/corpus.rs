@@ -5,12 +5,12 @@ use tagcube_store::People;
 
 use crate::error::Error;
 
-/// Is given a user's name, the name of a source, and one of that user's posts from there.
+/// A callback that takes a user's name, the name of a source, and one of that user's posts from that source.
 pub type EachPost<'a> = dyn FnMut(&str, &str, &Post) + 'a;
 
 /// People's posts, all of them public.
 pub trait Corpus {
-    /// Gives every post, in any order. Keeping each user's together saves memory.
+    /// Calls `each` with every post, in any order. Grouping the posts by user saves memory.
     fn posts(&self, each: &mut EachPost) -> Result<(), Error>;
 }
 

@@ -17,7 +17,7 @@ pub enum Error {
         /// The cause.
         source: std::io::Error,
     },
-    /// A name fits nothing.
+    /// A name is not known.
     #[error("unknown {what} `{name}`{}", suggestion(.nearest))]
     Unknown {
         /// What it should have named, such as "tag" or "ranker".
@@ -27,7 +27,7 @@ pub enum Error {
         /// Known names like it, the likeliest first.
         nearest: Vec<String>,
     },
-    /// A ranker, kernel or split is asked for in a way that has no meaning.
+    /// The settings of a ranker, kernel or split are invalid.
     #[error("{0}")]
     Invalid(String),
     /// The job is past a stated limit.
@@ -40,8 +40,8 @@ fn suggestion(nearest: &[String]) -> String {
 }
 
 impl Error {
-    /// [`Error::Unknown`], with the few of `known` that are most like `name`; or all, if they are few and
-    /// none is like it.
+    /// An [`Error::Unknown`] that suggests the known names most like `name`. If none is similar and there are only
+    /// a few, it lists them all.
     pub(crate) fn unknown<'a>(
         what: &'static str,
         name: &str,
@@ -53,7 +53,7 @@ impl Error {
         if nearest.is_empty() && known.clone().nth(FEW).is_none() {
             nearest.extend(known.map(str::to_owned));
         }
-        // Nobody will type one that is longer, and it would bury the message.
+        // A longer name is no use as a suggestion, and would bury the message.
         nearest.retain(|name| name.len() <= LONGEST);
         Self::Unknown { what, name: name.to_owned(), nearest }
     }

@@ -1,4 +1,4 @@
-//! One person's saves, dismissals and mutes, and what they have been shown, as rankers take them.
+//! One person's feedback, in the form that rankers use: saves, dismissals, mutes, and the links already shown.
 
 use foldhash::HashSet;
 use tagcube_posts::{host_key, link_key};
@@ -7,13 +7,13 @@ use tagcube_text::Languages;
 
 use crate::cube::{Cube, DAY, LinkId, TagId, UserId};
 
-/// After this long, a dismissal and a save count half for similar links. The dismissed link stays out for good,
-/// and the saved one is a post like any other.
+/// The half-lives of the effect of a dismissal and of a save on similar links. The dismissed link itself stays
+/// hidden for good, and the saved link stays in the profile.
 const DISMISSAL_HALF_LIFE: i64 = 45 * DAY;
 const SAVE_HALF_LIFE: i64 = 14 * DAY;
 const REACTIONS_READ: usize = 300;
 
-/// It belongs to one cube.
+/// One person's feedback. Its ids are valid in one cube only.
 #[derive(Clone, Debug, Default)]
 pub struct Feedback {
     /// The [`Cube::page_of`] each link that was dismissed or shown.
@@ -35,12 +35,12 @@ pub struct Feedback {
 pub(crate) struct Reaction {
     pub link: String,
     pub id: Option<LinkId>,
-    /// 1 when it is new.
+    /// 1 for a new reaction, decaying with its age.
     pub weight: f32,
 }
 
 impl Feedback {
-    /// `user` finds a muted account in the cube. `now` is in Unix seconds.
+    /// Converts stored feedback to the cube's ids. `user` looks up a muted account, and `now` is in Unix seconds.
     pub fn new(
         cube: &Cube,
         stored: &tagcube_store::Feedback,
@@ -82,14 +82,14 @@ impl Feedback {
         feedback
     }
 
-    /// The same, with links that must not be shown again, the latest first.
+    /// A copy that also rules out links which were already shown. `links` has the latest first.
     pub fn having_seen<'a>(&self, cube: &Cube, links: impl Iterator<Item = &'a NamedLink>) -> Self {
         let shown: Vec<LinkId> = links.filter_map(|link| find(cube, link)).collect();
         let pages = self.pages.iter().copied().chain(shown.iter().map(|&link| cube.page_of(link))).collect();
         Self { pages, shown, ..self.clone() }
     }
 
-    /// The same without the saves, which are private posts.
+    /// A copy without the saves, because those are private posts.
     pub fn without_saves(&self) -> Self {
         Self { saved: Vec::new(), ..self.clone() }
     }
@@ -110,7 +110,7 @@ impl Feedback {
             host.strip_suffix(&**site).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
                 && (path.is_empty() || is_under(cube.name(link), path))
         };
-        // Most fresh links have no tag, and their titles must do.
+        // Most fresh links have no tags, so a muted tag is also looked for in their titles.
         let is_in_title =
             |word: &String| cube.tags_on(link).ids.is_empty() && has_word(cube.title(link), word);
         self.sites.iter().any(is_on_site)
@@ -121,12 +121,12 @@ impl Feedback {
     }
 }
 
-/// That very link if the cube has it, since another fragment of its page may have another title.
+/// Prefers the exact link to its page, because another fragment of the page may have a different title.
 fn find(cube: &Cube, NamedLink { link, source }: &NamedLink) -> Option<LinkId> {
     cube.link(link, source).or_else(|| cube.page(link, source))
 }
 
-/// Whether a link's path is this one or goes on below it, in any case: `/foo` covers `/Foo/bar` but not `/food`.
+/// Whether a link's path is `path` or lies below it, ignoring case: `/foo` covers `/Foo/bar` but not `/food`.
 fn is_under(link: &str, path: &str) -> bool {
     let key = link_key(link, "").to_lowercase();
     let after_host = key.trim_start_matches('/').trim_start_matches(|c| !"/?#".contains(c));

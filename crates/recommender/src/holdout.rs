@@ -1,15 +1,16 @@
-//! Validation on a cube's own past: some posts are held back, and the rest is the cube that must predict them.
+//! Validation on a cube's own past: some posts are held out, and a cube of the remaining posts must predict them.
 
 use crate::cube::{Cube, LinkId, Saved, UserId};
 use crate::sparse::{Id, IdVec, ratio};
 use crate::storage::Spill;
 
-/// A well-mixed number for an order that is arbitrary but repeatable.
+/// A sort key for a pseudo-random order that is the same on every run.
 pub(crate) fn shuffled(seed: u64, item: impl Id) -> u64 {
     twox_hash::XxHash3_64::oneshot_with_seed(seed, &(item.index() as u64).to_le_bytes())
 }
 
-/// With gains of 0 and 1, against an ideal list of min(k, targets) hits.
+/// Normalised discounted cumulative gain at depth `k`, with gains of 0 and 1. The ideal list has min(k, targets)
+/// hits.
 pub fn ndcg(hits: &[bool], k: usize, targets: usize) -> f64 {
     let gain = |position: usize| (position as f64 + 2.0).log2().recip();
     let found = hits.iter().take(k).enumerate().filter(|&(_, &hit)| hit).map(|(position, _)| gain(position));
@@ -19,8 +20,8 @@ pub fn ndcg(hits: &[bool], k: usize, targets: usize) -> f64 {
 /// Which posts are held back.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum HoldoutSplit {
-    /// Each user's latest fifth, at least one post and at most `most`, after dropping `skip` such fifths.
-    /// Equal times go in an order set by `seed`.
+    /// Each user's latest fifth, which is at least one post and at most `most`. The latest `skip` fifths are
+    /// dropped first. `seed` orders posts with equal times.
     Latest { most: usize, skip: usize, seed: u64 },
     /// Everyone's posts from one time up to another. Later ones are dropped.
     Between { from: i64, to: i64 },
@@ -53,17 +54,17 @@ impl HoldoutSplit {
 }
 
 pub(crate) struct Holdout<'a> {
-    /// The posts that stay, under the whole cube's ids.
+    /// The remaining posts, with the same ids as in the whole cube.
     pub cube: Cube,
-    /// The held-back posts, oldest first, of each user who has some and kept some. Users are in a seeded order.
+    /// The held-out posts, oldest first, of each user who also has remaining posts. The users are shuffled.
     pub held: Vec<Vec<Saved<'a>>>,
 }
 
-/// A user, and the held-back links of theirs that someone else has.
+/// A user, and the held-out links that a ranker should find for them.
 pub struct Case {
     /// The user.
     pub user: UserId,
-    /// Ascending.
+    /// The links to find, in ascending order.
     pub targets: Vec<LinkId>,
 }
 
@@ -83,8 +84,8 @@ impl Case {
 }
 
 impl<'a> Holdout<'a> {
-    /// Every user stays, however large the cube. Among a sample of them links have fewer savers, and what is
-    /// learned there does not fit the whole.
+    /// Every user is kept, however large the cube is. In a sample of the users, links would have fewer savers, and
+    /// a model trained on it would not fit the whole cube.
     pub fn new(whole: &'a Cube, split: HoldoutSplit, spill: Spill) -> Self {
         let mut users: Vec<UserId> = whole.users().collect();
         let seed = match split {

@@ -14,7 +14,7 @@ pub(crate) struct Tail {
 }
 
 impl Tail {
-    /// For pairs of sets whose sizes add up to `reach` at most.
+    /// Prepares for pairs of sets whose sizes add up to at most `reach`.
     pub fn new(universe: usize, reach: usize) -> Self {
         let running_sum = |term: &dyn Fn(usize) -> usize| {
             let sums = (1..=reach.min(universe)).scan(0.0, |sum, k| {

@@ -1,17 +1,18 @@
-//! The nine kernels (Bertini, sections 4.2 and 4.3): any kind against any kind, in the space of a kind that is
-//! neither's.
+//! The nine kernels (Bertini, sections 4.2 and 4.3). They compare users, links or tags with one another, as vectors
+//! over a third kind.
 
 use crate::cube::{AnyId, Cube, Kind, UserId};
 use crate::error::Error;
 use crate::profile::Profile;
 use crate::sparse::{Accumulator, Contenders, Id, IdVec, Matrix, Table, Vector, cosine, ratio, square, sum};
 
-/// Which kernel, beyond the kind that is asked about.
+/// The options of a kernel.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct KernelOptions {
     /// The kind of the answers. By default, the kind asked about.
     pub to: Option<Kind>,
-    /// By default links for users and tags, and tags for links. Two kinds leave only one choice.
+    /// The kind that the vectors range over. The default is links for users and tags, and tags for links. When two
+    /// different kinds are compared, it must be the third.
     pub space: Option<Kind>,
     /// The plain inner product, not the cosine.
     pub raw: bool,
@@ -24,7 +25,7 @@ pub struct KernelOptions {
 /// One answer of a kernel.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Neighbour {
-    /// Of the kind [`KernelOptions::to`].
+    /// The neighbour, which is of the kind [`KernelOptions::to`].
     pub id: AnyId,
     /// The kernel's value, above 0.
     pub score: f32,
@@ -32,7 +33,7 @@ pub struct Neighbour {
     pub distance: f32,
 }
 
-/// A similarity, ready to answer many questions, from many threads.
+/// A prepared similarity measure. It can be shared between threads.
 pub struct Kernel {
     cube: Cube,
     from: Kind,
@@ -79,8 +80,8 @@ impl Kernel {
         Ok(Self { cube, from, to, space, options, vectors, answers, squares, factors })
     }
 
-    /// The `n` things most like this one, without itself. Ties go by name. Nothing is like a thing of
-    /// another kind than the kernel's.
+    /// The `n` nearest neighbours of `id`, without itself. Ties are ordered by name. The result is empty if `id` is
+    /// not of the kind that the kernel was prepared for.
     pub fn nearest(&self, id: impl Into<AnyId>, n: usize) -> Vec<Neighbour> {
         let id = id.into();
         if id.kind != self.from {
@@ -89,7 +90,7 @@ impl Kernel {
         self.search(&self.vectors.row(id.number).to_vector(), Some(id), n)
     }
 
-    /// As [`Self::nearest`] for a kernel from users, for a profile that the cube need not hold.
+    /// Like [`Self::nearest`], for a profile that need not be in the cube. The kernel must compare users.
     pub fn nearest_to(&self, profile: &Profile, n: usize) -> Vec<Neighbour> {
         let vector = match (self.from, self.space) {
             (Kind::User, Kind::Link) => self.weighted(&profile.links, &self.cube.user_links),
@@ -159,7 +160,7 @@ impl<R: Id, C: Id> Cosines<R, C> {
         Self { squares: table.rows.squares(), columns: table.columns.clone() }
     }
 
-    /// The rows with a kernel above 0, but for `skip`, in no set order.
+    /// The rows whose kernel is above 0, except `skip`, in no particular order.
     pub fn with(&self, vector: &[(C, f64)], skip: Option<R>) -> Vec<(R, f64)> {
         let own_square = square(vector);
         let mut kernel = Accumulator::product(vector, &self.columns).take_unsorted();

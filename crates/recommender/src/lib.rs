@@ -25,8 +25,9 @@
 //! With a store, [`Index::open`] keeps the cube in a file that is mapped and not loaded, and [`Profile::of_owner`]
 //! adds a person's private posts.
 //!
-//! Each layer uses only those before it: `storage`; `sparse`; `cube`; profiles, feedback, kernels and `list`; `content`; `blend`;
-//! `index`; [`rank`] and [`suggest`]; [`untagged`].
+//! The modules form layers, each of which uses only the ones before it: `storage`; [`sparse`]; `cube`; profiles,
+//! feedback, kernels and `list`; `content` and `model`; `blend`; `index`; [`rank`] and [`suggest`]; [`untagged`].
+//! The default ranker's pipeline is in `blend::links`.
 
 mod blend;
 mod config;

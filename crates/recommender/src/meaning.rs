@@ -29,7 +29,8 @@ impl Meanings {
         related.into_iter().map(|(tag, score)| (tag, score as f32)).collect()
     }
 
-    /// As [`Self::related`] for any tag, with the part that does not depend on the tag worked out once.
+    /// Returns a function that does [`Self::related`] for any tag. The part that depends only on the person is
+    /// computed once.
     pub(crate) fn related_for(
         &self,
         profile: &Profile,

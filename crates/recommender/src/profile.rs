@@ -1,4 +1,4 @@
-//! One person's taste, as rankers take it.
+//! One person's posts, in the form that rankers use.
 
 use tagcube_posts::Post;
 use tagcube_store::{People, Person};
@@ -7,26 +7,26 @@ use crate::cube::{Cube, HostId, LinkId, Saved, TagId, UserId, horizon};
 use crate::error::Error;
 use crate::sparse::{Vector, summed};
 
-/// One person's posts, with the links and tags that a cube knows. It belongs to that cube.
+/// One person's posts, with the links and tags that a cube knows. Its ids are valid in that cube only.
 #[derive(Clone, Debug, Default)]
 pub struct Profile {
-    /// The cube's user whose profile this is, who is then nobody's neighbour.
+    /// The person's id in the cube, if they have one. They are never counted as their own neighbour.
     pub(crate) owner: Option<UserId>,
-    /// Oldest first, the undated before all.
+    /// Oldest first. Undated posts come before all others.
     pub(crate) posts: Vec<ProfilePost>,
     /// The person's row of T.
     pub(crate) links: Vector<LinkId>,
-    /// The [`Cube::page_of`] each post, also of one whose fragment the cube lacks. Ascending.
+    /// The [`Cube::page_of`] each post, in ascending order. A post counts even if the cube lacks its fragment.
     pub(crate) pages: Vec<LinkId>,
     /// The person's row of H.
     pub(crate) tags: Vector<TagId>,
     /// The interests of a visitor who has no posts, as they typed them.
     pub(crate) typed: Vec<String>,
-    /// Whether its posts are in the store. Nothing may be kept of a visitor's.
+    /// Whether the posts are in the store. Nothing derived from a visitor's posts may be stored.
     pub(crate) is_stored: bool,
 }
 
-/// What the cube can make of one post.
+/// One post, translated to the cube's ids.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ProfilePost {
     pub link: Option<LinkId>,
@@ -35,18 +35,18 @@ pub(crate) struct ProfilePost {
     /// Ascending.
     pub tags: Vec<TagId>,
     pub time: Option<i64>,
-    /// A line each, kept only where there is no tag to go by.
+    /// The post's folders, one per line. They are kept only if the post has no known tag.
     pub folders: String,
-    /// `None` for a post of the cube, which has all that it says.
+    /// `None` for a post that is in the cube, because the cube has its text.
     pub own: Option<Box<OwnText>>,
 }
 
-/// A post in its owner's words.
+/// The text of a post as its owner wrote it.
 #[derive(Clone, Debug)]
 pub(crate) struct OwnText {
     pub link: String,
     pub title: String,
-    /// Also those that the cube lacks.
+    /// All the tags, including those that the cube lacks.
     pub tags: Vec<String>,
 }
 
@@ -138,8 +138,8 @@ impl Profile {
         Self::new(cube, None, entries.collect())
     }
 
-    /// A person's profile as the store has it, with their private posts: for their own eyes only. `is_current`
-    /// says that the cube has all of their public ones. `now` is in Unix seconds.
+    /// A person's profile including their private posts, so its results may be shown only to that person.
+    /// `is_current` says that the cube has all of their public posts. `now` is in Unix seconds.
     ///
     /// # Errors
     /// [`Error::Store`].
@@ -171,7 +171,7 @@ impl Profile {
         })
     }
 
-    /// A visitor with these interests, who has used once each that is a tag.
+    /// A visitor with these interests. An interest that is a known tag counts as one use of that tag.
     pub fn of_interests(cube: &Cube, mut typed: Vec<String>) -> Self {
         typed.sort_unstable();
         typed.dedup();
@@ -213,8 +213,8 @@ impl Profile {
         }
     }
 
-    /// The posts, latest first, each with the number after it. Posts of one time share the middle number, and
-    /// where none is dated all count as the latest.
+    /// The posts, latest first, each with the number of later posts. Posts with equal times all get the middle
+    /// number of their group. If all have the same time or none, all count as the latest.
     pub(crate) fn latest_first(&self) -> impl Iterator<Item = (&ProfilePost, f64)> {
         let moments = self.posts.chunk_by(|a, b| a.time == b.time).rev().scan(0, |later, same| {
             let middle = if same.len() == self.posts.len() {

@@ -34,7 +34,7 @@ impl Settings {
         Ok(People::new(snapshot, &self.me, self.policy())?)
     }
 
-    /// As [`Self::people`], of `me` and whomever a typed name may mean.
+    /// Like [`Self::people`], but reads only `me` and the people whom a typed name may mean.
     ///
     /// # Errors
     /// [`Error::Store`].

@@ -7,20 +7,20 @@ use crate::cube::LinkId;
 use crate::index::Index;
 use crate::kernel::Neighbour;
 
-/// Ready to answer many questions, from many threads.
+/// Finds links with similar content. It can be shared between threads.
 pub struct SimilarLinks {
     index: Index,
     content: Option<Arc<Content>>,
 }
 
 impl SimilarLinks {
-    /// With the index's sentence model, if it has one.
+    /// Uses the index's sentence model, if it has one.
     pub fn new(index: &Index) -> Self {
         Self { index: index.clone(), content: index.content() }
     }
 
-    /// The `n` links whose titles, addresses and tags are most like this one's, among those that `min_users` have.
-    /// `None` where there is no title to go by but there are tags, for which a [`crate::Kernel`] is better.
+    /// The `n` links whose titles, addresses and tags are most like this one's, among those that at least
+    /// `min_users` saved. `None` for a link with tags but no title, for which a [`crate::Kernel`] is better.
     pub fn nearest(&self, link: LinkId, n: usize, min_users: usize) -> Option<Vec<Neighbour>> {
         let nearest = self
             .content

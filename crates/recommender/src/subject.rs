@@ -6,7 +6,8 @@ use crate::cube::{Cube, DAY, HostId, Kind, LinkId, Saved, TagId};
 use crate::profile::Profile;
 use crate::sparse::{Accumulator, Vector};
 
-/// Any one age would do where nothing is dated. Beside dated posts, an undated one is taken to be old.
+/// The age assumed for an undated post. It makes the post old next to dated ones, and has no effect if none is
+/// dated.
 const AGE_OF_UNDATED: f64 = 365.0 * DAY as f64;
 
 /// A prepared ranker for tags. It returns each tag once with its score, in any order.
@@ -19,7 +20,7 @@ pub struct Subject {
     pub(crate) host: Option<HostId>,
     pub(crate) address: String,
     pub(crate) title: String,
-    /// A line each.
+    /// The post's folders, one per line.
     pub(crate) folders: String,
     pub(crate) time: Option<i64>,
 }

@@ -1,28 +1,28 @@
-//! A tag as one person uses it: what else is said of the links that they have under it.
+//! A tag as one person uses it: the other tags on the links that they filed under it.
 //!
-//! The thesis's formula in `meaning` adds the same vocabulary of the person's peers to every tag, and so hardly tells
-//! two senses of one word apart. This goes by nothing but the posts that the word is on.
+//! The thesis's formula in `meaning` adds the same vocabulary of the person's peers to every tag, so it hardly
+//! separates two senses of a word. This module uses only the posts that have the tag.
 
 use crate::cube::{Cube, Kind, TagId};
 use crate::profile::{Profile, ProfilePost};
 use crate::sparse::{Accumulator, best};
 
-/// The latest of the person's posts that are read, and the most savers of each.
+/// Limits on how many of the person's latest posts are read, and how many savers of each.
 const POSTS_READ: usize = 500;
 const SAVERS_READ: usize = 50;
 
-/// What a tag goes with for one person.
+/// The tags that go with one tag, for one person.
 pub struct Usage {
-    /// How many of their posts that rests on.
+    /// How many of the person's posts the result is based on.
     pub posts: usize,
-    /// The best first, each with a score from 0 to 1.
+    /// The related tags, best first, each with a score from 0 to 1.
     pub tags: Vec<(TagId, f32)>,
 }
 
 impl Usage {
-    /// Goes by the person's posts that have the tag or, if there is none, by those to whose links others gave it.
-    /// A tag scores the share of them that it is on, where the person and the link's other savers have half a say
-    /// each, times its rarity.
+    /// Reads the person's posts that have the tag. If there are none, it reads their posts of links that others
+    /// gave the tag. Another tag's score is the share of those posts that have it, times its rarity. The person's
+    /// own tags and the other savers' tags each count for half.
     pub fn of(cube: &Cube, profile: &Profile, tag: TagId, n: usize, min_users: usize) -> Self {
         let latest = |has_it: &dyn Fn(&ProfilePost) -> bool| {
             Vec::from_iter(profile.posts.iter().rev().filter(|post| has_it(post)).take(POSTS_READ))
@@ -43,7 +43,7 @@ impl Usage {
             );
             others.iter().for_each(|other| shares.add_to(other.tags, half / others.len() as f64));
         }
-        // Or `toread` and `web` would lead everyone's list.
+        // Without the idf, `toread` and `web` would lead everyone's list.
         let idf = |links: usize| (cube.len(Kind::Link) as f64 / links as f64).ln_1p();
         let wanted = shares
             .take()

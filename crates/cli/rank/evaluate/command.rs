@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::anyhow;
 use tagcube_evaluation::{
-    Design, Emptied, Error, Experiment, Figures, Lead, Split, Targets, Testing, Validation,
+    Design, EmptyStep, Error, Experiment, Figures, Lead, Split, Targets, Testing, Validation,
     compare_with_first, horizons, main_depth,
 };
 use tagcube_posts::Record;
@@ -27,7 +27,7 @@ use crate::output::{Format, printable, write_document};
 
 /// The thesis's figures 7.4 to 7.6 compare these with `uth`.
 const PLOTTED_TOO: &[&str] = &["uth:norm=true", "uth:tfidf=true"];
-/// The depths that the default table shows of those measured.
+/// The default table shows only these of the measured depths.
 const SHOWN_DEPTHS: &[usize] = &[10, 20, 100];
 const TAG_DEPTH: usize = 5;
 
@@ -45,28 +45,30 @@ pub struct EvaluateArgs {
     /// What to predict
     #[arg(long, value_enum, default_value_t = Task::Links)]
     task: Task,
-    /// With --task new-links: leave the links their tags, where a site's tags are not each person's own words
+    /// With --task new-links: keep the new links' tags. Use it for a site whose tags come from a fixed list
     #[arg(long)]
     keep_tags: bool,
-    /// A date, last:20% or last:1 [default: for links the date with 80% of posts before it, for tags last:1]
+    /// How to split the posts: a date, last:20% or last:1 [default: for links the date with 80% of posts before it,
+    /// for tags last:1]
     #[arg(long, conflicts_with = "test")]
     split: Option<Split>,
     /// Test on this file, and train on the rest of the store
     #[arg(long, value_name = "FILE")]
     test: Option<PathBuf>,
-    /// Keep only users, links and tags that meet at least N of both other kinds
+    /// Keep only users, links and tags that occur with at least N of each other kind
     #[arg(long, value_name = "N")]
     core: Option<usize>,
-    /// Keep only what was seen at least this long before the date and this long after it
+    /// Keep only users, links and tags that appear at least this long before the split date and this long after it
     #[arg(long, value_name = "DURATION", value_parser = tagcube_posts::parse_duration)]
     active: Option<std::time::Duration>,
-    /// NAME[:key=value,…]; repeat it to compare several, each with the first [default: the main ones]
+    /// A ranker, as NAME[:key=value,…]. Repeat it to compare several with the first [default: the main ones]
     #[arg(long = "ranker", value_name = "RANKER")]
     rankers: Vec<String>,
-    /// Also judge another tool's scores, a table of user, link and score. Repeat it for several
+    /// Also evaluate another tool's scores, given as a table of user, link and score. Repeat it for several
     #[arg(long = "run", value_name = "NAME=FILE")]
     runs: Vec<RunFile>,
-    /// Pick among a ranker's key=a/b/c on a validation split of the training part. A baseline with no settings gets a grid
+    /// Choose the best of a ranker's key=a/b/c values on a validation split. A baseline without settings gets a
+    /// default grid
     #[arg(long)]
     tune: bool,
     /// With --tune: the validation split [default: cut as the test part is]
@@ -76,13 +78,13 @@ pub struct EvaluateArgs {
     /// or 1 to 10 with --html]
     #[arg(short, value_name = "K,…", value_delimiter = ',', value_parser = |text: &str| text.parse().map(|Length(k)| k))]
     k: Vec<usize>,
-    /// Orders posts of equal time, deals new links, and draws the bootstrap's samples
+    /// Seed for the order of posts with equal times, the shuffling of new links, and the bootstrap
     #[arg(long, default_value_t = 0)]
     seed: u64,
-    /// Write all that the rankers see, and the targets, to this folder
+    /// Write the training part, the test part and the targets to this folder
     #[arg(long, value_name = "DIR")]
     save_split: Option<PathBuf>,
-    /// Also write posts from Hatena there, whose terms reportedly forbid passing its data on
+    /// With --save-split: include posts from Hatena, whose terms reportedly forbid passing its data on
     #[arg(long, requires = "save_split")]
     include_hatena: bool,
     /// Also write each user's figures, as CSV
@@ -99,7 +101,7 @@ pub struct EvaluateArgs {
 enum Task {
     /// Links that others have saved already
     Links,
-    /// Links that are new to the store, as a reader's mostly are
+    /// Links that are new to the store, like most of what a reader saves
     NewLinks,
     /// The tags of a post
     Tags,
@@ -115,7 +117,7 @@ impl EvaluateArgs {
         let rankers = self.rankers()?;
         self.check(context)?;
         if let Some(folder) = &self.save_split {
-            // Before the measuring, which can take long.
+            // Checked now, because measuring can take a long time.
             split_folder::check(folder, split_folder::tables(self.is_links()), self.tune)?;
         }
         let (store, settings) = (store(context)?, context.data_folder().settings);
@@ -241,7 +243,7 @@ impl EvaluateArgs {
         match rankers {
             AnyRankers::Links(rankers) => {
                 let task = experiment.link_task()?;
-                // Before the rankers, so that a file that cannot be read costs no wait.
+                // Runs are read before the rankers are measured, so that an unreadable file fails at once.
                 let encoding = self.read.options().encoding;
                 let runs: Vec<_> = self
                     .runs
@@ -293,15 +295,15 @@ fn with_advice(error: anyhow::Error, has_test_file: bool) -> anyhow::Error {
         Err(error) => return error,
     };
     let advice = match step {
-        Emptied::Corpus => "Import other people's bookmarks, or count private posts with --include-private",
-        Emptied::Active(_) => {
+        EmptyStep::Corpus => "Import other people's bookmarks, or count private posts with --include-private",
+        EmptyStep::Active(_) => {
             "Shorten --active, or move --split nearer the middle of the data (see `tagcube stats`)"
         }
-        Emptied::Core(_) => "Lower --core; posts without tags never make a core",
-        Emptied::NewLinks => "Try --task links",
-        Emptied::Targets if !has_test_file => "Where people share few links, try --task new-links",
-        Emptied::Validation(_) => "Name another with --validation, such as last:20%",
-        Emptied::Tags => "Try --task links",
+        EmptyStep::Core(_) => "Lower --core; posts without tags never make a core",
+        EmptyStep::NewLinks => "Try --task links",
+        EmptyStep::Targets if !has_test_file => "Where people share few links, try --task new-links",
+        EmptyStep::Validation(_) => "Name another with --validation, such as last:20%",
+        EmptyStep::Tags => "Try --task links",
         _ if has_test_file => {
             "Check that the --test file has public posts, and names users and links as the store does"
         }

@@ -37,7 +37,7 @@ const COLUMNS: &[&str] = &[
 const PER_USER_COLUMNS: &[&str] =
     &["ranker", "k", "user", "precision", "recall", "f1", "ndcg", "mrr", "map", "hit_rate"];
 
-/// What fits a terminal. `similarity` and `revcall` show as their harmonic mean.
+/// The columns that fit in a terminal. `f1_soft` stands in for `similarity` and `revcall`.
 const SHORT_LINK_COLUMNS: &[&str] =
     &["ranker", "k", "precision", "recall", "f1", "ndcg", "ndcg 95%", "f1_soft", "p_holm"];
 const SHORT_TAG_COLUMNS: &[&str] = &["ranker", "k", "precision", "recall", "f1", "f1 95%", "ndcg", "p_holm"];
@@ -87,7 +87,7 @@ pub fn write_per_user(file: &Path, figures: &[Figures]) -> anyhow::Result<()> {
     report.finish()
 }
 
-/// Rounded to 0, it would claim certainty.
+/// A tiny p-value is not rounded to 0, which would claim certainty.
 fn p_value(p: f64) -> String {
     if p < 1e-4 { "<.0001".into() } else { format!("{p:.4}") }
 }

@@ -21,7 +21,7 @@ pub const FOR_SHARED_LINKS: &[&str] = &[
     "ease:lambda=50/10/25/100/200/500/1000",
     "blend",
 ];
-/// Nobody shares a new link, so the votes of other people are no use.
+/// Only one made-up user has each new link, so the collaborative rankers cannot find it.
 pub const FOR_NEW_LINKS: &[&str] = &["random", "uth:norm=false/true,tfidf=false/true", "blend"];
 pub const FOR_TAGS: &[&str] = &["popular", "user", "link", "bll", "folkrank:damping=0.7/0.5/0.9", "blend"];
 

@@ -31,7 +31,7 @@ impl FromStr for RunFile {
 }
 
 impl RunFile {
-    /// Its figures, and a sentence for each thing that was wrong with it.
+    /// The run's figures, and a warning for each of its problems.
     pub fn measure(
         &self,
         task: &LinkTask,

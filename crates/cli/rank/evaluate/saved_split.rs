@@ -61,7 +61,7 @@ pub fn save(
     if let Some(validation) = experiment.validation() {
         write(validation, &inner)?;
     } else if had_files {
-        // It stays if it has other files.
+        // This fails, as it should, if the folder has other files.
         let _ = fs::remove_dir(inner);
     }
     for file in left {
@@ -90,7 +90,7 @@ fn write_tables(
     };
     let (train_name, test_name) = (|id| train.name(id), |id| experiment.test_name(id));
     let (mut training, testing) = (part(train, &train_name as &dyn Fn(_) -> _), part(test, &test_name));
-    // A new link that a made-up stranger has is still its real owners' post.
+    // A made-up user's post of a new link is held back if all the real posts of that link are.
     for post in train.posts().filter(|post| experiment.is_pooled(post)) {
         let in_test = test.link(train.name(post.link), train.source_of(post.link).unwrap_or_default());
         if in_test.is_some_and(|link| !testing.has_link(link)) {
@@ -132,7 +132,7 @@ fn posts_in(cube: &Cube, held_back: &[HeldBack]) -> HashSet<(UserId, LinkId)> {
     ids.filter(|&(user, link)| cube.post(user, link).is_some()).collect()
 }
 
-/// Whether or not the cube has them as posts.
+/// The users and pages of the held-back posts, even those that are not posts in this cube.
 fn posts_by_page(cube: &Cube, held_back: &[HeldBack]) -> HashSet<(UserId, LinkId)> {
     held_back.iter().filter_map(|(user, source, link)| cube.user(user).zip(cube.page(link, source))).collect()
 }

@@ -1,16 +1,16 @@
-//! How one count is spread.
+//! The distribution of one count.
 
 use serde::Serialize;
 use tagcube_recommender::sparse::ratio;
 
-/// A count's spread over the things that have it, such as links per user over the users.
+/// The distribution of a count, such as the number of links per user.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Distribution {
     /// `COUNTED_per_THING`, such as `links_per_user`.
     pub name: &'static str,
-    /// The least.
+    /// The smallest value.
     pub min: usize,
-    /// The greatest.
+    /// The largest value.
     pub max: usize,
     /// The mean.
     pub mean: f64,
@@ -25,7 +25,7 @@ pub struct Distribution {
 pub struct Bin {
     /// The count, rounded to a tenth of a decade except in `tags_per_post`.
     pub value: usize,
-    /// How many things have it.
+    /// How many users, links or tags have this value.
     pub count: usize,
 }
 
@@ -47,7 +47,7 @@ impl Histogram {
         self.0[value] += 1;
     }
 
-    /// With a bin for each value.
+    /// The distribution with one bin for each value.
     pub fn exact(&self, name: &'static str) -> Distribution {
         let seen = self.0.iter().enumerate().filter(|&(_, &count)| count > 0);
         let bins: Vec<Bin> = seen.map(|(value, &count)| Bin { value, count }).collect();
@@ -66,7 +66,7 @@ impl Histogram {
         }
     }
 
-    /// With bins that are equally wide on a log axis, which quiets the tail.
+    /// The distribution with bins of equal width on a log axis, which smooths the tail.
     pub fn binned(&self, name: &'static str) -> Distribution {
         let exact = self.exact(name);
         let merged = exact.bins.chunk_by(|a, b| log_round(a.value) == log_round(b.value)).map(|bins| Bin {

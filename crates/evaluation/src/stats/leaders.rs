@@ -1,4 +1,4 @@
-//! The links, tags and pairs of them at the head of the distributions. Ties go by name.
+//! The most popular links, tags, and pairs of a link and a tag. Ties are ordered by name.
 
 use std::cmp::Reverse;
 
@@ -6,37 +6,37 @@ use serde::Serialize;
 use tagcube_recommender::sparse::{Accumulator, Top};
 use tagcube_recommender::{Cube, Kind, LinkId, Saved, TagId};
 
-/// As in the thesis's lists.
+/// The length of each list, as in the thesis.
 const LISTED: usize = 10;
 
 /// A link that many users saved.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct PopularLink {
-    /// In its commonest spelling.
+    /// The link, in its most common spelling.
     pub link: String,
-    /// May be empty.
+    /// The link's title, which may be empty.
     pub title: String,
-    /// How many saved it.
+    /// How many users saved the link.
     pub users: usize,
 }
 
 /// A tag that many users have.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct PopularTag {
-    /// In its commonest spelling.
+    /// The tag, in its most common spelling.
     pub tag: String,
-    /// How many have it.
+    /// How many users use the tag.
     pub users: usize,
 }
 
 /// A tag that many users gave one link.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct PopularPair {
-    /// In its commonest spelling.
+    /// The link, in its most common spelling.
     pub link: String,
-    /// May be empty.
+    /// The link's title, which may be empty.
     pub title: String,
-    /// In its commonest spelling.
+    /// The tag, in its most common spelling.
     pub tag: String,
     /// How many gave the link this tag.
     pub users: usize,
@@ -45,9 +45,9 @@ pub struct PopularPair {
 /// A tag that is on many links.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct WideTag {
-    /// In its commonest spelling.
+    /// The tag, in its most common spelling.
     pub tag: String,
-    /// How many have it.
+    /// How many links have the tag.
     pub links: usize,
 }
 
@@ -94,7 +94,7 @@ pub(super) fn pairs(cube: &Cube) -> Vec<PopularPair> {
     top.finish().map(listed).collect()
 }
 
-/// Gives `each` every tag on these posts, with the number of them that have it.
+/// Calls `each` with every tag on these posts and the number of posts that have it.
 pub(super) fn count_tags<'a>(
     cube: &Cube,
     posts: impl Iterator<Item = Saved<'a>>,

@@ -1,7 +1,7 @@
 //! The shape of a folksonomy (Bertini, sections 3.3 and 3.4).
 //!
-//! Everything here is a true count. With a half-life the cube's matrices hold weights, so only their patterns
-//! are read, and their entries are counted again from the posts.
+//! Every figure is a plain count. With a half-life the cube's matrices hold weights, so only the positions of their
+//! entries are used, and the values are counted again from the posts.
 
 mod distribution;
 mod leaders;
@@ -17,7 +17,7 @@ use self::leaders::count_tags;
 pub use self::leaders::{PopularLink, PopularPair, PopularTag, WideTag};
 pub use self::months::Month;
 
-/// A cube's statistics, in the order and under the names of their JSON.
+/// A cube's statistics. The fields have the names and the order of the JSON output.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Stats {
     /// How many users have a post.
@@ -30,23 +30,23 @@ pub struct Stats {
     pub posts: usize,
     /// How many times a user gave a link a tag.
     pub assignments: usize,
-    /// Assignments over users × links × tags.
+    /// The number of assignments divided by users × links × tags.
     pub density: f64,
     /// The share of links that two or more users saved.
     pub shared_links: f64,
     /// The mean share of a user's links that someone else saved.
     pub shared_per_user: f64,
-    /// The six of the thesis's table 3.1, then those of the entries of U, H and T.
+    /// The six distributions of the thesis's table 3.1, then the distributions of the entries of U, H and T.
     pub distributions: Vec<Distribution>,
     /// The links that most users saved.
     pub popular_links: Vec<PopularLink>,
     /// The tags that most users have.
     pub popular_tags: Vec<PopularTag>,
-    /// The links and tags that most users put together.
+    /// The pairs of a link and a tag that the most users assigned.
     pub popular_pairs: Vec<PopularPair>,
     /// The tags on the most links.
     pub widest_tags: Vec<WideTag>,
-    /// Each month in which something was first seen, oldest first. Undated posts have no part in it.
+    /// Each month in which a user, link or tag first appeared, oldest first. Undated posts are not counted.
     pub months: Vec<Month>,
 }
 

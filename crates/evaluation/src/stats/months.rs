@@ -12,7 +12,7 @@ use tagcube_recommender::{Cube, Kind};
 pub struct Month {
     /// Such as `2006-04`.
     pub month: String,
-    /// Users whose first post it has.
+    /// Users whose first post is in this month.
     pub users: usize,
     /// Links first saved in it.
     pub links: usize,
@@ -20,7 +20,7 @@ pub struct Month {
     pub tags: usize,
 }
 
-/// Later than any time, and no date.
+/// Stands for "never seen": it is later than any time, and is not a valid date.
 const NEVER: i64 = i64::MAX;
 
 pub(super) fn arrivals(cube: &Cube) -> Vec<Month> {

@@ -1,4 +1,4 @@
-//! Finding accounts that copy one another, so that together they have one person's say.
+//! Finds accounts that copy one another, so that together they get only one vote.
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -7,16 +7,17 @@ use crate::cube::{Cube, Kind, LinkId, UserId};
 use crate::holdout::shuffled;
 use crate::sparse::{Id, IdVec};
 
-/// Accounts are copies if they share this much of their links together.
+/// Two accounts are copies if the Jaccard similarity of their links is at least this.
 const SAME: f64 = 0.7;
 /// Smaller accounts can be alike by chance.
 const FEWEST_LINKS: usize = 5;
 
-/// Min-hashes per band, and bands. Two accounts at 0.7 share a band 96 times in 100, and at 0.9 always.
+/// Locality-sensitive hashing: the min-hashes per band, and the number of bands. Two accounts with a similarity of
+/// 0.7 share a band 96% of the time, and at 0.9 practically always.
 const BAND: usize = 3;
 const BANDS: usize = 8;
 
-/// For each user, the first of the accounts that are copies of it; itself if none is earlier.
+/// For each user, the first account in its group of copies. An account without an earlier copy maps to itself.
 pub(super) fn originals(cube: &Cube) -> IdVec<UserId, UserId> {
     let sketches: Vec<_> = (0..cube.len(Kind::User))
         .into_par_iter()

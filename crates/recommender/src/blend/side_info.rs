@@ -1,4 +1,4 @@
-//! Side information: what both blends know about a cube's accounts, words and sites, without any training.
+//! Side information about a cube's accounts, words and sites. It needs no training, and serves both links and tags.
 
 use rayon::prelude::*;
 
@@ -11,9 +11,10 @@ use crate::storage::stored;
 /// An account with this many times the median number of links is a bulk account.
 const BULK: usize = 10;
 
-/// Titles read to learn which words are worth believing.
+/// How many titles are read to estimate how reliably each word implies its tag.
 const TITLES_READ: usize = 60_000;
-/// What is assumed of a word before any title shows it: it means its tag this often, on this much evidence.
+/// The prior for that estimate: a word implies its tag at the rate `USUAL_TRUST`, with the weight of `PRIOR_TITLES`
+/// titles.
 const USUAL_TRUST: f64 = 0.4;
 const PRIOR_TITLES: f64 = 3.0;
 
@@ -25,11 +26,11 @@ const HOST_TAGS: usize = 8;
 pub(crate) struct SideInfo {
     /// For each user, the first of the accounts that copy one another.
     originals: IdArray<UserId, UserId>,
-    /// For each user, one over the number of those accounts.
+    /// Each user's vote: 1 divided by the size of its group of copies.
     vote_weights: IdArray<UserId, f32>,
     bulk_size: usize,
-    /// For each tag, how often a link with that word in its title has that tag. Words like "the" are
-    /// somebody's tag in every large folksonomy, and this is what silences them, in any language.
+    /// For each tag, the share of links with that word in their title that also have the tag. In a large folksonomy
+    /// even "the" is somebody's tag, and this discounts such words in any language.
     trust: IdArray<TagId, f32>,
 }
 
@@ -61,7 +62,7 @@ impl SideInfo {
     }
 
     /// Whether an account is a copy, has copies, or is far larger than most.
-    pub(super) fn is_outsized(&self, cube: &Cube, user: UserId) -> bool {
+    pub(super) fn is_bulk(&self, cube: &Cube, user: UserId) -> bool {
         self.vote_weight(user) < 1.0 || cube.links_of(user).len() > self.bulk_size
     }
 
@@ -101,7 +102,7 @@ pub(super) fn host_share(cube: &Cube, host: HostId) -> f64 {
 pub(super) fn host_tags(cube: &Cube, host: HostId) -> Vec<(TagId, f64)> {
     let links = cube.host_links(host);
     let sample = links.iter().step_by(links.len() / HOST_LINKS_READ + 1);
-    // One more than were read, so that a single link does not speak for its whole site.
+    // The divisor is one more than the sample's size, so that a single link does not define its whole site.
     let each = host_rarity(cube, host) / (sample.len() + 1) as f64;
     let mut shares = Accumulator::new(cube.len(Kind::Tag));
     for &link in sample {
@@ -110,7 +111,7 @@ pub(super) fn host_tags(cube: &Cube, host: HostId) -> Vec<(TagId, f64)> {
     best(shares.take_unsorted(), HOST_TAGS)
 }
 
-/// A link's tags, each as a share of its commonest.
+/// A link's tags, each with its count relative to the link's most common tag.
 pub(super) fn tag_shares(cube: &Cube, link: LinkId) -> impl ExactSizeIterator<Item = (TagId, f64)> {
     let row = cube.tags_on(link);
     let most = row.iter().map(|(_, users)| users).fold(0.0, f64::max);

@@ -7,10 +7,10 @@ use super::title::SiteNames;
 use crate::cube::{Cube, Kind, LinkId};
 use crate::storage::{Array, stored};
 
-/// An even sample of this many links is counted, which keeps counts within 16 bits.
+/// Terms are counted in an even sample of this many links, which keeps each count within 16 bits.
 const LINKS_READ: usize = 60_000;
-/// Terms share a counter if their hashes end alike. With this many counters a link, few of them do.
-const COUNTERS_A_LINK: usize = 128;
+/// Terms whose hashes have the same low bits share a counter. With this many counters per link, few do.
+const COUNTERS_PER_LINK: usize = 128;
 const FEWEST_COUNTERS: usize = 1 << 16;
 const MOST_COUNTERS: usize = 1 << 22;
 
@@ -23,7 +23,7 @@ pub(super) fn level(frequency: u16) -> usize {
     (((f32::from(frequency) + 1.0).to_bits() >> 20) - FIRST_LEVEL) as usize
 }
 
-/// `of` for the least frequency of each level.
+/// A table of `of` applied to the lowest frequency of each level.
 pub(super) fn by_level(of: impl Fn(f32) -> f32) -> [f32; LEVELS] {
     std::array::from_fn(|level| of(f32::from_bits((level as u32 + FIRST_LEVEL) << 20) - 1.0))
 }
@@ -43,7 +43,7 @@ impl Crowd {
         let sample: Vec<LinkId> = cube.links().step_by(cube.len(Kind::Link) / LINKS_READ + 1).collect();
         let site_names = SiteNames::new(sample.iter().map(|&link| (cube.name(link), cube.title(link))));
         let counters =
-            (sample.len() * COUNTERS_A_LINK).next_power_of_two().clamp(FEWEST_COUNTERS, MOST_COUNTERS);
+            (sample.len() * COUNTERS_PER_LINK).next_power_of_two().clamp(FEWEST_COUNTERS, MOST_COUNTERS);
         let mut counts = vec![0u16; counters];
         for links in sample.chunks(4096) {
             let read =

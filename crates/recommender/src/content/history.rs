@@ -16,10 +16,10 @@ const POSTS_READ: usize = 800;
 /// A post weighs `FLOOR + 2^(−later posts / HALF_LIFE)`, so an old interest fades but stays.
 const FLOOR: f64 = 0.3;
 const HALF_LIFE: f64 = 100.0;
-/// A post counts a quarter as "lately" once this many have come after it.
+/// A post's weight in "lately" falls to a quarter once this many posts have followed it.
 const LATELY_POSTS: f64 = 15.0;
 
-/// In the names of the folders that browsers and managers make themselves.
+/// Words in the names of the folders that browsers and bookmark managers create themselves.
 const STOCK_FOLDERS: [&str; 12] = [
     "bookmark",
     "favorit",
@@ -34,13 +34,13 @@ const STOCK_FOLDERS: [&str; 12] = [
     "imported",
     "folder",
 ];
-/// From this many posts on, a folder that holds most of them is taken for one of those in another language.
+/// In a history of at least this many posts, a folder that holds most of them is taken to be a default folder too.
 const ENOUGH_POSTS: usize = 30;
 
 pub(crate) struct OwnPost<'a> {
     pub(super) text: Text<'a>,
     pub(super) terms: Terms,
-    /// Over all time and lately. Each adds up to 1 over the history.
+    /// The post's weight over all time, and lately. Each kind adds up to 1 over the history.
     pub(super) weights: [f32; 2],
     /// Whether its link is one of the crowd's.
     pub(super) is_in_crowd: bool,
@@ -48,13 +48,13 @@ pub(crate) struct OwnPost<'a> {
 }
 
 impl OwnPost<'_> {
-    /// As [`Text::labels`]. Every reason asks for them.
+    /// A cached [`Text::labels`], because every reason needs them.
     pub(super) fn labels(&self) -> &[u32] {
         self.labels.get_or_init(|| self.text.labels().collect())
     }
 }
 
-/// What a post says: in its owner's words where the profile has them, else as the cube does.
+/// A post's text: as its owner wrote it if the profile has that, and otherwise as the cube has it.
 pub(super) fn text_of<'a>(cube: &'a Cube, post: &'a ProfilePost) -> Text<'a> {
     let folders = post.folders.lines().collect();
     match (&post.own, post.link) {
@@ -72,7 +72,7 @@ pub(super) fn text_of<'a>(cube: &'a Cube, post: &'a ProfilePost) -> Text<'a> {
     }
 }
 
-/// Latest first. Each typed interest is a post.
+/// The profile's latest posts, latest first. Each typed interest counts as a post.
 pub(super) fn history<'a>(cube: &'a Cube, crowd: &Crowd, profile: &'a Profile) -> Vec<OwnPost<'a>> {
     if !profile.typed.is_empty() {
         let post = |typed: &'a String| {
@@ -89,7 +89,7 @@ pub(super) fn history<'a>(cube: &'a Cube, crowd: &Crowd, profile: &'a Profile) -
         return profile.typed.iter().take(POSTS_READ).map(post).collect();
     }
     let mut latest: Vec<(u32, (&ProfilePost, f64))> = (0..).zip(profile.latest_first()).collect();
-    // Posts of one time are in the order of their addresses, and the first of those are no fair sample.
+    // Posts with equal times are shuffled, because their usual order is by address, which would bias the sample.
     latest.sort_by_cached_key(|&(at, (_, later))| (later.to_bits(), shuffled(0, at)));
     latest.truncate(POSTS_READ);
     cube.warm(&Vec::from_iter(latest.iter().filter_map(|(_, (post, _))| post.link)));
@@ -118,7 +118,7 @@ pub fn is_stock_folder(name: &str) -> bool {
     name.to_lowercase().split(' ').any(|word| STOCK_FOLDERS.iter().any(|stock| word.starts_with(stock)))
 }
 
-/// "Bookmarks bar" is around every post of an export, and nobody's interest.
+/// Removes folders such as "Bookmarks bar", which contain every post of an export and say nothing about interests.
 fn drop_stock_folders(texts: &mut [Text]) {
     let mut sizes = HashMap::<&str, usize>::default();
     texts.iter().flat_map(|text| &text.folders).for_each(|folder| *sizes.entry(folder).or_default() += 1);

@@ -14,13 +14,13 @@ use crate::profile::ProfilePost;
 use crate::sparse::Id;
 use crate::storage::stored;
 
-/// This many of the newest links are all scored for everyone. Older ones must be found by a word or a site.
+/// This many of the newest links are scored for every person. Older links must be retrieved by a word or a site.
 pub(super) const NEWEST_SCORED: usize = 4000;
-/// The terms of this many of the newest links are kept once they are read, at about a kilobyte each, and those of
-/// most of so many of the most saved. Keeping them all in the index would triple its size.
+/// Terms are cached after their first use, at about a kilobyte per link, for this many of the newest links and
+/// roughly this many of the most saved. Storing all terms in the index would triple its size.
 const NEWEST_CACHED: usize = 30_000;
 const POPULAR_CACHED: usize = 15_000;
-/// So many links are looked at to learn whether a word is in use.
+/// How many links are checked to find out whether a word is in use.
 const LINKS_CHECKED: usize = 200;
 
 /// The part that is stored in the index.
@@ -52,7 +52,8 @@ pub(crate) fn has_text(cube: &Cube, link: LinkId) -> bool {
     cube.host_of(link).is_some() || !cube.title(link).is_empty()
 }
 
-/// Two words, where a `Cow` would be the size of the terms. A query moves thousands of these about.
+/// A link's terms, cached or freshly read. It is two machine words, where a `Cow` would be as large as [`Terms`].
+/// That matters because a query moves thousands of them.
 pub(crate) enum LinkTerms<'a> {
     Cached(&'a Terms),
     Read(Box<Terms>),
@@ -75,9 +76,10 @@ pub(crate) struct Content {
     pub(super) index: ContentIndex,
     pub(super) sentences: Option<Sentences>,
     pub(super) idf: [f32; LEVELS],
-    /// By place among the newest.
+    /// The cache for the newest links, indexed by their position in date order.
     newest: Vec<OnceLock<Box<Terms>>>,
-    /// By the end of the id, for the first link that asks and has `popular_from` savers.
+    /// The cache for links with at least `popular_from` savers, indexed by id modulo its length. The first link to
+    /// use a slot keeps it.
     popular: Vec<OnceLock<(LinkId, Box<Terms>)>>,
     popular_from: usize,
 }
@@ -115,7 +117,7 @@ impl Content {
         }
     }
 
-    /// Reads the start of all that these links' terms need, and nothing more, so that the cache misses overlap.
+    /// Prefetches the data that these links' terms need, so that the cache misses overlap.
     pub fn warm(&self, links: &[LinkId]) {
         let cube = &self.cube;
         let ids =
@@ -126,7 +128,7 @@ impl Content {
         cube.warm(&unread);
     }
 
-    /// Starts reading the newest links on another core, where a single query would otherwise leave it idle.
+    /// Starts reading the newest links' terms on another core, which would be idle during a single query.
     pub fn read_ahead(self: Arc<Self>) {
         rayon::spawn(move || {
             self.index.newest().iter().take(NEWEST_SCORED).for_each(|&link| drop(self.terms(link)))
@@ -157,7 +159,7 @@ impl Content {
         keys.any(|key| self.has_key(key.hash, post.link))
     }
 
-    /// Whether links are about each word of a typed interest.
+    /// Whether every word of a typed interest is the topic of some link.
     pub fn has_words(&self, typed: &str) -> bool {
         let terms = Terms::new(&Text { tags: vec![typed], ..Text::default() }, &[], false);
         terms.topical_words().next().is_some()

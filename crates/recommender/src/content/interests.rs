@@ -1,7 +1,7 @@
 //! A history's separate interests, found by grouping its posts around their words.
 //!
-//! A score tells how well a link fits the whole person, and so favours one interest, often the rarest. A list
-//! gives each of these its share of the places.
+//! A score measures how well a link fits the whole history, so the top scores tend to come from one interest, often
+//! the rarest. A list therefore gives each interest its share of the positions.
 
 use foldhash::HashMap;
 
@@ -13,19 +13,19 @@ use crate::sparse::best;
 const MOST_INTERESTS: usize = 8;
 /// Groups that turn out too small do not count, so more are tried.
 const GROUPS_TRIED: usize = 12;
-/// A smaller group would not be due a place among the first twenty.
+/// The minimum share of the history. A smaller interest would not earn a position among the first twenty.
 const LEAST_SHARE: f32 = 0.04;
 const FEWEST_POSTS: usize = 3;
-/// A post joins a group, and a link belongs to it, from this cosine on.
+/// The minimum cosine for a post to join a group, and for a link to belong to an interest.
 const LEAST_COSINE: f32 = 0.2;
-/// How often a group takes in the posts that are near it.
+/// How many times a group absorbs the posts that are near its centre.
 const ROUNDS: usize = 2;
 
 /// Words by their hash, with weights that make it a unit vector.
 pub(super) type WordWeights = Vec<(u32, f32)>;
 
 pub(crate) struct Interest {
-    /// Of the history, with recent posts counting more.
+    /// The interest's share of the history, with recent posts counting more.
     pub share: f32,
     /// The mean of its posts, at length 1.
     centre: HashMap<u32, f32>,
@@ -66,13 +66,13 @@ impl Interest {
     }
 }
 
-/// An interest for each post, as for typed ones.
+/// Makes each post an interest of its own, as typed interests are.
 pub(super) fn each_alone(history: &[OwnPost], taste: &Taste) -> Vec<Interest> {
     history.iter().map(|post| Interest::of([(vector(&post.terms, taste), post.weights[0])].iter())).collect()
 }
 
-/// Each group starts from the word that weighs most in the posts that are left. Posts that end in no group
-/// leave their share of a list to the score.
+/// Clusters the posts greedily. Each cluster starts from the word with the most weight among the remaining posts.
+/// Posts that end up in no cluster get no quota in a list.
 pub(super) fn grouped(history: &[OwnPost], taste: &Taste) -> Vec<Interest> {
     let mut left: Vec<(WordWeights, f32)> =
         history.iter().map(|post| (vector(&post.terms, taste), post.weights[0])).collect();

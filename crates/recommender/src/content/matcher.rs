@@ -19,13 +19,14 @@ use crate::feedback::Feedback;
 use crate::list::Shortlist;
 use crate::profile::Profile;
 
-/// Links found among the older ones for the whole person, and for each interest by so many of its words.
+/// How many older links are retrieved for the whole history.
 const LINKS_FOUND: usize = 500;
-/// A few posts have few words to search by, so each brings no more than this, unless the list is long.
-const LINKS_FOUND_A_POST: usize = 50;
-const LINKS_FOUND_EACH: usize = 40;
+/// A short history has few words to search by, so at most this many links are retrieved per post, unless the list
+/// is long. Each interest retrieves `LINKS_FOUND_PER_INTEREST` more, by its `INTEREST_WORDS` heaviest words.
+const LINKS_FOUND_PER_POST: usize = 50;
+const LINKS_FOUND_PER_INTEREST: usize = 40;
 const INTEREST_WORDS: usize = 12;
-/// Of the links about a topic that was asked for, so many of the newest.
+/// When a topic is requested, this many of its newest links are scored.
 const TOPIC_LINKS_SCORED: usize = 5000;
 
 pub(crate) struct Matcher<'a> {
@@ -36,7 +37,7 @@ pub(crate) struct Matcher<'a> {
     pub reactions: Reactions,
     meaning: Option<Meaning>,
     interests: OnceCell<Vec<Interest>>,
-    /// Of the links that will be looked at again, and are too old for the content's own cache.
+    /// The terms of links that will be needed again and are too old for the shared cache.
     kept_terms: RefCell<HashMap<LinkId, Box<Terms>>>,
 }
 
@@ -61,7 +62,7 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// The sum of a link's cosines with those.
+    /// The sum of a link's cosines with the person's recent saves.
     pub fn likeness_to_saves(&self, link: LinkId) -> f32 {
         self.with_terms(link, |terms| self.reactions.likeness_to_saves(terms, &self.taste))
     }
@@ -103,19 +104,22 @@ impl<'a> Matcher<'a> {
         links
     }
 
-    /// The newest first, as their terms lie in memory, and then the older ones ascending, as their texts do.
+    /// The newest links, followed by the older retrieved links in order of id. Both orders match how their data
+    /// lies in memory.
     fn newest_and_found(&self, list: &Shortlist) -> Vec<LinkId> {
         let postings = &self.content.index.postings;
         let in_scope = postings.newest.partition_point(|&link| list.in_scope(link));
         let mut older = Vec::new();
         if in_scope > NEWEST_SCORED {
-            // The person's own links are the best matches of all, and are no use.
+            // The person's own links will be the best matches and cannot be recommended, so that many more are
+            // retrieved.
             let own = self.history.iter().filter(|post| post.is_in_crowd).count();
-            let n =
-                (LINKS_FOUND_A_POST * self.history.len()).max(list.len().saturating_mul(5)).min(LINKS_FOUND);
+            let n = (LINKS_FOUND_PER_POST * self.history.len())
+                .max(list.len().saturating_mul(5))
+                .min(LINKS_FOUND);
             older = postings.search(self.taste.keys(), NEWEST_SCORED..in_scope, n + own);
             for interest in self.interests() {
-                let n = LINKS_FOUND_EACH + (interest.share * own as f32) as usize;
+                let n = LINKS_FOUND_PER_INTEREST + (interest.share * own as f32) as usize;
                 older.extend(postings.search(&interest.keys(INTEREST_WORDS), NEWEST_SCORED..in_scope, n));
             }
         }
@@ -124,7 +128,7 @@ impl<'a> Matcher<'a> {
         [&postings.newest[..in_scope.min(NEWEST_SCORED)], &older].concat()
     }
 
-    /// Typed ones are in the profile's order.
+    /// The person's interests. Typed interests are in the profile's order.
     pub fn interests(&self) -> &[Interest] {
         self.interests.get_or_init(|| match self.profile.typed.is_empty() {
             true => {

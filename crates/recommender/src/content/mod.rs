@@ -1,7 +1,7 @@
-//! Knowing a link by what it says: the words of its title and address, its site and its tags.
+//! The content of links: the words of their titles and addresses, their sites and their tags.
 //!
-//! Real readers share one or two in a hundred of their links with anyone, so the link that they want has one
-//! saver, who is a stranger. This layer finds such links and scores them against a person's own posts.
+//! Only 1% or 2% of a real reader's links are saved by anyone else, so the link that they want usually has one
+//! saver, who is a stranger. This module retrieves such links and compares them with a person's own posts.
 //!
 //! | Step | Modules |
 //! |---|---|
@@ -10,7 +10,8 @@
 //! | A person's posts are weighed against those | `history`, `taste`, `interests`, `reactions`, `sentences` |
 //! | Links are retrieved, compared and explained | `story`, `topic`, `reasons`, `matcher`, `similar` |
 //!
-//! Unless its comment says otherwise, a constant here was chosen on cuts of real readers' histories, or bounds time.
+//! Unless its comment says otherwise, a constant here either bounds time or was chosen on validation splits of real
+//! readers' histories.
 
 mod address;
 mod crowd;
@@ -36,7 +37,7 @@ pub(crate) use self::matcher::Matcher;
 pub use self::reasons::Quotable;
 pub(crate) use self::reasons::is_quoted;
 pub use self::sentences::SentenceModel;
-pub(crate) use self::sentences::filled_in;
+pub(crate) use self::sentences::imputed;
 pub(crate) use self::story::Headline;
 pub(crate) use self::taste::{CategoryFit, Fit};
 pub(crate) use self::terms::{Block, Category, Terms, Text, topical_hashes, word_hash};

@@ -1,7 +1,7 @@
 //! The inverted index from words and sites to links, newest first.
 //!
-//! The links saved since any date are a start of that order. So a search among recent links reads only recent
-//! entries, and is no filter on a list of old ones.
+//! The links saved since any date are a prefix of that order. A search among recent links therefore reads only
+//! recent entries.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -22,9 +22,9 @@ const ENTRIES_READ: usize = 150_000;
 pub(super) struct Postings {
     /// Every link, by when it was last saved. Among undated ones the most saved come first.
     pub newest: Array<LinkId>,
-    /// Each link's place there.
+    /// Each link's position in `newest`.
     pub places: IdArray<LinkId, u32>,
-    /// For the end of a term's hash, the places of the links that have it.
+    /// For each bucket of term hashes, the positions in `newest` of the links that have such a term.
     lists: Lists<u32, u32>,
 }
 
@@ -46,7 +46,8 @@ impl Postings {
         self.lists.get(hash % self.lists.len() as u32)
     }
 
-    /// The `n` links among some places whose terms weigh most. The heaviest terms must come first.
+    /// The `n` links in a range of positions whose matching terms have the most weight. `terms` must have the
+    /// heaviest first.
     pub fn search(&self, terms: &[(u32, f64)], among: Range<usize>, n: usize) -> Vec<LinkId> {
         let (mut sums, mut read) = (Accumulator::<u32>::new(self.newest.len()), 0);
         for &(hash, weight) in terms {
@@ -71,7 +72,7 @@ fn newest_first(cube: &Cube) -> Vec<LinkId> {
     dated.into_iter().map(|(_, link)| link).collect()
 }
 
-/// The number of lists. Terms that share one only bring each other more candidates, which scoring sorts out.
+/// The number of buckets. A collision only retrieves extra candidates, which scoring then rejects.
 fn width(cube: &Cube) -> usize {
     (cube.by_popularity().len() + 4096).next_power_of_two()
 }

@@ -1,8 +1,8 @@
 //! What a person's saves and dismissals say of other links.
 //!
-//! The taste weighs hundreds of posts against the crowd, so one more hardly moves it, and it has no place for a
-//! negative example. A reader who has just acted expects to see that at once. The effect here grows as a logarithm:
-//! one dismissal does not end an interest, and many do.
+//! The taste model weighs hundreds of posts against the crowd, so one more save hardly changes it, and it cannot
+//! use negative examples. A reader expects feedback to show at once, so this module adjusts scores directly. The
+//! effect grows logarithmically: one dismissal does not end an interest, but many do.
 
 use foldhash::HashMap;
 
@@ -19,9 +19,10 @@ const SAVE_STRENGTH: f32 = 1.0;
 const GAIN: f32 = 2.0;
 /// What being on the same site adds to a cosine.
 const SAME_SITE: f32 = 0.1;
-/// So many dismissals within an interest halve its share of a list. Raising it for saves lost hits.
+/// This many dismissals within an interest halve its share of a list. Raising the share for saves gave fewer hits.
 const HALVING_DISMISSALS: f32 = 4.0;
-/// The share of a list that a new save claims for the links most like it. Further saves keep that up, and add none.
+/// The share of a list that is reserved for links similar to a recent save. More saves keep it from decaying, but
+/// do not raise it.
 const SHARE_OF_SAVES: f32 = 0.1;
 
 #[derive(Default)]
@@ -48,7 +49,7 @@ impl Reactions {
         self.saved.links.is_empty() && self.dismissed.links.is_empty()
     }
 
-    /// What they add to a link's logit.
+    /// What the saves and dismissals add to a link's logit.
     #[inline]
     pub fn logit(&self, terms: &Terms, taste: &Taste) -> f32 {
         let effect = |examples: &Examples| (GAIN * examples.likeness(terms, taste)).ln_1p();
@@ -59,7 +60,7 @@ impl Reactions {
         self.saved.likeness(terms, taste)
     }
 
-    /// Of a list, for the links that are most like the saves.
+    /// The share of a list that is reserved for the links most similar to the saves.
     pub fn share_of_saves(&self) -> f32 {
         SHARE_OF_SAVES * self.saved.links.iter().map(|(_, weight)| weight).sum::<f32>().min(1.0)
     }

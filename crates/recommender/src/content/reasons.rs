@@ -1,7 +1,7 @@
 //! Reasons that a person can check against their own posts.
 //!
-//! They quote the profile that was asked about and nothing else, so a private title can only be in an answer
-//! for a profile that has private posts, which only its owner gets.
+//! Reasons quote only the profile that was queried. A private title can therefore appear only in results for a
+//! profile with private posts, which only its owner sees.
 
 use foldhash::HashSet;
 use tagcube_text::is_unspaced;
@@ -16,32 +16,32 @@ use crate::cube::Cube;
 use crate::list::reason::clipped;
 use crate::profile::{Profile, ProfilePost};
 
-/// So many of the words that a link shares with a history are tried as its topic.
+/// This many of the words that a link shares with a history are tried as its topic.
 const WORDS_TRIED: usize = 4;
 /// A word that someone gave as a tag names a topic better than one that is only in titles.
 const TAG_BONUS: f32 = 2.0;
-/// Two titles can share a word by chance. It is named as a topic if it is a tag, if this many posts have it, or
-/// if the example is this near to the link and the site would not be the better reason.
+/// Two titles can share a word by chance. The word is named as a topic only if it is a tag, if `ENOUGH_POSTS` posts
+/// have it, or if the quoted post is at least `NEAR` to the link and the site is not a better reason.
 const ENOUGH_POSTS: usize = 6;
 const NEAR: f32 = 0.25;
-/// Where only the example has the word, and where there is no word to name.
+/// The higher similarity that is required when only the quoted post has the word, or when there is no word to name.
 const VERY_NEAR: f32 = 0.4;
-/// A reason names the site beside the topic from this log of observed over expected posts on.
+/// A reason also names the site if the log of the person's observed over expected posts there is at least this.
 const TELLING_SITE: f32 = 3.0;
 
-/// A person's posts beside one link.
+/// Compares one link with a person's posts.
 pub(super) struct Comparison<'a> {
     pub history: &'a [OwnPost<'a>],
     pub taste: &'a Taste,
     pub text: Text<'a>,
     pub terms: &'a Terms,
-    /// The link's nearness in meaning to each of the first posts, if a model can tell.
+    /// The link's cosine in meaning with each of the first posts. It is empty without a sentence model.
     pub cosines: Vec<f32>,
 }
 
 /// Something that a link and some of the person's posts are about.
 pub(super) struct Topic {
-    /// How well it would do as the one to name.
+    /// How good this topic is to name in the reason.
     merit: f32,
     pub name: String,
     reason: String,
@@ -140,8 +140,8 @@ impl<'a> Comparison<'a> {
         site(self.terms).is_some() && site(&post.terms) == site(self.terms)
     }
 
-    /// The cosine in meaning, or else in the titles' n-grams. A post with a title makes a better example than a
-    /// bare address, and the first of equals is the latest.
+    /// The most similar post and its similarity, which is the higher of the cosines in meaning and in the titles'
+    /// n-grams. A post with a title is preferred to a bare address, and the latest post wins a tie.
     fn nearest(&self, posts: &OwnPosts<'a>) -> Option<(f32, &'a OwnPost<'a>)> {
         let square = |gram: &Term| self.taste.idf(gram).powi(2);
         let grams: HashSet<u32> = self.terms.title_grams().iter().map(|gram| gram.hash).collect();
@@ -158,12 +158,12 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// Two katakana are the part that longer words have in common, and no word themselves.
+/// Whether a term is just two katakana, which are usually a piece of longer words and not a word themselves.
 pub(super) fn is_fragment(word: &str) -> bool {
     word.chars().count() < 3 && word.starts_with(|c| matches!(c, '\u{30a0}'..='\u{30ff}'))
 }
 
-/// A post as its owner knows it.
+/// How a reason names a post: by its title, or else by its address.
 pub(super) fn label(text: &Text) -> String {
     let address = Address::parse(text.link);
     match (own_title(text.title, address.as_ref(), &[]), &address) {
@@ -184,7 +184,7 @@ pub(crate) fn is_quoted(cube: &Cube, post: &ProfilePost, reasons: &[&str]) -> bo
 pub struct Quotable(Vec<String>);
 
 impl Quotable {
-    /// Those of the profile's posts.
+    /// Collects the titles of the profile's posts.
     pub fn new(cube: &Cube, profile: &Profile) -> Self {
         Self(profile.posts.iter().map(|post| label(&text_of(cube, post))).collect())
     }
@@ -196,7 +196,7 @@ impl Quotable {
     }
 }
 
-/// All that a text's topical words can come from, a line each.
+/// Every part of a text that topical words can come from, one per line.
 fn whole(text: &Text) -> String {
     let path = Address::parse(text.link).map(|address| address.path).unwrap_or_default();
     let parts =
@@ -204,8 +204,9 @@ fn whole(text: &Text) -> String {
     parts.map(lowercase_start).collect::<Vec<_>>().join("\n")
 }
 
-/// The word with this hash as `own` spells it, with the words around it that `other` has in the same order:
-/// "linked data" and not "linked". In unspaced text, that is what turns a pair of characters into a word.
+/// The word with this hash as `own` spells it, extended by the neighbouring words that `other` has in the same
+/// order. This gives "linked data" and not "linked". In text without spaces, it extends a pair of characters to a
+/// whole word.
 pub(super) fn phrase(hash: u32, own: &Text, other: &Text) -> Option<String> {
     const MOST_SPACED: usize = 2;
     let (own, other) = (whole(own), whole(other));

@@ -1,4 +1,4 @@
-//! A sentence model's say: how near in meaning a title is to a person's, beside how near the crowd's are.
+//! Scores from a sentence model: how close a title is in meaning to a person's titles, compared with other titles.
 
 use std::sync::Arc;
 
@@ -6,22 +6,23 @@ use super::history::OwnPost;
 use super::title::sentence_of;
 use crate::cube::{Cube, LinkId};
 
-/// The latest posts read. A visitor's must be encoded while they wait.
+/// How many of the latest posts are used. A visitor's titles must be encoded while they wait.
 const POSTS_READ: usize = 300;
 /// A post counts as the mean of its weights ever and lately.
 const LATELY_SHARE: f32 = 0.5;
-/// With fewer titles, the crowd's mean says more about them than about titles in general, and is shrunk.
+/// The crowd's mean is shrunk towards 0 as if by this many extra titles, because the mean of a few titles is not
+/// typical.
 const PRIOR_TITLES: f32 = 10.0;
 const ENOUGH_TITLES: usize = 200;
 
 /// Turns texts into vectors whose cosine tells how alike they are in meaning.
 pub trait SentenceModel: Send + Sync {
-    /// A vector for each text, of any length but 0. `None` for one that the model cannot read. Unless `keep` is
-    /// set, nothing may be stored of the texts.
+    /// A non-zero vector for each text, or `None` for a text that the model cannot read. Unless `keep` is set,
+    /// nothing about the texts may be stored.
     fn vectors(&self, texts: &[String], keep: bool) -> Vec<Option<Vec<f32>>>;
 }
 
-/// At length 1, around the crowd's mean.
+/// A title's vector, centred on the crowd's mean and scaled to length 1.
 pub(super) type Embedding = Vec<f32>;
 
 pub(super) fn dot(a: &[f32], b: &[f32]) -> f32 {
@@ -80,13 +81,14 @@ impl Sentences {
     }
 }
 
-/// Where a person's titles lie.
+/// The vectors of a person's titles.
 pub(super) struct Meaning {
-    /// Those of the first posts of the history.
+    /// The vectors of the first posts of the history.
     posts: Vec<Option<Embedding>>,
     /// Their weighted mean.
     centre: Vec<f32>,
-    /// Someone who mostly reads a language that the model does not know is not judged by their few other titles.
+    /// Scales the scores down if the model can read under half of the person's titles, so that they are not judged
+    /// by a few.
     trust: f32,
 }
 
@@ -107,8 +109,8 @@ impl Meaning {
         Self { posts, centre, trust }
     }
 
-    /// Each title's standard score along the line from the others' mean to the person's. The others are these
-    /// titles themselves, which are what it competes with, unless they are too few.
+    /// Each title's standard score along the direction from the background's mean to the person's mean. The
+    /// background is `titles` itself, or the newest links if `titles` is too short.
     pub fn scores(&self, sentences: &Sentences, titles: &[Option<&Embedding>]) -> Vec<Option<f32>> {
         let mut others: Vec<&Embedding> = titles.iter().copied().flatten().collect();
         if others.len() < ENOUGH_TITLES {
@@ -130,14 +132,14 @@ impl Meaning {
     }
 }
 
-/// Fills in the scores of titles that the model cannot read with what readable ones of the same fit by words get,
-/// by a line of least squares. With the crowd's mean instead, every good title in English would overtake them.
-pub(crate) fn filled_in(by_words: &[f32], scores: &[Option<f32>]) -> Vec<f32> {
+/// Estimates the scores of titles that the model cannot read, by a linear regression on their fit by words. If they
+/// got the crowd's mean instead, every good English title would overtake them.
+pub(crate) fn imputed(by_words: &[f32], scores: &[Option<f32>]) -> Vec<f32> {
     let known = || by_words.iter().zip(scores).filter_map(|(&fit, &score)| Some((fit, score?)));
     let mean = |of: &dyn Fn((f32, f32)) -> f32| known().map(of).sum::<f32>() / known().count().max(1) as f32;
     let (usual_fit, usual_score) = (mean(&|(fit, _)| fit), mean(&|(_, score)| score));
     let covariance = mean(&|(fit, score)| (fit - usual_fit) * (score - usual_score));
-    // Never downwards, so that those titles keep their order among themselves.
+    // The slope is never negative, so that unreadable titles keep their order by words.
     let slope = (covariance / mean(&|(fit, _)| (fit - usual_fit).powi(2)).max(1e-6)).max(0.0);
     let highest = known().map(|(_, score)| score).fold(0.0, f32::max);
     let expected = |fit: f32| (usual_score + slope * (fit - usual_fit)).min(highest);
@@ -151,7 +153,7 @@ mod tests {
     #[test]
     fn an_unreadable_title_gets_the_score_of_readable_ones_that_fit_as_well() {
         let scores = [Some(-1.0), Some(1.0), Some(3.0), None, None];
-        assert_eq!(filled_in(&[0.0, 4.0, 8.0, 6.0, 99.0], &scores), [-1.0, 1.0, 3.0, 2.0, 3.0]);
-        assert_eq!(filled_in(&[1.0, 2.0], &[None, None]), [0.0, 0.0]);
+        assert_eq!(imputed(&[0.0, 4.0, 8.0, 6.0, 99.0], &scores), [-1.0, 1.0, 3.0, 2.0, 3.0]);
+        assert_eq!(imputed(&[1.0, 2.0], &[None, None]), [0.0, 0.0]);
     }
 }

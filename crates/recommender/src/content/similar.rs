@@ -1,4 +1,4 @@
-//! Links that say the same as one link: for `similar`, and for the tags that such links were given.
+//! Finds links with similar content, for `similar` and for suggesting their tags.
 
 use foldhash::HashMap;
 
@@ -15,7 +15,8 @@ const LINKS_COMPARED: usize = 300;
 const LINKS_BY_MEANING: usize = 50;
 /// The shares of the cosines in topical words, in the title's n-grams and in tags.
 const SHARES: [f32; 3] = [0.5, 0.25, 0.25];
-/// The share of the cosine in meaning, where both links have one. Without a word in common, it must be this high.
+/// The weight of the cosine in meaning, if both links have a vector. Links with no word in common need a cosine of
+/// at least `LEAST_MEANING`.
 const MEANING_SHARE: f32 = 0.5;
 const LEAST_MEANING: f32 = 0.35;
 
@@ -23,7 +24,7 @@ const LEAST_MEANING: f32 = 0.35;
 const POSTS_READ: usize = 1000;
 const VOTERS: usize = 10;
 const LINKS_FOUND: usize = 30;
-/// Votes are shares of a total that starts here, so that faint resemblances stay faint.
+/// This is added to the total that votes are divided by, so that weak similarities stay weak.
 const VOTES_PRIOR: f64 = 0.05;
 
 /// Terms weighed by their rarity.
@@ -60,8 +61,8 @@ impl<'a> Weighted<'a> {
 }
 
 impl Content {
-    /// The links most like one, by a weighted mean of cosines, without its own page. `None` for a link that has
-    /// tags and no title, about which the tags' own kernel knows more.
+    /// The links most similar to `link` by a weighted mean of cosines, without its own page. `None` for a link with
+    /// tags and no title, for which the kernel in tags is better.
     pub fn similar(
         &self,
         link: LinkId,
@@ -107,8 +108,8 @@ impl Content {
         Some(best(scores, n))
     }
 
-    /// The tags of the person's posts that are worded most like a text, and of anyone's links that are, each with
-    /// its share of the votes. `cube` has the tags that may be known, and `link` is the text's own.
+    /// Two sets of votes for tags: from the person's posts whose words are most like `text`, and from everyone's
+    /// links that are. Only the tags in `cube` are used. `link` is the text's own link, which does not vote.
     pub fn tag_votes(
         &self,
         cube: &Cube,

@@ -6,7 +6,8 @@ use super::terms::{Category, Terms};
 const FEWEST_SHARED: usize = 3;
 const LEAST_SHARE: f32 = 0.6;
 
-/// A copy of a title, under another site's name, shares more words than that, and this share of the shorter one's.
+/// A title is a copy of another, such as on a mirror site, if they share at least five words and this share of the
+/// shorter title.
 const COPY_SHARE: f32 = 0.75;
 
 pub(crate) struct Headline {
@@ -16,7 +17,8 @@ pub(crate) struct Headline {
     numbers: u32,
     /// A hash of all its words and numbers, if it has more than one.
     whole: Option<u32>,
-    /// The site of a link that says nothing of itself, such as a shortened one. Nobody can tell two of those apart.
+    /// The site of a link that has no title or known words, such as a shortened link. Two such links on one site
+    /// look the same to a reader.
     wordless_site: Option<u32>,
 }
 
@@ -35,8 +37,8 @@ impl Headline {
         Self { words, bits, numbers: terms.numbers, whole, wordless_site }
     }
 
-    /// Whether it says too little to be the same story as any other.
-    pub fn is_slight(&self) -> bool {
+    /// Whether the title has too few words to be matched with any story.
+    pub fn is_too_short(&self) -> bool {
         self.words.len() < FEWEST_SHARED && self.wordless_site.is_none()
     }
 
@@ -45,7 +47,8 @@ impl Headline {
     fn shared(&self, other: &Self) -> usize {
         let is_series = self.numbers != other.numbers && self.numbers.min(other.numbers) > 0;
         let bits = self.bits & other.bits;
-        // Fewer than two are set. Counting them is slow on the oldest processors, for which this is compiled.
+        // This tests for fewer than two set bits without counting them, which is slow on the baseline processor
+        // that the program is compiled for.
         match is_series || bits & bits.wrapping_sub(1) == 0 {
             true => 0,
             false => self.words.iter().filter(|word| other.words.contains(word)).count(),

@@ -19,7 +19,7 @@ const RIDGE: f32 = 3e-4;
 /// Brings the discriminant of an ordinary title to about a standard score.
 const LIFT_SCALE: f32 = 1.5;
 const KEYS_KEPT: usize = 150;
-/// Two posts, whatever their weights, and this share of the history.
+/// A main topic is in about two posts or more, allowing for their weights, and in this share of the history.
 const MAIN_TOPIC_POSTS: f32 = 1.6;
 const MAIN_TOPIC_SHARE: f32 = 0.1;
 /// A link that shares no word and no site with a history is still related to it if its standard score in n-grams or
@@ -34,7 +34,7 @@ struct Usage {
     shares: [f32; 2],
     /// The share of other people's links that have it.
     usual: f32,
-    /// What its log odds gain over those of a term that they never used.
+    /// How much higher the term's log odds are than those of a term that the person never used.
     odds: f32,
     /// The discriminant's weights, ever and lately.
     lift: [f32; 2],
@@ -59,8 +59,8 @@ impl BlockFit {
     }
 }
 
-/// The inverse hyperbolic sine, which grows as the logarithm, so that a near copy of one post does not swamp all
-/// else. The library's own is slower, for digits that a score does not need.
+/// The inverse hyperbolic sine. It grows like the logarithm, so a near copy of one post does not outweigh
+/// everything else. `f32::asinh` is slower, and more precise than a score needs.
 fn damped(score: f32) -> f32 {
     (score.abs() + (score * score + 1.0).sqrt()).ln().copysign(score)
 }
@@ -68,12 +68,12 @@ fn damped(score: f32) -> f32 {
 /// How a link's site, or another category of it, fits a person.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct CategoryFit {
-    /// How many of their posts have it, and how many would by chance.
+    /// How many of the person's posts are in this category, and how many would be by chance.
     pub count: f32,
     pub expected: f32,
-    /// Their share of it lately, over other people's.
+    /// The person's recent share of this category, divided by other people's share.
     pub lift_lately: f32,
-    /// Other people's share of it.
+    /// Other people's share of this category.
     pub usual: f32,
 }
 
@@ -103,7 +103,7 @@ pub(crate) struct Taste {
     keys: Vec<(u32, f64)>,
 }
 
-/// Words are one vocabulary, wherever they stand.
+/// Words of titles and words of tags share one vocabulary.
 fn vocabulary(block: Block) -> usize {
     if block == Block::TagWords { Block::Words as usize } else { block as usize }
 }
@@ -113,7 +113,7 @@ const CATEGORY: usize = BLOCKS.len();
 
 /// The terms of a history, counted.
 struct Tally {
-    /// So far `usual` is a number of links, and only the shares are final.
+    /// At this point `usual` is still a number of links and not a share.
     usages: HashMap<u32, Usage>,
     /// Each term with its vocabulary, in the order met, so that sums do not depend on a hash map's order.
     met: Vec<(Term, usize)>,
@@ -256,7 +256,7 @@ impl Taste {
         })
     }
 
-    /// How much of a topic of the person's a word is: 0 if none of their posts is about it.
+    /// How strongly a word is one of the person's topics. It is 0 if none of their posts is about it.
     pub(super) fn salience(&self, word: &Term) -> f32 {
         let usage = self.usages.get(&word.hash).filter(|usage| usage.is_topical);
         usage.map_or(0.0, |usage| {

@@ -20,7 +20,7 @@ pub(crate) struct Text<'a> {
     pub link: &'a str,
     pub title: &'a str,
     pub tags: Vec<&'a str>,
-    /// Those that may name a topic.
+    /// The folders that may name a topic.
     pub folders: Vec<&'a str>,
 }
 
@@ -36,12 +36,13 @@ impl<'a> Text<'a> {
     }
 }
 
-/// The kinds of term of which a link has many.
+/// The kinds of term that a link can have several of.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Block {
-    /// Of the title and the address.
+    /// Words of the title and the address.
     Words,
-    /// Further words, of tags and folders. They hash as the others do, so one person's tag meets another's title.
+    /// Other words, from tags and folders. They are hashed like title words, so one person's tag can match
+    /// another's title.
     TagWords,
     /// Runs of four characters, which join the forms of a word in any language.
     Grams,
@@ -104,8 +105,8 @@ pub(crate) fn topical_hashes(text: &str, mut each: impl FnMut(u32)) {
     words(&lowercase_start(text)).filter(|word| is_topical(word)).for_each(|word| each(word_hash(word)));
 }
 
-/// What a link without its tags is looked up by: the site and the topical words of its [`Terms`], at a fraction
-/// of their cost.
+/// The keys under which a link is indexed, apart from its tags: the site and the topical words of its [`Terms`].
+/// This is much cheaper than building the terms.
 pub(super) fn keys(link: &str, title: &str, site_names: &SiteNames, mut each: impl FnMut(u32)) {
     let address = Address::parse(link);
     address.iter().for_each(|address| each(site_term(address).hash));
@@ -121,7 +122,7 @@ pub(super) fn leading_tags(cube: &Cube, link: LinkId, keeps: impl Fn(TagId) -> b
 }
 
 impl Terms {
-    /// Without `grams` it is faster, and enough to look a link up by.
+    /// Without `grams` this is faster, and the result is enough for retrieval.
     pub(super) fn new(text: &Text, site_names: &[&SiteNames], grams: bool) -> Self {
         let room = [16, 2 * text.tags.len(), if grams { 80 } else { 0 }, text.tags.len()];
         let mut terms = Self { blocks: room.map(Vec::with_capacity), ..Self::default() };

@@ -1,4 +1,4 @@
-//! Topics in words: the links about some that are typed, and a name for one of a person's interests.
+//! Finds the links about a typed topic, and names a person's interests.
 
 use tagcube_text::is_unspaced;
 
@@ -12,10 +12,10 @@ use crate::cube::LinkId;
 use crate::list::reason::clipped;
 use crate::sparse::Id;
 
-/// Of the links that have a typed word, so many of the newest are looked at.
+/// At most this many of the newest links with a typed word are examined.
 const LINKS_READ: usize = 20_000;
 const WORDS_READ: usize = 12;
-/// An interest is named by a tag or folder that is among so many of its heaviest words.
+/// An interest is named after a tag or folder that is among this many of its heaviest words.
 const NAMING_WORDS: usize = 4;
 
 impl Content {
@@ -43,7 +43,7 @@ impl Content {
     }
 }
 
-/// What its owner calls it if they have a tag or folder for it, and else its heaviest word.
+/// An interest's name: the person's own tag or folder for it, or else its heaviest word.
 pub(super) fn name_of(interest: &Interest, history: &[OwnPost]) -> Option<String> {
     let keys = interest.keys(NAMING_WORDS);
     let label = |&(hash, _): &(u32, f64)| {

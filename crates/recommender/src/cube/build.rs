@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::clock::{Clock, UNDATED, horizon};
 use super::data::{Cube, Names};
-use super::dictionary::{Interner, Joining, Sorted, link_spelling};
+use super::dictionary::{Interner, KeyRule, Sorted, link_spelling};
 use super::groups::Groups;
 use super::ids::{LinkId, PostId, TagId};
 use super::posts::{PostArrays, PostsBuilder, folder_at};
@@ -16,7 +16,7 @@ use crate::settings::Settings;
 use crate::sparse::{Id, IdVec, Lists, ListsBuilder};
 use crate::storage::Spill;
 
-/// Positions are 32 bits wide. This is ten times what 24 GiB holds.
+/// Positions are 32 bits wide. This limit is ten times what fits in 24 GiB.
 const MOST_ENTRIES: usize = 4_000_000_000;
 
 impl Cube {
@@ -26,7 +26,7 @@ impl Cube {
     }
 }
 
-/// The same posts give the same cube, in any order and in any number of sittings.
+/// Builds a cube. The result does not depend on the order of the posts, or on whether the build was resumed.
 pub(crate) struct CubeBuilder {
     links: Interner,
     tags: Interner,
@@ -38,9 +38,9 @@ pub(crate) struct CubeBuilder {
 impl CubeBuilder {
     pub fn new(settings: &Settings) -> Self {
         Self {
-            links: Interner::new(Joining::Links),
-            tags: Interner::new(Joining::Tags { fold_case: settings.fold_case }),
-            folders: Interner::new(Joining::Exact),
+            links: Interner::new(KeyRule::Links),
+            tags: Interner::new(KeyRule::Tags { fold_case: settings.fold_case }),
+            folders: Interner::new(KeyRule::Exact),
             titles: Spellings::default(),
             read: Unmerged::default(),
         }
@@ -94,7 +94,8 @@ impl CubeBuilder {
             return Err(Error::TooLarge(problem));
         }
 
-        // Each step frees or spills what it has finished with, which sets how large a cube fits in memory.
+        // Each step frees or spills what it has finished with, because the peak memory here limits the size of a
+        // cube.
         let spill = spill.for_posts(read.links.len());
         titles.spill(spill);
         let (Sorted { dictionary: links, new_ids: link_ids }, tags) =

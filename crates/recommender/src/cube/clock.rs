@@ -1,4 +1,4 @@
-//! The cube's own sense of time: its newest post, and how much an older one counts.
+//! Time within a cube: its newest post, and the weight of older posts.
 
 use crate::storage::stored;
 
@@ -8,8 +8,9 @@ pub(super) const UNDATED: i64 = i64::MIN;
 /// A day in seconds.
 pub const DAY: i64 = 86_400;
 
-/// The latest time that a post may have at `now`: the end of tomorrow, in UTC. A site's clock may run fast, and
-/// its local time, read as UTC, is up to 14 hours ahead. Whole days keep an index from expiring more often.
+/// The latest time that a post may have at `now`: the end of tomorrow, in UTC. A site's clock may run fast, and its
+/// local time, read as UTC, can be 14 hours ahead. Rounding to whole days keeps the index from expiring more than
+/// daily.
 pub(crate) fn horizon(now: i64) -> i64 {
     (now.div_euclid(DAY) + 2).saturating_mul(DAY)
 }
@@ -21,9 +22,9 @@ const MOST_HALVINGS: f64 = 40.0;
 pub(crate) struct Clock {
     /// In seconds.
     half_life: Option<u64>,
-    /// Of the posts that are within the horizon.
+    /// The newest time that is not beyond the horizon.
     pub newest: Option<i64>,
-    /// The earliest of those beyond it.
+    /// The earliest time that is beyond the horizon.
     next: Option<i64>,
     median_age: f64,
 }
@@ -45,7 +46,7 @@ impl Clock {
         clock
     }
 
-    /// Whether a cube built at `now` would believe the same times.
+    /// Whether a cube built at `now` would treat the same posts as dated.
     pub fn holds_at(&self, now: i64) -> bool {
         self.newest <= Some(horizon(now)) && self.next.is_none_or(|next| next > horizon(now))
     }

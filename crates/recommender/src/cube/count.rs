@@ -46,8 +46,8 @@ impl Cube {
     }
 }
 
-/// For posts in groups, by user or by link: a row for each group with the weight of its posts that have each
-/// tag, and each post's entry in T.
+/// Counts posts that are grouped by user or by link. Returns a matrix with each group's summed weight for each tag,
+/// and each post's entry in T.
 fn count<R: Id, C: Id, P: Id>(
     groups: &Lists<R, C>,
     post_tags: &Lists<P, TagId>,

@@ -32,7 +32,7 @@ pub struct Cube {
     pub(super) last_saved: IdArray<LinkId, i64>,
 }
 
-// T's patterns are those of `posts` and `by_link`, and are written once because arrays are shared in the file too.
+// T shares its index arrays with `posts` and `by_link`. Shared arrays are written to the file only once.
 stored!(Cube { names, posts, clock, link_tags, user_tags, user_links, by_link, by_popularity, last_saved });
 
 #[derive(Clone)]
@@ -50,12 +50,12 @@ pub(super) struct Names {
 stored!(Names { users, links, titles, title_votes, tags, folders, hosts, pages });
 
 impl Cube {
-    /// How many there are of a kind.
+    /// The number of users, links or tags.
     pub fn len(&self, kind: Kind) -> usize {
         self.texts(kind).len()
     }
 
-    /// All of a kind, by name.
+    /// The ids of all users, links or tags, ordered by name.
     pub fn ids(&self, kind: Kind) -> impl ExactSizeIterator<Item = AnyId> + Clone + use<> {
         ids(0..self.len(kind)).map(move |number| AnyId { kind, number })
     }
@@ -112,7 +112,7 @@ impl Cube {
         self.names.titles.get(link)
     }
 
-    /// Reads the start of these links' names, titles and tags, and nothing more, so that their cache misses overlap.
+    /// Prefetches these links' names, titles and tags, so that the cache misses overlap.
     pub(crate) fn warm(&self, links: &[LinkId]) {
         self.names.links.names.warm(links);
         self.names.titles.warm(links);
@@ -198,7 +198,7 @@ impl Cube {
         self.sample_of_posts_on(link, 1)
     }
 
-    /// The first of a link's posts, and each `stride` further on.
+    /// Every `stride`th post of a link, starting with the first.
     #[inline]
     pub(crate) fn sample_of_posts_on(
         &self,
@@ -232,7 +232,7 @@ impl Cube {
         Some(self.saved(PostId::new(self.post_range(user).start + at), user, link))
     }
 
-    /// The folders around an untagged post, a line each.
+    /// The folders that contain an untagged post, one per line.
     pub fn folder_of(&self, post: PostId) -> &str {
         folder_at(&self.posts.folders, post).map_or("", |folder| self.names.folders.names.get(folder))
     }
@@ -268,7 +268,7 @@ impl Cube {
         pages.of(*link).map_or(std::slice::from_ref(link), |page| pages.links.get(page))
     }
 
-    /// The first of [`Self::same_page`], which stands for them all.
+    /// The first link of [`Self::same_page`], which represents the page.
     #[inline]
     pub fn page_of(&self, link: LinkId) -> LinkId {
         self.same_page(&link)[0]

@@ -11,10 +11,10 @@ use super::texts::Texts;
 use crate::sparse::{Id, IdVec, ids, with_ids};
 use crate::storage::{Array, Spill, stored};
 
-/// How a spelling gives the key on which names are joined. Keys are not stored: they would double the
+/// How a spelling is reduced to the key that identifies it. Keys are not stored, because they would double the
 /// largest part of the index.
 #[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
-pub(super) enum Joining {
+pub(super) enum KeyRule {
     Exact,
     Hosts,
     /// A plain id is spelt as its key, which ends in a NUL and the source.
@@ -24,9 +24,9 @@ pub(super) enum Joining {
     },
 }
 
-stored!(Joining as json);
+stored!(KeyRule as json);
 
-impl Joining {
+impl KeyRule {
     pub fn key(self, spelling: &str) -> Cow<'_, str> {
         match self {
             Self::Links if is_web_link(spelling) => Cow::Owned(link_key(spelling, "")),
@@ -37,7 +37,7 @@ impl Joining {
     }
 }
 
-/// A link as [`Joining::Links`] wants it.
+/// A link as [`KeyRule::Links`] wants it.
 pub(super) fn link_spelling<'a>(link: &'a str, source: &str) -> Cow<'a, str> {
     if is_web_link(link) { Cow::Borrowed(link) } else { Cow::Owned(link_key(link, source)) }
 }
@@ -46,7 +46,7 @@ fn hash(key: &str) -> u32 {
     twox_hash::XxHash3_64::oneshot(key.as_bytes()) as u32
 }
 
-/// The table reads both ends of a 64-bit hash.
+/// Repeats a 32-bit hash, because the hash table uses both the high and the low bits of 64.
 fn spread(hash: u32) -> u64 {
     u64::from(hash) << 32 | u64::from(hash)
 }
@@ -57,7 +57,7 @@ pub(super) struct Dictionary {
     /// Each key's hash with its id, sorted.
     by_hash: Array<[u32; 2]>,
     votes: Votes,
-    joining: Joining,
+    joining: KeyRule,
 }
 
 stored!(Dictionary { names, by_hash, votes, joining });
@@ -74,7 +74,7 @@ impl Dictionary {
 
 /// Gives provisional ids, in order of first sight.
 pub(super) struct Interner {
-    joining: Joining,
+    joining: KeyRule,
     table: HashTable<(u32, Provisional)>,
     spellings: Spellings,
 }
@@ -87,11 +87,11 @@ pub(super) struct Sorted<I> {
 }
 
 impl Interner {
-    pub fn new(joining: Joining) -> Self {
+    pub fn new(joining: KeyRule) -> Self {
         Self { joining, table: HashTable::new(), spellings: Spellings::default() }
     }
 
-    /// Goes on from a dictionary, whose ids are the first provisional ones.
+    /// Resumes from a finished dictionary, whose ids become the first provisional ids.
     pub fn resume(dictionary: &Dictionary) -> Self {
         let mut table = HashTable::with_capacity(dictionary.by_hash.len());
         for &[hash, id] in dictionary.by_hash.iter() {
@@ -128,7 +128,7 @@ impl Interner {
         self.spellings.spill(spill);
         let commonest = self.spellings.commonest();
         let mut old_ids: Vec<Provisional> = ids(0..by_hash.len()).collect();
-        // A merge sort, for which the names of a resumed dictionary are a run that is in order already.
+        // This is a merge sort, so it is fast for the names of a resumed dictionary, which are already in order.
         old_ids.par_sort_by_key(|&id| commonest[id]);
         let mut new_ids: IdVec<Provisional, I> = vec![I::new(0); old_ids.len()].into();
         with_ids(old_ids).for_each(|(new, old)| new_ids[old] = new);

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use tagcube_posts::{host_of, without_fragment};
 
-use super::dictionary::{Dictionary, Interner, Joining, Sorted};
+use super::dictionary::{Dictionary, Interner, KeyRule, Sorted};
 use super::ids::LinkId;
 use super::spellings::Provisional;
 use crate::sparse::{Id, IdArray, Lists, with_ids};
@@ -25,13 +25,14 @@ stored!(Groups<G> { dictionary, of_link, links });
 impl<G: Id> Groups<G> {
     /// Every web link is on a host.
     pub fn hosts(links: &Dictionary) -> Self {
-        let (dictionary, of_link) = numbered(links, Joining::Hosts, host_of);
+        let (dictionary, of_link) = numbered(links, KeyRule::Hosts, host_of);
         Self::new(dictionary, of_link)
     }
 
-    /// Only a page that some link names with a fragment is listed. It holds the link without one too.
+    /// Groups links by page. A page is listed only if one of its links has a fragment, and then it also includes
+    /// the link without one.
     pub fn pages(links: &Dictionary) -> Self {
-        let (dictionary, mut of_link) = numbered(links, Joining::Links, |link| {
+        let (dictionary, mut of_link) = numbered(links, KeyRule::Links, |link| {
             Some(without_fragment(link)).filter(|page| page.len() < link.len()).map(Cow::Borrowed)
         });
         for (page, name) in with_ids(dictionary.names.iter()) {
@@ -55,10 +56,10 @@ impl<G: Id> Groups<G> {
     }
 }
 
-/// The groups that `name` puts links in, and each link's.
+/// The dictionary of the groups that `name` puts links in, and each link's group.
 fn numbered(
     links: &Dictionary,
-    joining: Joining,
+    joining: KeyRule,
     name: fn(&str) -> Option<Cow<str>>,
 ) -> (Dictionary, Vec<u32>) {
     let mut groups = Interner::new(joining);

@@ -8,7 +8,7 @@ use super::ids::{AnyId, HostId, Kind, LinkId, TagId, UserId};
 use crate::error::Error;
 use crate::sparse::{Id, ids};
 
-/// How many names on each side of an unknown one are searched for a likely meaning.
+/// How many names on each side of an unknown name, in sorted order, are searched for suggestions.
 const NEARBY: usize = 50_000;
 
 impl Cube {
@@ -24,7 +24,7 @@ impl Cube {
         self.names.links.find(&link_spelling(link, source))
     }
 
-    /// As [`Self::page_of`] for any spelling, also with a fragment that nobody in the cube has saved.
+    /// Like [`Self::page_of`], for a link in any spelling, even with a fragment that nobody in the cube has saved.
     pub fn page(&self, link: &str, source: &str) -> Option<LinkId> {
         let (page, pages) = (without_fragment(link), &self.names.pages);
         let listed = pages.dictionary.find(page).map(|page| pages.links.get(page)[0]);
@@ -46,8 +46,8 @@ impl Cube {
         self.user(typed).ok_or_else(|| self.unknown(Kind::User, typed))
     }
 
-    /// As [`Self::find_user`]. A plain id that several sources have is written `ID@SOURCE`, and is
-    /// [`Error::Invalid`] without.
+    /// Like [`Self::find_user`], for a link. A plain id that several sources have must be written `ID@SOURCE`, or
+    /// the error is [`Error::Invalid`].
     pub fn find_link(&self, typed: &str) -> Result<LinkId, Error> {
         self.typed_link(typed)?.ok_or_else(|| self.unknown(Kind::Link, typed))
     }
@@ -57,7 +57,7 @@ impl Cube {
         self.tag(typed).ok_or_else(|| self.unknown(Kind::Tag, typed))
     }
 
-    /// Any of those three.
+    /// Finds a user, link or tag by its typed name.
     pub fn find(&self, kind: Kind, typed: &str) -> Result<AnyId, Error> {
         match kind {
             Kind::User => self.find_user(typed).map(AnyId::from),
@@ -95,7 +95,7 @@ impl Cube {
         }
     }
 
-    /// The id here of another cube's link. Its name alone would not do, which lacks a plain id's source.
+    /// This cube's id for a link of another cube. Looking it up by name would lose the source of a plain id.
     pub fn same_link(&self, other: &Self, link: LinkId) -> Option<LinkId> {
         self.names.links.find(other.names.links.names.get(link))
     }

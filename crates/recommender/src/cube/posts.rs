@@ -8,13 +8,13 @@ use crate::storage::{Array, stored};
 /// One user's post of one link.
 #[derive(Clone, Copy, Debug)]
 pub struct Saved<'a> {
-    /// Its number.
+    /// The post's id.
     pub id: PostId,
     /// Who saved it.
     pub user: UserId,
     /// What they saved.
     pub link: LinkId,
-    /// Ascending.
+    /// The post's tags, in ascending order.
     pub tags: &'a [TagId],
     /// In Unix seconds. `None` also for a time that was after tomorrow when the cube was built.
     pub time: Option<i64>,
@@ -39,12 +39,12 @@ pub(super) struct PostArrays {
 
 stored!(PostArrays { links, tags, times, folders });
 
-/// The same posts in the order of their links. Rankers walk both ways, and each post that is looked up in the
-/// other order costs three cache misses.
+/// The same posts, ordered by link. Rankers read posts in both orders, and looking one up in the other order costs
+/// three cache misses.
 #[derive(Clone)]
 pub(super) struct PostsByLink {
     pub users: Lists<LinkId, UserId>,
-    /// These three follow the items of `users`.
+    /// `ids`, `tags` and `times` are parallel to the items of `users`.
     pub ids: Array<PostId>,
     pub tags: Lists<u32, TagId>,
     pub times: Array<i64>,

@@ -1,4 +1,4 @@
-//! The commonest way that each thing is written.
+//! Counts spellings, to find the most common one of each link, tag or title.
 
 use std::cmp::Reverse;
 
@@ -27,7 +27,8 @@ stored!(Votes { for_commonest, others, other_texts });
 /// Nearly everything has one spelling, so only the others cost an allocation.
 #[derive(Default)]
 pub(super) struct Spellings {
-    /// The first spelling of the lowest ids, which may be mapped from a file, and of the rest.
+    /// Each id's first spelling. `earlier` has the lowest ids and may be mapped from a file, and `later` has the
+    /// rest.
     earlier: Texts,
     later: TextsBuilder,
     votes_for_first: Vec<u32>,
@@ -35,7 +36,7 @@ pub(super) struct Spellings {
 }
 
 impl Spellings {
-    /// Goes on from what [`Self::finish`] gave, under its ids.
+    /// Resumes from the result of [`Self::finish`], with its ids.
     pub fn resume(commonest: &Texts, votes: &Votes) -> Self {
         let other = |(&[id, votes], text): (&[u32; 2], &str)| ((Provisional(id), text.into()), votes);
         Self {
@@ -78,7 +79,8 @@ impl Spellings {
         }
     }
 
-    /// Equal votes go to the first in sorting order, so that the order of reading does not matter.
+    /// Each id's most common spelling. A tie goes to the first in sorted order, so the order of reading does not
+    /// matter.
     pub fn commonest(&self) -> IdVec<Provisional, &str> {
         let mut texts: IdVec<Provisional, &str> = ids(0..self.len()).map(|id| self.first(id)).collect();
         let mut most = IdVec::from(self.votes_for_first.clone());

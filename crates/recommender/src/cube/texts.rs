@@ -38,7 +38,7 @@ impl Texts {
         std::hint::black_box(ends.fold(0, |sum, at| sum ^ self.bytes.get(at).unwrap_or(&0)));
     }
 
-    /// Texts that lie anywhere in memory, in room that is taken once.
+    /// Copies texts into one allocation of the exact size.
     pub fn gathered(texts: &[&str]) -> Self {
         let text = String::with_capacity(texts.iter().map(|text| text.len()).sum());
         let mut builder = TextsBuilder { ends: Vec::with_capacity(texts.len()), text };
@@ -50,7 +50,7 @@ impl Texts {
         ids::<u32>(0..self.len()).map(|id| self.get(id))
     }
 
-    /// Of sorted texts, the first that is not before `text`.
+    /// The position of the first text that does not sort before `text`. The texts must be sorted.
     pub fn lower_bound(&self, text: &str) -> usize {
         let is_before = |at: usize| self.get(u32::new(at)) < text;
         self.ends.partition_point(|end| self.ends.element_offset(end).is_some_and(is_before))

@@ -1,4 +1,4 @@
-//! What an index holds, and the rankers' ways into it. Each part is made when it is first needed.
+//! The contents of an index. Each part is computed when it is first needed.
 
 use std::io;
 use std::sync::{Arc, OnceLock};
@@ -36,13 +36,14 @@ stored!(Contents { origin, cube, side, summary, content, link_model, tag_model, 
 #[derive(Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Origin {
     pub revision: String,
-    /// The accounts that were one user.
+    /// The accounts that were joined into the one user `me`.
     pub joined: Vec<i64>,
 }
 
 stored!(Origin as json);
 
-/// What training gave. It has no id of a user, link or tag in it, so it fits any cube of much the same posts.
+/// The trained networks. They contain no ids of users, links or tags, so they can be reused for any cube with
+/// mostly the same posts.
 pub(super) struct Learned {
     link_model: LinkModel,
     tag_model: TagModel,
@@ -50,7 +51,7 @@ pub(super) struct Learned {
 }
 
 impl Index {
-    /// An index in memory. It learns when `blend` is first asked for.
+    /// An index in memory. It trains when `blend` is first used.
     pub fn new(cube: Cube) -> Self {
         Self::with_origin(cube, Origin::default())
     }
@@ -67,7 +68,7 @@ impl Index {
         &self.0.origin
     }
 
-    /// Works out all that follows from the cube without training.
+    /// Computes every part that needs no training.
     pub(super) fn summarise(&self, spill: Spill) {
         rayon::join(
             || once(&self.0.content, || spill.keep(ContentIndex::new(self.cube()))),
@@ -75,7 +76,7 @@ impl Index {
         );
     }
 
-    /// Each split that it learns from is nearly a second cube, and is spilled as the first was.
+    /// Trains the networks. Each training split is nearly as large as the cube, so it is spilled to disk too.
     pub(super) fn train(&self, spill: Spill) {
         self.link_model(spill);
         self.tag_model(spill);
@@ -91,7 +92,7 @@ impl Index {
         }
     }
 
-    /// Takes over what another index learned, unless the posts have drifted since.
+    /// Reuses another index's networks, unless the posts have changed too much since they were trained.
     pub(super) fn adopt(&self, Learned { link_model, tag_model, trained_on }: Learned) -> bool {
         !Sketch::new(self.cube()).has_drifted_from(&trained_on)
             && self.0.link_model.set(link_model).is_ok()
@@ -134,7 +135,7 @@ impl Index {
         self.content_index().map_or(&[], ContentIndex::newest)
     }
 
-    /// What a sentence model reads for each of those.
+    /// The text that a sentence model reads for each of [`Self::newest_links`].
     pub fn sentences(&self) -> impl ExactSizeIterator<Item = String> {
         self.newest_links().iter().map(|&link| sentence_of(self.cube().name(link), self.cube().title(link)))
     }
@@ -164,8 +165,8 @@ impl Index {
         DailyRanker(self.link_blend(false).reading_ahead())
     }
 
-    /// How much of a profile this index can use. A post that shares no whole word with any link can still be near
-    /// one, so it counts too if one of a list's `reasons` names it.
+    /// How much of a profile this index can use. A post that shares no whole word with any link can still be
+    /// similar to one, so a post also counts if one of `reasons` quotes it.
     pub fn coverage(&self, profile: &Profile, reasons: &[&str]) -> Coverage {
         self.by_words().link_blend(true).coverage(profile, reasons)
     }
@@ -201,7 +202,8 @@ impl Index {
     }
 }
 
-/// `make` runs outside the cell's lock: it uses the thread pool, whose threads must never wait on the cell.
+/// Initialises a cell. `make` runs outside the cell's lock, because it uses the thread pool, and a pool thread that
+/// waited on the cell could deadlock.
 fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
     cell.get().unwrap_or_else(|| {
         let made = make();

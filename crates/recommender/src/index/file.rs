@@ -19,7 +19,7 @@ const LAYOUT: u32 = 6;
 #[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 struct IndexKey {
     program: String,
-    /// Weights mean nothing for other features than they were learned on.
+    /// The networks' inputs. Trained weights are meaningless for any other list of features.
     features: Vec<String>,
     settings: Settings,
 }
@@ -37,7 +37,7 @@ impl IndexKey {
 
 stored!(IndexKey as json);
 
-/// It ends the file, and covers all before it.
+/// The last bytes of the file: a hash of everything before them.
 type Checksum = [u8; 8];
 
 pub(super) struct IndexFile {
@@ -52,7 +52,8 @@ impl IndexFile {
         Self { path: folder.join(name), key: IndexKey::new(settings) }
     }
 
-    /// `None` if the file is missing, damaged or foreign. `now` is in Unix seconds.
+    /// `None` if the file is missing or damaged, or was made by another version or with other settings. `now` is in
+    /// Unix seconds.
     pub fn load<T: Stored>(&self, now: i64) -> Option<T> {
         let mut file = File::open(&self.path).ok()?;
         let mut reader = Reader::map(&file).ok()?;
@@ -62,8 +63,9 @@ impl IndexFile {
         T::read(&mut reader)
     }
 
-    /// A checksum of gigabytes would cost a query far more than its answer. So a receipt beside the file
-    /// remembers one, until the file's inode changes; and for a day at most, since disks decay unannounced.
+    /// Verifies the checksum. Hashing gigabytes would take far longer than a query, so a receipt file records a
+    /// successful check. The receipt is valid until the inode changes, and for at most a day, because disks can
+    /// corrupt data silently.
     fn is_intact(&self, file: &mut File, now: i64) -> io::Result<bool> {
         if self.has_receipt(file, now)? {
             return Ok(true);
@@ -71,7 +73,7 @@ impl IndexFile {
         let (state, len) = (receipt_text(file, now)?, file.metadata()?.len());
         let mut stored = Checksum::default();
         let mut hashing = Hashing::new(io::sink());
-        // Read and not mapped, so that it does not count as the process's memory.
+        // The file is read and not mapped, so that it does not count towards the process's memory.
         io::copy(
             &mut BufReader::with_capacity(1 << 18, file.take(len.saturating_sub(stored.len() as u64))),
             &mut hashing,
@@ -110,9 +112,9 @@ impl IndexFile {
 
     /// Call with the lock held. The draft has a fixed name, so a killed build leaves no pile of them.
     ///
-    /// It saves nothing unless `is_usable`, which is asked once the draft exists and before any of it is
-    /// written. Forgetting someone changes the store first and then [`erase`]s the folder, so either the
-    /// answer is no, or the draft is erased too. Neither side waits for the other.
+    /// Nothing is saved unless `is_usable` returns true. It is called after the draft is created and before
+    /// anything is written. Forgetting someone changes the store first and then calls [`erase`], so either
+    /// `is_usable` returns false or the draft is erased too. Neither side waits for the other.
     pub fn save(
         &self,
         content: &impl Stored,

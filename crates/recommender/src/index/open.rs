@@ -1,4 +1,4 @@
-//! Keeping the index in step with the store: when it may be used, and how little of it is made again.
+//! Keeps the index up to date with the store, rebuilding as little as possible.
 
 use std::io;
 use std::path::Path;
@@ -15,7 +15,7 @@ use crate::error::Error;
 use crate::settings::Settings;
 use crate::storage::Spill;
 
-/// A smaller cube is counted again in a moment, so a question may as well wait for it.
+/// A cube with fewer posts is rebuilt so quickly that a query waits for it.
 const QUICK_POSTS: usize = 100_000;
 
 /// What [`Index::open`] is about to spend time on.
@@ -33,30 +33,30 @@ pub enum Step {
     Writing,
 }
 
-/// Which index will do. None is ever opened that has a post which is no longer visible.
+/// How current an index must be. An index that has a post which is no longer visible is never used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Freshness {
-    /// One with every visible post.
+    /// The index must have every visible post.
     Current,
-    /// Also one that lacks the latest additions, where they would take a while to put in. It must still have
-    /// two thirds of the posts.
+    /// The index may lack the latest posts if adding them would take a while. It must still have two thirds of all
+    /// posts.
     MayLag,
 }
 
 /// See [`Index::standing`].
 pub struct Standing {
-    /// As [`Index::lag`], and also `None` if there is no index.
+    /// The result of [`Index::lag`]. It is also `None` if there is no index.
     pub lag: Option<u64>,
-    /// By any process.
+    /// Whether any process is building the index.
     pub is_being_built: bool,
-    /// When the file was, in Unix seconds.
+    /// When the file was written, in Unix seconds.
     pub written: Option<i64>,
 }
 
 impl Index {
-    /// Maps the index in `folder`, first building it unless it is whole, fresh enough and of these settings. A new
-    /// one keeps what the old one learned, unless the posts have drifted. `now` is in Unix seconds. `before` hears
-    /// of each long step, and can refuse it with an error of its own.
+    /// Maps the index in `folder`. It is built first if it is missing, damaged, too old or has other settings. A
+    /// rebuild keeps the trained networks unless the posts have changed too much. `now` is in Unix seconds.
+    /// `before` is called before each long step, and can cancel the build by returning an error.
     ///
     /// # Errors
     /// [`Error::Store`], [`Error::Index`], or what `before` returned.
@@ -115,7 +115,7 @@ impl Index {
         Ok(is_saved.then(|| file.load(now)).flatten().unwrap_or(index))
     }
 
-    /// How the index in `folder` stands. Asking builds nothing.
+    /// The status of the index in `folder`. This never builds it.
     ///
     /// # Errors
     /// [`Error::Store`].
@@ -133,8 +133,9 @@ impl Index {
         read(Spill::default(), None, store, settings, now)
     }
 
-    /// How many of the store's visible posts it lacks. `None` if it must not be used: it has a post that has
-    /// changed or is no longer visible, or the day of a post that was dated far ahead has come.
+    /// How many of the store's visible posts the index lacks. `None` if the index must not be used, because one of
+    /// its posts has changed or is no longer visible, or because a post that was dated in the future has become
+    /// current.
     ///
     /// # Errors
     /// [`Error::Store`].
@@ -152,14 +153,15 @@ impl Index {
         Ok(additions.filter(|_| *joined == joined_accounts(people) && self.cube().clock.holds_at(now)))
     }
 
-    /// Deletes the index files in `folder`, and with them any that is being built. Call it after the store has
-    /// changed, and no index of what it held before remains or comes back.
+    /// Deletes the index files in `folder`, including any that is being built. Call it after changing the store, so
+    /// that no index of the old contents can remain or reappear.
     pub fn erase(folder: &Path) -> io::Result<()> {
         file::erase(folder)
     }
 }
 
-/// Only what is new is read, if `old` has the rest. The snapshot ends with the reading: `forget` must wait for it.
+/// Reads the store into a cube, or only the new posts if `old` has the rest. The snapshot is released as soon as
+/// they are read, because `forget` has to wait for it.
 fn read(
     spill: Spill,
     old: Option<Index>,

@@ -1,7 +1,7 @@
 //! How far a cube has drifted from the one that the networks were trained on.
 //!
-//! It is judged by the posts themselves, and not by a count of changes, so it holds for a store that was copied,
-//! restored or filled in another order.
+//! Drift is measured on the posts themselves and not by counting changes, so it also works for a store that was
+//! copied, restored or filled in another order.
 
 use rayon::prelude::*;
 use twox_hash::XxHash3_64;
@@ -10,12 +10,13 @@ use crate::cube::{Cube, Saved, UserId};
 use crate::sparse::Top;
 use crate::storage::stored;
 
-/// The estimate's standard error is then about 0.01. In a cube with fewer posts it is exact.
+/// The sketch's size. It gives a standard error of about 0.01, and an exact result for a cube with fewer posts.
 const SIZE: usize = 1024;
-/// The networks have drifted once the two cubes share less than this of their posts together.
+/// The networks are trained again once the Jaccard similarity of the two cubes' posts falls below this.
 const LEAST_SHARED: f64 = 0.8;
 
-/// The greatest hashes of a cube's posts, greatest first: a bottom-k sketch (Broder, 1997), upside down.
+/// The largest hashes of a cube's posts, in descending order. This is a bottom-k sketch (Broder, 1997) with the
+/// order reversed.
 #[derive(Clone)]
 pub(super) struct Sketch {
     hashes: Vec<u64>,
@@ -25,7 +26,7 @@ stored!(Sketch { hashes });
 
 impl Sketch {
     pub fn new(cube: &Cube) -> Self {
-        // Without the link, whose name would cost a cache miss for each post, unless there is no time to go by.
+        // The link's name is only hashed for an undated post, because reading it costs a cache miss.
         let hash = |user: u64, post: Saved| {
             let seed = user ^ post.tags.len() as u64;
             match post.time {

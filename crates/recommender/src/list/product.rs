@@ -1,22 +1,22 @@
 //! The best links under score(h) = scale(h) × ⟨query, row h⟩, exactly, without scoring every link.
 //!
-//! Most rankers end in this product: the terms are users for a vote of neighbours, tags for `uth`, and
-//! sets for `hyper`. Call scale(h) times the sum of row h its mass. For any c ≥ 0,
+//! Most rankers end in this product: the terms are users for a vote of neighbours, tags for `uth`, and sets for
+//! `hyper`. Define a link's mass as scale(h) times the sum of row h. For any c ≥ 0,
 //!
 //! score(h) ≤ scale(h) × Σ over terms t with query(t) > c of (query(t) − c) × entry(h, t)  +  c × mass(h).
 //!
-//! The heaviest links are scored outright, which sets a bar. Then c is chosen so that c × mass is below the
-//! bar for every other link. Only the few terms above c need walking, and only links whose bound reaches
-//! the bar need their true score.
+//! The links with the most mass are scored directly, which gives a minimum score to beat. Then c is chosen so that
+//! c × mass is below that minimum for every other link. Only the few terms above c need to be read, and only links
+//! whose bound reaches the minimum need their exact score.
 
 use super::shortlist::Shortlist;
 use crate::cube::LinkId;
 use crate::sparse::{Accumulator, Id, IdVec, Matrix, MatrixBuilder, Row, Table, best_ids, with_ids};
 
-/// One link in this many is scored outright. At a million links, their sums still fit a core's own cache.
+/// One link in this many is scored directly. With a million links, their sums still fit in the CPU cache.
 const HEAVY_ONE_IN: usize = 32;
 
-/// `T` numbers the terms.
+/// `T` is the type of the terms' ids.
 pub(crate) struct Product<T> {
     /// A row per link, with no negative entry.
     table: Table<LinkId, T>,

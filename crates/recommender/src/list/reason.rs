@@ -50,8 +50,8 @@ pub(crate) fn voters(cube: &Cube, link: LinkId, weight: impl Fn(UserId) -> f64) 
     best_ids(cube.savers(link).iter().map(|&user| (user, weight(user))), usize::MAX)
 }
 
-/// The reasons for a weighted vote: who voted, and what the heaviest of them has in common with the profile.
-/// `tag_weight` is the share that tags had in the weights, and links had the rest.
+/// The reasons for a weighted vote: who voted, and what the closest voter has in common with the profile.
+/// `tag_weight` is the part of the weights that came from tags, and the rest came from links.
 pub(crate) fn vote<'a>(list: &Shortlist<'a>, weights: IdVec<UserId, f64>, tag_weight: f64) -> Why<'a> {
     let Shortlist { cube, profile, .. } = *list;
     let own_links = Accumulator::holding(cube.len(Kind::Link), &profile.links);

@@ -1,4 +1,4 @@
-//! Which links a list may hold, apart from those that its person has.
+//! Which links a list may hold. The person's own links are always left out as well.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -7,8 +7,8 @@ use crate::cube::{Cube, DAY, Kind, LinkId};
 use crate::feedback::Feedback;
 use crate::sparse::IdVec;
 
-/// A link's score is divided by this power of one more than its age in days: by 3 after a day, by 20 after a week.
-/// An old link must fit far better than a fresh one, since there are far more of them to choose from.
+/// A link's score is divided by (1 + its age in days) to this power: by about 3 after a day, and by about 20 after
+/// a week. An old link must fit far better than a fresh one, because there are far more old links to choose from.
 const AGE_POWER: f32 = 1.5;
 const UNDATED_DAYS: f32 = 365.0;
 
@@ -17,7 +17,7 @@ const UNDATED_DAYS: f32 = 365.0;
 pub struct Scope {
     pub(crate) subset: Option<Arc<Subset>>,
     pub(crate) feedback: Option<Arc<Feedback>>,
-    /// The time from which ages are counted, if they count.
+    /// The time from which ages are counted. `None` if age does not affect scores.
     fresh_at: Option<i64>,
 }
 
@@ -25,7 +25,7 @@ pub struct Scope {
 pub(crate) struct Subset {
     includes: IdVec<LinkId, bool>,
     pub by_popularity: Vec<LinkId>,
-    /// As it was typed, with its links, the last saved first.
+    /// The topic as it was typed, and its links, most recently saved first.
     pub topic: Option<(String, Vec<LinkId>)>,
 }
 
@@ -36,7 +36,7 @@ impl Scope {
         Self::default().within(cube, recent, None)
     }
 
-    /// Only those of its links that are among these, which are about a topic.
+    /// Narrows the scope to `links`, which are about `topic`.
     pub(crate) fn about(self, cube: &Cube, topic: &str, mut links: Vec<LinkId>) -> Self {
         links.retain(|&link| self.includes(link));
         links.sort_unstable_by_key(|&link| (Reverse(cube.last_saved(link)), link));
@@ -56,14 +56,14 @@ impl Scope {
         Self { subset: Some(Arc::new(Subset { includes, by_popularity, topic })), ..self }
     }
 
-    /// The same for one person, without what their feedback rules out.
+    /// A copy for one person, which also leaves out what their feedback rules out.
     pub fn with_feedback(&self, feedback: Option<Arc<Feedback>>) -> Self {
         Self { feedback, ..self.clone() }
     }
 
-    /// The same, with older links counting for less.
+    /// A copy in which older links score lower.
     pub(crate) fn preferring_fresh(&self, cube: &Cube, now: i64) -> Self {
-        // In a store that has stood still, its newest links are as fresh as there are.
+        // If the store has had no new posts for a while, ages are counted from its newest post.
         Self { fresh_at: cube.newest().map(|newest| newest.min(now)), ..self.clone() }
     }
 
@@ -72,7 +72,7 @@ impl Scope {
         self.subset.as_ref().is_some_and(|subset| subset.by_popularity.is_empty())
     }
 
-    /// Whatever the feedback.
+    /// Whether a link is in scope, ignoring feedback.
     #[inline]
     pub fn includes(&self, link: LinkId) -> bool {
         self.subset.as_ref().is_none_or(|subset| subset.includes[link])

@@ -14,10 +14,10 @@ pub(crate) type PreparedScorer = Result<Box<dyn LinkScorer>, Error>;
 
 /// A ranker that has done the work which all profiles share.
 pub(crate) trait LinkScorer: Send + Sync {
-    /// Offers the list every link that could belong on it for its profile.
+    /// Offers the shortlist every link that could belong on it, and returns a function that explains any of them.
     fn rank<'a>(&'a self, list: &mut Shortlist<'a>) -> Why<'a>;
 
-    /// What preparing found out, for the user to read.
+    /// A note for the user about how the ranker was prepared.
     fn remark(&self) -> Option<String> {
         None
     }

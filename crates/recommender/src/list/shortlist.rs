@@ -1,4 +1,5 @@
-//! The one place that decides which links may be recommended, and how ties and short lists end.
+//! Collects a ranker's best links. It alone decides which links are allowed, how ties are broken and how a short
+//! list is filled.
 
 use std::cmp::Reverse;
 
@@ -21,7 +22,7 @@ pub(crate) struct Shortlist<'a> {
     floor: u32,
     /// Whether popular links fill the places that the ranker leaves empty.
     fills: bool,
-    /// The best offer for each page that several links name. They join `top` at the end, one for each page.
+    /// The best offer for each page that has several links. They are added to `top` at the end, one for each page.
     by_page: HashMap<LinkId, SortKey>,
 }
 
@@ -63,7 +64,7 @@ impl<'a> Shortlist<'a> {
             .filter(move |&link| is_wanted(cube, profile, scope, link) && pages.insert(cube.page_of(link)))
     }
 
-    /// No score below this can still enter, even after rounding.
+    /// The minimum score that can still enter the list, allowing for rounding.
     #[inline]
     pub fn bar(&self) -> f64 {
         f64::from(f32::from_bits(self.floor)) * (1.0 - 1e-6)
@@ -95,7 +96,7 @@ impl<'a> Shortlist<'a> {
         }
     }
 
-    /// The best links offered, and the popular ones that make up the number.
+    /// The best links that were offered, and the popular links that fill the remaining positions.
     pub fn finish(mut self) -> (Vec<(LinkId, f32)>, Vec<LinkId>) {
         let popular = self.popular();
         self.by_page.into_values().for_each(|key| self.top.offer(key));

@@ -1,4 +1,4 @@
-//! The learned part of a score: a linear term plus one hidden layer, averaged over a few trainings.
+//! The learned part of a score: an ensemble of small networks, each a linear term plus one hidden layer.
 
 use super::feature::Features;
 use crate::storage::stored;
@@ -8,16 +8,16 @@ const HIDDEN: usize = 32;
 /// A value for each hidden unit. Loops over these compile to vector instructions.
 pub(crate) type Units = [f32; HIDDEN];
 
-/// Inputs are cut off this many deviations from their mean, so that an odd profile cannot drive the network
-/// far from anything it has seen.
+/// Inputs are clamped to this many standard deviations from their mean, so that an unusual profile cannot push the
+/// network far outside its training data.
 const MOST_DEVIATIONS: f32 = 6.0;
 
 /// The weights of one network, or gradients of the same shape.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Weights {
-    /// One for each input.
+    /// The linear term's weight for each input.
     pub direct: Vec<f32>,
-    /// One for each input.
+    /// Each input's weights into the hidden layer.
     pub hidden: Vec<Units>,
     pub bias: Units,
     pub output: Units,
@@ -53,7 +53,8 @@ impl Weights {
         (sum + units.iter().zip(&self.output).map(|(unit, output)| unit * output).sum::<f32>(), units)
     }
 
-    /// Adds to `gradient` the slope of a loss whose slope in this row's output is `slope`.
+    /// Backpropagates one row and adds the result to `gradient`. `slope` is the derivative of the loss by this
+    /// row's output.
     #[inline]
     pub fn backward(&self, inputs: &[f32], units: &Units, slope: f32, gradient: &mut Self) {
         let inner: Units =
@@ -74,10 +75,10 @@ fn add_scaled(to: &mut Units, factor: f32, units: &Units) {
     }
 }
 
-/// With no members it adds nothing to any score.
+/// An ensemble of networks. An untrained one has no members, and adds 0 to every score.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Network {
-    /// Each input's mean, and one over its deviation.
+    /// Each input's mean, and the reciprocal of its standard deviation.
     pub(crate) scaling: Vec<(f32, f32)>,
     pub(crate) members: Vec<Weights>,
 }
@@ -100,10 +101,10 @@ impl Network {
     }
 }
 
-/// Scores that add up to 1.
+/// Converts logits to probabilities that add up to 1.
 pub(crate) fn soft_max(logits: &[f32]) -> Vec<f64> {
     let most = logits.iter().copied().fold(f32::MIN, f32::max);
-    // The floor keeps the least likely candidate above 0, where 0 means filler.
+    // The floor keeps every candidate above 0, because a score of 0 marks a link that only fills the list.
     let weights: Vec<f64> = logits.iter().map(|logit| f64::from(logit - most).max(-60.0).exp()).collect();
     let sum: f64 = weights.iter().sum();
     weights.into_iter().map(|weight| weight / sum).collect()

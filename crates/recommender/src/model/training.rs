@@ -15,19 +15,21 @@ const BATCH: usize = 16;
 const MOST_EPOCHS: usize = 16;
 /// The learning rate falls from this to 0.
 const FIRST_RATE: f32 = 0.01;
-/// One over the variance of a Gaussian prior on each weight.
+/// The precision (one over the variance) of a Gaussian prior on each weight.
 const PRIOR: f32 = 40.0;
-/// Rows that one member may look at, which bounds the time whatever the cube's size.
+/// The limit on the rows that one network visits in training, which bounds the time for any size of cube.
 const MOST_ROW_VISITS: usize = 4_000_000;
 
-/// Wrong answers kept from each list: this many that the fixed weights like best, and as many of the rest.
+/// Negative sampling: each list keeps this many wrong answers with the highest fixed logits, and a random sample of
+/// as many others.
 const WRONG_KEPT: usize = 32;
 const RIGHT_KEPT: usize = 20;
 
-/// A list's loss is divided by its number of right answers to this power: between counting each answer and
-/// each list alike, as nDCG does.
+/// A list's loss is divided by this power of its number of right answers. At 0 every answer would count equally,
+/// and at 1 every list.
 pub(crate) const ANSWERS_POWER: f32 = 0.7;
-/// A feature with a smaller deviation is taken as constant; and none is scaled up as if it had less than the second.
+/// A feature whose standard deviation is below `NO_DEVIATION` is treated as constant. Others are scaled as if
+/// theirs were at least `LEAST_DEVIATION`.
 const NO_DEVIATION: f64 = 1e-4;
 const LEAST_DEVIATION: f64 = 0.05;
 
@@ -40,14 +42,15 @@ const EPSILON: f32 = 1e-8;
 pub(crate) struct Example<F> {
     /// The right answers first.
     rows: Vec<F>,
-    /// The fixed logit of each row, plus the log of how many rows it stands for.
+    /// Each row's fixed logit. A sampled row also gets the log of the number of rows that it represents.
     offsets: Vec<f32>,
     right: usize,
     weight: f32,
 }
 
 impl<F: Features> Example<F> {
-    /// From every candidate's features, fixed logit and rightness. `None` unless some are right and some wrong.
+    /// Takes each candidate's features, its fixed logit, and whether it is a right answer. `None` unless there are
+    /// both right and wrong answers.
     pub fn new(candidates: impl Iterator<Item = (F, f32, bool)>, weight: f32, seed: u64) -> Option<Self> {
         let mut random = Pcg64Mcg::seed_from_u64(seed);
         let (mut right, mut wrong): (Vec<_>, Vec<_>) = candidates.partition(|&(_, _, is_right)| is_right);
@@ -102,8 +105,8 @@ pub(crate) fn train<F: Features>(mut examples: Vec<Example<F>>) -> Network {
         .iter_mut()
         .flat_map(|example| &mut example.rows)
         .for_each(|row| network.standardise(row.values_mut()));
-    // Features at the end that never vary, as content's do in a cube without titles, draw no random weights. So
-    // appending a feature changes nothing where it is silent.
+    // Trailing features that never vary, such as `content` in a cube without titles, get no random initial weights.
+    // Appending a feature therefore changes nothing in a cube where it is constant.
     let live = network.scaling.iter().rposition(|&(_, scale)| scale > 0.0).map_or(0, |last| last + 1);
     let options = FitOptions { live, prior: PRIOR, row_visits: MOST_ROW_VISITS, lowest: f32::MIN };
     network.members = (0..MEMBERS).into_par_iter().map(|seed| fit(&examples, options, seed)).collect();
@@ -139,7 +142,8 @@ fn scaling<F: Features>(examples: &[Example<F>]) -> Vec<(f32, f32)> {
     }
     let scale = |(sum, square): (&f64, &f64)| {
         let deviation = (square / rows - (sum / rows).powi(2)).max(0.0).sqrt();
-        // An input that never varied has taught nothing, and must stay silent if it varies later.
+        // Nothing was learned about a constant input, so its scale of 0 keeps it out of the score if it varies
+        // later.
         (
             (sum / rows) as f32,
             if deviation > NO_DEVIATION { deviation.max(LEAST_DEVIATION).recip() as f32 } else { 0.0 },
@@ -151,7 +155,8 @@ fn scaling<F: Features>(examples: &[Example<F>]) -> Vec<(f32, f32)> {
 fn fit<F: Features>(examples: &[Example<F>], options: FitOptions, seed: u64) -> Weights {
     let FitOptions { live, prior, row_visits, lowest } = options;
     let mut random = Pcg64Mcg::seed_from_u64(seed);
-    // The outputs start at 0, so training starts from the fixed weights and decay pulls back to them.
+    // The output weights start at 0, so training starts from the fixed logit, and weight decay pulls back towards
+    // it.
     let mut weights = Weights::zero(F::ALL.len());
     weights.hidden[..live]
         .as_flattened_mut()
@@ -159,7 +164,7 @@ fn fit<F: Features>(examples: &[Example<F>], options: FitOptions, seed: u64) -> 
     let rows: usize = examples.iter().map(|example| example.rows.len()).sum();
     let epochs = (row_visits / rows.max(1)).clamp(1, MOST_EPOCHS);
     let steps = epochs * examples.len().div_ceil(BATCH);
-    // A Gaussian prior's pull per example, so that fewer examples give a tamer network.
+    // The prior is shared among the examples, so a network with fewer examples is regularised more strongly.
     let decay = prior / examples.len() as f32;
     let (mut means, mut squares, mut step) = (Weights::zero(F::ALL.len()), Weights::zero(F::ALL.len()), 0);
     let mut order: Vec<&Example<F>> = examples.iter().collect();

@@ -1,4 +1,4 @@
-//! The default, which learns from the store how to combine the others' evidence.
+//! The default ranker and the daily list. Both are implemented in `blend::links`.
 
 use crate::config::{RankerConfig, config, flag};
 use crate::index::Index;
@@ -7,7 +7,7 @@ use crate::list::PreparedScorer;
 config! {
     /// `blend`.
     Blend {
-        /// Only the fixed weights, without what was learned.
+        /// Use only the built-in weights, without the networks that were trained on the store.
         fixed: bool = false, flag();
     }
 }

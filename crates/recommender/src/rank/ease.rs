@@ -1,8 +1,8 @@
 //! EASE (Steck, 2019): ridge regression of each link on all the others.
 //!
 //! The usual form inverts a links × links matrix. With G = (B Bᵀ + λI)⁻¹, which is users × users, the Woodbury
-//! identity gives the same score for an unsaved link h: ⟨G B x, b⟩ / (1 − bᵀ G b), where x is the profile and
-//! b is h's column of B. That is a vote of neighbours, some of them against.
+//! identity gives the same score for an unsaved link h: ⟨G B x, b⟩ / (1 − bᵀ G b), where x is the profile and b is
+//! h's column of B. That is a vote of neighbours in which some weights are negative.
 
 use faer::linalg::solvers::DenseSolveCore;
 use faer::{Mat, Side};
@@ -21,7 +21,7 @@ const MOST_USERS: usize = 12_000;
 config! {
     /// `ease`.
     Ease {
-        /// The ridge. The default did best in a small grid on validation splits.
+        /// The regularisation strength. The default did best in a small grid on validation splits.
         lambda: f64 = 50.0, number(0.001..=1e9);
     }
 }

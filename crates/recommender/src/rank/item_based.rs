@@ -27,9 +27,9 @@ config! {
 /// A similarity of two links' savers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Weighting {
-    /// With each user weighed by how few links they have.
+    /// BM25, which gives more weight to users with few links.
     Bm25,
-    /// With all users alike.
+    /// The cosine, which weighs all users equally.
     Cosine,
 }
 
@@ -76,11 +76,12 @@ impl RankerConfig<PreparedScorer> for Rp3Beta {
     }
 }
 
-/// All three similarities are: the weight of the shared savers / (a divisor for each link + shrink).
+/// BM25, the cosine and RP3beta share one form: the summed weights of the shared savers, divided by (the product of
+/// a divisor for each link + shrink).
 struct ItemVote {
     k: usize,
     user_weights: IdVec<UserId, f64>,
-    /// By number of savers: for the voting link, and for the link voted for.
+    /// For each number of savers, the divisor of the voting link and of the link that it votes for.
     divisors: Vec<[f64; 2]>,
     shrink: f64,
 }

@@ -16,8 +16,8 @@ use crate::list::{LinkScorer, MovedSet, PreparedScorer, Scope, Shortlist, reason
 use crate::profile::Profile;
 
 rankers! {
-    /// A ranker for links with its settings: any config of this module, or `NAME[:key=value,…]` parsed. It is
-    /// shown as it was written.
+    /// A ranker for links with its settings. Convert any config of this module into one, or parse
+    /// `NAME[:key=value,…]`. It is displayed as it was written.
     LinkRanker: PreparedScorer {
         "blend" => blend::Blend,
         "daily" => blend::Daily,
@@ -47,14 +47,14 @@ pub struct Recommendation {
     pub why: String,
 }
 
-/// A ranker that is ready to answer for any profile of one index, from many threads.
+/// A prepared ranker for any profile of one index. It can be shared between threads.
 pub struct Recommender {
     cube: Cube,
     scorer: Box<dyn LinkScorer>,
 }
 
 impl Recommender {
-    /// Prepares the ranker, which for some takes far longer than an answer.
+    /// Prepares the ranker. For some rankers this takes far longer than a recommendation.
     ///
     /// # Errors
     /// [`Error::TooLarge`] if the cube is past this ranker's limit.
@@ -62,8 +62,8 @@ impl Recommender {
         Ok(Self { cube: index.cube().clone(), scorer: ranker.config.prepare(index)? })
     }
 
-    /// The `n` best links in `scope` that the profile has not saved, with reasons. Where too few score above
-    /// 0, popular ones fill the list.
+    /// The `n` best links in `scope` that the profile has not saved, with reasons. If too few score above 0,
+    /// popular links fill the list, except with the ranker `daily`.
     pub fn recommend(&self, profile: &Profile, n: usize, scope: &Scope) -> Vec<Recommendation> {
         let mut list = Shortlist::new(&self.cube, profile, n, scope);
         let why = self.scorer.rank(&mut list);
@@ -81,7 +81,7 @@ impl Recommender {
         self.scorer.links(&self.cube, profile, n, scope)
     }
 
-    /// What preparing found out, such as whether moving sets settled.
+    /// A note about how the ranker was prepared, such as whether the moving sets settled.
     pub fn remark(&self) -> Option<String> {
         self.scorer.remark()
     }

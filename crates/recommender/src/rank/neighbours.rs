@@ -11,7 +11,7 @@ use crate::sparse::{IdVec, ratio};
 config! {
     /// `utu`: people who use your tags vote.
     Utu {
-        /// Those who share none get the mean weight.
+        /// Gives the mean weight to users who share no tag with the person.
         floor: bool = false, flag();
     }
 }
@@ -27,7 +27,7 @@ config! {
     Uhu {
         /// Compares rows of B, not of T.
         binary: bool = false, flag();
-        /// Those who share none get the mean weight.
+        /// Gives the mean weight to users who share no link with the person.
         floor: bool = false, flag();
     }
 }
@@ -44,7 +44,7 @@ config! {
         /// Which mean. The thesis has the harmonic one.
         mean: Mean = Mean::Harmonic,
             choice([("harmonic", Mean::Harmonic), ("geometric", Mean::Geometric), ("arithmetic", Mean::Arithmetic)]);
-        /// The share of tags in it.
+        /// The weight of the kernel in tags in that mean. The kernel in links has the rest.
         tag_weight: f64 = 0.5, number(0.0..=1.0);
     }
 }
@@ -61,11 +61,11 @@ impl RankerConfig<PreparedScorer> for Uthu {
 /// A weighted mean of two numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mean {
-    /// Near the lesser.
+    /// The harmonic mean, which is close to the smaller number.
     Harmonic,
-    /// Between the other two.
+    /// The geometric mean, which lies between the other two means.
     Geometric,
-    /// Above 0 even if one of them is 0.
+    /// The arithmetic mean, which is above 0 even if one number is 0.
     Arithmetic,
 }
 
@@ -102,7 +102,7 @@ impl UserVote {
         Self { mean: None, tag_weight, binary, floor: false, in_tags, in_links, votes }
     }
 
-    /// Each user's weight, 0 for the profile's own, and the share that tags had in it.
+    /// Each user's weight, which is 0 for the person themselves, and the part of the weights that came from tags.
     fn weights(&self, cube: &Cube, profile: &Profile) -> (IdVec<UserId, f64>, f64) {
         let dense = |kernel: Vec<(UserId, f64)>| {
             let mut dense = IdVec::from(vec![0.0; cube.len(Kind::User)]);

@@ -28,7 +28,7 @@ impl RankerConfig<PreparedScorer> for Uth {
 config! {
     /// `expand`.
     Expand {
-        /// How many related tags each of the profile's brings along.
+        /// How many related tags are added for each of the profile's tags.
         k: usize = 5, number(0..=1000);
         /// As for [`Uth`].
         norm: bool = false, flag();

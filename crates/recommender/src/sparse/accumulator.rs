@@ -1,7 +1,8 @@
 //! A dense vector for summing sparse rows, which clears only the slots it used.
 //!
-//! sprs's product stores and sorts every entry, where a ranking wants the best ten of each row. In
-//! `benches/sprs.rs` it took 9.1 s and 2.6 GB before any choosing, and ours 1.1 s in all (each the best of five).
+//! sprs's product stores and sorts every entry, but a ranking needs only the best ten of each row. In
+//! `benches/sprs.rs` its product alone took 9.1 s and 2.6 GB, and this module took 1.1 s including the selection
+//! (each the best of five runs).
 
 use std::cell::RefCell;
 use std::marker::PhantomData;
@@ -11,8 +12,8 @@ use super::matrix::Matrix;
 use super::top::Leaders;
 use super::vector::Vector;
 
-/// The storage is borrowed from a pool of this thread, and goes back all zero. Allocating a slot per link
-/// for each query would cost more than most queries.
+/// A sum for each id. The storage is borrowed from a thread-local pool and returned zeroed, because allocating a
+/// slot per link would take longer than most queries.
 pub struct Accumulator<I: Id> {
     slots: Slots,
     len: usize,
@@ -22,8 +23,8 @@ pub struct Accumulator<I: Id> {
 #[derive(Default)]
 struct Slots {
     values: Vec<f64>,
-    /// Every id added to, repeats too, until there are so many that a sweep of all slots is cheaper.
-    /// Noting only new ids would make each addition wait for the one before it, at three times the cost.
+    /// Every id that was added to, including repeats, until there are so many that sweeping all slots is cheaper.
+    /// Recording only new ids would make each addition wait for the previous one, which tripled the cost.
     touched: Vec<u32>,
 }
 
@@ -32,9 +33,9 @@ thread_local! {
 }
 
 impl<I: Id> Accumulator<I> {
-    /// For ids below `len`.
+    /// An accumulator of zeros for the ids below `len`.
     pub fn new(len: usize) -> Self {
-        // The smallest that fits, so that a thread has few of the largest and they stay in its cache.
+        // Takes the smallest buffer that fits, so that a thread needs few large buffers and they stay in its cache.
         let pooled = POOL.with_borrow_mut(|pool| {
             let fitting = (0..pool.len()).rev().filter(|&at| pool[at].values.len() >= len);
             Some(pool.remove(fitting.min_by_key(|&at| pool[at].values.len())?))
@@ -109,7 +110,7 @@ impl<I: Id> Accumulator<I> {
         &self.slots.values[..self.len]
     }
 
-    /// Hands over each sum that is not 0, in an order that the additions decide, and leaves all 0.
+    /// Calls `each` with every non-zero sum, in no particular order, and resets the sums to 0.
     #[inline]
     pub fn drain(&mut self, mut each: impl FnMut(I, f64)) {
         self.drain_with_zeros(|id, value| {
@@ -119,8 +120,8 @@ impl<I: Id> Accumulator<I> {
         });
     }
 
-    /// As [`Self::drain`], with any number of extra calls whose value is 0. That saves a branch that cannot
-    /// be predicted, where `each` dismisses small values anyway.
+    /// Like [`Self::drain`], but may also call `each` with zeros. This saves an unpredictable branch when `each`
+    /// ignores small values anyway.
     #[inline]
     pub(crate) fn drain_with_zeros(&mut self, mut each: impl FnMut(I, f64)) {
         let sweeps = self.will_sweep();
@@ -141,7 +142,7 @@ impl<I: Id> Accumulator<I> {
         entries
     }
 
-    /// As [`Leaders`] of all sums.
+    /// The `n` best ids by `score`, with each sum as an upper bound on its score. See [`Leaders`].
     pub(crate) fn best_of(mut self, n: usize, score: impl Fn(I, f64) -> Option<f64>) -> Vec<(I, f64)> {
         let mut leaders = Leaders::new(n, score);
         self.drain_with_zeros(|id, sum| leaders.offer(id, sum));

@@ -1,4 +1,4 @@
-//! Numbers that say what they number, so that a tag cannot be looked up among the links.
+//! Typed ids, so that a tag's id cannot be used to look up a link.
 
 use std::hash::Hash;
 use std::marker::PhantomData;

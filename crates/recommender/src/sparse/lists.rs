@@ -44,7 +44,8 @@ impl<R: Id, C: Id> Lists<R, C> {
         bytemuck::cast_slice(&self.items)
     }
 
-    /// These lists, numbered anew. Their places are all found first, so that the cache misses overlap.
+    /// A copy of the given lists, renumbered from 0. Their ranges are prefetched in batches, so that the cache
+    /// misses overlap.
     pub fn gathered(&self, lists: &[R]) -> Lists<u32, C> {
         let mut gathered =
             ListsBuilder { items: Vec::with_capacity(self.items.len()), ..ListsBuilder::default() };
@@ -80,7 +81,7 @@ impl Default for ListsBuilder {
 }
 
 impl ListsBuilder {
-    /// Adds each of these.
+    /// Appends all of these lists.
     pub fn append<R, C>(&mut self, lists: &Lists<R, C>) {
         let before = self.items.len() as u32;
         self.starts.extend(lists.starts[1..].iter().map(|start| before + start));

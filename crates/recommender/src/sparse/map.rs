@@ -1,4 +1,4 @@
-//! A map from ids for the few that a query touches, with the speed of an array of them all.
+//! A map for the few ids that a query touches, which is as fast as an array of all ids.
 
 use std::cell::RefCell;
 use std::ops::{Index, IndexMut};
@@ -6,15 +6,15 @@ use std::ops::{Index, IndexMut};
 use super::id::Id;
 
 thread_local! {
-    /// All zero. New ones come from the system untouched, so only the pages that are used cost anything.
+    /// Zeroed buffers. The system allocates their pages lazily, so only the pages that are used cost memory.
     static POOL: RefCell<Vec<Vec<u32>>> = const { RefCell::new(Vec::new()) };
 }
 
-/// An id that is not in it has the default value, and writing to one puts it in.
+/// Reading a missing id gives the default value, and writing to it inserts it.
 pub(crate) struct SparseMap<I: Id, T> {
     /// Each id's place in `values`.
     places: Vec<u32>,
-    /// In the order they came.
+    /// The ids in order of insertion.
     ids: Vec<I>,
     /// The default, and then the value of each of `ids`.
     values: Vec<T>,
@@ -41,7 +41,7 @@ impl<I: Id, T: Default> SparseMap<I, T> {
         self.places[id.index()].index().checked_sub(1)
     }
 
-    /// Reads these ids' places and nothing more, so that their cache misses overlap.
+    /// Prefetches these ids' entries, so that the cache misses overlap.
     #[inline]
     pub fn warm(&self, ids: &[I]) {
         std::hint::black_box(ids.iter().fold(0, |sum, id| sum ^ self.places[id.index()]));
@@ -59,7 +59,7 @@ impl<I: Id, T: Default> SparseMap<I, T> {
         place.index() - 1
     }
 
-    /// In the order they came.
+    /// The ids in order of insertion.
     pub fn ids(&self) -> &[I] {
         &self.ids
     }

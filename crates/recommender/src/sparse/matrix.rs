@@ -50,15 +50,15 @@ impl<R: Id, C: Id> Matrix<R, C> {
         self.csr.view()
     }
 
-    /// Panics past the last.
+    /// One row. Panics if there is no such row.
     #[inline]
     pub fn row(&self, row: R) -> Row<'_, C> {
         let range = self.csr.indptr().outer_inds_sz(row.index());
         Row { ids: bytemuck::cast_slice(&self.csr.indices()[range.clone()]), values: &self.csr.data()[range] }
     }
 
-    /// Reads the start of these rows, and nothing more, so that their cache misses overlap. Short rows
-    /// otherwise spend most of their time waiting for memory, one after the other.
+    /// Prefetches these rows, so that the cache misses overlap. Otherwise most of the time for short rows is spent
+    /// waiting for memory.
     #[inline]
     pub fn warm(&self, rows: impl Iterator<Item = R>) {
         let (starts, ids, values) =
@@ -139,7 +139,8 @@ impl<'a, C: Id> Row<'a, C> {
         self.iter().collect()
     }
 
-    /// sprs's own would sum in `f32`, where the order of terms decides ties.
+    /// The dot product with a dense vector, summed in `f64`. sprs would sum in `f32`, where the order of the terms
+    /// decides ties.
     #[inline]
     pub(crate) fn dot(self, dense: &[f64]) -> f64 {
         self.iter().map(|(id, value)| dense[id.index()] * value).sum()
@@ -198,7 +199,8 @@ impl<R: Id, C: Id> Table<R, C> {
         Self { rows, columns: Matrix::new(self.columns.parts().0, ones, self.columns.width()) }
     }
 
-    /// The log of the number of rows over those in which this column is not 0.
+    /// A column's inverse document frequency: the log of the number of rows divided by the number that have the
+    /// column.
     pub fn idf(&self, column: C) -> f64 {
         (self.rows.height() as f64 / self.columns.row(column).ids.len().max(1) as f64).ln()
     }

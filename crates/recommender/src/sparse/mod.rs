@@ -1,8 +1,8 @@
 //! The sparse matrices under every kernel and ranker.
 //!
-//! A `Matrix` is sprs's, over arrays that can be mapped from the index file, and with typed ids. sprs
-//! transposes it, and multiplies where the whole product is wanted. The product of which only the best few
-//! entries are wanted is our own, in [`Accumulator`] and `Contenders`: see there for why.
+//! A `Matrix` wraps sprs's matrix with typed ids, over arrays that can be mapped from the index file. sprs does
+//! transposes and full products. When only the best few entries of a product are needed, [`Accumulator`] and
+//! `Contenders` are much faster.
 
 mod accumulator;
 mod id;

@@ -50,8 +50,8 @@ impl<K: Ord> Top<K> {
     }
 }
 
-/// Keeps whatever may be among the `n` best, judging by positive estimates that are right to a few roundings.
-/// Most offers cost one comparison, and the rest are sifted in batches, which is far cheaper than a heap.
+/// Keeps every item that may be among the `n` best, given positive estimates that are exact up to rounding. Most
+/// offers cost one comparison, and the rest are filtered in batches, which is far cheaper than a heap.
 pub(crate) struct Contenders<T> {
     kept: Vec<(f32, T)>,
     n: usize,
@@ -94,8 +94,8 @@ impl<T> Contenders<T> {
     }
 }
 
-/// The [`best`] by a score that is dear to work out, and never above a cheap bound. It is only asked for where
-/// the bound could be among them, and is `None` for what is left out.
+/// Finds the [`best`] ids by an expensive score that has a cheap upper bound. The score is computed only if the
+/// bound could be among the best. A score of `None` leaves the id out.
 pub(crate) struct Leaders<I, F> {
     contenders: Contenders<(I, f64)>,
     score: F,

@@ -2,7 +2,7 @@
 
 use super::id::Id;
 
-/// In the order of its ids.
+/// A sparse vector, sorted by id.
 pub type Vector<I> = Vec<(I, f64)>;
 
 /// Sums the values of equal ids.
@@ -33,7 +33,7 @@ pub(crate) fn square<I>(vector: &[(I, f64)]) -> f64 {
     vector.iter().map(|(_, value)| value * value).sum()
 }
 
-/// `above / below`, and 0 where there is nothing to divide by.
+/// `above / below`, or 0 if `below` is not positive.
 pub fn ratio(above: f64, below: f64) -> f64 {
     if below > 0.0 { above / below } else { 0.0 }
 }

@@ -1,5 +1,5 @@
-//! How values lie in the index file: arrays one after the other, each after its place and length, and
-//! aligned so that they can be used where they are mapped.
+//! The layout of the index file. Arrays follow one another, each preceded by its offset and length, and aligned so
+//! that it can be used directly from the mapped file.
 
 use std::collections::HashMap;
 use std::fs::File;

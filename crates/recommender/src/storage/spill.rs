@@ -8,7 +8,8 @@ use super::layout::{Reader, Stored, Writer};
 /// A cube of this many posts takes less than a gigabyte, and copying it would only cost time.
 const POSTS_IN_MEMORY: usize = 3_000_000;
 
-/// A folder for nameless files, which vanish with the process; or none, to leave everything in memory.
+/// A folder for anonymous temporary files, which vanish with the process. Without a folder, everything stays in
+/// memory.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Spill<'a>(Option<&'a Path>);
 
@@ -17,13 +18,13 @@ impl<'a> Spill<'a> {
         Self(Some(folder))
     }
 
-    /// For a cube of this size.
+    /// Turns spilling off if a cube with this many posts fits easily in memory.
     pub fn for_posts(self, posts: usize) -> Self {
         Self(self.0.filter(|_| posts > POSTS_IN_MEMORY))
     }
 
-    /// The same value, mapped from a file whose pages the system can drop. A disk that cannot take it will
-    /// fail the index's own file too, and is reported then.
+    /// The same value, mapped from a temporary file whose pages the system can drop. If the disk is full, the value
+    /// stays in memory, and the error is reported later when the index file is written.
     pub fn keep<T: Stored>(self, value: T) -> T {
         self.0.and_then(|folder| mapped_copy(&value, folder).ok()?).unwrap_or(value)
     }

@@ -9,7 +9,7 @@ use crate::subject::TagScorer;
 config! {
     /// `blend`.
     TagBlend {
-        /// Only the fixed weights, without what was learned.
+        /// Use only the built-in weights, without the network that was trained on the store.
         fixed: bool = false, flag();
     }
 }

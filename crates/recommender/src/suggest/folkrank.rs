@@ -16,7 +16,7 @@ config! {
     FolkRank {
         /// The share of the weight that follows the edges at each step.
         damping: f64 = 0.7, number(0.0..=0.99);
-        /// How often it spreads.
+        /// The number of iterations.
         steps: usize = 10, number(1..=100);
     }
 }
@@ -60,7 +60,8 @@ fn uniform(cube: &Cube) -> Nodes {
     Kind::ALL.map(|kind| vec![1.0; cube.len(kind)])
 }
 
-/// The user gains as much as all users have, and the link as much as all links.
+/// The preference vector: 1 for every node, plus the number of users for this user and the number of links for this
+/// link.
 fn preference(cube: &Cube, profile: &Profile, subject: &Subject) -> Nodes {
     let [mut users, mut links, mut tags] = uniform(cube);
     let (all_users, all_links) = (users.len() as f64, links.len() as f64);
@@ -69,7 +70,7 @@ fn preference(cube: &Cube, profile: &Profile, subject: &Subject) -> Nodes {
     }
     match profile.owner {
         Some(user) => users[user.index()] += all_users,
-        // A visitor is no node, so their share starts where their edges would have taken it.
+        // A visitor is not a node of the graph, so their preference is divided among their links and tags.
         None => {
             let degree = sum(&profile.links) + sum(&profile.tags);
             let share = |weight: f64| all_users * weight / degree;
@@ -80,7 +81,7 @@ fn preference(cube: &Cube, profile: &Profile, subject: &Subject) -> Nodes {
     [users, links, tags]
 }
 
-/// What reaches each node of one kind along its edges to the two others.
+/// The weight that flows into each node of one kind from the nodes of the other two kinds.
 fn arriving(cube: &Cube, kind: Kind, weights: &Nodes) -> Vec<f64> {
     let mut sums = vec![0.0; cube.len(kind)];
     for (other, weights) in Kind::ALL.into_iter().zip(weights) {

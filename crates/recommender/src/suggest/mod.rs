@@ -14,8 +14,8 @@ use crate::sparse::{Top, best_ids, rounded};
 use crate::subject::{Subject, TagScorer};
 
 rankers! {
-    /// A ranker for tags with its settings: any config of this module, or `NAME[:key=value,…]` parsed. It is
-    /// shown as it was written.
+    /// A ranker for tags with its settings. Convert any config of this module into one, or parse
+    /// `NAME[:key=value,…]`. It is displayed as it was written.
     TagRanker: TagScorer {
         "blend" => blend::TagBlend,
         "popular" => plain::PopularTags,
@@ -29,7 +29,7 @@ rankers! {
     }
 }
 
-/// A tag ranker that is ready to answer for any profile of one index, from many threads.
+/// A prepared tag ranker for any profile of one index. It can be shared between threads.
 pub struct Suggester {
     pub(crate) cube: Cube,
     scorer: TagScorer,
@@ -44,8 +44,8 @@ impl Suggester {
         Self { scorer: ranker.config.prepare(index), cube, popular }
     }
 
-    /// The `n` best tags with their scores. Ties go by number of users, then by name; so where too few score
-    /// above 0, popular ones fill the list.
+    /// The `n` best tags with their scores. Ties are ordered by number of users and then by name. If too few tags
+    /// score above 0, popular tags fill the list.
     pub fn suggest(&self, profile: &Profile, subject: &Subject, n: usize) -> Vec<(TagId, f32)> {
         let mut top: Top<(u32, usize, Reverse<TagId>)> = Top::new(n);
         for (tag, score) in (self.scorer)(&self.cube, profile, subject) {

@@ -69,7 +69,7 @@ fn bll(cube: &Cube, profile: &Profile, subject: &Subject) -> Vector<TagId> {
     let on_link = on_link(cube, subject);
     let most = on_link.iter().map(|&(_, users)| users).fold(0.0, f64::max);
     let on_link = on_link.into_iter().map(|(tag, users)| (tag, (users - most).exp())).collect();
-    // The soft-max of a logarithm is the share of what was logged.
+    // The soft-max of log activations equals the activations divided by their sum.
     summed([subject.activations(cube, profile), on_link].into_iter().flat_map(|vector| {
         let total = sum(&vector);
         vector.into_iter().map(move |(tag, value)| (tag, 0.5 * value / total))

@@ -3,7 +3,7 @@
 //! This is centred isotonic regression (Oron and Flournoy, 2017): neighbouring trials are pooled until the share
 //! that was right rises with the score, and chances between the pools' centres are interpolated.
 
-/// So many wrong guesses with a perfect score are assumed, so that a few lucky trials prove little.
+/// This many wrong guesses with a perfect score are added to the trials, so that a few lucky trials prove little.
 const ASSUMED_MISSES: usize = 2;
 
 /// A tag that the model suggested for a post whose real tags were hidden from it.
@@ -21,7 +21,7 @@ struct Pool {
     hits: f64,
 }
 
-/// Points of a score and its chance, rising in both, from (0, 0).
+/// Points of (score, probability). They start at (0, 0) and rise in both.
 pub(super) struct Calibration(Vec<(f64, f64)>);
 
 impl Calibration {

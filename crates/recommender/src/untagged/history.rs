@@ -1,4 +1,4 @@
-//! How one person has tagged, in their own words. Most of those are in no cube, since the posts are private.
+//! One person's tagging history. It is kept apart from the cube, because most of their tags are on private posts.
 
 use foldhash::HashMap;
 use tagcube_posts::{Post, host_of, tag_key};
@@ -7,13 +7,14 @@ use crate::blend::phrases;
 use crate::content::{is_stock_folder, own_words, topical_hashes, word_hash};
 use crate::sparse::{Vector, best, summed};
 
-/// A folder that holds most of this many posts or more is where a browser puts them all.
+/// In a history of at least this many posts, a folder that holds most of them is taken to be the browser's default
+/// folder.
 const ENOUGH_POSTS: usize = 30;
-/// Of the posts that have a word or a site, so many of the latest are read. It bounds the time for one post.
+/// Only this many of the latest posts with a given word or site are read, which bounds the time for one post.
 const POSTS_READ: usize = 300;
-/// How many of the posts that are worded most alike vote, and how many on each side in time.
+/// How many of the posts with the most similar words vote. Twice as many vote on each side in time.
 const VOTERS: usize = 10;
-/// Each share is of a total that starts here, so that one post or one faint resemblance proves little.
+/// These are added to the total that a share is divided by, so that one post or one weak similarity proves little.
 const VOTES_PRIOR: f64 = 0.05;
 const POSTS_PRIOR: f64 = 1.5;
 
@@ -21,10 +22,10 @@ const POSTS_PRIOR: f64 = 1.5;
 pub(super) type OwnTag = u32;
 
 pub(super) struct TagUse {
-    /// The latest.
+    /// The tag's latest spelling.
     pub spelling: String,
     pub posts: u32,
-    /// How many tagged posts have it among their words, and how many of those have it as a tag too.
+    /// How many tagged posts mention the tag in their words, and how many of those also have it as a tag.
     pub mentions: (u32, u32),
 }
 
@@ -41,11 +42,11 @@ pub(super) struct History {
     by_key: HashMap<String, OwnTag>,
     /// By [`word_hash`], which ignores accents and plurals.
     by_hash: HashMap<u32, OwnTag>,
-    /// Oldest first, as are the positions in the next two.
+    /// Oldest first. `by_word` and `by_site` hold positions in this list, in ascending order.
     posts: Vec<TaggedPost>,
     by_word: HashMap<u32, Vec<u32>>,
     by_site: HashMap<String, Vec<u32>>,
-    /// Those that may name a topic.
+    /// The folders that may name a topic.
     folders: foldhash::HashSet<String>,
 }
 
@@ -130,7 +131,7 @@ impl History {
         words
     }
 
-    /// The square of its IDF.
+    /// The square of a word's idf.
     fn weight(&self, word: u32) -> f64 {
         (self.posts.len() as f64 / self.by_word.get(&word).map_or(1, Vec::len) as f64).ln_1p().powi(2)
     }

@@ -1,7 +1,7 @@
 //! Tags for the posts that someone left untagged, each with the chance that they would have given it.
 //!
-//! The rankers order a cube's tags and always fill their list. This also knows the tags that only one person's private
-//! posts have, and its scores can be held against a threshold.
+//! The tag rankers only know the cube's tags, and always fill their list. This module also knows the tags of one
+//! person's private posts, and its scores are probabilities that can be compared with a threshold.
 
 mod calibration;
 mod features;
@@ -20,11 +20,11 @@ use crate::suggest::Suggester;
 
 /// The person's tagged posts are cut by time into this many parts. Each but the first is predicted from those before.
 const PARTS: usize = 5;
-/// At most so many posts of a part are tried, each with its best few tags.
+/// At most this many posts of each part are tried, each with its best `TAGS_TRIED` tags.
 const POSTS_TRIED: usize = 250;
 const TAGS_TRIED: usize = 3;
 
-/// One person's way of tagging, ready for any of their posts, from many threads.
+/// Suggests tags for one person's posts. It can be shared between threads.
 pub struct PersonalTagger<'a> {
     scorer: TagScorer<'a>,
     calibration: Calibration,

@@ -12,7 +12,7 @@ use crate::suggest::Suggester;
 
 /// How many of the tags that others would give are considered.
 const FROM_OTHERS: usize = 10;
-/// What is assumed of a tag before any title has named it: that it is then meant this often, in one such post.
+/// The prior for how often a tag is given when a post's words mention it. It has the weight of one post.
 const USUALLY_MEANT: f64 = 0.5;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -21,7 +21,7 @@ enum Candidate {
     Others(TagId),
 }
 
-/// Scores tags by what one person's posts, and everyone else's, say for them.
+/// Scores tags from one person's posts and from everyone else's.
 pub(crate) struct TagScorer<'a> {
     history: History,
     /// The person in the cube, if they have public posts.

@@ -71,12 +71,12 @@ impl LinkScorer for LinkBlend {
     }
 }
 
-/// `blend` for a reader's day, ready to answer for any profile of one index, from many threads.
+/// Draws daily lists for any profile of one index. It can be shared between threads.
 pub struct DailyRanker(pub(crate) LinkBlend);
 
 impl DailyRanker {
-    /// Up to `n` links in `scope`, fresh ones first. None is spam, a story that the person has seen or saved, or
-    /// there only to fill the list. `now` is in Unix seconds.
+    /// Up to `n` links in `scope`, favouring fresh ones. It leaves out spam and stories that the person has seen or
+    /// saved, and never pads the list. `now` is in Unix seconds.
     pub fn draw(&self, profile: &Profile, n: usize, scope: &Scope, now: i64) -> Vec<DailyLink> {
         let LinkBlend { context, model } = &self.0;
         let scope = scope.preferring_fresh(&context.cube, now);

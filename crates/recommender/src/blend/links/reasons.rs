@@ -103,7 +103,7 @@ fn site(query: &Query, link: LinkId) -> Option<String> {
     Some(format!("from {}, like {saved} of your links", reason::clipped(cube.host_name(host))))
 }
 
-/// Both ascend.
+/// The links that are in both lists, which must be sorted.
 fn in_both(own: &[(LinkId, f64)], theirs: &[LinkId]) -> Vec<LinkId> {
     let (mut both, mut i, mut j) = (Vec::new(), 0, 0);
     while let (Some(&(mine, _)), Some(&other)) = (own.get(i), theirs.get(j)) {
@@ -115,7 +115,7 @@ fn in_both(own: &[(LinkId, f64)], theirs: &[LinkId]) -> Vec<LinkId> {
     both
 }
 
-/// The heaviest savers, and the start of a sentence about all who have any weight.
+/// The savers with the highest weights, and the start of a sentence about all savers whose weight is positive.
 fn voters(query: &Query, link: LinkId, weight: fn(&Affinity) -> f32) -> Option<(Vec<UserId>, String)> {
     let cube = &query.context.cube;
     let mut voters =

@@ -1,5 +1,5 @@
-//! Finding candidate tags and summing their features, in one pass each over the link, the person's habits,
-//! and what they did with similar links.
+//! Finds candidate tags and collects the sums for their features, from three sources: the link, the person's
+//! habits, and the person's posts of similar links.
 
 use foldhash::HashMap;
 
@@ -15,7 +15,7 @@ use crate::subject::Subject;
 const POSTS_READ: usize = 150;
 const SAVERS_READ: usize = 25;
 const SUBJECT_SAVERS_READ: usize = 200;
-/// A saver is a peer by how many of this many most used tags of the person they use too.
+/// A saver's weight as a peer depends on how many of the person's `FAVOURITES` most used tags they also use.
 const FAVOURITES: usize = 20;
 /// The candidates are the best `PROPOSED` tags by each of these sums.
 const PROPOSED: usize = 25;
@@ -34,22 +34,24 @@ const PROPOSERS: &[fn(&TagFeatures) -> f32] = &[
     |sums| sums.on_own_alike,
     |sums| sums.on_alike,
 ];
-/// The tags that stand for what the link is about, and the latest posts that show the person's habits.
+/// How many tags describe the link, and how many of the latest posts show the person's habits.
 const SUBJECT_TAGS_KEPT: usize = 50;
 const HABIT_POSTS_READ: usize = 20;
-/// What counts as the age of an undated post: another's, in days, and the person's own, in seconds.
+/// The age assumed for an undated post: in days for other people's posts, and in seconds for the person's own.
 const UNDATED_DAYS: f64 = 365.0;
 const UNDATED_SECONDS: f64 = 1e7;
 /// A saver who uses none of the person's tags counts as using this many.
 const STRANGER: f64 = 0.1;
-/// The latest post's weight in `lately` and in `just_now`, and the factor for each one before. Each adds up to 1.
+/// The latest post's weight in `lately` and in `just_now`, and the decay factor for each earlier post. Each series
+/// adds up to 1.
 const LATELY: (f32, f32) = (0.05, 0.95);
 const JUST_NOW: (f32, f32) = (0.4, 0.6);
-/// Logs of posts and seconds since a use count down from these, so that a tag never used has the lowest value, 0.
+/// The logs of the posts and seconds since a tag's last use are subtracted from these, so that an unused tag has
+/// the lowest value, 0.
 const LOG_POSTS_CEILING: f32 = 10.0;
 const LOG_SECONDS_CEILING: f32 = 22.0;
-/// A similar post counts half once this many have come after it. Their weights are shares of a total that
-/// starts at the second, so that faint resemblances stay faint.
+/// A similar post counts half once `SIMILAR_POSTS` posts have followed it. The weights are divided by their sum
+/// plus `SIMILARITY_PRIOR`, so that weak similarities stay weak.
 const SIMILAR_POSTS: f64 = 20.0;
 const SIMILARITY_PRIOR: f64 = 0.02;
 
@@ -79,7 +81,7 @@ struct Extractor<'a> {
     side: &'a SideInfo,
     profile: &'a Profile,
     tags: HashMap<TagId, TagFeatures>,
-    /// Those that are the same for every candidate.
+    /// The values that are the same for every candidate.
     common: TagFeatures,
 }
 
@@ -261,7 +263,7 @@ impl Extractor<'_> {
     }
 }
 
-/// The next weight of a geometric series, which ends before it gets too small to compute with quickly.
+/// The next weight of a geometric series. It drops to 0 before it becomes subnormal, where arithmetic is slow.
 fn faded(weight: f32, factor: f32) -> f32 {
     if weight > 1e-9 { weight * factor } else { 0.0 }
 }

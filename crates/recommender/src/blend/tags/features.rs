@@ -68,7 +68,7 @@ features! {
 }
 
 impl TagFeatures {
-    /// The logit where nothing has been learned. The weights were chosen, not fitted.
+    /// The logit before any training. The weights were chosen by hand.
     pub fn fixed_logit(&self) -> f32 {
         3.5 * self.on_link
             + 2.0 * self.activation

@@ -1,4 +1,4 @@
-//! `blend` for tags.
+//! `blend` for tags. `extractor` finds the candidates, `features` measures them, and [`TagModel`] scores them.
 
 mod extractor;
 mod features;
@@ -19,12 +19,12 @@ use crate::subject::Subject;
 
 /// How many of each user's latest posts are held back to learn from.
 const POSTS_PER_USER: usize = 8;
-/// Examples in all. One costs more in a larger cube, so that gets fewer.
+/// The total number of examples. An example costs more in a larger cube, which therefore gets fewer.
 const MOST_EXAMPLES: usize = 8000;
 const FEWEST_EXAMPLES: usize = 4000;
 const EXAMPLES_TIMES_POSTS: usize = 2_000_000_000;
 
-/// What `index` learns and keeps.
+/// The network for tags, which `index` trains and stores.
 #[derive(Clone, Default)]
 pub(crate) struct TagModel {
     network: Network,
@@ -77,7 +77,7 @@ fn examples(
 ) -> Vec<Example<TagFeatures>> {
     let user = posts[0].user;
     let mut profile = Profile::of_user(past, user);
-    // One user's posts teach much the same thing, and copies of an account exactly the same.
+    // One user's posts are correlated, and copies of an account are identical, so both get less weight.
     let weight = 2.0 * side.vote_weight(user).powi(2) / (posts.len() as f32).sqrt();
     let mut examples = Vec::new();
     for post in posts {

@@ -11,8 +11,8 @@ use crate::list::{LinkScorer, Scope};
 use crate::profile::Profile;
 use crate::storage::Spill;
 
-/// How many held-back users validate each candidate for `tests=auto`, and how deep their lists are. Both were
-/// simply chosen.
+/// For `tests=auto`, how many held-out users validate each candidate value, and the depth of their lists. Both were
+/// chosen by hand.
 const VALIDATED_USERS: usize = 300;
 const VALIDATED_DEPTH: usize = 20;
 
@@ -23,7 +23,7 @@ pub enum Tests {
     OnePerSet,
     /// This many.
     Fixed(f64),
-    /// The power of 4 under which the base score best finds each user's latest posts.
+    /// The power of 4 with which the base score best predicts each user's latest posts.
     Fitted,
 }
 
@@ -40,7 +40,7 @@ impl Tests {
         }
     }
 
-    /// Gives the sets the least surprise that counts.
+    /// Sets the threshold below which the surprise of an overlap is ignored.
     pub(super) fn correct(self, alpha: Option<f64>, mut sets: Sets) -> Sets {
         let Some(alpha) = alpha else { return sets };
         let all = sets.len().max(1) as f64;
@@ -52,7 +52,8 @@ impl Tests {
                 None => (all, Some(format!("tests=auto found too few posts to hold back, and took {all}"))),
             },
         };
-        // P ≤ alpha / tests, as a least surprise. The margin keeps a P that equals the limit on its right side.
+        // P ≤ alpha / tests, written as a minimum surprise. The margin lets a P that equals the limit pass despite
+        // rounding.
         (sets.threshold, sets.remark) = ((tests / alpha).ln() - 1e-9, remark);
         sets
     }

@@ -3,14 +3,15 @@
 use faer::{Mat, Side};
 
 const MOST_PRODUCTS: usize = 2000;
-/// Of the residual, as a share of the eigenvalue.
+/// The largest residual that counts as converged, relative to the eigenvalue.
 const TOLERANCE: f64 = 1e-9;
 
-/// The limit of iterating M + cI from all ones, for a symmetric M with no negative entry; all 0 if M is.
+/// The limit of power iteration on M + cI from a vector of ones, for a symmetric M with no negative entry. It is
+/// all 0 if M is.
 ///
-/// Each step takes the best vector in the span of the estimate, its residual and the step before (Knyazev's
-/// locally optimal method). That stays within the span of the plain iterates, so it has the same limit, also
-/// where the leading eigenvalue is shared, and needs about the square root of their number.
+/// Each step takes the best vector in the span of the estimate, its residual and the previous step (Knyazev's
+/// locally optimal method). This stays within the span of the power iterates, so it has the same limit even if the
+/// leading eigenvalue is repeated. It needs about the square root of their number of steps.
 pub(super) fn leading_eigenvector(len: usize, multiply: impl Fn(&[f64]) -> Vec<f64>) -> Vec<f64> {
     let with_image = |vector: Vec<f64>| Pair { image: multiply(&vector), vector };
     let mut estimate = with_image(vec![(len as f64).sqrt().recip(); len]);
@@ -67,7 +68,7 @@ impl Pair {
         add(&mut self.image, factor, &other.image);
     }
 
-    /// `None` if next to nothing of it lies outside the basis.
+    /// Orthonormalises the pair against a basis. `None` if it lies almost entirely within the basis's span.
     fn orthonormal_to(mut self, basis: &[Self]) -> Option<Self> {
         let before = dot(&self.vector, &self.vector).sqrt();
         for other in basis {

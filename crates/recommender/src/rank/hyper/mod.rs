@@ -27,17 +27,17 @@ const NEIGHBOURS: usize = 200;
 config! {
     /// `hyper`.
     Hyper {
-        /// What a set is.
+        /// How links are grouped into sets.
         by: By = By::Users, choice(By::NAMED);
-        /// The level of significance. Without it nothing is corrected.
+        /// The significance level. Without it, there is no correction for multiple testing.
         alpha: Option<f64> = None, optional(number(0.0..=1.0));
-        /// What `alpha` is divided by.
+        /// The number of tests that `alpha` is divided by.
         tests: Tests = Tests::OnePerSet, Tests::read;
-        /// One more than the rounds of plain recursion.
+        /// The number of recursion steps. 1 is the base score.
         steps: Option<usize> = None, optional(number(1..=1000));
         /// How the sets move, instead of `steps`.
         evolve: Option<Evolve> = None, optional(choice([("swap", Evolve::Swap), ("cut", Evolve::Cut)]));
-        /// How often they move at most.
+        /// The maximum number of rounds of `evolve`.
         rounds: Option<usize> = None, optional(number(1..=1000));
         /// Where [`Evolve::Cut`] cuts.
         cut: Option<Cut> = None, optional(Cut::read);
@@ -95,11 +95,11 @@ impl RankerConfig<PreparedScorer> for Hyper {
 config! {
     /// `hyper-eigen`, whose settings are as for [`Hyper`].
     HyperEigen {
-        /// What a set is.
+        /// How links are grouped into sets.
         by: By = By::Users, choice(By::NAMED);
         /// The level of significance.
         alpha: Option<f64> = None, optional(number(0.0..=1.0));
-        /// What `alpha` is divided by.
+        /// The number of tests that `alpha` is divided by.
         tests: Tests = Tests::OnePerSet, Tests::read;
     }
 }

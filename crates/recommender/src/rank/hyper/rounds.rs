@@ -20,14 +20,14 @@ const MOST_MEMBERS: usize = 100_000_000;
 /// How a round changes a set.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Rule {
-    /// It does not: plain recursion.
+    /// The members stay the same, which is plain recursion.
     Keep,
     /// The best outside link replaces the worst inside one, if it is better.
     Swap,
     Cut(Cut),
 }
 
-/// Which links a set becomes, by their R.
+/// Which links stay in a set after a cut, by their scores in R.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cut {
     /// Those above this share of the highest.
@@ -51,7 +51,7 @@ pub(super) struct Rounds {
 }
 
 impl Rounds {
-    /// The final sets, and the number of the round that moved nothing, if one did.
+    /// The final sets, and the number of the round in which they stopped changing, if they did.
     pub fn run(self, mut sets: Sets) -> Result<(Sets, Option<usize>), Error> {
         for round in 1..=self.most {
             let moved;
@@ -132,7 +132,8 @@ fn swapped<I: Id>(mut inside: Vector<I>, mut scores: Accumulator<I>) -> Vector<I
     inside
 }
 
-/// The score just below the widest gap, the highest such gap among equals; 0 if all scores are equal.
+/// The score just below the widest gap between scores. Of equally wide gaps, the highest is used. 0 if all scores
+/// are equal.
 fn below_widest_gap(mut scores: Vec<f64>) -> f64 {
     scores.sort_unstable_by(f64::total_cmp);
     scores.dedup();

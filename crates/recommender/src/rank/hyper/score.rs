@@ -52,7 +52,8 @@ impl Refined {
         Ok(Self { base, sets, rounds, settled_in })
     }
 
-    /// The rounds move what the cube holds. A visitor's links and an owner's private ones stay as they are.
+    /// The profile's sets after the rounds. Only posts in the cube move, so a visitor's links and private links
+    /// stay.
     fn moved(&self, profile: &Profile) -> Vec<MovedSet> {
         let owned: Vec<SetId> = ids(self.sets.owned_by(profile.owner)).collect();
         let moved = |own: OwnSet| {

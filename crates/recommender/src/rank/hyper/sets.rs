@@ -8,7 +8,8 @@ use crate::hypergeometric::Tail;
 use crate::profile::Profile;
 use crate::sparse::{Accumulator, Id, IdVec, Matrix, MatrixBuilder, Table, best_ids, id_types, summed};
 
-/// Past this many pairs of sets that meet on a link, counting the overlaps takes many minutes.
+/// The limit on the pairs of sets that share a link, counted once per link. Beyond it, counting the overlaps takes
+/// many minutes.
 const MOST_MEETINGS: u64 = 60_000_000_000;
 
 id_types! {
@@ -16,7 +17,7 @@ id_types! {
     pub(super) SetId;
 }
 
-/// What a set is.
+/// How links are grouped into sets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum By {
     /// One per user.
@@ -67,7 +68,7 @@ pub(super) struct Sets {
     /// Ascending.
     owners: IdVec<SetId, UserId>,
     largest: usize,
-    /// Less surprise than this counts as none.
+    /// An overlap with less surprise than this is ignored.
     pub threshold: f64,
     /// How the threshold was chosen, if it was fitted.
     pub remark: Option<String>,
@@ -126,7 +127,7 @@ impl Sets {
         self.members.rows.row(set).ids
     }
 
-    /// For these sets against one another, or against a profile's of up to `own_size` links.
+    /// A table of tail probabilities that covers these sets, and a profile's sets of up to `own_size` links.
     pub fn tail(&self, own_size: usize) -> Tail {
         Tail::new(self.cube.by_popularity().len(), self.largest + self.largest.max(own_size))
     }

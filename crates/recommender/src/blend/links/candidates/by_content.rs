@@ -2,7 +2,7 @@
 //! the person's posts best. This finds links that only a stranger has saved.
 
 use crate::blend::links::features::{ContentFeatures, ContentInput};
-use crate::content::{LinkTerms, Matcher, filled_in};
+use crate::content::{LinkTerms, Matcher, imputed};
 use crate::cube::LinkId;
 use crate::list::Shortlist;
 use crate::model::{Evidence, Features};
@@ -51,7 +51,7 @@ fn related<'a>(
             found.push(Some((link, features, terms)));
         }
     }
-    let estimates = has_meanings.then(|| filled_in(&by_words, &meanings));
+    let estimates = has_meanings.then(|| imputed(&by_words, &meanings));
     let mut order = Vec::new();
     for at in related {
         let Some((link, features, terms)) = &mut found[at] else { continue };

@@ -1,4 +1,4 @@
-//! The few hundred links worth measuring closely: the best few by each of several cheap scores.
+//! Candidates that other people lead the way to: the best few links by each of several cheap scores.
 
 use crate::blend::links::query::{
     Affinity, Context, Neighbourhood, Overlap, Preferences, Query, Topics, breadth, nearness,
@@ -7,8 +7,8 @@ use crate::cube::{Cube, Kind, LinkId, TagId};
 use crate::list::Shortlist;
 use crate::sparse::{Accumulator, Id, Leaders, best};
 
-/// How many links each score proposes. Twice as many did worse on validation splits: the long tail holds more
-/// links that only look good than links that are.
+/// How many links each score proposes. Doubling these did worse on validation splits, because the long tail adds
+/// more false positives than good links.
 const BY_RIDGE: usize = 90;
 const BY_RIDGE_LATELY: usize = 60;
 const BY_WALK: usize = 50;
@@ -21,7 +21,7 @@ const BY_HOSTS: usize = 20;
 const TRENDING: usize = 30;
 const POPULAR: usize = 30;
 
-/// Lets those who share only tags vote too, under those who share links.
+/// A small weight for neighbours who share only tags, so that they vote too.
 const VOCABULARY_SHARE: f32 = 0.1;
 
 const TAGS_READ: usize = 25;
@@ -30,7 +30,7 @@ const HOSTS_READ: usize = 100;
 const HOST_LINKS_READ: usize = 20_000;
 const POSTS_READ: usize = 15_000;
 
-/// Ascending, and all allowed on the list.
+/// The candidates in ascending order. The list allows all of them.
 pub(crate) fn candidates(query: &Query, list: &Shortlist) -> Vec<LinkId> {
     let Query { context, preferences, neighbourhood, .. } = query;
     let (cube, subgraph) = (&context.cube, &neighbourhood.subgraph);
@@ -67,7 +67,8 @@ pub(crate) fn candidates(query: &Query, list: &Shortlist) -> Vec<LinkId> {
         by_tags(BY_TAGS_LATELY, preferences.topic(Topics::OwnLately)),
         by_hosts(cube, preferences).best_of(BY_HOSTS, allowed),
     ];
-    // The tags above are taken together, and there a common one drowns the others.
+    // In the combined tag vector a common tag drowns out the others, so each typed interest also proposes on its
+    // own.
     let typed = list.profile.typed.iter().filter_map(|typed| cube.tag(typed)).take(TAGS_READ);
     proposals.extend(typed.map(|tag| by_tags(BY_EACH_TYPED, &[(tag, 1.0)])));
 
@@ -107,7 +108,8 @@ fn by_post(context: &Context, preferences: &Preferences, neighbourhood: &Neighbo
     [by_time, by_tag_sets]
 }
 
-/// Within a scope, the links that lead among all may not be allowed.
+/// Each link's dot product with a vector of tags. With a scope all of a tag's links are read, because the
+/// precomputed leading links may be out of scope.
 fn tag_products(
     Context { cube, summary, .. }: &Context,
     topic: &[(TagId, f64)],

@@ -1,12 +1,12 @@
-//! What features are computed from: what is known about one profile, and about each of its candidates.
+//! A shared candidate link, with the sums that its features are computed from.
 
 use crate::blend::links::query::{Affinity, Context, Overlap, Query, TOPICS, Topics};
 use crate::cube::LinkId;
 
-/// Of a link with more savers, the posts of an even sample are read.
+/// For a link with more savers than this, an even sample of its posts is read.
 const SAVERS_READ: usize = 400;
 
-/// A link with what many features need of its savers and tags, so that those are read once.
+/// A link with sums over its savers and tags. Many features need them, so they are computed once.
 pub(crate) struct Candidate<'a> {
     pub query: &'a Query<'a>,
     pub link: LinkId,
@@ -15,12 +15,13 @@ pub(crate) struct Candidate<'a> {
     /// The sum of the savers' affinities, and the highest cosine among them.
     pub votes: Affinity,
     pub closest: f32,
-    /// The votes of the savers' tags for it, ever and lately.
+    /// The votes of the savers' tag sets that contain the link, over all time and lately.
     pub tag_set_votes: [f32; 2],
     /// A sample of other people's dated posts of it, each of which stands for `stride`.
     pub saves: &'a [Save<'a>],
     stride: f32,
-    /// The product of its tags with each of the profile's [`Topics`], and their own length.
+    /// The dot product of the link's tags with each of the profile's [`Topics`], and the length of the link's tag
+    /// vector.
     products: [f32; TOPICS],
     length: f32,
 }
@@ -28,7 +29,7 @@ pub(crate) struct Candidate<'a> {
 /// One dated post of a candidate.
 pub(crate) struct Save<'a> {
     pub by: &'a Overlap,
-    /// That of the saver's vote.
+    /// The saver's vote weight.
     pub weight: f32,
     pub time: i64,
     /// In seconds before the cube's newest post.
@@ -36,7 +37,7 @@ pub(crate) struct Save<'a> {
 }
 
 impl<'a> Candidate<'a> {
-    /// `saves` is only storage, which one candidate leaves to the next.
+    /// `saves` is a buffer that is reused from one candidate to the next.
     pub fn new<'q: 'a>(query: &'q Query<'q>, link: LinkId, saves: &'a mut Vec<Save<'q>>) -> Self {
         let Query { context: Context { cube, side, summary, .. }, neighbourhood, .. } = query;
         let (mut votes, mut closest, mut savers) = (Affinity::default(), 0.0f32, 0.0);

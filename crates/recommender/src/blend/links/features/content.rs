@@ -26,12 +26,12 @@ features! {
         tag_words_lift: Raw, Tags = link.fit.block(Block::TagWords).lift();
         tags_odds: Raw, Tags = link.fit.block(Block::Tags).odds;
         tags_lift: Raw, Tags = link.fit.block(Block::Tags).lift();
-        site: Raw = one_of_many(link.fit.category(Category::Site));
-        section: Raw = one_of_many(link.fit.category(Category::Section));
-        domain: Raw = one_of_many(link.fit.category(Category::Domain));
+        site: Raw = sparse_log_ratio(link.fit.category(Category::Site));
+        section: Raw = sparse_log_ratio(link.fit.category(Category::Section));
+        domain: Raw = sparse_log_ratio(link.fit.category(Category::Domain));
         domain_lately: Raw = link.fit.category(Category::Domain).lift_lately.ln_1p();
-        suffix: Raw = one_of_few(link.fit.category(Category::Suffix));
-        script: Raw = one_of_few(link.fit.category(Category::Script));
+        suffix: Raw = dense_log_ratio(link.fit.category(Category::Suffix));
+        script: Raw = dense_log_ratio(link.fit.category(Category::Script));
         /// The same for every link. It lets the network weigh the other features by the length of the history.
         history: Raw = link.fit.posts.ln_1p();
         /// Meaning has two weights, because it adds little once a link's tags have said what it is about.
@@ -54,13 +54,14 @@ impl ContentInput<'_> {
     }
 }
 
-/// The log of observed over expected, with a small prior count: most sites are in a history once or never.
-fn one_of_many(CategoryFit { count, expected, .. }: CategoryFit) -> f32 {
+/// The log of observed over expected posts, for a category with many values such as the site. The prior count is
+/// small, because most sites are in a history once or never.
+fn sparse_log_ratio(CategoryFit { count, expected, .. }: CategoryFit) -> f32 {
     ((count + 0.1) / (expected + 0.1)).ln()
 }
 
-/// The same with two posts of the crowd's as the prior, so that a script or a country that a person has never
-/// saved counts against a link however rare it is.
-fn one_of_few(CategoryFit { count, expected, usual, .. }: CategoryFit) -> f32 {
+/// The same ratio for a category with few values. The prior is two typical posts, so a script or country that the
+/// person has never saved counts against a link, however rare it is.
+fn dense_log_ratio(CategoryFit { count, expected, usual, .. }: CategoryFit) -> f32 {
     if usual > 0.0 { ((count + 2.0 * usual) / (expected + 2.0 * usual)).ln() } else { 0.0 }
 }

@@ -148,7 +148,7 @@ fn around(link: &Candidate) -> f32 {
     })
 }
 
-/// By how near to one of the person's latest links its savers saved it.
+/// The savers' votes, weighted by how close in time each saved the link to one of the person's latest links.
 fn anchored(link: &Candidate, span: f32) -> f32 {
     link.sum(|save| {
         let gap = save.by.anchors.iter().flatten().map(|anchor| anchor.abs_diff(save.time)).min()?;

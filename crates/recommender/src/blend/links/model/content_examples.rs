@@ -1,7 +1,8 @@
-//! What the network for content learns from: the links that were new to the store when someone saved them.
+//! Training examples for the network for content, made from links that were new to the store when someone saved
+//! them.
 //!
-//! Each user's latest posts are held back. Those that nobody had saved before are pooled, and a user's earlier
-//! posts must pick their own out of the pool. That is a reader's morning, but for who saved each link.
+//! Each user's latest posts are held out, and those that nobody had saved before are pooled. From a user's earlier
+//! posts, the network must pick that user's links out of the pool, much as it does for a reader's daily list.
 
 use rayon::prelude::*;
 
@@ -15,15 +16,15 @@ use crate::profile::{Profile, ProfilePost};
 use crate::sparse::Id;
 
 const MOST_CASES: usize = 1200;
-/// The cases' histories come to no more than this, which bounds the time.
+/// The limit on the total length of the cases' histories, which bounds the time.
 const POSTS_READ: usize = 200_000;
 const FEWEST_POSTS: usize = 5;
 /// A case holds back a fifth of a user's posts, but no more than this.
 const MOST_HELD: usize = 20;
-/// Other people's links that a case's own are ranked against.
+/// How many of other people's links are the wrong answers.
 const RIVALS: usize = 800;
-/// A held-back link has the tags of the very person who is asked about. In real use it has a stranger's, so only
-/// tags that this many people use are left on it.
+/// A held-out link has the tags of the tested user, whereas in real use it would have a stranger's. To limit that
+/// leak, it keeps only tags that at least this many people use.
 const FEWEST_TAGGERS: usize = 4;
 
 struct NewLinkCase<'a> {
@@ -72,7 +73,8 @@ pub(crate) fn examples(cube: &Cube, side: &SideInfo, content: &Content) -> Vec<E
     cases.par_iter().filter_map(example).collect()
 }
 
-/// `None` without a past: posts of one time, as from an undated export, say nothing of what comes next.
+/// `None` if the user has too few earlier posts. Posts that all have one time, as in an undated export, cannot be
+/// split into earlier and later.
 fn case(cube: &Cube, user: UserId) -> Option<NewLinkCase<'_>> {
     let mut earlier: Vec<Saved> = cube.posts_of(user).collect();
     earlier.sort_by_key(|post| post.time);

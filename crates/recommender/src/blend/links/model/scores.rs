@@ -1,8 +1,8 @@
 //! Scoring one person's candidates.
 //!
-//! A person's next link is either one that others have led the way to, or one that is new to everyone. Each kind
-//! has its own candidates and its own soft-max, and a link's score is the mixture of the two, in the proportion in
-//! which the person's own links are shared.
+//! A person's next link is either one that others lead the way to, or one that is new to everyone. Each kind has
+//! its own candidates and its own soft-max. A link's score mixes the two probabilities, in proportion to how many
+//! of the person's own links are shared.
 
 use std::collections::BTreeMap;
 
@@ -16,21 +16,25 @@ use crate::cube::LinkId;
 use crate::list::{Scope, Shortlist};
 use crate::model::{Network, soft_max};
 
-/// A person's share of shared links starts from the cube's, which counts as this many posts.
+/// The estimate of a person's share of shared links starts from the cube's share, with the weight of this many
+/// posts.
 const PRIOR_POSTS: f64 = 3.0;
-/// Even someone who shares no link hears what their neighbours by tag have saved.
+/// The minimum weight of each kind, so that someone who shares no link still gets links from neighbours who share
+/// their tags.
 const LEAST_SHARED: f64 = 0.02;
-/// A new link keeps this much of its chance as a shared one: enough to come before mere filler.
+/// A link that only a stranger saved keeps this fraction of its probability as a shared link, which is enough to
+/// rank it above filler.
 const UNSHARED: f64 = 1e-3;
-/// A link's chance by content is multiplied by its number of savers to this power. Training cannot tell, since
-/// its links are all new. 1 would be right if each saver were as likely as any other to be this person.
+/// A link's probability by content is multiplied by this power of its number of savers. Training cannot learn it,
+/// because all its links are new. The power would be 1 if every saver were equally likely to resemble this person.
 const SAVERS_POWER: f32 = 0.5;
 
 #[derive(Default)]
 pub(crate) struct Chances {
     pub as_shared: f64,
     pub as_new: f64,
-    /// Its logit by content and the starting weights, which unlike a chance does not depend on its rivals.
+    /// The link's logit under the fitted content weights. Unlike a probability, it does not depend on the other
+    /// candidates.
     pub fit: Option<f32>,
 }
 
@@ -45,7 +49,7 @@ pub(crate) struct Scores<'a> {
 impl<'a> Scores<'a> {
     pub fn new(context: &'a Context, model: &'a LinkModel, list: &Shortlist<'a>) -> Self {
         let query = Query::new(context, list);
-        let network = (!query.preferences.is_foreign(context)).then_some(&model.shared_links);
+        let network = (!query.preferences.is_atypical(context)).then_some(&model.shared_links);
         let measured = measure_shared(&query, shared::candidates(&query, list));
         let mut scores = Self { query, scope: list.scope, chances: BTreeMap::new(), measured, network };
 
@@ -87,7 +91,8 @@ impl<'a> Scores<'a> {
         self.query.matcher.as_ref().map_or(0.0, |matcher| matcher.feedback_logit(link))
     }
 
-    /// What no model has learned, since it is this list's alone.
+    /// What this list adds to a link's logit for the person's feedback and the link's age. Neither is part of
+    /// training.
     fn adjustment(&self, link: LinkId) -> f32 {
         self.feedback_logit(link) + self.scope.freshness(&self.query.context.cube, link)
     }
@@ -104,7 +109,7 @@ impl<'a> Scores<'a> {
         ((by_link as f64 + PRIOR_POSTS * usual) / (posts as f64 + PRIOR_POSTS)).max(LEAST_SHARED)
     }
 
-    /// The links that fit the person by content, each with its [`Chances::fit`], and with chances that add up to 1.
+    /// The candidates by content, each with its probability among them and its [`Chances::fit`].
     fn by_content(&self, network: &Network, list: &Shortlist) -> Vec<(LinkId, f64, f32)> {
         let Query { context: Context { cube, side, .. }, matcher, profile, .. } = &self.query;
         let found = matcher.as_ref().map(|matcher| by_content::candidates(matcher, list)).unwrap_or_default();

@@ -1,8 +1,8 @@
-//! What the network for shared links learns from: the cube's own past, held back in two ways.
+//! Training examples for the network for shared links, made by holding out the cube's own posts in two ways.
 //!
-//! Hiding everyone's posts after one date is what real use is like, but few people have posts on both sides
-//! of it. Hiding each user's latest posts asks about everyone, but shows other people's future. Examples of
-//! both kinds together do well on both.
+//! Holding out everyone's posts after one date is like real use, but few people have posts on both sides of the
+//! date. Holding out each user's latest posts covers everyone, but leaks other people's future. A network that is
+//! trained on both kinds does well on both.
 
 use std::sync::Arc;
 
@@ -21,17 +21,17 @@ use crate::profile::Profile;
 use crate::sparse::Id;
 use crate::storage::Spill;
 
-/// Users asked about in all. One costs more in a larger cube, so that gets fewer. On validation splits 3,000 did
-/// as well as 6,000, and 1,000 lost one or two in a hundred.
+/// The total number of cases, each of which is one user in one split. A case costs more in a larger cube, which
+/// therefore gets fewer. On validation splits 3,000 did as well as 6,000, and 1,000 lost 1% to 2%.
 const MOST_CASES: usize = 6000;
 const FEWEST_CASES: usize = 3000;
-/// No further split is counted for fewer than this.
+/// Another split is not worth building for fewer cases than this.
 const WORTH_A_SPLIT: usize = 250;
 const CASES_TIMES_POSTS: usize = 1_500_000_000;
-/// Each split counts a cube again. Past the first two, they stop at this many posts in all.
+/// Each split builds another cube. After the first two, no more are built once they total this many posts.
 const POSTS_COUNTED: usize = 2_000_000;
 const TIMES_READ: usize = 100_000;
-/// Where times tell nothing, this many random splits stand in for those by date.
+/// If the posts have no useful times, this many random splits replace the splits by date.
 const RANDOM_SPLITS: u64 = 6;
 
 pub(crate) fn examples(
@@ -93,7 +93,8 @@ fn example(context: &Context, case: &Case) -> Option<Example<SharedLinkFeatures>
     let query = Query::new(context, &list);
     let measured = measure_shared(&query, candidates(&query, &list)).into_iter();
     let candidates = measured.map(|(link, row)| (row, row.fixed_logit(), case.is_target(link)));
-    // Copies of an account predict one another perfectly, which must not pass for knowledge of people.
+    // Copies of an account predict one another perfectly, which says nothing about real people, so they get less
+    // weight.
     let weight = context.side.vote_weight(case.user);
     Example::new(candidates, weight * weight, case.user.index() as u64)
 }

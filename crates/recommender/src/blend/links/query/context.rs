@@ -11,14 +11,14 @@ use crate::storage::{Array, stored};
 const TRENDING_KEPT: usize = 200;
 const LEADING_KEPT: usize = 3000;
 
-/// An overlap is raised to this power, so that one large one counts more than two of half its size.
+/// Overlaps are raised to this power, so that one large overlap counts more than two of half its size.
 pub(crate) const SHARPENING: f32 = 1.5;
 
-/// Of the users of one link or tag, an even sample of at most this many become neighbours. What so many have in
-/// common says little of any, and a query must not take longer for every person who joins.
+/// At most this many users of one link or tag become neighbours, sampled evenly. Sharing something so common says
+/// little, and a query must not slow down as more people join.
 pub(crate) const SHARERS_READ: usize = 1000;
 
-/// The step that takes such a sample.
+/// The step size that samples at most [`SHARERS_READ`] of this many users.
 pub(crate) fn stride(sharers: usize) -> usize {
     sharers.div_ceil(SHARERS_READ).max(1)
 }
@@ -27,7 +27,7 @@ pub(crate) fn stride(sharers: usize) -> usize {
 pub(crate) const ONE_DAY: f32 = DAY as f32;
 pub(crate) const ONE_WEEK: f32 = 7.0 * ONE_DAY;
 
-/// 1 for no gap, a quarter at `scale`, and falling as its square.
+/// A weight for a gap in time: 1 at no gap, a quarter at `scale`, and then falling with the square of the gap.
 #[inline]
 pub(crate) fn nearness(gap: f32, scale: f32) -> f32 {
     (1.0 + gap / scale).powi(-2)
@@ -37,7 +37,7 @@ pub(crate) struct Context {
     pub cube: Cube,
     pub side: SideInfo,
     pub summary: CubeSummary,
-    /// Of the whole cube, also where `cube` is a part of it.
+    /// The content of the whole cube, even during training, when `cube` is only a part of it.
     pub content: Option<Arc<Content>>,
 }
 
@@ -45,15 +45,15 @@ pub(crate) struct Context {
 pub(crate) struct CubeSummary {
     /// Each tag's inverse document frequency over links.
     pub idf: IdArray<TagId, f32>,
-    /// The length of each user's vocabulary, weighed as [`Self::weigh`] does.
+    /// The length of each user's tag vector, with the weights of [`Self::weigh`].
     pub vocabulary_lengths: IdArray<UserId, f32>,
-    /// For each tag that is on more than [`LEADING_KEPT`] links, that many which it suits best.
+    /// For each tag that is on more than [`LEADING_KEPT`] links, that many links which it describes best.
     leading_links: Matrix<TagId, LinkId>,
     /// For each post, 1 if someone else has its link too.
     is_shared: Array<u8>,
-    /// The links saved most lately.
+    /// The links with the most recent saves.
     pub trending: Array<LinkId>,
-    /// In seconds, how long the cube took to gain its newest tenth of posts: its own measure of "lately".
+    /// The time in seconds over which the cube gained its newest tenth of posts. It defines "lately" for this cube.
     pub recent_span: usize,
     /// How many posts are of a link that someone else has too.
     pub shared_posts: usize,
@@ -100,26 +100,27 @@ impl CubeSummary {
         Self { idf, vocabulary_lengths, leading_links, is_shared, trending, recent_span, shared_posts }
     }
 
-    /// For each of [`Cube::links_of`] a user, 1 if someone else has it too.
+    /// For each of a user's links, in the order of [`Cube::links_of`], 1 if someone else has it too.
     pub fn is_shared(&self, cube: &Cube, user: UserId) -> &[u8] {
         &self.is_shared[cube.post_range(user)]
     }
 
-    /// As [`Cube::links_tagged`], but of a common tag only the links that lead.
+    /// Like [`Cube::links_tagged`], but for a very common tag only the links that it describes best.
     pub fn leading_links<'a>(&'a self, cube: &'a Cube, tag: TagId) -> Row<'a, LinkId> {
         Some(self.leading_links.row(tag))
             .filter(|links| !links.ids.is_empty())
             .unwrap_or(cube.links_tagged(tag))
     }
 
-    /// A tag's weight in a vector: the root of its uses, so that no one tag is everything, times its idf.
+    /// A tag's weight in a vector: the square root of its uses, so that no single tag dominates, times its idf.
     #[inline]
     pub fn weigh(&self, tag: TagId, uses: f64) -> f32 {
         (uses as f32).sqrt() * self.idf[tag]
     }
 }
 
-/// What a link's product with some tags is divided by: between nothing and the length of its own.
+/// The divisor of a link's dot product with a tag vector. It gives a score between the plain product and the
+/// cosine.
 #[inline]
 pub(crate) fn breadth(cube: &Cube, link: LinkId) -> f64 {
     (cube.tags_on(link).ids.len() as f64).sqrt().sqrt()

@@ -1,4 +1,4 @@
-//! The people around a profile, weighed in every way that the known methods weigh them.
+//! A profile's neighbours, each weighted in the ways that the other rankers use.
 
 use super::context::{Context, ONE_DAY, SHARERS_READ, SHARPENING, nearness, stride};
 use super::preferences::{Preferences, Topics};
@@ -12,18 +12,19 @@ use crate::sparse::{Accumulator, Row, SparseMap, best_ids, sum};
 
 /// The posts of the closest people that one query reads, which bounds its time on any cube.
 const POSTS_READ: usize = 40_000;
-/// No more people are considered than would fill that with this many posts each, nor more than so many for each
-/// post or interest of the profile.
+/// Two limits on the number of closest neighbours: the post budget divided by `FEW_POSTS`, and `CLOSEST_PER_POST` for
+/// each post or typed interest of the profile.
 const FEW_POSTS: usize = 20;
-const CLOSEST_A_POST: usize = 200;
-/// The other savers of the profile's links that one query reads, and the other users of its tags.
+const CLOSEST_PER_POST: usize = 200;
+/// How many other users one query reads from the profile's links, and again from its tags.
 const SAVERS_READ: usize = 400_000;
 const TAGS_READ: usize = 60;
-/// Likely links whose savers count as neighbours of neighbours.
+/// How many of the neighbours' most likely links are followed to find neighbours of neighbours.
 const BRIDGES_KEPT: usize = 100;
-/// Two people who save a link this far apart are a quarter in step.
+/// Saving the same link this far apart counts a quarter as much towards `in_step` as saving it at the same time.
 const IN_STEP_SPAN: f32 = 3.0 * ONE_DAY;
-/// In choosing the closest, shared tags and shared neighbours only order those who share few links.
+/// The weights of shared tags and shared neighbours in choosing the closest. They are small, so they matter only
+/// among users who share few links.
 const VOCABULARY_SHARE: f32 = 0.1;
 const SECOND_HAND_SHARE: f32 = 0.01;
 
@@ -33,9 +34,9 @@ const SECOND_HAND_SHARE: f32 = 0.01;
 pub(crate) struct Affinity {
     /// The cosine in links, as `uhu:binary=true` (Bertini, section 5.2).
     pub cosine: f32,
-    /// Its cube, so that only the closest count.
+    /// The cosine cubed, so that only the closest neighbours count.
     pub close: f32,
-    /// The chance that a random walk comes this way, as `rp3beta`.
+    /// The probability that a random walk from the profile reaches this user, as in `rp3beta`.
     pub walk: f32,
     /// The surprise of the overlap, as `hyper` (Molineris, 2009).
     pub surprise: f32,
@@ -62,22 +63,23 @@ impl Affinity {
 /// What one user has in common with the profile.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Overlap {
-    /// Already multiplied by the weight of the account's vote.
+    /// The neighbour's weights, already multiplied by the account's vote weight.
     pub affinity: Affinity,
-    /// How many links.
+    /// How many links they share.
     pub shared: u32,
-    /// When they saved the profile's latest links that they share. What they saved around then may be next.
+    /// When the neighbour saved the two latest of the profile's links that they share. Links that they saved around
+    /// those times may be the person's next.
     pub anchors: [Option<i64>; 2],
 }
 
 pub(crate) struct Neighbourhood {
-    /// All others have nothing in common with the profile.
+    /// Every user who has something in common with the profile.
     pub users: SparseMap<UserId, Overlap>,
-    /// The closest, whose posts are read.
+    /// The closest neighbours, whose posts are read.
     pub closest: Vec<UserId>,
     /// The highest cosine in links among `closest`.
     pub highest_cosine: f32,
-    /// Their links.
+    /// The links of `closest`.
     pub subgraph: Subgraph,
     pub tag_sets: TagSets,
 }
@@ -98,7 +100,8 @@ impl Neighbourhood {
             let weight = if Some(user) == profile.owner { 0.0 } else { side.vote_weight(user) };
             overlap.affinity.all().iter_mut().for_each(|affinity| *affinity *= weight);
         }
-        // Regression shares one weight among copies by itself.
+        // These are not multiplied by the vote weight, because ridge regression already divides one weight among
+        // copies.
         for (&user, weights) in closest.iter().zip(ridge::fit(cube, &closest, &subgraph, preferences)) {
             users[user].affinity.ridge = bytemuck::cast(weights);
         }
@@ -195,7 +198,7 @@ impl Overlaps {
         }
     }
 
-    /// The closest other users whose posts come to `posts` or fewer; and the very closest in any case.
+    /// The closest other users, as many as have at most `posts` posts in all. The closest one is always included.
     fn closest_by(
         &self,
         cube: &Cube,
@@ -204,7 +207,7 @@ impl Overlaps {
         closeness: impl Fn(&Affinity) -> f32,
     ) -> Vec<UserId> {
         let others = self.0.iter().filter(|&(user, _)| Some(user) != profile.owner);
-        let most = (posts / FEW_POSTS).min(CLOSEST_A_POST * (profile.posts.len() + profile.typed.len()));
+        let most = (posts / FEW_POSTS).min(CLOSEST_PER_POST * (profile.posts.len() + profile.typed.len()));
         let mut closest = best_ids(others.map(|(user, to)| (user, closeness(&to.affinity).into())), most);
         let mut read = 0;
         closest.retain(|&user| {

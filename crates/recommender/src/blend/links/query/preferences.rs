@@ -13,16 +13,16 @@ const POSTS_READ_CLOSELY: usize = 1500;
 const LINKS_READ_FOR_TAGS: usize = 300;
 /// Tags kept in each vector.
 const TAGS_KEPT: usize = 500;
-/// Below this, a word or site is too weak a sign for its post to count as matched.
+/// A tag guessed from a word or a site needs this confidence for its post to count as matched.
 const LEAST_HINT: f64 = 0.1;
 /// An untagged post takes this many of the tags that others gave its link.
 const BORROWED_TAGS: usize = 5;
-/// A guess counts as its sureness to this power, so that a few doubtful ones do not add up to a sure one.
+/// A guessed tag's confidence is raised to this power, so that a few doubtful guesses do not add up to a sure one.
 const DOUBT_POWER: f64 = 1.5;
-/// A post counts a quarter as "lately", and as "latest", once this many have come after it.
+/// A post's weight in "lately", and in "latest", falls to a quarter once this many posts have followed it.
 const LATELY_POSTS: f64 = 15.0;
 const LATEST_POSTS: f64 = 2.0;
-/// A profile that shares this many times fewer links than the cube's users do is unlike them.
+/// A profile is unlike the cube's users if its share of shared links is this many times smaller than theirs.
 const FEW_SHARED: usize = 8;
 
 /// The ways of turning a profile into tags.
@@ -32,7 +32,7 @@ pub(crate) enum Topics {
     Own,
     OwnLately,
     OwnLatest,
-    /// What everyone calls the person's links.
+    /// The tags that everyone gave to the person's links.
     Crowd,
     CrowdLately,
 }
@@ -42,15 +42,15 @@ pub(crate) const TOPICS: usize = 5;
 /// How much of a profile the cube could use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Coverage {
-    /// The profile's posts.
+    /// How many posts the profile has.
     pub posts: usize,
-    /// Those whose link someone else has saved.
+    /// Posts whose link someone else has saved.
     pub by_link: usize,
-    /// Of the others, those with a tag that someone else uses.
+    /// Other posts that have a tag which someone else uses.
     pub by_tag: usize,
-    /// Those with neither, whose title, folder or site says something.
+    /// Remaining posts that were matched by their title, folder or site.
     pub by_words: usize,
-    /// The sum of those three.
+    /// The sum of `by_link`, `by_tag` and `by_words`.
     pub matched: usize,
 }
 
@@ -65,18 +65,18 @@ pub(crate) struct SharedLink {
 pub(crate) struct Preferences {
     /// Latest first.
     pub links: Vec<SharedLink>,
-    /// Each [`Topics`] at length 1, heaviest tag first.
+    /// A unit vector for each of the [`Topics`], with the heaviest tag first.
     topics: [Vec<(TagId, f64)>; TOPICS],
-    /// The same, by tag.
+    /// The same weights, indexed by tag.
     pub by_tag: SparseMap<TagId, [f32; TOPICS]>,
     /// How much of the profile is on each site, ever and lately.
     pub hosts: HashMap<HostId, [f32; 2]>,
     /// The time of the latest post.
     pub latest: Option<i64>,
-    /// In seconds, how long the latest fifth of the posts took.
+    /// The time in seconds that the latest fifth of the posts spans.
     pub pace: f32,
     pub coverage: Coverage,
-    /// The posts that it does not count as matched, by their place in [`Profile::latest_first`].
+    /// The posts that `coverage` does not count as matched, by their position in [`Profile::latest_first`].
     pub unmatched: Vec<usize>,
 }
 
@@ -152,8 +152,8 @@ impl Preferences {
         self.by_tag[tag][topics as usize].into()
     }
 
-    /// Whether it is unlike the profiles that a network learns from, which are the cube's own users.
-    pub(crate) fn is_foreign(&self, context: &Context) -> bool {
+    /// Whether the profile is unlike the cube's own users, on whom the network was trained.
+    pub(crate) fn is_atypical(&self, context: &Context) -> bool {
         let Coverage { posts, by_link, by_words, matched, .. } = self.coverage;
         let usually_shared = posts * context.summary.shared_posts / context.cube.post_count().max(1);
         by_link == 0 || FEW_SHARED * by_link < usually_shared || 2 * by_words > matched

@@ -1,8 +1,8 @@
 //! The profile as a weighted sum of its closest neighbours, by ridge regression.
 //!
-//! This is what `ease` (Steck, 2019) computes, confined to one profile's neighbours so that no inverse need be stored. Unlike a
-//! plain vote it does not count twice what two neighbours both explain. Four regressions with different
-//! settings run side by side, by conjugate gradients, for the price of one.
+//! This is what `ease` (Steck, 2019) computes, restricted to one profile's neighbours so that no inverse need be
+//! stored. Unlike a plain vote, it does not count twice what two neighbours both explain. Four regressions with
+//! different settings are solved together by conjugate gradients, in the lanes of one vector.
 
 use std::array::from_fn;
 
@@ -16,20 +16,22 @@ use crate::sparse::Id;
 #[repr(C)]
 pub(crate) struct RidgeWeights {
     pub plain: f32,
-    /// Popular links discounted; that for the latest links; and popular links discounted harder.
+    /// `rare` discounts popular links, `rare_lately` also favours the latest links, and `rarest` discounts popular
+    /// links more.
     pub rare: f32,
     pub rare_lately: f32,
     pub rarest: f32,
 }
 
-/// A value for each of those, in their order. Loops over these compile to vector instructions.
+/// One value for each regression, in the order of [`RidgeWeights`]. Loops over these compile to vector
+/// instructions.
 type Lanes = [f32; FITS];
 const FITS: usize = 4;
 
 /// The systems are well conditioned, and the order of links settles long before the weights do.
 const ITERATIONS: usize = 6;
 
-/// The ridges, in units of an account's number of links.
+/// The regularisation strength of each regression, in units of an account's number of links.
 const STRENGTHS: Lanes = [5.0, 1.0, 1.0, 0.3];
 
 /// For each user, their weight w in each regression: (B D Bᵀ + Λ) w = B D x, where D weighs the links and x is
@@ -121,7 +123,7 @@ fn dot(a: &[Lanes], b: &[Lanes]) -> Lanes {
     a.iter().zip(b).fold([0.0; FITS], |sum, (a, b)| from_fn(|lane| sum[lane] + a[lane] * b[lane]))
 }
 
-/// 0 in a lane that is already solved.
+/// Divides lane by lane, and gives 0 in a lane that has already converged.
 fn quotient(above: Lanes, below: Lanes) -> Lanes {
     from_fn(|lane| if below[lane] > 1e-20 { above[lane] / below[lane] } else { 0.0 })
 }

@@ -1,12 +1,12 @@
-//! The links of a few users, numbered from 0. Sums over them then fit a core's own cache, where those over all
-//! links wait for memory at every post.
+//! The links of a few users, renumbered from 0. Sums over them then fit in the CPU cache, whereas sums over all
+//! links would miss it at every post.
 
 use super::context::Context;
 use crate::cube::{Kind, LinkId, UserId};
 use crate::sparse::{Id, Lists, ListsBuilder, SparseMap};
 
 pub(crate) struct Subgraph {
-    /// Those that several people have come first.
+    /// Links with several savers come first.
     pub links: Vec<LinkId>,
     shared: SparseMap<LinkId, ()>,
     /// For each user in turn, the number of the link of each of their posts.

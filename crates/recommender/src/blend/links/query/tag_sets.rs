@@ -1,4 +1,5 @@
-//! How much of what each user filed under each tag is in a profile, as `hyper:by=tags` (Molineris, 2009).
+//! The overlap between a profile and the links that each other user filed under each tag, as in `hyper:by=tags`
+//! (Molineris, 2009).
 
 use std::cell::OnceCell;
 
@@ -9,7 +10,7 @@ use super::preferences::Preferences;
 use crate::cube::{Cube, Saved, TagId, UserId};
 use crate::profile::Profile;
 
-/// Other people's posts of the profile's links.
+/// The limit on how many of other people's posts of the profile's links are read.
 const POSTS_READ: usize = 20_000;
 
 pub(crate) struct TagSets(HashMap<(UserId, TagId), TagSet>);
@@ -18,7 +19,7 @@ pub(crate) struct TagSets(HashMap<(UserId, TagId), TagSet>);
 struct TagSet {
     /// Ever and lately.
     overlaps: [f32; 2],
-    /// Worked out when first asked for, which most never are.
+    /// Computed on first use, because most are never needed.
     votes: OnceCell<[f32; 2]>,
 }
 

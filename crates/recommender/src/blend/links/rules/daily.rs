@@ -1,4 +1,4 @@
-//! A day's list. Unlike a ranking, it has a bar that every link must clear.
+//! The rules of a daily list. Unlike a ranking, it only takes links that fit well enough, so it may be short.
 
 use foldhash::HashSet;
 
@@ -12,16 +12,19 @@ use crate::cube::LinkId;
 use crate::list::reason::clipped;
 use crate::sparse::best_ids;
 
-/// A link clears the bar by content from this logit on, or from the lower one if a topic of the person's can be
-/// named for it. One on a main topic of theirs always does: in a store that is all about that, none stands out.
+/// A link qualifies by content if its logit reaches `LEAST_FIT`, or `LEAST_FIT_ON_TOPIC` if one of the person's
+/// topics can be named for it. A link on one of their main topics always qualifies, because in a store that is all
+/// about that topic no link stands out.
 const LEAST_FIT: f32 = 2.0;
 const LEAST_FIT_ON_TOPIC: f32 = 0.0;
-/// It clears it by its savers if their cosines with the person add up to this, and by its tags at this cosine.
+/// A shared link also qualifies if its savers' cosines with the person add up to `LEAST_VOTES`, or if the cosine of
+/// its tags with the person's reaches `LEAST_TAG_COSINE`.
 const LEAST_VOTES: f32 = 0.15;
 const LEAST_TAG_COSINE: f32 = 0.3;
-/// Dismissals of similar links that take more than this off its logit rule it out: a dozen or so near ones.
+/// A link is ruled out if dismissals of similar links lower its logit by more than this, which takes about a dozen.
 const MOST_DISLIKE: f32 = 3.5;
-/// The stories of so many of the links that were shown last are remembered. The links themselves all are.
+/// Candidates are checked for repeated stories against this many of the links shown last. A link itself is never
+/// shown twice, however long ago it was shown.
 const STORIES_READ: usize = 5000;
 
 /// One link of a day's list.
@@ -29,11 +32,11 @@ const STORIES_READ: usize = 5000;
 pub struct DailyLink {
     /// The link.
     pub link: LinkId,
-    /// Above 0.
+    /// The link's score, which is above 0.
     pub score: f32,
     /// The reason, in plain words.
     pub why: String,
-    /// Which of the person's interests it is in. Empty if there is no word for that.
+    /// The name of the person's interest that the link belongs to. It is empty if there is no name for it.
     pub topic: String,
 }
 
@@ -59,7 +62,7 @@ pub(crate) fn list(scores: &Scores, n: usize) -> Vec<DailyLink> {
             is_new
         });
     }
-    // A title such as "Twitter" tells no story, but a list of them is no use either.
+    // A title such as "Twitter" is too short to count as a story, but it should still appear only once per site.
     let (cube, mut titles) = (&query.context.cube, HashSet::default());
     fitting.retain(|&(link, _)| {
         cube.title(link).is_empty() || titles.insert((cube.title(link), cube.host_of(link)))

@@ -1,4 +1,4 @@
-//! From scored links to a list: which interest, site, story and account each link stands for.
+//! Turns scored links into a list, by finding each link's interest, site, story and account, and varying them.
 
 use foldhash::HashSet;
 
@@ -10,14 +10,17 @@ use crate::content::{Headline, Matcher};
 use crate::cube::{LinkId, UserId};
 use crate::sparse::best_ids;
 
-/// From this cosine on, a neighbour is no stranger however large their account is.
-const KINDRED: f32 = 0.2;
-/// A link's score is multiplied by this for each better link on the same story, and if the person has its title.
+/// A neighbour with at least this cosine is not treated as a stranger, however large their account is.
+const NEIGHBOUR_COSINE: f32 = 0.2;
+/// A link's score is multiplied by this for each better link on the same story, and once more if the person has
+/// saved the same title.
 const REPEAT: f64 = 0.05;
 const MOST_REPEATS: usize = 4;
 const QUOTA_PERIOD: usize = 10;
-/// So many links compete by score for each place that saves claim. One common word in common is under the least.
-const LIKES_A_PLACE: f32 = 3.0;
+/// For each position that is reserved for links similar to recent saves, this many of the most similar links
+/// compete by score. `LEAST_LIKENESS` is their minimum similarity, which is high enough that sharing one frequent
+/// word does not pass.
+const SIMILAR_PER_PLACE: f32 = 3.0;
 const LEAST_LIKENESS: f64 = 0.05;
 
 /// The first `n` links, one for each page.
@@ -50,7 +53,7 @@ pub(crate) fn list(query: &Query, scores: impl Iterator<Item = (LinkId, f64)>, n
 
     let mut shares = vec![(typed.len() as f32).recip(); typed.len()];
     if let Some(matcher) = &query.matcher {
-        // A link that its savers did not give a typed tag is of that interest only if they gave it none.
+        // A link that lacks a typed tag can join that interest by its title only if it has no tags at all.
         let may_join = |link, at: usize| {
             typed_tags.get(at).is_none_or(|tag| tag.is_none() || cube.tags_on(link).ids.is_empty())
         };
@@ -58,15 +61,17 @@ pub(crate) fn list(query: &Query, scores: impl Iterator<Item = (LinkId, f64)>, n
         picks.sort_by(best_first);
         shares = matcher.interests().iter().map(|interest| interest.share).collect();
         if matcher.reactions.share_of_saves() > 0.0 {
-            mark_likes(matcher, &mut picks, shares.len(), n);
+            mark_similar_to_saves(matcher, &mut picks, shares.len(), n);
             shares.push(matcher.reactions.share_of_saves());
         }
     }
-    // Someone who has typed three interests looks for all three at the very top.
+    // Typed interests take turns from the first position, because someone who types three expects all three at the
+    // top.
     varied(picks, Quotas::new(shares, if typed.is_empty() { QUOTA_PERIOD } else { 1 }), n)
 }
 
-/// Notes each link's interest, and marks down those that repeat a story. The best must come first.
+/// Records each link's interest, and lowers the score of links that repeat a story. `picks` must be sorted best
+/// first.
 fn read_titles(matcher: &Matcher, picks: &mut [Pick], may_join: impl Fn(LinkId, usize) -> bool) {
     let (saved, mut better): (Vec<Headline>, Vec<Headline>) = (matcher.headlines().collect(), Vec::new());
     for pick in picks {
@@ -76,7 +81,7 @@ fn read_titles(matcher: &Matcher, picks: &mut [Pick], may_join: impl Fn(LinkId, 
             .filter(|&at| may_join(pick.link, at))
             .and_then(|at| 1u64.checked_shl(at as u32))
             .unwrap_or(0);
-        if headline.is_slight() {
+        if headline.is_too_short() {
             continue;
         }
         let repeats = better.iter().filter(|other| headline.is_same_story(other)).take(MOST_REPEATS).count();
@@ -85,20 +90,21 @@ fn read_titles(matcher: &Matcher, picks: &mut [Pick], may_join: impl Fn(LinkId, 
     }
 }
 
-/// Makes one more interest, number `at`, of the links that are most like the latest saves.
-fn mark_likes(matcher: &Matcher, picks: &mut [Pick], at: usize, n: usize) {
+/// Marks the links that are most similar to recent saves as an extra interest, with the number `at`.
+fn mark_similar_to_saves(matcher: &Matcher, picks: &mut [Pick], at: usize, n: usize) {
     let likeness = picks.iter().map(|pick| (pick.link, f64::from(matcher.likeness_to_saves(pick.link))));
-    let wanted = (LIKES_A_PLACE * matcher.reactions.share_of_saves() * n as f32).ceil() as usize;
+    let wanted = (SIMILAR_PER_PLACE * matcher.reactions.share_of_saves() * n as f32).ceil() as usize;
     let likes: HashSet<LinkId> =
         best_ids(likeness.filter(|&(_, likeness)| likeness >= LEAST_LIKENESS), wanted).into_iter().collect();
     picks.iter_mut().filter(|pick| likes.contains(&pick.link)).for_each(|pick| pick.interests |= 1 << at);
 }
 
-/// The outsized stranger whose accounts are a link's only savers.
+/// The account behind a link, if its only savers are one stranger's bulk account or copies of one account.
 fn sole_source(query: &Query, link: LinkId) -> Option<UserId> {
     let Context { cube, side, .. } = query.context;
     let (&first, others) = cube.savers(link).split_first()?;
-    let is_stranger = query.neighbourhood.users[first].affinity.cosine < KINDRED * side.vote_weight(first);
+    let is_stranger =
+        query.neighbourhood.users[first].affinity.cosine < NEIGHBOUR_COSINE * side.vote_weight(first);
     let is_alone = others.iter().all(|&other| side.original(other) == side.original(first));
-    (is_stranger && is_alone && side.is_outsized(cube, first)).then(|| side.original(first))
+    (is_stranger && is_alone && side.is_bulk(cube, first)).then(|| side.original(first))
 }

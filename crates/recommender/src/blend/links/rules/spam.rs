@@ -1,4 +1,4 @@
-//! Telling spam and link farms by how their accounts behave, since their words are chosen to fit.
+//! Detects spam and link farms by the behaviour of their accounts, because their words are chosen to look relevant.
 //!
 //! No rule may catch a feed, which rightly posts only its own site, or someone who submits their own blog.
 
@@ -10,28 +10,30 @@ use crate::cube::{Cube, HostId, Kind, LinkId, UserId};
 
 /// A post with more tags than this is stuffed with them.
 const MOST_TAGS: usize = 15;
-/// So many accounts are a ring, if they copy one another or all exist for one site. One person may have a few.
+/// This many accounts are a spam ring if they copy one another or all promote one site. One real person may have a
+/// few accounts.
 const RING: usize = 5;
-/// Where this share of all accounts are copies, that is a club which keeps its lists together.
+/// If this share of all accounts are copies, the store is a club whose members share their lists, and copies are
+/// not spam.
 const CLUB_SHARE: f32 = 0.9;
-/// An account exists for one site if this share of its links is there, and it has this many.
+/// An account promotes a site if it has at least `FEWEST_LINKS` links and this share of them is on that site.
 const ONE_SITE_SHARE: f32 = 0.8;
 const FEWEST_LINKS: usize = 3;
-/// One such account is a farm from this many links on, if its titles come from a template: fewer than this share of
-/// their words are different ones. Real titles of one site have over a half.
+/// A promoting account is a link farm if it has this many links and its titles come from a template, meaning that
+/// under `LEAST_VARIETY` of their words are distinct. In real titles from one site, over half are.
 const FARM_LINKS: usize = 100;
 const LEAST_VARIETY: f32 = 0.25;
 const LINKS_READ: usize = 40;
 
 #[derive(Clone, Copy, Default)]
-struct Conduct {
+struct AccountTraits {
     only_site: Option<HostId>,
     is_farm: bool,
 }
 
 pub(super) struct SpamFilter<'a> {
     query: &'a Query<'a>,
-    accounts: HashMap<UserId, Conduct>,
+    accounts: HashMap<UserId, AccountTraits>,
     is_club: Option<bool>,
 }
 
@@ -40,11 +42,11 @@ impl<'a> SpamFilter<'a> {
         Self { query, accounts: HashMap::default(), is_club: None }
     }
 
-    /// Whether every post of a link is suspect. One from anyone else clears it.
+    /// Whether every post of a link is suspect. A single post from an ordinary account clears the link.
     pub fn catches(&mut self, link: LinkId) -> bool {
         let Query { context: Context { cube, side, .. }, preferences, neighbourhood, .. } = self.query;
         let (host, mut promoters) = (cube.host_of(link), 0);
-        // Whoever saves from a site has judged it themselves.
+        // A site that the person has saved from is trusted.
         let unknown_site = host.filter(|host| !preferences.hosts.contains_key(host));
         let is_in_ring = |user| side.vote_weight(user) <= (RING as f32).recip();
         let is_club = || {
@@ -52,12 +54,12 @@ impl<'a> SpamFilter<'a> {
                 >= CLUB_SHARE * cube.len(Kind::User) as f32
         };
         for post in cube.posts_on(link) {
-            let conduct = *self.accounts.entry(post.user).or_insert_with(|| conduct(cube, post.user));
-            let promotes = unknown_site.is_some() && conduct.only_site == host;
+            let traits = *self.accounts.entry(post.user).or_insert_with(|| traits(cube, post.user));
+            let promotes = unknown_site.is_some() && traits.only_site == host;
             let is_stranger =
                 4 * (neighbourhood.users[post.user].shared as usize) < cube.links_of(post.user).len();
             let is_copy = is_in_ring(post.user) && is_stranger && !*self.is_club.get_or_insert_with(is_club);
-            match (post.tags.len() > MOST_TAGS || is_copy || (promotes && conduct.is_farm), promotes) {
+            match (post.tags.len() > MOST_TAGS || is_copy || (promotes && traits.is_farm), promotes) {
                 (true, _) => {}
                 (false, true) => promoters += 1,
                 (false, false) => return false,
@@ -67,7 +69,7 @@ impl<'a> SpamFilter<'a> {
     }
 }
 
-fn conduct(cube: &Cube, user: UserId) -> Conduct {
+fn traits(cube: &Cube, user: UserId) -> AccountTraits {
     let links = cube.links_of(user);
     let sample = || links.iter().copied().step_by(links.len().div_ceil(LINKS_READ).max(1));
     // Links are in the order of their addresses, so the middle one is on any site that has most of them.
@@ -82,5 +84,5 @@ fn conduct(cube: &Cube, user: UserId) -> Conduct {
             titles.iter().flat_map(|title| words(title)).filter(|word| is_topical(word)).collect();
         (HashSet::from_iter(&all).len() as f32) < LEAST_VARIETY * all.len() as f32
     };
-    Conduct { only_site, is_farm: only_site.is_some() && links.len() >= FARM_LINKS && is_templated() }
+    AccountTraits { only_site, is_farm: only_site.is_some() && links.len() >= FARM_LINKS && is_templated() }
 }

@@ -1,20 +1,22 @@
-//! Keeping a list from being one interest, one site's pages, or one outsized account's dump.
+//! Keeps a list from being dominated by one interest, one site or one bulk account.
 
 use std::collections::VecDeque;
 
 use super::quotas::Quotas;
 use crate::cube::{HostId, LinkId, UserId};
 
-/// Limits hold within any this many places in a row.
+/// The limits apply to every run of this many positions.
 const WINDOW: usize = 10;
-/// One site gets this many places, or [`SITE_MOST`] if nothing else comes within [`CLOSE`] of its score.
+/// One site gets this many positions, or [`SITE_MOST`] if no other link has at least [`CLOSE`] times its score.
 const SITE_USUAL: usize = 3;
 const SITE_MOST: usize = 5;
-/// A site with a large share of all links gets that share, but only this many while it has close rivals.
+/// A site with a large share of all links gets that share of the positions, but no more than this while other sites
+/// have links with close scores.
 const LARGE_SITE_USUAL: usize = 7;
 const CLOSE: f64 = 0.05;
 const ACCOUNT_MOST: usize = 2;
-/// Near enough to 1 to say that nothing was lost, and far enough to survive rounding.
+/// A link that is moved down gets the previous link's score times this. The gap is small, but survives rounding to
+/// `f32`.
 const JUST_UNDER: f64 = 0.999;
 
 #[derive(Clone, Copy)]
@@ -22,18 +24,18 @@ pub(crate) struct Pick {
     pub link: LinkId,
     pub score: f64,
     pub host: Option<HostId>,
-    /// The share of all links that are on its host. Where nearly everything is on one, the few poor links
+    /// The share of all links that are on the link's host. If nearly everything is on one host, the few poor links
     /// elsewhere must not be forced in.
     pub host_share: f64,
-    /// The outsized account that alone vouches for it.
+    /// The bulk account or group of copies that is the link's only saver, if there is one.
     pub account: Option<UserId>,
     /// A bit for each of the person's interests that it is in.
     pub interests: u64,
 }
 
-/// The first `n` of a list that is sorted best first, with what would break a limit moved down. A link that
-/// is moved scores just under the one before it. If every link left breaks a limit, the best of them is next.
-/// An interest that is due by `quotas` gets the next place for its best link.
+/// The first `n` of `picks`, which must be sorted best first. A link that would break a limit is moved down, and
+/// then scores just under the link before it. If every remaining link breaks a limit, the best is taken. An
+/// interest that is due under `quotas` gets the next position for its best link.
 pub(super) fn varied(picks: Vec<Pick>, mut quotas: Quotas, n: usize) -> Vec<Pick> {
     let mut waiting = VecDeque::from(picks);
     let mut list: Vec<Pick> = Vec::new();
@@ -47,7 +49,7 @@ pub(super) fn varied(picks: Vec<Pick>, mut quotas: Quotas, n: usize) -> Vec<Pick
                 recent.iter().filter(|other| other.account.is_some() && other.account == pick.account);
             on_site.count() < per_site && by_account.count() < ACCOUNT_MOST
         };
-        // A plain id is on no site, so it is no change from one.
+        // A plain id has no site, so it does not add variety to a run of one site's links.
         let is_rival = |pick: &Pick| pick.host.is_some() || best.host.is_none();
         let mut close = waiting.iter().take_while(|pick| pick.score >= CLOSE * best.score);
         let due = quotas.due(list.len());
@@ -60,7 +62,7 @@ pub(super) fn varied(picks: Vec<Pick>, mut quotas: Quotas, n: usize) -> Vec<Pick
             .or_else(|| waiting.iter().position(|pick| fits(pick, WINDOW, WINDOW)))
             .or_else(|| waiting.iter().position(|pick| pick.interests & due != 0));
         let Some(mut pick) = waiting.remove(next.unwrap_or(0)) else { break };
-        // Ties are put in the order of popularity later, which would undo a move among equals.
+        // Ties are later ordered by popularity, which would undo a move among equal scores.
         has_moved |= next.is_some_and(|at| at > 0);
         if let Some(before) = list.last().filter(|before| has_moved && before.score * JUST_UNDER < pick.score)
         {
