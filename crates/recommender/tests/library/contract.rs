@@ -94,7 +94,9 @@ fn an_empty_profile_gets_the_popular_links_and_is_told_so() {
 #[test]
 fn personal_rankers_find_a_planted_interest() {
     let index = index(&corpus(planted(36, 4)));
-    for ranker in LinkRanker::names().filter(|name| !["random", "popular", "hyper-eigen"].contains(name)) {
+    // Most planted pages of an interest have one title, and `daily` lists a title only once.
+    let others = ["random", "popular", "hyper-eigen", "daily"];
+    for ranker in LinkRanker::names().filter(|name| !others.contains(name)) {
         let on_topic = |user: usize| {
             let list = recommend(&index, ranker, &profile(index.cube(), &format!("u{user}")), 5);
             list.iter().filter(|one| interest_of(index.cube(), one.link) == Some(user % 6)).count()
