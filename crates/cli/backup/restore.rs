@@ -120,7 +120,8 @@ fn keep_promises(
         matches!(error, Error::Damaged(_) | Error::Foreign(_))
     })?;
     let (of_store, kept_private) = of_store.unzip();
-    let kept_private = kept_private.map_or_else(|| store.keep_private_by_log(&old.store_file()), Ok)?;
+    let mut kept_private = kept_private.unwrap_or_default();
+    kept_private += store.keep_private_by_log(&old.store_file())?;
     use_newer_profiles(&kept_private.outdated_profiles, old, new)?;
     let of_crawl = old.crawl_file().exists().then(|| {
         let old = CrawlDb::open(&old.crawl_file())?;

@@ -95,7 +95,7 @@ impl<'a> Summary<'a> {
         if kept_private > 0 {
             self.ui.note(format!(
                 "Kept {} private, because an earlier import or a manager marks the link as private, or its site no longer \
-                 shows it. --replace overrules earlier imports of the same address.",
+                 shows it. --public --replace overrules earlier imports of the same address.",
                 count(kept_private, "post")
             ));
         }

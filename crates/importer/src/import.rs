@@ -120,6 +120,8 @@ pub struct ProfileFile {
 struct Parsed<'a> {
     batch: Batch,
     report: FileReport,
+    /// How many of its records are public by the rules for its format.
+    public_records: u64,
     profile: Option<&'a ProfileFile>,
 }
 
@@ -157,9 +159,10 @@ fn parse<'a>(
 ) -> Result<Parsed<'a>, Problem> {
     let usual_source = profile.map_or(LOCAL_SOURCE, |profile| &profile.source);
     let mut batch = Batch::default();
-    let mut records = 0;
+    let (mut records, mut public_records) = (0, 0);
     let report = document.read(&options.read, &mut |record| {
         records += 1;
+        public_records += u64::from(!record.post.private);
         if records % STEP == 0 {
             progress(STEP);
         }
@@ -180,7 +183,7 @@ fn parse<'a>(
     let is_one_user = batch.owners().len() == 1;
     batch.user_id = report.header.as_ref().filter(|_| is_one_user).and_then(|header| header.id.clone());
     batch.sort();
-    Ok(Parsed { batch, report, profile })
+    Ok(Parsed { batch, report, public_records, profile })
 }
 
 fn write_all(
@@ -200,6 +203,14 @@ fn write_all(
             outcomes.push(match found {
                 Found::Read { file, content: mut parsed } => {
                     let mode = parsed.mode(options, &mut cleared);
+                    if let ([(source, name)], Visibility::ByKindOfFile, Mode::Merge | Mode::Replace { .. }) =
+                        (parsed.batch.owners(), options.read.visibility, mode)
+                        && parsed.public_records > 0
+                        && writer.keeps_imports_private(source, name)?
+                    {
+                        parsed.batch.is_private = true;
+                        parsed.report.assumed_private = parsed.public_records;
+                    }
                     let changes = writer.apply(&mut parsed.batch, mode)?;
                     if let Some(profile) = parsed.profile {
                         writer.remember_profile(&profile.key, &profile.stamp, &parsed.batch)?;

@@ -23,6 +23,8 @@ pub struct Batch {
     pub withdrawn_times: Vec<i64>,
     /// For a batch of one user: the permanent id that their site gives them, if it has such ids.
     pub user_id: Option<String>,
+    /// Store every post as private, as [`crate::Writer::keeps_imports_private`] may call for.
+    pub is_private: bool,
     /// The source and name of each owner, in order of appearance. Rows refer to an owner by position.
     owners: Vec<(String, String)>,
     positions: HashMap<(String, String), usize>,

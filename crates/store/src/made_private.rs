@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use rusqlite::{Connection, OptionalExtension};
-use tagcube_posts::Post;
 
 use crate::error::Error;
 use crate::marks::{check_all_marks, keyed_links};
@@ -14,7 +13,6 @@ use crate::post_table::PostTable;
 use crate::privacy_log::{self, PrivacyChange, post_hash};
 use crate::store::Store;
 use crate::stored_post::load;
-use crate::version::Version;
 
 /// What a restore has kept hidden.
 #[derive(Debug, Default)]
@@ -23,6 +21,13 @@ pub struct KeptPrivate {
     pub posts: u64,
     /// The profiles, by their paths in the folder of profiles, that still list a post which its site has withdrawn since.
     pub outdated_profiles: Vec<String>,
+}
+
+impl std::ops::AddAssign for KeptPrivate {
+    fn add_assign(&mut self, other: Self) {
+        self.posts += other.posts;
+        self.outdated_profiles.extend(other.outdated_profiles);
+    }
 }
 
 impl Store {
@@ -43,8 +48,8 @@ impl Store {
         })
     }
 
-    /// As [`Self::keep_private`], from the log beside the newer store at this path, which is itself damaged or lost. The
-    /// log does not know which origin marked a post, so the mark becomes an import's.
+    /// Like [`Self::keep_private`], from the log beside the newer store at this path. That store may be damaged or lost, or
+    /// may itself have been restored from a backup that lacks the post.
     pub fn keep_private_by_log(&mut self, newer: &Path) -> Result<KeptPrivate, Error> {
         let log = privacy_log::read(newer)?;
         self.hide(count_public(&self.db)?, |table| {
@@ -59,10 +64,8 @@ impl Store {
                 );
             }
             for (account, link, change) in hidden {
-                let mark =
-                    Version::private(Post { link: link.clone(), private: true, ..Post::default() }, None);
                 table.edit(account, &link, |versions| match change {
-                    PrivacyChange::MadePrivate => versions.merge(&Origin::Import, mark),
+                    PrivacyChange::MadePrivate => versions.is_hidden_by_mark = true,
                     PrivacyChange::WithdrawnBySite => versions.withdraw_from_site(),
                     PrivacyChange::PublishedAgain => {}
                 })?;
@@ -95,8 +98,8 @@ fn count_public(db: &Connection) -> Result<u64, Error> {
     Ok(db.query_row("SELECT count(*) FROM public_posts", [], |row| row.get::<_, u32>(0))?.into())
 }
 
-/// Copies the private marks on links that the person has in the restored store. A mark stays with its origin, so that
-/// the origin can lift it again.
+/// Copies the private marks on links that the person has in the restored store, or has published since, which a crawl may
+/// bring back. A mark stays with its origin, so that the origin can lift it again.
 fn copy_marks(newer: &Connection, table: &mut PostTable) -> Result<(), Error> {
     let mut select = newer.prepare("SELECT DISTINCT account FROM posts WHERE marked")?;
     for account in select.query_map([], |row| row.get(0))? {
@@ -104,7 +107,8 @@ fn copy_marks(newer: &Connection, table: &mut PostTable) -> Result<(), Error> {
         let person =
             accounts_of_person(newer, account)?.into_iter().map(|own| restored_id(newer, table.db, own));
         let person: Vec<i64> = person.filter_map(Result::transpose).collect::<Result<_, _>>()?;
-        let links = keyed_links(table.db, &person, "NOT withdrawn")?;
+        let mut links = keyed_links(table.db, &person, "NOT withdrawn")?;
+        links.extend(keyed_links(newer, &accounts_of_person(newer, account)?, "hidden_by_mark")?);
         let keys: HashSet<&str> = links.iter().map(|post| post.key.as_str()).collect();
         for marked in
             keyed_links(newer, &[account], "marked")?.iter().filter(|post| keys.contains(&*post.key))
@@ -127,8 +131,8 @@ fn copy_marks(newer: &Connection, table: &mut PostTable) -> Result<(), Error> {
     Ok(())
 }
 
-/// Hides the posts that their site has withdrawn, or that an import has replaced by a private version. Returns the
-/// accounts whose profiles list any of the former.
+/// Hides the posts that their site has withdrawn, that a mark has hidden, or that an import has replaced by a private
+/// version. Returns the accounts whose profiles list a withdrawn post.
 fn copy_withdrawals(newer: &Connection, table: &mut PostTable) -> Result<HashSet<i64>, Error> {
     let mut select = newer.prepare("SELECT account, link FROM posts WHERE private OR withdrawn_by_site")?;
     let mut outdated = HashSet::new();
@@ -144,6 +148,7 @@ fn copy_withdrawals(newer: &Connection, table: &mut PostTable) -> Result<HashSet
             if was_crawled || (now.versions.is_withdrawn_by_site && versions.has_public_version()) {
                 versions.withdraw_from_site();
             }
+            versions.is_hidden_by_mark |= now.versions.is_hidden_by_mark;
             if now.is_private && now.versions.public_import().is_none() {
                 versions.make_import_private();
             }

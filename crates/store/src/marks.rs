@@ -1,6 +1,7 @@
 //! A link that a person marks as private is hidden under every spelling, and in all of their accounts.
 //!
 //! The result is stored with each post, so the SQL views and every reader of public posts obey it without knowing of it.
+//! A post stays hidden when the marked version is deleted, and is shown again only when an origin lifts the mark.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -36,7 +37,7 @@ pub fn enforce_marks(table: &mut PostTable) -> Result<u64, Error> {
 fn enforce_for_person(table: &mut PostTable, accounts: &[i64]) -> Result<u64, Error> {
     let db = table.db;
     let mut has_marks = db.prepare_cached(
-        "SELECT 1 FROM posts INDEXED BY marked_posts WHERE account = ? AND (marked OR marked_elsewhere)",
+        "SELECT 1 FROM posts INDEXED BY marked_posts WHERE account = ? AND (marked OR hidden_by_mark)",
     )?;
     if !accounts
         .iter()
@@ -49,13 +50,20 @@ fn enforce_for_person(table: &mut PostTable, accounts: &[i64]) -> Result<u64, Er
     let mut hidden_at_once = 0;
     for post in keyed_links(db, accounts, "NOT private AND NOT withdrawn")? {
         if marks.contains(post.key.as_str()) {
-            table.edit(post.account, &post.link, |versions| versions.is_marked_elsewhere = true)?;
+            table.edit(post.account, &post.link, |versions| versions.is_hidden_by_mark = true)?;
             hidden_at_once += u64::from(post.added == table.addition);
         }
     }
-    for post in keyed_links(db, accounts, "marked_elsewhere")? {
-        if !marks.contains(post.key.as_str()) {
-            table.edit(post.account, &post.link, |versions| versions.is_marked_elsewhere = false)?;
+    let mut lifted = HashSet::new();
+    for &account in accounts {
+        let source: String =
+            db.query_row("SELECT source FROM accounts WHERE id = ?", [account], |row| row.get(0))?;
+        lifted
+            .extend(table.lifted_marks.remove(&account).iter().flatten().map(|link| mark_key(link, &source)));
+    }
+    for post in keyed_links(db, accounts, "hidden_by_mark")? {
+        if lifted.contains(&post.key) && !marks.contains(post.key.as_str()) {
+            table.edit(post.account, &post.link, |versions| versions.is_hidden_by_mark = false)?;
         }
     }
     Ok(hidden_at_once)
@@ -84,10 +92,22 @@ pub fn keyed_links(db: &Connection, accounts: &[i64], condition: &str) -> Result
     Ok(links)
 }
 
+/// For accounts that are no longer one person: shows the posts that their marks hide, so that [`enforce_marks`] can hide
+/// them again by each person's own marks.
+pub fn release_marks(table: &mut PostTable, accounts: &[i64]) -> Result<(), Error> {
+    let marks: HashSet<String> =
+        keyed_links(table.db, accounts, "marked")?.into_iter().map(|post| post.key).collect();
+    for post in
+        keyed_links(table.db, accounts, "hidden_by_mark")?.iter().filter(|post| marks.contains(&post.key))
+    {
+        table.edit(post.account, &post.link, |versions| versions.is_hidden_by_mark = false)?;
+    }
+    Ok(())
+}
+
 /// Has [`enforce_marks`] look at every account that has a private mark, or is affected by one.
 pub fn check_all_marks(table: &mut PostTable) -> Result<(), Error> {
-    let mut select =
-        table.db.prepare("SELECT DISTINCT account FROM posts WHERE marked OR marked_elsewhere")?;
+    let mut select = table.db.prepare("SELECT DISTINCT account FROM posts WHERE marked OR hidden_by_mark")?;
     for account in select.query_map([], |row| row.get(0))? {
         table.accounts_to_check.insert(account?);
     }

@@ -3,6 +3,8 @@
 //! The store keeps a copy of the config's `me` setting, because a private mark in one of these accounts must hide posts
 //! in the others, also from a program that reads the store without the config.
 
+use std::collections::BTreeSet;
+
 use rusqlite::Connection;
 
 use crate::account::{Account, LOCAL_SOURCE, accounts_where};
@@ -22,16 +24,18 @@ pub fn own_names(db: &Connection) -> Result<Vec<String>, Error> {
 pub fn accounts_of_person(db: &Connection, account: i64) -> Result<Vec<i64>, Error> {
     let is_named = "SELECT 1 FROM accounts JOIN own_names ON own_names.name IN (accounts.name, accounts.name || '@' || source)
                     WHERE id = ?";
-    let mut own = Vec::new();
-    if db.prepare_cached(is_named)?.exists([account])? {
-        for typed in own_names(db)? {
-            // An ambiguous name is an error in every command that needs `me`, so it is reported there.
-            own.extend(own_accounts(db, &typed)?.into_iter().flatten().map(|account| account.id.0));
-        }
-    }
-    own.sort_unstable();
-    own.dedup();
+    let own = if db.prepare_cached(is_named)?.exists([account])? { accounts_of_me(db)? } else { Vec::new() };
     Ok(if own.contains(&account) { own } else { vec![account] })
+}
+
+/// The ids of the operator's own accounts.
+pub fn accounts_of_me(db: &Connection) -> Result<Vec<i64>, Error> {
+    let mut own = BTreeSet::new();
+    for typed in own_names(db)? {
+        // An ambiguous name is an error in every command that needs `me`, so it is reported there.
+        own.extend(own_accounts(db, &typed)?.into_iter().flatten().map(|account| account.id.0));
+    }
+    Ok(own.into_iter().collect())
 }
 
 /// The accounts that one name in the `me` setting stands for.

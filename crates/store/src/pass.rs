@@ -8,6 +8,7 @@ use crate::mode::{Changes, Mode, Scope};
 use crate::origin::Origin;
 use crate::post_table::{Effect, PostTable};
 use crate::row::{COLUMNS, NEXT_COLUMN, PARAMETERS, Row};
+use crate::stored_post::load;
 use crate::versions::Versions;
 
 /// An account that a batch may write to.
@@ -31,6 +32,8 @@ pub struct Pass<'a, 'db> {
     select: CachedStatement<'db>,
     insert: Inserter<'db>,
     passed_over: CachedStatement<'db>,
+    /// Whether the batch can lift private marks, and the store has a post that one hides.
+    lifts_marks: bool,
     changes: Changes,
 }
 
@@ -59,6 +62,12 @@ impl<'a, 'db> Pass<'a, 'db> {
                  WHERE account = ?1 AND link > ?2 AND link < coalesce(?3, x'') AND NOT withdrawn
                    AND (origin IS NULL OR origin = ?4 OR (?4 = 'crawl' AND NOT private))",
             )?,
+            lifts_marks: matches!(mode, Mode::Replace { .. })
+                && db
+                    .prepare_cached(
+                        "SELECT 1 FROM posts WHERE (marked OR hidden_by_mark) AND hidden_by_mark",
+                    )?
+                    .exists([])?,
             changes: Changes::default(),
             table,
             origin,
@@ -108,13 +117,38 @@ impl<'a, 'db> Pass<'a, 'db> {
         } else if !row.private {
             self.table.count_published(account.id, 1)?;
         }
+        if self.lifts_mark(row, None) {
+            self.note_lifted(account.id, row);
+        }
         self.insert.push(account.id, row)
+    }
+
+    /// Whether a row says that its link is not private: a manager has added it without the flag or removed the flag,
+    /// or it comes from `import --public --replace`. `before` has the post's earlier versions.
+    fn lifts_mark(&self, row: Row, before: Option<&Versions>) -> bool {
+        let was_unmarked = before.and_then(|all| all.get(self.origin)).is_some_and(|old| !old.is_marked);
+        self.lifts_marks
+            && if *self.origin == Origin::Import { !row.private } else { !row.is_marked && !was_unmarked }
+    }
+
+    fn note_lifted(&mut self, account: i64, row: Row) {
+        self.table.accounts_to_check.insert(account);
+        self.table.lifted_marks.entry(account).or_default().push(row.link.into());
     }
 
     fn update(&mut self, account: i64, row: Row) -> Result<(), Error> {
         let (version, origin, merges) = (row.decode()?, self.origin, self.mode == Mode::Merge);
         let (mut is_outdated, mut is_public, mut has_public_import) = (false, false, false);
+        let lifts_mark = self.lifts_marks
+            && self.lifts_mark(
+                row,
+                load(self.table.db, account, row.link)?.as_ref().map(|stored| &stored.versions),
+            );
+        if lifts_mark {
+            self.note_lifted(account, row);
+        }
         let effect = self.table.edit(account, row.link, |versions| {
+            versions.is_hidden_by_mark &= !lifts_mark;
             // An old export cannot bring back what its user has since deleted or hidden on the site.
             is_outdated =
                 merges && !row.private && versions.is_withdrawn_by_site && versions.iter().next().is_none();

@@ -4,7 +4,7 @@
 //! see, so a query that skips private rows cannot leak a private note. Nearly all posts have one version that equals
 //! their row. Such a row names its `origin` and is stored once. Only the other posts have rows in `versions`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rusqlite::Connection;
 use tagcube_posts::Post;
@@ -36,13 +36,15 @@ pub struct PostTable<'a> {
     pub public: PublicChange,
     pub has_written: bool,
     pub privacy_changes: Vec<LoggedChange>,
-    /// The accounts that have gained a public post, or gained or lost a private mark.
+    /// The accounts that have gained a public post or a private mark, or have lifted a mark.
     pub accounts_to_check: BTreeSet<i64>,
+    /// The links, by account, that an origin has said are no longer private.
+    pub lifted_marks: BTreeMap<i64, Vec<String>>,
 }
 
 impl<'a> PostTable<'a> {
     pub fn new(db: &'a Connection) -> Result<Self, Error> {
-        let (public, privacy_changes, accounts_to_check) = Default::default();
+        let (public, privacy_changes, accounts_to_check, lifted_marks) = Default::default();
         Ok(Self {
             db,
             addition: next_addition(db)?,
@@ -50,6 +52,7 @@ impl<'a> PostTable<'a> {
             has_written: false,
             privacy_changes,
             accounts_to_check,
+            lifted_marks,
         })
     }
 
@@ -64,7 +67,8 @@ impl<'a> PostTable<'a> {
         let before = stored.as_ref().map(|stored| stored.versions.clone()).unwrap_or_default();
         let mut after = before.clone();
         change(&mut after);
-        after.is_marked_elsewhere &= after.has_public_version();
+        after.is_hidden_by_mark =
+            after.has_public_version() && (after.is_hidden_by_mark || after.is_marked());
         if after == before {
             return Ok(Effect::Unchanged);
         }
@@ -83,8 +87,7 @@ impl<'a> PostTable<'a> {
             _ => None,
         };
         self.privacy_changes.extend(change.map(|change| (account, link.to_owned(), change)));
-        let is_marked = |view: &Option<Version>| view.as_ref().is_some_and(|view| view.is_marked);
-        if is_marked(&old_own) != is_marked(&new_own) {
+        if after.is_marked() && !before.is_marked() {
             self.accounts_to_check.insert(account);
         }
         let effect = match (&old_own, &new_own) {
@@ -127,10 +130,10 @@ impl<'a> PostTable<'a> {
             _ => None,
         };
         let mut replace = self.db.prepare_cached(&format!(
-            "REPLACE INTO posts ({COLUMNS}, account, origin, added, withdrawn, marked_elsewhere, withdrawn_by_site)
+            "REPLACE INTO posts ({COLUMNS}, account, origin, added, withdrawn, hidden_by_mark, withdrawn_by_site)
              VALUES ({PARAMETERS}, ?, ?, ?, ?, ?)"
         ))?;
-        let (elsewhere, by_site) = (versions.is_marked_elsewhere, versions.is_withdrawn_by_site);
+        let (elsewhere, by_site) = (versions.is_hidden_by_mark, versions.is_withdrawn_by_site);
         Row::with_version(row, |row| {
             row.write(&mut replace, account, &[&sole_origin, &added, &list.is_empty(), &elsewhere, &by_site])
         })?;

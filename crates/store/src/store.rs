@@ -8,8 +8,8 @@ use tagcube_posts::Post;
 
 use crate::batch::Batch;
 use crate::error::Error;
-use crate::marks::check_all_marks;
-use crate::me::own_names;
+use crate::marks::{check_all_marks, release_marks};
+use crate::me::{accounts_of_me, own_names};
 use crate::mode::{Changes, Mode};
 use crate::read_only::{log_file, upgraded_copy};
 use crate::snapshot::Snapshot;
@@ -112,11 +112,18 @@ impl Store {
             return Ok(());
         }
         let mut writer = self.writer()?;
+        let before = accounts_of_me(&writer.db)?;
         writer.db.execute("DELETE FROM own_names", [])?;
         for name in names {
             writer.db.execute("INSERT INTO own_names VALUES (?)", [name])?;
         }
-        writer.edit_posts(check_all_marks)?;
+        let after = accounts_of_me(&writer.db)?;
+        writer.edit_posts(|table| {
+            if before.iter().any(|account| !after.contains(account)) {
+                release_marks(table, &before)?;
+            }
+            check_all_marks(table)
+        })?;
         writer.commit()
     }
 

@@ -19,13 +19,13 @@ pub struct StoredPost {
 /// One post, withdrawn or not, by its exact spelling.
 pub fn load(db: &Connection, account: i64, link: &str) -> Result<Option<StoredPost>, Error> {
     let mut select = db.prepare_cached(&format!(
-        "SELECT {COLUMNS}, origin, withdrawn, added, marked_elsewhere, withdrawn_by_site FROM posts
+        "SELECT {COLUMNS}, origin, withdrawn, added, hidden_by_mark, withdrawn_by_site FROM posts
          WHERE account = ? AND link = ?"
     ))?;
     let mut rows = select.query((account, link))?;
     let Some(columns) = rows.next()? else { return Ok(None) };
     let (row, mut versions) = (Row::read(columns)?, Versions::default());
-    versions.is_marked_elsewhere = columns.get(NEXT_COLUMN + 3)?;
+    versions.is_hidden_by_mark = columns.get(NEXT_COLUMN + 3)?;
     versions.is_withdrawn_by_site = columns.get(NEXT_COLUMN + 4)?;
     match (columns.get::<_, Option<Origin>>(NEXT_COLUMN)?, columns.get(NEXT_COLUMN + 1)?) {
         (_, true) => {}

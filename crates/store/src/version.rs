@@ -66,9 +66,11 @@ impl Version {
     }
 
     /// Whether it has all of another version's tags, and its note. Managers change the case of tags and replace
-    /// spaces in them, so only letters and digits are compared.
+    /// spaces in them, so case and separators are ignored. Other punctuation matters: `c++` is not `c`.
     pub(crate) fn covers(&self, other: &Version) -> bool {
-        let plain = |tag: &String| tag.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        let plain = |tag: &String| {
+            tag.to_lowercase().replace(|c: char| c.is_whitespace() || matches!(c, '_' | '-' | ','), "")
+        };
         let tags: HashSet<String> = self.post.tags.iter().map(plain).collect();
         other.post.tags.iter().all(|tag| tags.contains(&plain(tag)))
             && self.post.note.contains(&other.post.note)

@@ -10,8 +10,9 @@ use crate::version::Version;
 pub struct Versions {
     /// In order of precedence for the title and the folder.
     list: Vec<(Origin, Version)>,
-    /// The person has marked the link as private under another spelling, or in another of their accounts.
-    pub is_marked_elsewhere: bool,
+    /// The person has marked the link as private, here or under another spelling or account. This outlasts the marked
+    /// version, because deleting a private bookmark must not publish anything.
+    pub is_hidden_by_mark: bool,
     /// A crawl found that the site no longer shows the post. An older export must not go on showing it to others.
     pub is_withdrawn_by_site: bool,
 }
@@ -48,6 +49,8 @@ impl Versions {
         for earlier in self.remove(origin) {
             // A site's rules stay with the post, whichever file tells of it next.
             version.site = version.site.or(earlier.site);
+            // Most exports have no flags, so only `--public` lifts the mark of an earlier import.
+            version.is_marked |= *origin == Origin::Import && version.post.private && earlier.is_marked;
             // Some of a site's pages show a post without its time.
             if *origin == Origin::Crawl {
                 version.post.time = version.post.time.or(earlier.post.time);
@@ -97,9 +100,15 @@ impl Versions {
         self.list.iter().any(|(_, version)| !version.post.private)
     }
 
+    pub fn is_marked(&self) -> bool {
+        self.list.iter().any(|(_, version)| version.is_marked)
+    }
+
     pub fn is_public(&self) -> bool {
-        let is_marked = self.is_marked_elsewhere || self.list.iter().any(|(_, version)| version.is_marked);
-        self.has_public_version() && !is_marked && !self.is_withdrawn_by_site
+        self.has_public_version()
+            && !self.is_marked()
+            && !self.is_hidden_by_mark
+            && !self.is_withdrawn_by_site
     }
 
     /// Imports keep what is public apart from what is private, so that neither changes who sees the other.

@@ -4,9 +4,11 @@ use std::path::Path;
 
 use rusqlite::{OptionalExtension, Transaction};
 
+use crate::account::account_id;
 use crate::batch::Batch;
 use crate::error::Error;
 use crate::marks::enforce_marks;
+use crate::me::accounts_of_me;
 use crate::mode::{Changes, Mode};
 use crate::origin::Origin;
 use crate::pass::{OpenAccount, Pass};
@@ -14,6 +16,7 @@ use crate::post_table::PostTable;
 use crate::privacy_log::{self, LoggedChange};
 use crate::rename::settle_name;
 use crate::revisions::{PublicChange, new_revision};
+use crate::row::Row;
 use crate::secret::is_forgotten;
 
 /// One write transaction. Dropping it, or any error, undoes all of it.
@@ -54,7 +57,7 @@ impl<'a> Writer<'a> {
         for (at, (source, name)) in batch.owners().iter().enumerate() {
             targets.push(self.target(source, name, batch.user_id.as_deref(), mode, batch.spares(at))?);
         }
-        let withdrawn_times = batch.withdrawn_times.clone();
+        let (withdrawn_times, is_private) = (batch.withdrawn_times.clone(), batch.is_private);
         self.edit_posts(|table| {
             let (mut changes, mut pass) =
                 (Changes::default(), Pass::new(table, origin, mode, &withdrawn_times)?);
@@ -62,7 +65,9 @@ impl<'a> Writer<'a> {
                 match &mut targets[owner] {
                     Target::Forgotten => changes.forgotten += 1,
                     Target::Outdated => changes.outdated += 1,
-                    Target::Open(account) => pass.write(account, row)?,
+                    Target::Open(account) => {
+                        pass.write(account, Row { private: row.private || is_private, ..row })?
+                    }
                 }
                 Ok(())
             })?;
@@ -77,6 +82,19 @@ impl<'a> Writer<'a> {
             changes.kept_private += hidden_at_once;
             Ok(changes)
         })
+    }
+
+    /// Whether an account is one of `me` and has imports, all of them private. A newer export of it should stay private too,
+    /// even in a format that is public by default.
+    pub fn keeps_imports_private(&self, source: &str, name: &str) -> Result<bool, Error> {
+        let own = accounts_of_me(&self.db)?;
+        let Some(account) = account_id(&self.db, source, name)?.filter(|id| own.contains(id)) else {
+            return Ok(false);
+        };
+        let sql = "SELECT coalesce(min(private), 0) FROM (
+                       SELECT private FROM posts WHERE account = ?1 AND origin = 'import' AND NOT withdrawn
+                       UNION ALL SELECT private FROM versions WHERE account = ?1 AND origin = 'import')";
+        Ok(self.db.query_row(sql, [account], |row| row.get(0))?)
     }
 
     /// Every change to posts goes through here, so that private marks are enforced and the index learns of it.

@@ -48,6 +48,8 @@ struct Said {
 struct Model {
     versions: BTreeMap<(Key, Origin), Said>,
     withdrawn_by_site: BTreeSet<Key>,
+    /// Public posts that a mark has hidden, and that nobody has published again.
+    hidden: BTreeSet<Key>,
     /// Posts that were private when they were last seen.
     private: BTreeSet<Key>,
 }
@@ -73,7 +75,21 @@ impl Model {
     }
 
     fn public_words(&self, key: Key) -> Option<BTreeSet<String>> {
-        self.words(key, true).filter(|_| !self.is_marked(key) && !self.withdrawn_by_site.contains(&key))
+        self.words(key, true).filter(|_| {
+            !self.is_marked(key) && !self.hidden.contains(&key) && !self.withdrawn_by_site.contains(&key)
+        })
+    }
+
+    fn lift_mark(&mut self, key: Key) {
+        self.hidden.retain(|other| !same_person_and_page(key, *other));
+    }
+
+    /// Call it after each step.
+    fn settle(&mut self) {
+        let is_hidden = |&key: &Key| {
+            self.words(key, true).is_some() && (self.hidden.contains(&key) || self.is_marked(key))
+        };
+        self.hidden = all_keys().filter(is_hidden).collect();
     }
 
     fn add(&mut self, key: Key, origin: Origin, said: Said) {
@@ -154,9 +170,14 @@ impl History {
         for &link in &links {
             let (key, is_marked) = ((account, link), self.random.random_bool(0.1));
             let is_public = publishes && !is_marked;
-            let (post, said) = self.post(link, is_public, is_marked);
+            let (post, mut said) = self.post(link, is_public, is_marked);
             versions.push(if publishes { Version::public(post, None) } else { Version::private(post, None) });
             if replaces {
+                let earlier = self.model.versions.get(&(key, Origin::PrivateImport));
+                said.is_marked |= !is_public && earlier.is_some_and(|earlier| earlier.is_marked);
+                if is_public {
+                    self.model.lift_mark(key);
+                }
                 self.model.remove(key, &IMPORTS);
                 self.model.withdrawn_by_site.retain(|other| !is_public || *other != key);
             }
@@ -203,7 +224,10 @@ impl History {
                 let is_marked = self.random.random_bool(0.15);
                 let (post, said) = self.post(key.1, false, is_marked);
                 posts.push(post);
-                self.model.versions.insert((key, Origin::Manager(manager)), said);
+                let earlier = self.model.versions.insert((key, Origin::Manager(manager)), said);
+                if !is_marked && earlier.is_none_or(|earlier| earlier.is_marked) {
+                    self.model.lift_mark(key);
+                }
             } else if is_complete {
                 self.model.remove(key, &[Origin::Manager(manager)]);
             }
@@ -251,7 +275,13 @@ impl History {
 
         let (newer, backed_up) = (std::mem::take(&mut self.model), model.clone());
         for (&(key, origin), said) in newer.versions.iter().filter(|(_, said)| said.is_marked) {
-            if backed_up.versions.keys().any(|(other, _)| same_person_and_page(key, *other)) {
+            if backed_up
+                .versions
+                .keys()
+                .map(|(other, _)| other)
+                .chain(&newer.hidden)
+                .any(|other| same_person_and_page(key, *other))
+            {
                 model.versions.entry((key, origin)).or_insert_with(|| said.clone()).is_marked = true;
             }
         }
@@ -269,6 +299,7 @@ impl History {
                 said.into_iter().for_each(|said| model.add(key, Origin::PrivateImport, said));
             }
         }
+        model.hidden.extend(&newer.hidden);
         // Whatever the steps above do, this is what they are for.
         for key in all_keys().filter(|&key| newer.is_marked(key) || newer.private.contains(&key)) {
             let was_hidden_for_good = newer.is_marked(key) || newer.words(key, false).is_some();
@@ -364,6 +395,7 @@ fn nothing_private_is_ever_public_and_no_origin_loses_anything() {
                 _ => history.restore(),
             }
             let context = format!("seed {seed}, step {step}, action {action}");
+            history.model.settle();
             history.check(&context);
 
             let after = history.public_state().0;

@@ -62,6 +62,13 @@ fn a_private_flag_in_the_manager_hides_the_link_in_every_account_and_spelling_un
         assert_eq!(public_after_sync(true), [spelling.as_str()]);
 
         public_after_sync(false);
+        manager.state().bookmarks[0].link = link(1);
+        assert_eq!(
+            public_after_sync(false).is_empty(),
+            manager.has_private_flag(),
+            "a deletion publishes nothing"
+        );
+
         sandbox.write("tagcube-data/profiles/club/bob.xml", profile("bob"));
         sandbox.ok("import");
         assert!(
@@ -81,5 +88,15 @@ fn a_renamed_account_takes_over_its_bookmarks() {
         manager.state().bookmarks.pop();
         reader.exits(0, "sync");
         assert_eq!(reader.links(), [link(0)]);
+    });
+}
+
+#[test]
+fn a_saves_tags_are_kept_when_they_differ_from_the_managers_only_in_punctuation() {
+    for_every_manager(1, |reader| {
+        reader.exits(0, "sync");
+        reader.exits(0, &format!("save {} --tags tea++", link(0)));
+        reader.exits(0, "sync");
+        assert_eq!(reader.posts()[0]["tags"], json!(["tea", "tea++"]));
     });
 }

@@ -39,7 +39,71 @@ fn init_keeps_even_a_delicious_export_private() {
         );
         assert!(sandbox.ok("init --like posts.xml").err.contains("0 posts became public"));
         assert_eq!((brief(&sandbox, "").len(), brief(&sandbox, "--include-private").len()), (0, 1));
+
+        // So does a later import of a newer export, unless it asks for more.
+        sandbox.write("new.xml", "<posts user='pat'><post href='https://glaze.example/'/></posts>");
+        for command in ["import new.xml", "import new.xml --complete"] {
+            assert!(sandbox.ok(command).err.contains("Kept 1 bookmark private"));
+            assert!(brief(&sandbox, "").is_empty());
+        }
+        assert!(sandbox.ok("import new.xml --public").err.contains("1 post became public"));
     }
+}
+
+#[test]
+fn only_publishing_a_link_again_undoes_its_private_mark() {
+    let sandbox = Sandbox::new();
+    sandbox.write("pipeline.toml", "me = ['me', 'ann@club']");
+    sandbox.write("hide.txt", "https://a.example/");
+    sandbox.write("other.txt", "https://b.example/");
+    sandbox.ok("import other.txt");
+    sandbox.ok("backup before.zip");
+    let crawl = |tag: &str| {
+        write_profile(
+            &sandbox,
+            &format!("<post href='http://a.example'/><post href='http://{tag}.example/'/>"),
+        );
+        sandbox.ok("import");
+        brief(&sandbox, "").iter().any(|post| post.contains("//a.example"))
+    };
+    assert!(crawl("one"));
+    for (at, command) in [
+        "import hide.txt --private",
+        "restore before.zip",
+        "import hide.txt --replace",
+        "import other.txt --complete",
+    ]
+    .iter()
+    .enumerate()
+    {
+        sandbox.ok(command);
+        assert!(!crawl(&format!("new{at}")), "{command}");
+    }
+    sandbox.ok("import hide.txt --public --replace");
+    assert!(brief(&sandbox, "--user ann").iter().any(|post| post.contains("//a.example")));
+    for command in ["import hide.txt --private", "forget me@local"] {
+        sandbox.ok(command);
+    }
+    assert!(!crawl("last"));
+}
+
+#[test]
+fn a_post_stays_private_through_a_backup_that_lacks_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.txt", "https://a.example/");
+    sandbox.write("b.txt", "https://b.example/");
+    for command in [
+        "import a.txt",
+        "backup monday.zip",
+        "import b.txt --public",
+        "backup tuesday.zip",
+        "import b.txt --replace",
+        "restore monday.zip",
+        "restore tuesday.zip",
+    ] {
+        sandbox.ok(command);
+    }
+    assert_eq!((brief(&sandbox, "").len(), brief(&sandbox, "--include-private").len()), (0, 2));
 }
 
 #[test]

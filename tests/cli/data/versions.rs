@@ -137,7 +137,7 @@ fn a_store_of_version_3_opens_whole_and_each_post_has_its_origins() {
         brief(&sandbox, "--include-private --user me@local").join(", ").replace("me@local https://", "");
     assert_eq!(left, "c.example/ash later, diary.example/ kilns, links.example/2 clay+tea");
     assert!(!brief(&sandbox, "--include-private").concat().contains("bob"));
-    assert_eq!(brief(&sandbox, "--user ann").len(), 2, "the mark went with the manager's bookmark");
+    assert_eq!(brief(&sandbox, "--user ann").len(), 1, "deleting a private bookmark publishes nothing");
 }
 
 #[test]

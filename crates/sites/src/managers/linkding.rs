@@ -33,7 +33,8 @@ impl Manager for Linkding {
         Box::pin(async move {
             let current = read_list(api, "api/bookmarks/", found).await?;
             let archived = read_list(api, "api/bookmarks/archived/", found).await?;
-            found.is_complete = current.is_all() && !current.is_empty() && archived.is_all();
+            found.is_complete =
+                current.is_all() && archived.is_all() && !(current.is_empty() && archived.is_empty());
             Ok(())
         })
     }

@@ -4,8 +4,8 @@
 ALTER TABLE posts ADD COLUMN origin TEXT DEFAULT 'import';
 -- One of its versions marks the link as private.
 ALTER TABLE posts ADD COLUMN marked INTEGER NOT NULL DEFAULT 0;
--- It has a public version, which such a mark on another spelling or in another of the person's accounts hides.
-ALTER TABLE posts ADD COLUMN marked_elsewhere INTEGER NOT NULL DEFAULT 0;
+-- It has a public version, which such a mark has hidden. The mark may be on another spelling or in another account.
+ALTER TABLE posts ADD COLUMN hidden_by_mark INTEGER NOT NULL DEFAULT 0;
 -- A crawl found that its site no longer shows it.
 ALTER TABLE posts ADD COLUMN withdrawn_by_site INTEGER NOT NULL DEFAULT 0;
 
@@ -54,4 +54,4 @@ UPDATE posts SET marked = private AND NOT withdrawn, withdrawn_by_site = withdra
 WHERE account IN (SELECT id FROM accounts WHERE profile_time NOT NULL) AND (private OR withdrawn);
 
 ALTER TABLE posts DROP COLUMN note_imported;
-CREATE INDEX marked_posts ON posts (account) WHERE marked OR marked_elsewhere;
+CREATE INDEX marked_posts ON posts (account) WHERE marked OR hidden_by_mark;
