@@ -35,8 +35,8 @@ pub use questions::{
 };
 pub use rows::{Health, LinkRef, LinkRow, Paged, PostRow, TagRow, Time, UserRow};
 pub use search::excerpt::Excerpt;
-// Rows that are plain data already, and a few small enums.
 pub use tag_list::join_tags;
+// Types of other crates that appear in answers, so that a front end needs only this crate.
 pub use tagcube_evaluation::stats::{Distribution, Month, Stats};
 pub use tagcube_evaluation::{Figures, Lead, main_depth};
 pub use tagcube_recommender::{Coverage, Freshness, Kind};

@@ -53,6 +53,24 @@ impl Browser {
 }
 
 #[test]
+fn every_template_puts_the_base_address_before_its_paths() {
+    let sandbox = club_with_secrets();
+    let server = Served::start(&sandbox, "--public-url https://club.example/links/");
+    let browser = Browser::signed_in(&server, &format!("/links{}", server.sign_in()));
+    let pages = "/ /today /mutes /popular /stats /status /user/ann?n=1&page=2 /posts/ann?tag=wind /tag/wind?n=1&for=ann \
+        /link?name=http://kites.example/ /search?q=example&n=1 /recommend?tags=wind,botanny /user/anne /nowhere";
+    for path in pages.split(' ') {
+        let page = browser.get(&server, path);
+        assert_eq!(page.status, if ["/user/anne", "/nowhere"].contains(&path) { 404 } else { 200 }, "{path}");
+        let addresses = ["href", "src", "action"].into_iter().flat_map(|name| page.attributes("*", name));
+        for address in addresses.filter(|address| !address.starts_with(['#', 'h'])) {
+            let start = if address.contains("/feed") { "/links/feed" } else { &browser.session };
+            assert!(address.starts_with(start), "{path}: {address}");
+        }
+    }
+}
+
+#[test]
 fn signing_out_ends_the_session_on_the_server_and_leaves_the_key_and_other_browsers() {
     let sandbox = club_with_secrets();
     let key = Key::new(&sandbox, "me");

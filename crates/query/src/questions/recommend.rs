@@ -14,7 +14,7 @@ use crate::rows::{LinkRef, LinkRow, Time};
 use crate::user::User;
 use crate::view::{Question, View, Viewer};
 
-/// How far paging can go, in links. Every page ranks all the links before it again.
+/// Maximum number of links that paging can skip. It is limited because each page ranks all earlier links again.
 const MAX_PAGED_LINKS: usize = 1000;
 
 #[derive(clap::Args, Default, Deserialize)]

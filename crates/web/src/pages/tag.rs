@@ -27,8 +27,8 @@ struct TagPage<'a> {
     people: &'a [UserRow<'a>],
     /// The value of the parameter `for`, which names a person.
     chosen: &'a str,
-    /// How many links that person has under this tag, and the related tags by their usage. `None` if there is no such
-    /// person.
+    /// How many links the chosen person gave this tag, and the other tags on those links. `None` if nobody is chosen
+    /// or the name is unknown.
     usage: Option<(usize, Vec<Anchor>)>,
     /// The address of the recommendations for someone who likes this tag.
     recommendations: String,

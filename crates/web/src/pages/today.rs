@@ -76,6 +76,7 @@ struct TodayPage<'a> {
     hidden_by_mute: String,
     /// How many links were drawn today.
     drawn: usize,
+    /// Whether a request for more links has just found none.
     is_exhausted: bool,
     earlier: Option<Anchor>,
     later: Option<Anchor>,
