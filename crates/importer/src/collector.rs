@@ -1,4 +1,4 @@
-//! Where every reader leaves its records, so that limits and the user's word apply to all formats alike.
+//! Receives the records of every reader, and applies the same limits and user options to all formats.
 
 use std::collections::HashMap;
 
@@ -47,16 +47,16 @@ impl Collector<'_> {
     }
 }
 
-/// What a data set's other files call its ids.
+/// The names of a data set's ids, read from its other files.
 #[derive(Default)]
 pub struct IdNames {
-    /// Each with its name, and its address or nothing.
+    /// Maps an id to its name and its address, which may be empty.
     pub items: HashMap<String, (String, String)>,
     pub tags: HashMap<String, (String, String)>,
 }
 
 impl IdNames {
-    /// An id that has no name stays as it is.
+    /// Replaces the post's ids with their names. An id without a name is kept.
     pub fn apply(&self, post: &mut Post) {
         if let Some((name, address)) = self.items.get(&post.link) {
             post.title.clone_from(name);

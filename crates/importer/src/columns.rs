@@ -24,7 +24,8 @@ pub enum Field {
     Site,
 }
 
-/// Each field's names as [`plain_name`] leaves them. The first is ours, and an earlier one wins over a later.
+/// The column names of each field, in the form of [`plain_name`]. The first is tagcube's own, and earlier names take
+/// precedence.
 #[rustfmt::skip]
 const NAMES: [(Field, &[&str]); 12] = [
     (Field::Link, &[
@@ -47,17 +48,17 @@ const NAMES: [(Field, &[&str]); 12] = [
     (Field::Site, &["site"]),
 ];
 
-/// The header of our own CSV. By exactly this one the importer knows that it may take the quotes off
-/// cells that look like formulas.
+/// The header of tagcube's CSV export. Only with exactly this header does the importer remove the `'` before cells that
+/// look like formulas.
 pub const CSV_HEADER: [&str; 10] =
     ["source", "user", "link", "title", "note", "tags", "time", "private", "folder", "site"];
 
-/// That of `suggest-tags --untagged`, whose CSV is for correcting and importing.
+/// The header of `suggest-tags --untagged`, whose CSV the user can correct and import.
 pub const SUGGESTIONS_HEADER: [&str; 8] =
     ["user", "link", "rank", "tag", "score", "title", "source", "private"];
 
-/// A header as it is compared: `Time Added`, `time_added` and `timeAdded` are one name. A remark in
-/// brackets, as in `Time (UTC)`, does not count, but `Tag(s)` is `tags`.
+/// Normalises a column name, so that `Time Added`, `time_added` and `timeAdded` are equal. A remark in brackets, as in
+/// `Time (UTC)`, is dropped, but `Tag(s)` becomes `tags`.
 pub fn plain_name(header: &str) -> String {
     if header.trim().eq_ignore_ascii_case("tag(s)") {
         return "tags".into();
@@ -69,12 +70,12 @@ pub fn plain_name(header: &str) -> String {
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Column {
     Named(String),
-    /// From 0.
+    /// A position, counted from 0.
     At(usize),
     Ignored,
 }
 
-/// The user's word on which column is which.
+/// The user's mapping of fields to columns, from `--columns`.
 ///
 /// It is written `user=uid,link=2,time=` (a name, a position from 1, or nothing to ignore the field), or
 /// as the fields in their order: `user,link,-,tag`.
@@ -111,7 +112,7 @@ impl FromStr for Columns {
 }
 
 impl Columns {
-    /// How many columns a row needs, if they are given by position alone, so that there may be no header.
+    /// How many columns a row needs, if all columns are given by position. Such a table needs no header.
     pub(crate) fn width_by_position(&self) -> Option<usize> {
         let has_link = self.0.iter().any(|(field, _)| *field == Field::Link);
         let ends = self.0.iter().map(|(_, column)| match column {
@@ -132,8 +133,8 @@ impl Columns {
                 .any(|(_, column)| matches!(column, Column::Named(named) if plain_name(named) == name))
     }
 
-    /// The fields that these headers hold, each with its position. `unusual` has the names that the file's
-    /// writer gives to some of them.
+    /// Assigns fields to these columns. `unusual` has the names that the exporting program uses in place of the usual
+    /// ones.
     pub(crate) fn assign(&self, headers: &[impl AsRef<str>], unusual: &[(Field, &str)]) -> Mapping {
         let names: Vec<String> = headers.iter().map(|header| plain_name(header.as_ref())).collect();
         let mut mapping = Mapping { fields: Vec::new(), names, missing: None };
@@ -188,10 +189,10 @@ impl Columns {
 /// Which field each column of one file holds.
 #[derive(Clone, Debug, Default)]
 pub struct Mapping {
-    /// With positions from 0. Where a field has several columns, the better comes first.
+    /// Each field with its column, counted from 0. If a field has several columns, the preferred one comes first.
     pub fields: Vec<(Field, usize)>,
     names: Vec<String>,
-    /// A column that the user named and that is not there. Its field is past the end of every row.
+    /// A column that the user named but the file lacks. Its field is mapped to a position beyond the end of every row.
     missing: Option<String>,
 }
 
@@ -216,7 +217,8 @@ impl Mapping {
         self.names.iter().position(|name| name == plain_name)
     }
 
-    /// Gives the field the free columns whose name fits: one, or all for tags.
+    /// Assigns the first unassigned column with a matching name to the field. For `Field::Tag`, it assigns all such
+    /// columns.
     fn claim(&mut self, field: Field, fits: impl Fn(&str) -> bool) {
         let is_free = |at: &usize| self.fields.iter().all(|(_, taken)| taken != at);
         let most = if field == Field::Tag { 1000 } else { 1 };

@@ -1,5 +1,5 @@
-//! What only a whole file shows: its tag separator, its kind of dates, whether its links are plain ids, and
-//! whose it is. The first records are held back until that is settled.
+//! Infers the conventions that only a whole file shows: its tag separator, its date format, whether its links are plain
+//! ids, and who owns it. The first records are buffered until these are known.
 
 use std::collections::HashMap;
 
@@ -15,7 +15,7 @@ use crate::owners::Owners;
 use crate::report::Warning;
 use crate::tags::{Separator, TagLists};
 
-/// The bytes of drafts that are looked at: about 100,000 records, so all of anyone's own export.
+/// How many bytes of drafts are sampled. That is about 100,000 records, which covers any personal export.
 const SAMPLE: usize = 48 << 20;
 
 /// Turns drafts into records.
@@ -59,7 +59,7 @@ impl<'a, 'b> RecordBuilder<'a, 'b> {
         if self.weight > SAMPLE { self.flush() } else { Ok(()) }
     }
 
-    /// Passes on what is held back. A reader calls it at the end of its file.
+    /// Passes on the buffered records. A reader must call this at the end of its file.
     pub fn flush(&mut self) -> Result<(), Problem> {
         if self.settled.is_none() {
             let conventions = self.settle()?;
@@ -82,7 +82,7 @@ impl<'a, 'b> RecordBuilder<'a, 'b> {
         let is_guess = separator == Separator::Space && !matches!(tags, TagLists::Split(_));
         self.out.report.warn(Warning::TagsSplitAtSpaces, is_guess);
 
-        // A number does name a user of a data set, and a file that goes on may have more of them.
+        // A numeric user name is kept in a data set, and in a file that may have more users after the sample.
         let keeps_number = options.is_test_data
             || options.source.is_some()
             || dialect.kind == FileKind::DataSet
@@ -138,10 +138,10 @@ impl<'a, 'b> RecordBuilder<'a, 'b> {
         let report = &mut self.out.report;
         report
             .warn(Warning::NoScheme, record.source.is_none() && LinkKind::of(&post.link) == LinkKind::Plain);
-        // One more than may be, so that the collector notices, and no more, so that it takes little memory.
+        // Keep one tag more than the limit, so that the collector warns about it, but no more, to save memory.
         let tags = conventions.separator.split(tag_list.as_deref().unwrap_or_default()).take(TAG_COUNT + 1);
         post.tags.extend(tags.map(str::to_owned));
-        // A flag that says public is believed only in our own suggestions, and in test data, which is not stored.
+        // A "public" flag is trusted only in tagcube's own tag suggestions, and in test data, which is not stored.
         let are_suggestions = self.dialect.kind == FileKind::Suggestions;
         let is_public = conventions.is_public
             || ((are_suggestions || self.out.options.is_test_data) && private.is_some());
@@ -156,7 +156,7 @@ impl<'a, 'b> RecordBuilder<'a, 'b> {
         }
         if post.folder.is_empty() && folder_id.is_some() {
             let folder = |id: &Option<String>| self.folders.get(id.as_ref()?);
-            // Parents may form a circle.
+            // The depth is limited, because parent ids may form a cycle.
             let outward =
                 std::iter::successors(folder(&folder_id), |(_, parent)| folder(parent)).take(FOLDER_DEPTH);
             post.folder = folder_path(outward.collect::<Vec<_>>().into_iter().rev().map(|(name, _)| name));

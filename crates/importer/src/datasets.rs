@@ -1,4 +1,4 @@
-//! Published data sets, whose main file has ids and whose other files say what they stand for.
+//! Published data sets. The main file of each has ids, and its companion files give their names.
 
 use std::collections::HashMap;
 
@@ -12,17 +12,17 @@ use crate::error::{Error, Problem};
 use crate::input::{Input, Stream};
 use crate::options::ReadOptions;
 
-/// A file of names, with the encoding it was published in if that is not UTF-8.
+/// The name of a companion file, and its encoding if that is not UTF-8.
 type Companion = (&'static str, Option<&'static str>);
 
 const LATIN_1: Option<&str> = Some("latin1");
 
 pub struct DataSet {
-    /// The same tag assignments, the better file first.
+    /// Alternative files with the same tag assignments, in order of preference.
     main_files: &'static [&'static str],
     items: Companion,
     tags: Option<Companion>,
-    /// How the names of its other files start. Ratings and friendships are not posts.
+    /// The name prefixes of the data set's other files, such as ratings and friendships, which are not imported.
     others: &'static [&'static str],
 }
 
@@ -73,7 +73,7 @@ impl DataSet {
         DATA_SETS.iter().find(|set| set.main_files.contains(&name))
     }
 
-    /// The data set that a folder with these files is, and its best main file.
+    /// Recognises a data set by the names of the files in a folder, and returns it with its preferred main file.
     pub fn among(names: &[String]) -> Option<(&'static Self, &'static str)> {
         let has = |wanted: &str| names.iter().any(|name| name == wanted);
         DATA_SETS.iter().find_map(|set| {
@@ -93,13 +93,14 @@ impl DataSet {
             || self.others.iter().any(|start| name.starts_with(start))
     }
 
-    /// Reads those of its files of names that are among `files`.
+    /// Reads the names of the ids from the companion files among `files`.
     pub fn names(&self, files: &[Input], options: &ReadOptions) -> Result<IdNames, Error> {
         let load = |companion: Option<Companion>| {
             let file = companion.and_then(|(name, _)| files.iter().find(|file| file.file_name() == name));
             let Some((file, (_, encoding))) = file.zip(companion) else { return Ok(HashMap::new()) };
             let loaded = file.open(|stream| {
-                // A data set's files differ in encoding, so the user's word is for those that have no usual one.
+                // A data set's files differ in encoding, so `--encoding` applies only to files that have no known
+                // encoding.
                 let declared = declared_encoding(&stream.head);
                 let usual = encoding.and_then(encoding_named).map(|usual| declared.unwrap_or(usual));
                 read_names(stream, usual.or(options.encoding).or(declared))

@@ -1,4 +1,4 @@
-//! What kind of times a column holds, which one cell alone does not show.
+//! Infers the format of a column of times, which a single cell does not show.
 
 use std::cmp::Ordering;
 use std::ops::Range;
@@ -9,10 +9,10 @@ use crate::draft::Draft;
 use crate::error::{Problem, excerpt};
 use crate::limits::is_rare;
 
-/// The days from 1970 to 2100 as spreadsheets number them. As Unix times they would all be one day.
+/// The spreadsheet serial numbers of the days from 1970 to 2100. Read as Unix times, they would all fall on one day.
 const SPREADSHEET_DAYS: Range<f64> = 25_569.0..73_051.0;
 
-/// As Unix times these would all be one hour.
+/// Plausible years. Read as Unix times, they would all fall in one hour.
 const YEARS: Range<u16> = 1900..2100;
 
 #[derive(Clone, Copy)]
@@ -40,7 +40,8 @@ impl Dates {
         }
         let numeric =
             || dated().filter(|draft| draft.time.bytes().take(3).any(|byte| !byte.is_ascii_digit()));
-        // An odd date among many is left out later. More would put all the others in doubt.
+        // The majority decides the order of day and month. A few dates in the other order are dropped later, but many
+        // of them make the file an error.
         let shown: Vec<_> =
             numeric().filter_map(|draft| Some((order_shown_by(&draft.time)?, draft))).collect();
         let day_first = shown.iter().filter(|(order, _)| *order == DateOrder::DayFirst).count();
@@ -84,7 +85,7 @@ fn order_shown_by(text: &str) -> Option<DateOrder> {
     }
 }
 
-/// A date cell that lost its format, as Unix seconds.
+/// Converts a spreadsheet's serial day number to Unix seconds.
 fn spreadsheet_day(text: &str) -> Option<i64> {
     let days = text.replace(',', ".").parse().ok().filter(|days| SPREADSHEET_DAYS.contains(days))?;
     Some(((days - SPREADSHEET_DAYS.start) * 86_400.0).round() as i64)

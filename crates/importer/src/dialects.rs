@@ -1,4 +1,5 @@
-//! What each program means by its columns or keys. A new manager's CSV or JSON export is one entry here.
+//! How to read each program's columns or keys. To support another bookmark manager's CSV or JSON export, add an entry
+//! here.
 
 use tagcube_posts::{DateOrder, Site};
 
@@ -19,26 +20,27 @@ pub enum FileKind {
     Suggestions,
 }
 
-/// Mends a draft. It can ask for the text under any plain name.
+/// Applies a dialect's special rules to a draft. The second argument returns the value of a column, given its
+/// [`plain_name`](crate::columns::plain_name).
 type Adjust = fn(&mut Draft, &dyn Fn(&str) -> String);
 
 #[derive(Clone, Copy)]
 pub struct Dialect {
-    /// Its name in reports. If empty, it is the name of the syntax.
+    /// The format's name in reports. If it is empty, the name of the syntax is used, such as `table` or `json`.
     pub format: &'static str,
-    /// The plain names that its files all have. `a|b` stands for either.
+    /// The column names or keys that identify this dialect. A file must have all of them, and `a|b` means either name.
     pub marks: &'static [&'static str],
-    /// Fields that are not where their usual names say. An empty name leaves the field out.
+    /// Fields whose column has an unusual name. An empty name means that the field is not read.
     pub fields: &'static [(Field, &'static str)],
-    /// Further texts that belong in the note.
+    /// Further columns to append to the note.
     pub more_notes: &'static [&'static str],
     pub tags: TagLists,
     pub date_order: Option<DateOrder>,
     pub site: Option<Site>,
     pub kind: FileKind,
-    /// Its links may be plain ids, and a time column that cannot be read at all is an error.
+    /// Whether the rules for tables apply: links may be plain ids, and a time column with no readable time is an error.
     pub is_table: bool,
-    /// Its folders are objects with an `id` and a `parentId`.
+    /// Whether folders are objects with an `id` and a `parentId`.
     pub has_folder_ids: bool,
     pub adjust: Adjust,
 }
@@ -67,13 +69,13 @@ const CSV_EXPORT: Dialect = Dialect { is_table: true, ..EXPORT };
 const SUGGESTIONS: Dialect = Dialect {
     marks: &SUGGESTIONS_HEADER,
     fields: &[(Field::User, "user")],
-    // It is the owner's title, which may come from a private version of a public post.
+    // Drop the title. It is the owner's own, and may come from a private version of a public post.
     adjust: |draft, _| draft.record.post.title.clear(),
     kind: FileKind::Suggestions,
     ..TABLE
 };
 
-/// The first that fits is taken.
+/// The dialects of CSV. The first match is used.
 pub const CSV: &[Dialect] = &[
     SUGGESTIONS,
     Dialect { format: "hetrec", marks: &["tagid", "artistid|bookmarkid|movieid"], ..DATA_SET },
@@ -117,7 +119,7 @@ pub const CSV: &[Dialect] = &[
         marks: &["selection|annotations|documenttags"],
         tags: TagLists::AsInTables,
         adjust: |draft, cell| {
-            // Diigo's word for none.
+            // Diigo writes this for a post without tags.
             draft.tag_list.take_if(|list| list == "no_tag");
             // Reader lists what arrived in its feeds too, which nobody saved.
             if cell("location").eq_ignore_ascii_case("feed") {
@@ -128,7 +130,7 @@ pub const CSV: &[Dialect] = &[
     },
 ];
 
-/// The first that fits is taken. Marks are keys at any depth, near the start of the file.
+/// The dialects of JSON. The first match is used. The identifying keys may be at any depth near the start of the file.
 pub const JSON: &[Dialect] = &[
     SUGGESTIONS,
     Dialect {
@@ -151,7 +153,7 @@ pub const JSON: &[Dialect] = &[
         format: "linkwarden-json",
         marks: &["collections", "ispublic|pinnedlinks"],
         has_folder_ids: true,
-        // A link that came from another manager has the day it was first saved here.
+        // For a link imported from another manager, this is the date when it was first saved.
         adjust: |draft, cell| draft.set(Field::Time, &cell("importdate")),
         ..EXPORT
     },
@@ -211,7 +213,7 @@ impl Dialect {
         let cell = |name: &str| mapping.position(name).map(&cell).unwrap_or_default();
         self.more_notes.iter().for_each(|name| draft.add_note(cell(name).trim()));
         draft.record.site = self.site.or(draft.record.site);
-        // In a column such as `shared`, a blank is no consent.
+        // A blank in a column such as `shared` means private.
         if mapping.has(Field::Shared) {
             draft.private.get_or_insert(true);
         }

@@ -1,4 +1,4 @@
-//! A record as a reader finds it, before the file's conventions are known.
+//! A record as it was parsed, before the conventions of its file are known.
 
 use tagcube_posts::{Record, Site, parse_flag};
 
@@ -10,16 +10,16 @@ use crate::tags::literal_list;
 #[derive(Debug, Default)]
 pub struct Draft {
     pub line: u64,
-    /// Without its time and privacy, and with only the tags that came one by one.
+    /// The record, still without its time, its privacy and the tags in `tag_list`.
     pub record: Record,
-    /// Tags in one text, whose separator the whole file shows.
+    /// An unsplit list of tags. The separator is inferred from the whole file.
     pub tag_list: Option<String>,
-    /// As written, since the whole file shows the order of day and month.
+    /// The time as written. The order of day and month is inferred from the whole file.
     pub time: String,
     pub private: Option<bool>,
-    /// Its privacy flag is neither yes nor no.
+    /// Whether the privacy flag is neither yes nor no.
     pub has_odd_flag: bool,
-    /// Its folder, whose name the file may give later.
+    /// The id of the folder. The file may give the folder's name later.
     pub folder_id: Option<String>,
 }
 
@@ -54,7 +54,8 @@ impl Draft {
         }
     }
 
-    /// Any flag that says so hides the post, and so does one that is not understood.
+    /// Records a privacy flag, which is `None` if it was not understood. The post is private if any of its flags is
+    /// true or not understood.
     pub fn set_private(&mut self, private: Option<bool>) {
         self.has_odd_flag |= private.is_none();
         self.private = Some(private != Some(false) || self.private == Some(true));
@@ -69,7 +70,7 @@ impl Draft {
         }
     }
 
-    /// Fills a field from a real list. Only tags and folders are lists.
+    /// Fills a field from a list of values. Only tags and folders can be lists.
     pub fn set_list(&mut self, field: Field, items: Vec<String>) {
         match field {
             Field::Tag | Field::Tags => {
@@ -80,7 +81,7 @@ impl Draft {
         }
     }
 
-    /// Roughly the bytes it takes.
+    /// The approximate memory use in bytes.
     pub fn weight(&self) -> usize {
         let Record { source, user, post, .. } = &self.record;
         let texts = [&post.link, &post.title, &post.note, &self.time].into_iter().chain(&self.tag_list);

@@ -8,7 +8,7 @@ use tagcube_posts::{TextError, WrongEncoding, XmlError};
 #[derive(Debug, thiserror::Error)]
 #[error("{file}: {problem}")]
 pub struct Error {
-    /// Its path, which goes on inside an archive: `export.zip/part.csv`.
+    /// The file's path, including its path inside any archive: `export.zip/part.csv`.
     pub file: String,
     /// What is wrong with it.
     pub problem: Problem,
@@ -21,10 +21,10 @@ pub enum Problem {
     /// It could not be opened, or its compression is broken.
     #[error("{0}")]
     Io(#[from] io::Error),
-    /// Its text breaks off, or a record is too long.
+    /// Reading failed part of the way through, or a record is too long.
     #[error("{0}")]
     Text(#[from] TextError),
-    /// It is plainly in another encoding.
+    /// The file is in another encoding than the one used to read it.
     #[error("{0}")]
     Encoding(#[from] WrongEncoding),
     /// It breaks its format's rules, or one of the limits on nesting.
@@ -36,7 +36,7 @@ pub enum Problem {
     /// It is a profile of a later release.
     #[error("{0}")]
     Newer(XmlError),
-    /// It holds nothing.
+    /// The file is empty.
     #[error("the file is empty")]
     Empty,
     /// It is text in no format that we know.
@@ -68,10 +68,10 @@ pub enum Problem {
     /// A table's time column holds no time that we can read.
     #[error("line {line}: `{value}` is not a time in a known spelling, nor is any other in its column")]
     UnknownTimes { line: u64, value: String },
-    /// It is past a limit on decompression.
+    /// The file exceeds a limit on decompression.
     #[error("{0}")]
     TooLarge(String),
-    /// A large file found no room to be sorted in.
+    /// A large file could not be sorted, because writing a temporary file failed.
     #[error("{0}")]
     Scratch(#[from] tagcube_store::Error),
 }
@@ -92,7 +92,7 @@ impl From<XmlError> for Problem {
     }
 }
 
-/// The start of a stranger's text, for a message.
+/// The start of an untrusted text, short enough to quote in a message.
 pub fn excerpt(text: &str) -> String {
     text.chars().take(60).collect()
 }

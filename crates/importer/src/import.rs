@@ -1,4 +1,4 @@
-//! From files to the store. One thread reads each file into a batch while another writes the batch before.
+//! Imports files into the store. One thread parses each file into a batch while another writes the previous batch.
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
@@ -16,44 +16,44 @@ use crate::options::{ReadOptions, Visibility};
 use crate::report::FileReport;
 use crate::walk::{Found, walk, without_companions};
 
-/// Files share a transaction for this long: a commit for each would cost more than the writing, and a
-/// crash loses no more than this.
+/// Files share a transaction for this long. A commit for each file would cost more than the writes, and a crash loses
+/// at most this much work.
 const TRANSACTION: Duration = Duration::from_secs(1);
 
 /// A transaction does not stay open for a file that takes longer than this to read.
 const IDLE_LIMIT: Duration = Duration::from_millis(100);
 
-/// The channel between the threads is bounded in bytes: a heavy file takes up further slots with `None`s.
-/// Profiles differ in size ten thousand times: a short queue would stall both threads at every large one, and
-/// a long one could hold gigabytes.
+/// The channel between the threads is bounded in bytes: a large batch fills extra slots with `None`. Profiles differ in
+/// size by a factor of 10,000, so a short queue of batches would stall at every large profile, and a long queue could
+/// hold gigabytes.
 const SLOTS: usize = 512;
 const SLOT_BYTES: usize = 128 << 10;
 
 /// Records between two reports of progress.
 const STEP: u64 = 10_000;
 
-/// How far a file overrules the store. A scraped profile says that itself.
+/// What an imported file replaces in the store. Scraped profiles ignore this, and follow their own header.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Replace {
-    /// Records of one post merge.
+    /// The file's records are merged with the stored posts.
     #[default]
     Nothing,
     /// The file replaces what earlier imports said about the posts in it.
     Posts,
-    /// The files are also all that their users have, so the other posts that were imported for them are withdrawn.
+    /// Like `Posts`, and previously imported posts that the files lack are withdrawn from the files' users.
     Everything,
 }
 
 /// How files are imported.
 #[derive(Clone, Debug)]
 pub struct ImportOptions {
-    /// How they are read.
+    /// How the files are read.
     pub read: ReadOptions,
     /// The owner of a file that names none.
     pub user: String,
     /// That owner's source.
     pub user_source: String,
-    /// How far they overrule the store.
+    /// What the files replace in the store.
     pub replace: Replace,
 }
 
@@ -64,34 +64,35 @@ impl Default for ImportOptions {
     }
 }
 
-/// What came of one file.
+/// The result of importing one file.
 #[derive(Debug)]
 pub enum Outcome {
-    /// It is in the store.
+    /// The file was imported.
     Imported(Box<Imported>),
-    /// It lay in a folder or an archive, and is no export.
+    /// The file was in a folder or an archive, and is not a bookmark export.
     Ignored(Error),
-    /// It has changed nothing.
+    /// The file was refused, and the store is unchanged.
     Failed(Error),
 }
 
-/// A file that is in the store.
+/// A file that was imported.
 #[derive(Debug)]
 pub struct Imported {
-    /// Its path, which goes on inside an archive.
+    /// The file's path, including its path inside any archive.
     pub file: String,
     /// Its format and its records.
     pub report: FileReport,
     /// The source and name of each user in it.
     pub owners: Vec<(String, String)>,
-    /// What became of its posts.
+    /// The changes to the store.
     pub changes: Changes,
 }
 
-/// Imports files, folders, archives or `-`, each file whole or not at all.
+/// Imports files, folders, archives, or standard input if a path is `-`. Each file is imported completely or not at
+/// all.
 ///
-/// `progress` is told of records as they are read, and `each` of a file once it is committed or refused.
-/// An error is the store's: the files reported so far are in, and no others.
+/// `progress` receives counts of records as they are read. `each` receives a file's outcome once the file is committed
+/// or refused. An error comes from the store, and only the files reported before it have been imported.
 pub fn import(
     store: &mut Store,
     paths: &[PathBuf],
@@ -175,7 +176,7 @@ fn parse<'a>(
         Ok(batch.push(record.source.as_deref().unwrap_or(source), user, version)?)
     })?;
     progress(records % STEP);
-    // A profile with no posts left still speaks for its user.
+    // An empty profile still has an owner, whose stored posts may have to be withdrawn.
     if let Some(XmlHeader { user: Some(user), source, .. }) = report.header.as_ref().filter(|_| records == 0)
     {
         batch.add_owner(options.read.source.as_deref().or(source.as_deref()).unwrap_or(usual_source), user);
@@ -229,10 +230,10 @@ fn write_all(
 }
 
 impl Parsed<'_> {
-    /// How far it overrules the store. `cleared` are the users whose other posts this import has withdrawn: a
-    /// later part of their export only adds to the first.
+    /// Chooses how this file is applied to the store. `cleared` holds the users whose other posts this import has
+    /// already withdrawn, so that a later part of their export only adds to the first part.
     fn mode(&mut self, options: &ImportOptions, cleared: &mut HashSet<(String, String)>) -> Mode {
-        // A profile that is imported as private is no word of its site's, and the next crawl must not replace it.
+        // A profile imported as private is treated as an ordinary import, so that the next crawl does not replace it.
         let is_private = matches!(options.read.visibility, Visibility::Own | Visibility::Private);
         let header = self.report.header.clone().filter(|_| !is_private).unwrap_or_default();
         let read_at = header.update;

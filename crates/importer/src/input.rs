@@ -14,16 +14,16 @@ use zip::ZipArchive;
 use crate::error::Problem;
 use crate::size_limit::SizeLimit;
 
-/// How much of a file is looked at to tell its format.
+/// How many bytes at the start of a file are used to detect its format.
 const HEAD: u64 = 64 << 10;
 
-/// Layers of gzip and zip around one file. Takeout services use two.
+/// The most layers of gzip and zip around one file. Data export services use two.
 const LAYER_LIMIT: usize = 4;
 
 /// A zip or Parquet file is read from its end, so one that arrives as a stream must fit in memory.
 const IN_MEMORY_LIMIT: u64 = 256 << 20;
 
-/// A file's text, as every reader gets it.
+/// The decoded text that every format's reader receives.
 pub type Text<'a> = TextReader<Box<dyn Read + 'a>>;
 
 pub trait ReadSeek: Read + Seek {}
@@ -33,7 +33,7 @@ type Archive = Rc<RefCell<ZipArchive<Box<dyn ReadSeek>>>>;
 
 /// A file or folder that has not been opened yet.
 pub struct Input {
-    /// For messages.
+    /// The name to use in messages.
     pub name: String,
     /// The name of the folder or archive around it.
     pub folder: String,
@@ -47,17 +47,17 @@ pub enum Place {
     Stdin,
     Memory(Bytes),
     Member(Archive, usize),
-    /// Files of JSON that are read as one, so that they go in together and are seen to be one person's.
+    /// Several JSON files that are read as one, so that they are imported together and count as one person's export.
     Joined(Vec<Input>),
 }
 
-/// An open file, with any gzip taken off.
+/// An open file, already decompressed if it was gzipped.
 pub struct Stream<'a> {
     pub head: Bytes,
-    /// All of it, from the start of `head`.
+    /// The whole content, including `head`.
     pub bytes: Box<dyn Read + 'a>,
     pub size_limit: &'a SizeLimit,
-    /// The file on disk, if these are its very bytes.
+    /// The path of the file, if the bytes come straight from disk without decompression.
     path: Option<&'a Path>,
     layers: usize,
 }
@@ -80,7 +80,7 @@ impl Input {
         Self::new(&path.to_string_lossy(), &folder, Place::Disk(path.into()), cap)
     }
 
-    /// `cap` is on the bytes that come out of it.
+    /// `cap` limits the decompressed size.
     pub fn new(name: &str, folder: &str, place: Place, cap: Option<u64>) -> Self {
         Self {
             name: name.into(),
@@ -102,7 +102,7 @@ impl Input {
         paths.into_iter().find(|path| path.is_file()).map(|path| Self::at(&path, cap))
     }
 
-    /// Lends the file's content. A pipe can be opened only once.
+    /// Opens the file and passes its content to `read`. A pipe can be opened only once.
     pub fn open<T>(&self, read: impl FnOnce(Stream) -> Result<T, Problem>) -> Result<T, Problem> {
         let size_limit = &*self.size_limit;
         let unwrap = |bytes, path| read(Stream::new(bytes, size_limit, path, self.layers)?);
@@ -122,11 +122,12 @@ impl Input {
                 unwrap(Box::new(size_limit.counting_unpacked(member)), None)
             }
         };
-        // A passed limit reaches the parsers as an I/O error, which each words in its own way.
+        // Parsers see an exceeded size limit as an I/O error and describe it in their own ways, so report the limit
+        // instead.
         result.map_err(|problem| size_limit.check().err().map_or(problem, Problem::TooLarge))
     }
 
-    /// The files in the zip archive that this is, each with its path inside.
+    /// Lists the files in this zip archive, each with its path inside the archive.
     pub fn members(&self, stream: Stream) -> Result<Vec<(String, Self)>, Problem> {
         let layers = one_deeper(stream.layers)?;
         let bytes: Box<dyn ReadSeek> = match stream.seekable()? {
@@ -160,7 +161,7 @@ impl<'a> Stream<'a> {
         layers: usize,
     ) -> Result<Self, Problem> {
         let mut head = Vec::with_capacity(HEAD as usize);
-        // An error comes again when the parser gets there, and then has a line.
+        // Defer a read error until the parser reaches it, so that it is reported with a line number.
         let rest: Box<dyn Read> = match bytes.by_ref().take(HEAD).read_to_end(&mut head) {
             Ok(_) => bytes,
             Err(error) if head.is_empty() => return Err(error.into()),
@@ -192,7 +193,7 @@ impl<'a> Stream<'a> {
     }
 }
 
-/// The files that are left, and the rest of the one that is being read.
+/// Concatenates files. It holds the files not yet opened, and the unread rest of the current file.
 struct Joined<'a>(std::slice::Iter<'a, Input>, Cursor<Vec<u8>>);
 
 impl Read for Joined<'_> {
@@ -200,7 +201,7 @@ impl Read for Joined<'_> {
         let length = self.1.read(out)?;
         let Some(file) = (length == 0).then(|| self.0.next()).flatten() else { return Ok(length) };
         let mut bytes = vec![b'\n'];
-        // Each holds the text of its page, which may be a book.
+        // Each file contains the text of its page, which can be as long as a book.
         let read =
             file.open(|stream| Ok(stream.bytes.take(8 * RECORD_LIMIT as u64).read_to_end(&mut bytes)?));
         read.map_err(|problem| io::Error::other(format!("{}: {problem}", file.name)))?;

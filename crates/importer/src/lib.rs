@@ -1,8 +1,8 @@
 //! Reads bookmark exports and folksonomy data sets into a tagcube store, and writes them out again.
 //!
-//! A file's format is known from its content. [`read_path`] and [`read_bytes`] give its records,
-//! [`import`] and [`import_profiles`] put each file into a store whole or not at all, and [`export`]
-//! writes a store's posts in a format that can be imported again.
+//! A file's format is detected from its content. [`read_path`] and [`read_bytes`] return its records. [`import`] and
+//! [`import_profiles`] add files to a store, each file atomically. [`export`] writes a store's posts in a format that
+//! can be imported again.
 //!
 //! ```
 //! use tagcube_importer::{ExportFormat, ExportOptions, ImportOptions, export, import};

@@ -1,4 +1,4 @@
-//! Which texts in a link's place are links.
+//! Decides whether the text in a link field is a usable link.
 
 use tagcube_posts::is_web_link;
 
@@ -22,7 +22,7 @@ const BROWSER_SCHEMES: [&str; 14] = [
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LinkKind {
-    /// Empty, or a browser's own.
+    /// Empty, or meaningful only inside a browser.
     Unusable,
     /// It has a scheme, and means the same everywhere.
     Address,
@@ -47,7 +47,7 @@ impl LinkKind {
     }
 }
 
-/// Without the line breaks that came with it from an e-mail, which browsers drop too.
+/// Removes line breaks, as browsers do. Links copied from e-mail often have them.
 pub fn tidy_link(link: impl Into<String>) -> String {
     let link = link.into();
     match memchr::memchr2(b'\n', b'\r', link.as_bytes()) {
@@ -56,7 +56,8 @@ pub fn tidy_link(link: impl Into<String>) -> String {
     }
 }
 
-/// A web address, also as people type one. A table that has any is not a data set of plain ids.
+/// Whether this is a web address, with a scheme or starting with `www.`. A table that has one is not a data set of
+/// plain ids.
 pub fn is_typed_address(text: &str) -> bool {
     is_web_link(text) || text.starts_with("www.")
 }

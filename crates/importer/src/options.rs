@@ -1,11 +1,11 @@
-//! What the user says about the files to be read.
+//! The options for reading files.
 
 use tagcube_posts::{DateOrder, Encoding};
 
 use crate::columns::Columns;
 use crate::tags::Separator;
 
-/// The user's word on who may see a file's posts.
+/// Who may see the posts of an imported file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Visibility {
     /// A collection is public, and one person's export is private.
@@ -19,7 +19,7 @@ pub enum Visibility {
     Private,
 }
 
-/// What a file cannot say about itself. The defaults suit every well-formed export.
+/// Overrides for what cannot be detected from a file. The defaults suit every well-formed export.
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
     /// Which column is which, where the header does not say.
@@ -32,8 +32,8 @@ pub struct ReadOptions {
     pub tag_separator: Option<Separator>,
     /// Which posts are public.
     pub visibility: Visibility,
-    /// The records are to be compared with a store's, not stored. A table of one user is then a part of a
-    /// collection: its number names that user, and only its flags make posts private.
+    /// Whether the records are test data, to be compared with a store instead of imported. A table of one user then
+    /// counts as part of a collection: a number identifies the user, and posts are private only if they are flagged.
     pub is_test_data: bool,
     /// The source of every record, whatever the file says.
     pub source: Option<String>,

@@ -1,4 +1,4 @@
-//! Whose a file is.
+//! Infers who owns the posts in a file.
 
 use crate::draft::Draft;
 
@@ -6,7 +6,7 @@ use crate::draft::Draft;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Owners {
     Nobody,
-    /// One, by a number or a key in some manager's database, which is no name.
+    /// One user, identified only by a number or key from a bookmark manager's database.
     AccountNumber,
     One,
     Several,
@@ -23,7 +23,7 @@ impl Owners {
             other.source != first.source || other.user.iter().any(|user| user.to_lowercase() != lower)
         }) {
             Self::Several
-        // Within a source, as in our own exports, a number does tell one user from the others.
+        // With a source, as in tagcube's own exports, a number does identify a user.
         } else if first.source.is_none() && is_account_number(name) {
             Self::AccountNumber
         } else {
@@ -32,12 +32,12 @@ impl Owners {
     }
 }
 
-/// `1`, or a generated key such as a UUID, of which the shortest in use have 20 characters.
+/// Whether a name is a number or a generated key such as a UUID. The shortest keys in use have 20 characters.
 fn is_account_number(name: &str) -> bool {
     let digits = name.bytes().filter(u8::is_ascii_digit).count();
     let is_key =
         name.len() >= 20 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-    // pandas writes it as `1.0` once its column has a gap.
+    // pandas writes `1` as `1.0` if the column has a missing value.
     name.strip_suffix(".0").unwrap_or(name).bytes().all(|byte| byte.is_ascii_digit())
         || (is_key && digits >= 2)
 }

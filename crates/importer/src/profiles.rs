@@ -10,8 +10,8 @@ use tagcube_store::{Snapshot, Store};
 use crate::error::Error;
 use crate::import::{ImportOptions, Job, Outcome, ProfileFile, run};
 
-/// Imports the profiles that are new or have changed, and returns how many others there are, which it
-/// has not opened. Otherwise as [`crate::import`].
+/// Imports the profiles that are new or have changed, and returns the number of unchanged ones, which it does not open.
+/// In other respects it is like [`crate::import`].
 pub fn import_profiles(
     store: &mut Store,
     folder: &Path,
@@ -42,7 +42,7 @@ pub fn import_profiles(
 /// How many profiles in one source's folder are newer than what the store has. Without a store, that is all of them.
 pub fn count_unimported(store: Option<&Store>, source_folder: &Path) -> Result<u64, tagcube_store::Error> {
     let snapshot = store.map(Store::snapshot).transpose()?;
-    // It is for the import to report a folder that cannot be listed.
+    // An unreadable folder counts as empty here. The import reports it.
     profiles(entries(source_folder).unwrap_or_default()).try_fold(0, |count, (path, profile)| {
         let is_new = snapshot.as_ref().map_or(Ok(true), |snapshot| is_newer(snapshot, &path, &profile))?;
         Ok(count + u64::from(is_new))
@@ -51,7 +51,7 @@ pub fn count_unimported(store: Option<&Store>, source_folder: &Path) -> Result<u
 
 fn is_newer(snapshot: &Snapshot, path: &Path, profile: &ProfileFile) -> Result<bool, tagcube_store::Error> {
     let Some(imported) = snapshot.profile_stamp(&profile.key)? else { return Ok(true) };
-    // In a folder that was copied, every file has a new stamp but the same size and the same time of reading.
+    // Copying a folder changes every file's stamp, but not its size or the scrape time in its header.
     let has_same_size = imported.split(' ').next() == profile.stamp.split(' ').next();
     let read_at = || XmlReader::new(TextReader::new(File::open(path).ok()?)).ok()?.header().update;
     Ok(imported != profile.stamp && !(has_same_size && read_at() == snapshot.profile_time(&profile.key)?))
@@ -61,7 +61,8 @@ fn is_newer(snapshot: &Snapshot, path: &Path, profile: &ProfileFile) -> Result<b
 fn profiles(paths: Vec<PathBuf>) -> impl Iterator<Item = (PathBuf, ProfileFile)> {
     paths.into_iter().filter(|path| path.extension().is_some_and(|ending| ending == "xml")).filter_map(
         |path| {
-            // Taken before the file is read: if it is replaced in between, it is only read once more.
+            // Take the stamp before reading the file. If the file is replaced in between, it is simply imported again
+            // next time.
             let stamp = profile_stamp(&path.metadata().ok()?);
             let source = file_name(path.parent()?);
             let key = format!("{source}/{}", file_name(&path));
@@ -70,7 +71,7 @@ fn profiles(paths: Vec<PathBuf>) -> impl Iterator<Item = (PathBuf, ProfileFile)>
     )
 }
 
-/// In order, and without the `._` files that macOS leaves. A folder that is not there is empty.
+/// Lists a folder in sorted order, without the `._` files of macOS. A missing folder counts as empty.
 fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths = match fs::read_dir(folder) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Vec::new(),
@@ -85,8 +86,8 @@ fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// A text that changes when a profile does. Profiles are replaced by renaming, so the inode changes even within one tick
-/// of a coarse clock.
+/// A fingerprint of a profile's file: its size, modification time and inode. Profiles are replaced by renaming, so the
+/// inode changes even if the clock is too coarse to show the change.
 pub fn profile_stamp(metadata: &Metadata) -> String {
     #[cfg(unix)]
     let inode = std::os::unix::fs::MetadataExt::ino(metadata);

@@ -1,4 +1,4 @@
-//! From a path or some bytes to records, with no store involved.
+//! Reads records from a path or from memory, without a store.
 
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -12,10 +12,11 @@ use crate::options::ReadOptions;
 use crate::report::FileReport;
 use crate::walk::{Found, walk};
 
-/// Gives the records of a file, a folder, an archive or `-` for standard input, unmerged and in order.
+/// Calls `each` with every record of a file, a folder, an archive, or standard input if the path is `-`. Records come
+/// in order and are not merged.
 ///
-/// It returns each file's name and what reading it found.
-/// It stops at the first file that cannot be read, some of whose records may have been given by then.
+/// Returns the name and the report of each file. It stops at the first file that cannot be read, and may by then have
+/// passed on some of that file's records.
 pub fn read_path(
     path: &Path,
     options: &ReadOptions,

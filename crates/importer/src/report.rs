@@ -1,25 +1,25 @@
-//! What reading one file found, and what was odd about it.
+//! The counts and warnings from reading one file.
 
 use std::collections::BTreeMap;
 
 use tagcube_posts::XmlHeader;
 
-/// What reading one file found.
+/// The format, counts and warnings of one file.
 #[derive(Clone, Debug, Default)]
 pub struct FileReport {
     /// Such as `netscape-html` or `pocket-csv`.
     pub format: &'static str,
-    /// All its records, usable or not.
+    /// The number of records, including skipped ones.
     pub records: u64,
-    /// Those with no usable link, or no owner.
+    /// The number of records skipped for having no usable link or no owner.
     pub skipped: u64,
-    /// Those that are private only because the file is one person's own export.
+    /// The number of posts that are private only because the file is one person's own export.
     pub assumed_private: u64,
     pub(crate) header: Option<XmlHeader>,
     counts: BTreeMap<Warning, u64>,
 }
 
-/// Something about a file that was read, which its owner should know.
+/// A problem that did not stop a file from being read.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages say it all")]
 pub enum Warning {
@@ -64,7 +64,7 @@ impl FileReport {
         })
     }
 
-    /// Adds a number of cases, or one if a condition holds.
+    /// Adds to a warning's count. `cases` is a number, or a condition that counts as one if it is true.
     pub(crate) fn warn(&mut self, warning: Warning, cases: impl Into<u64>) {
         if let cases @ 1.. = cases.into() {
             *self.counts.entry(warning).or_default() += cases;

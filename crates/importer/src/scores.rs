@@ -17,9 +17,10 @@ const SCORE_NAMES: [&str; 3] = ["score", "prediction", "rating"];
 /// How pandas, R and SQL write a missing number. Rust reads `NaN` itself.
 const MISSING: [&str; 3] = ["", "na", "null"];
 
-/// Gives each row's user, link and score, which may be NaN, until `each` breaks off.
+/// Calls `each` with every row's user, link and score, until it returns `Break`. A score may be NaN.
 ///
-/// The table has a header that names those columns, or just those three, or the six of a TREC run.
+/// The table must have a header that names those columns, or exactly those three columns, or the six columns of a TREC
+/// run.
 pub fn read_scores<B>(
     path: &Path,
     encoding: Option<&'static Encoding>,
@@ -43,7 +44,7 @@ struct Layout {
     /// Rows before the data or its header, not counting blank ones.
     preamble: usize,
     header: Option<StringRecord>,
-    /// Of the user, the link and the score.
+    /// The positions of the user, the link and the score.
     columns: [usize; 3],
 }
 
@@ -52,7 +53,7 @@ impl Layout {
         let with = |delimiter| {
             let syntax = Syntax::new(delimiter);
             let rows = syntax.reader(start.as_bytes()).into_records().flatten().filter(|row| !is_blank(row));
-            // Past a title, or Excel's `sep=;`.
+            // Skip a title, or Excel's `sep=;` line.
             let (preamble, first) = rows.take(3).enumerate().find(|(_, row)| filled_width(row) > 2)?;
             let cells = Vec::from_iter(first.iter().map(|cell| cell.trim().trim_matches('"')));
             let (columns, is_header) = match cells[..filled_width(&first).max(3)] {

@@ -1,15 +1,15 @@
-//! The limit on decompression. It is a ratio, since an honest dump may be of any size.
+//! Protection against decompression bombs. The limit is a ratio, because a real dump may have any size.
 
 use std::cell::Cell;
 use std::io::{self, Read};
 
-/// This much may always come out of a file.
+/// Any file may decompress to this many bytes, whatever its ratio.
 const FREE: u64 = 64 << 20;
 
-/// Bookmarks shrink 3 to 30 times, and a bomb about 1,000 times for each layer.
+/// Bookmarks compress by a factor of 3 to 30, and a bomb by about 1,000 for each layer.
 const RATIO: u64 = 200;
 
-/// The bytes read from and unpacked out of one file on disk, with all the layers inside it.
+/// Counts the compressed and decompressed bytes of one file on disk, including all archives nested in it.
 #[derive(Default)]
 pub struct SizeLimit {
     cap: Option<u64>,
@@ -22,18 +22,18 @@ impl SizeLimit {
         Self { cap, ..Self::default() }
     }
 
-    /// Counts bytes of the file itself.
+    /// Counts bytes read from the file itself.
     pub fn count_packed(&self, bytes: u64) {
         self.packed.set(self.packed.get().saturating_add(bytes));
     }
 
-    /// Counts bytes that came out of it.
+    /// Counts decompressed bytes, and checks the limit.
     pub fn count_unpacked(&self, bytes: u64) -> Result<(), String> {
         self.unpacked.set(self.unpacked.get().saturating_add(bytes));
         self.check()
     }
 
-    /// Fails once too much has come out.
+    /// Fails if the decompressed size is over the limit.
     pub fn check(&self) -> Result<(), String> {
         let limit = match (self.cap, self.unpacked.get()) {
             (Some(cap), unpacked) if unpacked > cap => format!("{} MiB", cap >> 20),

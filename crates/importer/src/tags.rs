@@ -13,7 +13,7 @@ pub enum Separator {
     LineBreak,
 }
 
-/// What a format says about its separator.
+/// How a format separates tags: with a fixed separator, or with one that is inferred from the file.
 #[derive(Clone, Copy)]
 pub enum TagLists {
     Split(Separator),
@@ -47,8 +47,8 @@ impl Separator {
         list.split(move |c| self.is(c)).map(str::trim).filter(|tag| !tag.is_empty())
     }
 
-    /// The separator of a table's lists: the commonest mark, or spaces if there is next to no mark.
-    /// People who tag with spaces still type the odd comma.
+    /// Infers the separator in a table: the most common punctuation mark, or spaces if marks are rare. People who
+    /// separate tags with spaces still type an occasional comma.
     fn of_table(lists: &[&str]) -> Self {
         const RARE: usize = 20;
         let uses = |separator: Self| lists.iter().filter(|list| list.contains(|c| separator.is(c))).count();
@@ -58,8 +58,8 @@ impl Separator {
         if spaced > 0 && uses(mark) * RARE < spaced { Self::Space } else { mark }
     }
 
-    /// The separator of an HTML export whose writer is unknown. The format has commas, and a tag may be two
-    /// words, so it takes several lists of words and not one comma to think otherwise.
+    /// Infers the separator in an HTML export from an unknown program. The format uses commas and a tag may have two
+    /// words, so spaces are chosen only if several lists have several words and no list has a comma.
     fn of_html(lists: &[&str]) -> Self {
         let with_words = |least| lists.iter().filter(|list| Self::Space.split(list).count() >= least).count();
         let has_comma = lists.iter().any(|list| list.contains(','));
@@ -67,7 +67,7 @@ impl Separator {
     }
 }
 
-/// A list as a program prints it: JSON's `["a", "b"]` or Python's `['a', 'b']`.
+/// Parses a list literal: JSON's `["a", "b"]` or Python's `['a', 'b']`.
 pub fn literal_list(text: &str) -> Option<Vec<String>> {
     let inner = text.strip_prefix('[')?.strip_suffix(']')?;
     serde_json::from_str(text).ok().or_else(|| {

@@ -1,4 +1,4 @@
-//! Finding the files to read in folders and archives, which also hold READMEs and what file managers leave.
+//! Finds the files to import in folders and archives, which may also contain READMEs and system files.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -11,7 +11,7 @@ use crate::formats::Document;
 use crate::input::{Input, Place, plain_file_name};
 use crate::options::ReadOptions;
 
-/// In a folder, a file with one of these endings was meant to be imported, so not knowing it is a failure.
+/// A file in a folder that has one of these extensions was meant to be imported, so an unknown format is an error.
 const DATA_ENDINGS: [&str; 10] =
     [".xml", ".html", ".htm", ".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet", ".zip"];
 
@@ -20,12 +20,12 @@ pub enum Found<T> {
         file: String,
         content: T,
     },
-    /// It lay among the files, and is no export.
+    /// A file in a folder or an archive that is not a bookmark export.
     Ignored(Error),
     Failed(Error),
 }
 
-/// Calls `read` on each file in the input, and `report` with what came of it, until that says to stop.
+/// Calls `read` on each file in the input and passes the result to `report`, until `report` returns `Break`.
 pub fn walk<T>(
     input: &Input,
     options: &ReadOptions,
@@ -49,7 +49,8 @@ pub fn walk<T>(
     }
 }
 
-/// Leaves only the main file of each data set, since `import lastfm/*` names its artists and ratings too.
+/// Drops all files of a data set except its main file, because `import lastfm/*` also names the artists and the
+/// ratings.
 pub fn without_companions(paths: &[PathBuf]) -> Vec<&PathBuf> {
     let name = |path: &Path| plain_file_name(&path.to_string_lossy());
     let mut folders: BTreeMap<Option<&Path>, Vec<String>> = BTreeMap::new();
@@ -69,7 +70,7 @@ struct Walker<'a, T> {
     options: &'a ReadOptions,
     read: &'a mut dyn FnMut(Document) -> Result<T, Problem>,
     report: &'a mut dyn FnMut(Found<T>) -> ControlFlow<()>,
-    /// Files that were read or that failed.
+    /// How many files were read or failed.
     found: usize,
 }
 
@@ -96,7 +97,7 @@ impl<T> Walker<'_, T> {
         entries.retain(|entry| !is_system_file(&entry.file_name().to_string_lossy()));
         entries.sort_by_cached_key(fs::DirEntry::file_name);
         let inside = |entry: &fs::DirEntry| Input::at(&entry.path(), cap);
-        // A link to a file is followed. A link to a folder is not, since it may lead in a circle.
+        // Symbolic links to files are followed. Links to folders are not, because they may form a cycle.
         let files: Vec<Input> = entries.iter().filter(|entry| entry.path().is_file()).map(inside).collect();
         self.files(files, |input| !DATA_ENDINGS.iter().any(|ending| input.file_name().ends_with(ending)))?;
         let mut folders = entries.iter().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
@@ -126,7 +127,7 @@ impl<T> Walker<'_, T> {
         })
     }
 
-    /// The files of one folder.
+    /// Reads the files of one folder.
     fn files(&mut self, files: Vec<Input>, may_ignore: fn(&Input) -> bool) -> ControlFlow<()> {
         let names: Vec<String> = files.iter().map(Input::file_name).collect();
         let Some((set, main)) = DataSet::among(&names) else {
@@ -171,7 +172,7 @@ impl<T> Walker<'_, T> {
             Problem::UnknownFormat | Problem::Binary(_) | Problem::Empty | Problem::NoSuchColumn(_) => {
                 may_ignore(input)
             }
-            // What a browser exports beside its bookmarks, unless the user asked for that very file.
+            // Browsers export these files along with bookmarks. Refuse one only if the user named it directly.
             Problem::Passwords | Problem::BrowserData => !std::ptr::eq(input, self.root),
             _ => false,
         };
@@ -205,7 +206,7 @@ impl<T> Walker<'_, T> {
     }
 }
 
-/// What file managers, editors and Spark leave beside files.
+/// Whether this is a hidden or temporary file of a file manager, an editor or Spark.
 fn is_system_file(name: &str) -> bool {
     let is_hidden = name.starts_with('.') && !matches!(name, "." | "..");
     is_hidden

@@ -8,10 +8,10 @@ use memchr::{memchr_iter, memmem};
 
 const CHUNK: usize = 1 << 16;
 
-/// Invalid bytes that a text may have beyond its valid non-ASCII characters: half an emoji is three.
+/// By how many the invalid bytes may outnumber the valid non-ASCII characters. Half an emoji counts as three.
 const STRAY_BYTES: usize = 3;
 
-/// The bytes are plainly in some other encoding.
+/// The text has so many invalid bytes that it must be in another encoding.
 #[derive(Debug, thiserror::Error)]
 #[error("line {line}: the text is not valid {encoding}")]
 pub struct WrongEncoding {
@@ -51,7 +51,7 @@ pub fn decode(bytes: &[u8], charset: Option<&str>) -> Result<String, WrongEncodi
     decoder.replaced().map(|_| text)
 }
 
-/// The start of a document, to tell its format by.
+/// Decodes the start of a document, for detecting its format.
 pub fn preview<'a>(head: &'a [u8], encoding: Option<&'static Encoding>) -> Cow<'a, str> {
     encoding.unwrap_or(UTF_8).decode_without_bom_handling(without_mark(head)).0
 }
@@ -60,13 +60,14 @@ fn without_mark(head: &[u8]) -> &[u8] {
     &head[Encoding::for_bom(head).map_or(0, |(_, length)| length)..]
 }
 
-/// A stream of valid UTF-8. It drives `encoding_rs` itself, as `encoding_rs_io` does not tell what it replaced.
+/// Decodes a stream to valid UTF-8. It calls `encoding_rs` directly, because `encoding_rs_io` does not report what it
+/// replaced.
 pub struct Decoder<R> {
     bytes: R,
     decoder: encoding_rs::Decoder,
     text: Cursor<String>,
     has_started: bool,
-    /// Why no more follows `text`: the end, or a failure.
+    /// Set once the input has ended or failed.
     end: Option<io::Result<()>>,
     /// The line of the first invalid byte, once there is one.
     line: usize,
@@ -93,7 +94,7 @@ impl<R: Read> Decoder<R> {
         }
     }
 
-    /// How many stray bytes have been replaced, unless they are the rule and not the exception.
+    /// How many invalid bytes were replaced, or an error if they show that the encoding is wrong.
     pub fn replaced(&self) -> Result<u64, WrongEncoding> {
         let valid = self.non_ascii - self.invalid;
         if self.invalid > valid + STRAY_BYTES || (self.is_assumed && valid == 0 && self.has_latin_letter) {
@@ -119,10 +120,11 @@ impl<R: Read> Decoder<R> {
             self.line += memchr_iter(b'\n', valid.as_bytes()).count();
         }
         if has_invalid {
-            // Titles that were garbled long ago hold U+FFFD validly.
+            // A U+FFFD that was already in the input, as in a title garbled long ago, is valid.
             let marks = |bytes| memmem::find_iter(bytes, "\u{fffd}").count();
             self.invalid += marks(text.as_bytes()).saturating_sub(marks(raw));
-            // `caf\xe9` is a word in Latin-1, and no character that was cut in two.
+            // A single high byte between ASCII bytes, as in `caf\xe9`, is a Latin-1 letter and not a truncated
+            // character.
             self.has_latin_letter |= raw.windows(3).any(|near| matches!(near, [..0x80, 0xe0..=0xfc, ..0x80]));
         }
         self.text = Cursor::new(text);

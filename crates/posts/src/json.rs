@@ -1,7 +1,7 @@
-//! JSON as programs really write it.
+//! Repairs the invalid JSON strings that real programs write.
 
-/// Escapes raw line breaks and stray backslashes, and replaces half an emoji, which is what is left where
-/// JavaScript has cut a title short. Also says whether there was any such thing.
+/// Escapes raw line breaks and stray backslashes, and replaces lone surrogates, which JavaScript leaves when it
+/// truncates a title inside an emoji. Returns the repaired JSON, and whether anything was changed.
 pub fn mend_json(mut rest: &str) -> (String, bool) {
     let (mut mended, mut is_in_string, mut was_odd) = (String::new(), false, false);
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();

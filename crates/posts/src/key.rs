@@ -1,4 +1,4 @@
-//! When two spellings mean the same link or the same tag.
+//! Keys that decide when two spellings are the same link or the same tag.
 
 use std::borrow::Cow;
 
@@ -12,14 +12,15 @@ const TRACKING: [&str; 12] = [
     "mc_eid", "mkt_tok",
 ];
 
-/// DNS allows 253 bytes, each of which a link may escape. Punycode takes time quadratic in the length.
+/// DNS allows 253 bytes, and a link may percent-encode each of them. Longer hosts are not converted, because Punycode
+/// takes quadratic time.
 const LONGEST_HOST: usize = 1024;
 
-/// An http(s) link, cut where its parts meet.
+/// An http or https link, split into its parts.
 struct Parts<'a> {
     /// Empty, or ending in `@`.
     login: &'a str,
-    /// With the port, unless that is the scheme's default.
+    /// Includes the port, unless it is the scheme's default.
     host: &'a str,
     rest: &'a str,
 }
@@ -91,13 +92,13 @@ pub fn link_key(link: &str, source: &str) -> String {
     key
 }
 
-/// A web link without its `#fragment`: the page that it is a place in. Any other link stays whole.
+/// A web link without its `#fragment`. Any other link is returned unchanged.
 pub fn without_fragment(link: &str) -> &str {
     link.split_once('#').filter(|_| is_web_link(link)).map_or(link, |(page, _)| page)
 }
 
-/// With escapes for exactly the bytes that a URI cannot hold, in capitals. A delimiter stays as it is
-/// written, since `/` and `%2F` mean different things (RFC 3986, section 2.2).
+/// Normalises percent-encoding: exactly the bytes that a URI cannot hold are escaped, in upper-case hex. Delimiters
+/// stay as written, because `/` and `%2F` mean different things (RFC 3986, section 2.2).
 fn escaped(text: &str) -> Cow<'_, str> {
     let is_unreserved = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_' | b'~');
     let is_legal = |byte: u8| is_unreserved(byte) || byte == b'/' || b":?#[]@!$&'()*+,;=".contains(&byte);
@@ -122,7 +123,7 @@ fn escaped(text: &str) -> Cow<'_, str> {
     Cow::Owned(out)
 }
 
-/// RFC 3986, section 5.2.4, but for the final `/` that it leaves after a last `.` or `..`.
+/// Resolves `.` and `..` as in RFC 3986, section 5.2.4, except that no final `/` is added after a last `.` or `..`.
 fn without_dot_segments(path: &str) -> Cow<'_, str> {
     if !path.contains("/.") {
         return Cow::Borrowed(path);
@@ -138,7 +139,7 @@ fn without_dot_segments(path: &str) -> Cow<'_, str> {
     Cow::Owned(kept)
 }
 
-/// How del.icio.us and its heirs name a link: the MD5 of it as written, in hexadecimal.
+/// The id that del.icio.us and its successors give a link: the MD5 of the link as written, in hexadecimal.
 pub fn link_hash(link: &str) -> String {
     Md5::digest(link).iter().map(|byte| format!("{byte:02x}")).collect()
 }

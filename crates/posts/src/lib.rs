@@ -1,5 +1,5 @@
-//! What every stage of tagcube agrees on: the [`Post`] record, the keys that decide when two links or two
-//! tags are the same, how bytes become text and text becomes a time, and del.icio.us XML.
+//! What all stages of tagcube share: the [`Post`] record, the keys that decide when two links or two tags are the same,
+//! text decoding, time parsing, and del.icio.us XML.
 //!
 //! ```
 //! use tagcube_posts::{Post, Profile, XmlHeader};

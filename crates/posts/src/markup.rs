@@ -1,7 +1,7 @@
-//! Tags and text, for bookmark files in HTML and XML.
+//! A lenient streaming tokeniser for bookmark files in HTML and XML.
 //!
-//! Exporters write these by pasting strings together, so titles hold bare `&`, `<` and quotes. An XML parser
-//! refuses such a file, and an HTML parser builds a tree as deep as it is long, since `<DT>` is never closed.
+//! Exporters build these files by concatenating strings, so titles contain unescaped `&`, `<` and quotes. An XML parser
+//! refuses such a file. An HTML parser nests every bookmark inside the previous one, because `<DT>` is never closed.
 
 use std::borrow::Cow;
 use std::io::{BufRead, Read};
@@ -13,7 +13,8 @@ use crate::reader::{TextError, TextReader};
 const UNUSED_LIMIT: usize = 1 << 20;
 const CDATA: &str = "<![CDATA[";
 
-/// Which names, in lower case, a format reads. The values of all others may be of any length.
+/// Which attributes and elements a format reads, by their lower-case names. The values of all others may have any
+/// length.
 #[derive(Clone, Copy)]
 pub struct UsedNames {
     /// Whether it reads the attribute of this name.
@@ -24,7 +25,7 @@ pub struct UsedNames {
 
 /// A `<` and all that follows it up to the next tag.
 pub struct Token<'a> {
-    /// Where it starts, from 1.
+    /// The line where the token starts, from 1.
     pub line: u64,
     /// The element's name. It is empty for a comment, a declaration or a `<` that is only text.
     pub name: &'a str,
@@ -42,7 +43,7 @@ pub struct Token<'a> {
 }
 
 impl<'a> Token<'a> {
-    /// Names and their still escaped values.
+    /// The name and the value of each attribute. The values are still escaped.
     pub fn attributes(&self) -> impl Iterator<Item = (&'a str, &'a str)> {
         let tag = self.tag;
         self.attributes.iter().map(move |[name, value]| (&tag[name.clone()], &tag[value.clone()]))
@@ -56,7 +57,7 @@ impl<'a> Token<'a> {
 
 /// The tokens of one file.
 pub struct Tokens<R> {
-    /// The file, which has been read one token ahead.
+    /// The input. It has been read one token ahead.
     pub text: TextReader<R>,
     used: UsedNames,
     piece: String,
@@ -67,7 +68,7 @@ pub struct Tokens<R> {
 }
 
 impl<R: Read> Tokens<R> {
-    /// Passes over what stands before the first `<`.
+    /// Skips any text before the first `<`.
     pub fn new(text: TextReader<R>, used: UsedNames) -> Result<Self, TextError> {
         let (piece, ahead, attributes) = Default::default();
         let mut tokens = Self { text, used, piece, ahead, ahead_line: 1, has_more: true, attributes };
@@ -76,8 +77,8 @@ impl<R: Read> Tokens<R> {
         Ok(tokens)
     }
 
-    /// In a title or a note, a quote or a comment that never closes must not swallow the bookmarks after
-    /// it, so there a tag ends at its first `>` and has no attributes.
+    /// Reads the next token. Set `is_in_prose` inside a title or a note. A tag then ends at its first `>` and has no
+    /// attributes, so that an unclosed quote or comment cannot swallow the bookmarks after it.
     pub fn next(&mut self, is_in_prose: bool) -> Result<Option<Token<'_>>, TextError> {
         let line = self.ahead_line;
         self.piece.clear();
@@ -101,7 +102,8 @@ impl<R: Read> Tokens<R> {
         Ok(Some(Token { line, name, is_end, is_whole: end.is_some(), tag, text, next, attributes }))
     }
 
-    /// The text of the XML element whose start tag came last, up to its end tag. Markup in it stays text.
+    /// Reads the text of the XML element that has just been opened, up to its end tag. Markup inside it is kept as
+    /// text.
     pub fn content(&mut self, name: &str, after_tag: &str) -> Result<String, TextError> {
         let mut content = unescape(after_tag).0.into_owned();
         while let Some(token) = self.next(!self.ahead.starts_with(CDATA))? {
@@ -114,7 +116,7 @@ impl<R: Read> Tokens<R> {
         Ok(content.replace("\r\n", "\n"))
     }
 
-    /// As [`Self::content`], for an element that is not used. Its text does not count towards the record's limit.
+    /// Skips the content of an unused element. That text does not count towards the record's size limit.
     pub fn skip_content(&mut self, name: &str) -> Result<(), TextError> {
         let mut is_in_cdata = false;
         while let Some(token) = self.next(true)? {
@@ -127,7 +129,7 @@ impl<R: Read> Tokens<R> {
         Ok(())
     }
 
-    /// Notes the attributes from `at` on, and gives the place after the `>`.
+    /// Records the attributes that start at `at`, and returns the position after the tag's `>`.
     fn end_of_tag(&mut self, mut at: usize) -> Result<Option<usize>, TextError> {
         loop {
             at = self.skip(at, |byte| byte.is_ascii_whitespace() || byte == b'/');
@@ -153,7 +155,8 @@ impl<R: Read> Tokens<R> {
         }
     }
 
-    /// A value may hold unescaped quotes, as in `"A 5" disk"`, and whole tags, as bookmarklets and notes do.
+    /// Finds the quote that ends an attribute's value. The value may contain unescaped quotes, as in `"A 5" disk"`, and
+    /// whole tags, as bookmarklets and notes do.
     fn closing_quote(&mut self, mut from: usize, quote: u8) -> Result<Option<usize>, TextError> {
         let (mut has_tags, mut is_in_inner_value) = (false, false);
         loop {
@@ -161,7 +164,7 @@ impl<R: Read> Tokens<R> {
             for at in memchr::memchr_iter(quote, &bytes[from..]).map(|at| from + at) {
                 if is_in_inner_value || (has_tags && bytes[at - 1] == b'=') {
                     is_in_inner_value = !is_in_inner_value;
-                // After the real one comes another attribute or the end of the tag.
+                // The real closing quote is followed by another attribute or by the end of the tag.
                 } else if bytes[at + 1..]
                     .iter()
                     .find(|byte| [quote, b'=', b'>'].contains(byte))
@@ -177,7 +180,7 @@ impl<R: Read> Tokens<R> {
         }
     }
 
-    /// A quote that is still open there was never closed.
+    /// Whether the next piece starts a new record, which means that an open quote was never closed.
     fn starts_next_record(&self) -> bool {
         if starts_with_tag(&self.piece, "<a ") {
             return self.ahead.trim_end().eq_ignore_ascii_case("<dt>");
@@ -198,7 +201,7 @@ impl<R: Read> Tokens<R> {
         }
     }
 
-    /// Adds the piece ahead, if there is one, and reads the one after it.
+    /// Appends the look-ahead to the current piece, and reads a new look-ahead. Returns false at the end of the file.
     fn extend(&mut self) -> Result<bool, TextError> {
         self.piece.push_str(&self.ahead);
         let has_grown = !self.ahead.is_empty();
@@ -223,7 +226,7 @@ impl<R: Read> Tokens<R> {
             } else if bytes.pop_if(|last| *last == b'<').is_some() {
                 return Ok(true);
             }
-            // The last bytes stay, since they may be the `]]>` that ends the value.
+            // Keep the last bytes, because they may be the `]]>` that ends the value.
             let end = bytes.len().saturating_sub("]]>".len());
             if let Some(start) = self.start_of_unused_value(bytes).filter(|&start| start < end) {
                 self.text.discount(bytes.drain(start..end).len());
@@ -231,7 +234,7 @@ impl<R: Read> Tokens<R> {
         }
     }
 
-    /// If the piece that is being read has stopped inside a value that is not used, where that value starts.
+    /// If `bytes` ends inside an unused value, returns the position where that value starts.
     fn start_of_unused_value(&self, bytes: &[u8]) -> Option<usize> {
         let is_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_-:".contains(byte);
         let opens_unused = |tag: &[u8]| {
@@ -265,13 +268,13 @@ fn is_unused(name: &[u8], is_used: fn(&str) -> bool) -> bool {
     str::from_utf8(name).is_ok_and(|name| !name.is_empty() && !is_used(&name.to_ascii_lowercase()))
 }
 
-/// As `starts_with`, in either case.
+/// `starts_with`, ignoring ASCII case.
 pub fn starts_with_tag(text: &str, start: &str) -> bool {
     text.get(..start.len()).is_some_and(|head| head.eq_ignore_ascii_case(start))
 }
 
-/// XML text with its references resolved, and whether they were well formed. If not, it is read as a
-/// browser reads an attribute: `&nbsp;` is known, and a bare `&` stays.
+/// Resolves the character references in XML text, and returns whether they were all well formed. If they were not, the
+/// text is unescaped as a browser unescapes an attribute: `&nbsp;` is known, and a bare `&` stays.
 pub fn unescape(raw: &str) -> (Cow<'_, str>, bool) {
     quick_xml::escape::unescape(raw)
         .map_or_else(|_| (htmlize::unescape_attribute(raw), false), |text| (text, true))

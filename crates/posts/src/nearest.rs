@@ -1,13 +1,13 @@
-//! What someone may have meant by a name that fits nothing.
+//! "Did you mean" suggestions for a name that was not found.
 
 use crate::text::clipped;
 
 const SHOWN: usize = 3;
-/// In characters. Nobody would type a longer name.
+/// A suggestion is truncated to this many characters.
 const LONGEST: usize = 500;
 const ALIKE: f64 = 0.7;
 
-/// The few of `known` that are spelled most like `typed`, the likeliest first.
+/// Up to three of the `known` names that are spelled most like `typed`, the closest first.
 pub fn nearest_names<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     // Comparing is quadratic in the length, and the start of a name is enough to tell.
     let start = |text: &str| text.chars().take(100).collect::<String>().to_lowercase();

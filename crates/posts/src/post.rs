@@ -20,9 +20,9 @@ pub struct Post {
 }
 
 impl Post {
-    /// Takes in another record of the same link: its tags, its note, and its time if that is earlier.
+    /// Merges another record of the same link into this one: its tags, its note, and its time if that is earlier.
     pub fn absorb(&mut self, other: &Self) {
-        // Someone who has annotated a whole book has said enough of it by then.
+        // These limits matter when someone has made hundreds of annotations on one page.
         const MOST_TAGS: usize = 100;
         const LONGEST_NOTE: usize = 4000;
         for tag in &other.tags {
@@ -40,14 +40,14 @@ impl Post {
     }
 }
 
-/// A post with what its file says about where it belongs.
+/// A post together with its owner and source, as far as its file gives them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Record {
     /// The source, if the file names or implies one.
     pub source: Option<String>,
     /// The owner, if the file names one.
     pub user: Option<String>,
-    /// The site it was saved on, if that site's rules follow it.
+    /// The site where it was saved, if that site has special rules.
     pub site: Option<Site>,
     /// The post is private only because it is a person's own, and not because the file or the user marks it so.
     pub is_private_by_default: bool,
@@ -55,7 +55,7 @@ pub struct Record {
     pub post: Post,
 }
 
-/// The sites whose rules stay with a post wherever it is stored.
+/// Sites with special rules, which apply to their posts in any store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Site {
     /// Hides tags that start with a dot.

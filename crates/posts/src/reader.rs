@@ -1,4 +1,4 @@
-//! Text for a parser: it knows its line, and stops the parser from buffering an endless record.
+//! A buffered reader for parsers. It counts lines, and limits the size of a record.
 
 use std::io::{self, BufRead, BufReader, Read};
 
@@ -7,14 +7,14 @@ pub const RECORD_LIMIT: usize = 8 << 20;
 
 const CHUNK: usize = 1 << 16;
 
-/// Why no more text came. Lines count from 1.
+/// Why reading failed. Lines count from 1.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the fields are named in their variant's message")]
 pub enum TextError {
-    /// A record passed its limit.
+    /// A record is longer than its limit.
     #[error("line {line}: a record is longer than the limit of {} MiB", limit >> 20)]
     TooLong { limit: usize, line: u64 },
-    /// The bytes could not be had.
+    /// The underlying reader failed.
     #[error("line {line}: {cause}")]
     Io { cause: io::Error, line: u64 },
 }
@@ -42,7 +42,7 @@ impl<R: Read> TextReader<R> {
         (self.record_length, self.limit) = (0, limit);
     }
 
-    /// Takes bytes that were read and thrown away off the record's length.
+    /// Subtracts bytes that were read and discarded from the current record's length.
     pub(crate) fn discount(&mut self, length: usize) {
         self.record_length = self.record_length.saturating_sub(length);
     }
@@ -71,7 +71,7 @@ impl<R: Read> BufRead for TextReader<R> {
         Err(io::Error::other(self.failure.insert(failure).to_string()))
     }
 
-    /// As the usual one, with a search that looks at 32 bytes at a time.
+    /// The same as the default method, but faster, because `memchr` uses SIMD.
     fn read_until(&mut self, end: u8, out: &mut Vec<u8>) -> io::Result<usize> {
         let before = out.len();
         loop {

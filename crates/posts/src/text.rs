@@ -10,10 +10,10 @@ pub fn clipped(text: &str, most: usize) -> Cow<'_, str> {
     }
 }
 
-/// The text as a CSV cell that no spreadsheet runs as a formula: it gains a leading `'` if it starts
-/// like one. Text that already starts with quotes before such a character gains one too, so that
-/// [`from_spreadsheet_cell`] gives back exactly what went in. Semicolons and tabs are quoted too: many
-/// spreadsheets split on those, which would let a formula start in the middle of a cell.
+/// Escapes text as a CSV cell that no spreadsheet runs as a formula. Text that starts like a formula gets a leading
+/// `'`. So does text that has apostrophes before such a start, so that [`from_spreadsheet_cell`] restores the original
+/// exactly. Cells with semicolons or tabs are quoted too, because many spreadsheets split on those, and a formula could
+/// then start in the middle of a cell.
 pub fn to_csv_cell(text: &str) -> Cow<'_, str> {
     let cell = if starts_formula(text) { Cow::Owned(format!("'{text}")) } else { Cow::Borrowed(text) };
     let is_special = |byte| matches!(byte, b',' | b';' | b'"' | b'\t' | b'\n' | b'\r');
@@ -24,7 +24,7 @@ pub fn to_csv_cell(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Takes off the `'` that [`to_csv_cell`] put before a formula.
+/// Removes the `'` that [`to_csv_cell`] put before a formula.
 pub fn from_spreadsheet_cell(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|text| starts_formula(text)).unwrap_or(cell)
 }
@@ -33,7 +33,7 @@ fn starts_formula(text: &str) -> bool {
     text.trim_start_matches(['\'', ' ']).starts_with(['=', '+', '-', '@', '\t', '\r', '\n'])
 }
 
-/// Yes or no, as exports write it and as spreadsheets in the larger languages translate it.
+/// Parses a boolean as exports write it, or as spreadsheets translate it into the major languages.
 pub fn parse_flag(text: &str) -> Option<bool> {
     #[rustfmt::skip]
     const YES: [&str; 15] = [

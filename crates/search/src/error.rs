@@ -1,4 +1,4 @@
-//! Why a search has no answer.
+//! The errors of searching and indexing.
 
 /// Any failure of this crate.
 #[derive(Debug, thiserror::Error)]

@@ -1,4 +1,4 @@
-//! A post as a document of the index.
+//! How a post is stored as a document in the index.
 
 use std::borrow::Cow;
 
@@ -26,16 +26,16 @@ pub struct Fields {
     pub tag_words: Field,
     pub address: Field,
     pub note: Field,
-    /// Each whole, as [`tag_term`] spells it.
+    /// Each tag as one term. See [`tag_term`].
     pub tag: Field,
-    /// The host, and each domain above it.
+    /// The host and each of its parent domains.
     pub site: Field,
-    /// The [`link_id`] without a fragment.
+    /// The [`link_id`] of the link without its fragment.
     pub page_id: Field,
     pub link_id: Field,
-    /// 0 where it is not known.
+    /// The time of the post, or 0 if it has none.
     pub time: Field,
-    /// With the next, the post's key in the store. All that is shown comes from there.
+    /// `account` and `link` are the post's key in the store. Everything that is displayed is read from the store.
     pub account: Field,
     pub link: Field,
 }
@@ -88,10 +88,10 @@ impl Fields {
     }
 }
 
-/// DNS allows no more, and each is the start of a copy of the host.
+/// The DNS limit on labels. Each label adds a term, so a longer host would take quadratic space.
 const MOST_LABELS: usize = 127;
 
-/// A number for a link that is the same for all its spellings. `source` matters only to a plain id.
+/// A hash of a link that is the same for all its spellings. `source` matters only if the link is a plain id.
 pub fn link_id(link: &str, source: &str) -> u64 {
     XxHash3_64::oneshot(link_key(link, source).as_bytes())
 }
@@ -113,13 +113,13 @@ pub fn site_term(host: &str) -> String {
     without_port(&host_key(host)).to_owned()
 }
 
-/// Without the scheme, which every link has, and with its escapes read.
+/// The searchable text of a link: percent-decoded, and without the scheme, which every link has.
 fn readable(link: &str) -> Cow<'_, str> {
     let rest = link.split_once("://").filter(|_| is_web_link(link)).map_or(link, |(_, rest)| rest);
     percent_decode_str(rest).decode_utf8_lossy()
 }
 
-/// An index's files name their tokenizer, and do not hold it.
+/// Registers the tokenizer. An index on disk stores only the tokenizer's name.
 pub fn with_tokenizer(index: Index) -> Index {
     index.tokenizers().register(TOKENIZER, Words);
     index

@@ -1,23 +1,24 @@
-//! From the posts that fit to links, in order.
+//! Groups matching posts by link, and ranks the links.
 
 use foldhash::HashMap;
 use tagcube_store::AccountId;
 use tantivy::DocAddress;
 
-/// A link's score rises by this share of its best post's for each factor of e in the posts that fit.
+/// A link's score is its best post's score times `1 + WEIGHT_OF_POSTS * ln(matching posts)`.
 const WEIGHT_OF_POSTS: f32 = 0.15;
 
-/// A link, by the post of it that fits best.
+/// A link that a search found, with its best-matching post.
 #[derive(Clone, Copy)]
 pub struct Hit {
     /// Its [`crate::link_id`].
     pub link: u64,
-    /// How many posts of it fit.
+    /// The number of matching posts.
     pub posts: u32,
     pub(crate) score: f32,
-    /// Of the latest of them.
+    /// The time of the latest matching post.
     pub(crate) time: i64,
-    /// Whose the best is. Of posts that fit as well, it is the earliest account's, whichever thread indexed them.
+    /// The owner of the best post. A tie goes to the lowest account id, so that the result does not depend on thread
+    /// timing.
     pub account: AccountId,
     pub(crate) best_post: DocAddress,
 }
@@ -26,7 +27,7 @@ pub struct Hit {
 #[derive(Default)]
 pub struct Hits {
     by_link: HashMap<u64, Hit>,
-    /// Of the links that are one page, this is the one whose fragment was typed.
+    /// The ids of addresses in the query. They rank above links to the same page with another fragment.
     pub(crate) typed: Vec<u64>,
 }
 
@@ -48,22 +49,22 @@ impl Hits {
         self.by_link.len()
     }
 
-    /// Whether there is none.
+    /// Whether no link was found.
     pub fn is_empty(&self) -> bool {
         self.by_link.is_empty()
     }
 
-    /// The hit of a [`crate::link_id`].
+    /// The hit for the link with this [`crate::link_id`].
     pub fn get(&self, link: u64) -> Option<Hit> {
         self.by_link.get(&link).copied()
     }
 
-    /// Takes out the links that another search has.
+    /// Removes the links that are also in `others`.
     pub fn remove(&mut self, others: &Self) {
         others.by_link.keys().for_each(|link| _ = self.by_link.remove(link));
     }
 
-    /// The first `n`: by fit, then by the number of posts that fit, then the latest.
+    /// The best `n` hits, ordered by score, then by the number of matching posts, then by recency.
     pub fn best(&self, n: usize) -> Vec<Hit> {
         let key = |hit: &Hit| {
             let gain = if hit.posts > 1 { WEIGHT_OF_POSTS * (hit.posts as f32).ln() } else { 0.0 };

@@ -13,24 +13,25 @@ use crate::hits::{Hit, Hits};
 use crate::matching::matcher;
 use crate::query::Query;
 
-/// In bytes, for each thread. Whenever it is full, a segment is written.
+/// The writer's buffer for each thread, in bytes. A segment is written whenever it is full.
 const WRITER_MEMORY: usize = 128 << 20;
-/// One reader of the store keeps no more than these busy.
+/// The store is read by one thread, which cannot keep more indexing threads than this busy.
 const MOST_THREADS: usize = 4;
-/// Handing posts to those threads one by one costs a tenth of the time. The engine queues up to 10,000 such batches.
+/// The batch size. Sending posts to the indexing threads one by one is a tenth slower, and large batches use too much
+/// memory, because tantivy queues up to 10,000 of them.
 const POSTS_AT_ONCE: usize = 16;
 
-/// Is given posts, each with its account.
+/// A callback that receives each post with its account.
 pub(crate) type EachPost<'a> = dyn FnMut(&Account, &Post) + 'a;
 
-/// Some posts as they were at one moment, ready for searches from many threads.
+/// A searchable snapshot of some posts. It can be shared between threads.
 pub struct PostIndex {
     fields: Fields,
     searcher: Searcher,
 }
 
 impl PostIndex {
-    /// The posts of these accounts, with the private ones: for their owner's eyes only.
+    /// Indexes these accounts' posts in memory, including private posts. Show the results only to their owner.
     pub fn of_owner(snapshot: &Snapshot, accounts: &[Account]) -> Result<Self, Error> {
         Self::in_memory(|each| {
             for account in accounts {
@@ -40,7 +41,7 @@ impl PostIndex {
         })
     }
 
-    /// Everyone's visible posts, for someone who cannot write to the folder.
+    /// Indexes everyone's visible posts in memory, for when the data folder is read-only.
     pub fn of_everyone(snapshot: &Snapshot, policy: Policy) -> Result<Self, Error> {
         Self::in_memory(|each| visible_posts(snapshot, policy, each))
     }
@@ -56,7 +57,7 @@ impl PostIndex {
         Ok(Self { fields: Fields::new().0, searcher: reader.searcher() })
     }
 
-    /// Every link that has a post which fits. `accounts` are those of the query's users.
+    /// Finds every link that has a matching post. `accounts` are the accounts that the query's `user:` filters name.
     pub fn search(&self, query: &Query, accounts: &[AccountId]) -> Result<Hits, Error> {
         let scoring = EnableScoring::enabled_from_searcher(&self.searcher);
         let weight = matcher(&self.fields, query, accounts).weight(scoring)?;
@@ -87,7 +88,7 @@ impl PostIndex {
         Ok(hits)
     }
 
-    /// The link of one of this index's hits, as its best post spells it.
+    /// The link of a hit from this index, as its best post spells it.
     pub fn spelling(&self, hit: &Hit) -> Result<String, Error> {
         let document: TantivyDocument = self.searcher.doc(hit.best_post)?;
         Ok(document.get_first(self.fields.link).and_then(|value| value.as_str()).unwrap_or_default().into())
@@ -101,7 +102,7 @@ pub(crate) fn visible_posts(snapshot: &Snapshot, policy: Policy, each: &mut Each
     Ok(())
 }
 
-/// Adds all of some posts or none, and with them a `label` of what the index now holds.
+/// Adds posts in one transaction, and stores `label` to record what the index now holds.
 pub(crate) fn add(
     index: &Index,
     label: &str,

@@ -1,7 +1,7 @@
 //! Full-text search of posts, on the tantivy engine.
 //!
-//! A [`Query`] is what someone typed. A [`PostIndex`] finds the links that have a post which fits it: the index of
-//! everyone's visible posts is kept in a folder, and that of one person's own in memory only.
+//! A [`Query`] is the parsed text of a search. A [`PostIndex`] finds the links that have a matching post. The index of
+//! everyone's visible posts is kept on disk, and the index of one person's own posts only in memory.
 //!
 //! ```
 //! use tagcube_posts::Post;

@@ -1,4 +1,4 @@
-//! Which posts fit a query, and how well. The weights were chosen by reading results, and not fitted.
+//! Translates a [`Query`] into a tantivy query. The weights were chosen by reading results, not fitted.
 
 use std::ops::Bound;
 use std::slice;
@@ -15,18 +15,18 @@ use tantivy::schema::{Field, IndexRecordOption};
 use crate::fields::{Fields, link_id, site_term, tag_term};
 use crate::query::{Query, Term};
 
-/// What BM25's score counts for in the title, the tags, the address and the note.
+/// The weights of the BM25 scores of the title, the tags, the address and the note.
 const FIELD_WEIGHTS: [f32; 4] = [1.0, 0.8, 0.3, 0.4];
-/// What the singular of a typed plural counts for, and the other way round.
+/// The weight of a match on the singular or plural of the typed word.
 const OTHER_NUMBER_WEIGHT: f32 = 0.7;
-/// The score of a longer word, which is below that of nearly any whole one.
+/// The score of a prefix match. Nearly every whole-word match scores higher.
 const START_SCORE: f32 = 0.5;
-/// That of the very page, which no words reach.
+/// The score of the page whose address was typed. No match on words scores as high.
 const PAGE_SCORE: f32 = 1000.0;
 
 type Part = Box<dyn Matcher>;
 
-/// `accounts` are those that the query's users have.
+/// `accounts` are the accounts that the query's `user:` filters name.
 pub fn matcher(fields: &Fields, query: &Query, accounts: &[AccountId]) -> BooleanQuery {
     let mut parts: Vec<Part> = query.terms.iter().map(|term| of_term(fields, term)).collect();
     let mut filter = |keys: Vec<Key>| parts.push(scored(any(keys.into_iter().map(has).collect()), 0.0));

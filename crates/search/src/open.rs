@@ -1,4 +1,4 @@
-//! Keeping the index of everyone's posts in step with the store.
+//! Keeps the index of everyone's posts up to date with the store.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -15,21 +15,22 @@ use crate::index::{EachPost, PostIndex, add, visible_posts};
 /// Raise this when the fields change.
 const LAYOUT: u32 = 1;
 
-/// The start of an index's label, which goes on with the revision of the store that the index holds.
+/// The start of an index's label. The rest of the label is the store revision that was indexed.
 fn label_prefix() -> String {
     format!("layout {LAYOUT}.{} of ", tagcube_text::RULES_VERSION)
 }
 
 impl PostIndex {
-    /// Opens the index of all visible posts that is kept in `folder`. New posts are added to it first. It is made
-    /// anew if it is damaged, or once a post in it has changed or gone, so that none of the old words remain.
+    /// Opens the index of all visible posts in `folder`, after adding any new posts. The index is rebuilt if it is
+    /// damaged or if an indexed post has changed or been deleted, so that none of the old words stay on disk.
     pub fn open(folder: &Path, store: &Store, policy: Policy) -> Result<Self, Error> {
         let path = folder.join(if policy.include_private { "with-private.search" } else { "public.search" });
         let _lock = Lock::wait(&path.with_extension("search-lock"))?;
         let snapshot = store.snapshot()?;
         let (revision, opened) = (snapshot.visible_revision(policy)?, update(&path, &snapshot, policy));
         drop(snapshot);
-        // `forget` changes the store and then erases the folder, and may have done both meanwhile.
+        // `forget` may have changed the store and erased the folder during the update. The index just written could
+        // then hold the forgotten posts.
         if opened.is_err() || store.snapshot()?.additions_since(&revision, policy)?.is_none() {
             remove(&path)?;
         }
@@ -54,7 +55,7 @@ fn update(path: &Path, snapshot: &Snapshot, policy: Policy) -> Result<PostIndex,
     PostIndex::new(&index)
 }
 
-/// With the revision that it is of. `None` if it is missing, damaged or of another layout.
+/// Opens the index and returns the store revision that it holds. `None` if it is missing, damaged or of another layout.
 fn load(path: &Path) -> Option<(Index, String)> {
     let index = with_tokenizer(Index::open_in_dir(path).ok()?);
     let revision = index.load_metas().ok()?.payload?.strip_prefix(&label_prefix())?.to_owned();

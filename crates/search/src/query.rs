@@ -1,5 +1,5 @@
-//! What someone typed: words, phrases in quotes, addresses and filters. Whatever is none of those is text, so no
-//! query is malformed.
+//! Parses a search into words, quoted phrases, addresses and filters. Anything else is treated as text, so no query is
+//! malformed.
 
 use std::ops::Range;
 
@@ -9,30 +9,30 @@ use tagcube_text::{other_forms, tokens};
 use crate::error::Error;
 use crate::fields::word_term;
 
-/// Far above a pasted title, and a bound on one query's work.
+/// Bounds the work of one query. A pasted title has far fewer words.
 const MOST_WORDS: usize = 200;
-/// In characters. A shorter word is the start of too many others to mean them.
+/// The minimum length, in characters, for prefix matching. A shorter prefix matches too many unrelated words.
 const SHORTEST_START: usize = 3;
 
-/// A post fits if it has every term, every tag, one of the sites and one of the users.
+/// A parsed search. A post matches if it has every term, every tag, one of the sites and one of the users.
 #[derive(Debug, Default)]
 pub struct Query {
     pub(crate) terms: Vec<Term>,
     pub(crate) tags: Vec<String>,
-    /// As hosts.
+    /// The hosts of the `site:` filters.
     pub(crate) sites: Vec<String>,
-    /// As typed. Only the caller can tell whom they mean.
+    /// The names in the `user:` filters, as typed. The caller resolves them to accounts.
     pub users: Vec<String>,
 }
 
-/// What stood between two spaces, or two quotes.
+/// One word or quoted phrase of the query.
 #[derive(Debug)]
 pub(crate) struct Term {
     pub typed: String,
-    /// They must follow one another. An address with a scheme has none: it means its own page alone.
+    /// The words, which must appear in this order. A full address has none, because it matches only its own page.
     pub words: Vec<String>,
     pub is_quoted: bool,
-    /// Of a word that may fit loosely. Highlighting compares them with every word of a text.
+    /// The singular or plural of a single unquoted word.
     pub other_forms: Vec<String>,
 }
 
@@ -45,7 +45,8 @@ impl Term {
         Self { other_forms, ..term }
     }
 
-    /// What any word that fits loosely starts with. `2.1` does not mean `2.10`, nor `x86` anything longer.
+    /// The prefix to match, if this term allows prefix matching. A word that ends in a digit does not, so that `2.1`
+    /// does not find `2.10`.
     pub fn start(&self) -> Option<&str> {
         self.loose_word()
             .filter(|word| word.chars().count() >= SHORTEST_START && word.ends_with(char::is_alphabetic))
@@ -55,7 +56,7 @@ impl Term {
         if let ([word], false) = (&self.words[..], self.is_quoted) { Some(word) } else { None }
     }
 
-    /// With a scheme, if it can be an address.
+    /// The term as an address with a scheme, if it looks like an address.
     pub fn address(&self) -> Option<String> {
         match is_web_link(&self.typed) {
             true => Some(self.typed.clone()),
@@ -98,7 +99,8 @@ impl Query {
             }
             rest = after.trim_start();
         }
-        // The dash in a pasted title is no word. On its own, `+++` may be someone's tag.
+        // Drop punctuation, such as the dash in a pasted title. Keep it if the query has nothing else, because `+++`
+        // may be someone's tag.
         let is_word = |term: &Term| !term.words.is_empty() || is_web_link(&term.typed);
         if query.terms.iter().any(is_word) {
             query.terms.retain(is_word);
@@ -116,7 +118,7 @@ impl Query {
         self.tags.len() + self.sites.len() + self.users.len() > 0
     }
 
-    /// The same filters with no words.
+    /// A query with the same filters and no terms.
     pub fn filters(&self) -> Self {
         Self {
             terms: Vec::new(),
@@ -126,18 +128,18 @@ impl Query {
         }
     }
 
-    /// Its words as typed, without the filters.
+    /// The terms as typed, without the filters.
     pub fn text(&self) -> String {
         self.terms.iter().map(|term| term.typed.as_str()).collect::<Vec<_>>().join(" ")
     }
 
-    /// Whether other words for the same thing would do. Not for a phrase in quotes, or an address.
+    /// Whether the query may also match by meaning. It may not if it has a quoted phrase or an address.
     pub fn is_loose(&self) -> bool {
         let is_loose = |term: &Term| !term.is_quoted && !term.words.is_empty() && !term.typed.contains('/');
         !self.terms.is_empty() && self.terms.iter().all(is_loose)
     }
 
-    /// The bytes of a text that its terms fit, in order and apart.
+    /// The byte ranges of `text` that match a term, in order and without overlaps.
     pub fn matches_in(&self, text: &str) -> Vec<Range<usize>> {
         let (spans, words): (Vec<_>, Vec<_>) =
             tokens(text).map(|span| (span.clone(), word_term(&text[span]))).unzip();
@@ -160,7 +162,8 @@ impl Query {
     }
 }
 
-/// The text up to a space or between quotes, whether it was quoted, and what follows. Phones type curly quotes.
+/// Splits off the next word or quoted phrase. Returns it, whether it was quoted, and the remaining text. Curly quotes
+/// count, because phones type them.
 fn next_value(text: &str) -> (&str, bool, &str) {
     const QUOTES: [char; 4] = ['"', '“', '”', '„'];
     match text.strip_prefix(QUOTES).and_then(|inside| inside.split_once(QUOTES)) {

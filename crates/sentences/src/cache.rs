@@ -1,7 +1,7 @@
-//! The SQLite file of vectors, keyed by a hash of the text and the model's identity.
+//! The vector cache: a SQLite file keyed by a hash of the text and the model's id.
 //!
-//! It has a rollback journal, not a write-ahead log: writes are short and rare, a read-only folder can
-//! still be read, and no log outlives a deletion.
+//! It uses a rollback journal instead of a write-ahead log. Writes are short and rare, the file stays readable in a
+//! read-only folder, and deleted vectors do not linger in a log.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
@@ -18,9 +18,9 @@ const VERSION: i64 = 1;
 const SCHEMA: &str = "CREATE TABLE vectors (
     text_hash BLOB NOT NULL, model TEXT NOT NULL, vector BLOB NOT NULL, UNIQUE (text_hash, model)
 ) STRICT";
-/// Outlasts another process's `retain` on millions of vectors.
+/// Long enough to wait for another process to run `retain` on millions of vectors.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(120);
-/// About how many rows can be read in order in the time that one is looked up.
+/// One index lookup takes about as long as scanning this many rows.
 const LOOKUP_COST: usize = 8;
 
 pub type Key = [u8; 16];
@@ -31,8 +31,8 @@ pub fn key(text: &str) -> Key {
     key
 }
 
-/// One model's vectors in the file. Where that cannot be read it is empty, and where it cannot be
-/// written it keeps nothing.
+/// One model's part of the cache. An unreadable file acts as an empty cache, and writes to a read-only file are
+/// ignored.
 pub struct Cache<'a> {
     pub path: &'a Path,
     pub model: &'a str,
@@ -40,7 +40,7 @@ pub struct Cache<'a> {
 }
 
 impl Cache<'_> {
-    /// The answers that are kept, each with its key's place in `places`.
+    /// Looks up the keys of `places`. Returns each cached vector with the position that `places` gives for its key.
     pub fn get(&self, places: &HashMap<Key, usize>) -> Result<Vec<(usize, Option<Vector>)>, Error> {
         unless_read_only(with_file(self.path, |db| {
             let mut found = Vec::new();
@@ -101,8 +101,8 @@ pub fn count(file: &Path) -> Result<usize, Error> {
     Ok(unless_read_only(with_file(file, count))? as usize)
 }
 
-/// Deletes the vectors of every text but `texts`, and with a `model`'s id those of all other models. It leaves none of
-/// their bytes in `file`.
+/// Deletes the vectors of all texts except `texts`. If a `model` id is given, it also deletes the vectors of all other
+/// models. No deleted bytes remain in `file`.
 ///
 /// # Errors
 /// [`Error::Cache`] if the file exists and cannot be rewritten.
@@ -125,7 +125,7 @@ pub fn retain(
             writing.prepare_cached("DELETE FROM vectors WHERE rowid = ?")?.execute([row])?;
         }
         writing.commit()?;
-        // Even if nothing was deleted now: an earlier call may have been stopped at this point.
+        // Vacuum even if nothing was deleted, because an earlier call may have been interrupted here.
         db.execute_batch("VACUUM")
     })
 }
@@ -154,12 +154,12 @@ fn with_file<T>(path: &Path, work: impl Fn(&mut Connection) -> rusqlite::Result<
     attempt().map_err(|cause| Error::Cache { path: path.to_owned(), cause })
 }
 
-/// Gives a new file its table, and tells whether the file is of this version.
+/// Creates the table in a new file. Returns whether the file has the current version.
 fn prepare(db: &mut Connection, path: &Path) -> rusqlite::Result<bool> {
     let version = |db: &Connection| db.pragma_query_value(None, "user_version", |row| row.get::<_, i64>(0));
     if version(db)? == 0 {
         let db = begin_writing(db)?;
-        // Another process may have been first.
+        // Another process may have created the table in the meantime.
         if version(&db)? == 0 {
             close_to_others(path);
             db.execute_batch(SCHEMA)?;
@@ -170,7 +170,7 @@ fn prepare(db: &mut Connection, path: &Path) -> rusqlite::Result<bool> {
     Ok(version(db)? == VERSION)
 }
 
-/// A vector tells what a private title is about. Some file systems have no permissions to set.
+/// A vector reveals what a private title is about. Errors are ignored, because some file systems have no permissions.
 fn close_to_others(path: &Path) {
     #[cfg(unix)]
     let _ = std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o600));
@@ -178,7 +178,8 @@ fn close_to_others(path: &Path) {
     let _ = path;
 }
 
-/// A missing table has SQLite's generic code, and a value of the wrong type has none.
+/// Whether an error means that the file is damaged. A missing table gives SQLite's generic code, and a value of the
+/// wrong type gives no code.
 fn is_damage(error: &rusqlite::Error) -> bool {
     use ErrorCode::{DatabaseCorrupt, NotADatabase, Unknown};
     matches!(error.sqlite_error_code(), None | Some(DatabaseCorrupt | NotADatabase | Unknown))

@@ -14,17 +14,18 @@ use crate::error::Error;
 const MAX_REDIRECTS: usize = 10;
 /// The limit of the ONNX format.
 const MAX_BYTES: u64 = 2 << 30;
-/// Ends a download that trickles too steadily for the timeout. At this rate MiniLM takes five hours.
+/// Aborts a download that is very slow but never pauses long enough to time out. At this rate MiniLM would take five
+/// hours.
 const MIN_BYTES_PER_SECOND: u64 = 5_000;
 
-/// How far the download of one file has got.
+/// The progress of one file's download.
 #[derive(Clone, Copy, Debug)]
 pub struct Download<'a> {
     /// The file's path within the model.
     pub file: &'a str,
-    /// Bytes so far. The first report of each file has 0.
+    /// The bytes received so far. The first report for each file has 0.
     pub done: u64,
-    /// Its size, if the hub gave one.
+    /// The file's size, if the hub sent it.
     pub total: Option<u64>,
 }
 
@@ -34,7 +35,7 @@ pub struct Client {
     timeout: Duration,
 }
 
-/// A file whose body is yet to be read.
+/// A successful response whose body has not been read yet.
 pub struct Answer {
     url: String,
     response: Response,
@@ -73,8 +74,7 @@ impl Client {
         self.request(Method::GET, name, commit, file)
     }
 
-    /// Follows redirects itself, because the commit and the checksum are in the headers of the redirect
-    /// to the file's storage.
+    /// Follows redirects by hand, because the commit and the checksum are in the headers of the redirect response.
     fn request(
         &self,
         method: Method,
@@ -90,7 +90,7 @@ impl Client {
             let headers = response.headers();
             if let Some(found) = header(headers, "x-repo-commit") {
                 commit = Some(found);
-                // Large files are tagged with their SHA-256. The storage's own tags mean something else.
+                // The hub's ETag for a large file is its SHA-256. The storage server's ETag is something else.
                 let tag = header(headers, "x-linked-etag").or_else(|| header(headers, "etag"));
                 sha256 = sha256.or(tag.filter(|tag| is_hex(tag, 64)));
             }
@@ -108,7 +108,8 @@ impl Client {
 }
 
 impl Answer {
-    /// Copies the body of `file` to `out`, which is at `path`, and fails unless all of it came.
+    /// Copies the body of `file` to `out`, and fails if it is incomplete or has the wrong checksum. `path` is for error
+    /// messages.
     pub fn save(
         mut self,
         file: &str,
@@ -149,7 +150,7 @@ impl Answer {
     }
 }
 
-/// A commit becomes a folder's name, so nothing else may pass for one.
+/// Whether this is a commit hash. The hash becomes a folder's name, so it must be validated.
 pub fn is_commit(text: &str) -> bool {
     is_hex(text, 40)
 }
@@ -168,7 +169,7 @@ fn failed(url: &str, reason: impl ToString) -> Error {
     Error::Fetch { url: public.unwrap_or_else(|| url.to_owned()), reason: reason.to_string() }
 }
 
-/// The innermost cause, as the outer ones say only that a request failed.
+/// Describes the innermost cause. The outer errors say only that a request failed.
 fn explain(error: &(dyn std::error::Error + 'static), timeout: Duration) -> String {
     let causes = std::iter::successors(Some(error), |error| error.source());
     match causes.last().unwrap_or(error).to_string() {

@@ -12,14 +12,14 @@ use crate::folder::{Folder, Pooling};
 use crate::language::Coverage;
 use crate::vector::Vector;
 
-/// Longer than nearly any title, and no longer than sentence models are trained on.
+/// Nearly every title is shorter than this, and sentence models are not trained on longer texts.
 const MAX_TOKENS: usize = 128;
 /// Cuts a text before it is tokenised, so that a huge one costs no more than a long one.
 const MAX_BYTES: usize = 16 * MAX_TOKENS;
 /// Enough rows for fast matrix products, and few enough to stay in the processor's cache.
 const BATCH_TOKENS: usize = 512;
 
-/// Zero asks for rayon's default: every core, or `RAYON_NUM_THREADS`.
+/// Zero threads means rayon's default: one for each core, or `RAYON_NUM_THREADS`.
 static POOL: LazyLock<Arc<ThreadPool>> = LazyLock::new(|| Arc::new(ThreadPool::with_num_threads(0)));
 
 #[derive(Clone, Copy)]
@@ -72,7 +72,8 @@ impl Encoder {
             on_pool(&folder.tokenizer, || texts.par_iter().map(|text| self.tokenise(text)).collect())?;
         let mut order: Vec<usize> = (0..texts.len()).filter(|&text| !tokens[text].is_empty()).collect();
         order.sort_by_key(|&text| tokens[text].len());
-        // Only texts of one length share a batch, so no padding wastes time or touches a vector.
+        // Batch texts of equal length together, so that no padding is needed. Padding wastes time and can change a
+        // vector.
         let batches: Vec<&[usize]> = (order
             .chunk_by(|&left, &right| tokens[left].len() == tokens[right].len()))
         .flat_map(|run| run.chunks(BATCH_TOKENS.div_ceil(tokens[run[0]].len())))
@@ -88,7 +89,7 @@ impl Encoder {
         Ok(vectors)
     }
 
-    /// No tokens for a text that the model cannot read.
+    /// Returns no tokens for a text that the model cannot read.
     fn tokenise(&self, text: &str) -> Result<Vec<i32>, String> {
         let text = &text[..text.floor_char_boundary(MAX_BYTES)];
         let ids = |text: &str, add_special_tokens| -> Result<Vec<u32>, String> {
@@ -110,7 +111,7 @@ impl Encoder {
         Ok(if is_read { tokens.into_iter().map(u32::cast_signed).collect() } else { Vec::new() })
     }
 
-    /// `tokens` holds `rows` texts of one length, end to end.
+    /// Runs one batch. `tokens` is the concatenation of `rows` texts of equal length.
     fn run(&self, folder: &Folder, rows: usize, tokens: Vec<i32>) -> Result<Vec<Option<Vector>>, String> {
         let (length, dimensions) = (tokens.len() / rows, folder.dimensions);
         let mut inputs = Vec::new();
@@ -140,7 +141,7 @@ impl Encoder {
             Pooling::Cls => 1,
         };
         let pool = |text: &[f32]| {
-            // The sum points where the mean does.
+            // The sum has the same direction as the mean, and the vector is normalised afterwards.
             let mut sum = vec![0.0; dimensions];
             for token in text.chunks(dimensions).take(pooled) {
                 sum.iter_mut().zip(token).for_each(|(sum, value)| *sum += value);
@@ -160,10 +161,10 @@ fn input(network: &rten::Model, id: NodeId) -> Result<(NodeId, Input), String> {
     }
 }
 
-/// Runs `work` on this crate's threads, and blames `file` if it fails or a library panics on it.
+/// Runs `work` on this crate's thread pool. A failure, or a panic in a library, is reported as an error in `file`.
 ///
-/// The thread in between makes the caller simply wait. A rayon worker that waited on the pool itself
-/// would take up other jobs meanwhile, and deadlock if one wanted the model that it is loading.
+/// The extra thread makes the caller block. A rayon worker that waited on the pool directly would steal other jobs
+/// meanwhile, and deadlock if one of them needed the model that is being loaded.
 fn on_pool<T: Send>(file: &Path, work: impl FnOnce() -> Result<T, String> + Send) -> Result<T, Error> {
     std::thread::scope(|scope| scope.spawn(|| POOL.run(work)).join())
         .unwrap_or_else(|_| Err("it is damaged".to_owned()))

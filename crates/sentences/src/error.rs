@@ -1,24 +1,24 @@
-//! What can go wrong in getting a model, running it and keeping its vectors.
+//! The errors of downloading a model, running it and caching its vectors.
 
 use std::path::{Path, PathBuf};
 
-/// Why there are no vectors. Each message is whole, and includes its cause.
+/// Any failure of this crate. Each message includes its cause.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages describe the fields")]
 pub enum Error {
-    /// The setting can name nothing.
+    /// The `model` setting is neither a known model, a folder nor a valid name on the hub.
     #[error("{model:?} is not \"minilm\", a folder that exists, or a name on the hub such as owner/model")]
     UnknownModel { model: String },
-    /// The model is not on this machine, and the caller allowed no fetching.
+    /// The model is not on this machine, and the caller did not allow a download.
     #[error("the model {name} has not been fetched")]
     NotFetched { name: String },
-    /// The model is not on this machine, and the environment allows no fetching.
+    /// The model is not on this machine, and `HF_HUB_OFFLINE` forbids a download.
     #[error("the model {name} has not been fetched, and HF_HUB_OFFLINE is set")]
     Offline { name: String },
-    /// The environment names no place for models.
+    /// No environment variable says where to cache models.
     #[error("there is no folder to keep models in: neither HF_HOME nor a home folder is set")]
     NoCacheFolder,
-    /// The hub does not have the model, shows it only to some, or has no ONNX export of it.
+    /// The model does not exist on the hub, is private, or has no ONNX export.
     #[error("the hub has no public model {name} with {file}")]
     NotOnHub { name: String, file: String },
     /// The network or the hub failed, so a later try may work.
@@ -30,7 +30,7 @@ pub enum Error {
     /// The hub's cache folder cannot be written.
     #[error("cannot write {}: {cause}", path.display())]
     Write { path: PathBuf, cause: std::io::Error },
-    /// The file of vectors failed for a reason that starting it again does not mend.
+    /// The vector cache failed in a way that recreating it would not fix.
     #[error("cannot keep vectors in {}: {cause}", path.display())]
     Cache { path: PathBuf, cause: rusqlite::Error },
 }

@@ -1,4 +1,4 @@
-//! A model's files, in the layout of sentence-transformers, and what they tell without being loaded.
+//! Reads a model's settings from a folder in the layout of sentence-transformers, without loading the network.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
@@ -15,15 +15,15 @@ pub const MODULES: &str = "modules.json";
 /// In order of preference.
 pub const NETWORKS: [&str; 2] = ["onnx/model.onnx", "model.onnx"];
 
-/// Part of every model's identity. Raise it when the same files would give a text another answer.
+/// Part of every model's id. Raise it when a code change gives a text a different vector from the same model.
 const ENCODING_VERSION: u8 = 1;
-/// Above any real model's, and low enough that a dot product of bytes fits in 32 bits.
+/// More dimensions than any real model has, and few enough that a dot product of bytes fits in 32 bits.
 const MAX_DIMENSIONS: u64 = 1 << 16;
-/// Of a 90 MB network this reads a block in every 350 KB, and so some of each weight matrix.
+/// The number of blocks hashed. In a 90 MB network that is one block every 350 KB, which touches every weight matrix.
 const SAMPLES: u64 = 256;
 const SAMPLE_BYTES: u64 = 4096;
 
-/// How the vectors of a text's tokens become one.
+/// How the vectors of a text's tokens are combined into one.
 #[derive(Clone, Copy, Debug)]
 pub enum Pooling {
     Mean,
@@ -65,8 +65,9 @@ impl Folder {
     }
 }
 
-/// Hashes the length and evenly spaced blocks, since every query asks for the identity and the whole
-/// takes too long. Training changes weights throughout. Files of up to 1 MiB are read whole.
+/// Hashes the file's length and evenly spaced blocks of it. Every query needs the model's id, and hashing the whole
+/// file would be too slow. Samples are enough, because training changes weights throughout the file. Files of up to 1
+/// MiB are hashed in full.
 fn hash_samples(path: &Path, hasher: &mut blake3::Hasher) -> io::Result<()> {
     let mut file = File::open(path)?;
     let length = file.metadata()?.len();
@@ -86,7 +87,7 @@ fn read_json(path: &Path) -> Result<Value, Error> {
 
 fn dimensions(path: &Path) -> Result<usize, Error> {
     let config = read_json(path)?;
-    // BERT's name for it, DistilBERT's and T5's.
+    // The key differs between BERT, DistilBERT and T5.
     (["hidden_size", "dim", "d_model"].iter().find_map(|key| config[key].as_u64()))
         .filter(|size| (1..=MAX_DIMENSIONS).contains(size))
         .map(|size| size as usize)
@@ -95,7 +96,7 @@ fn dimensions(path: &Path) -> Result<usize, Error> {
 
 fn pooling(path: &Path) -> Result<Pooling, Error> {
     if !path.exists() {
-        // As sentence-transformers does.
+        // This is the default in sentence-transformers.
         return Ok(Pooling::Mean);
     }
     let config = read_json(path)?;
@@ -113,7 +114,7 @@ fn pooling(path: &Path) -> Result<Pooling, Error> {
     }
 }
 
-/// Layers after the pooling are not in the ONNX file, and without them the vectors are not the model's.
+/// Refuses a model that has layers after pooling. The ONNX file leaves those layers out, so the vectors would be wrong.
 fn refuse_later_layers(path: &Path) -> Result<(), Error> {
     if !path.exists() {
         return Ok(());

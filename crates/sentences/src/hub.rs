@@ -1,8 +1,8 @@
-//! Finds a model by its name, in the cache that all clients of the Hugging Face hub share.
+//! Finds a model by name in the cache folder that all Hugging Face clients share, and downloads it if it is missing.
 //!
-//! A model's files are in `models--OWNER--NAME/snapshots/COMMIT`, `refs/main` holds the commit, and
-//! `.no_exist/COMMIT` has an empty file for each one that the hub lacks. The hub's own Rust client is
-//! not used, because it brings a whole second transfer protocol for the sake of five requests.
+//! A model's files are in `models--OWNER--NAME/snapshots/COMMIT`. `refs/main` holds the commit, and `.no_exist/COMMIT`
+//! has an empty marker for each file that the hub does not have. The `hf-hub` crate is not used, because it always
+//! links the large Xet transfer client, and tagcube makes only five plain requests.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ use crate::folder::{CONFIG, MODULES, NETWORKS, POOLING, TOKENIZER};
 /// The ONNX export of sentence-transformers/all-MiniLM-L6-v2.
 const MINILM: &str = "Xenova/all-MiniLM-L6-v2";
 
-/// Where models come from, and where they are kept.
+/// Where models are downloaded from, and where they are cached.
 #[derive(Clone, Debug)]
 pub struct Hub {
     /// The hub's address.
@@ -24,7 +24,7 @@ pub struct Hub {
     pub cache: Option<PathBuf>,
     /// Whether fetching is forbidden.
     pub offline: bool,
-    /// How long the hub may stay silent.
+    /// The timeout for a response, and for each read of its body.
     pub timeout: Duration,
 }
 
@@ -54,7 +54,7 @@ impl Hub {
         }
     }
 
-    /// The folder that holds `model`. One that is here already is never checked for updates.
+    /// The folder that holds `model`. A cached model is never checked for updates.
     pub(crate) fn locate(
         &self,
         model: &str,
@@ -79,7 +79,8 @@ impl Hub {
     }
 }
 
-/// Strict, so that the path of a folder that has gone is seldom taken for a name and sent to the hub.
+/// Whether this is a name such as `owner/model`. The test is strict, so that the path of a deleted folder is rarely
+/// mistaken for a name and sent to the hub.
 fn is_name(model: &str) -> bool {
     let is_part = |part: &str| {
         part.starts_with(|first: char| first.is_ascii_alphanumeric())
@@ -88,7 +89,7 @@ fn is_name(model: &str) -> bool {
     model.split_once('/').is_some_and(|(owner, name)| is_part(owner) && is_part(name))
 }
 
-/// One model's part of the cache.
+/// One model's folder in the cache.
 struct Repository<'a> {
     name: &'a str,
     path: PathBuf,
@@ -108,7 +109,8 @@ impl Repository<'_> {
         if self.name == MINILM { &[] } else { &[POOLING, MODULES] }
     }
 
-    /// Another program may have fetched only some files, so each must be here or known not to exist.
+    /// The cached snapshot, if it is complete. Another program may have downloaded only some of the files, so each file
+    /// must be present or marked as absent from the hub.
     fn whole_snapshot(&self) -> Option<PathBuf> {
         let commit = fs::read_to_string(self.path.join("refs/main")).ok()?;
         let commit = Some(commit.trim()).filter(|commit| is_commit(commit))?;
@@ -158,7 +160,8 @@ impl Repository<'_> {
         Ok(snapshot)
     }
 
-    /// The partial file has a fixed name, so the next try reuses what a killed process left.
+    /// Writes a file atomically. The temporary file has a fixed name, so the next attempt overwrites one that a killed
+    /// process left behind.
     fn write_whole(
         &self,
         path: &Path,

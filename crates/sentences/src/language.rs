@@ -1,17 +1,17 @@
 //! Tells whether a model can read a text, from its tokenizer alone.
 //!
-//! A model gives a vector to anything, but texts in a language that it does not know all land close
-//! together whatever they are about, which ranks worse than their words do.
+//! A model returns a vector for any text. But texts in a language that it does not know get nearly the same vector
+//! whatever they are about, so ranking them by their words works better.
 
 use std::collections::HashMap;
 
 use tagcube_text::{Script, is_not_english, script_of};
 
-/// A vocabulary covers a script if it has this many pieces of several letters in it. English MiniLM
-/// has the letters of many scripts, but only a few longer pieces in any other than Latin.
+/// A vocabulary covers a script if it has this many pieces of two or more letters in that script. English MiniLM has
+/// single letters of many scripts, but few longer pieces outside Latin.
 const MIN_LONG_PIECES: usize = 100;
-/// Or this many pieces of any length, as Chinese is often split into single characters. English MiniLM
-/// has 488 of those, and its multilingual sibling 18,000.
+/// A vocabulary also covers a script if it has this many pieces of any length, because Chinese is often split into
+/// single characters. English MiniLM has 488 Chinese pieces, and multilingual MiniLM has 18,000.
 const MIN_PIECES: usize = 1000;
 
 /// The scripts that a vocabulary covers. `None` stands for those that the detector cannot name.
@@ -35,10 +35,10 @@ impl Coverage {
         Self(counts.into_keys().collect())
     }
 
-    /// `pieces` counts the tokens of a word, leaving out the token for the unknown.
+    /// Whether the model can read `text`. `pieces` counts the tokens of a word, apart from the unknown token.
     pub fn reads(&self, text: &str, pieces: impl Fn(&str) -> usize) -> bool {
         let words = || text.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty());
-        // In bytes, so that a Chinese character weighs as three Latin letters.
+        // Count bytes, so that a Chinese character weighs as much as three Latin letters.
         let letters = words().flat_map(str::chars);
         let all: usize = letters.clone().map(char::len_utf8).sum();
         let uncovered: usize =
@@ -46,11 +46,12 @@ impl Coverage {
         if 3 * uncovered > all || words().all(|word| pieces(word) == 0) {
             return false;
         }
-        // A model of several scripts knows the languages that are written in Latin letters too.
+        // A model that covers several scripts is multilingual, and also knows other languages in Latin letters.
         if self.0 != [Some(Script::Latin)] {
             return true;
         }
-        // Neither sign will do alone: names and jargon fall apart too, and the detector errs on short texts.
+        // Require both signs. English names and jargon also split into many pieces, and the detector makes mistakes on
+        // short texts.
         let split: Vec<usize> = words().filter(|word| pieces(word) > 1).map(str::len).collect();
         let falls_apart = split.len() >= 2 && 2 * split.iter().sum::<usize>() >= all;
         !(falls_apart && is_not_english(text))

@@ -13,19 +13,19 @@ use crate::folder::Folder;
 use crate::hub::Hub;
 use crate::vector::Vector;
 
-/// Texts for each core between commits: about two seconds of MiniLM's work.
+/// How many texts each core encodes between commits. MiniLM needs about two seconds for them.
 const TEXTS_PER_CORE: usize = 512;
 
 /// A sentence model. It may be shared between threads, and called from inside rayon.
 pub struct Sentences {
     folder: Folder,
-    /// Loaded for the first text that needs it, which most queries never have.
+    /// Loaded on first use. Most queries find all their vectors in the cache and never need it.
     encoder: Mutex<Option<Arc<Encoder>>>,
 }
 
 impl Sentences {
-    /// Finds `model`, which is `minilm`, a folder, or a name on the hub, and fetches it if that is
-    /// needed and allowed. Fetching blocks, so it must not be allowed on an async runtime's thread.
+    /// Opens `model`, which is `minilm`, a folder, or a name on the hub. A missing model is downloaded if `may_fetch`
+    /// is set. Downloading blocks, so do not set that on an async runtime's thread.
     ///
     /// # Errors
     /// If the model is not here and cannot be fetched, or its settings are not supported. A damaged
@@ -34,7 +34,7 @@ impl Sentences {
         Self::open_from(&Hub::from_env(), model, may_fetch, progress)
     }
 
-    /// As [`open`](Self::open), with the hub given and not taken from the environment.
+    /// Like [`open`](Self::open), but uses the given hub instead of the environment's.
     ///
     /// # Errors
     /// As [`open`](Self::open).
@@ -48,7 +48,7 @@ impl Sentences {
         Ok(Self { folder, encoder: Mutex::new(None) })
     }
 
-    /// Sixteen hex digits that depend on the model's content, and not on its name or place.
+    /// The model's id: 16 hex digits that depend on its content, not on its name or path.
     pub fn id(&self) -> &str {
         &self.folder.id
     }
@@ -69,11 +69,11 @@ impl Sentences {
         self.encoder()?.encode(&self.folder, texts)
     }
 
-    /// As [`encode`](Self::encode), but takes what it can from `file`, and adds the rest to it in the
-    /// order given, committing every few seconds. If `file` cannot be written, nothing is added.
+    /// Like [`encode`](Self::encode), but uses `file` as a cache. Missing texts are encoded in the order given, and
+    /// committed every few seconds. If `file` is read-only, nothing is added to it.
     ///
-    /// `progress` gets how many of the missing texts are done, starting with 0, and how many there are.
-    /// It is not called if none is missing. If it breaks, the texts that are still missing get `None`.
+    /// `progress` receives the number of missing texts encoded so far, starting with 0, and their total. It is not
+    /// called if no text is missing. If it returns `Break`, the texts that are still missing get `None`.
     ///
     /// # Errors
     /// As [`encode`](Self::encode), and [`Error::Cache`] if the disk fails or is full.
@@ -102,7 +102,8 @@ impl Sentences {
         Ok(with_repeats(vectors, &firsts))
     }
 
-    /// The vectors that `file` has. It encodes nothing, and gives the places of the texts that are missing.
+    /// Looks texts up in the cache `file` without encoding any. Returns the vectors, and the positions of the missing
+    /// texts.
     ///
     /// # Errors
     /// [`Error::Cache`] if the disk fails.
@@ -137,10 +138,10 @@ impl Sentences {
     }
 }
 
-/// What the file has of some texts. A repeated text is looked up and encoded only at its first place.
+/// The result of looking texts up in the cache. A repeated text is looked up and encoded only at its first position.
 struct Kept {
     vectors: Vec<Option<Vector>>,
-    /// For each text, that place.
+    /// For each text, the position of its first occurrence.
     firsts: Vec<usize>,
     missing: Vec<usize>,
 }

@@ -1,9 +1,9 @@
-//! A text's direction, in one byte for each dimension.
+//! A sentence vector, quantised to one byte for each dimension.
 
 /// A unit vector: each of [`values`](Self::values) times [`scale`](Self::scale).
 ///
-/// Each vector has its own scale, which puts its largest value at ±127. One scale for all would leave
-/// a typical value of a 384-dimensional vector about six levels.
+/// Each vector has its own scale, which puts its largest value at ±127. With one shared scale, a typical value of a
+/// 384-dimensional vector would have only about six levels.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Vector {
     values: Box<[i8]>,
@@ -11,13 +11,13 @@ pub struct Vector {
 }
 
 impl Vector {
-    /// Takes back what [`values`](Self::values) gave. `None` if they are all zero.
+    /// Rebuilds a vector from its [`values`](Self::values). `None` if they are all zero.
     pub fn from_values(values: Box<[i8]>) -> Option<Self> {
         let square = dot(&values, &values);
         (square > 0).then(|| Self { values, scale: (square as f32).sqrt().recip() })
     }
 
-    /// `None` if the finite `values` have no direction.
+    /// `None` if the values are all zero. They must be finite.
     pub(crate) fn quantise(values: &[f32]) -> Option<Self> {
         let largest = values.iter().fold(f32::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
         Self::from_values(values.iter().map(|value| (value / largest * 127.0).round() as i8).collect())

@@ -1,4 +1,4 @@
-//! Finding a table's delimiter, its header and its origin from its first rows.
+//! Detects a table's delimiter, its header and the program that wrote it from its first rows.
 
 use std::cmp::Reverse;
 
@@ -14,7 +14,7 @@ use crate::link::is_like_a_link;
 
 pub const DELIMITERS: [u8; 4] = [b'\t', b';', b',', b'|'];
 
-/// How far down a header is looked for.
+/// How many rows are searched for a header.
 const FIRST_ROWS: usize = 50;
 
 pub struct Layout {
@@ -46,8 +46,8 @@ impl Split {
         if count < self.rows.len() { self.rows.drain(..count).count() } else { 0 }
     }
 
-    /// Known names are not proof: a row of data may have the tags "link" and "title", and a README a
-    /// heading "Links".
+    /// Whether row `at` is a header. Known column names are not enough: a data row may have the tags "link" and
+    /// "title", and a README may have the heading "Links".
     fn has_header_at(&self, at: usize, mapping: &Mapping) -> bool {
         let Some(column) = mapping.column_of(Field::Link) else { return false };
         let row = &self.rows[at];
@@ -66,7 +66,7 @@ impl Split {
         mapping.fields.len() > 1 || (is_bare && !has_number && leads_links)
     }
 
-    /// The last row is left out, since the preview may stop in the middle of it.
+    /// Whether all rows have the same number of cells. The last row is ignored, because the preview may end inside it.
     fn is_regular(&self) -> bool {
         let width = self.rows.first().map_or(0, StringRecord::len);
         width > 1 && self.rows.iter().rev().skip(1).all(|row| row.len() == width)
@@ -83,8 +83,8 @@ impl Layout {
         Ok(layout)
     }
 
-    /// Whether every line is a row, so that no quotes are needed, and some cell has one that a writer of
-    /// quotes would have escaped.
+    /// Whether this is TSV without quoting: every line is a complete row, and some cell has a quote that a quoting
+    /// writer would have escaped.
     fn is_plain_tsv(&self, start: &str) -> bool {
         let lines = || whole_lines(start).filter(|line| !line.trim().is_empty()).skip(self.preamble);
         let has_bare_quote = |cell: &str| {
@@ -110,7 +110,7 @@ impl Layout {
         let mut candidates = Vec::new();
         let mut problem = Problem::UnknownFormat;
         for split in DELIMITERS.map(|delimiter| Split::new(start, delimiter)) {
-            // A header has no link in it, and none above it.
+            // A header contains no link, and comes before the first row that does.
             let above_data =
                 split.rows.iter().take_while(|row| !row.iter().any(|cell| is_web_link(cell.trim())));
             for (at, row) in above_data.enumerate() {
@@ -136,7 +136,7 @@ impl Layout {
                 }
             }
         }
-        // A lone `url` splits alike at any delimiter. The first, a tab, is the one that no link holds.
+        // A header with only `url` fits every delimiter. The tie goes to the tab, which no link contains.
         let best = candidates
             .into_iter()
             .min_by_key(|layout| (Reverse(layout.mapping.fields.len()), layout.preamble));
@@ -154,7 +154,8 @@ impl Layout {
             (split.rows.first()?.len() >= width).then_some((split, title))
         };
         let splits = DELIMITERS.into_iter().chain([b' ']).filter_map(split_at);
-        // A title has spaces in it, and a late comma does not make the rows above it a title.
+        // Prefer a regular table. Spaces come last, because a title contains them, and a comma far down the file does
+        // not make all rows above it a title.
         let best = splits.min_by_key(|(split, title)| {
             (!split.is_regular() || split.rows.len() < *title, split.syntax.delimiter == b' ', *title)
         });
@@ -182,7 +183,8 @@ impl Layout {
     }
 }
 
-/// The program that writes this header. One with a column of users is a collection, unless it is known to have that.
+/// The dialect that this header belongs to. A table with a user column is a collection, unless the dialect is known to
+/// have such a column.
 fn dialect_of(mapping: &Mapping) -> Dialect {
     let may_have_users = |dialect: &Dialect| {
         dialect.kind == FileKind::DataSet || dialect.fields.iter().any(|(field, _)| *field == Field::User)

@@ -1,4 +1,4 @@
-//! Text in rows and cells, for tables of posts and for a data set's files of names.
+//! Parses delimited text: tables of posts, and the files that name a data set's ids.
 
 pub mod layout;
 pub mod quotes;

@@ -1,6 +1,6 @@
-//! Mends the quotes of delimited text before the `csv` crate reads it. That crate drops the quotes of
-//! `"Simple" is not easy`, sees none after a space, as in `a, "b, c"`, and lets one that is never closed run
-//! to the next, so that the rows in between would be lost without a word.
+//! Repairs the quoting of delimited text before the `csv` crate reads it. That crate drops the quotes in `"Simple" is
+//! not easy`, and ignores a quote after a space, as in `a, "b, c"`. It also lets an unclosed quote run on to the next
+//! quote, which would silently lose the rows in between.
 
 use std::collections::VecDeque;
 use std::io::{self, BufRead, Read};
@@ -16,9 +16,10 @@ const LOOK_AHEAD: usize = 1 << 20;
 #[derive(Clone, Copy)]
 pub struct Syntax {
     pub delimiter: u8,
-    /// Data sets and scripts write tabs between cells and quote nothing, so a title may start with `"`.
+    /// Whether cells can be quoted. Data sets and scripts often write TSV without quoting, so a title may start with
+    /// `"`.
     pub has_quotes: bool,
-    /// How many cells a row has, and which of them is its link, as far as that is known.
+    /// The number of cells in a row, and the position of the link among them. Both are 0 until known.
     pub width: usize,
     pub link: usize,
 }
@@ -42,15 +43,16 @@ impl Syntax {
     }
 }
 
-/// Gives well-formed rows, one at a time, and fails at a quote that opens a cell which was cut off.
+/// A reader that yields correctly quoted rows, one at a time. It fails if the file ends inside a quoted cell.
 pub struct QuoteMender<'a> {
     pub text: Text<'a>,
     syntax: Syntax,
-    /// Text that has been read, of which all before `at` has been passed on.
+    /// The input read so far. Everything before `at` has been processed.
     raw: Vec<u8>,
     at: usize,
     mended: VecDeque<u8>,
-    /// The line of `at`, and the one where the last row started. The `csv` crate's own count is off at CRLF.
+    /// The line number at `at`, and the line where the last row started. The `csv` crate miscounts lines that end in
+    /// CRLF.
     line: u64,
     pub row_line: u64,
     /// The line of the open quote, if that is why reading failed.
@@ -106,7 +108,7 @@ impl<'a> QuoteMender<'a> {
         Ok(())
     }
 
-    /// Passes on the cell that starts with the quote at `self.at`.
+    /// Outputs the cell that starts with the quote at `self.at`.
     fn quoted_cell(&mut self) -> io::Result<()> {
         let open = self.at;
         let mut lone = self.lone_quote(open + LOOK_AHEAD)?;
@@ -147,8 +149,8 @@ impl<'a> QuoteMender<'a> {
         Ok(None)
     }
 
-    /// The end of a cell whose writer quoted it but did not double the quotes in it: `"He said "no""` or
-    /// `"A 5" disk"`. In `"Simple" is not "easy"` the first pair is part of the text.
+    /// Finds the end of a quoted cell whose inner quotes were not doubled, such as `"He said "no""` or `"A 5" disk"`.
+    /// `"Simple" is not "easy"` is not such a cell: all its quotes are part of the text.
     fn close_after_undoubled(&mut self, lone: usize) -> io::Result<Option<usize>> {
         let is_inner = b" \"(\\".contains(&self.raw[lone - 1]);
         let (mut at, mut is_odd) = (lone, false);
@@ -172,7 +174,7 @@ impl<'a> QuoteMender<'a> {
         Err(io::ErrorKind::InvalidData.into())
     }
 
-    /// Takes the quote for a character of the text.
+    /// Outputs the cell as unquoted text, in which the opening quote is an ordinary character.
     fn bare_cell(&mut self) -> io::Result<()> {
         let end =
             self.find(self.at, [self.syntax.delimiter, b'\n', b'\r'], usize::MAX)?.unwrap_or(self.raw.len());
@@ -217,7 +219,7 @@ impl<'a> QuoteMender<'a> {
         self.at = end;
     }
 
-    /// The place of the next of these bytes, reading on as far as `until` for it.
+    /// The position of the next occurrence of one of these bytes. More input is read as needed, up to position `until`.
     fn find(&mut self, mut from: usize, [a, b, c]: [u8; 3], until: usize) -> io::Result<Option<usize>> {
         while from <= until && self.byte(from)?.is_some() {
             match memchr::memchr3(a, b, c, &self.raw[from..]) {

@@ -10,7 +10,7 @@ use crate::input::Text;
 pub struct Rows<'a> {
     reader: csv::Reader<QuoteMender<'a>>,
     pub row: StringRecord,
-    /// Where the row starts.
+    /// The line where the current row starts.
     pub line: u64,
     /// The most bytes that a row may take.
     pub limit: usize,
@@ -62,7 +62,8 @@ pub fn filled_width(row: &StringRecord) -> usize {
     row.len() - row.iter().rev().take_while(|cell| cell.trim().is_empty()).count()
 }
 
-/// Without the last of several, since a preview may stop in the middle of it.
+/// The non-empty lines of a preview. If there are several, an unterminated last line is dropped, because it may be
+/// incomplete.
 pub fn whole_lines(start: &str) -> impl Iterator<Item = &str> {
     start
         .rsplit_once(['\n', '\r'])
@@ -71,7 +72,7 @@ pub fn whole_lines(start: &str) -> impl Iterator<Item = &str> {
         .filter(|line| !line.is_empty())
 }
 
-/// pandas writes the id 12 as `12.0` once its column has a gap.
+/// Undoes pandas' habit of writing the id 12 as `12.0` when the column has a missing value.
 pub fn without_decimal_point(cell: &str) -> &str {
     cell.strip_suffix(".0").filter(|id| id.parse::<u64>().is_ok()).unwrap_or(cell)
 }

@@ -14,7 +14,8 @@ const PREAMBLE: &str = r#"<!DOCTYPE NETSCAPE-Bookmark-file-1>
 <DL><p>
 "#;
 
-/// The format is one person's. With `names_owners`, each bookmark names its owner in attributes of our own.
+/// Writes a bookmark file. The format has no owners, so with `names_owners` each bookmark gets `DATA-USER` and
+/// `DATA-SOURCE`.
 pub fn write(
     records: impl Iterator<Item = Result<Record, ExportError>>,
     mut out: impl Write,
@@ -31,7 +32,7 @@ pub fn write(
     Ok(out.write_all(b"</DL><p>\n")?)
 }
 
-/// Closes and opens folders until those that are `open` are this path.
+/// Closes and opens folders until the `open` folders equal the path `folder`.
 fn enter(out: &mut impl Write, open: &mut Vec<String>, folder: &[String]) -> io::Result<()> {
     while !folder.starts_with(open) {
         open.pop();
@@ -69,7 +70,7 @@ fn bookmark(
     if post.note.is_empty() { Ok(()) } else { writeln!(out, "<DD>{}", escape(&post.note)) }
 }
 
-/// Line breaks, and spaces at either end, become references too, since readers trim what is raw.
+/// Escapes text for HTML. Line breaks, and spaces at either end, are escaped too, because readers trim raw white space.
 fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for (at, c) in text.char_indices() {

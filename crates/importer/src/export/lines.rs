@@ -32,7 +32,7 @@ pub fn write_csv(
     Ok(())
 }
 
-/// The items joined, or as a JSON array where splitting them would not give them back.
+/// Joins the items with `separator`. It writes a JSON array instead if splitting the result would not restore them.
 fn list_cell(items: &[String], separator: &str) -> String {
     let is_plain = |item: &String| !item.contains(separator) && !item.starts_with('[') && item.trim() == item;
     if items.iter().all(is_plain) {

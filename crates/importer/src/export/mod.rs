@@ -1,4 +1,4 @@
-//! From the store to a file that other programs read, and that can be imported again.
+//! Exports posts in formats that other programs read and that tagcube can import again.
 
 mod html;
 mod lines;
@@ -25,7 +25,7 @@ pub enum ExportFormat {
     Csv,
     /// A JSON object on each line.
     JsonLines,
-    /// With the cube's link and tag keys beside the posts.
+    /// A Parquet table that also has each post's link key and tag keys.
     Parquet,
 }
 
@@ -36,7 +36,8 @@ pub struct ExportOptions {
     pub format: ExportFormat,
     /// Which posts and tags go out.
     pub policy: ExportPolicy,
-    /// With a secret, users and links become ids keyed on it, and titles, notes and folders are left out.
+    /// If set, users and links are replaced with hashes keyed on this secret, and titles, notes and folders are left
+    /// out.
     pub pseudonym_secret: Option<Vec<u8>>,
     /// Whether Parquet's tag keys are in lower case, as in the cube's settings.
     pub fold_case: bool,
@@ -68,7 +69,7 @@ pub fn export(
         Some(pseudonyms) => pseudonyms.owner(&account.source, &account.name),
         None => (account.source.clone(), account.name.clone()),
     };
-    // Ordered by the names that are written, so that the order gives no real name away.
+    // Sort by the exported names, so that the order of pseudonyms reveals nothing about the real names.
     selected.sort_by_cached_key(|account| owner(account));
     let sole_owner = match selected[..] {
         [account] => Some(owner(account)),
@@ -103,7 +104,8 @@ pub fn export(
     Ok(exported)
 }
 
-/// The API names one user on the root. With several, each post names its own.
+/// Writes del.icio.us XML. A sole owner is named on the root, as in the API. With several owners, each post names its
+/// own.
 fn write_xml(
     records: impl Iterator<Item = Result<Record, ExportError>>,
     out: impl Write,

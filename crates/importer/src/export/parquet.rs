@@ -29,7 +29,7 @@ const SCHEMA: &str = "message posts {
     required group tag_keys (LIST) { repeated group list { required binary element (STRING); } }
 }";
 
-/// About DuckDB's own, which reads one group on each thread.
+/// About DuckDB's own row group size. DuckDB reads one group on each thread.
 const GROUP_ROWS: usize = 100_000;
 
 pub fn write(
@@ -80,8 +80,8 @@ impl<W: Write + Send> Group<'_, W> {
         self.column::<ByteArrayType, I>(of)
     }
 
-    /// No column has more than one optional or repeated level, so a null and an empty list are written
-    /// alike, and the writer ignores the levels that a column does not have.
+    /// Writes one column. No column has more than one optional or repeated level, so a null and an empty list are
+    /// encoded alike. The writer ignores the levels that a column does not have.
     fn column<T: DataType, I: IntoIterator<Item = T::T>>(
         &mut self,
         of: impl Fn(&Record) -> I,
@@ -119,7 +119,7 @@ fn tag_keys(row: &Record, fold_case: bool) -> Vec<String> {
     keys
 }
 
-/// Unwraps an I/O error, so that a closed pipe is still known as one.
+/// Unwraps an I/O error, so that callers can still recognise a closed pipe.
 fn to_io(error: ParquetError) -> io::Error {
     match error {
         ParquetError::External(cause) => cause.downcast().map_or_else(io::Error::other, |cause| *cause),

@@ -3,7 +3,8 @@
 use tagcube_posts::{Post, Record, link_key};
 use tagcube_store::enters_cube;
 
-/// One source for all: a plain id belongs to its source, and a link must still join people of different ones.
+/// All exported posts get this source. A plain id is scoped to its source, and a link must still join users from
+/// different sources.
 const SOURCE: &str = "pseudonymised";
 
 /// 80 bits keep the chance of any collision among a billion links under one in a million.
@@ -21,7 +22,8 @@ impl Pseudonyms {
         (SOURCE.into(), self.id('u', &format!("{source}\0{name}")))
     }
 
-    /// Leaves what the cube sees of a post, but for Pinboard's `via:NAME` tags, which name people.
+    /// Pseudonymises a record, and keeps only the fields that the cube uses. Pinboard's `via:NAME` tags are dropped,
+    /// because they name people.
     pub fn disguise(&self, record: &mut Record) {
         let source = record.source.as_deref().unwrap_or_default();
         let Post { link, mut tags, time, private, .. } = std::mem::take(&mut record.post);

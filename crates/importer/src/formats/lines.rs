@@ -17,7 +17,7 @@ use crate::input::Text;
 pub fn is_link_list(start: &str) -> bool {
     let lines = || whole_lines(start).map(str::trim).filter(|line| !line.is_empty());
     lines().all(|line| is_web_link(line) && !line.contains(char::is_whitespace))
-        // Else it is a table with no header.
+        // If every line has a delimiter, it is a table without a header.
         && !start.trim_end().lines().all(|line| line.contains([',', ';', '|']))
 }
 
@@ -31,13 +31,14 @@ pub fn read_links(text: Text, out: &mut Collector) -> Result<(), Problem> {
     builder.flush()
 }
 
-/// Whether the file starts as `users.dat` does. The data set's citations and tags look the same, hence the name.
+/// Whether this is CiteULike's `users.dat`. The file name is checked too, because the data set's citations and tags
+/// have the same layout.
 pub fn is_citeulike(file_name: &str, start: &str) -> bool {
     (file_name.contains("users") || file_name == "-")
         && whole_lines(start).next().is_some_and(|line| items_of(line).is_some())
 }
 
-/// A line for each user, who is known by its number from 0.
+/// Reads one user's library from each line. Users are numbered by their line, from 0.
 pub fn read_citeulike(text: Text, out: &mut Collector) -> Result<(), Problem> {
     let mut builder = RecordBuilder::new(Dialect { format: "citeulike", ..DATA_SET }, out);
     for_each_line(text, |line, library| {

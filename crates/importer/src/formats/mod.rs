@@ -1,4 +1,4 @@
-//! The readers, and telling from a file's first bytes which one it needs.
+//! Detects a file's format from its first bytes, and calls the reader for that format.
 
 mod delicious;
 mod html;
@@ -17,7 +17,7 @@ use crate::input::{Input, Stream, Text};
 use crate::options::ReadOptions;
 use crate::report::{FileReport, Warning};
 
-/// Files that people try to import, by a signature and its offset.
+/// Binary formats that people try to import by mistake: the signature, its offset and a description.
 const SIGNATURES: [(&[u8], usize, &str); 8] = [
     (b"SQLite format 3", 0, "an SQLite database"),
     (b"mozLz40", 0, "a compressed Firefox backup"),
@@ -77,7 +77,7 @@ fn read_text(text: Text, start: &str, file_name: &str, out: &mut Collector) -> R
     match root_of(trimmed) {
         _ if trimmed.is_empty() => Err(Problem::Empty),
         Some("posts") => delicious::read(text, out),
-        // It stops before it has a root, so any reader of XML would say that it is cut off.
+        // The XML ends before its root element. Any of the XML readers will report that it is truncated.
         None if trimmed.starts_with("<?xml") => delicious::read(text, out),
         Some("xbel") => xml_elements::read(text, &xml_elements::XBEL, out),
         Some("result") if trimmed.contains("<is_archived>") => {

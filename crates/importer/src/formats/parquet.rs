@@ -21,11 +21,12 @@ use crate::error::Problem;
 use crate::input::{Seekable, Stream};
 use crate::size_limit::SizeLimit;
 
-/// Of one column in one row group. Writers aim at a tenth of these or less.
+/// The limits for one column in one row group. Writers aim at a tenth of these or less.
 const CHUNK_BYTES_LIMIT: i64 = 512 << 20;
 const LIST_ITEMS_LIMIT: i64 = 16_000_000;
 
-/// What a value counts toward the size limit besides its text, so that endless empty rows are not free.
+/// The bytes that each value counts towards the size limit on top of its text, so that endless empty rows also reach
+/// the limit.
 const VALUE_COST: usize = 4;
 
 impl From<ParquetError> for Problem {
@@ -116,8 +117,8 @@ impl FieldReader<'_> {
         Ok(())
     }
 
-    /// The next row's values as text: none for a null, and any number for a list. A time becomes a count
-    /// of seconds or of a finer unit, which its size tells.
+    /// The next row's values as text: none for a null, and any number for a list. A time becomes a Unix time, whose
+    /// unit `parse_time` infers from its size.
     fn next_values(&mut self) -> Result<Vec<ByteArray>, ParquetError> {
         fn text(value: impl ToString) -> ByteArray {
             value.to_string().into_bytes().into()

@@ -25,7 +25,7 @@ pub fn read(text: Text, start: &str, out: &mut Collector) -> Result<(), Problem>
     if is_ours {
         layout.dialect.tags = COMMAS;
     }
-    // Joined to their addresses its links are no longer plain ids, but its users still are.
+    // A data set's users are plain ids that need a source, even once its links have been replaced with addresses.
     let source = (layout.dialect.kind == FileKind::DataSet && layout.header.is_some()).then_some(out.folder);
     let time_columns = TimeColumns::of(&layout.mapping);
     if !is_ours && layout.dialect.format.is_empty() && out.options.columns == Columns::default() {
@@ -52,7 +52,7 @@ pub fn read(text: Text, start: &str, out: &mut Collector) -> Result<(), Problem>
         check_end(&rows, *width.get_or_insert(rows.row.len()))?;
         check_length(&rows, &layout.mapping)?;
         all += 1;
-        // Its cells have moved, and there is no telling which of them is its privacy flag.
+        // The row's cells are shifted, so its privacy flag cannot be identified.
         if layout.header.as_ref().is_some_and(|header| filled_width(&rows.row) > header.len()) {
             if broken == 0 {
                 first_broken = (rows.line, rows.row.len());

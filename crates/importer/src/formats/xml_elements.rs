@@ -12,13 +12,14 @@ use crate::error::Problem;
 use crate::input::Text;
 use crate::limits::{check_nesting, folder_path};
 
-/// The names that one program gives its elements. An attribute counts as an element within its own.
+/// The element names that one program uses. An attribute is treated as a child of its element.
 pub struct Schema {
     format: &'static str,
     bookmark: &'static str,
-    /// Each by the path to its parent from the bookmark, and its own name.
+    /// For each field: the path from the bookmark to the element's parent, and the element's name.
     fields: &'static [(&'static str, &'static str, Field)],
-    /// Those that hold other elements. The rest hold text, whatever it looks like.
+    /// The elements that contain other elements. The content of any other element is text, even if it looks like
+    /// markup.
     parents: &'static [&'static str],
 }
 

@@ -5,10 +5,10 @@ use std::time::Duration;
 const DAY: f64 = 86_400.0;
 const YEAR: f64 = 365.0 * DAY;
 
-/// Longer spans are typing mistakes, and would overflow the clock arithmetic further in.
+/// Longer durations are typing mistakes, and would overflow later arithmetic on times.
 const LONGEST: f64 = 1000.0 * YEAR;
 
-/// Reads a length of time. A month is 30 days and a year 365, so that no calendar is needed.
+/// Parses a duration. A month is 30 days and a year is 365, so that no calendar is needed.
 ///
 /// The error is a message for whoever wrote the text.
 pub fn parse_duration(text: &str) -> Result<Duration, String> {

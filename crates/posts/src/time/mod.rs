@@ -9,11 +9,11 @@ pub use duration::parse_duration;
 use jiff::Timestamp;
 pub use written::{DateOrder, TimeError};
 
-/// What programs write for a time they do not have.
+/// The values that programs write for a missing time.
 const ABSENT: [&str; 12] =
     ["", "0", "-1", "-", "na", "n/a", "nan", "nat", "null", "none", "\\N", "0000-00-00 00:00:00"];
 
-/// 0001-01-01, the earliest time that RFC 3339 readers take, and itself the "no time" of Go and .NET.
+/// 0001-01-01. RFC 3339 parsers accept nothing earlier, and Go and .NET use it to mean "no time".
 const YEAR_ONE: i64 = -62_135_596_800;
 
 /// Reads a date, or a count of seconds, milliseconds, microseconds or nanoseconds, as Unix seconds.
@@ -38,7 +38,7 @@ pub fn format_time(seconds: i64) -> impl Display {
     Timestamp::from_second(seconds).unwrap_or(if seconds < 0 { Timestamp::MIN } else { Timestamp::MAX })
 }
 
-/// 20060425 and 20060425084322. As Unix times they would fall in 1970 and after 2600.
+/// Parses dates such as 20060425 and 20060425084322. Read as Unix times, they would fall in 1970 and after 2600.
 fn compact_date(text: &str) -> Option<i64> {
     let is_compact = matches!(text.len(), 8 | 14)
         && (text.starts_with("199") || text.starts_with("20"))
@@ -47,7 +47,7 @@ fn compact_date(text: &str) -> Option<i64> {
     format!("{date}T{clock:0<6}Z").parse().ok().map(Timestamp::as_second)
 }
 
-/// The unit follows from the size: 10^11 is the year 5138 in seconds, and 1973 in milliseconds.
+/// Parses a Unix time, and infers its unit from its size: 10^11 is the year 5138 in seconds, but 1973 in milliseconds.
 fn unix_time(text: &str) -> Option<i64> {
     let mut count = text.parse::<i64>().ok().or_else(|| formatted_number(text))?;
     while count.unsigned_abs() >= 100_000_000_000 {

@@ -1,5 +1,5 @@
-//! Dates as people write them. The parts are recognised one by one, since a list of whole formats would
-//! have to hold every combination of order, separator, clock and zone.
+//! Parses dates as people write them. Each part is recognised separately, because a list of whole formats would need
+//! every combination of order, separator, time of day and zone.
 
 use jiff::civil::Date;
 use jiff::tz::Offset;
@@ -15,13 +15,13 @@ pub enum DateOrder {
     YearFirst,
 }
 
-/// Why a text gave no time.
+/// Why a time could not be parsed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum TimeError {
-    /// It is in no known spelling, or names a day that does not exist.
+    /// The format is unknown, or the date does not exist.
     #[error("not a time")]
     Unreadable,
-    /// Only a [`DateOrder`] can settle it.
+    /// The day and the month could be swapped, so a [`DateOrder`] is needed.
     #[error("either the day or the month could be first")]
     Ambiguous,
 }
@@ -45,7 +45,7 @@ const MONTHS: [&str; 12] = [
 const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 const FILLERS: [&str; 11] = ["t", "at", "of", "st", "nd", "rd", "th", "m", "年", "月", "日"];
 
-/// Those of RFC 2822, and others that mean one thing only, in hours east of UTC.
+/// The zone names of RFC 2822 and some other unambiguous ones, with their offsets in hours east of UTC.
 #[rustfmt::skip]
 const ZONES: [(&str, i32); 15] = [
     ("z", 0), ("ut", 0), ("utc", 0), ("gmt", 0), ("cet", 1), ("cest", 2), ("jst", 9), ("edt", -4),

@@ -1,8 +1,8 @@
-//! The XML of del.icio.us's `posts/all`, which Pinboard also speaks and in which profiles are kept.
+//! The XML format of del.icio.us's `posts/all`. Pinboard uses it too, and tagcube stores scraped profiles in it.
 //!
-//! Attributes that the API lacks carry what it could not: `source`, `kind`, `complete`, `gone`, `shown`, `since`,
-//! `withdrawn` and `version` on the root;
-//! `exact_tags` and `folder` (JSON arrays), `site`, `user` and `source` on a post.
+//! tagcube adds some attributes. On the root they are `source`, `kind`, `complete`, `gone`, `shown`, `since`,
+//! `withdrawn` and `version`. On a post they are `exact_tags` and `folder` (both JSON arrays), `site`, `user` and
+//! `source`.
 
 mod header;
 mod read;
@@ -20,14 +20,14 @@ use crate::reader::TextReader;
 /// One user's whole file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Profile {
-    /// Whose it is, and how fully it was read.
+    /// The owner, and how completely the posts were read.
     pub header: XmlHeader,
     /// In the file's order.
     pub posts: Vec<Post>,
 }
 
 impl Profile {
-    /// Reads a file in UTF-8, as [`Self::write`] leaves it.
+    /// Reads a UTF-8 file, such as [`Self::write`] produces.
     pub fn read(bytes: impl Read) -> Result<Self, XmlError> {
         let mut reader = XmlReader::new(TextReader::new(bytes))?;
         let mut posts = Vec::new();
@@ -37,7 +37,7 @@ impl Profile {
         Ok(Self { header: reader.header().clone(), posts })
     }
 
-    /// Writes the posts in their order, in many small writes. Characters that XML forbids are left out.
+    /// Writes the posts in order, without the characters that XML forbids. It makes many small writes, so buffer `out`.
     pub fn write(&self, out: impl Write) -> io::Result<()> {
         let mut writer = XmlWriter::new(out, &self.header, self.posts.len() as u64)?;
         for post in &self.posts {

@@ -1,4 +1,4 @@
-//! XML to posts. `total` and `hash` are ignored: real files have them wrong.
+//! Reads posts from XML. `total` and `hash` are ignored, because real files have wrong values in them.
 
 use std::borrow::Cow;
 use std::io::Read;
@@ -29,7 +29,7 @@ const ATTRIBUTES: [&str; 11] = [
 ];
 const USED: UsedNames = UsedNames { attribute: |name| ATTRIBUTES.contains(&name), element: |_| false };
 
-/// Why a file is not whole del.icio.us XML.
+/// Why a file is not complete, valid del.icio.us XML.
 #[derive(Debug, thiserror::Error)]
 pub enum XmlError {
     /// It could not be read as text.
@@ -55,7 +55,7 @@ pub struct XmlReader<R> {
     elements: Elements,
 }
 
-/// What the elements read so far have said.
+/// The state gathered from the elements read so far.
 #[derive(Default)]
 struct Elements {
     has_root: bool,
@@ -66,7 +66,7 @@ struct Elements {
     repairs: Repairs,
 }
 
-/// How often a file broke the rules in a way that costs no post.
+/// Counts of the faults in a file that were repaired without losing a post.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Repairs {
     /// Characters dropped because XML forbids them. Pinboard writes them all the same.
@@ -84,7 +84,7 @@ enum Step {
 }
 
 impl<R: Read> XmlReader<R> {
-    /// Reads as far as the root's attributes.
+    /// Reads up to and including the root element's attributes.
     pub fn new(text: TextReader<R>) -> Result<Self, XmlError> {
         let mut reader = Self { tokens: Tokens::new(text, USED)?, depth: 0, elements: Elements::default() };
         while !reader.elements.has_root {
@@ -101,7 +101,7 @@ impl<R: Read> XmlReader<R> {
         &self.elements.header
     }
 
-    /// The next post, whose link may be empty. Its user and source are set only if it has its own.
+    /// The next post. Its link may be empty, and its user and source are set only if the `<post>` element names them.
     pub fn next_record(&mut self) -> Result<Option<Record>, XmlError> {
         loop {
             match self.step()? {
@@ -112,7 +112,7 @@ impl<R: Read> XmlReader<R> {
         }
     }
 
-    /// What has been mended so far.
+    /// The repairs made so far.
     pub fn repairs(&self) -> Repairs {
         self.elements.repairs
     }
@@ -212,7 +212,8 @@ impl Elements {
                 _ => {}
             }
         }
-        // Stray quotes ended the tag early, and its flag may be in what was left over.
+        // If stray quotes ended the tag early, its privacy flag may be in the unparsed rest, so assume that it is
+        // private.
         post.private |= element.text.contains("/>");
         if let Some(tags) = exact_tags {
             post.tags = tags;
@@ -221,7 +222,8 @@ impl Elements {
         record
     }
 
-    /// An attribute's value. Raw line breaks are kept, against the standard, since Pinboard's notes have them.
+    /// Unescapes an attribute's value. Contrary to the XML standard, raw line breaks are kept, because Pinboard's notes
+    /// have them.
     fn text<'a>(&mut self, raw: &'a str) -> Cow<'a, str> {
         // 0xEF starts U+FFFE and U+FFFF.
         let is_odd = |byte: u8| (byte < b' ') | (byte == b'<') | (byte == 0xef);
@@ -229,7 +231,7 @@ impl Elements {
             raw.bytes().fold(0, |marks, byte| marks | u8::from(is_odd(byte)) << 1 | u8::from(byte == b'&'));
         match marks {
             0 => return Cow::Borrowed(raw),
-            // Nearly every `&` in a link or a title is this one.
+            // A fast path: nearly every reference in a link or a title is `&amp;`.
             1 if raw.split('&').skip(1).all(|after| after.starts_with("amp;")) => return unescape(raw).0,
             _ => {}
         }

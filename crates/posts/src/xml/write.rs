@@ -1,4 +1,4 @@
-//! Posts to XML.
+//! Writes posts as XML.
 
 use std::io::{self, Write};
 

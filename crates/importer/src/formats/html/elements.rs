@@ -1,5 +1,5 @@
-//! What a tag in a bookmark file is. Many exporters do not escape titles and notes, so in those a tag is
-//! part of the file's structure only if it stands as structure does.
+//! Classifies the HTML tags in a bookmark file. Many exporters do not escape titles and notes, so a tag inside those
+//! counts as structure only if its case and position look like the exporter's own.
 
 use tagcube_posts::markup::{Token, starts_with_tag};
 
@@ -44,17 +44,17 @@ impl Element {
     }
 }
 
-/// A title, a note or a folder's name that is being gathered.
+/// A title, a note or a folder's name that is being read.
 pub struct Prose {
     /// `Link`, `Note` or `Heading`, or `List` for the description of a folder.
     pub of: Element,
     /// Still escaped.
     text: String,
-    /// Whether the tag before it is in capitals. Exporters write those, and people do not.
+    /// Whether the opening tag is in upper case. Exporters write upper-case tags, and people do not.
     has_capitals: bool,
-    /// Whether a `<dl>`, `<dt>` or `<dd>` has been taken for text, so that an end tag may be its own.
+    /// Whether a `<dl>`, `<dt>` or `<dd>` has been treated as text. A later end tag may then belong to that text too.
     has_list: bool,
-    /// Where an end tag stood in the middle of a line. It is the real one if no other follows.
+    /// The position of an end tag in the middle of a line. The text ends there if no other end tag follows.
     possible_end: Option<usize>,
 }
 
@@ -64,7 +64,7 @@ impl Prose {
         Self { of, text: token.text.into(), has_capitals, has_list: false, possible_end: None }
     }
 
-    /// Whether this token is structure again.
+    /// Whether this token belongs to the file's structure, and so ends the text.
     pub fn ends_at(&self, token: &Token, element: Element) -> bool {
         // Bounded, or a note of spaces and tags would take quadratic time.
         let before_indent = self.text.bytes().rev().take(DEEPEST_INDENT).find(|byte| !b" \t".contains(byte));
@@ -90,7 +90,8 @@ impl Prose {
         }
     }
 
-    /// A title is plain text, so all its markup stays. A note loses its formatting, unless it only speaks of it.
+    /// Appends a token to the text. A title is plain text, so its markup is kept. A note loses its formatting tags,
+    /// except for a tag that the note merely mentions.
     pub fn push(&mut self, token: &Token, element: Option<Element>) {
         let is_mention = self.text.ends_with(' ')
             && !token.tag.contains('=')
@@ -108,7 +109,7 @@ impl Prose {
         self.text.push_str(token.text);
     }
 
-    /// `is_closed` says that its own end tag ended it.
+    /// Returns the unescaped text. `is_closed` is true if its own end tag ended it.
     pub fn finish(self, is_closed: bool) -> String {
         let end = self.possible_end.filter(|_| !is_closed).unwrap_or(self.text.len());
         htmlize::unescape(self.text[..end].trim_ascii().replace("\r\n", "\n")).into_owned()

@@ -17,7 +17,7 @@ use crate::input::Text;
 use crate::limits::{check_nesting, folder_path};
 use crate::tags::TagLists;
 
-/// Only our own export of several users names them.
+/// These files name their users only when tagcube has exported several users.
 const NETSCAPE: Dialect = Dialect { format: "netscape-html", kind: FileKind::ByUsers, ..EXPORT };
 
 /// The attributes that are read and whose values can be long.
@@ -28,8 +28,8 @@ const USED: UsedNames = UsedNames { attribute: |name| ATTRIBUTES.contains(&name)
 /// What linkding adds to the tags of a bookmark in its archive.
 const ARCHIVED: [&str; 2] = ["linkding:archived", "linkding:bookmarks.archived"];
 
-/// What a file's first lines say about the program that wrote it. `None` for any other page, whose links are
-/// not bookmarks.
+/// Detects the exporting program from a file's first lines. `None` for an ordinary web page, whose links are not
+/// bookmarks.
 pub fn dialect_of(start: &str) -> Option<Dialect> {
     let page = start.strip_prefix('<')?.split_ascii_whitespace().collect::<String>().to_ascii_lowercase();
     let has_any = |text: &str, marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
@@ -91,7 +91,7 @@ struct Page<'a, 'b> {
     lists: Vec<String>,
     /// The name for the next `<DL>`.
     heading: String,
-    /// It stays open for a note to follow.
+    /// The current bookmark. It is kept until the next one starts, because a note may follow.
     bookmark: Option<Draft>,
     prose: Option<Prose>,
     progress: Progress,
@@ -186,7 +186,7 @@ impl Page<'_, '_> {
             draft.set_list(Field::Tags, tags);
         }
         (self.builder.dialect.adjust)(&mut draft, &|_| String::new());
-        // Stray quotes broke the tag, and its flag may be in what was left over.
+        // If stray quotes broke the tag, its privacy flag may be in the unparsed rest, so assume that it is private.
         if !token.is_whole || token.text.to_ascii_lowercase().contains("private=\"") {
             draft.set_private(None);
         }

@@ -20,12 +20,12 @@ use crate::report::Warning;
 /// The keys under which browsers and APIs keep a list of bookmarks.
 const LISTS: [&str; 5] = ["children", "results", "bookmarks", "items", "posts"];
 
-/// Those that do so only in the outermost object.
+/// Keys that hold a list of bookmarks only in the outermost object.
 const OUTER_LISTS: [&str; 3] = ["data", "entries", "collections"];
 
 const LINK_KEYS: [&str; 4] = ["url", "link", "href", "uri"];
 
-/// A table's title in brackets is not JSON.
+/// Whether a file starts like JSON. A table whose title is in brackets does not.
 pub fn is_json(start: &str) -> bool {
     let rest = start.get(1..).unwrap_or_default().trim_start();
     match start.chars().next() {
@@ -70,20 +70,21 @@ pub fn read(mut text: Text, start: &str, out: &mut Collector) -> Result<(), Prob
 
 struct Reader<'a, 'b> {
     builder: RecordBuilder<'a, 'b>,
-    /// The last object's keys and what they meant. The next one's are nearly always the same.
+    /// The previous object's keys and their mapping. The next object nearly always has the same keys.
     known: Option<(Vec<String>, Mapping)>,
     entries: u64,
-    /// Fine once an object has had a link and every key that the user named.
+    /// `Some(Ok)` once an object has had a link and every key that `--columns` names.
     found_links: Option<Result<(), Problem>>,
 }
 
-/// What an object hands down to those in its lists.
+/// What the bookmarks and folders in a list inherit from the object that contains the list.
 #[derive(Default)]
 struct Folder {
     id: Option<String>,
     private: Option<bool>,
     depth: usize,
-    /// It is being read from memory, where nothing needs to be held back again.
+    /// Whether this folder's list was buffered and is now being read from memory, so that nested lists need no
+    /// buffering.
     is_held_back: bool,
 }
 
@@ -112,7 +113,7 @@ impl Object {
 }
 
 impl Reader<'_, '_> {
-    /// Reads what stands in the place of a bookmark or a folder.
+    /// Reads one value that should be a bookmark or a folder.
     fn entry(&mut self, text: &mut Text, outer: &Folder) -> Result<(), Problem> {
         self.entries += 1;
         text.allow(RECORD_LIMIT);
@@ -151,7 +152,8 @@ impl Reader<'_, '_> {
         let has_folder_ids = self.builder.dialect.has_folder_ids;
         match (key, first) {
             ("roots" | "_embedded", Some(b'{')) => outer.depth == 0,
-            // A bookmark may list the links on its page before its own, so elsewhere these wait for its end.
+            // A bookmark may have a `links` key, for the links on its page, before its own address. So in other
+            // dialects the list is buffered until the end of the object shows whether it is a folder.
             ("links", Some(b'[')) => has_folder_ids || outer.is_held_back,
             ("lists", Some(b'[')) => has_folder_ids && outer.depth == 0,
             (_, Some(b'[')) => LISTS.contains(&key) || (outer.depth == 0 && OUTER_LISTS.contains(&key)),
@@ -184,16 +186,16 @@ impl Reader<'_, '_> {
         if object.has_link || !(is_folder || is_listed_folder || links.is_some()) {
             return self.bookmark(object, line, outer);
         }
-        // Once more, since Chrome names a folder after its children.
+        // Record the folder again, because Chrome writes a folder's name after its children.
         let folder = Folder { is_held_back: true, ..self.folder(&object, number, outer) };
         let Some(links) = links else { return Ok(()) };
         for_each(&mut TextReader::new(Box::new(links.as_bytes())), |text| self.entry(text, &folder))
     }
 
-    /// Notes the name and the parent of the folder that an object is, as far as it has been read.
+    /// Records a folder's name and parent, from the members of its object that have been read so far.
     fn folder(&mut self, object: &Object, number: u64, outer: &Folder) -> Folder {
         let name = object.text("title").or_else(|| object.text("name")).unwrap_or_default();
-        // Its own id may be yet to come, so its bookmarks know it by its place in the file.
+        // The folder's own id may come later, so its bookmarks refer to it by its position in the file.
         let id = format!("#{number}");
         let (mut parent, mut private) = (outer.id.clone(), None);
         if self.builder.dialect.has_folder_ids {
@@ -223,7 +225,7 @@ impl Reader<'_, '_> {
             let Some(raw) = values.get(at) else { continue };
             match items(raw) {
                 Some(items) => draft.set_list(field, items),
-                // Pinboard's word for a text that is missing.
+                // Pinboard writes `false` for a missing text.
                 None if raw == "false" && !matches!(field, Field::Private | Field::Shared) => {}
                 None => draft.set(field, &scalar(raw)),
             }

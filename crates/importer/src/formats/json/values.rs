@@ -1,5 +1,5 @@
-//! Cutting a stream of JSON into values for `serde_json`, so that a backup of any size, which is one object,
-//! is never in memory whole.
+//! Splits a JSON stream into values for `serde_json`. A backup is one object of any size, so it cannot be parsed in one
+//! piece.
 //!
 //! Values stay text until they are needed, since a tree of `serde_json::Value` can take 70 times its size.
 
@@ -14,10 +14,10 @@ use crate::error::Problem;
 use crate::input::Text;
 use crate::limits::TAG_COUNT;
 
-/// Of a value that no field wants, such as the copy of an article, no more is kept.
+/// An unused value, such as the copy of an article, is dropped once it is this long.
 const UNWANTED_LIMIT: usize = 1 << 20;
 
-/// The next byte that is not white space, which stays unread.
+/// Skips white space, and returns the next byte without consuming it.
 pub fn peek(text: &mut Text) -> Result<Option<u8>, Problem> {
     loop {
         match text.fill_buf().map(|bytes| bytes.first().copied()) {
@@ -47,7 +47,7 @@ pub fn for_each(
     Ok(())
 }
 
-/// A member's key, with its colon.
+/// Reads an object member's key and the colon after it.
 pub fn key(text: &mut Text) -> Result<String, Problem> {
     let (raw, _) = value(text, || true)?;
     if !raw.starts_with('"') || peek(text)? != Some(b':') {
@@ -57,8 +57,8 @@ pub fn key(text: &mut Text) -> Result<String, Problem> {
     Ok(scalar(&raw))
 }
 
-/// The next value as valid JSON, and whether it had to be mended. A long one that is not wanted
-/// is read as `null`.
+/// Reads the next value. Returns it as valid JSON, and whether it had to be repaired. A long value becomes `null`
+/// unless `is_wanted` returns true.
 pub fn value(text: &mut Text, is_wanted: impl Fn() -> bool) -> Result<(String, bool), Problem> {
     peek(text)?;
     let (mut raw, mut scanner, mut is_dropped) = (Vec::new(), Scanner::default(), false);
@@ -91,7 +91,7 @@ pub fn value(text: &mut Text, is_wanted: impl Fn() -> bool) -> Result<(String, b
         return Ok((raw, false));
     }
     let (mended, was_odd) = mend_json(&raw);
-    // Without serde's position, which counts from the value's start.
+    // Drop serde's line number, which counts from the start of the value and not of the file.
     let reason = |error: serde_json::Error| error.to_string().split(" at line ").take(1).collect::<String>();
     check(&mended).map_err(|error| malformed(text, &reason(error)))?;
     Ok((mended, was_odd))
@@ -105,7 +105,7 @@ struct Scanner {
 }
 
 impl Scanner {
-    /// The place after the value, if it ends in these bytes.
+    /// The position after the value, if it ends within these bytes.
     fn end(&mut self, bytes: &[u8]) -> Option<usize> {
         for (at, byte) in bytes.iter().enumerate() {
             match (self.is_in_string, byte) {
@@ -126,7 +126,7 @@ impl Scanner {
     }
 }
 
-/// A string, number or flag as text. Of an object, such as a tag with an id, its name.
+/// A string, number or boolean as text. For an object, such as a tag with an id, it returns the object's name.
 pub fn scalar(raw: &str) -> String {
     match raw.as_bytes().first() {
         Some(b'"') => serde_json::from_str(raw).unwrap_or_default(),
@@ -146,7 +146,7 @@ pub fn items(raw: &str) -> Option<Vec<String>> {
     Some(items.into_iter().take(TAG_COUNT + 1).map(|item| scalar(item.get())).collect())
 }
 
-/// The members of an object, and none of anything else.
+/// The members of an object. Any other value has none.
 pub fn members(raw: &str) -> BTreeMap<String, &RawValue> {
     serde_json::from_str(raw).unwrap_or_default()
 }
