@@ -8,8 +8,8 @@ use crate::dates::Dates;
 use crate::dialects::{Dialect, FileKind};
 use crate::draft::Draft;
 use crate::error::Problem;
-use crate::limits::{FOLDER_DEPTH, TAG_COUNT, folder_path};
-use crate::link::{LinkKind, is_like_a_link, is_typed_address};
+use crate::limits::{MAX_FOLDER_DEPTH, MAX_TAGS, folder_path};
+use crate::link::{LinkKind, is_typed_address, looks_like_link};
 use crate::options::Visibility;
 use crate::owners::Owners;
 use crate::report::Warning;
@@ -26,7 +26,7 @@ pub struct RecordBuilder<'a, 'b> {
     pub folders: HashMap<String, (String, Option<String>)>,
     sample: Vec<Draft>,
     weight: usize,
-    settled: Option<Conventions>,
+    conventions: Option<Conventions>,
 }
 
 #[derive(Clone, Copy)]
@@ -44,14 +44,14 @@ impl<'a, 'b> RecordBuilder<'a, 'b> {
         if !dialect.format.is_empty() {
             out.report.format = dialect.format;
         }
-        Self { dialect, out, folders: HashMap::new(), sample: Vec::new(), weight: 0, settled: None }
+        Self { dialect, out, folders: HashMap::new(), sample: Vec::new(), weight: 0, conventions: None }
     }
 
     pub fn push(&mut self, mut draft: Draft) -> Result<(), Problem> {
         if self.dialect.kind == FileKind::DataSet {
             self.out.id_names.apply(&mut draft.record.post);
         }
-        if let Some(conventions) = self.settled {
+        if let Some(conventions) = self.conventions {
             return self.build(draft, conventions);
         }
         self.weight += draft.weight();
@@ -61,9 +61,9 @@ impl<'a, 'b> RecordBuilder<'a, 'b> {
 
     /// Passes on the buffered records. A reader must call this at the end of its file.
     pub fn flush(&mut self) -> Result<(), Problem> {
-        if self.settled.is_none() {
-            let conventions = self.settle()?;
-            self.settled = Some(conventions);
+        if self.conventions.is_none() {
+            let conventions = self.infer_conventions()?;
+            self.conventions = Some(conventions);
             std::mem::take(&mut self.sample)
                 .into_iter()
                 .try_for_each(|draft| self.build(draft, conventions))?;
@@ -71,7 +71,7 @@ impl<'a, 'b> RecordBuilder<'a, 'b> {
         Ok(())
     }
 
-    fn settle(&mut self) -> Result<Conventions, Problem> {
+    fn infer_conventions(&mut self) -> Result<Conventions, Problem> {
         let (options, dialect) = (self.out.options, self.dialect);
         let has_ids =
             dialect.is_table && !self.sample.iter().any(|draft| is_typed_address(&draft.record.post.link));
@@ -113,14 +113,14 @@ impl<'a, 'b> RecordBuilder<'a, 'b> {
         match LinkKind::of(&record.post.link) {
             LinkKind::Address => true,
             LinkKind::Plain if has_ids || record.source.is_some() => true,
-            LinkKind::Plain => self.dialect.is_table && is_like_a_link(&record.post.link),
+            LinkKind::Plain => self.dialect.is_table && looks_like_link(&record.post.link),
             LinkKind::Unusable => false,
         }
     }
 
     fn build(&mut self, draft: Draft, conventions: Conventions) -> Result<(), Problem> {
         let has_link = self.has_link(&draft, conventions.has_ids);
-        let Draft { mut record, tag_list, time, private, has_odd_flag, folder_id, .. } = draft;
+        let Draft { mut record, tag_list, time, private, has_invalid_flag, folder_id, .. } = draft;
         if conventions.owners == Owners::AccountNumber {
             record.user = None;
         }
@@ -139,7 +139,7 @@ impl<'a, 'b> RecordBuilder<'a, 'b> {
         report
             .warn(Warning::NoScheme, record.source.is_none() && LinkKind::of(&post.link) == LinkKind::Plain);
         // Keep one tag more than the limit, so that the collector warns about it, but no more, to save memory.
-        let tags = conventions.separator.split(tag_list.as_deref().unwrap_or_default()).take(TAG_COUNT + 1);
+        let tags = conventions.separator.split(tag_list.as_deref().unwrap_or_default()).take(MAX_TAGS + 1);
         post.tags.extend(tags.map(str::to_owned));
         // A "public" flag is trusted only in tagcube's own tag suggestions, and in test data, which is not stored.
         let are_suggestions = self.dialect.kind == FileKind::Suggestions;
@@ -149,7 +149,7 @@ impl<'a, 'b> RecordBuilder<'a, 'b> {
         post.private = is_flagged || !is_public;
         record.is_private_by_default = post.private && (!is_flagged || are_suggestions);
         report.assumed_private += u64::from(post.private && !is_flagged);
-        report.warn(Warning::OddFlags, has_odd_flag);
+        report.warn(Warning::InvalidFlags, has_invalid_flag);
         match conventions.dates.read(&time) {
             Ok(time) => post.time = time,
             Err(_) => report.warn(Warning::UnreadableTimes, true),
@@ -157,8 +157,8 @@ impl<'a, 'b> RecordBuilder<'a, 'b> {
         if post.folder.is_empty() && folder_id.is_some() {
             let folder = |id: &Option<String>| self.folders.get(id.as_ref()?);
             // The depth is limited, because parent ids may form a cycle.
-            let outward =
-                std::iter::successors(folder(&folder_id), |(_, parent)| folder(parent)).take(FOLDER_DEPTH);
+            let outward = std::iter::successors(folder(&folder_id), |(_, parent)| folder(parent))
+                .take(MAX_FOLDER_DEPTH);
             post.folder = folder_path(outward.collect::<Vec<_>>().into_iter().rev().map(|(name, _)| name));
         }
         self.out.keep(record)

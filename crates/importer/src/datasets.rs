@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use tagcube_posts::{Decoder, Encoding, TextReader, declared_encoding, encoding_named, preview};
+use tagcube_posts::{declared_encoding, encoding_named};
 
 use crate::collector::IdNames;
 use crate::columns::plain_name;
 use crate::delimited::quotes::Syntax;
 use crate::delimited::rows::Rows;
 use crate::error::{Error, Problem};
-use crate::input::{Input, Stream};
+use crate::input::{Input, Text};
 use crate::options::ReadOptions;
 
 /// The name of a companion file, and its encoding if that is not UTF-8.
@@ -103,7 +103,7 @@ impl DataSet {
                 // encoding.
                 let declared = declared_encoding(&stream.head);
                 let usual = encoding.and_then(encoding_named).map(|usual| declared.unwrap_or(usual));
-                read_names(stream, usual.or(options.encoding).or(declared))
+                Ok(stream.read_text(usual.or(options.encoding).or(declared), read_names)?.0)
             });
             loaded.map_err(|problem| Error { file: file.name.clone(), problem })
         };
@@ -111,15 +111,10 @@ impl DataSet {
     }
 }
 
-fn read_names(
-    stream: Stream,
-    encoding: Option<&'static Encoding>,
-) -> Result<HashMap<String, (String, String)>, Problem> {
-    let start = preview(&stream.head, encoding);
+fn read_names(text: Text, start: &str) -> Result<HashMap<String, (String, String)>, Problem> {
     let delimiter = start.bytes().find(|byte| b"\t;,".contains(byte)).unwrap_or(b',');
     let syntax = Syntax { has_quotes: delimiter != b'\t', ..Syntax::new(delimiter) };
-    let mut decoder = Decoder::new(stream.bytes, encoding);
-    let mut rows = Rows::new(TextReader::new(Box::new(&mut decoder)), syntax);
+    let mut rows = Rows::new(text, syntax);
     rows.advance()?;
     let column = |names: &[&str]| {
         names.iter().find_map(|name| rows.row.iter().position(|header| plain_name(header) == *name))
@@ -139,7 +134,5 @@ fn read_names(
             id.parse::<i64>().ok().filter(|_| counts_from_one).map(|id| id.saturating_sub(1).to_string());
         names.insert(from_zero.unwrap_or(id), (cell(name), cell(address)));
     }
-    drop(rows);
-    decoder.replaced()?;
     Ok(names)
 }

@@ -29,7 +29,7 @@ pub struct Dialect {
     /// The format's name in reports. If it is empty, the name of the syntax is used, such as `table` or `json`.
     pub format: &'static str,
     /// The column names or keys that identify this dialect. A file must have all of them, and `a|b` means either name.
-    pub marks: &'static [&'static str],
+    pub signature: &'static [&'static str],
     /// Fields whose column has an unusual name. An empty name means that the field is not read.
     pub fields: &'static [(Field, &'static str)],
     /// Further columns to append to the note.
@@ -50,7 +50,7 @@ pub const COMMAS: TagLists = TagLists::Split(Separator::Comma);
 /// Any table, or any JSON with a table's column names as keys.
 pub const TABLE: Dialect = Dialect {
     format: "",
-    marks: &[],
+    signature: &[],
     fields: &[],
     more_notes: &[],
     tags: TagLists::AsInTables,
@@ -67,7 +67,7 @@ pub const DATA_SET: Dialect = Dialect { tags: COMMAS, kind: FileKind::DataSet, .
 const CSV_EXPORT: Dialect = Dialect { is_table: true, ..EXPORT };
 
 const SUGGESTIONS: Dialect = Dialect {
-    marks: &SUGGESTIONS_HEADER,
+    signature: &SUGGESTIONS_HEADER,
     fields: &[(Field::User, "user")],
     // Drop the title. It is the owner's own, and may come from a private version of a public post.
     adjust: |draft, _| draft.record.post.title.clear(),
@@ -78,37 +78,37 @@ const SUGGESTIONS: Dialect = Dialect {
 /// The dialects of CSV. The first match is used.
 pub const CSV: &[Dialect] = &[
     SUGGESTIONS,
-    Dialect { format: "hetrec", marks: &["tagid", "artistid|bookmarkid|movieid"], ..DATA_SET },
-    Dialect { format: "movielens", marks: &["movieid"], tags: TagLists::AsInTables, ..DATA_SET },
+    Dialect { format: "hetrec", signature: &["tagid", "artistid|bookmarkid|movieid"], ..DATA_SET },
+    Dialect { format: "movielens", signature: &["movieid"], tags: TagLists::AsInTables, ..DATA_SET },
     Dialect { format: "linkace-csv", ..LINKACE },
     Dialect {
         format: "pocket-csv",
-        marks: &["timeadded"],
+        signature: &["timeadded"],
         tags: TagLists::Split(Separator::Pipe),
         ..CSV_EXPORT
     },
     Dialect {
         format: "raindrop-csv",
-        marks: &["folder|highlights", "created|excerpt|cover"],
+        signature: &["folder|highlights", "created|excerpt|cover"],
         more_notes: &["highlights"],
         ..CSV_EXPORT
     },
     Dialect {
         format: "wallabag-csv",
-        marks: &["mimetype", "creationdate"],
+        signature: &["mimetype", "creationdate"],
         date_order: Some(DateOrder::DayFirst),
         ..CSV_EXPORT
     },
     Dialect {
         format: "readeck-csv",
-        marks: &["ismarked", "isarchived"],
+        signature: &["ismarked", "isarchived"],
         // Go writes a list that is empty as `null`.
         adjust: |draft, _| drop(draft.tag_list.take_if(|list| list == "null")),
         ..CSV_EXPORT
     },
     Dialect {
         format: "matter-csv",
-        marks: &["lastinteractiondate"],
+        signature: &["lastinteractiondate"],
         fields: &[(Field::Time, "lastinteractiondate")],
         tags: TagLists::Split(Separator::Semicolon),
         ..CSV_EXPORT
@@ -116,7 +116,7 @@ pub const CSV: &[Dialect] = &[
     // Instapaper, Diigo and Readwise Reader.
     Dialect {
         format: "reading-list-csv",
-        marks: &["selection|annotations|documenttags"],
+        signature: &["selection|annotations|documenttags"],
         tags: TagLists::AsInTables,
         adjust: |draft, cell| {
             // Diigo writes this for a post without tags.
@@ -135,23 +135,28 @@ pub const JSON: &[Dialect] = &[
     SUGGESTIONS,
     Dialect {
         format: "pinboard-json",
-        marks: &["href", "extended"],
+        signature: &["href", "extended"],
         tags: TagLists::Split(Separator::Space),
         site: Some(Site::Pinboard),
         kind: FileKind::ByUsers,
         ..EXPORT
     },
-    Dialect { format: "delicious-json", marks: &["others", "owner"], tags: TagLists::AsInTables, ..EXPORT },
+    Dialect {
+        format: "delicious-json",
+        signature: &["others", "owner"],
+        tags: TagLists::AsInTables,
+        ..EXPORT
+    },
     Dialect {
         format: "chrome-json",
-        marks: &["roots", "children"],
+        signature: &["roots", "children"],
         adjust: |draft, _| draft.time = unix_time_of_chrome(&draft.time).unwrap_or_default(),
         ..EXPORT
     },
-    Dialect { format: "firefox-json", marks: &["guid", "children"], ..EXPORT },
+    Dialect { format: "firefox-json", signature: &["guid", "children"], ..EXPORT },
     Dialect {
         format: "linkwarden-json",
-        marks: &["collections", "ispublic|pinnedlinks"],
+        signature: &["collections", "ispublic|pinnedlinks"],
         has_folder_ids: true,
         // For a link imported from another manager, this is the date when it was first saved.
         adjust: |draft, cell| draft.set(Field::Time, &cell("importdate")),
@@ -159,7 +164,7 @@ pub const JSON: &[Dialect] = &[
     },
     Dialect {
         format: "karakeep-json",
-        marks: &["bookmarks", "content", "archived|lists|note"],
+        signature: &["bookmarks", "content", "archived|lists|note"],
         has_folder_ids: true,
         adjust: |draft, cell| draft.folder_id = cell("lists").lines().next().map(str::to_owned),
         kind: FileKind::ByUsers,
@@ -167,27 +172,27 @@ pub const JSON: &[Dialect] = &[
     },
     Dialect {
         format: "wallabag-json",
-        marks: &["isarchived", "isstarred"],
+        signature: &["isarchived", "isstarred"],
         // `is_public` means that an unlisted link to the copy exists, and `user_name` is a login such as `wallabag`.
         fields: &[(Field::User, "userid"), (Field::Shared, "")],
         more_notes: &["annotations"],
         ..EXPORT
     },
-    Dialect { format: "readeck-json", marks: &["uid", "initialurl"], ..EXPORT },
-    Dialect { format: "goodlinks-json", marks: &["addedat", "starred"], ..EXPORT },
+    Dialect { format: "readeck-json", signature: &["uid", "initialurl"], ..EXPORT },
+    Dialect { format: "goodlinks-json", signature: &["addedat", "starred"], ..EXPORT },
     Dialect { format: "linkace-json", ..LINKACE },
     // The APIs of linkding and Shaarli.
     Dialect {
-        marks: &["tagnames", "notes"],
+        signature: &["tagnames", "notes"],
         fields: &[(Field::Note, "description")],
         more_notes: &["notes"],
         ..TABLE
     },
-    Dialect { marks: &["shorturl"], site: Some(Site::Shaarli), ..TABLE },
+    Dialect { signature: &["shorturl"], site: Some(Site::Shaarli), ..TABLE },
 ];
 
 const LINKACE: Dialect = Dialect {
-    marks: &["checkdisabled"],
+    signature: &["checkdisabled"],
     // `visibility` is 1 for public, 2 for the instance's members and 3 for private. LinkAce 1 has `is_private`.
     fields: &[(Field::User, "userid"), (Field::Shared, "")],
     adjust: |draft, cell| {
@@ -205,7 +210,7 @@ const LINKACE: Dialect = Dialect {
 
 impl Dialect {
     pub fn fits(&self, has_name: impl Fn(&str) -> bool) -> bool {
-        self.marks.iter().all(|names| names.split('|').any(&has_name))
+        self.signature.iter().all(|names| names.split('|').any(&has_name))
     }
 
     /// Completes a draft that `mapping` has filled. `cell` gives the text at a position.

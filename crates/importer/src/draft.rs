@@ -18,7 +18,7 @@ pub struct Draft {
     pub time: String,
     pub private: Option<bool>,
     /// Whether the privacy flag is neither yes nor no.
-    pub has_odd_flag: bool,
+    pub has_invalid_flag: bool,
     /// The id of the folder. The file may give the folder's name later.
     pub folder_id: Option<String>,
 }
@@ -57,7 +57,7 @@ impl Draft {
     /// Records a privacy flag, which is `None` if it was not understood. The post is private if any of its flags is
     /// true or not understood.
     pub fn set_private(&mut self, private: Option<bool>) {
-        self.has_odd_flag |= private.is_none();
+        self.has_invalid_flag |= private.is_none();
         self.private = Some(private != Some(false) || self.private == Some(true));
     }
 

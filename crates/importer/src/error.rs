@@ -40,13 +40,13 @@ pub enum Problem {
     #[error("the file is empty")]
     Empty,
     /// It is text in no format that we know.
-    #[error("line 1: this is no known kind of bookmark export, and no table with a link column")]
+    #[error("line 1: this is neither a known kind of bookmark export nor a table with a link column")]
     UnknownFormat,
     /// It is not text. The field says what it seems to be.
     #[error("this is {0}, which cannot be imported")]
     Binary(&'static str),
     /// A password manager's export looks much like a table of bookmarks.
-    #[error("this table has a password column, so it is not taken for bookmarks")]
+    #[error("this table has a password column, so it is not imported as bookmarks")]
     Passwords,
     /// Safari exports these beside its bookmarks.
     #[error("this is a browser's history or settings, not its bookmarks")]
@@ -63,10 +63,10 @@ pub enum Problem {
     )]
     AmbiguousDate { line: u64, value: String },
     /// Some dates have the day first, and others the month.
-    #[error("line {line}: `{value}` has its day and month the other way round than the dates before it")]
+    #[error("line {line}: `{value}` has its day and month in the opposite order to the other dates")]
     MixedDates { line: u64, value: String },
     /// A table's time column holds no time that we can read.
-    #[error("line {line}: `{value}` is not a time in a known spelling, nor is any other in its column")]
+    #[error("line {line}: `{value}` is not a time in a known format, nor is any other value in its column")]
     UnknownTimes { line: u64, value: String },
     /// The file exceeds a limit on decompression.
     #[error("{0}")]

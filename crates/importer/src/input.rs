@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use bytes::Bytes;
 use flate2::read::MultiGzDecoder;
-use tagcube_posts::{RECORD_LIMIT, TextReader};
+use tagcube_posts::{Decoder, Encoding, RECORD_LIMIT, TextReader, preview};
 use zip::ZipArchive;
 
 use crate::error::Problem;
@@ -174,6 +174,18 @@ impl<'a> Stream<'a> {
             return Self::new(unpacked, size_limit, None, one_deeper(layers)?);
         }
         Ok(Self { head, bytes, size_limit, path, layers })
+    }
+
+    /// Decodes the stream, and passes `read` the text and a preview of its start. Returns the result of `read` and the
+    /// number of invalid bytes that were replaced, or an error if the text is in another encoding.
+    pub fn read_text<T>(
+        self,
+        encoding: Option<&'static Encoding>,
+        read: impl FnOnce(Text, &str) -> Result<T, Problem>,
+    ) -> Result<(T, u64), Problem> {
+        let mut decoder = Decoder::new(self.bytes, encoding);
+        let result = read(TextReader::new(Box::new(&mut decoder)), &preview(&self.head, encoding))?;
+        Ok((result, decoder.replaced()?))
     }
 
     pub fn seekable(self) -> Result<Seekable, Problem> {

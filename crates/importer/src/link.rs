@@ -63,7 +63,7 @@ pub fn is_typed_address(text: &str) -> bool {
 }
 
 /// Tells addresses, `example.org/page` and `42` from `n/a`, `Total` and prose.
-pub fn is_like_a_link(text: &str) -> bool {
+pub fn looks_like_link(text: &str) -> bool {
     let is_one_word = !text.contains(char::is_whitespace);
     text.contains("://") || (is_one_word && text.contains(|c: char| matches!(c, '.' | ':' | '0'..='9')))
 }

@@ -32,11 +32,8 @@ pub fn read_bytes(
     options: &ReadOptions,
     each: impl FnMut(Record),
 ) -> Result<Vec<(String, FileReport)>, Error> {
-    read_input(
-        &Input::new(name, "upload", Place::Memory(bytes.to_vec().into()), options.max_bytes),
-        options,
-        each,
-    )
+    let input = Input::new(name, "upload", Place::Memory(bytes.to_vec().into()), options.max_bytes);
+    read_input(&input, options, each)
 }
 
 fn read_input(

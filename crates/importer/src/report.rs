@@ -29,16 +29,16 @@ pub enum Warning {
     ControlCharacters,
     #[error("records whose time cannot be read were kept without one")]
     UnreadableTimes,
-    #[error("texts that were not escaped properly were read as they stand")]
+    #[error("values that were not escaped properly were read as written")]
     Unescaped,
     #[error("rows with more cells than the header were skipped")]
     BrokenRows { first_line: u64 },
-    #[error("records had tags dropped or their title cut, as these were past a limit")]
+    #[error("records had tags dropped or their title cut, because of a size limit")]
     Shortened,
     #[error("records whose link or user is longer than the limit were skipped")]
     Overlong,
     #[error("records whose privacy flag is neither yes nor no were made private")]
-    OddFlags,
+    InvalidFlags,
     #[error("records without a user were skipped")]
     NoUser,
     #[error("its lists of tags have no commas, so they were split at spaces")]

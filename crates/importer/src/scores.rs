@@ -4,14 +4,14 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use csv::StringRecord;
-use tagcube_posts::{Decoder, Encoding, TextReader, from_spreadsheet_cell, preview};
+use tagcube_posts::{Encoding, from_spreadsheet_cell};
 
 use crate::columns::{Columns, Field};
 use crate::delimited::layout::DELIMITERS;
 use crate::delimited::quotes::Syntax;
-use crate::delimited::rows::{Rows, filled_width, is_blank, without_decimal_point};
+use crate::delimited::rows::{Rows, column_names, filled_width, first_rows, without_decimal_point};
 use crate::error::{Error, Problem, excerpt};
-use crate::input::Input;
+use crate::input::{Input, Text};
 
 const SCORE_NAMES: [&str; 3] = ["score", "prediction", "rating"];
 /// How pandas, R and SQL write a missing number. Rust reads `NaN` itself.
@@ -27,16 +27,10 @@ pub fn read_scores<B>(
     mut each: impl FnMut(&str, &str, f64) -> ControlFlow<B>,
 ) -> Result<ControlFlow<B>, Error> {
     let input = Input::at(path, None);
-    let read = input.open(|stream| {
-        let layout = Layout::find(&preview(&stream.head, encoding))?;
-        let mut decoder = Decoder::new(stream.bytes, encoding);
-        let flow =
-            layout.read(Rows::new(TextReader::new(Box::new(&mut decoder)), layout.syntax), &mut each)?;
-        // A stray byte makes a name unknown, which is reported. A file in another encoding is refused here.
-        decoder.replaced()?;
-        Ok(flow)
-    });
-    read.map_err(|problem| Error { file: input.name, problem })
+    let read = input
+        .open(|stream| stream.read_text(encoding, |text, start| Layout::find(start)?.read(text, &mut each)));
+    // Replaced bytes need no warning: they make a name unknown, which the caller reports.
+    read.map(|(flow, _)| flow).map_err(|problem| Error { file: input.name, problem })
 }
 
 struct Layout {
@@ -52,10 +46,10 @@ impl Layout {
     fn find(start: &str) -> Result<Self, Problem> {
         let with = |delimiter| {
             let syntax = Syntax::new(delimiter);
-            let rows = syntax.reader(start.as_bytes()).into_records().flatten().filter(|row| !is_blank(row));
+            let rows = first_rows(start, syntax);
             // Skip a title, or Excel's `sep=;` line.
             let (preamble, first) = rows.take(3).enumerate().find(|(_, row)| filled_width(row) > 2)?;
-            let cells = Vec::from_iter(first.iter().map(|cell| cell.trim().trim_matches('"')));
+            let cells = Vec::from_iter(column_names(&first));
             let (columns, is_header) = match cells[..filled_width(&first).max(3)] {
                 [_, _, score] if number(score).is_some() => ([0, 1, 2], false),
                 [_, "Q0" | "0", _, _, score, _] if number(score).is_some() => ([0, 2, 4], false),
@@ -73,16 +67,14 @@ impl Layout {
 
     fn read<B>(
         &self,
-        mut rows: Rows,
+        text: Text,
         each: &mut impl FnMut(&str, &str, f64) -> ControlFlow<B>,
     ) -> Result<ControlFlow<B>, Problem> {
-        for _ in 0..self.preamble {
-            rows.advance()?;
-        }
+        let mut rows = Rows::new(text, self.syntax);
+        rows.skip(self.preamble)?;
         while rows.advance()? {
             let (row, width) = (&rows.row, self.syntax.width);
-            // Files that were joined with `cat` repeat their header.
-            if self.header.as_ref().is_some_and(|header| header.iter().map(bare).eq(row.iter().map(bare))) {
+            if rows.repeats(self.header.as_ref()) {
                 continue;
             }
             if filled_width(row) > width || (rows.is_unfinished() && row.len() < width) {
@@ -104,10 +96,6 @@ impl Layout {
         }
         Ok(ControlFlow::Continue(()))
     }
-}
-
-fn bare(cell: &str) -> &str {
-    cell.trim().trim_matches(['"', '\u{feff}'])
 }
 
 fn named(header: &[&str]) -> Option<[usize; 3]> {

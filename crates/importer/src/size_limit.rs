@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::io::{self, Read};
 
 /// Any file may decompress to this many bytes, whatever its ratio.
-const FREE: u64 = 64 << 20;
+const ALWAYS_ALLOWED: u64 = 64 << 20;
 
 /// Bookmarks compress by a factor of 3 to 30, and a bomb by about 1,000 for each layer.
 const RATIO: u64 = 200;
@@ -37,8 +37,10 @@ impl SizeLimit {
     pub fn check(&self) -> Result<(), String> {
         let limit = match (self.cap, self.unpacked.get()) {
             (Some(cap), unpacked) if unpacked > cap => format!("{} MiB", cap >> 20),
-            (_, unpacked) if unpacked > self.packed.get().saturating_mul(RATIO).saturating_add(FREE) => {
-                format!("{RATIO} times its size plus {} MiB", FREE >> 20)
+            (_, unpacked)
+                if unpacked > self.packed.get().saturating_mul(RATIO).saturating_add(ALWAYS_ALLOWED) =>
+            {
+                format!("{RATIO} times its size plus {} MiB", ALWAYS_ALLOWED >> 20)
             }
             _ => return Ok(()),
         };

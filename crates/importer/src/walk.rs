@@ -12,7 +12,7 @@ use crate::input::{Input, Place, plain_file_name};
 use crate::options::ReadOptions;
 
 /// A file in a folder that has one of these extensions was meant to be imported, so an unknown format is an error.
-const DATA_ENDINGS: [&str; 10] =
+const DATA_EXTENSIONS: [&str; 10] =
     [".xml", ".html", ".htm", ".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".parquet", ".zip"];
 
 pub enum Found<T> {
@@ -35,7 +35,7 @@ pub fn walk<T>(
     let mut walker = Walker { root: input, options, read, report, found: 0 };
     match &input.place {
         Place::Disk(path) if path.is_dir() => {
-            walker.expect_something(input, |walker| walker.folder(input, path))
+            walker.fail_if_nothing_found(input, |walker| walker.folder(input, path))
         }
         _ => {
             let set = DataSet::with_main_file(&input.file_name());
@@ -99,7 +99,7 @@ impl<T> Walker<'_, T> {
         let inside = |entry: &fs::DirEntry| Input::at(&entry.path(), cap);
         // Symbolic links to files are followed. Links to folders are not, because they may form a cycle.
         let files: Vec<Input> = entries.iter().filter(|entry| entry.path().is_file()).map(inside).collect();
-        self.files(files, |input| !DATA_ENDINGS.iter().any(|ending| input.file_name().ends_with(ending)))?;
+        self.files(files, |input| !DATA_EXTENSIONS.iter().any(|ending| input.file_name().ends_with(ending)))?;
         let mut folders = entries.iter().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
         folders.try_for_each(|entry| self.folder(&inside(entry), &entry.path()))
     }
@@ -161,7 +161,7 @@ impl<T> Walker<'_, T> {
                 self.refuse(input, Problem::Binary("a workbook or an office document"), may_ignore)
             }
             Ok(Opened::Archive(members)) => {
-                self.expect_something(input, |walker| walker.archive(input, members))
+                self.fail_if_nothing_found(input, |walker| walker.archive(input, members))
             }
             Err(problem) => self.refuse(input, problem, may_ignore),
         }
@@ -182,7 +182,7 @@ impl<T> Walker<'_, T> {
         self.fail(input, problem)
     }
 
-    fn expect_something(
+    fn fail_if_nothing_found(
         &mut self,
         input: &Input,
         look: impl FnOnce(&mut Self) -> ControlFlow<()>,

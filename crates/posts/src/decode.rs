@@ -53,10 +53,10 @@ pub fn decode(bytes: &[u8], charset: Option<&str>) -> Result<String, WrongEncodi
 
 /// Decodes the start of a document, for detecting its format.
 pub fn preview<'a>(head: &'a [u8], encoding: Option<&'static Encoding>) -> Cow<'a, str> {
-    encoding.unwrap_or(UTF_8).decode_without_bom_handling(without_mark(head)).0
+    encoding.unwrap_or(UTF_8).decode_without_bom_handling(without_bom(head)).0
 }
 
-fn without_mark(head: &[u8]) -> &[u8] {
+fn without_bom(head: &[u8]) -> &[u8] {
     &head[Encoding::for_bom(head).map_or(0, |(_, length)| length)..]
 }
 
@@ -108,7 +108,7 @@ impl<R: Read> Decoder<R> {
         let read = self.bytes.by_ref().take(CHUNK as u64).read_to_end(&mut raw);
         let is_last = matches!(read, Ok(..CHUNK));
         self.end = (raw.len() < CHUNK).then(|| read.map(drop));
-        let raw = if std::mem::replace(&mut self.has_started, true) { &raw } else { without_mark(&raw) };
+        let raw = if std::mem::replace(&mut self.has_started, true) { &raw } else { without_bom(&raw) };
         let mut text = String::with_capacity(self.decoder.max_utf8_buffer_length(raw.len()).unwrap_or(0));
         let (.., has_invalid) = self.decoder.decode_to_string(raw, &mut text, is_last);
 

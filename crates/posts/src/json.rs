@@ -3,7 +3,7 @@
 /// Escapes raw line breaks and stray backslashes, and replaces lone surrogates, which JavaScript leaves when it
 /// truncates a title inside an emoji. Returns the repaired JSON, and whether anything was changed.
 pub fn mend_json(mut rest: &str) -> (String, bool) {
-    let (mut mended, mut is_in_string, mut was_odd) = (String::new(), false, false);
+    let (mut repaired, mut is_in_string, mut was_changed) = (String::new(), false, false);
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
     while let Some(c) = rest.chars().next() {
         let (length, replacement) = match (c, unit(rest)) {
@@ -15,9 +15,9 @@ pub fn mend_json(mut rest: &str) -> (String, bool) {
             _ => (c.len_utf8(), None),
         };
         is_in_string ^= c == '"';
-        was_odd |= replacement.is_some();
-        mended.push_str(replacement.as_deref().unwrap_or(&rest[..length]));
+        was_changed |= replacement.is_some();
+        repaired.push_str(replacement.as_deref().unwrap_or(&rest[..length]));
         rest = &rest[length..];
     }
-    (mended, was_odd)
+    (repaired, was_changed)
 }

@@ -14,7 +14,7 @@ const TRACKING: [&str; 12] = [
 
 /// DNS allows 253 bytes, and a link may percent-encode each of them. Longer hosts are not converted, because Punycode
 /// takes quadratic time.
-const LONGEST_HOST: usize = 1024;
+const MAX_HOST_LENGTH: usize = 1024;
 
 /// An http or https link, split into its parts.
 struct Parts<'a> {
@@ -59,7 +59,7 @@ pub fn host_key(host: &str) -> Cow<'_, str> {
     }
     let (name, port) = host.split_at(host.rfind(':').unwrap_or(host.len()));
     let decoded: Cow<[u8]> = percent_encoding::percent_decode_str(name).into();
-    let ascii = (name.len() <= LONGEST_HOST)
+    let ascii = (name.len() <= MAX_HOST_LENGTH)
         .then(|| idna::domain_to_ascii_cow(&decoded, idna::AsciiDenyList::URL).ok())
         .flatten();
     let name = ascii.unwrap_or_else(|| lower(name));

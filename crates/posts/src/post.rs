@@ -23,14 +23,14 @@ impl Post {
     /// Merges another record of the same link into this one: its tags, its note, and its time if that is earlier.
     pub fn absorb(&mut self, other: &Self) {
         // These limits matter when someone has made hundreds of annotations on one page.
-        const MOST_TAGS: usize = 100;
-        const LONGEST_NOTE: usize = 4000;
+        const MAX_TAGS: usize = 100;
+        const MAX_NOTE_LENGTH: usize = 4000;
         for tag in &other.tags {
-            if self.tags.len() < MOST_TAGS && !self.tags.contains(tag) {
+            if self.tags.len() < MAX_TAGS && !self.tags.contains(tag) {
                 self.tags.push(tag.clone());
             }
         }
-        if self.note.len() < LONGEST_NOTE && !self.note.contains(&other.note) {
+        if self.note.len() < MAX_NOTE_LENGTH && !self.note.contains(&other.note) {
             self.note.extend([if self.note.is_empty() { "" } else { "\n\n" }, &other.note]);
         }
         if self.title.is_empty() {

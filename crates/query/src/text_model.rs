@@ -62,7 +62,7 @@ impl TextModel {
             progress(done, missing)
         };
         let vectors =
-            self.open(false, |_| ())?.encode_kept(&self.settings.vectors, &as_strs(texts), on_progress);
+            self.open(false, |_| ())?.encode_cached(&self.settings.vectors, &as_strs(texts), on_progress);
         // If `forget` ran meanwhile, the new vectors may include the forgotten person's titles, so prune the file
         // again. If pruning fails, delete the file, which is only a cache.
         if has_written
@@ -86,7 +86,7 @@ impl TextModel {
     /// The cached vectors of the texts. Only the first few missing ones are computed, because a user is waiting.
     pub(crate) fn cached_vectors(&self, texts: &[String]) -> Option<Vec<Option<Vector>>> {
         const ENCODED_AT_ONCE: usize = 200;
-        let kept = self.open(false, |_| ())?.kept(&self.settings.vectors, &as_strs(texts));
+        let kept = self.open(false, |_| ())?.cached(&self.settings.vectors, &as_strs(texts));
         let (mut vectors, mut missing) = self.checked(kept)?;
         missing.truncate(ENCODED_AT_ONCE);
         let encoded =

@@ -75,7 +75,7 @@ impl Fields {
         }
         if let Some(host) = host_of(link) {
             let site = site_term(&host);
-            let starts = site.match_indices('.').map(|(dot, _)| dot + 1).take(MOST_LABELS);
+            let starts = site.match_indices('.').map(|(dot, _)| dot + 1).take(MAX_LABELS);
             starts.chain([0]).for_each(|start| document.add_text(self.site, &site[start..]));
         }
         let (id, page) = (link_id(link, &account.source), without_fragment(link));
@@ -89,7 +89,7 @@ impl Fields {
 }
 
 /// The DNS limit on labels. Each label adds a term, so a longer host would take quadratic space.
-const MOST_LABELS: usize = 127;
+const MAX_LABELS: usize = 127;
 
 /// A hash of a link that is the same for all its spellings. `source` matters only if the link is a plain id.
 pub fn link_id(link: &str, source: &str) -> u64 {

@@ -16,13 +16,13 @@ use crate::query::Query;
 /// The writer's buffer for each thread, in bytes. A segment is written whenever it is full.
 const WRITER_MEMORY: usize = 128 << 20;
 /// The store is read by one thread, which cannot keep more indexing threads than this busy.
-const MOST_THREADS: usize = 4;
+const MAX_THREADS: usize = 4;
 /// The batch size. Sending posts to the indexing threads one by one is a tenth slower, and large batches use too much
 /// memory, because tantivy queues up to 10,000 of them.
-const POSTS_AT_ONCE: usize = 16;
+const BATCH_SIZE: usize = 16;
 
 /// A callback that receives each post with its account.
-pub(crate) type EachPost<'a> = dyn FnMut(&Account, &Post) + 'a;
+pub(crate) type PostSink<'a> = dyn FnMut(&Account, &Post) + 'a;
 
 /// A searchable snapshot of some posts. It can be shared between threads.
 pub struct PostIndex {
@@ -46,7 +46,7 @@ impl PostIndex {
         Self::in_memory(|each| visible_posts(snapshot, policy, each))
     }
 
-    fn in_memory(posts: impl FnOnce(&mut EachPost) -> Result<(), Error>) -> Result<Self, Error> {
+    fn in_memory(posts: impl FnOnce(&mut PostSink) -> Result<(), Error>) -> Result<Self, Error> {
         let index = with_tokenizer(Index::create_in_ram(Fields::new().1));
         add(&index, "", posts)?;
         Self::new(&index)
@@ -95,7 +95,7 @@ impl PostIndex {
     }
 }
 
-pub(crate) fn visible_posts(snapshot: &Snapshot, policy: Policy, each: &mut EachPost) -> Result<(), Error> {
+pub(crate) fn visible_posts(snapshot: &Snapshot, policy: Policy, each: &mut PostSink) -> Result<(), Error> {
     for account in snapshot.accounts()? {
         snapshot.visible_posts(account.id, policy, |post| each(&account, post))?;
     }
@@ -106,14 +106,14 @@ pub(crate) fn visible_posts(snapshot: &Snapshot, policy: Policy, each: &mut Each
 pub(crate) fn add(
     index: &Index,
     label: &str,
-    posts: impl FnOnce(&mut EachPost) -> Result<(), Error>,
+    posts: impl FnOnce(&mut PostSink) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
     let mut writer = index.writer_with_num_threads(threads, threads * WRITER_MEMORY)?;
     let (fields, mut batch, mut added) = (Fields::new().0, Vec::new(), Ok(0));
     posts(&mut |account, post| {
         batch.push(UserOperation::Add(fields.document(account, post)));
-        if batch.len() == POSTS_AT_ONCE {
+        if batch.len() == BATCH_SIZE {
             added = std::mem::replace(&mut added, Ok(0)).and(writer.run(batch.drain(..)));
         }
     })?;

@@ -18,9 +18,9 @@ use crate::query::{Query, Term};
 /// The weights of the BM25 scores of the title, the tags, the address and the note.
 const FIELD_WEIGHTS: [f32; 4] = [1.0, 0.8, 0.3, 0.4];
 /// The weight of a match on the singular or plural of the typed word.
-const OTHER_NUMBER_WEIGHT: f32 = 0.7;
+const OTHER_FORM_WEIGHT: f32 = 0.7;
 /// The score of a prefix match. Nearly every whole-word match scores higher.
-const START_SCORE: f32 = 0.5;
+const PREFIX_SCORE: f32 = 0.5;
 /// The score of the page whose address was typed. No match on words scores as high.
 const PAGE_SCORE: f32 = 1000.0;
 
@@ -41,31 +41,32 @@ pub fn matcher(fields: &Fields, query: &Query, accounts: &[AccountId]) -> Boolea
 }
 
 fn of_term(fields: &Fields, term: &Term) -> Part {
-    let mut ways = Vec::new();
+    let mut alternatives = Vec::new();
     if let Some(address) = term.address() {
         let page = Key::from_field_u64(fields.page_id, link_id(without_fragment(&address), ""));
-        ways.push(scored(has(page), PAGE_SCORE));
+        alternatives.push(scored(has(page), PAGE_SCORE));
     }
     if term.words.is_empty() {
-        ways.push(has(Key::from_field_text(fields.tag, &tag_term(&term.typed))));
-        return any(ways);
+        alternatives.push(has(Key::from_field_text(fields.tag, &tag_term(&term.typed))));
+        return any(alternatives);
     }
     for (field, weight) in
         [fields.title, fields.tag_words, fields.address, fields.note].into_iter().zip(FIELD_WEIGHTS)
     {
         let weighted = |part, factor: f32| Box::new(BoostQuery::new(part, weight * factor)) as Part;
-        ways.push(weighted(in_a_row(field, &term.words), 1.0));
-        ways.extend(
+        alternatives.push(weighted(phrase(field, &term.words), 1.0));
+        alternatives.extend(
             term.other_forms
                 .iter()
-                .map(|word| weighted(in_a_row(field, slice::from_ref(word)), OTHER_NUMBER_WEIGHT)),
+                .map(|word| weighted(phrase(field, slice::from_ref(word)), OTHER_FORM_WEIGHT)),
         );
-        ways.extend(term.start().map(|start| scored(longer_than(field, start), weight * START_SCORE)));
+        alternatives
+            .extend(term.prefix().map(|prefix| scored(with_prefix(field, prefix), weight * PREFIX_SCORE)));
     }
-    any(ways)
+    any(alternatives)
 }
 
-fn in_a_row(field: Field, words: &[String]) -> Part {
+fn phrase(field: Field, words: &[String]) -> Part {
     let keys: Vec<Key> = words.iter().map(|word| Key::from_field_text(field, word)).collect();
     match &keys[..] {
         [key] => Box::new(TermQuery::new(key.clone(), IndexRecordOption::WithFreqs)),
@@ -73,8 +74,8 @@ fn in_a_row(field: Field, words: &[String]) -> Part {
     }
 }
 
-fn longer_than(field: Field, start: &str) -> Part {
-    let [first, last] = [start, &format!("{start}{}", char::MAX)]
+fn with_prefix(field: Field, prefix: &str) -> Part {
+    let [first, last] = [prefix, &format!("{prefix}{}", char::MAX)]
         .map(|word| Bound::Excluded(Key::from_field_text(field, word)));
     Box::new(InvertedIndexRangeQuery::new(first, last))
 }

@@ -10,7 +10,7 @@ use tantivy::Index;
 
 use crate::error::Error;
 use crate::fields::{Fields, with_tokenizer};
-use crate::index::{EachPost, PostIndex, add, visible_posts};
+use crate::index::{PostIndex, PostSink, add, visible_posts};
 
 /// Raise this when the fields change.
 const LAYOUT: u32 = 1;
@@ -63,7 +63,7 @@ fn load(path: &Path) -> Option<(Index, String)> {
     (is_whole && PostIndex::new(&index).is_ok()).then_some((index, revision))
 }
 
-fn posts_since(snapshot: &Snapshot, revision: &str, each: &mut EachPost) -> Result<(), Error> {
+fn posts_since(snapshot: &Snapshot, revision: &str, each: &mut PostSink) -> Result<(), Error> {
     let accounts: Vec<Account> = snapshot.accounts()?;
     Ok(snapshot.posts_since(revision, |id, post| {
         if let Ok(at) = accounts.binary_search_by_key(&id, |account| account.id) {

@@ -10,9 +10,9 @@ use crate::error::Error;
 use crate::fields::word_term;
 
 /// Bounds the work of one query. A pasted title has far fewer words.
-const MOST_WORDS: usize = 200;
+const MAX_WORDS: usize = 200;
 /// The minimum length, in characters, for prefix matching. A shorter prefix matches too many unrelated words.
-const SHORTEST_START: usize = 3;
+const MIN_PREFIX_LENGTH: usize = 3;
 
 /// A parsed search. A post matches if it has every term, every tag, one of the sites and one of the users.
 #[derive(Debug, Default)]
@@ -39,20 +39,20 @@ pub(crate) struct Term {
 impl Term {
     fn new(typed: &str, words: Vec<String>, is_quoted: bool) -> Self {
         let term = Self { typed: typed.into(), words, is_quoted, other_forms: Vec::new() };
-        let mut other_forms = term.loose_word().map(other_forms).unwrap_or_default();
+        let mut other_forms = term.unquoted_word().map(other_forms).unwrap_or_default();
         // The prefix search already finds these.
-        other_forms.retain(|form| !term.start().is_some_and(|start| form.starts_with(start)));
+        other_forms.retain(|form| !term.prefix().is_some_and(|prefix| form.starts_with(prefix)));
         Self { other_forms, ..term }
     }
 
     /// The prefix to match, if this term allows prefix matching. A word that ends in a digit does not, so that `2.1`
     /// does not find `2.10`.
-    pub fn start(&self) -> Option<&str> {
-        self.loose_word()
-            .filter(|word| word.chars().count() >= SHORTEST_START && word.ends_with(char::is_alphabetic))
+    pub fn prefix(&self) -> Option<&str> {
+        self.unquoted_word()
+            .filter(|word| word.chars().count() >= MIN_PREFIX_LENGTH && word.ends_with(char::is_alphabetic))
     }
 
-    fn loose_word(&self) -> Option<&str> {
+    fn unquoted_word(&self) -> Option<&str> {
         if let ([word], false) = (&self.words[..], self.is_quoted) { Some(word) } else { None }
     }
 
@@ -66,7 +66,7 @@ impl Term {
 
     fn fits(&self, found: &[String]) -> bool {
         found == self.words
-            || self.start().is_some_and(|start| found[0].starts_with(start))
+            || self.prefix().is_some_and(|prefix| found[0].starts_with(prefix))
             || self.other_forms.contains(&found[0])
     }
 }
@@ -88,14 +88,14 @@ impl Query {
                 Some("site:") => query.sites.push(host(value)),
                 Some(_) => query.users.push(value.into()),
                 None => {
-                    let tokens = tokens(value).take_while(|_| !is_web_link(value)).take(MOST_WORDS + 1);
+                    let tokens = tokens(value).take_while(|_| !is_web_link(value)).take(MAX_WORDS + 1);
                     let words = Vec::from_iter(tokens.map(|token| word_term(&value[token])));
                     size += words.len().saturating_sub(1);
                     query.terms.push(Term::new(value, words, is_quoted));
                 }
             }
-            if size > MOST_WORDS {
-                return Err(Error::TooLong(MOST_WORDS));
+            if size > MAX_WORDS {
+                return Err(Error::TooLong(MAX_WORDS));
             }
             rest = after.trim_start();
         }

@@ -21,7 +21,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let loaded = Instant::now();
     let vectors = match std::env::args().nth(2) {
         Some(file) => {
-            sentences.encode_kept(Path::new(&file), &texts, |_, _| std::ops::ControlFlow::Continue(()))?
+            sentences.encode_cached(Path::new(&file), &texts, |_, _| std::ops::ControlFlow::Continue(()))?
         }
         None => sentences.encode(&texts)?,
     };

@@ -161,7 +161,7 @@ fn prepare(db: &mut Connection, path: &Path) -> rusqlite::Result<bool> {
         let db = begin_writing(db)?;
         // Another process may have created the table in the meantime.
         if version(&db)? == 0 {
-            close_to_others(path);
+            restrict_permissions(path);
             db.execute_batch(SCHEMA)?;
             db.pragma_update(None, "user_version", VERSION)?;
         }
@@ -171,7 +171,7 @@ fn prepare(db: &mut Connection, path: &Path) -> rusqlite::Result<bool> {
 }
 
 /// A vector reveals what a private title is about. Errors are ignored, because some file systems have no permissions.
-fn close_to_others(path: &Path) {
+fn restrict_permissions(path: &Path) {
     #[cfg(unix)]
     let _ = std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o600));
     #[cfg(not(unix))]

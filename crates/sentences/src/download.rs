@@ -36,7 +36,7 @@ pub struct Client {
 }
 
 /// A successful response whose body has not been read yet.
-pub struct Answer {
+pub struct FileResponse {
     url: String,
     response: Response,
     commit: Option<String>,
@@ -65,12 +65,12 @@ impl Client {
         let Some(answer) = self.request(Method::HEAD, name, "main", file)? else { return Ok(None) };
         match answer.commit {
             Some(commit) if is_commit(&commit) => Ok(Some(commit)),
-            _ => Err(failed(&answer.url, "the answer names no commit, so it is not from a model hub")),
+            _ => Err(failed(&answer.url, "the response names no commit, so it is not from a model hub")),
         }
     }
 
     /// `None` if the hub shows no such file.
-    pub fn get(&self, name: &str, commit: &str, file: &str) -> Result<Option<Answer>, Error> {
+    pub fn get(&self, name: &str, commit: &str, file: &str) -> Result<Option<FileResponse>, Error> {
         self.request(Method::GET, name, commit, file)
     }
 
@@ -81,7 +81,7 @@ impl Client {
         name: &str,
         revision: &str,
         file: &str,
-    ) -> Result<Option<Answer>, Error> {
+    ) -> Result<Option<FileResponse>, Error> {
         let url = format!("{}/{name}/resolve/{revision}/{file}", self.endpoint);
         let (mut next, mut commit, mut sha256) = (url.clone(), None, None);
         for _ in 0..=MAX_REDIRECTS {
@@ -96,18 +96,20 @@ impl Client {
             }
             let target = header(headers, "location").and_then(|target| response.url().join(&target).ok());
             match (response.status().as_u16(), target) {
-                (200, _) => return Ok(Some(Answer { url, response, commit, sha256, timeout: self.timeout })),
+                (200, _) => {
+                    return Ok(Some(FileResponse { url, response, commit, sha256, timeout: self.timeout }));
+                }
                 (301..=308, Some(target)) => next = target.into(),
                 // The hub answers 401 for a model that is private or does not exist.
                 (401 | 404, _) => return Ok(None),
-                _ => return Err(failed(&url, format!("the answer was {}", response.status()))),
+                _ => return Err(failed(&url, format!("the server responded with {}", response.status()))),
             }
         }
         Err(failed(&url, "too many redirects"))
     }
 }
 
-impl Answer {
+impl FileResponse {
     /// Copies the body of `file` to `out`, and fails if it is incomplete or has the wrong checksum. `path` is for error
     /// messages.
     pub fn save(
@@ -126,7 +128,7 @@ impl Answer {
             if started.elapsed() > 2 * self.timeout + Duration::from_secs(done / MIN_BYTES_PER_SECOND) {
                 return Err(failed(
                     &self.url,
-                    format!("under {MIN_BYTES_PER_SECOND} bytes came each second"),
+                    format!("the download is slower than {MIN_BYTES_PER_SECOND} bytes a second"),
                 ));
             }
             progress(Download { file, done, total });
@@ -143,7 +145,7 @@ impl Answer {
         let found: String = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
         match self.sha256 {
             Some(stated) if !stated.eq_ignore_ascii_case(&found) => {
-                Err(failed(&self.url, "what came does not match the hub's checksum"))
+                Err(failed(&self.url, "the download does not match the hub's checksum"))
             }
             _ => Ok(()),
         }
@@ -173,7 +175,7 @@ fn failed(url: &str, reason: impl ToString) -> Error {
 fn explain(error: &(dyn std::error::Error + 'static), timeout: Duration) -> String {
     let causes = std::iter::successors(Some(error), |error| error.source());
     match causes.last().unwrap_or(error).to_string() {
-        cause if cause.contains("timed out") => format!("nothing came for {timeout:?}"),
+        cause if cause.contains("timed out") => format!("no data received for {timeout:?}"),
         cause => cause,
     }
 }

@@ -134,7 +134,7 @@ impl Encoder {
             return Err(format!("its output has the shape {shape:?}, not {:?}", [rows, length, dimensions]));
         }
         if !states.iter().all(|value| value.is_finite()) {
-            return Err("its output is not all numbers".to_owned());
+            return Err("its output has NaN or infinite values".to_owned());
         }
         let pooled = match folder.pooling {
             Pooling::Mean => length,

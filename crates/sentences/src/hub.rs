@@ -70,7 +70,7 @@ impl Hub {
         let cache = self.cache.as_ref().ok_or(Error::NoCacheFolder)?;
         let repository =
             Repository { name, path: cache.join(format!("models--{}", name.replace('/', "--"))) };
-        match repository.whole_snapshot() {
+        match repository.complete_snapshot() {
             Some(folder) => Ok(folder),
             None if !may_fetch => Err(Error::NotFetched { name: name.to_owned() }),
             None if self.offline => Err(Error::Offline { name: name.to_owned() }),
@@ -111,7 +111,7 @@ impl Repository<'_> {
 
     /// The cached snapshot, if it is complete. Another program may have downloaded only some of the files, so each file
     /// must be present or marked as absent from the hub.
-    fn whole_snapshot(&self) -> Option<PathBuf> {
+    fn complete_snapshot(&self) -> Option<PathBuf> {
         let commit = fs::read_to_string(self.path.join("refs/main")).ok()?;
         let commit = Some(commit.trim()).filter(|commit| is_commit(commit))?;
         let has = |file: &&str| self.snapshot(commit).join(file).is_file();
@@ -138,7 +138,7 @@ impl Repository<'_> {
                 return Ok(true);
             }
             let Some(answer) = client.get(self.name, &commit, file)? else { return Ok(false) };
-            self.write_whole(&path, |out, partial| answer.save(file, out, partial, progress))?;
+            self.write_atomically(&path, |out, partial| answer.save(file, out, partial, progress))?;
             Ok(true)
         };
         for file in self.optional_files() {
@@ -154,7 +154,7 @@ impl Repository<'_> {
                 return Err(lacks(file));
             }
         }
-        self.write_whole(&self.path.join("refs/main"), |_, partial| {
+        self.write_atomically(&self.path.join("refs/main"), |_, partial| {
             fs::write(partial, &commit).map_err(Error::write(partial))
         })?;
         Ok(snapshot)
@@ -162,7 +162,7 @@ impl Repository<'_> {
 
     /// Writes a file atomically. The temporary file has a fixed name, so the next attempt overwrites one that a killed
     /// process left behind.
-    fn write_whole(
+    fn write_atomically(
         &self,
         path: &Path,
         fill: impl FnOnce(&mut File, &Path) -> Result<(), Error>,

@@ -53,8 +53,8 @@ impl Coverage {
         // Require both signs. English names and jargon also split into many pieces, and the detector makes mistakes on
         // short texts.
         let split: Vec<usize> = words().filter(|word| pieces(word) > 1).map(str::len).collect();
-        let falls_apart = split.len() >= 2 && 2 * split.iter().sum::<usize>() >= all;
-        !(falls_apart && is_not_english(text))
+        let is_fragmented = split.len() >= 2 && 2 * split.iter().sum::<usize>() >= all;
+        !(is_fragmented && is_not_english(text))
     }
 }
 

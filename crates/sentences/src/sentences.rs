@@ -77,13 +77,14 @@ impl Sentences {
     ///
     /// # Errors
     /// As [`encode`](Self::encode), and [`Error::Cache`] if the disk fails or is full.
-    pub fn encode_kept(
+    pub fn encode_cached(
         &self,
         file: &Path,
         texts: &[&str],
         mut progress: impl FnMut(usize, usize) -> ControlFlow<()>,
     ) -> Result<Vec<Option<Vector>>, Error> {
-        let (cache, Kept { mut vectors, firsts, missing }) = (self.cache(file), self.look_up(file, texts)?);
+        let (cache, CacheLookup { mut vectors, first_positions, missing }) =
+            (self.cache(file), self.look_up(file, texts)?);
         let mut done = 0;
         for chunk in missing.chunks(TEXTS_PER_CORE * rayon::current_num_threads()) {
             if done == 0 && progress(0, missing.len()).is_break() {
@@ -99,7 +100,7 @@ impl Sentences {
             }
         }
 
-        Ok(with_repeats(vectors, &firsts))
+        Ok(with_repeats(vectors, &first_positions))
     }
 
     /// Looks texts up in the cache `file` without encoding any. Returns the vectors, and the positions of the missing
@@ -107,25 +108,26 @@ impl Sentences {
     ///
     /// # Errors
     /// [`Error::Cache`] if the disk fails.
-    pub fn kept(&self, file: &Path, texts: &[&str]) -> Result<(Vec<Option<Vector>>, Vec<usize>), Error> {
-        let Kept { vectors, firsts, missing } = self.look_up(file, texts)?;
-        Ok((with_repeats(vectors, &firsts), missing))
+    pub fn cached(&self, file: &Path, texts: &[&str]) -> Result<(Vec<Option<Vector>>, Vec<usize>), Error> {
+        let CacheLookup { vectors, first_positions, missing } = self.look_up(file, texts)?;
+        Ok((with_repeats(vectors, &first_positions), missing))
     }
 
     fn cache<'a>(&'a self, path: &'a Path) -> Cache<'a> {
         Cache { path, model: self.id(), dimensions: self.dimensions() }
     }
 
-    fn look_up(&self, file: &Path, texts: &[&str]) -> Result<Kept, Error> {
+    fn look_up(&self, file: &Path, texts: &[&str]) -> Result<CacheLookup, Error> {
         let mut places = HashMap::with_capacity(texts.len());
-        let firsts: Vec<usize> =
+        let first_positions: Vec<usize> =
             texts.iter().enumerate().map(|(place, text)| *places.entry(key(text)).or_insert(place)).collect();
-        let (mut vectors, mut is_kept) = (vec![None; texts.len()], vec![false; texts.len()]);
+        let (mut vectors, mut is_cached) = (vec![None; texts.len()], vec![false; texts.len()]);
         for (place, vector) in self.cache(file).get(&places)? {
-            (vectors[place], is_kept[place]) = (vector, true);
+            (vectors[place], is_cached[place]) = (vector, true);
         }
-        let missing = (0..texts.len()).filter(|&place| firsts[place] == place && !is_kept[place]).collect();
-        Ok(Kept { vectors, firsts, missing })
+        let missing =
+            (0..texts.len()).filter(|&place| first_positions[place] == place && !is_cached[place]).collect();
+        Ok(CacheLookup { vectors, first_positions, missing })
     }
 
     fn encoder(&self) -> Result<Arc<Encoder>, Error> {
@@ -139,15 +141,15 @@ impl Sentences {
 }
 
 /// The result of looking texts up in the cache. A repeated text is looked up and encoded only at its first position.
-struct Kept {
+struct CacheLookup {
     vectors: Vec<Option<Vector>>,
     /// For each text, the position of its first occurrence.
-    firsts: Vec<usize>,
+    first_positions: Vec<usize>,
     missing: Vec<usize>,
 }
 
-fn with_repeats(mut vectors: Vec<Option<Vector>>, firsts: &[usize]) -> Vec<Option<Vector>> {
-    for (place, &first) in firsts.iter().enumerate().filter(|&(place, &first)| first != place) {
+fn with_repeats(mut vectors: Vec<Option<Vector>>, first_positions: &[usize]) -> Vec<Option<Vector>> {
+    for (place, &first) in first_positions.iter().enumerate().filter(|&(place, &first)| first != place) {
         vectors[place] = vectors[first].clone();
     }
     vectors

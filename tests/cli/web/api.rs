@@ -75,7 +75,7 @@ fn uploads_are_capped_before_and_after_unpacking() {
     assert!(crowded.status == 413 && crowded.body.contains("500,000"), "{crowded:?}");
 
     for (body, cause) in
-        [(&b""[..], "empty"), (b"Dear diary", "no known kind"), (b"url,tags\n", "no bookmark")]
+        [(&b""[..], "empty"), (b"Dear diary", "a known kind"), (b"url,tags\n", "no bookmark")]
     {
         let answer = post(body);
         assert!(answer.status == 422 && answer.body.contains(cause), "{answer:?}");

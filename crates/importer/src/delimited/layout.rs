@@ -7,10 +7,10 @@ use tagcube_posts::{is_web_link, parse_time};
 
 use crate::columns::{Columns, Field, Mapping};
 use crate::delimited::quotes::Syntax;
-use crate::delimited::rows::{filled_width, is_blank, whole_lines};
+use crate::delimited::rows::{filled_width, first_rows, whole_lines};
 use crate::dialects::{CSV, DATA_SET, Dialect, FileKind, TABLE};
 use crate::error::Problem;
-use crate::link::is_like_a_link;
+use crate::link::looks_like_link;
 
 pub const DELIMITERS: [u8; 4] = [b'\t', b';', b',', b'|'];
 
@@ -35,8 +35,7 @@ struct Split {
 impl Split {
     fn new(start: &str, delimiter: u8) -> Self {
         let syntax = Syntax::new(delimiter);
-        let rows = syntax.reader(start.as_bytes()).into_records().flatten().filter(|row| !is_blank(row));
-        Self { syntax, rows: rows.take(FIRST_ROWS).collect() }
+        Self { syntax, rows: first_rows(start, syntax).take(FIRST_ROWS).collect() }
     }
 
     /// Drops a title, or Excel's `sep=;`, from above rows of several cells. Returns how many rows that was.
@@ -62,7 +61,7 @@ impl Split {
         let has_number = row.iter().any(|cell| cell.trim().parse::<f64>().is_ok_and(f64::is_finite));
         let is_bare = row.get(column).is_some_and(|name| !name.contains([',', ';', ':']));
         let link = self.rows.get(at + 1).and_then(|next| next.get(column)).map(str::trim);
-        let leads_links = link.is_none_or(|link| link.is_empty() || is_like_a_link(link));
+        let leads_links = link.is_none_or(|link| link.is_empty() || looks_like_link(link));
         mapping.fields.len() > 1 || (is_bare && !has_number && leads_links)
     }
 
@@ -120,13 +119,8 @@ impl Layout {
                         let dialect = dialect_of(&mapping);
                         let (header, mapping) =
                             (Some(row.clone()), columns.assign(&cells(row), dialect.fields));
-                        candidates.push(Self {
-                            syntax: split.syntax,
-                            preamble: at + 1,
-                            header,
-                            mapping,
-                            dialect,
-                        });
+                        let (syntax, preamble) = (split.syntax, at + 1);
+                        candidates.push(Self { syntax, preamble, header, mapping, dialect });
                     }
                     Ok(()) => {}
                     Err(missing) if matches!(problem, Problem::UnknownFormat) || row.len() > 1 => {

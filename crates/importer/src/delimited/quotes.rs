@@ -8,7 +8,7 @@ use std::io::{self, BufRead, Read};
 use tagcube_posts::is_web_link;
 
 use crate::input::Text;
-use crate::link::is_like_a_link;
+use crate::link::looks_like_link;
 
 /// How far a closing quote is looked for, if the next line seems to be a row of its own.
 const LOOK_AHEAD: usize = 1 << 20;
@@ -39,18 +39,18 @@ impl Syntax {
     pub fn is_row(self, line: &str) -> bool {
         let cells = || line.split(char::from(self.delimiter)).map(|cell| cell.trim_matches(['"', ' ']));
         cells().count() >= self.width
-            && (cells().any(is_web_link) || cells().nth(self.link).is_some_and(is_like_a_link))
+            && (cells().any(is_web_link) || cells().nth(self.link).is_some_and(looks_like_link))
     }
 }
 
 /// A reader that yields correctly quoted rows, one at a time. It fails if the file ends inside a quoted cell.
-pub struct QuoteMender<'a> {
+pub struct QuoteRepairer<'a> {
     pub text: Text<'a>,
     syntax: Syntax,
     /// The input read so far. Everything before `at` has been processed.
     raw: Vec<u8>,
     at: usize,
-    mended: VecDeque<u8>,
+    repaired: VecDeque<u8>,
     /// The line number at `at`, and the line where the last row started. The `csv` crate miscounts lines that end in
     /// CRLF.
     line: u64,
@@ -58,26 +58,26 @@ pub struct QuoteMender<'a> {
     /// The line of the open quote, if that is why reading failed.
     pub open_quote: Option<u64>,
     /// Whether the file has ended in the middle of a line.
-    pub has_stopped_short: bool,
+    pub ends_mid_line: bool,
 }
 
-impl<'a> QuoteMender<'a> {
+impl<'a> QuoteRepairer<'a> {
     pub fn new(text: Text<'a>, syntax: Syntax) -> Self {
-        let (raw, mended) = Default::default();
+        let (raw, repaired) = Default::default();
         Self {
             text,
             syntax,
             raw,
             at: 0,
-            mended,
+            repaired,
             line: 1,
             row_line: 1,
             open_quote: None,
-            has_stopped_short: false,
+            ends_mid_line: false,
         }
     }
 
-    fn mend_row(&mut self) -> io::Result<()> {
+    fn repair_row(&mut self) -> io::Result<()> {
         if self.at > self.raw.len() / 2 {
             self.raw.drain(..std::mem::take(&mut self.at));
         }
@@ -104,7 +104,7 @@ impl<'a> QuoteMender<'a> {
             }
         }
         self.pass(self.raw.len());
-        self.has_stopped_short |= self.at > row;
+        self.ends_mid_line |= self.at > row;
         Ok(())
     }
 
@@ -205,12 +205,12 @@ impl<'a> QuoteMender<'a> {
     }
 
     fn pass(&mut self, end: usize) {
-        self.mended.extend(&self.raw[self.at..end]);
+        self.repaired.extend(&self.raw[self.at..end]);
         self.advance_to(end);
     }
 
     fn write(&mut self, cell: &str, end: usize) {
-        self.mended.extend(format!("\"{}\"", cell.replace('"', "\"\"")).as_bytes());
+        self.repaired.extend(format!("\"{}\"", cell.replace('"', "\"\"")).as_bytes());
         self.advance_to(end);
     }
 
@@ -239,11 +239,11 @@ impl<'a> QuoteMender<'a> {
     }
 }
 
-impl Read for QuoteMender<'_> {
+impl Read for QuoteRepairer<'_> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        if self.mended.is_empty() {
-            self.mend_row()?;
+        if self.repaired.is_empty() {
+            self.repair_row()?;
         }
-        self.mended.read(out)
+        self.repaired.read(out)
     }
 }

@@ -3,12 +3,12 @@
 use csv::StringRecord;
 use tagcube_posts::RECORD_LIMIT;
 
-use crate::delimited::quotes::{QuoteMender, Syntax};
+use crate::delimited::quotes::{QuoteRepairer, Syntax};
 use crate::error::Problem;
 use crate::input::Text;
 
 pub struct Rows<'a> {
-    reader: csv::Reader<QuoteMender<'a>>,
+    reader: csv::Reader<QuoteRepairer<'a>>,
     pub row: StringRecord,
     /// The line where the current row starts.
     pub line: u64,
@@ -19,7 +19,7 @@ pub struct Rows<'a> {
 impl<'a> Rows<'a> {
     pub fn new(text: Text<'a>, syntax: Syntax) -> Self {
         Self {
-            reader: syntax.reader(QuoteMender::new(text, syntax)),
+            reader: syntax.reader(QuoteRepairer::new(text, syntax)),
             row: StringRecord::new(),
             line: 0,
             limit: RECORD_LIMIT,
@@ -38,9 +38,18 @@ impl<'a> Rows<'a> {
         Ok(false)
     }
 
+    pub fn skip(&mut self, count: usize) -> Result<(), Problem> {
+        (0..count).try_for_each(|_| self.advance().map(drop))
+    }
+
+    /// Whether the current row repeats the header, as it does in files that were joined with `cat`.
+    pub fn repeats(&self, header: Option<&StringRecord>) -> bool {
+        header.is_some_and(|header| column_names(header).eq(column_names(&self.row)))
+    }
+
     /// Whether the file stops in this row, with no line break.
     pub fn is_unfinished(&self) -> bool {
-        self.reader.get_ref().has_stopped_short
+        self.reader.get_ref().ends_mid_line
     }
 
     fn problem(&mut self, error: csv::Error) -> Problem {
@@ -53,7 +62,17 @@ impl<'a> Rows<'a> {
     }
 }
 
-pub fn is_blank(row: &StringRecord) -> bool {
+/// The rows of a preview that are not blank.
+pub fn first_rows(start: &str, syntax: Syntax) -> impl Iterator<Item = StringRecord> {
+    syntax.reader(start.as_bytes()).into_records().flatten().filter(|row| !is_blank(row))
+}
+
+/// The cells of a header. One in the middle of a joined file may still have its byte order mark, and then its quotes.
+pub fn column_names(row: &StringRecord) -> impl Iterator<Item = &str> {
+    row.iter().map(|cell| cell.trim().trim_matches(['"', '\u{feff}']))
+}
+
+fn is_blank(row: &StringRecord) -> bool {
     row.as_slice().trim().is_empty()
 }
 

@@ -43,7 +43,10 @@ pub fn read_citeulike(text: Text, out: &mut Collector) -> Result<(), Problem> {
     let mut builder = RecordBuilder::new(Dialect { format: "citeulike", ..DATA_SET }, out);
     for_each_line(text, |line, library| {
         let cut_off = || {
-            Problem::at(line, "the line is not a count and that many items, so it is cut off or malformed")
+            Problem::at(
+                line,
+                "the line is not a count followed by that many items, so it is cut off or malformed",
+            )
         };
         for item in if library.is_empty() { Vec::new() } else { items_of(library).ok_or_else(cut_off)? } {
             let mut draft = Draft::at(line);

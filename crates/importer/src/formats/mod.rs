@@ -8,7 +8,7 @@ mod parquet;
 mod table;
 mod xml_elements;
 
-use tagcube_posts::{Decoder, Record, TextReader, declared_encoding, preview};
+use tagcube_posts::{Record, declared_encoding};
 
 use crate::collector::{Collector, IdNames};
 use crate::columns::Columns;
@@ -51,7 +51,7 @@ impl Document<'_> {
 }
 
 fn read_stream(stream: Stream, file_name: &str, out: &mut Collector) -> Result<(), Problem> {
-    let head = stream.head.clone();
+    let head = &stream.head;
     if head.starts_with(b"PAR1") {
         return parquet::read(stream, out);
     }
@@ -60,18 +60,16 @@ fn read_stream(stream: Stream, file_name: &str, out: &mut Collector) -> Result<(
     if let Some((.., kind)) = signed {
         return Err(Problem::Binary(kind));
     }
-    let encoding = out.options.encoding.or_else(|| declared_encoding(&head));
-    let start = preview(&head, encoding);
-    if start.bytes().take(64).filter(|byte| *byte == 0).count() > 2 {
-        return Err(Problem::Binary("binary data, or UTF-16 without a byte order mark"));
-    }
-    let mut decoder = Decoder::new(stream.bytes, encoding);
-    read_text(TextReader::new(Box::new(&mut decoder)), &start, file_name, out)?;
-    out.report.warn(Warning::StrayBytes, decoder.replaced()?);
+    let encoding = out.options.encoding.or_else(|| declared_encoding(head));
+    let ((), replaced) = stream.read_text(encoding, |text, start| read_text(text, start, file_name, out))?;
+    out.report.warn(Warning::StrayBytes, replaced);
     Ok(())
 }
 
 fn read_text(text: Text, start: &str, file_name: &str, out: &mut Collector) -> Result<(), Problem> {
+    if start.bytes().take(64).filter(|byte| *byte == 0).count() > 2 {
+        return Err(Problem::Binary("binary data, or UTF-16 without a byte order mark"));
+    }
     let trimmed = start.trim_start();
     let has_no_columns = out.options.columns == Columns::default();
     match root_of(trimmed) {

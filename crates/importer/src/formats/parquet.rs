@@ -10,7 +10,7 @@ use parquet::data_type::{ByteArray, DataType};
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, RowGroupReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
-use tagcube_posts::RECORD_LIMIT;
+use tagcube_posts::{RECORD_LIMIT, TextError};
 
 use crate::collector::Collector;
 use crate::columns::{Field, Mapping};
@@ -102,10 +102,7 @@ impl FieldReader<'_> {
         let values = self.next_values()?;
         let length: usize = values.iter().map(|value| value.len() + VALUE_COST).sum();
         if length > RECORD_LIMIT {
-            return Err(Problem::at(
-                draft.line,
-                format!("a record is longer than the limit of {} MiB", RECORD_LIMIT >> 20),
-            ));
+            return Err(TextError::TooLong { limit: RECORD_LIMIT, line: draft.line }.into());
         }
         size_limit.count_unpacked((length + VALUE_COST) as u64).map_err(Problem::TooLarge)?;
         let texts = values.iter().map(|value| String::from_utf8_lossy(value.data()));

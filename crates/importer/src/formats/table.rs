@@ -7,12 +7,12 @@ use crate::collector::Collector;
 use crate::columns::{CSV_HEADER, Columns, Field, Mapping, SUGGESTIONS_HEADER};
 use crate::conventions::RecordBuilder;
 use crate::delimited::layout::Layout;
-use crate::delimited::rows::{Rows, filled_width, without_decimal_point};
+use crate::delimited::rows::{Rows, column_names, filled_width, without_decimal_point};
 use crate::dialects::{COMMAS, FileKind};
 use crate::draft::Draft;
 use crate::error::{Problem, excerpt};
 use crate::input::Text;
-use crate::limits::{WHOLE_ROW, is_rare};
+use crate::limits::{MAX_ROW_LENGTH, is_rare};
 use crate::report::Warning;
 
 pub fn read(text: Text, start: &str, out: &mut Collector) -> Result<(), Problem> {
@@ -28,25 +28,22 @@ pub fn read(text: Text, start: &str, out: &mut Collector) -> Result<(), Problem>
     // A data set's users are plain ids that need a source, even once its links have been replaced with addresses.
     let source = (layout.dialect.kind == FileKind::DataSet && layout.header.is_some()).then_some(out.folder);
     let time_columns = TimeColumns::of(&layout.mapping);
+    let unused = unused_columns(&layout, time_columns.as_ref());
+    let has_unused = !unused.is_empty();
     if !is_ours && layout.dialect.format.is_empty() && out.options.columns == Columns::default() {
-        let unused = unused_columns(&layout, time_columns.as_ref());
-        let has_unused = !unused.is_empty();
         out.report.warn(Warning::UnusedColumns(unused), has_unused);
     }
     let mut builder = RecordBuilder::new(layout.dialect, out);
 
     let mut rows = Rows::new(text, layout.syntax);
-    if !unused_columns(&layout, time_columns.as_ref()).is_empty() {
-        rows.limit = WHOLE_ROW;
+    if has_unused {
+        rows.limit = MAX_ROW_LENGTH;
     }
-    for _ in 0..layout.preamble {
-        rows.advance()?;
-    }
+    rows.skip(layout.preamble)?;
     let mut width = layout.header.as_ref().map(filled_width);
     let (mut all, mut broken, mut first_broken) = (0, 0, (0, 0));
     while rows.advance()? {
-        // Files that were joined with `cat` repeat their header.
-        if layout.header.as_ref().is_some_and(|header| names_in(header).eq(names_in(&rows.row))) {
+        if rows.repeats(layout.header.as_ref()) {
             continue;
         }
         check_end(&rows, *width.get_or_insert(rows.row.len()))?;
@@ -80,10 +77,6 @@ pub fn read(text: Text, start: &str, out: &mut Collector) -> Result<(), Problem>
     builder.flush()
 }
 
-fn names_in(row: &StringRecord) -> impl Iterator<Item = &str> {
-    row.iter().map(|cell| cell.trim().trim_matches('"'))
-}
-
 /// The columns that nothing is read from. One of them may hold the users, or say what is private.
 fn unused_columns(layout: &Layout, time_columns: Option<&TimeColumns>) -> Vec<String> {
     const SHOWN: usize = 8;
@@ -91,7 +84,7 @@ fn unused_columns(layout: &Layout, time_columns: Option<&TimeColumns>) -> Vec<St
         layout.mapping.fields.iter().any(|(_, used)| *used == at)
             || time_columns.is_some_and(|TimeColumns(parts)| parts.iter().any(|(_, used)| *used == at))
     };
-    let names = layout.header.iter().flat_map(names_in).enumerate();
+    let names = layout.header.iter().flat_map(column_names).enumerate();
     let unused = names.filter(|(at, name)| !name.is_empty() && !is_used(*at));
     unused.take(SHOWN).map(|(_, name)| excerpt(name)).collect()
 }

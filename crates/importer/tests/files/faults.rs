@@ -168,7 +168,7 @@ fn an_unknown_format_is_no_success() {
         "// mine\n{\"a\": 1, \"name\": \"T\", \"url\": \"http://a.example/\"}",
         "1\t2\ta,b\n1\t3\tsome,link,title\n1\t4\tc\n",
     ] {
-        assert_refused(file, "no known kind of bookmark export");
+        assert_refused(file, "neither a known kind of bookmark export");
     }
     assert_refused(" \n", "empty");
     assert_refused("SQLite format 3\0", "an SQLite database");

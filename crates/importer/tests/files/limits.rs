@@ -70,7 +70,7 @@ fn a_field_past_its_limit_costs_only_itself() {
             (post.title.len(), post.note.len(), post.tags.join("+")),
             (16 << 10, 1 << 20, "a+b".into())
         );
-        assert!(warnings(odd).contains("past a limit (1)"));
+        assert!(warnings(odd).contains("a size limit (1)"));
         assert_eq!(posts(file("", "", &many))[0].tags.len(), 10_000);
         assert_eq!(posts(file(&long, "", "")).len(), 1);
     }

@@ -6,7 +6,7 @@ const DAY: f64 = 86_400.0;
 const YEAR: f64 = 365.0 * DAY;
 
 /// Longer durations are typing mistakes, and would overflow later arithmetic on times.
-const LONGEST: f64 = 1000.0 * YEAR;
+const MAX_SECONDS: f64 = 1000.0 * YEAR;
 
 /// Parses a duration. A month is 30 days and a year is 365, so that no calendar is needed.
 ///
@@ -26,7 +26,7 @@ pub fn parse_duration(text: &str) -> Result<Duration, String> {
         _ => return Err(wrong()),
     };
     let seconds = number.trim().parse::<f64>().map_err(|_| wrong())? * unit;
-    if seconds > LONGEST {
+    if seconds > MAX_SECONDS {
         return Err(format!("`{text}` is too long; the limit is 1000y"));
     }
     Duration::try_from_secs_f64(seconds).map_err(|_| wrong())

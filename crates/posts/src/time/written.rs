@@ -26,7 +26,7 @@ pub enum TimeError {
     Ambiguous,
 }
 
-const LONGEST: usize = 100;
+const MAX_LENGTH: usize = 100;
 
 const MONTHS: [&str; 12] = [
     "january",
@@ -75,7 +75,8 @@ struct DateParts<'a> {
 
 pub fn parse(text: &str, order: Option<DateOrder>) -> Result<i64, TimeError> {
     // JavaScript adds the zone's name in brackets.
-    let text = text.split('(').next().filter(|text| text.len() <= LONGEST).unwrap_or_default().to_lowercase();
+    let text =
+        text.split('(').next().filter(|text| text.len() <= MAX_LENGTH).unwrap_or_default().to_lowercase();
     let mut parts = DateParts::default();
     for word in words(&text) {
         let is_number = word.text.starts_with(|c: char| c.is_ascii_digit());

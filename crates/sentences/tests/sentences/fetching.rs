@@ -162,8 +162,8 @@ fn nothing_is_sent_without_leave_or_for_what_is_no_name() {
 fn a_failed_fetch_says_why_and_leaves_no_part_of_a_file() {
     for (fault, expected) in [
         (Fault::Cut, "after 1000 bytes"),
-        (Fault::Stall, "nothing came for 2s"),
-        (Fault::Trickle, "bytes came each second"),
+        (Fault::Stall, "no data received for 2s"),
+        (Fault::Trickle, "slower than"),
         (Fault::Altered, "checksum"),
         (Fault::Huge, "larger than"),
         (Fault::Busy, "503"),
@@ -190,7 +190,7 @@ fn a_hub_that_never_answers_is_given_up_without_showing_its_password() {
     server.hub.endpoint = format!("http://ann:secret@{}", silent.local_addr().unwrap());
     server.hub.timeout = Duration::from_millis(200);
     let error = server.open("minilm", true).unwrap_err().to_string();
-    assert!(error.contains("nothing came for 200ms") && !error.contains("secret"), "{error}");
+    assert!(error.contains("no data received for 200ms") && !error.contains("secret"), "{error}");
 }
 
 #[test]

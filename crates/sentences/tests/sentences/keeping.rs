@@ -22,7 +22,7 @@ fn new_file() -> (TempDir, PathBuf) {
 fn computed(model: &Sentences, file: &Path, texts: &[&str]) -> usize {
     let mut computed = 0;
     let vectors = model
-        .encode_kept(file, texts, |done, _| {
+        .encode_cached(file, texts, |done, _| {
             computed = done;
             ControlFlow::Continue(())
         })
@@ -59,7 +59,7 @@ fn kept_vectors_need_no_network_and_belong_to_one_model() {
     let model = open(moved.path()).unwrap();
     drop(moved);
     assert_eq!(
-        model.encode_kept(&file, &TEXTS, |_, _| ControlFlow::Continue(())).unwrap(),
+        model.encode_cached(&file, &TEXTS, |_, _| ControlFlow::Continue(())).unwrap(),
         planted().encode(&TEXTS).unwrap()
     );
 
@@ -81,7 +81,7 @@ fn an_interruption_keeps_the_first_texts() {
     };
     // Commits are spaced by the number of cores.
     let one_core = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    one_core.install(|| planted().encode_kept(&file, &texts, stop)).unwrap();
+    one_core.install(|| planted().encode_cached(&file, &texts, stop)).unwrap();
     assert!(done < texts.len());
     assert_eq!(computed(&planted(), &file, &texts[done - 5..done + 2]), 2);
     assert_eq!(computed(&planted(), &file, &texts), texts.len() - done - 2);
@@ -148,7 +148,7 @@ fn retain_leaves_no_byte_of_the_other_texts() {
     let texts = many(600);
     let texts: Vec<&str> = texts.iter().map(String::as_str).collect();
     let vector =
-        planted().encode_kept(&file, &texts, |_, _| ControlFlow::Continue(())).unwrap().remove(0).unwrap();
+        planted().encode_cached(&file, &texts, |_, _| ControlFlow::Continue(())).unwrap().remove(0).unwrap();
     let (gone, kept): (Vec<&str>, Vec<&str>) = texts.iter().partition(|text| text.starts_with("kiln"));
     let mut traces: Vec<Vec<u8>> =
         gone.iter().map(|text| blake3::hash(text.as_bytes()).as_bytes()[..16].into()).collect();

@@ -4,7 +4,7 @@
 use tagcube_posts::markup::{Token, starts_with_tag};
 
 /// Browsers indent by four spaces for each of at most 100 folders.
-const DEEPEST_INDENT: usize = 512;
+const MAX_INDENT: usize = 512;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Element {
@@ -67,7 +67,7 @@ impl Prose {
     /// Whether this token belongs to the file's structure, and so ends the text.
     pub fn ends_at(&self, token: &Token, element: Element) -> bool {
         // Bounded, or a note of spaces and tags would take quadratic time.
-        let before_indent = self.text.bytes().rev().take(DEEPEST_INDENT).find(|byte| !b" \t".contains(byte));
+        let before_indent = self.text.bytes().rev().take(MAX_INDENT).find(|byte| !b" \t".contains(byte));
         let starts_line = matches!(before_indent, Some(b'\n' | b'\r'));
         let ends_line = token.text.split(['\n', '\r']).next().is_some_and(|rest| rest.trim().is_empty());
         let leads_to = |tags: &[&str]| {

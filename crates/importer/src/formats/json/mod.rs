@@ -52,17 +52,17 @@ pub fn read(mut text: Text, start: &str, out: &mut Collector) -> Result<(), Prob
 
     let top = Folder::default();
     if is_array {
-        for_each(&mut text, |text| reader.entry(text, &top))?;
+        for_each(&mut text, |text| reader.read_item(text, &top))?;
     }
     while let Some(first) = peek(&mut text)? {
         if first != b'{' {
             return Err(values::malformed(&text, "expected `{`"));
         }
-        reader.entry(&mut text, &top)?;
+        reader.read_item(&mut text, &top)?;
     }
     match reader.found_links {
         Some(found_links) => found_links?,
-        None if reader.entries > 0 && dialect.marks.is_empty() => return Err(Problem::UnknownFormat),
+        None if reader.entries > 0 && dialect.signature.is_empty() => return Err(Problem::UnknownFormat),
         None => {}
     }
     reader.builder.flush()
@@ -85,7 +85,7 @@ struct Folder {
     depth: usize,
     /// Whether this folder's list was buffered and is now being read from memory, so that nested lists need no
     /// buffering.
-    is_held_back: bool,
+    is_buffered: bool,
 }
 
 /// The members of an object that have been read, with their values as JSON.
@@ -114,7 +114,7 @@ impl Object {
 
 impl Reader<'_, '_> {
     /// Reads one value that should be a bookmark or a folder.
-    fn entry(&mut self, text: &mut Text, outer: &Folder) -> Result<(), Problem> {
+    fn read_item(&mut self, text: &mut Text, outer: &Folder) -> Result<(), Problem> {
         self.entries += 1;
         text.allow(RECORD_LIMIT);
         if peek(text)? != Some(b'{') {
@@ -128,16 +128,16 @@ impl Reader<'_, '_> {
             if !object.has_link && self.holds_entries(&key, peek(text)?, outer) {
                 let folder = &*folder.get_or_insert_with(|| self.folder(&object, number, outer));
                 return match key.as_str() {
-                    "_embedded" => self.entry(text, folder),
+                    "_embedded" => self.read_item(text, folder),
                     "roots" => {
-                        for_each(text, |text| values::key(text).and_then(|_| self.entry(text, folder)))
+                        for_each(text, |text| values::key(text).and_then(|_| self.read_item(text, folder)))
                     }
-                    _ => for_each(text, |text| self.entry(text, folder)),
+                    _ => for_each(text, |text| self.read_item(text, folder)),
                 };
             }
             let columns = &self.builder.out.options.columns;
-            let (value, was_mended) = values::value(text, || columns.may_want(&key))?;
-            self.builder.out.report.warn(Warning::Unescaped, was_mended);
+            let (value, was_repaired) = values::value(text, || columns.may_want(&key))?;
+            self.builder.out.report.warn(Warning::Unescaped, was_repaired);
             held += key.len() + value.len() + 2 * size_of::<String>();
             if held > 2 * RECORD_LIMIT {
                 return Err(tagcube_posts::TextError::TooLong { limit: RECORD_LIMIT, line }.into());
@@ -154,7 +154,7 @@ impl Reader<'_, '_> {
             ("roots" | "_embedded", Some(b'{')) => outer.depth == 0,
             // A bookmark may have a `links` key, for the links on its page, before its own address. So in other
             // dialects the list is buffered until the end of the object shows whether it is a folder.
-            ("links", Some(b'[')) => has_folder_ids || outer.is_held_back,
+            ("links", Some(b'[')) => has_folder_ids || outer.is_buffered,
             ("lists", Some(b'[')) => has_folder_ids && outer.depth == 0,
             (_, Some(b'[')) => LISTS.contains(&key) || (outer.depth == 0 && OUTER_LISTS.contains(&key)),
             _ => false,
@@ -187,9 +187,9 @@ impl Reader<'_, '_> {
             return self.bookmark(object, line, outer);
         }
         // Record the folder again, because Chrome writes a folder's name after its children.
-        let folder = Folder { is_held_back: true, ..self.folder(&object, number, outer) };
+        let folder = Folder { is_buffered: true, ..self.folder(&object, number, outer) };
         let Some(links) = links else { return Ok(()) };
-        for_each(&mut TextReader::new(Box::new(links.as_bytes())), |text| self.entry(text, &folder))
+        for_each(&mut TextReader::new(Box::new(links.as_bytes())), |text| self.read_item(text, &folder))
     }
 
     /// Records a folder's name and parent, from the members of its object that have been read so far.
@@ -206,7 +206,7 @@ impl Reader<'_, '_> {
         if !self.builder.dialect.has_folder_ids || outer.depth > 0 {
             self.builder.folders.insert(id.clone(), (name, parent));
         }
-        Folder { id: Some(id), private, depth: outer.depth + 1, is_held_back: outer.is_held_back }
+        Folder { id: Some(id), private, depth: outer.depth + 1, is_buffered: outer.is_buffered }
     }
 
     fn bookmark(

@@ -12,7 +12,7 @@ use tagcube_posts::mend_json;
 
 use crate::error::Problem;
 use crate::input::Text;
-use crate::limits::TAG_COUNT;
+use crate::limits::MAX_TAGS;
 
 /// An unused value, such as the copy of an article, is dropped once it is this long.
 const UNWANTED_LIMIT: usize = 1 << 20;
@@ -90,11 +90,11 @@ pub fn value(text: &mut Text, is_wanted: impl Fn() -> bool) -> Result<(String, b
     if check(&raw).is_ok() && !raw.contains("\\ud") && !raw.contains("\\uD") {
         return Ok((raw, false));
     }
-    let (mended, was_odd) = mend_json(&raw);
+    let (repaired, was_changed) = mend_json(&raw);
     // Drop serde's line number, which counts from the start of the value and not of the file.
     let reason = |error: serde_json::Error| error.to_string().split(" at line ").take(1).collect::<String>();
-    check(&mended).map_err(|error| malformed(text, &reason(error)))?;
-    Ok((mended, was_odd))
+    check(&repaired).map_err(|error| malformed(text, &reason(error)))?;
+    Ok((repaired, was_changed))
 }
 
 #[derive(Default)]
@@ -143,7 +143,7 @@ pub fn scalar(raw: &str) -> String {
 /// The items of an array as text, if it is one.
 pub fn items(raw: &str) -> Option<Vec<String>> {
     let items: Vec<&RawValue> = serde_json::from_str(Some(raw).filter(|raw| raw.starts_with('['))?).ok()?;
-    Some(items.into_iter().take(TAG_COUNT + 1).map(|item| scalar(item.get())).collect())
+    Some(items.into_iter().take(MAX_TAGS + 1).map(|item| scalar(item.get())).collect())
 }
 
 /// The members of an object. Any other value has none.
