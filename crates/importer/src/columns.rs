@@ -164,7 +164,7 @@ impl Columns {
                 }
             }
         }
-        // In research data `uid` is the user. Beside an address it is the bookmark's own id.
+        // In research data `uid` is the user. In a table with an address column, it is the bookmark's own id.
         if !mapping.has(Field::User)
             && !self.mentions(Field::User)
             && !["url", "link", "href"].iter().any(|name| mapping.has_name(name))

@@ -16,7 +16,8 @@ pub enum FileKind {
     Personal,
     /// A public collection if it names two or more users, and otherwise someone's own export.
     ByUsers,
-    /// The output of `suggest-tags --untagged`. Its flags repeat what the store has, and must change nothing.
+    /// The output of `suggest-tags --untagged`. Its privacy flags are copies of the store's, so importing it must not
+    /// change any post's privacy.
     Suggestions,
 }
 
@@ -121,7 +122,7 @@ pub const CSV: &[Dialect] = &[
         adjust: |draft, cell| {
             // Diigo writes this for a post without tags.
             draft.tag_list.take_if(|list| list == "no_tag");
-            // Reader lists what arrived in its feeds too, which nobody saved.
+            // Readwise Reader also exports the items of its feeds, which the user never saved.
             if cell("location").eq_ignore_ascii_case("feed") {
                 draft.record.post.link.clear();
             }

@@ -73,7 +73,7 @@ impl Input {
         if path == Path::new("-") {
             return Self::new("-", "stdin", Place::Stdin, cap);
         }
-        // Resolved, so that `.` and `..` have a name.
+        // Canonicalise the path, so that `.` and `..` give the folder's real name.
         let parent = path.parent().and_then(|parent| Path::new(".").join(parent).canonicalize().ok());
         let folder =
             parent.as_deref().and_then(Path::file_name).map_or("root".into(), |name| name.to_string_lossy());

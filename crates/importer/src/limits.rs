@@ -22,7 +22,7 @@ pub const MAX_ROW_LENGTH: usize = 64 << 20;
 
 pub const MAX_FOLDER_DEPTH: usize = 100;
 
-/// Every bookmark carries its folder's path, so a long one would multiply.
+/// Every bookmark stores a copy of its folder's path, so a long path would cost memory for each of them.
 const MAX_FOLDER_PATH_LENGTH: usize = 4 << 10;
 
 /// Refuses folders that are nested too deeply.

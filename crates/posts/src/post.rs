@@ -62,7 +62,7 @@ pub enum Site {
     Pinboard,
     /// Hides tags that start with a dot.
     Shaarli,
-    /// Its terms reportedly forbid passing its data on.
+    /// Its terms of use reportedly forbid redistributing its data.
     Hatena,
 }
 

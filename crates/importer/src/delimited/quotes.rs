@@ -121,7 +121,7 @@ impl<'a> QuoteRepairer<'a> {
             return Ok(());
         }
         let spans_lines = self.raw[open..lone].iter().any(|byte| b"\n\r".contains(byte));
-        // That quote opens another cell, in this row or in a later one.
+        // In these cases the lone quote opens another cell, in this row or a later one, so this cell is not quoted.
         let follows_delimiter = self.raw[lone - 1] == self.syntax.delimiter;
         if (spans_lines && self.is_followed_by_row()?) || (!spans_lines && follows_delimiter) {
             return self.bare_cell();

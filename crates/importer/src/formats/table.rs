@@ -89,7 +89,8 @@ fn unused_columns(layout: &Layout, time_columns: Option<&TimeColumns>) -> Vec<St
     unused.take(SHOWN).map(|(_, name)| excerpt(name)).collect()
 }
 
-/// Spreadsheets leave out empty cells at a row's end, so only the file's last row can be too short.
+/// Detects a truncated file. Spreadsheets omit empty cells at the end of a row, so a short row is an error only if it
+/// is the last and has no line break.
 fn check_end(rows: &Rows, width: usize) -> Result<(), Problem> {
     let cells = rows.row.len();
     if rows.is_unfinished() && cells < width {
@@ -143,7 +144,7 @@ impl TimeColumns {
     fn read(&self, row: &StringRecord) -> String {
         let cell = |at| row.get(at).unwrap_or_default().trim();
         match self.0[..] {
-            // The `time` is whole, and the `date` only repeats it.
+            // The `time` column has a full timestamp, so the `date` column is redundant.
             [_, (_, time)] if matches!(parse_time(cell(time), None), Ok(Some(_))) => cell(time).into(),
             _ if self.0.iter().all(|(_, at)| cell(*at).is_empty()) => String::new(),
             _ => self.0.iter().flat_map(|(mark, at)| [*mark, cell(*at)]).collect(),

@@ -88,7 +88,7 @@ fn citeulike_has_a_line_for_each_user_and_counts_its_titles_from_one() {
     assert_eq!(read, ["set 0 0 - - [Looms]", "set 0 1 - - [Thé]", "set 2 1 - - [Thé]"]);
     assert_refused(
         zip(&[("users.dat", b"1 5\r3 1 2")]),
-        "line 2: the line is not a count and that many items",
+        "line 2: the line is not a count followed by that many items",
     );
 }
 

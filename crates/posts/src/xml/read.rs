@@ -237,7 +237,7 @@ impl Elements {
         }
         let mut raw = Cow::Borrowed(raw);
         if raw.contains("&#") || raw.contains('\r') {
-            // NUL is the one control character that `unescape` refuses.
+            // Resolve NUL here, because it is the only control character that `unescape` refuses.
             raw = raw.replace("\r\n", "\n").replace("&#0;", "\0").replace("&#x0;", "\0").into();
         }
         let (text, is_well_formed) = unescape(&raw);

@@ -89,7 +89,7 @@ fn a_wrong_file_is_an_error_that_names_a_file_and_the_cause() {
         ("model.onnx", b"version https://git-lfs.github.com/spec/v1\n", "model.onnx"),
         ("model.onnx", &patched("model.onnx", b"Gather", b"Gossip"), "Gossip"),
         ("model.onnx", &patched("model.onnx", b"attention_mask", b"pixel_values_x"), "pixel_values_x"),
-        ("model.onnx", &not_a_number, "not all numbers"),
+        ("model.onnx", &not_a_number, "NaN or infinite"),
         ("tokenizer.json", b"<html>", "tokenizer.json"),
         ("tokenizer.json", &patched("tokenizer.json", b"\"kiln\": 3", b"\"kiln\": 900"), "model.onnx"),
         ("config.json", br#"{"hidden_size": 384}"#, "shape"),

@@ -23,7 +23,7 @@ pub enum Element {
     Page,
     /// `<BR>`, `<P>` and the like.
     Break,
-    /// Markup whose text is all that matters.
+    /// Inline formatting, such as `<b>`. Only its text is kept.
     Inline,
 }
 
@@ -66,7 +66,7 @@ impl Prose {
 
     /// Whether this token belongs to the file's structure, and so ends the text.
     pub fn ends_at(&self, token: &Token, element: Element) -> bool {
-        // Bounded, or a note of spaces and tags would take quadratic time.
+        // The look-back is bounded, because a note made of spaces and tags would otherwise take quadratic time.
         let before_indent = self.text.bytes().rev().take(MAX_INDENT).find(|byte| !b" \t".contains(byte));
         let starts_line = matches!(before_indent, Some(b'\n' | b'\r'));
         let ends_line = token.text.split(['\n', '\r']).next().is_some_and(|rest| rest.trim().is_empty());

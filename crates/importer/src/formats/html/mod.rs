@@ -53,7 +53,7 @@ pub fn dialect_of(start: &str) -> Option<Dialect> {
         // LinkAce writes PRIVATE, and allows spaces in a tag.
         return Some(NETSCAPE);
     }
-    // Browsers, Raindrop and Pocket, which allow spaces in a tag, have no PRIVATE.
+    // A file without PRIVATE comes from a browser, Raindrop or Pocket, which all separate tags with commas.
     let has_commas = site.is_some() || preamble.contains("tagcube") || !page.contains("private=");
     Some(Dialect { site, tags: if has_commas { COMMAS } else { TagLists::AsInHtml }, ..NETSCAPE })
 }
@@ -111,7 +111,7 @@ impl Page<'_, '_> {
     fn take(&mut self, token: &Token) -> Result<(), Problem> {
         let element = Element::of(token);
         if let Some(prose) = &mut self.prose {
-            // A plain list of links has no `<DT>` to end a title whose `</a>` was taken for text.
+            // In a plain list of links, `</a>` always ends the title, because no `<DT>` follows that could end it.
             let ends_link = !self.is_netscape && token.is_end && element == Some(Element::Link);
             if !ends_link && !element.is_some_and(|element| token.is_whole && prose.ends_at(token, element)) {
                 prose.push(token, element);
@@ -153,7 +153,7 @@ impl Page<'_, '_> {
         let mut draft = Draft::at(token.line);
         draft.record.site = self.builder.dialect.site;
         draft.record.post.folder = folder_path(&self.lists);
-        // As an attribute, `&region=` stays as it is. As text it would start with `®`.
+        // Use the rules for attributes, which keep `&region=` intact. The rules for text would turn `&reg` into `®`.
         let unescaped = |raw: &str| unescape_attribute(raw.replace("\r\n", "\n")).into_owned();
         let mut exact_tags = None;
         for (name, raw) in token.attributes() {
