@@ -9,6 +9,13 @@ pub fn registrable_domain(host: &str) -> &str {
     if is_ip_address { name } else { psl::domain_str(name).unwrap_or(name) }
 }
 
+/// The hosting platform that a domain belongs to, such as `github.io` for `ann.github.io`.
+pub fn hosting_platform(domain: &str) -> Option<&str> {
+    // A platform's suffix has at least two labels, so most domains need no lookup.
+    let (_, suffix) = domain.split_once('.').filter(|(_, suffix)| suffix.contains('.'))?;
+    (psl::suffix(domain.as_bytes())?.typ() == Some(psl::Type::Private)).then_some(suffix)
+}
+
 /// A host without its `:port`, if it has one.
 pub fn without_port(host: &str) -> &str {
     host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(host, |(name, _)| name)
@@ -36,5 +43,9 @@ mod tests {
         ] {
             assert_eq!(registrable_domain(host), domain);
         }
+        assert_eq!(
+            ["ann.github.io", "pots.co.uk", "github.io"].map(hosting_platform),
+            [Some("github.io"), None, None]
+        );
     }
 }

@@ -16,7 +16,7 @@ mod plural;
 mod script;
 mod tokens;
 
-pub use domain::{registrable_domain, without_port};
+pub use domain::{hosting_platform, registrable_domain, without_port};
 pub use fold::{fold, lowercase};
 pub use language::{Languages, is_not_english, language_code};
 pub use plural::{other_forms, stem};
@@ -25,4 +25,4 @@ pub use tokens::{tokens, words};
 
 /// Raise this when a rule in this crate gives a different result. Every index and cache of text records the number,
 /// and is rebuilt when it differs.
-pub const RULES_VERSION: u32 = 1;
+pub const RULES_VERSION: u32 = 2;

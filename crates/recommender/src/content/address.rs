@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use percent_encoding::percent_decode_str;
-use tagcube_text::registrable_domain;
+use tagcube_text::{hosting_platform, registrable_domain};
 
 use super::words::start_of;
 
@@ -40,11 +40,11 @@ impl<'a> Address<'a> {
             .unwrap_or("")
     }
 
-    /// The registrable domain and its public suffix, such as `pots.co.uk` and `co.uk`. On a hosting platform the suffix
-    /// is the platform, as in `github.io`.
+    /// The registrable domain, and a suffix that says what kind of site it is: its hosting platform, such as
+    /// `github.io`, or else its top-level domain, such as `org` or `jp`.
     pub fn domain_and_suffix(&self) -> (&str, &str) {
         let domain = registrable_domain(&self.host);
-        (domain, domain.split_once('.').map_or(domain, |(_, suffix)| suffix))
+        (domain, hosting_platform(domain).or_else(|| domain.rsplit('.').next()).unwrap_or(""))
     }
 
     /// The host without its last label.
@@ -62,13 +62,12 @@ mod tests {
         let address =
             Address::parse("https://WWW.Blog.Pots.co.uk/ann/%E7%AA%AF-notes.html?utm_source=a/b#top")
                 .unwrap();
-        assert_eq!(
-            (&*address.host, address.domain_and_suffix()),
-            ("blog.pots.co.uk", ("pots.co.uk", "co.uk"))
-        );
+        assert_eq!((&*address.host, address.domain_and_suffix()), ("blog.pots.co.uk", ("pots.co.uk", "uk")));
         assert_eq!([&*address.path, address.section()], ["ann/窯-notes", "ann"]);
         let dated = Address::parse("http://a.b.example/2024/kilns").unwrap();
         assert_eq!(dated.section(), "");
+        let blog = Address::parse("https://ann.github.io/").unwrap();
+        assert_eq!(blog.domain_and_suffix(), ("ann.github.io", "github.io"));
         assert!(Address::parse("42").is_none());
     }
 }
