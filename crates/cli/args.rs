@@ -1,11 +1,10 @@
 //! The command line's top level. Each group of commands declares its own flags.
 
-use clap::CommandFactory;
+use clap::{CommandFactory, FromArgMatches};
 
-use crate::config::Config;
 use crate::context::{Context, Global};
 use crate::exit::Exit;
-use crate::{accounts, backup, crawl, data, inbox, manual, rank, search, status, web};
+use crate::{crawl, data, inbox, init, manual, rank, search, status, web};
 
 /// Finds links you will like in other people's public bookmarks
 #[derive(clap::Parser)]
@@ -25,21 +24,22 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum AnyCommand {
-    Init(crawl::Init),
-    #[command(flatten)]
-    Crawl(crawl::CrawlCommand),
+    Init(init::Init),
+    Run(crawl::Run),
+    Harvest(crawl::Harvest),
+    Scrape(crawl::Scrape),
     Status(status::Status),
     Today(inbox::Today),
     Search(search::SearchArgs),
-    Save(accounts::Save),
+    Save(inbox::Save),
     Dismiss(inbox::Dismiss),
     Mute(inbox::Mute),
-    Sync(accounts::Sync),
+    Sync(crawl::Sync),
     Import(data::import::Import),
     Export(data::export::Export),
     Forget(data::forget::Forget),
-    Backup(backup::Backup),
-    Restore(backup::Restore),
+    Backup(data::backup::Backup),
+    Restore(data::backup::Restore),
     Index(rank::index::IndexArgs),
     Recommend(rank::recommend::RecommendArgs),
     Similar(rank::similar::SimilarArgs),
@@ -62,16 +62,23 @@ enum AnyCommand {
 }
 
 impl Args {
+    /// Parses the command line, with the commands grouped in `--help`.
+    pub fn parse_grouped() -> Self {
+        let matches = manual::with_grouped_help(Self::command()).get_matches();
+        Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+    }
+
     pub fn run(self) -> anyhow::Result<Exit> {
         let publishes = matches!(self.command, AnyCommand::Serve(_) | AnyCommand::Export(_));
         let context = || {
-            let context = crate::upgrade::upgraded(Context::new(&self.global)?, publishes)?;
-            context.record_me()?;
-            anyhow::Ok(context)
+            let context = Context::new(&self.global)?;
+            anyhow::Ok(Context { service: context.service.open(publishes)?, ..context })
         };
         match self.command {
-            AnyCommand::Init(init) => return crawl::init(init, &self.global),
-            AnyCommand::Crawl(command) => return command.run(&context()?),
+            AnyCommand::Init(init) => return init.run(&self.global),
+            AnyCommand::Run(args) => return args.run(&context()?),
+            AnyCommand::Harvest(args) => return args.run(&context()?),
+            AnyCommand::Scrape(args) => return args.run(&context()?),
             AnyCommand::Sync(args) => return args.run(&context()?),
             AnyCommand::Save(args) => args.run(&context()?)?,
             AnyCommand::Search(args) => args.run(&context()?)?,
@@ -83,16 +90,14 @@ impl Args {
             AnyCommand::Status(args) => return args.run(&context()?),
             AnyCommand::Forget(args) => args.run(&context()?)?,
             AnyCommand::Backup(args) => args.run(&context()?)?,
-            AnyCommand::Restore(args) => {
-                args.run(&Context::with_config(&self.global, Config::load(self.global.config.as_deref())?))?
-            }
+            AnyCommand::Restore(args) => args.run(&Context::new(&self.global)?)?,
             AnyCommand::Index(args) => args.run(&context()?)?,
             AnyCommand::Recommend(args) => args.run(&context()?)?,
             AnyCommand::Similar(args) => args.run(&context()?)?,
             AnyCommand::SuggestTags(args) => args.run(&context()?)?,
             AnyCommand::Evaluate(args) => args.run(&context()?)?,
             AnyCommand::Stats(args) => args.run(&context()?)?,
-            AnyCommand::Serve(args) => return args.run(context()?),
+            AnyCommand::Serve(args) => return args.run(&context()?),
             AnyCommand::Key(args) => args.run(&context()?)?,
             AnyCommand::Completions { shell } => manual::completions(Self::command(), shell)?,
             AnyCommand::Man => manual::man_page(&Self::command())?,
@@ -104,6 +109,18 @@ impl Args {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_command_is_in_one_group_of_the_help() {
+        let help = manual::with_grouped_help(Args::command()).render_help().to_string();
+        for name in Args::command().get_subcommands().map(clap::Command::get_name) {
+            assert_eq!(
+                help.lines().filter(|line| line.starts_with(&format!("  {name} "))).count(),
+                1,
+                "{name}"
+            );
+        }
+    }
 
     #[test]
     fn every_command_has_an_example_of_itself() {

@@ -1,20 +1,15 @@
-//! How a command ends: the exit status, and the last message.
+//! How a command ends: its exit status, and its last message.
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use tagcube_service::Error as JobError;
+pub use tagcube_service::Outcome as Exit;
+
+use crate::advice;
 use crate::output::terminal::message_lines;
 
-/// The outcome of a command that ran to its end. `max` of two outcomes is the one to report.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Exit {
-    Done,
-    TryLater,
-    /// Some file or user failed, and that has been said.
-    Failed,
-}
-
-/// An error in the arguments or the config: status 2.
+/// A mistake in the arguments, which exits with status 2.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Usage(pub String);
@@ -26,46 +21,45 @@ impl Usage {
     }
 }
 
-/// An error that passes by itself, such as a stage that is already running: status 75.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct TryLater(pub String);
-
-/// `EX_TEMPFAIL` of sysexits.h, which cron wrappers and systemd know.
+const FAILED: u8 = 1;
+const USAGE: u8 = 2;
+/// `EX_TEMPFAIL` of sysexits.h, which cron wrappers and systemd understand.
 const TRY_LATER: u8 = 75;
 
 pub fn code(result: anyhow::Result<Exit>) -> ExitCode {
-    ExitCode::from(match result.map_err(with_advice) {
+    ExitCode::from(match result {
         Ok(Exit::Done) => 0,
-        Ok(Exit::Failed) => 1,
+        Ok(Exit::Failed) => FAILED,
         Ok(Exit::TryLater) => TRY_LATER,
-        // The reader has what it wanted, as with `| head`.
+        // The reading process has all it wanted, as with `| head`.
         Err(error) if is_closed_pipe(&error) => 0,
         Err(error) => {
-            let _ = writeln!(io::stderr(), "error: {}", message_lines(&format!("{error:#}")));
-            match () {
-                () if error.is::<Usage>() => 2,
-                () if error.is::<TryLater>() => TRY_LATER,
-                () => 1,
-            }
+            let (code, advice) = classify(&error);
+            let advice = advice.map(|advice| format!(". {advice}")).unwrap_or_default();
+            let _ = writeln!(io::stderr(), "error: {}", message_lines(&format!("{error:#}{advice}")));
+            code
         }
     })
 }
 
-/// For what any question can run into.
-fn with_advice(error: anyhow::Error) -> anyhow::Error {
-    match (error.downcast_ref(), error.downcast_ref()) {
+/// The exit status for an error, and any advice to add to its message.
+fn classify(error: &anyhow::Error) -> (u8, Option<&'static str>) {
+    let (query, index) = match error.downcast_ref() {
+        Some(JobError::Query(error)) => (Some(error), None),
+        Some(JobError::Index(error)) => (None, Some(error)),
+        Some(error @ JobError::Invalid(_)) => return (USAGE, advice::for_error(error)),
+        Some(error) => {
+            return (if error.is_temporary() { TRY_LATER } else { FAILED }, advice::for_error(error));
+        }
+        None => (error.downcast_ref(), error.downcast_ref()),
+    };
+    match (query, index) {
         (Some(tagcube_query::Error::Invalid(_)), _) | (_, Some(tagcube_recommender::Error::Invalid(_))) => {
-            Usage(error.to_string()).into()
+            (USAGE, None)
         }
-        (Some(tagcube_query::Error::NoMe(_)), _) => anyhow::anyhow!(
-            "{error}. Import your bookmarks with `tagcube import FILE`, set `me` in pipeline.toml, name a user, or \
-             try `recommend --tags A,B`"
-        ),
-        (Some(tagcube_query::Error::Unwritable(tagcube_store::Error::Busy)), _) => {
-            TryLater(error.to_string()).into()
-        }
-        _ => error,
+        (Some(tagcube_query::Error::NoMe(_)), _) => (FAILED, Some(advice::WHO_IS_ME)),
+        (Some(tagcube_query::Error::Unwritable(tagcube_store::Error::Busy)), _) => (TRY_LATER, None),
+        _ => (if error.is::<Usage>() { USAGE } else { FAILED }, None),
     }
 }
 

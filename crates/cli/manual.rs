@@ -1,8 +1,35 @@
-//! Shell completions and the man page, both made from the flags' one definition.
+//! The top-level help, shell completions and the man page, all generated from the definitions of the commands.
 
 use std::io::{self, Write};
 
 use clap_mangen::Man;
+
+/// The commands in `--help`, grouped by what a person is doing.
+const GROUPS: [(&str, &[&str]); 8] = [
+    ("Get started", &["init", "run"]),
+    ("Read every day", &["today", "save", "dismiss", "mute"]),
+    ("Find links and tags", &["search", "recommend", "similar", "suggest-tags"]),
+    ("Move bookmarks in and out", &["import", "export", "sync"]),
+    ("Crawl and index step by step", &["harvest", "scrape", "index"]),
+    ("Run a server", &["serve", "key", "status", "backup", "restore", "forget"]),
+    ("Study the data", &["stats", "evaluate"]),
+    ("Set up your shell", &["completions", "man"]),
+];
+
+/// clap lists all subcommands under one heading, so the groups are written into the help template.
+pub fn with_grouped_help(root: clap::Command) -> clap::Command {
+    let (header, literal) = (root.get_styles().get_header(), root.get_styles().get_literal());
+    let mut template = String::from("{about}\n\n{usage-heading} {usage}\n");
+    for (heading, names) in GROUPS {
+        template += &format!("\n{header}{heading}:{header:#}\n");
+        for command in names.iter().filter_map(|name| root.find_subcommand(name)) {
+            let (name, about) = (command.get_name(), command.get_about().cloned().unwrap_or_default());
+            template += &format!("  {literal}{name:13}{literal:#} {about}\n");
+        }
+    }
+    template += &format!("\n{header}Options:{header:#}\n{{options}}{{after-help}}");
+    root.help_template(template)
+}
 
 pub fn completions(mut root: clap::Command, shell: clap_complete::Shell) -> io::Result<()> {
     // Rendered in memory, since `clap_complete` panics on a closed pipe.

@@ -8,7 +8,7 @@ use tagcube_query::{Excerpt, Found, FoundLink, Freshness, Length, Match, PageNum
 use tagcube_web::age;
 
 use crate::context::Context;
-use crate::dataset::{store, with_any_view};
+use crate::dataset::with_any_view;
 use crate::exit::Usage;
 use crate::output::{Format, Report, printable, shown};
 use crate::ui::count;
@@ -53,7 +53,7 @@ struct CsvRow<'a> {
 impl SearchArgs {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         anyhow::ensure!(context.format != Format::Atom, Usage::no_feed());
-        store(context)?;
+        context.store()?;
         with_any_view(context, Freshness::MayLag, |view| self.answer(context, &view))
     }
 

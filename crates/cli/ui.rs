@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+pub use tagcube_service::words::count;
 
 use crate::output::terminal::message_lines;
 
@@ -32,17 +33,21 @@ impl Ui {
         }
     }
 
-    /// For a failure after which the command goes on. `--quiet` does not hide it.
+    /// Reports a failure after which the command continues. `--quiet` does not hide it.
     pub fn error(&self, message: impl Display) {
         self.line("error: ", message);
     }
 
-    /// A bar that clears itself when dropped. It shows on a terminal only.
+    pub fn shows_bars(&self) -> bool {
+        !self.bars.is_hidden()
+    }
+
+    /// A bar that clears itself when dropped. It is shown only on a terminal.
     pub fn bar(&self, doing: &str, steps: u64) -> ProgressBar {
         self.add(ProgressBar::new(steps), doing, "{prefix} [{bar:24}] {human_pos}/{human_len} {wide_msg}")
     }
 
-    /// As [`Self::bar`], for work of unknown length.
+    /// Like [`Self::bar`], for work of unknown length.
     pub fn spinner(&self, doing: &str) -> ProgressBar {
         self.add(ProgressBar::no_length(), doing, "{spinner} {prefix} ({elapsed}) {wide_msg}")
     }
@@ -65,10 +70,4 @@ impl Ui {
         // There is nowhere left to report a closed stderr.
         let _ = self.bars.suspend(|| writeln!(io::stderr(), "{label}{text}"));
     }
-}
-
-/// "1 post", "2,500 posts".
-pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
-    let number = number.try_into().unwrap_or(u64::MAX);
-    format!("{} {noun}{}", indicatif::HumanCount(number), if number == 1 { "" } else { "s" })
 }

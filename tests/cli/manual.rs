@@ -129,8 +129,7 @@ fn every_link_between_pages_leads_to_a_file_and_a_heading() {
 fn every_command_is_in_the_readme_the_man_page_and_the_completions() {
     let sandbox = Sandbox::new();
     let help = sandbox.ok("--help").out;
-    let listed =
-        help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let listed = help.lines().take_while(|line| *line != "Options:").filter(|line| line.starts_with("  "));
     let commands: Vec<&str> = listed
         .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
         .filter(|name| !["", "help"].contains(name))

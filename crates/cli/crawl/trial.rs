@@ -1,4 +1,4 @@
-//! `--try FILE`: what a source's selectors or format make of one saved page, with no request.
+//! `--try FILE`: parsing one saved page as a source would, without making a request.
 
 use std::path::Path;
 
@@ -12,9 +12,9 @@ use crate::exit::{Exit, Usage};
 use crate::output::{Cell, Report};
 use crate::ui::count;
 
-pub fn names(context: &Context, sources: &[Source], file: &Path) -> anyhow::Result<Exit> {
-    let (source, page) = open(sources, file)?;
-    let found = source.read_listing(&page).map_err(|error| failure(source, file, &error.problem))?;
+pub fn names(context: &Context, source: Option<&str>, file: &Path) -> anyhow::Result<Exit> {
+    let (source, page) = &open(context, source, file)?;
+    let found = source.read_listing(page).map_err(|error| failure(source, file, &error.problem))?;
     if found.people.is_empty() && found.links.is_empty() {
         return Err(failure(source, file, "names nobody"));
     }
@@ -30,9 +30,9 @@ pub fn names(context: &Context, sources: &[Source], file: &Path) -> anyhow::Resu
     Ok(Exit::Done)
 }
 
-pub fn posts(context: &Context, sources: &[Source], file: &Path) -> anyhow::Result<Exit> {
-    let (source, page) = open(sources, file)?;
-    let read = source.read_posts(&page).map_err(|error| failure(source, file, &error.problem))?;
+pub fn posts(context: &Context, source: Option<&str>, file: &Path) -> anyhow::Result<Exit> {
+    let (source, page) = &open(context, source, file)?;
+    let read = source.read_posts(page).map_err(|error| failure(source, file, &error.problem))?;
     let mut report = Report::open(context.format, &["link", "title", "note", "tags", "time"], None)?;
     for post in &read.posts {
         let time = post.time.map(|time| format_time(time).to_string());
@@ -57,10 +57,14 @@ pub fn posts(context: &Context, sources: &[Source], file: &Path) -> anyhow::Resu
     Ok(Exit::Done)
 }
 
-fn open<'a>(sources: &'a [Source], file: &Path) -> anyhow::Result<(&'a Source, Page)> {
-    let [source] = sources else { Err(Usage("say whose page it is with --source NAME".into()))? };
+fn open(context: &Context, source: Option<&str>, file: &Path) -> anyhow::Result<(Source, Page)> {
+    let sources = context.config.sources_to_crawl(source).map_err(tagcube_service::Error::from)?;
+    let Ok([source]) = <[Source; 1]>::try_from(sources) else {
+        Err(Usage("say whose page it is with --source NAME".into()))?
+    };
     let body = std::fs::read(file).with_context(|| format!("cannot read {}", file.display()))?;
-    Ok((source, Page { url: source.base.clone(), response: Response::new(200, body) }))
+    let page = Page { url: source.base.clone(), response: Response::new(200, body) };
+    Ok((source, page))
 }
 
 fn failure(source: &Source, file: &Path, problem: &str) -> anyhow::Error {

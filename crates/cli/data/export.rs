@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, bail};
 use tagcube_importer::{ExportFormat, ExportOptions};
-use tagcube_store::{Account, ExportCount, ExportPolicy, ME, People, Policy, Snapshot, Store};
+use tagcube_store::{Account, ExportCount, ExportPolicy, ME, People, Policy, Snapshot};
 
 use crate::context::Context;
 use crate::exit::{Exit, Usage};
@@ -55,7 +55,7 @@ enum To {
 
 impl Export {
     pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
-        let Some(store) = Store::open_existing(&context.store_file())? else {
+        let Some(store) = context.existing_store()? else {
             bail!(
                 "there is no store in {}; fill it with `tagcube import FILE` or `tagcube run`",
                 context.data.display()

@@ -1,10 +1,7 @@
-//! The commands import, export and forget.
+//! The commands import, export, forget, backup and restore.
 
-pub mod erase;
+pub mod backup;
 pub mod export;
 pub mod forget;
 pub mod import;
-pub mod lock;
 pub mod read;
-pub mod removals;
-mod summary;

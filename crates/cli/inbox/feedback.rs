@@ -1,10 +1,10 @@
 //! `dismiss` and `mute`.
 
 use tagcube_posts::is_web_link;
-use tagcube_query::{MuteKind, MuteRow, NamedLink};
+use tagcube_query::{MuteKind, NamedLink};
 
 use crate::context::Context;
-use crate::dataset::{lagging_view, store};
+use crate::dataset::lagging_view;
 use crate::exit::Usage;
 use crate::output::{Format, Report};
 use crate::ui::count;
@@ -28,7 +28,7 @@ pub struct Dismiss {
 
 impl Dismiss {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        store(context)?;
+        context.store()?;
         let folder = context.data_folder();
         let person = folder.person(self.user.as_deref())?;
         let typed = || self.links.iter().map(|link| link.trim());
@@ -40,7 +40,7 @@ impl Dismiss {
                 typed().map(|link| view.typed_link(link)).collect::<Result<_, _>>()?
             }
         };
-        let changed = folder.set_dismissed(&person, &links, (!self.undo).then(crate::dataset::now))?;
+        let changed = folder.set_dismissed(&person, &links, (!self.undo).then(tagcube_service::now))?;
         context.ui.note(match (self.undo, changed) {
             (false, 0) => "That was dismissed already.".into(),
             (false, _) => format!("Dismissed {}. --undo takes that back.", count(changed, "link")),
@@ -76,16 +76,15 @@ pub struct Mute {
 impl Mute {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         anyhow::ensure!(context.format != Format::Atom, Usage::no_feed());
-        store(context)?;
+        context.store()?;
         let folder = context.data_folder();
         let person = folder.person(self.user.as_deref())?;
         let Some((kind, name)) = self.kind.zip(self.name) else {
-            let mut report = Report::of::<MuteRow>(context.format, None)?;
-            report.append(context.format.encode([folder.mutes(&person)?])?)?;
-            if report.is_empty() {
+            let mutes = folder.mutes(&person)?;
+            if mutes.is_empty() {
                 context.ui.note("Nothing is muted.");
             }
-            return report.finish();
+            return Report::print(context.format, mutes);
         };
         let view = lagging_view(context)?;
         for (mute, is_change) in view.set_muted(&person, kind, &name, !self.undo)? {

@@ -1,7 +1,9 @@
-//! A reader's day: the commands `today`, `dismiss` and `mute`.
+//! A reader's daily commands: `today`, `save`, `dismiss` and `mute`.
 
 mod feedback;
+mod save;
 mod today;
 
 pub use feedback::{Dismiss, Mute};
+pub use save::Save;
 pub use today::Today;

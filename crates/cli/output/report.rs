@@ -67,6 +67,13 @@ impl Report {
         Self::like(&Row::default(), format, path)
     }
 
+    /// Prints all rows to stdout.
+    pub fn print<Row: Serialize + Default>(format: Format, rows: Vec<Row>) -> anyhow::Result<()> {
+        let mut report = Self::of::<Row>(format, None)?;
+        report.append(format.encode([rows])?)?;
+        report.finish()
+    }
+
     /// For rows with the fields that this one has.
     pub fn like(row: &impl Serialize, format: Format, path: Option<&Path>) -> anyhow::Result<Self> {
         let mut columns = Vec::new();

@@ -4,7 +4,7 @@ use tagcube_query::{Coverage, Error, Length, Recommend, Recommended, User, View}
 
 use super::lists::Lists;
 use crate::context::Context;
-use crate::dataset::{any_view, filled_store, note_hidden};
+use crate::dataset::{any_view, note_hidden};
 use crate::output::Format;
 use crate::ui::count;
 
@@ -39,7 +39,7 @@ pub fn coverage_note(view: &View, user: &User, list: &[Recommended]) -> String {
 
 /// Prints the end of `run`: a short list for `me`, or else for a well-connected user, and what to try next.
 pub fn first_recommendations(context: &Context) -> anyhow::Result<()> {
-    if context.ui.quiet || filled_store(context)?.is_none() {
+    if context.ui.quiet || context.filled_store()?.is_none() {
         return Ok(());
     }
     let view = &any_view(context)?;

@@ -27,7 +27,7 @@ pub fn prepare_folder(context: &Context, folder: Option<&Path>) -> anyhow::Resul
         Usage("--all --format atom writes a feed for each user; name their folder with -o FOLDER".into())
     })?;
     // A missing store more likely means a wrong `--data` than that everyone is gone.
-    if !context.store_file().exists() {
+    if !context.data.store().exists() {
         return Ok(());
     }
     let cannot = || format!("cannot use the folder {}; name another with -o", folder.display());

@@ -2,7 +2,6 @@
 
 mod advice;
 mod batches;
-mod encoding;
 pub mod evaluate;
 mod feeds;
 pub mod index;
@@ -14,7 +13,5 @@ pub mod suggest;
 mod untagged;
 
 pub use advice::{example_user, first_recommendations};
-pub use encoding::Encoded;
 pub use feeds::prepare_folder;
-pub use index::refresh_index;
 pub use lists::Lists;

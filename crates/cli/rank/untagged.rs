@@ -6,7 +6,7 @@ use std::path::Path;
 use tagcube_query::{Freshness, LEAST_CHANCE, TagForPost, View};
 
 use crate::context::Context;
-use crate::dataset::{store, with_any_view};
+use crate::dataset::with_any_view;
 use crate::output::{Format, Report, Sink, shown};
 use crate::ui::count;
 
@@ -30,7 +30,7 @@ fn chance(text: &str) -> Result<f32, &'static str> {
 
 impl UntaggedArgs {
     pub fn run(&self, context: &Context, n: usize, output: Option<&Path>) -> anyhow::Result<()> {
-        store(context)?;
+        context.store()?;
         with_any_view(context, Freshness::Current, |view| self.answer(context, &view, n, output))
     }
 

@@ -25,6 +25,13 @@ impl Left {
     }
 }
 
+impl Default for Budget {
+    /// A budget without limits.
+    fn default() -> Self {
+        Self::new(None, None)
+    }
+}
+
 impl Budget {
     /// A budget that ends after `max_time` or `requests`, which include those for robots.txt.
     pub fn new(max_time: Option<Duration>, requests: Option<u64>) -> Self {
@@ -35,6 +42,11 @@ impl Budget {
     /// Ends every wait and every request in flight.
     pub fn stop(&self) {
         self.left.send_modify(|left| left.stopped = true);
+    }
+
+    /// Whether the budget was given a `max_time`.
+    pub fn has_time_limit(&self) -> bool {
+        self.max_time.is_some()
     }
 
     /// Whether [`Self::stop`] was called.

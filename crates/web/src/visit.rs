@@ -1,11 +1,12 @@
 //! The request as a handler sees it, and the handler's result.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::AtomicU64;
 
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Redirect, Response};
 use tagcube_query::{Health, Keys, View, Viewer};
+use tagcube_service::Service;
 
 use crate::access::Admitted;
 use crate::cookies::SessionPath;
@@ -13,33 +14,11 @@ use crate::params::Params;
 use crate::problem::Problem;
 use crate::upload::Upload;
 
-/// What the server needs from the program that runs it.
-pub trait Environment: Send + Sync {
-    /// How each source and account is doing, and then the index, given whether the server has failed to renew that.
-    ///
-    /// # Errors
-    /// A message, which goes to [`Self::warn`] and not to the visitor.
-    fn health(&self, has_index_failed: bool) -> Result<Vec<Health>, String>;
-
-    /// Whether an import or a `forget` is under way, in which case the server puts off a new index.
-    fn is_store_changing(&self) -> bool;
-
-    /// Keeps a restore off the data folder, which may have come into being after the server started.
-    fn hold_folder(&self);
-
-    /// Whether the saves of `me` are to wait for a bookmark manager.
-    fn has_manager_for_saves(&self) -> bool;
-
-    /// Hears of a failure after which the server goes on.
-    fn warn(&self, message: &str);
-}
-
-/// The server's own health counters.
+/// The server's own counters, for `/metrics`.
 #[derive(Default)]
 pub struct Counters {
     /// The number of responses in each status class, from 1xx to 5xx.
     pub responses: [AtomicU64; 5],
-    pub has_index_failed: AtomicBool,
 }
 
 pub type Handler = fn(&Visit) -> Reply;
@@ -53,7 +32,7 @@ pub struct Visit {
     pub upload: Option<Upload>,
     pub admitted: Admitted,
     pub keys: Arc<Keys>,
-    pub environment: Arc<dyn Environment>,
+    pub service: Arc<Service>,
     pub counters: Arc<Counters>,
 }
 
@@ -73,8 +52,7 @@ impl Visit {
     /// The health of each part. Only `me` may see their bookmark managers. Anyone else gets one anonymous failing part
     /// if a manager fails, so that a monitor still notices.
     pub fn health(&self) -> Result<Vec<Health>, Problem> {
-        let has_index_failed = self.counters.has_index_failed.load(Ordering::Relaxed);
-        let mut parts = self.environment.health(has_index_failed).map_err(Problem::internal)?;
+        let mut parts = self.service.health().map_err(Problem::internal)?;
         let hidden = Vec::from_iter(
             parts.extract_if(.., |part| part.part == "account" && !self.view.viewer().is_me()),
         );

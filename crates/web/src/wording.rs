@@ -18,11 +18,7 @@ pub fn short(name: &str) -> Cow<'_, str> {
 
 /// Formats a number with thousands separators, as in "1,234,567".
 pub fn grouped(number: impl Borrow<usize>) -> String {
-    let mut digits = number.borrow().to_string();
-    for at in (1..digits.len()).rev().skip(2).step_by(3) {
-        digits.insert(at, ',');
-    }
-    digits
+    tagcube_service::words::grouped(*number.borrow())
 }
 
 /// Formats a number with its noun, as in "1 link", "2,500 links" or "3 people".

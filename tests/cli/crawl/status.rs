@@ -48,7 +48,7 @@ fn most_users_failing_is_not_up_to_date_and_a_few_is() {
     );
     sandbox.exits(1, "run");
     sandbox.exits(1, "run");
-    assert_eq!(summary(&sandbox, "up to date", true), "Up to date, but for 1 profile that failed.");
+    assert_eq!(summary(&sandbox, "up to date", true), "Up to date, except for 1 profile that failed.");
 }
 
 #[test]

@@ -209,8 +209,7 @@ fn every_command_takes_the_same_accounts_for_mine() {
 #[test]
 fn that_covers_every_command() {
     let help = Sandbox::new().ok("--help").out;
-    let listed =
-        help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let listed = help.lines().take_while(|line| *line != "Options:").filter(|line| line.starts_with("  "));
     let first_word = |line: &'_ str| line.split(' ').next().unwrap().to_owned();
     let commands: BTreeSet<String> =
         listed.map(|line| first_word(&line[2..])).filter(|name| !name.is_empty()).collect();

@@ -11,6 +11,7 @@ use tagcube_evaluation::{
 use tagcube_posts::Record;
 use tagcube_query::Length;
 use tagcube_recommender::{LinkRanker, Posts, TagRanker};
+use tagcube_service::now;
 use tagcube_store::{ExportPolicy, People};
 use tagcube_web::evaluation_page;
 
@@ -21,7 +22,7 @@ use super::{figures, saved_split, split_folder};
 use crate::context::Context;
 use crate::data::export::warn_of_hatena;
 use crate::data::read::ReadArgs;
-use crate::dataset::{note_hidden, now, store};
+use crate::dataset::note_hidden;
 use crate::exit::Usage;
 use crate::output::{Format, printable, write_document};
 
@@ -120,7 +121,7 @@ impl EvaluateArgs {
             // Checked now, because measuring can take a long time.
             split_folder::check(folder, split_folder::tables(self.is_links()), self.tune)?;
         }
-        let (store, settings) = (store(context)?, context.data_folder().settings);
+        let (store, settings) = (context.store()?, context.data_folder().settings);
         let advise = |error| with_advice(error, self.test.is_some());
         let include_private = settings.include_private;
         let mut tests = self.test.as_ref().map_or(Ok(Vec::new()), |file| self.read.read(context, file))?;

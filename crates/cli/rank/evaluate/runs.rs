@@ -9,7 +9,7 @@ use tagcube_evaluation::{Figures, Flaw, LinkTask, Run, RunReport};
 use tagcube_importer::read_scores;
 use tagcube_posts::Encoding;
 
-use crate::data::read::explain;
+use crate::import_messages::explain;
 use crate::output::shown;
 use crate::ui::count;
 

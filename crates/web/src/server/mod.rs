@@ -9,20 +9,19 @@ mod state;
 use std::io;
 use std::net::{SocketAddr, TcpListener};
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
 use axum::serve::ListenerExt;
-use tagcube_query::{DataFolder, Keys, LiveDataset};
+use tagcube_query::{Keys, LiveDataset};
+use tagcube_service::Service;
 use tokio::sync::Semaphore;
 
 use self::actions::ActionQueue;
 use self::state::{ServerState, now};
 use crate::public_url::PublicUrl;
 use crate::upload::UPLOAD_MEMORY;
-use crate::visit::Environment;
 
 const POLL: Duration = Duration::from_millis(500);
 /// How long requests in progress may take to finish after the server is told to stop.
@@ -58,9 +57,9 @@ impl Server {
     pub fn bind(
         address: SocketAddr,
         public_url: Option<PublicUrl>,
-        folder: DataFolder,
-        environment: Arc<dyn Environment>,
+        service: Service,
     ) -> Result<Self, ServeError> {
+        let folder = service.data_folder();
         if folder.settings.include_private
             && (public_url.is_some() || !address.ip().to_canonical().is_loopback())
         {
@@ -71,7 +70,7 @@ impl Server {
         let state = ServerState {
             address: listener.local_addr()?,
             public_url,
-            environment,
+            service: Arc::new(service),
             dataset: LiveDataset::open(folder.clone(), now())?,
             keys: Arc::new(Keys::new(folder)?),
             actions: ActionQueue::default(),
@@ -131,16 +130,10 @@ impl Server {
 }
 
 /// Polls the store and refreshes the index until the sender of `stopped` is dropped.
-fn keep_fresh(ServerState { dataset, environment, counters, .. }: &ServerState, stopped: &Receiver<()>) {
+fn keep_fresh(ServerState { dataset, service, .. }: &ServerState, stopped: &Receiver<()>) {
     let mut pause = POLL;
     while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
-        pause = POLL;
-        environment.hold_folder();
-        let renewed = dataset.refresh(now(), || environment.is_store_changing());
-        counters.has_index_failed.store(renewed.is_err(), Ordering::Relaxed);
-        if let Err(error) = renewed {
-            environment.warn(&format!("cannot update the index, and will try again: {error}"));
-            pause = PAUSE_AFTER_FAILURE;
-        }
+        service.refresh(dataset);
+        pause = if service.has_index_failed() { PAUSE_AFTER_FAILURE } else { POLL };
     }
 }

@@ -11,6 +11,7 @@ use axum::extract::{RawPathParams, Request};
 use axum::http::{Method, StatusCode};
 use axum::response::{AppendHeaders, IntoResponse, Response};
 use tagcube_query::{Access, Dataset, Keys, LiveDataset, View, Viewer};
+use tagcube_service::{Event, Service};
 use tokio::sync::Semaphore;
 
 use super::actions::ActionQueue;
@@ -21,7 +22,7 @@ use crate::params::Params;
 use crate::problem::Problem;
 use crate::public_url::PublicUrl;
 use crate::upload::Upload;
-use crate::visit::{Counters, Environment, Handler, Visit};
+use crate::visit::{Counters, Handler, Visit};
 
 /// How long a request may wait for a free worker before it gets status 503.
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
@@ -47,7 +48,7 @@ pub fn now() -> i64 {
 pub struct ServerState {
     pub address: SocketAddr,
     pub public_url: Option<PublicUrl>,
-    pub environment: Arc<dyn Environment>,
+    pub service: Arc<Service>,
     pub dataset: LiveDataset,
     pub keys: Arc<Keys>,
     pub actions: ActionQueue,
@@ -161,7 +162,7 @@ impl ServerState {
     /// Waits until the index is current or its build fails. There is no timeout, because the user may have left the
     /// page and would not see the action fail.
     fn dataset_for_action(&self) -> Result<Arc<Dataset>, Problem> {
-        while !self.counters.has_index_failed.load(Ordering::Relaxed) {
+        while !self.service.has_index_failed() {
             if let Some(dataset) = self.dataset.current(now(), WAIT_FOR_INDEX)? {
                 return Ok(dataset);
             }
@@ -183,7 +184,7 @@ impl ServerState {
             upload,
             admitted,
             keys: Arc::clone(&self.keys),
-            environment: Arc::clone(&self.environment),
+            service: Arc::clone(&self.service),
             counters: Arc::clone(&self.counters),
         })
     }
@@ -201,7 +202,7 @@ impl ServerState {
 
     fn failure(&self, problem: &Problem, renderer: &Renderer, visit: Option<&Visit>) -> Response {
         if let Some(cause) = &problem.cause {
-            self.environment.warn(&format!("a request failed: {cause}"));
+            self.service.report(Event::Failure(tagcube_service::Problem::WebRequest(cause)));
         }
         renderer.failure(problem, visit)
     }

@@ -1,0 +1,68 @@
+//! `tagcube save`.
+
+use anyhow::bail;
+use tagcube_posts::link_key;
+use tagcube_service::{NewSave, Synced};
+use tagcube_store::{Saved, Unsaved};
+
+use crate::context::Context;
+
+/// Save a link as a private post
+///
+/// If an account in the config has `save_here`, the link is also sent to that bookmark manager.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tagcube save https://example.org/kilns --tags pottery,diy")]
+pub struct Save {
+    /// The address of a page
+    link: String,
+    /// Your tags for it
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    tags: Vec<String>,
+    /// Its title [default: the one that others gave it]
+    #[arg(long)]
+    title: Option<String>,
+    /// Save it for this user, and send it to no manager [default: me]
+    #[arg(long)]
+    user: Option<String>,
+    /// Undo a save, unless it has already reached your manager
+    #[arg(long, conflicts_with_all = ["tags", "title"])]
+    undo: bool,
+}
+
+impl Save {
+    pub fn run(self, context: &Context) -> anyhow::Result<()> {
+        let Self { link, tags, title, user, undo } = self;
+        if undo {
+            context.ui.note(match context.unsave(&link, user.as_deref())? {
+                Unsaved::Done => "No longer saved.",
+                Unsaved::NotSavedHere => "No `save` made a post of that link, so only tags that a `save` added are removed.",
+                Unsaved::InManager => {
+                    bail!("your manager has that link by now. Delete it there, and `tagcube sync` removes it here")
+                }
+            });
+            return Ok(());
+        }
+        let (key, has_tags) = (link_key(link.trim(), "").to_string(), !tags.is_empty());
+        let (saved, is_queued) = context.save(NewSave { link, title, tags, user })?;
+        context.ui.note(match saved {
+            Saved::Known if has_tags => "That link was saved already, and has these tags now too.",
+            Saved::Known => "That link was saved already.",
+            Saved::Public => {
+                "That link is one of your public posts already. Only you see any tags that this adds."
+            }
+            _ => "Saved, in private.",
+        });
+        match is_queued.then(|| context.send_saves()).transpose()? {
+            None => {}
+            // A warning has already said what the manager did not take.
+            Some(Synced { incomplete, .. }) if incomplete.iter().any(|link| link_key(link, "") == key) => {}
+            Some(Synced { account, waiting: 0, .. }) => context.ui.note(format!("{account} has it.")),
+            Some(Synced { account, .. }) => {
+                context
+                    .ui
+                    .note(format!("It waits for {account}: the next `tagcube sync` or `run` sends it."));
+            }
+        }
+        Ok(())
+    }
+}

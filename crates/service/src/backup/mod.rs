@@ -1,0 +1,5 @@
+//! The backup and restore jobs.
+
+mod archive;
+pub mod restore;
+mod write;

@@ -1,0 +1,64 @@
+//! The config and the jobs of tagcube, for the command line and the web server alike.
+//!
+//! A [`Service`] is a config and a data folder. Each job is one of its methods, which blocks until the job ends and
+//! returns a typed result or an [`Error`]. Meanwhile it sends [`Event`]s to the service's listener.
+//!
+//! Nothing here prints. Messages may name a config key to check, but advice about commands and flags is left to the
+//! caller. The exception is the health advice of [`Status`], which every front end shows in the same words.
+//!
+//! ```no_run
+//! use tagcube_service::{Config, CrawlOptions, Event, Service};
+//!
+//! # fn main() -> Result<(), tagcube_service::Error> {
+//! let service = Service::new(Config::load(None)?, None, |event| {
+//!     if let Event::Failure(problem) = event {
+//!         eprintln!("{problem}");
+//!     }
+//! });
+//! let service = service.open(false)?;
+//! service.run(&CrawlOptions::default())?;
+//! service.backup("tagcube.zip".as_ref())?;
+//! # Ok(())
+//! # }
+//! ```
+
+mod backup;
+mod config;
+mod crawl;
+mod encoding;
+mod erase;
+mod error;
+mod event;
+mod forget;
+mod import;
+mod import_summary;
+mod index;
+mod keys;
+mod managers;
+mod run;
+mod runtime;
+mod service;
+mod setup;
+mod status;
+mod upgrade;
+pub mod words;
+
+pub use backup::restore::Restored;
+pub use config::{Config, DEFAULT_CONFIG_FILE, login};
+pub use crawl::harvest::Harvested;
+pub use crawl::scrape::Scraped;
+pub use crawl::session::CrawlOptions;
+pub use encoding::Encoded;
+pub use error::{Busy, Error, Invalid, Outcome};
+pub use event::{Event, Note, Problem, Progress, Task};
+pub use forget::{Forgotten, Holding};
+pub use import_summary::ImportSummary;
+pub use managers::save::NewSave;
+pub use managers::sync::Synced;
+pub use run::Watcher;
+pub use service::{Service, now};
+pub use setup::like::ReaderSetup;
+pub use setup::write::{Setup, Template};
+pub use status::gather::Status;
+pub use status::rules::Part;
+pub use tagcube_gate::Budget;

@@ -1,0 +1,5 @@
+//! The jobs that talk to the operator's own bookmark managers: sync and save.
+
+pub mod save;
+pub mod sync;
+mod token;

@@ -1,0 +1,98 @@
+//! The save job, which stores a link as a private post and sends it to the operator's manager.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tagcube_gate::{Budget, Crawl};
+use tagcube_posts::{Post, is_web_link};
+use tagcube_query::{Freshness, View, Viewer};
+use tagcube_store::{ME, Saved, Unsaved};
+
+use super::sync::{Synced, send_saves};
+use crate::error::{Error, Invalid};
+use crate::service::{Service, now};
+
+/// Short, because a person is waiting. A save that is not sent in time goes with the next sync.
+const SEND_TIMEOUT: Duration = Duration::from_secs(15);
+/// In bytes. An import has the same limit.
+const LONGEST_LINK: usize = 64 << 10;
+
+/// A link to save.
+#[derive(Default)]
+pub struct NewSave {
+    /// The page's address.
+    pub link: String,
+    /// Defaults to the title that other users gave the link.
+    pub title: Option<String>,
+    /// The saver's tags.
+    pub tags: Vec<String>,
+    /// Defaults to `me`. Other users' saves are not sent to a manager.
+    pub user: Option<String>,
+}
+
+impl Service {
+    /// Stores a save. Also returns whether it was queued for a manager, in which case [`Self::send_saves`] or the next
+    /// sync sends it.
+    pub fn save(&self, NewSave { link, title, tags, user }: NewSave) -> Result<(Saved, bool), Error> {
+        let (link, accounts) = (checked_link(&link)?, self.config.all_accounts()?);
+        let (name, source, is_me) = self.saver(user.as_deref())?;
+        let is_queued = is_me && accounts.iter().any(|account| account.save_here);
+        let title = match title {
+            Some(title) => title,
+            None => View::new(Arc::new(self.dataset(Freshness::MayLag)?), Viewer::Operator, now())?
+                .title_of(link)
+                .into(),
+        };
+        let tags = tags.iter().map(|tag| tag.trim().to_owned()).filter(|tag| !tag.is_empty()).collect();
+        let post = Post { link: link.into(), title, tags, time: Some(now()), ..Post::default() };
+        match self.open_store()?.save((&source, &name), post, is_queued)? {
+            Saved::Forgotten => Err(Error::Forgotten(format!("{name}@{source}"))),
+            saved => Ok((saved, is_queued)),
+        }
+    }
+
+    /// Undoes a save by `user`, who defaults to `me`.
+    pub fn unsave(&self, link: &str, user: Option<&str>) -> Result<Unsaved, Error> {
+        let (link, folder) = (checked_link(link)?, self.data_folder());
+        Ok(folder.unsave(&folder.person(user)?, link)?)
+    }
+
+    /// Sends the waiting saves to the account that has `save_here`. If another process is syncing, nothing is sent, and
+    /// `waiting` is 1 in place of an exact count.
+    pub fn send_saves(&self) -> Result<Synced, Error> {
+        let accounts = self.config.all_accounts()?;
+        let manager = accounts.iter().find(|account| account.save_here).ok_or(Invalid::NoAccounts)?;
+        let mut crawl = Crawl::open(&self.data, "")?;
+        crawl.budget = Budget::new(Some(SEND_TIMEOUT), None);
+        match send_saves(self, &crawl, &accounts, manager) {
+            Err(busy) if busy.is_temporary() => {
+                Ok(Synced { account: manager.name.clone(), waiting: 1, ..Synced::default() })
+            }
+            synced => synced,
+        }
+    }
+
+    /// The name and source of the saving account, and whether it is one of `me`. Any other account must already exist,
+    /// so that a typo does not create a user.
+    fn saver(&self, typed: Option<&str>) -> Result<(String, String, bool), Error> {
+        let own = self.account(None);
+        let mine = (own.0.to_owned(), own.1.to_owned(), true);
+        let Some(typed) = typed.filter(|&typed| typed != ME && self.account(Some(typed)) != own) else {
+            return Ok(mine);
+        };
+        let folder = self.data_folder();
+        let person = match folder.person(Some(typed)) {
+            Err(tagcube_query::Error::NoMe(_)) => return Err(Error::NoUsers(typed.into())),
+            found => found?,
+        };
+        let is_me = folder.person(None).is_ok_and(|me| me == person);
+        let account = person.accounts.into_iter().next().filter(|_| !is_me);
+        Ok(account.map_or(mine, |account| (account.name, account.source, false)))
+    }
+}
+
+fn checked_link(link: &str) -> Result<&str, Invalid> {
+    let link = link.trim();
+    let is_valid = is_web_link(link) && !link.contains(char::is_control) && link.len() <= LONGEST_LINK;
+    if is_valid { Ok(link) } else { Err(Invalid::Link(link.into())) }
+}

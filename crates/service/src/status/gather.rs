@@ -1,0 +1,147 @@
+//! Reading the state of each source, each account and the index. This creates no file.
+
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use tagcube_datadir::{Job, Moment};
+use tagcube_gate::{GateTables, HostReport};
+use tagcube_importer::count_unimported;
+use tagcube_query::{Health, Time};
+use tagcube_recommender::Index;
+use tagcube_scraper::SourceStatus;
+
+use super::rules::{Part, index_health};
+use crate::config::Config;
+use crate::error::Error;
+use crate::service::Service;
+
+/// The state of everything that the config names, and of the index.
+pub struct Status {
+    /// The sources, and then the accounts.
+    pub parts: Vec<Part>,
+    /// The health of the index.
+    pub index: Health,
+    /// When the status was read.
+    pub now: Moment,
+}
+
+impl Service {
+    /// Reads the current status.
+    pub fn status(&self) -> Result<Status, Error> {
+        self.status_for(&self.config)
+    }
+
+    /// The health of every part, for a long-running server.
+    pub fn health(&self) -> Result<Vec<Health>, Error> {
+        Ok(self.status_for(&self.crawling_config()?)?.all())
+    }
+
+    /// Whether the saves of `me` should be queued for a bookmark manager, for a long-running server.
+    pub fn has_manager_for_saves(&self) -> bool {
+        self.crawling_config()
+            .as_ref()
+            .unwrap_or(&self.config)
+            .accounts
+            .iter()
+            .any(|account| account.save_here)
+    }
+
+    /// The config that the next crawl will use. This process keeps the config it started with, while a run from cron
+    /// reads the file again.
+    fn crawling_config(&self) -> Result<Config, Error> {
+        match &self.config.file {
+            _ if self.process.is_watching.load(Ordering::Relaxed) => Ok(self.config.clone()),
+            file => Ok(Config::load(file.as_deref())?),
+        }
+    }
+
+    fn status_for(&self, config: &Config) -> Result<Status, Error> {
+        let (db, store, now) = (self.existing_crawl_db()?, self.existing_store()?, Moment::now());
+        let (stale_after, mut parts) = (config.stale_after.0, Vec::new());
+        for source in config.all_sources()? {
+            let [harvest, scrape] =
+                [Job::Harvest, Job::Scrape].map(|job| job.activity(&self.data, source.name()));
+            let status = SourceStatus::of(db.as_ref(), &source, now)?;
+            let is_harvested = status.last_harvest.is_some() && !source.listings.is_empty();
+            let interval =
+                if is_harvested { source.schedule.harvest_every } else { source.schedule.refresh_after };
+            let unimported = count_unimported(store.as_ref(), &self.data.profiles().join(source.name()))?;
+            let activity = harvest.max(scrape);
+            parts.push(Part { status, is_account: false, activity, interval, stale_after, unimported, now });
+        }
+        for account in config.all_accounts()? {
+            let mut status = SourceStatus {
+                name: account.name.clone(),
+                kind: account.spec.name,
+                ..SourceStatus::default()
+            };
+            if let Some(db) = &db {
+                status.hosts = GateTables(db).hosts(&account.site.name, now)?;
+                status.history = Job::Sync.history(db, &account.name)?;
+            }
+            let (activity, interval) = (Job::Sync.activity(&self.data, &account.name), Duration::ZERO);
+            parts.push(Part {
+                status,
+                is_account: true,
+                activity,
+                interval,
+                stale_after,
+                unimported: 0,
+                now,
+            });
+        }
+        let folder = self.data_folder();
+        let state = store
+            .map(|store| Index::standing(&folder.index, &store, &folder.settings, now.seconds()))
+            .transpose()?;
+        let history = db.map(|db| Job::Index.history(&db, "")).transpose()?.unwrap_or_default();
+        let unimported = parts.iter().map(|part| part.unimported).sum();
+        let health =
+            index_health(state.as_ref(), unimported, self.has_index_failed() || history.failure.is_some());
+        let last_success =
+            state.and_then(|state| state.written).map(Time).max(history.succeeded_at.map(time));
+        let index =
+            Health { source: "index".into(), part: "index", index: health.state, last_success, ..health };
+        Ok(Status { parts, index, now })
+    }
+}
+
+impl Status {
+    /// The health of every part, and then of the index.
+    pub fn all(&self) -> Vec<Health> {
+        self.parts.iter().map(|part| self.health(part)).chain([self.index.clone()]).collect()
+    }
+
+    /// The health of a part. It counts as waiting only while all of its hosts are in backoff.
+    pub fn health(&self, part: &Part) -> Health {
+        let first_ready =
+            part.status.hosts.iter().min_by_key(|host| (host.is_held_back(self.now), host.ready_at));
+        self.health_on_host(part, first_ready)
+    }
+
+    /// The health of a part, taking into account the backoff of just one host.
+    pub fn health_on_host(&self, part: &Part, host: Option<&HostReport>) -> Health {
+        let SourceStatus { name, kind, backlog, history, last_harvest, .. } = &part.status;
+        let paused_host = host.filter(|host| host.is_held_back(self.now));
+        Health {
+            source: name.clone(),
+            kind: (*kind).into(),
+            names: backlog.names,
+            read: backlog.read,
+            failed: backlog.failed.len() as u64,
+            due: backlog.due,
+            last_harvest: last_harvest.map(time),
+            wait_until: paused_host.map(|host| time(host.ready_at)),
+            cause: paused_host.map(|host| host.cause.to_string()),
+            part: if part.is_account { "account" } else { "source" },
+            last_success: history.succeeded_at.map(time),
+            last_new: history.new_post_at.map(time),
+            index: self.index.state,
+            ..part.verdict(paused_host)
+        }
+    }
+}
+
+fn time(moment: Moment) -> Time {
+    Time(moment.seconds())
+}
