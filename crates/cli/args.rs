@@ -1,4 +1,4 @@
-//! The command line's top level. Each group of commands declares its own flags.
+//! The command line's top level. Each command declares its own flags.
 
 use clap::{CommandFactory, FromArgMatches};
 

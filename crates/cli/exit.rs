@@ -15,7 +15,7 @@ use crate::output::terminal::message_lines;
 pub struct Usage(pub String);
 
 impl Usage {
-    /// For `--format atom` on a command that has no feed to write.
+    /// The error for `--format atom` on a command that writes no feed.
     pub fn no_feed() -> Self {
         Self("only `recommend` and `today` write a feed; use --format table, json or csv".into())
     }

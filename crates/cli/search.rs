@@ -1,4 +1,4 @@
-//! `search`.
+//! `tagcube search`.
 
 use std::fmt::Write as _;
 use std::io::{IsTerminal, Write as _};
@@ -13,28 +13,28 @@ use crate::exit::Usage;
 use crate::output::{Format, Report, printable, shown};
 use crate::ui::count;
 
-/// Find links by the words of their titles, addresses, tags and notes
+/// Search the titles, addresses, tags and notes of links
 ///
 /// Case and accents do not matter, and the start of a word is enough. Narrow a search with tag:NAME, site:HOST,
-/// user:NAME and "a phrase". With a sentence model, links that only mean the same follow at the end.
+/// user:NAME and "a phrase". With a sentence model, links with a similar meaning are listed last.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tagcube search wood kiln --mine
   tagcube search glaze user:me --mine        (only your own)
   tagcube search tag:rust site:example.org --page 2
-  tagcube search '\"wood kiln\"'              (a phrase, whose quotes the shell must leave)
+  tagcube search '\"wood kiln\"'              (a phrase; the outer quotes are for the shell)
   tagcube search https://example.org/kilns")]
 pub struct SearchArgs {
     /// What to look for
     #[arg(value_name = "WORDS", required = true)]
     words: Vec<String>,
-    /// Add your private posts, and put your own first
+    /// Also search your private posts, and list your own posts first
     #[arg(long)]
     mine: bool,
-    /// How many links
+    /// How many links to show
     #[arg(short, default_value = "10")]
     n: Length,
-    /// Which page of that many
+    /// Which page of results to show
     #[arg(long, value_name = "N", default_value = "1")]
     page: PageNumber,
 }
@@ -62,7 +62,8 @@ impl SearchArgs {
         let search = |words: &[String]| {
             Search { q: words.join(" "), n: self.n, page: self.page }.answer_for(view, owner.clone())
         };
-        // `tag:"wood fire"` and `"tag:wood fire"` reach us alike. The first is meant if there is such a tag.
+        // `tag:"wood fire"` and `"tag:wood fire"` are the same after the shell removes the quotes. The first
+        // reading is used if it finds anything.
         let quoted =
             Vec::from_iter(self.words.iter().map(|word| with_quoted_value(word).unwrap_or(word.clone())));
         let found = match search(&quoted)? {
@@ -107,7 +108,7 @@ fn csv_row(FoundLink { rank, link, title, tags, users, time, .. }: &FoundLink) -
     CsvRow { rank: *rank, link, title, tags: tags.join(","), users: *users, time: *time }
 }
 
-/// A link is useless cut short, so each gets a line of its own.
+/// Each link gets its own line, so that it never has to be truncated.
 fn listing(Found { links, matches, .. }: &Found, is_styled: bool, now: i64) -> String {
     let marked = |excerpt: &Excerpt| {
         let piece = |(text, matches)| {

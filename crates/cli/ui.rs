@@ -67,7 +67,7 @@ impl Ui {
 
     fn line(&self, label: &str, message: impl Display) {
         let text = message_lines(&message.to_string());
-        // There is nowhere left to report a closed stderr.
+        // If stderr is closed, there is nowhere to report that.
         let _ = self.bars.suspend(|| writeln!(io::stderr(), "{label}{text}"));
     }
 }

@@ -11,10 +11,10 @@ use crate::exit::{Exit, Usage};
 use crate::output::Sink;
 use crate::ui::count;
 
-/// Shorter keys can be guessed, and every name and link with them.
+/// A shorter key could be guessed, which would reveal every pseudonymised name and link.
 const SHORTEST_KEY: usize = 16;
 
-/// Write the stored posts out again
+/// Export the stored posts as XML, HTML, CSV, JSON Lines or Parquet
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  tagcube export --to html --user me --include-private -o bookmarks.html\n  \
@@ -30,10 +30,10 @@ pub struct Export {
     /// Only this source's posts; may be repeated
     #[arg(long, value_name = "NAME")]
     source: Vec<String>,
-    /// Give users and links keyed ids, and leave out titles, notes and folders
+    /// Replace users and links with keyed hashes, and leave out titles, notes and folders
     #[arg(long, alias = "pseudonymize")]
     pseudonymise: bool,
-    /// A secret for those ids, to get the same ones from another store [default: this store's own]
+    /// The key for those hashes, so that different stores give the same ids [default: this store's own]
     #[arg(long, value_name = "FILE", requires = "pseudonymise")]
     key_file: Option<PathBuf>,
     /// Also export posts from Hatena, whose terms reportedly forbid passing its data on
@@ -94,7 +94,7 @@ impl Export {
         let people = People::new(snapshot, &context.config.me, policy)?;
         let mut chosen = Vec::new();
         for typed in &self.user {
-            // `--source` tells namesakes apart.
+            // `--source` distinguishes users who have the same name.
             let in_source = |source| people.find_accounts(&format!("{typed}@{source}")).ok();
             let found: Vec<_> =
                 self.source.iter().filter(|_| typed != ME).filter_map(in_source).flatten().collect();
@@ -152,7 +152,7 @@ impl Export {
     }
 }
 
-/// Says that a file lacks this many posts from Hatena, if any.
+/// Warns that this many posts from Hatena were left out, unless it is zero.
 pub fn warn_of_hatena(context: &Context, posts: u64) {
     if posts > 0 {
         context.ui.warn(format!(

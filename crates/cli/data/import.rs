@@ -34,7 +34,7 @@ pub struct Import {
     /// The owner of files that name no user [default: the first of `me`]
     #[arg(long, value_name = "NAME", requires = "paths", value_parser = NonEmptyStringValueParser::new())]
     user: Option<String>,
-    /// The source of the users and of plain ids [default: the file's own, else `local`]
+    /// The source that the users belong to, and any links that are ids and not addresses [default: the file's own, else `local`]
     #[arg(long, value_name = "NAME", requires = "paths", value_parser = NonEmptyStringValueParser::new())]
     source: Option<String>,
     /// Make public the posts that the files do not mark as private

@@ -18,10 +18,10 @@ pub struct ReadArgs {
     /// The text encoding [default: the one that the file declares, else utf-8]
     #[arg(long, value_name = "NAME", value_parser = known_encoding)]
     encoding: Option<&'static Encoding>,
-    /// How to read dates such as 03/04/2006, where the file does not show it
+    /// How to read dates such as 03/04/2006, if that cannot be detected
     #[arg(long, value_name = "ORDER")]
     date_order: Option<Order>,
-    /// What separates the tags in a list, where the file does not show it
+    /// What separates the tags in a list, if that cannot be detected
     #[arg(long, value_name = "MARK")]
     tag_separator: Option<Mark>,
 }
@@ -69,7 +69,7 @@ impl ReadArgs {
         }
     }
 
-    /// A file's records, unmerged and in its order, each with the source that `import` would give it.
+    /// Reads a file's records in order, without merging them. Each gets the source that `import` would give it.
     pub fn read(&self, context: &Context, path: &Path) -> anyhow::Result<Vec<Record>> {
         let mut records = Vec::new();
         let keep = |mut record: Record| {

@@ -1,4 +1,4 @@
-//! `dismiss` and `mute`.
+//! `tagcube dismiss` and `tagcube mute`.
 
 use tagcube_posts::is_web_link;
 use tagcube_query::{MuteKind, NamedLink};
@@ -9,19 +9,19 @@ use crate::exit::Usage;
 use crate::output::{Format, Report};
 use crate::ui::count;
 
-/// Never be shown these links again, and fewer like them
+/// Hide links for good, and see fewer like them
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tagcube dismiss https://example.org/kilns
   tagcube dismiss https://example.org/kilns --undo")]
 pub struct Dismiss {
-    /// Their addresses, in any spelling
+    /// The links' addresses
     #[arg(value_name = "LINK", required = true)]
     links: Vec<String>,
     /// For this user [default: me]
     #[arg(long)]
     user: Option<String>,
-    /// Take it back
+    /// Undo the dismissal
     #[arg(long)]
     undo: bool,
 }
@@ -32,7 +32,7 @@ impl Dismiss {
         let folder = context.data_folder();
         let person = folder.person(self.user.as_deref())?;
         let typed = || self.links.iter().map(|link| link.trim());
-        // An address needs no index, which may have to be built.
+        // Opening the index may mean building it, so that is avoided when every link is a web address.
         let links: Vec<NamedLink> = match typed().all(is_web_link) {
             true => typed().map(|link| NamedLink { link: link.into(), source: String::new() }).collect(),
             false => {
@@ -51,7 +51,7 @@ impl Dismiss {
     }
 }
 
-/// Be shown nothing from a site, with a tag, from a user or in a language. With no argument, list your mutes
+/// Hide a site, a tag, a user or a language. With no argument, list your mutes
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tagcube mute site example.org
@@ -68,7 +68,7 @@ pub struct Mute {
     /// For this user [default: me]
     #[arg(long)]
     user: Option<String>,
-    /// Take it back
+    /// Undo the mute
     #[arg(long, requires = "name")]
     undo: bool,
 }

@@ -1,4 +1,4 @@
-//! `today`.
+//! `tagcube today`.
 
 use std::path::PathBuf;
 
@@ -13,10 +13,10 @@ use crate::output::Format;
 use crate::rank::{Lists, example_user, prepare_folder};
 use crate::ui::count;
 
-/// Show the day's links, none of which you have been shown before
+/// Show today's links, which you have not been shown before
 ///
-/// The list is drawn once and stays the same all day, but for what you dismiss or mute. It goes short before it
-/// takes a link that does not fit.
+/// The list is chosen once and stays the same all day, except for what you dismiss or mute. If too few links fit
+/// you, the list is shorter.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tagcube today
@@ -25,19 +25,19 @@ use crate::ui::count;
 pub struct Today {
     /// Whose links, as NAME or NAME@SOURCE [default: me]
     user: Option<String>,
-    /// For everyone, from their public posts
+    /// Make a list for every user, from their public posts
     #[arg(long, conflicts_with = "user")]
     all: bool,
-    /// How many links to draw [default: 10]
+    /// How many links to choose [default: 10]
     #[arg(short)]
     n: Option<Length>,
-    /// Draw a further list, and print that
+    /// Choose and print more links
     #[arg(long)]
     more: bool,
-    /// Write to this file, whole or not at all. With --all and --format atom, a folder of feeds
+    /// Write to this file. With --all and --format atom, write a feed for each user into this folder
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
-    /// Where `tagcube serve` is reached, for a feed's link to its page
+    /// The address of `tagcube serve`, which a feed links to
     #[arg(long, value_name = "URL", default_value = PublicUrl::USUAL)]
     public_url: PublicUrl,
 }
@@ -71,7 +71,7 @@ impl Today {
             }
             Format::Atom => lists.write_feeds(|user| {
                 let inbox = open(user)?;
-                // Everyone's feeds come with no notes, for which each list's reasons would be worked out twice.
+                // `draw` computes each link's reason in order to write its note. --all prints no notes, so it skips that.
                 if self.all {
                     drop(self.draw_due(&inbox)?)
                 } else {
@@ -82,13 +82,13 @@ impl Today {
         }
     }
 
-    /// `None` if today's list was there already.
+    /// Chooses today's list, or more links with --more. `None` if today's list already existed.
     fn draw_due(&self, inbox: &Inbox) -> Result<Option<Vec<LinkRef>>, Error> {
         let n = self.n.map_or(DAILY_LINKS, |n| n.0);
         if self.more { inbox.draw(n).map(Some) } else { inbox.draw_first(n) }
     }
 
-    /// Draws what is due, and gives what to print.
+    /// Calls [`Self::draw_due`], notes if the list is short, and returns the rows to print.
     fn draw<'a>(&self, context: &Context, inbox: &Inbox<'a>) -> anyhow::Result<Vec<Recommended<'a>>> {
         let n = self.n.map_or(DAILY_LINKS, |n| n.0);
         let drawn = self.draw_due(inbox)?;

@@ -1,6 +1,6 @@
-//! Any serialisable row as flat cells, for tables and CSV.
+//! Flattening any serialisable row into cells, for tables and CSV.
 //!
-//! The `csv` crate would not do: it cannot guard a text cell against spreadsheets and leave a number alone.
+//! The `csv` crate is not used because it cannot escape formulas in text cells while leaving negative numbers alone.
 
 use serde::de::value::Error;
 use serde::ser::{Error as _, Impossible, SerializeStruct};
@@ -11,12 +11,12 @@ use serde::{Serialize, Serializer};
 pub enum Cell<'a> {
     Text(&'a str),
     Count(u64),
-    /// Scores are rounded to `f32` before they are ordered, and are printed as they were compared.
+    /// Scores are rounded to `f32` before they are sorted, so they are printed at that precision too.
     Number(f32),
     Empty,
 }
 
-/// Gives `each` the fields of a struct with their names.
+/// Calls `each` with the name and value of every field of a struct.
 pub fn flatten(row: &impl Serialize, mut each: impl FnMut(&'static str, Cell)) -> Result<(), Error> {
     row.serialize(Flatten { name: "", each: &mut each })
 }

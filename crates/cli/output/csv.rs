@@ -1,4 +1,4 @@
-//! CSV that no spreadsheet runs as a formula.
+//! Writing CSV, with cells escaped so that a spreadsheet does not run them as formulas.
 
 use std::borrow::Cow;
 
@@ -8,16 +8,16 @@ use tagcube_posts::to_csv_cell;
 
 use super::cell::{Cell, flatten};
 
-/// `similar --all` writes millions of short names, and looking each one over would cost a fifth of its time. So
-/// a list is first written as it is, and checked in one pass. It is written again, with care, only if a cell starts
-/// oddly or the list has any byte but its separators that could need quoting.
+/// `similar --all` writes millions of short names, and checking each one would cost a fifth of its time. So the rows
+/// are first written unescaped, and checked in a single pass. They are rewritten with escaping only if a cell starts
+/// with punctuation, or if some byte other than the separators might need quoting.
 pub fn push_rows(out: &mut Vec<u8>, rows: &[impl Serialize]) -> Result<(), Error> {
     let (start, mut starts_plainly) = (out.len(), true);
     let separators = push_with(out, rows, |text| {
         starts_plainly &= text.bytes().next().is_none_or(|first| first >= b'A' || first.is_ascii_digit());
         text.into()
     })?;
-    // Summed as bytes, which the compiler does many at a time.
+    // Summing in `u8` lets the compiler vectorise this.
     let suspects =
         |chunk: &[u8]| chunk.iter().map(|&byte| u8::from((byte <= b',') | (byte == b';'))).sum::<u8>();
     if !starts_plainly || out[start..].chunks(128).map(suspects).map(usize::from).sum::<usize>() != separators

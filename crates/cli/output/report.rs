@@ -20,7 +20,7 @@ pub enum Format {
     Atom,
 }
 
-/// JSON and CSV are written as rows arrive. A table waits for its last row, to know its widths.
+/// JSON and CSV are written as rows arrive. A table is written at the end, when its column widths are known.
 pub struct Report {
     format: Format,
     columns: Vec<&'static str>,
@@ -29,7 +29,7 @@ pub struct Report {
     is_empty: bool,
 }
 
-/// Some rows, ready for [`Report::append`], so that threads can each encode their own.
+/// Rows that are ready for [`Report::append`]. Encoding is a separate step so that it can run in parallel.
 #[derive(Default)]
 pub struct Encoded {
     table: Vec<Vec<Shown>>,
@@ -38,7 +38,7 @@ pub struct Encoded {
 }
 
 impl Format {
-    /// The rows of some lists, one list after another.
+    /// Encodes the rows of several lists, in order.
     pub fn encode<Row: Serialize>(
         self,
         lists: impl IntoIterator<Item = Vec<Row>>,
@@ -62,7 +62,7 @@ impl Format {
 }
 
 impl Report {
-    /// For rows of one type, whose fields are the columns.
+    /// Opens a report whose columns are the fields of `Row`.
     pub fn of<Row: Serialize + Default>(format: Format, path: Option<&Path>) -> anyhow::Result<Self> {
         Self::like(&Row::default(), format, path)
     }
@@ -74,7 +74,7 @@ impl Report {
         report.finish()
     }
 
-    /// For rows with the fields that this one has.
+    /// Opens a report whose columns are the fields of an example row.
     pub fn like(row: &impl Serialize, format: Format, path: Option<&Path>) -> anyhow::Result<Self> {
         let mut columns = Vec::new();
         flatten(row, |name, _| columns.push(name))?;
@@ -96,7 +96,7 @@ impl Report {
         self.is_empty
     }
 
-    /// A row that has no type of its own.
+    /// Adds a row given as plain cells.
     pub fn push(&mut self, cells: &[Cell]) -> anyhow::Result<()> {
         self.append(self.format.encode([vec![NamedCells(&self.columns, cells)]])?)
     }
@@ -136,7 +136,7 @@ impl Serialize for NamedCells<'_> {
     }
 }
 
-/// An object on one line, with a space after each colon and comma.
+/// Formats a JSON object on one line, with a space after each colon and comma.
 struct Spaced;
 
 impl serde_json::ser::Formatter for Spaced {

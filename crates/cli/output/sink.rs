@@ -1,4 +1,4 @@
-//! Where results go: stdout, or a file that appears whole or not at all.
+//! Where results go: stdout, or a file that is replaced atomically.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Read, Stdout, Write};
@@ -11,8 +11,8 @@ use super::terminal::printable_lines;
 use crate::exit::Usage;
 use tagcube_datadir::permissions::set_output_permissions;
 
-/// Files and pipes get the text exactly. A terminal is kept from strangers' control characters, for which
-/// each write must hold whole characters.
+/// Files and pipes get the text unchanged. For a terminal, control characters are replaced, which requires that each
+/// write contain only whole characters.
 pub struct Sink {
     out: BufWriter<Target>,
     is_terminal: bool,
@@ -26,7 +26,7 @@ enum Target {
 }
 
 impl Sink {
-    /// Stdout for `None` and `-`.
+    /// `None` and `-` mean stdout.
     pub fn open(path: Option<&Path>) -> anyhow::Result<Self> {
         let target = match path.filter(|path| *path != Path::new("-")) {
             None => Target::Stdout(io::stdout()),
@@ -45,12 +45,12 @@ impl Sink {
         Ok(Self { out: BufWriter::with_capacity(1 << 16, target), is_terminal })
     }
 
-    /// The width to fit, when a person is reading.
+    /// The terminal's width, if the output goes to one.
     pub fn terminal_width(&self) -> Option<usize> {
         self.is_terminal.then(|| console::Term::stdout().size().1.into())
     }
 
-    /// Puts the file in its place. Without this, an earlier file of that name stays as it was.
+    /// Moves the file into place. Until then, any earlier file of that name is unchanged.
     pub fn finish(mut self) -> anyhow::Result<()> {
         self.out.flush()?;
         if let (Target::Replace(file, path), _) = self.out.into_parts() {
@@ -63,14 +63,14 @@ impl Sink {
     }
 }
 
-/// Writes a page or a feed whole or not at all, to stdout for `None` and `-`.
+/// Writes a whole document, such as a page or a feed. `None` and `-` mean stdout.
 pub fn write_document(path: Option<&Path>, document: impl std::fmt::Display) -> anyhow::Result<()> {
     let mut sink = Sink::open(path)?;
     write!(sink, "{document}")?;
     sink.finish()
 }
 
-/// No command writes SQLite, so such a file is a store or a crawl's state, named by mistake.
+/// No output format is SQLite, so such a file must be one of tagcube's databases, named by mistake.
 fn is_database(path: &Path) -> bool {
     let mut header = [0; 16];
     path.is_file()
@@ -84,7 +84,7 @@ impl Target {
         if old.as_ref().is_some_and(|old| !old.is_file()) {
             return File::options().write(true).open(path).map(Self::Special);
         }
-        // Following a symbolic link replaces the file it names, and keeps the link.
+        // A symbolic link is resolved, so that its target is replaced and the link is kept.
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let file = NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
         set_output_permissions(file.path(), old.as_ref());

@@ -1,4 +1,4 @@
-//! Aligned columns for people.
+//! The table format: rows in aligned columns.
 
 use std::io::{self, Write};
 
@@ -9,10 +9,10 @@ use super::terminal::shown;
 
 const GAP: &str = "  ";
 
-/// Below this a cut cell says nothing, and the table is stacked instead.
+/// A cell truncated to less than this would be unreadable, so the table is stacked instead.
 const NARROWEST: usize = 8;
 
-/// A cell as it is shown.
+/// A cell formatted for display.
 pub struct Shown {
     text: String,
     is_number: bool,
@@ -65,7 +65,7 @@ pub fn write(
     rows.iter().try_for_each(|row| line(&mut row.iter().map(|cell| cell.text.as_str())))
 }
 
-/// A line for each cell, where the columns cannot stand side by side.
+/// Writes each cell on its own line, for a terminal that is too narrow for the columns.
 fn write_stacked(out: &mut impl Write, header: &[&str], rows: &[Vec<Shown>], limit: usize) -> io::Result<()> {
     let indent = header.iter().map(|name| name.len()).max().unwrap_or(0);
     let room = limit.saturating_sub(indent + GAP.len()).max(NARROWEST);
@@ -80,7 +80,7 @@ fn write_stacked(out: &mut impl Write, header: &[&str], rows: &[Vec<Shown>], lim
     Ok(())
 }
 
-/// Paths and links lose their middle, since it is the end that tells them apart. Other text loses its end.
+/// Truncates text at its end. Paths and links are truncated in the middle, because their ends tell them apart.
 fn cut(text: &str, width: usize) -> String {
     if measure_text_width(text) <= width {
         return text.to_owned();

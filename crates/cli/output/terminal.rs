@@ -1,20 +1,20 @@
-//! Strangers' text on a terminal.
+//! Making untrusted text safe to print on a terminal.
 
 use std::borrow::Cow;
 
 use tagcube_posts::{clipped, is_web_link};
 
-/// In characters. A link is useless cut short, so it may be as long as any that is in real use.
+/// In characters. A truncated link is useless, so this is above the length of any real link.
 const LONGEST_LINK: usize = 2048;
 const LONGEST_TEXT: usize = 500;
 const LONGEST_MESSAGE_LINE: usize = 2 * LONGEST_LINK;
 
-/// Control characters can drive a terminal, and direction overrides can disguise a link.
+/// Control characters can send commands to a terminal, and direction overrides can disguise a link.
 fn is_unsafe(c: char) -> bool {
     c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
 }
 
-/// The text on one line, with nothing in it that a terminal would obey.
+/// Returns the text on one line, with unsafe characters replaced.
 pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(is_unsafe) {
         return Cow::Borrowed(text);
@@ -27,18 +27,18 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(text.chars().map(shown).collect())
 }
 
-/// A name, title or reason for people to read: [`printable`], and of bounded length also in a file or a pipe.
+/// Like [`printable`], and also limits the length. For names, titles and reasons in output meant for people.
 pub fn shown(text: &str) -> String {
     printable(&clipped(text, if is_web_link(text) { LONGEST_LINK } else { LONGEST_TEXT })).into_owned()
 }
 
-/// A message, which may quote a stranger: [`printable`] lines of bounded length.
+/// Makes each line of a message [`printable`], and limits its length.
 pub fn message_lines(text: &str) -> String {
     let line = |line| printable(&clipped(line, LONGEST_MESSAGE_LINE)).into_owned();
     text.split('\n').map(line).collect::<Vec<_>>().join("\n")
 }
 
-/// As [`printable`], keeping line breaks.
+/// Like [`printable`], but keeps line breaks.
 pub fn printable_lines(text: &str) -> String {
     text.split('\n').map(printable).collect::<Vec<_>>().join("\n")
 }

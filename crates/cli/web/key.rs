@@ -1,4 +1,4 @@
-//! `key`.
+//! `tagcube key`.
 
 use tagcube_web::PublicUrl;
 

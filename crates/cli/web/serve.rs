@@ -1,4 +1,4 @@
-//! `serve`.
+//! `tagcube serve`.
 
 use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};

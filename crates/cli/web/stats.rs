@@ -1,4 +1,4 @@
-//! `stats`.
+//! `tagcube stats`.
 
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use crate::exit::Usage;
 use crate::output::{Cell, Format, Report, write_document};
 use crate::ui::count;
 
-/// Show the shape of the folksonomy: counts, spreads, leaders and growth
+/// Show statistics: counts, distributions, popular links and tags, and growth
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tagcube stats
@@ -43,7 +43,7 @@ impl StatsArgs {
     }
 }
 
-/// Every single figure under a header, so that the rows of several corpora stack into one table.
+/// A CSV header and one row of figures, so that the rows of several data sets can be joined into one table.
 fn one_row(stats: &Stats) -> String {
     let mut fields: Vec<(String, f64)> = vec![
         ("users".into(), stats.users as f64),

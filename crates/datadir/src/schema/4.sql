@@ -22,7 +22,7 @@ CREATE TABLE failed_requests (
 CREATE TABLE feed_name_key (key BLOB NOT NULL);
 
 -- Version 3 named a feed by its address. The new name depends on the config and must reach the store too, so the
--- command line does the renaming. It deletes the rows of names that stay, and keeps the others for the setting `me`.
+-- service does the renaming. It deletes the rows of names that stay, and keeps the others for the setting `me`.
 CREATE TABLE former_names (
     name_id    INTEGER PRIMARY KEY REFERENCES names ON DELETE CASCADE,
     name       TEXT NOT NULL,
