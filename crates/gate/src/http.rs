@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use flate2::bufread::MultiGzDecoder;
 use futures_util::future::BoxFuture;
+pub use reqwest::Method;
 use url::Url;
 
 /// The largest body that is read, once decompressed.
@@ -34,15 +35,6 @@ pub enum Secret {
     Header(String),
     /// The name and value of a parameter of the address.
     Parameter(&'static str, String),
-}
-
-/// How a body is sent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "they are HTTP's")]
-pub enum Method {
-    Post,
-    Put,
-    Patch,
 }
 
 /// A request.

@@ -9,7 +9,7 @@ use reqwest::Client;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use url::Url;
 
-use crate::http::{BODY_LIMIT, Failure, Method, Request, Response, Secret, Transport};
+use crate::http::{BODY_LIMIT, Failure, Request, Response, Secret, Transport};
 use crate::lock::locked;
 use crate::server::{is_loopback, is_public};
 
@@ -81,14 +81,10 @@ impl Network {
         }
         let mut builder = match &request.body {
             None => client.get(url),
-            Some((method, json)) => {
-                let builder = match method {
-                    Method::Post => client.post(url),
-                    Method::Put => client.put(url),
-                    Method::Patch => client.patch(url),
-                };
-                builder.header("Content-Type", "application/json").body(json.clone())
-            }
+            Some((method, json)) => client
+                .request(method.clone(), url)
+                .header("Content-Type", "application/json")
+                .body(json.clone()),
         };
         builder = match secret {
             Some(Secret::Basic(user, key)) => builder.basic_auth(user, Some(key)),

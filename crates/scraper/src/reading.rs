@@ -8,7 +8,7 @@ use rusqlite::types::Type;
 use rusqlite::{Connection, Row, params};
 use tagcube_gate::digest;
 use tagcube_posts::{Post, Profile};
-use tagcube_sites::{Next, PostPage};
+use tagcube_sites::PostPage;
 use url::Url;
 
 /// The pages read so far.
@@ -18,7 +18,8 @@ pub struct Reading {
     pub is_refresh: bool,
     /// Whether records of one link are merged, where otherwise the first stands.
     merges: bool,
-    pub next: Option<Next>,
+    pub next: Option<Url>,
+    pub is_next_guessed: bool,
     /// Each link once: when someone saves a link during a reading, the next page repeats a post.
     pub posts: Vec<Post>,
     /// For each link, the place in `seen` of the page that first showed it, and its own in `posts`.
@@ -84,7 +85,7 @@ impl Reading {
         self.records = self.records.saturating_add(read.records);
         self.total = self.total.max(read.total);
         self.may_be_cut = read.may_be_cut;
-        self.next.clone_from(&read.next);
+        (self.next, self.is_next_guessed) = (read.next.clone(), read.is_next_guessed);
         for post in &read.posts {
             match self.links.get(&post.link) {
                 Some(&(_, at)) if self.merges => self.posts[at].absorb(post),
@@ -145,21 +146,14 @@ impl Reading {
 
     /// Keeps the page that was added last, which has a next one.
     pub fn save_page(&self, db: &Connection, user: i64, url: &Url, read: PostPage) -> rusqlite::Result<()> {
-        let PostPage { posts, records, total, next: Some(next), .. } = read else { return Ok(()) };
+        let PostPage { posts, records, total, next: Some(next), is_next_guessed, .. } = read else {
+            return Ok(());
+        };
         let mut xml = Vec::new();
         let written = Profile { posts, ..Profile::default() }.write(&mut xml);
         written.map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?;
-        let values = params![
-            user,
-            self.pages(),
-            self.is_refresh,
-            url.as_str(),
-            next.url.as_str(),
-            next.is_guess,
-            records,
-            total,
-            xml
-        ];
+        let (number, url, next) = (self.pages(), url.as_str(), next.as_str());
+        let values = params![user, number, self.is_refresh, url, next, is_next_guessed, records, total, xml];
         db.prepare_cached("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(values).map(drop)
     }
 
@@ -174,9 +168,11 @@ fn page_of(row: &Row) -> rusqlite::Result<(Url, PostPage)> {
         |column| row.get::<_, String>(column)?.parse::<Url>().map_err(|error| damaged(column, error.into()));
     let profile =
         Profile::read(row.get::<_, Vec<u8>>(6)?.as_slice()).map_err(|error| damaged(6, error.into()))?;
-    let next = Next { url: url(2)?, is_guess: row.get(3)? };
-    let (records, total) = (row.get(4)?, row.get(5)?);
-    Ok((url(1)?, PostPage { posts: profile.posts, records, total, next: Some(next), ..PostPage::default() }))
+    let (next, is_next_guessed, records, total) = (Some(url(2)?), row.get(3)?, row.get(4)?, row.get(5)?);
+    Ok((
+        url(1)?,
+        PostPage { posts: profile.posts, records, total, next, is_next_guessed, ..PostPage::default() },
+    ))
 }
 
 /// `None` for a page whose entries were all left out, which says nothing about what they were.

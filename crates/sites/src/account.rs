@@ -1,4 +1,4 @@
-//! The operator's own account with a manager: an `[[account]]` table of pipeline.toml, checked.
+//! The operator's own account with a bookmark manager, built from an `[[account]]` table of pipeline.toml.
 
 use std::time::Duration;
 
@@ -15,12 +15,13 @@ use crate::managers::MANAGERS;
 use crate::pages::is_importable;
 use crate::source::ConfigError;
 
-/// Someone is waiting for the answer, and a save that is put off is sent by the next `sync`.
-const LONGEST_WAIT: Duration = Duration::from_secs(60);
-/// Some give all bookmarks in one answer.
+/// Short, because a person is waiting for the command, and the next `sync` sends any save that had to be
+/// postponed.
+const MAX_BACKOFF: Duration = Duration::from_secs(60);
+/// Long, because some managers return all bookmarks in one response.
 const TIMEOUT: Duration = Duration::from_secs(120);
 
-/// An `[[account]]` table, as it is written.
+/// An `[[account]]` table, before validation.
 #[expect(missing_docs, reason = "each field is a key that docs/config.md explains")]
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -33,31 +34,30 @@ pub struct AccountConfig {
     pub save_here: bool,
 }
 
-/// An account that is ready to be asked.
+/// A validated account.
 pub struct Account {
     /// Its name in the config.
     pub name: String,
-    /// The facts about its manager.
+    /// Its manager's limits and defaults.
     pub spec: ManagerSpec,
-    /// What its gate may reach, and how slowly. It never records.
+    /// The host and rate limit for its gate. An account's requests are never recorded.
     pub site: Site,
     /// The environment variable that holds the token.
     pub token_variable: String,
-    /// Whether saves go there.
+    /// Whether saved links are sent to this account.
     pub save_here: bool,
     manager: &'static dyn Manager,
     base: Url,
 }
 
 impl Account {
-    /// The account that a table describes.
-    pub fn new(written: &AccountConfig) -> Result<Self, ConfigError> {
-        Self::checked(written).map_err(ConfigError)
+    /// Validates a table of the config.
+    pub fn new(config: &AccountConfig) -> Result<Self, ConfigError> {
+        Self::checked(config).map_err(ConfigError)
     }
 
-    fn checked(
-        AccountConfig { name, kind, url, token_env, save_here }: &AccountConfig,
-    ) -> Result<Self, String> {
+    fn checked(config: &AccountConfig) -> Result<Self, String> {
+        let AccountConfig { name, kind, url, token_env, save_here } = config;
         let manager = *MANAGERS.iter().find(|manager| manager.spec().name == kind).ok_or_else(|| {
             let names: Vec<&str> = MANAGERS.iter().map(|manager| manager.spec().name).collect();
             format!("unknown kind `{kind}`, expected one of `{}`", names.join("`, `"))
@@ -65,22 +65,29 @@ impl Account {
         let spec = manager.spec();
         let base = url.as_ref().map(|url| url.0.clone()).or_else(|| spec.home?.parse().ok());
         let base: Url = base.ok_or_else(|| format!("kind `{kind}` needs `url`, the server's address"))?;
-        // None of these messages quotes the value, which may be the token itself.
-        let is_variable = !token_env.starts_with(|c: char| c.is_ascii_digit())
+        // These messages never quote the value, because it may be the token itself.
+        let is_variable_name = !token_env.starts_with(|c: char| c.is_ascii_digit())
             && !token_env.is_empty()
             && token_env.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         if !is_source_name(name) {
-            return Err("a name has up to 64 letters, digits, `-`, `_` and `.`".into());
-        } else if !is_variable {
-            return Err("`token_env` is the name of an environment variable, never the token itself".into());
+            return Err("`name` may have up to 64 letters, digits, `-`, `_` and `.`".into());
+        } else if !is_variable_name {
+            return Err(
+                "`token_env` must be the name of an environment variable, never the token itself".into()
+            );
         } else if !base.username().is_empty() || base.password().is_some() || base.query().is_some() {
             return Err(
-                "`url` is the server's address alone; the token goes in the variable of `token_env`".into()
+                "`url` must be the server's address alone; put the token in the environment variable that `token_env` names".into()
             );
         }
-        let usual = Site::new(&format!("account {name}"), base.clone());
-        let site =
-            Site { delay: spec.delay, max_backoff: LONGEST_WAIT, timeout: TIMEOUT, own_site: true, ..usual };
+        let defaults = Site::new(&format!("account {name}"), base.clone());
+        let site = Site {
+            delay: spec.delay,
+            max_backoff: MAX_BACKOFF,
+            timeout: TIMEOUT,
+            own_site: true,
+            ..defaults
+        };
         Ok(Self {
             name: name.clone(),
             spec,
@@ -92,7 +99,8 @@ impl Account {
         })
     }
 
-    /// What the store knows it by. An account that is pointed at another server has not lost its bookmarks.
+    /// The account's id in the store. It includes the server's address, so that pointing the account at another
+    /// server does not make the old bookmarks look deleted.
     pub fn id(&self) -> String {
         digest(format!("{}\n{}\n{}", self.name, self.spec.name, self.base))[..16].to_owned()
     }
@@ -102,15 +110,15 @@ impl Account {
         self.manager.version(&self.api(gate, token)).await
     }
 
-    /// All that could be read, and why not more.
+    /// Downloads the bookmarks. If a request fails, returns the bookmarks read so far together with the error.
     pub async fn read(&self, gate: &Gate, token: &str) -> (Bookmarks, Result<(), PageError>) {
         let mut found = Bookmarks::default();
-        let ended = self.manager.read(&self.api(gate, token), &mut found).await;
+        let result = self.manager.read(&self.api(gate, token), &mut found).await;
         found.posts.retain(is_importable);
-        (found, ended)
+        (found, result)
     }
 
-    /// Sends it a save. After a failure, the same call finishes the job.
+    /// Sends a saved link to the manager. After a failure, calling it again finishes the job.
     pub async fn add(&self, gate: &Gate, token: &str, post: &Post) -> Result<Outcome, PageError> {
         deliver(&self.api(gate, token), post).await
     }

@@ -1,4 +1,4 @@
-//! A `[[source]]` table of pipeline.toml, as it is written.
+//! A `[[source]]` table of pipeline.toml, and its validation.
 
 use std::num::NonZeroU32;
 use std::path::PathBuf;
@@ -9,8 +9,9 @@ use url::Url;
 
 use crate::kind::{Selectors, SiteKind, Spec};
 use crate::kinds::{KINDS, kind_named};
+use crate::pages::time;
 
-/// A `[[source]]` table.
+/// A `[[source]]` table, before defaults are filled in.
 #[expect(missing_docs, reason = "each field is a key that docs/config.md explains")]
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -53,12 +54,12 @@ pub struct SourceConfig {
 }
 
 impl SourceConfig {
-    /// What is wrong with the keys, taken by themselves.
+    /// Validates the keys, without reading any file. The error is a message for the user.
     pub(crate) fn check(&self) -> Result<(), String> {
         let spec = self.kind.spec();
-        let lacks = |page: &Option<String>, holes: &[&str]| {
+        let lacks = |page: &Option<String>, placeholders: &[&str]| {
             page.as_ref()
-                .is_some_and(|page| !page.is_empty() && !holes.iter().any(|hole| page.contains(hole)))
+                .is_some_and(|page| !page.is_empty() && !placeholders.iter().any(|hole| page.contains(hole)))
         };
         let only_for = |key: &str, takes: fn(&Spec) -> bool| {
             let kinds: Vec<_> =
@@ -66,11 +67,11 @@ impl SourceConfig {
             format!("{key} is only for kind `{}`", kinds.join("` or `"))
         };
         let problem = if !is_source_name(&self.name) {
-            "a name is also a folder's: up to 64 letters, digits, `-`, `_` and `.`, and it starts with a letter or digit"
+            "`name` is used as a folder name: it may have up to 64 letters, digits, `-`, `_` and `.`, and must start with a letter or digit"
         } else if self.html.is_some() && !spec.has_selectors {
             &only_for("[source.html]", |spec| spec.has_selectors)
-        } else if self.directory.is_some() && !spec.has_directory {
-            &only_for("`directory`", |spec| spec.has_directory)
+        } else if self.directory.is_some() && !spec.has_own_servers {
+            &only_for("`directory`", |spec| spec.has_own_servers)
         } else if self.plc_url.is_some() && !spec.has_plc {
             &only_for("`plc_url`", |spec| spec.has_plc)
         } else if self.profile.is_some() && spec.profile.is_empty() {
@@ -90,6 +91,8 @@ impl SourceConfig {
             "`keep_listed` must be more than zero"
         } else if self.own_site && spec.home.is_some() && self.url.is_none() {
             "`own_site` needs the `url` of your own server"
+        } else if self.recorded_on.as_ref().is_some_and(|day| time(day).is_none() || self.replay.is_none()) {
+            "`recorded_on` is a date such as \"2026-12-01\", and needs `replay`"
         } else {
             return Ok(());
         };
@@ -97,7 +100,7 @@ impl SourceConfig {
     }
 }
 
-/// Whether a source may be called so. Its name is also that of a folder.
+/// Whether this is a valid name for a source. The name is also used as a folder name.
 pub fn is_source_name(name: &str) -> bool {
     let is_plain = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | '.');
     name.starts_with(char::is_alphanumeric) && name.chars().all(is_plain) && name.len() <= 64

@@ -1,4 +1,5 @@
-//! Where a crawl starts when each user is an address: those in the config, and those in a directory of them.
+//! Collects the starting users for kinds where each user has their own address: from the config, and from a
+//! directory such as an OPML file.
 
 use std::path::Path;
 
@@ -10,22 +11,23 @@ use crate::document::Document;
 use crate::kind::{Settings, SiteKind, Start};
 use crate::pages::Person;
 
-/// `people` are those whom the config names, and `in_url` a directory that it gives as `url`. `None` if there is
-/// nothing to start from.
+/// `people` are the users in the config. `url_directory` is the `url` key, if it points to a directory. Returns
+/// `None` if the config gives nothing to start from.
 pub fn start(
     kind: &dyn SiteKind,
     settings: &Settings,
     mut people: Vec<Person>,
-    in_url: Option<&Url>,
+    url_directory: Option<&Url>,
 ) -> Result<Option<Start>, String> {
     let addresses = people.iter().flat_map(|person| &person.address);
     let mut covers: Vec<Url> = settings.url.iter().chain(addresses).cloned().collect();
-    let mut directories: Vec<String> = in_url.map(Url::to_string).into_iter().collect();
+    let mut directories: Vec<String> = url_directory.map(Url::to_string).into_iter().collect();
     match &settings.directory {
         Some(directory) if is_web_link(directory) => directories.push(directory.clone()),
         Some(file) => {
             let listed = read(kind, &settings.folder.join(file), settings)?;
-            // The file may be a download, so only what is plainly written as private counts as the operator's word.
+            // The file may have been downloaded, so we trust only addresses that are visibly private, such as
+            // 192.168.0.2. A host name in it is still refused if it resolves to a private address.
             covers.extend(listed.iter().flat_map(|person| person.address.clone()).filter(is_private));
             people.extend(listed);
         }

@@ -1,4 +1,4 @@
-//! An answer as text, to be read as HTML, XML or JSON.
+//! The body of a response, decoded to text and ready to be parsed as HTML, XML or JSON.
 
 use scraper::Html;
 use serde::de::DeserializeOwned;
@@ -11,23 +11,23 @@ use crate::markup::base::rebased;
 use crate::markup::html::{self, Css};
 use crate::markup::xml::{self, Element};
 
-/// A page that is not what its kind of site should send: a login wall, a new layout, or a broken file.
+/// A page that does not have the expected format, such as a login wall, a new layout or a broken file.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{url} {problem}")]
 pub struct LayoutError {
-    /// The page.
+    /// The page's address.
     pub url: String,
-    /// What is wrong, as the rest of a sentence that starts with the page's name.
+    /// What is wrong, worded to follow the address in a sentence.
     pub problem: String,
-    /// Whether the page only ended too early, so that asking again may be all that it takes.
+    /// Whether the page was only truncated, in which case a retry may succeed.
     pub is_cut_off: bool,
 }
 
 pub struct Document {
-    /// After redirects.
+    /// The address after redirects.
     pub url: Url,
     pub text: String,
-    /// Whether only the closing of the connection ended the body, so that it may have been cut off unseen.
+    /// See [`tagcube_gate::Response::is_open_ended`].
     pub is_open_ended: bool,
 }
 
@@ -49,7 +49,7 @@ impl Document {
         LayoutError { is_cut_off: true, ..self.error("was cut off") }
     }
 
-    /// Tells XML from JSON, where an address may answer with either.
+    /// Whether the text looks like XML or HTML, as opposed to JSON.
     pub fn is_markup(&self) -> bool {
         self.text.trim_start().starts_with('<')
     }
@@ -59,23 +59,23 @@ impl Document {
         start.starts_with("<!doctype html") || start.starts_with("<html")
     }
 
-    /// If it was cut off, [`Css::was_cut_off`] tells inside which element.
+    /// Parses the text as HTML. Use [`Css::was_cut_off`] to check the result for truncation.
     pub fn html(&self) -> Result<Html, LayoutError> {
         html::parse(&self.text).map_err(|problem| self.error(problem))
     }
 
-    /// What the relative links of [`Self::html`] are relative to.
+    /// The base address for the relative links in `html`.
     pub fn base_of(&self, html: &Html) -> Url {
-        let written = Css::fixed("base[href]").first(html.root_element()).and_then(|base| base.attr("href"));
-        written.and_then(|base| rebased(&self.url, base)).unwrap_or_else(|| self.url.clone())
+        let href = Css::fixed("base[href]").first(html.root_element()).and_then(|base| base.attr("href"));
+        href.and_then(|base| rebased(&self.url, base)).unwrap_or_else(|| self.url.clone())
     }
 
-    /// A whole XML document, whose root must have one of these local names.
+    /// Parses the text as XML. The root element must have one of the local names in `roots`.
     pub fn xml(&self, roots: &[&str]) -> Result<Element, LayoutError> {
         self.xml_with_base(roots, &self.url)
     }
 
-    /// The same, with links relative to `base` and not to the document's address.
+    /// Like [`Self::xml`], but resolves links against `base` in place of the document's address.
     pub fn xml_with_base(&self, roots: &[&str], base: &Url) -> Result<Element, LayoutError> {
         xml::parse(&self.text, base, roots).map_err(|problem| {
             if problem == xml::CUT_OFF { self.cut_off() } else { self.unexpected("XML", problem) }
@@ -88,19 +88,15 @@ impl Document {
             .map_err(|problem| self.unexpected("JSON", problem.to_string()))
     }
 
-    /// The list of records in a field of a JSON answer. A list in which none has `known` is in a changed format.
-    pub fn records<'a>(
-        &self,
-        answer: &'a Value,
-        field: &str,
-        known: &str,
-    ) -> Result<&'a [Value], LayoutError> {
-        let list = if field.is_empty() { answer } else { &answer[field] };
+    /// The array of records in `json[field]`, or in `json` itself if `field` is empty. If there are several
+    /// records and none has `key`, the format has changed, which is an error.
+    pub fn records<'a>(&self, json: &'a Value, field: &str, key: &str) -> Result<&'a [Value], LayoutError> {
+        let list = if field.is_empty() { json } else { &json[field] };
         let list = list
             .as_array()
             .ok_or_else(|| self.error("has no list of records: an error, or the wrong address"))?;
-        match list.len() > 1 && list.iter().all(|record| record[known].is_null()) {
-            true => Err(self.error(format!("has no `{known}` in any record: a changed format"))),
+        match list.len() > 1 && list.iter().all(|record| record[key].is_null()) {
+            true => Err(self.error(format!("has no `{key}` in any record: a changed format"))),
             false => Ok(list),
         }
     }
@@ -116,13 +112,13 @@ impl Document {
     }
 }
 
-/// Why a page of a site was of no use.
+/// Why a page could not be used.
 #[derive(Debug, thiserror::Error)]
 pub enum PageError {
-    /// It could not be fetched.
+    /// The request failed.
     #[error(transparent)]
     Gate(#[from] Error),
-    /// It was not what was expected.
+    /// The response did not have the expected format.
     #[error(transparent)]
     Layout(#[from] LayoutError),
 }

@@ -1,30 +1,32 @@
-//! The links in a feed, whose own path or query may be a secret that no link must repeat.
+//! Resolves the links in a feed. The path or query of the feed's address may be a secret, so no link may repeat
+//! them.
 
 use url::{Position, Url};
 
 use crate::markup::base::resolve;
 
-/// Makes a feed's links absolute without the use of its path or query.
+/// Makes a feed's links absolute without using the feed's own path or query.
 pub struct FeedLinks<'a> {
     feed: &'a Url,
-    /// Stands in for the feed's address: the home page that it names on the same host, or else the host's root.
+    /// The base for relative links: the feed's home page if that is on the same host, or else the root of the
+    /// host.
     pub(crate) home: Url,
 }
 
 impl<'a> FeedLinks<'a> {
-    /// For the feed at this address.
+    /// A resolver for the feed at this address.
     pub fn new(feed: &'a Url) -> Self {
         Self { feed, home: feed.join("/").unwrap_or_else(|_| feed.clone()) }
     }
 
-    /// The same, once the feed has named its home page.
+    /// Uses the home page that the feed declares as the base, if it is safe to.
     pub fn with_home(self, home: Option<&str>) -> Self {
         let is_usable = |home: &Url| home.host() == self.feed.host() && !self.has_feeds_path(home);
         let home = home.and_then(|home| home.parse().ok()).filter(is_usable);
         Self { home: home.unwrap_or(self.home), ..self }
     }
 
-    /// A link as a whole address. `base` is the `xml:base` in force, if the feed sets one.
+    /// Makes a link absolute. `base` is the `xml:base` in force, if the feed sets one.
     pub fn resolve(&self, base: Option<&Url>, written: &str) -> Option<String> {
         let link = resolve(base.filter(|base| !self.has_feeds_path(base)).unwrap_or(&self.home), written)?;
         // Some feeds give their own address, with a fragment, as the link of an entry.

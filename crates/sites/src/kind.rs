@@ -1,9 +1,9 @@
-//! What a kind of site has to say about itself.
+//! The trait that each kind of site implements, and the types that describe a kind.
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use futures_util::future::BoxFuture;
+use async_trait::async_trait;
 use tagcube_gate::Gate;
 use url::Url;
 
@@ -12,18 +12,19 @@ use crate::markup::html::Css;
 use crate::pages::{Listing, Person, PostPage};
 
 /// The software that a site runs.
+#[async_trait]
 pub trait SiteKind: Sync {
-    /// All that needs no code.
+    /// The kind's name, default addresses and other properties.
     fn spec(&self) -> Spec;
 
-    /// Reads any of the pages that name people.
+    /// Parses a listing: any page that lists users, or links that users saved.
     fn read_listing(&self, page: &Document, settings: &Settings) -> Result<Listing, LayoutError>;
 
-    /// Reads a page of one user's posts. A page that is not understood must be an error and never an empty
-    /// one, which would withdraw them all; a record that is not understood is left out alone.
+    /// Parses a page of one user's posts. An unrecognised page must be an error, never an empty result, because
+    /// an empty result would withdraw all the user's posts. A single unrecognised record is skipped.
     fn read_posts(&self, page: &Document, settings: &Settings) -> Result<PostPage, LayoutError>;
 
-    /// Where a crawl starts. The error says what the config lacks.
+    /// Works out the base address and the first users from the config. The error says what the config lacks.
     fn start(&self, settings: &Settings) -> Result<Start, String> {
         let Spec { name, home, .. } = self.spec();
         let url = settings.url.clone().or_else(|| home?.parse().ok());
@@ -32,118 +33,122 @@ pub trait SiteKind: Sync {
         Ok(Start { covers: vec![base.clone()], base, people, directories: Vec::new() })
     }
 
-    /// With [`Spec::has_own_servers`], the user whose page is at this address.
+    /// For a kind with [`Spec::has_own_servers`], the user whose page is at this address.
     fn person_at(&self, _address: &str) -> Option<Person> {
         None
     }
 
-    /// Where a user's posts are, if that takes asking. `is_named` says that the config has them.
-    fn locate<'a>(
-        &'a self,
-        _gate: &'a Gate,
-        _name: &'a str,
-        _is_named: bool,
-        _settings: &'a Settings,
-    ) -> Option<BoxFuture<'a, Result<Located, PageError>>> {
-        None
+    /// Looks up where a user's posts are, for kinds that need requests to find out. Other kinds return `None`.
+    /// `is_configured` is true if the user is in the config's `users`.
+    async fn locate(
+        &self,
+        _gate: &Gate,
+        _name: &str,
+        _is_configured: bool,
+        _settings: &Settings,
+    ) -> Result<Option<Located>, PageError> {
+        Ok(None)
     }
 
-    /// Whether a name with this character may be asked for. Servers decode `%2F` before they route, so a name
-    /// with a slash would be some other page.
+    /// Whether a user name may contain this character. Servers decode `%2F` before routing, so a name with a
+    /// slash would lead to some other page.
     fn allows_in_name(&self, c: char) -> bool {
         !c.is_control() && !matches!(c, '/' | '\\' | '\u{fffe}' | '\u{ffff}')
     }
 }
 
-/// What came of looking for a user.
+/// The result of looking up a user.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Located {
-    /// Their posts are in these lists, which may be none.
+    /// The user's posts are in these paged lists. There may be none.
     At {
-        /// The first page of each.
+        /// The first page of each list.
         lists: Vec<Url>,
-        /// What they are called now, if not by the name that was asked for.
+        /// The user's current display name, if it differs from the name that was looked up.
         shown_as: Option<String>,
     },
-    /// The name stands for this one, which does not change.
+    /// The name is an alias for this permanent id.
     Alias(String),
-    /// They have asked not to be read or used so, in these words.
+    /// The user has opted out of being crawled. The text says how.
     OptedOut(&'static str),
-    /// There is no such user, or no longer.
+    /// The user does not exist, or no longer does.
     Gone,
 }
 
-/// The facts about a kind of site. Each page is a path under the site's address, or a whole address.
+/// The properties and defaults of a kind of site. Each page is given as a path under the site's address, or as an
+/// absolute address.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Spec {
-    /// In a config and in a profile.
+    /// The value of `kind` in a config and in a profile.
     pub name: &'static str,
-    /// Where it is, if there is only one such site.
+    /// The site's address, if only one site of this kind exists.
     pub home: Option<&'static str>,
-    /// The pages of an ordinary harvest.
+    /// The listing pages that a harvest reads by default.
     pub listings: &'static [&'static str],
-    /// Whether those start with the oldest entries, so that a harvest must go on where the last one stopped.
+    /// Whether the listings start with their oldest entries, so that each harvest must resume where the last one
+    /// stopped.
     pub lists_oldest_first: bool,
-    /// The page of those who used `{tag}`.
+    /// The page that lists the users of `{tag}`.
     pub tag_listing: Option<&'static str>,
-    /// The page of those who saved `{link}`, or the link whose hash is `{md5}`.
+    /// The page that lists the users who saved `{link}`, or the link whose hash is `{md5}`.
     pub link_listing: Option<&'static str>,
-    /// The first page of `{user}`. It is empty where that is their own address, or has to be located.
+    /// The first page of `{user}`'s posts. It is empty if that page is the user's own address, or if
+    /// [`SiteKind::locate`] finds it.
     pub profile: &'static str,
-    /// Where else that may be on a user's own server. They are gone only if these are missing too.
+    /// Fallbacks for `profile` on a user's own server. The user counts as gone only if these are missing too.
     pub other_profiles: &'static [&'static str],
-    /// A listing of all users, for a site that cannot be asked whether it has one of them.
+    /// A page that lists all users, for a site that does not report an unknown user as missing.
     pub member_list: Option<&'static str>,
-    /// How much of a history it shows.
+    /// How much of a user's history the site shows.
     pub coverage: Coverage,
-    /// Whether each user has a server of their own, and is named by its address.
+    /// Whether each user has their own server, whose address is also the user's name.
     pub has_own_servers: bool,
-    /// Whether the path or query of a user's address may be a secret. [`SiteKind::person_at`] then names only the host,
-    /// and the harvester adds a code that tells apart the users on one host.
+    /// Whether the path or query of a user's address may be a secret. If so, [`SiteKind::person_at`] puts only
+    /// the host in the name, and the harvester adds a hash that distinguishes users on the same host.
     pub has_secret_addresses: bool,
-    /// Whether users may be, or move to, any public server.
+    /// Whether a user's posts may be on any public server, and may move between servers.
     pub is_federated: bool,
-    /// Whether its pages go on from a cursor, so that no change can move a post from one to another. Several
-    /// records may then be of one link, and are merged.
+    /// Whether paging uses cursors, so that a deletion cannot shift a post from one page to another. For such
+    /// kinds, several records of the same link are merged into one post.
     pub has_cursors: bool,
-    /// Whether a reader can use it with no account, no address and no terms against it.
+    /// Whether the kind works without an account or a server address, and its terms allow crawling. `init --like`
+    /// sets up these kinds.
     pub is_open: bool,
-    /// When to look for a user's new posts, if not after the usual time.
+    /// The default for `refresh_after`, if it differs from the general default.
     pub refresh_after: Option<Duration>,
-    /// Whether `ADA` is known to be `ada`. Elsewhere only their posts can show it.
+    /// Whether user names are known to be case-insensitive. For other kinds, the scraper compares posts to decide
+    /// whether `ADA` is `ada`.
     pub ignores_case: bool,
-    /// If it needs a login, the usual environment variables of the name and the key.
+    /// For a kind that needs a login, the default environment variables for the user name and the API key.
     pub login: Option<[&'static str; 2]>,
-    /// The time between requests, if not the usual one.
+    /// The default time between requests, if it differs from the general default.
     pub delay: Option<Duration>,
-    /// The time limit of one, if not the usual one.
+    /// The default time limit of a request, if it differs from the general default.
     pub timeout: Option<Duration>,
-    /// Whether it takes the key `directory`.
-    pub has_directory: bool,
-    /// Whether it takes the key `plc_url`.
+    /// Whether the kind accepts the key `plc_url`.
     pub has_plc: bool,
-    /// Whether it takes a table of CSS selectors.
+    /// Whether the kind accepts a table of CSS selectors.
     pub has_selectors: bool,
-    /// The `[[source]]` that `init` writes, with the site's terms and what it needs.
+    /// The `[[source]]` table that `init` writes, with comments on the site's terms and on what to fill in.
     pub template: &'static str,
 }
 
 /// How much of a user's history a site shows, and at what cost.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Coverage {
-    /// All of it, on so many pages that a refresh stops at the first known post.
+    /// The whole history, over many pages. A refresh stops at the first known post.
     #[default]
     Paged,
-    /// All of it, so cheaply that every refresh reads it whole.
+    /// The whole history, in so few requests that every refresh reads all of it.
     Whole,
     /// Only the newest posts, up to a fixed number.
     Window,
-    /// Only the newest, and nobody knows by what rule: it may well be those of the last few days.
+    /// Only recent posts, chosen by an unknown rule, such as those of the last few days.
     Recent,
 }
 
 impl Coverage {
-    /// Whether older posts scroll out of it.
+    /// Whether older posts drop out of view.
     pub fn is_window(self) -> bool {
         matches!(self, Self::Window | Self::Recent)
     }
@@ -157,11 +162,11 @@ pub struct Settings {
     pub plc_url: Option<Url>,
     pub hosts: Vec<Url>,
     pub selectors: Selectors,
-    /// What paths are relative to.
+    /// The folder that relative paths start from.
     pub folder: PathBuf,
 }
 
-/// Where on a web page things are, if not where the kind expects them. docs/config.md explains each.
+/// CSS selectors that replace the kind's defaults. docs/config.md explains each.
 #[derive(Clone, Default, serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Selectors {
@@ -176,13 +181,13 @@ pub struct Selectors {
     pub next: Option<Css>,
 }
 
-/// Where a crawl starts.
+/// The starting points of a crawl.
 pub struct Start {
     pub base: Url,
-    /// Those whom the config names.
+    /// The users from the config and from a local directory file.
     pub people: Vec<Person>,
-    /// Further listings.
+    /// The addresses of directories, which are harvested like listings.
     pub directories: Vec<String>,
-    /// The servers that the operator has thereby named.
+    /// The servers that the config names, which the gate may contact.
     pub covers: Vec<Url>,
 }

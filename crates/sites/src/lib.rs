@@ -1,8 +1,10 @@
-//! All that tagcube knows about particular sites. Any request that it needs goes through a gate that it is given.
+//! Everything that tagcube knows about particular sites and bookmark managers. All requests go through a gate
+//! that the caller provides.
 //!
-//! Each [`SiteKind`] is one file under `kinds/`, and is listed in [`KINDS`]. A [`Source`] is one site of some kind,
-//! as a [`SourceConfig`] describes it: it gives the harvester and the scraper addresses, and reads the answers.
-//! Likewise each [`Manager`] is one file under `managers/`, and an [`Account`] is the operator's own with one.
+//! Each [`SiteKind`] is one file under `kinds/`, and is listed in [`KINDS`]. A [`Source`] is one site of some
+//! kind, built from a [`SourceConfig`]. It tells the harvester and the scraper which addresses to fetch, and
+//! parses the responses. Likewise each [`Manager`] is one file under `managers/`, and an [`Account`] is the
+//! operator's account with a manager.
 //!
 //! ```
 //! use tagcube_gate::{Page, Response};
@@ -40,5 +42,5 @@ pub use kind::{Coverage, Located, SiteKind, Spec};
 pub use kinds::{KINDS, kind_named};
 pub use manager::{Bookmarks, Manager, ManagerSpec};
 pub use managers::MANAGERS;
-pub use pages::{Listing, Next, Person, PostPage};
+pub use pages::{Listing, Person, PostPage};
 pub use source::{ConfigError, Schedule, Source};

@@ -1,124 +1,109 @@
-//! What a bookmark manager has to say about itself, and the API that it is asked through.
+//! The trait that each bookmark manager implements, and the client for its API.
 
 use std::collections::HashSet;
 use std::time::Duration;
 
-use futures_util::future::BoxFuture;
+use async_trait::async_trait;
 use serde_json::Value;
-use tagcube_gate::{Call, Error, Gate, Method, Page, Secret};
+use tagcube_gate::{Call, Error, Gate, Method, Secret};
 use tagcube_posts::{Post, Site};
 use url::Url;
 
 use crate::document::{Document, PageError};
 use crate::pages::endpoint;
 
-/// More than any person's bookmarks fill. A server that makes pages up for ever passes it.
-const MOST_PAGES: usize = 10_000;
+/// No real account has this many pages of bookmarks. The limit stops a server that invents pages endlessly.
+const MAX_PAGES: usize = 10_000;
 
 /// A service in which someone keeps their own bookmarks.
+#[async_trait]
 pub trait Manager: Sync {
-    /// All that needs no code.
+    /// The manager's name, limits and defaults.
     fn spec(&self) -> ManagerSpec;
 
-    /// How a token is shown at `now`, in Unix seconds.
+    /// The credentials to send for `token` at the time `now`, in Unix seconds.
     fn secret(&self, token: &str, _now: i64) -> Secret {
         Secret::Header(format!("Bearer {token}"))
     }
 
-    /// A text that changes whenever the bookmarks do, if it has such a thing.
-    fn version<'a>(&'a self, _api: &'a Api) -> BoxFuture<'a, Result<Option<String>, PageError>> {
-        Box::pin(async { Ok(None) })
+    /// Converts a bookmark record from the server at `base`. Returns `None` if it is not a link to a web page.
+    fn parse(&self, record: &Value, base: &Url) -> Option<Post>;
+
+    /// A value that changes whenever the bookmarks do, if the API offers one.
+    async fn version(&self, _api: &Api<'_>) -> Result<Option<String>, PageError> {
+        Ok(None)
     }
 
-    /// Reads all bookmarks into `found`, which keeps those of the earlier pages if one fails.
-    fn read<'a>(&'a self, api: &'a Api, found: &'a mut Bookmarks) -> BoxFuture<'a, Result<(), PageError>>;
+    /// Reads all bookmarks into `found`. If a page fails, `found` keeps the bookmarks of the earlier pages.
+    async fn read(&self, api: &Api<'_>, found: &mut Bookmarks) -> Result<(), PageError>;
 
-    /// Adds a private bookmark. If the link is there already it changes nothing, so it is safe to repeat.
-    fn add<'a>(&'a self, api: &'a Api, post: &'a Post) -> BoxFuture<'a, Result<Added, PageError>>;
+    /// Adds a private bookmark. If the manager already has the link, nothing changes, so the call is safe to repeat.
+    async fn add(&self, api: &Api<'_>, save: &Post) -> Result<Added, PageError>;
 
-    /// Whether other people may see a bookmark that [`Self::add`] found.
-    fn is_shared<'a>(
-        &'a self,
-        api: &'a Api,
-        bookmark: &'a Bookmark,
-    ) -> BoxFuture<'a, Result<bool, PageError>>;
+    /// Whether other people can see a bookmark that [`Self::add`] found.
+    async fn is_shared(&self, api: &Api<'_>, record: &Value) -> Result<bool, PageError>;
 
-    /// Gives such a bookmark more tags, and leaves the rest of it as it is.
-    fn add_tags<'a>(
-        &'a self,
-        api: &'a Api,
-        bookmark: &'a Bookmark,
-        tags: &'a [String],
-    ) -> BoxFuture<'a, Result<(), PageError>>;
+    /// Adds tags to a bookmark, and leaves its other fields unchanged.
+    async fn add_tags(&self, api: &Api<'_>, bookmark: &Bookmark, tags: &[String]) -> Result<(), PageError>;
 }
 
-/// The facts about a manager.
+/// A manager's name, limits and defaults.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ManagerSpec {
-    /// In a config.
+    /// The value of `kind` in the config.
     pub name: &'static str,
-    /// Where its API is, if it is hosted.
+    /// The address of the API, for a hosted service.
     pub home: Option<&'static str>,
-    /// Where its user finds the token.
+    /// Tells the user where to find their API token.
     pub token_help: &'static str,
-    /// The time between calls.
+    /// The time between requests.
     pub delay: Duration,
-    /// The least time between two readings of everything.
+    /// The minimum time between two downloads of all bookmarks.
     pub rest: Duration,
-    /// The site whose rules follow its posts.
+    /// The site whose terms of use apply to the synced posts.
     pub site: Option<Site>,
-    /// The longest title that it takes, in UTF-16 code units, if it has a limit.
-    pub longest_title: Option<usize>,
-    /// The longest link that it takes, in characters, if it has a limit.
-    pub longest_link: Option<usize>,
+    /// The maximum length of a title in UTF-16 code units, if there is one.
+    pub max_title_length: Option<usize>,
+    /// The maximum length of a link in characters, if there is one.
+    pub max_link_length: Option<usize>,
 }
 
-/// A bookmark that a manager has.
+/// A bookmark that exists in a manager.
 pub struct Bookmark {
     pub post: Post,
-    /// As the API gave it.
+    /// The record as the API returned it.
     pub record: Value,
 }
 
 impl Bookmark {
-    /// `parse` reads a record of the API, which came in `page`.
-    pub fn of(
-        page: &Document,
-        record: &Value,
-        parse: impl Fn(&Value) -> Option<Post>,
-    ) -> Result<Self, PageError> {
-        let post = parse(record).ok_or_else(|| page.error("does not show the bookmark that it has"))?;
-        Ok(Self { post, record: record.clone() })
-    }
-
-    /// For an API that can only replace all of a bookmark's tags.
+    /// Its present tags followed by `more`, for APIs that can only replace the whole list.
     pub fn tags_with(&self, more: &[String]) -> Vec<String> {
         [&self.post.tags, more].concat()
     }
 }
 
-/// What came of [`Manager::add`].
+/// The result of [`Manager::add`].
 pub enum Added {
-    /// It has a new bookmark, with all the tags.
+    /// A bookmark was created with all its tags.
     New,
-    /// It has a new bookmark, whose tags need a call of their own.
+    /// A bookmark was created, but its tags need a separate request.
     Untagged(Bookmark),
-    /// It has this bookmark, which may lack tags. It may be of a similar link that the manager takes for the same.
+    /// This bookmark already existed. Its link may be a similar one that the manager treats as the same.
     Found(Bookmark),
-    /// It understood the request and turned it down, with these words.
+    /// The manager rejected the bookmark, for this reason.
     Refused(String),
 }
 
-/// What a reading found.
+/// The bookmarks that were read from a manager.
 #[derive(Debug, Default)]
 pub struct Bookmarks {
-    /// Those that are web links.
+    /// The bookmarks that link to web pages.
     pub posts: Vec<Post>,
-    /// Whether they are surely all, so that any other has been deleted.
+    /// Whether the list is known to be complete, so that a missing bookmark must have been deleted.
     pub is_complete: bool,
 }
 
-/// One person's way to one manager.
+/// A client for one account's API. Its paths are relative to `base`.
 pub struct Api<'a> {
     pub gate: &'a Gate,
     pub manager: &'a dyn Manager,
@@ -126,91 +111,107 @@ pub struct Api<'a> {
     pub token: &'a str,
 }
 
-/// A successful answer.
-pub struct Answer {
+/// A successful response.
+pub struct ApiResponse {
     pub page: Document,
     pub json: Value,
     pub status: u16,
 }
 
-impl Answer {
-    fn of(page: Page, statuses: &[u16]) -> Result<Self, PageError> {
+type Query<'a> = &'a [(&'a str, &'a str)];
+
+const SUCCESS: &[u16] = &[200, 201];
+
+impl Api<'_> {
+    pub fn url(&self, path: &str, query: Query) -> Url {
+        endpoint(self.base, path, query)
+    }
+
+    pub async fn get(&self, path: &str, query: Query<'_>) -> Result<ApiResponse, PageError> {
+        self.call(self.url(path, query), None, false, SUCCESS).await
+    }
+
+    /// Like [`Self::get`], but returns `None` if the resource does not exist or this version lacks the endpoint.
+    pub async fn try_get(&self, path: &str, query: Query<'_>) -> Result<Option<ApiResponse>, PageError> {
+        match self.get(path, query).await {
+            Err(PageError::Gate(Error::Status { status: 400 | 404, .. })) => Ok(None),
+            response => response.map(Some),
+        }
+    }
+
+    /// Adds one page of bookmarks to `found`, and returns the whole response. `field` and `key` are as for
+    /// [`Document::records`].
+    pub async fn read_page(
+        &self,
+        url: &Url,
+        (field, key): (&str, &str),
+        found: &mut Bookmarks,
+    ) -> Result<Value, PageError> {
+        let ApiResponse { page, json, .. } = self.call(url.clone(), None, false, SUCCESS).await?;
+        let records = page.records(&json, field, key)?;
+        found.posts.extend(records.iter().filter_map(|record| self.manager.parse(record, self.base)));
+        Ok(json)
+    }
+
+    /// A POST that changes nothing, and may therefore be retried.
+    pub async fn search(&self, path: &str, body: Value) -> Result<ApiResponse, PageError> {
+        self.call(self.url(path, &[]), Some((Method::POST, body)), false, SUCCESS).await
+    }
+
+    /// A request that changes something.
+    pub async fn write(&self, method: Method, path: &str, body: Value) -> Result<ApiResponse, PageError> {
+        self.call(self.url(path, &[]), Some((method, body)), true, SUCCESS).await
+    }
+
+    /// Sends any request. `writes` is as in [`Call`], and a status that is not in `accepted` is an error.
+    pub async fn call(
+        &self,
+        url: Url,
+        body: Option<(Method, Value)>,
+        writes: bool,
+        accepted: &[u16],
+    ) -> Result<ApiResponse, PageError> {
+        let secret = self.manager.secret(self.token, self.gate.crawl.now().seconds());
+        let body = body.map(|(method, body)| (method, body.to_string()));
+        let page = self.gate.call(Call { url, secret, body, writes }).await?;
         let status = page.response.status;
-        if !statuses.contains(&status) {
+        if !accepted.contains(&status) {
             return Err(Error::Status { url: page.url.into(), status }.into());
         }
         let page = Document::of(&page)?;
-        Ok(Self { json: page.json()?, page, status })
+        Ok(ApiResponse { json: page.json()?, page, status })
+    }
+
+    /// The bookmark at a JSON `pointer` in a response.
+    pub fn bookmark(&self, response: &ApiResponse, pointer: &str) -> Result<Bookmark, PageError> {
+        let record = response.json.pointer(pointer).cloned().unwrap_or_default();
+        let post = self.manager.parse(&record, self.base);
+        Ok(Bookmark {
+            post: post.ok_or_else(|| response.page.error("does not contain the bookmark"))?,
+            record,
+        })
     }
 }
 
-impl Api<'_> {
-    pub fn url(&self, path: &str, parameters: &[(&str, &str)]) -> Url {
-        endpoint(self.base, path, parameters)
-    }
-
-    pub async fn get(&self, url: Url) -> Result<Answer, PageError> {
-        self.ask(url, None).await
-    }
-
-    /// A call that changes nothing, even if it is a POST.
-    pub async fn ask(&self, url: Url, body: Option<Value>) -> Result<Answer, PageError> {
-        Answer::of(self.call(url, body.map(|body| (Method::Post, body)), false).await?, &[200, 201])
-    }
-
-    /// As [`Self::get`], for what may not exist, or not in this version of the manager.
-    pub async fn get_if_there(&self, url: Url) -> Result<Option<Answer>, PageError> {
-        match self.get(url).await {
-            Err(PageError::Gate(Error::Status { status: 400 | 404, .. })) => Ok(None),
-            answer => answer.map(Some),
-        }
-    }
-
-    /// A call that changes something. `None` is for an API that writes with GET.
-    pub async fn write(&self, url: Url, body: Option<(Method, Value)>) -> Result<Answer, PageError> {
-        Answer::of(self.call(url, body, true).await?, &[200, 201])
-    }
-
-    /// A POST to an API that answers a known link with 409 and the bookmark.
-    pub async fn post_or_conflict(&self, url: Url, body: Value) -> Result<Answer, PageError> {
-        Answer::of(self.call(url, Some((Method::Post, body)), true).await?, &[200, 201, 409])
-    }
-
-    async fn call(&self, url: Url, body: Option<(Method, Value)>, writes: bool) -> Result<Page, Error> {
-        let secret = self.manager.secret(self.token, self.gate.crawl.now().seconds());
-        self.gate
-            .call(Call { url, secret, body: body.map(|(method, body)| (method, body.to_string())), writes })
-            .await
-    }
-}
-
-/// Tells whether a list that is paged by position was seen whole. One that changes meanwhile moves a bookmark
-/// onto a page that has been read, and then its total changes or an id comes twice.
+/// Checks that paging by offset saw every record. If the list changes between two requests, a record can move onto a
+/// page that was already read. The reported total then changes, or an id appears twice.
 #[derive(Default)]
-pub struct Tally {
-    ids: HashSet<String>,
+pub struct PagingCheck {
+    pub ids: HashSet<String>,
     totals: Vec<Option<u64>>,
 }
 
-impl Tally {
-    /// Whether the page has anything new.
+impl PagingCheck {
+    /// Records a page, and returns whether to read another: this one had a new id, and the page limit is not reached.
     pub fn add(&mut self, records: &[Value], id: &str, total: &Value) -> bool {
         let before = self.ids.len();
         self.ids.extend(records.iter().map(|record| record[id].to_string()));
         self.totals.push(total.as_u64());
-        self.ids.len() > before && self.totals.len() < MOST_PAGES
+        self.ids.len() > before && self.totals.len() < MAX_PAGES
     }
 
-    pub fn is_all(&self) -> bool {
+    /// Whether the total on every page equals the number of distinct records seen.
+    pub fn is_complete(&self) -> bool {
         self.totals.iter().all(|&total| total == Some(self.ids.len() as u64))
-    }
-
-    /// For a manager whose total comes from a call of its own.
-    pub fn len(&self) -> usize {
-        self.ids.len()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.ids.is_empty()
     }
 }

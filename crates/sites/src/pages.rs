@@ -1,4 +1,4 @@
-//! What is read from a page, whatever the site.
+//! The results of parsing a page, and helpers that all kinds and managers share.
 
 use serde_json::Value;
 use tagcube_posts::{Post, RECORD_LIMIT, is_web_link};
@@ -7,9 +7,9 @@ use url::{Position, Url};
 /// Someone who has bookmarks on a site.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Person {
-    /// As the site writes it.
+    /// The name as the site spells it.
     pub name: String,
-    /// Their own server, or their feed, if each user has one.
+    /// The user's own server or feed, for kinds where each user has one.
     pub address: Option<Url>,
 }
 
@@ -20,14 +20,14 @@ impl Person {
     }
 }
 
-/// What a page that names people lists.
+/// The contents of a listing page.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Listing {
     /// In the page's order.
     pub people: Vec<Person>,
-    /// Links whose savers are on another page, [`crate::Spec::link_listing`].
+    /// Links whose users are listed on a separate page: see [`crate::Spec::link_listing`].
     pub links: Vec<String>,
-    /// The posts that it shows whole, each with its owner's name.
+    /// The complete posts on the page, each with its owner's name.
     pub posts: Vec<(String, Post)>,
     /// The page of older entries.
     pub next: Option<Url>,
@@ -39,15 +39,14 @@ impl Listing {
         Self { people: names.map(|name| Person::named(name.as_ref())).collect(), ..Self::default() }
     }
 
-    /// A listing of these names, each with their post if it is a bookmark.
+    /// Builds a listing from entries, each with a user name and a post, or `None` if the entry is not a bookmark.
     pub(crate) fn of_posts<'a>(entries: impl Iterator<Item = (&'a str, Option<Post>)>) -> Self {
-        let entries: Vec<_> = entries.collect();
-        let listing = Self::of(entries.iter().map(|(name, _)| name));
-        let posts = entries.into_iter().filter_map(|(name, post)| Some((name.to_owned(), post?)));
-        Self {
-            posts: posts.filter(|(name, post)| !name.is_empty() && !post.link.is_empty()).collect(),
-            ..listing
+        let mut listing = Self::default();
+        for (name, post) in entries.filter(|(name, _)| !name.is_empty()) {
+            listing.people.push(Person::named(name));
+            listing.posts.extend(post.filter(|post| !post.link.is_empty()).map(|post| (name.into(), post)));
         }
+        listing
     }
 }
 
@@ -56,20 +55,22 @@ impl Listing {
 pub struct PostPage {
     /// Newest first.
     pub posts: Vec<Post>,
-    /// How many entries the page has, including those that are no public bookmark.
+    /// The number of entries on the page, including those that are not public bookmarks.
     pub records: u32,
-    /// How many the user has in all, if the site says.
+    /// The user's total number of entries, if the site states it.
     pub total: Option<u32>,
     /// The page of older posts.
-    pub next: Option<Next>,
-    /// Whether it shows no next page, but may have been cut off before that link.
+    pub next: Option<Url>,
+    /// Whether `next` is only a guess at the next page's address, so that finding no page there is not an error.
+    pub is_next_guessed: bool,
+    /// Whether the page has no "next" link, but may have been truncated before it.
     pub may_be_cut: bool,
-    /// If it is a web page that only names its feed, that feed.
+    /// Set if the page is a web page with no posts, which links to this feed.
     pub feed: Option<Url>,
 }
 
 impl PostPage {
-    /// A page of these entries, of which those that are no bookmark are `None`.
+    /// Builds a page from its entries, where `None` is an entry that is not a bookmark.
     pub(crate) fn of(entries: impl Iterator<Item = Option<Post>>) -> Self {
         let mut page = Self::default();
         for entry in entries {
@@ -80,16 +81,7 @@ impl PostPage {
     }
 }
 
-/// The page after this one.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Next {
-    /// Its address.
-    pub url: Url,
-    /// Whether it is only where the next page would be, so that finding none there is no error.
-    pub is_guess: bool,
-}
-
-/// A post is still worth having without its date.
+/// Parses a time. An invalid one gives `None`, because a post is still useful without its date.
 pub(crate) fn time(text: &str) -> Option<i64> {
     tagcube_posts::parse_time(text, None).ok().flatten()
 }
@@ -103,7 +95,8 @@ pub(crate) fn tags_in(list: &Value) -> Vec<String> {
     tags(items(list).iter().filter_map(Value::as_str).map(str::trim))
 }
 
-/// Records are read untyped, so that an odd one costs no other. What is no string is empty, and so is what is no list.
+/// Records are read as untyped JSON, so that one malformed record does not fail the page. Any value that is not a
+/// string reads as empty.
 pub(crate) fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
@@ -112,25 +105,26 @@ pub(crate) fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
 
-/// Those of some texts that are not empty, as one note.
+/// Joins the non-empty texts into one note.
 pub(crate) fn paragraphs<const N: usize>(texts: [&Value; N]) -> String {
     texts.map(text).into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")
 }
 
-/// A post of a web page, and `None` for any other address.
+/// A post with this link and title, or `None` if the link is not to a web page.
 pub(crate) fn web_post(link: &Value, title: &Value) -> Option<Post> {
     let link = Some(text(link).trim()).filter(|link| is_web_link(link))?;
     Some(Post { link: link.into(), title: text(title).trim().into(), ..Post::default() })
 }
 
-/// Escaping can make text eight times longer, and the importer must be able to read every profile.
+/// Whether the post fits the importer's limit on a record, allowing for XML escaping to make it eight times
+/// longer.
 pub(crate) fn is_importable(post: &Post) -> bool {
     let texts = [&post.link, &post.title, &post.note].into_iter().chain(&post.tags);
     texts.map(|text| text.len() + 1).sum::<usize>() <= RECORD_LIMIT / 8
 }
 
-/// The address of a page of the site at `base`. A path is under `base`, even if it starts with a slash,
-/// since many sites are installed in a folder. A whole address stays as it is.
+/// The address of a page of the site at `base`. A path is relative to `base` even if it starts with a slash,
+/// because many sites are installed in a subfolder. An absolute address is used as it is.
 pub(crate) fn address(base: &Url, page: &str) -> Result<Url, url::ParseError> {
     if is_web_link(page) {
         return page.parse();
@@ -161,7 +155,7 @@ pub(crate) fn with_parameter(url: &Url, key: &str, value: &str) -> Url {
     next
 }
 
-/// `url` with a number in its query raised by `step`. Where the query lacks it, it counts as `first`.
+/// `url` with `step` added to a numeric parameter. A missing parameter counts as `first`.
 pub(crate) fn advanced(url: &Url, key: &str, first: u32, step: u32) -> Url {
     let now = parameter(url, key).and_then(|value| value.parse().ok());
     with_parameter(url, key, &now.unwrap_or(first).saturating_add(step).to_string())

@@ -6,7 +6,7 @@ use crate::document::{Document, LayoutError};
 use crate::markup::xml::Element;
 use crate::pages::{PostPage, time};
 
-/// The items of `feed`. Sites differ in how they write an item's `tags`.
+/// Parses the items of `feed`. The caller extracts the `tags`, because sites write them differently.
 pub fn posts(
     page: &Document,
     feed: &Element,
@@ -21,7 +21,7 @@ pub fn posts(
 
 pub fn post(item: &Element, tags: Vec<String>) -> Option<Post> {
     Some(Post {
-        // Not `rdf:about`, which may be the bookmark's own page.
+        // `rdf:about` is not used, because it may be the bookmark's own page.
         link: item.link_of("link")?,
         title: item.text_of("title").to_owned(),
         note: item.text_of("description").to_owned(),

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use tagcube_gate::{Page, StateError, Validators};
 use tagcube_harvester::Roster;
 use tagcube_posts::{Post, Profile};
-use tagcube_sites::{Coverage, Located, Next, Person, PostPage};
+use tagcube_sites::{Coverage, Located, Person, PostPage};
 use url::Url;
 
 use crate::outcome::{Failure, PAGE_LIMIT, POST_LIMIT};
@@ -65,9 +65,8 @@ impl Visit<'_> {
         let Some(own_page) = lists.first() else { return Ok(End::Last) };
         let mut may_follow_feed = true;
         while self.pages < self.source.schedule.max_pages && self.is_still_known()? {
-            let first =
-                Next { url: self.progress.feed.as_ref().unwrap_or(own_page).clone(), is_guess: false };
-            let Next { url, is_guess } = self.reading.next.clone().unwrap_or(first);
+            let url = self.reading.next.as_ref().or(self.progress.feed.as_ref()).unwrap_or(own_page).clone();
+            let is_guess = self.reading.is_next_guessed;
             if self.reading.urls.contains(&url) {
                 return Err(Failure::Loop(url.into()));
             }
@@ -100,8 +99,7 @@ impl Visit<'_> {
             }
             let mut later_lists =
                 lists[1..].iter().filter(|&list| *list != url && !self.reading.urls.contains(list));
-            read.next =
-                read.next.or_else(|| Some(Next { url: later_lists.next()?.clone(), is_guess: false }));
+            read.next = read.next.or_else(|| later_lists.next().cloned());
             // Behind a cursor, two pages may well hold nothing but notes on one link.
             if !self.source.spec.has_cursors && self.reading.repeats(&read) {
                 return if is_guess { Ok(End::Repeat) } else { Err(Failure::Loop(url.into())) };

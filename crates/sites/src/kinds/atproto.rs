@@ -1,8 +1,9 @@
-//! The AT Protocol. A relay names those who have bookmarks, and each one's own server has them.
+//! The AT Protocol. A relay lists the accounts that have bookmarks, and the records are read from each account's
+//! own server.
 
 use std::time::Duration;
 
-use futures_util::future::BoxFuture;
+use async_trait::async_trait;
 use serde_json::Value;
 use tagcube_gate::{Error, Fetch, Gate};
 use tagcube_posts::Post;
@@ -11,12 +12,12 @@ use url::Url;
 use crate::document::{Document, LayoutError, PageError};
 use crate::kind::{Coverage, Located, Settings, SiteKind, Spec, Start};
 use crate::pages::{
-    Listing, Next, Person, PostPage, endpoint, items, tags, tags_in, text, time, web_post, with_parameter,
+    Listing, Person, PostPage, endpoint, items, tags, tags_in, text, time, web_post, with_parameter,
 };
 
 const RELAY: &str = "https://relay1.us-east.bsky.network";
 const PLC: &str = "https://plc.directory";
-/// A relay does not know handles. This server resolves anyone's.
+/// A relay cannot resolve handles. This server resolves any account's handle.
 const RESOLVER: &str = "https://bsky.social";
 
 const BOOKMARK: &str = "community.lexicon.bookmarks.bookmark";
@@ -28,6 +29,7 @@ const AI_PREFERENCE: &str = "community.lexicon.preference.ai";
 
 pub struct Atproto;
 
+#[async_trait]
 impl SiteKind for Atproto {
     fn spec(&self) -> Spec {
         Spec {
@@ -39,7 +41,8 @@ impl SiteKind for Atproto {
                 "/xrpc/com.atproto.sync.listReposByCollection?limit=1000&collection=community.lexicon.bookmarks.bookmark",
             ],
             lists_oldest_first: true,
-            // Records are in the order of their keys, which need not be that of their times.
+            // Records are sorted by key, not necessarily by time, so a refresh cannot stop at the first known
+            // post.
             coverage: Coverage::Whole,
             is_federated: true,
             has_cursors: true,
@@ -48,39 +51,38 @@ impl SiteKind for Atproto {
             refresh_after: Some(Duration::from_secs(24 * 3600)),
             template: r#"# The AT Protocol: bookmarks, Semble cards and Margin notes, from each person's own server. No key is needed.
 #
-# Terms: the records are public, and the usual server invites crawlers. Anyone who hides from logged-out
-# readers, or refuses AI use, is left out, and their earlier posts are withdrawn.
+# Terms: the records are public, and the reference server allows crawlers. Anyone who hides from logged-out
+# readers, or refuses_ai_use AI use, is left out, and their earlier posts are withdrawn.
 [[source]]
 name = "atproto"
 kind = "atproto"
 url = "https://relay1.us-east.bsky.network"
 plc_url = "https://plc.directory"
 delay = "5s"
-users = []                          # handles or DIDs, whose Bluesky posts of links are read too
+users = []                          # handles or DIDs; for these users, links in Bluesky posts are read too
 "#,
             ..Spec::default()
         }
     }
 
     fn read_listing(&self, page: &Document, _: &Settings) -> Result<Listing, LayoutError> {
-        let answer: Value = page.json()?;
-        let repos = page.records(&answer, "repos", "did")?;
+        let json: Value = page.json()?;
+        let repos = page.records(&json, "repos", "did")?;
         let dids = repos.iter().map(|repo| text(&repo["did"])).filter(|did| did.starts_with("did:"));
-        Ok(Listing { next: after_cursor(&page.url, &answer, repos), ..Listing::of(dids) })
+        Ok(Listing { next: after_cursor(&page.url, &json, repos), ..Listing::of(dids) })
     }
 
     fn read_posts(&self, page: &Document, _: &Settings) -> Result<PostPage, LayoutError> {
-        let answer: Value = page.json()?;
-        let records = page.records(&answer, "records", "value")?;
-        let next = after_cursor(&page.url, &answer, records).map(|url| Next { url, is_guess: false });
+        let json: Value = page.json()?;
+        let records = page.records(&json, "records", "value")?;
+        let next = after_cursor(&page.url, &json, records);
         Ok(PostPage { next, ..PostPage::of(records.iter().map(|record| post(&record["value"]))) })
     }
 
     fn start(&self, settings: &Settings) -> Result<Start, String> {
-        let or = |url: &Option<Url>, usual: &str| url.clone().map_or_else(|| usual.parse(), Ok);
-        let (base, plc) = or(&settings.url, RELAY)
-            .and_then(|base| Ok((base, or(&settings.plc_url, PLC)?)))
-            .map_err(|error| error.to_string())?;
+        let or = |url: &Option<Url>, default| url.clone().map_or_else(|| Url::parse(default), Ok);
+        let base = or(&settings.url, RELAY).map_err(|error| error.to_string())?;
+        let plc = or(&settings.plc_url, PLC).map_err(|error| error.to_string())?;
         let name = |typed: &String| match typed.trim_start_matches('@') {
             did if did.starts_with("did:") => Person::named(did),
             handle => Person::named(&handle.to_lowercase()),
@@ -89,22 +91,18 @@ users = []                          # handles or DIDs, whose Bluesky posts of li
         Ok(Start { covers: vec![base.clone(), plc], base, people, directories: Vec::new() })
     }
 
-    fn locate<'a>(
-        &'a self,
-        gate: &'a Gate,
-        name: &'a str,
-        is_named: bool,
-        settings: &'a Settings,
-    ) -> Option<BoxFuture<'a, Result<Located, PageError>>> {
-        Some(Box::pin(async move {
-            if !name.starts_with("did:") {
-                return resolve_handle(gate, name, settings).await;
-            }
-            match identity_of(gate, name, settings).await? {
-                Some(identity) => read_account(gate, &identity, name, is_named).await,
-                None => Ok(Located::Gone),
-            }
-        }))
+    async fn locate(
+        &self,
+        gate: &Gate,
+        name: &str,
+        is_configured: bool,
+        settings: &Settings,
+    ) -> Result<Option<Located>, PageError> {
+        if !name.starts_with("did:") {
+            return resolve_handle(gate, name, settings).await.map(Some);
+        }
+        let Some(identity) = identity_of(gate, name, settings).await? else { return Ok(Some(Located::Gone)) };
+        read_account(gate, &identity, name, is_configured).await.map(Some)
     }
 
     fn allows_in_name(&self, c: char) -> bool {
@@ -112,15 +110,16 @@ users = []                          # handles or DIDs, whose Bluesky posts of li
     }
 }
 
-/// The last page with records still has a cursor, and an empty one ends the list.
-fn after_cursor(url: &Url, answer: &Value, records: &[Value]) -> Option<Url> {
-    answer["cursor"]
+/// The address of the next page. The last page with records still has a cursor, so only an empty page ends the
+/// list.
+fn after_cursor(url: &Url, json: &Value, records: &[Value]) -> Option<Url> {
+    json["cursor"]
         .as_str()
         .filter(|_| !records.is_empty())
         .map(|cursor| with_parameter(url, "cursor", cursor))
 }
 
-/// Servers check no record against its type, so any field may be anything.
+/// Servers do not validate records against their type, so any field may hold anything.
 fn post(record: &Value) -> Option<Post> {
     let with_note =
         |post, note: &Value| Post { note: text(note).trim().into(), tags: tags_in(&record["tags"]), ..post };
@@ -136,7 +135,7 @@ fn post(record: &Value) -> Option<Post> {
         OLD_NOTE => with_note(web_post(&record["source"], &record["title"])?, &record["description"]),
         POST => {
             let features = || items(&record["facets"]).iter().flat_map(|facet| items(&facet["features"]));
-            // Beside a quoted post, the card is one level down.
+            // In a post that also quotes another post, the link card is nested one level deeper.
             let cards = [&record["embed"]["external"], &record["embed"]["media"]["external"]];
             let post = cards
                 .into_iter()
@@ -154,14 +153,13 @@ fn method(server: &Url, name: &str, parameters: &[(&str, &str)]) -> Url {
     endpoint(server, &format!("xrpc/com.atproto.{name}"), parameters)
 }
 
-/// `None` where the server has no such thing, which it says with a 400 as often as with a 404.
-async fn ask(gate: &Gate, url: Url) -> Result<Option<(Document, Value)>, PageError> {
+/// Returns `None` if the resource does not exist, which servers report with 400 as often as with 404.
+async fn get_json(gate: &Gate, url: Url) -> Result<Option<(Value, Document)>, PageError> {
     match gate.fetch(&Fetch::new(url)).await {
         Err(Error::Status { status: 400 | 404 | 410, .. }) => Ok(None),
         fetched => {
             let page = Document::of(&fetched?)?;
-            let answer = page.json()?;
-            Ok(Some((page, answer)))
+            Ok(Some((page.json()?, page)))
         }
     }
 }
@@ -169,10 +167,10 @@ async fn ask(gate: &Gate, url: Url) -> Result<Option<(Document, Value)>, PageErr
 async fn resolve_handle(gate: &Gate, handle: &str, settings: &Settings) -> Result<Located, PageError> {
     let own = settings.url.clone().filter(|url| url.as_str().trim_end_matches('/') != RELAY);
     for server in own.or(RESOLVER.parse().ok()).iter().chain(&settings.hosts) {
-        if let Some((page, answer)) =
-            ask(gate, method(server, "identity.resolveHandle", &[("handle", handle)])).await?
+        if let Some((json, page)) =
+            get_json(gate, method(server, "identity.resolveHandle", &[("handle", handle)])).await?
         {
-            let did = Some(text(&answer["did"])).filter(|did| did.starts_with("did:"));
+            let did = Some(text(&json["did"])).filter(|did| did.starts_with("did:"));
             return Ok(Located::Alias(did.ok_or_else(|| page.error("names no DID"))?.into()));
         }
     }
@@ -181,7 +179,7 @@ async fn resolve_handle(gate: &Gate, handle: &str, settings: &Settings) -> Resul
 
 /// What an account's DID document says.
 struct Identity {
-    /// The gate sees to it that a stranger's is at no private address.
+    /// The account's server. The gate refuses a private address here, unless the config names it.
     server: Url,
     handle: Option<String>,
 }
@@ -192,7 +190,7 @@ async fn identity_of(gate: &Gate, did: &str, settings: &Settings) -> Result<Opti
         None => settings.plc_url.clone().or(PLC.parse().ok()).map(|plc| endpoint(&plc, did, &[])),
     };
     let Some(document) = document else { return Ok(None) };
-    let Some((page, document)) = ask(gate, document).await? else { return Ok(None) };
+    let Some((document, page)) = get_json(gate, document).await? else { return Ok(None) };
     let service =
         items(&document["service"]).iter().find(|service| text(&service["id"]).ends_with("#atproto_pds"));
     let server = service.and_then(|service| text(&service["serviceEndpoint"]).parse().ok());
@@ -205,61 +203,63 @@ async fn read_account(
     gate: &Gate,
     identity: &Identity,
     did: &str,
-    is_named: bool,
+    is_configured: bool,
 ) -> Result<Located, PageError> {
     let server = &identity.server;
     let describe = method(server, "repo.describeRepo", &[("repo", did)]);
-    let Some((page, account)) = ask(gate, describe.clone()).await? else {
-        // A deactivated account gets the same answer as a bad request.
-        return match ask(gate, method(server, "sync.getRepoStatus", &[("did", did)])).await? {
-            Some((_, status)) if status["active"] != false => {
+    let Some((account, page)) = get_json(gate, describe.clone()).await? else {
+        // A deactivated account gets the same response as a bad request, so we ask which of the two it was.
+        return match get_json(gate, method(server, "sync.getRepoStatus", &[("did", did)])).await? {
+            Some((status, _)) if status["active"] != false => {
                 Err(Error::Status { url: describe.into(), status: 400 }.into())
             }
             _ => Ok(Located::Gone),
         };
     };
-    let held = account["collections"].as_array().ok_or_else(|| page.error("has no list of collections"))?;
-    let has = |collection: &str| held.iter().any(|name| name == collection);
+    let collections =
+        account["collections"].as_array().ok_or_else(|| page.error("has no list of collections"))?;
+    let has = |collection: &str| collections.iter().any(|name| name == collection);
     let list = |collection| {
         method(server, "repo.listRecords", &[("repo", did), ("collection", collection), ("limit", "100")])
     };
-    let wanted: Vec<&str> = [CARD, NOTE, BOOKMARK, OLD_NOTE]
-        .into_iter()
-        .chain(is_named.then_some(POST))
-        .filter(|name| has(name))
-        .collect();
+    let wanted = [CARD, NOTE, BOOKMARK, OLD_NOTE].into_iter().chain(is_configured.then_some(POST));
+    let lists = wanted.filter(|name| has(name)).map(list).collect();
 
-    // The server shows the records whatever their owner has asked, so that is for the reader to check.
-    let own_profile = [("repo", did), ("collection", "app.bsky.actor.profile"), ("rkey", "self")];
-    let profile = ask(gate, method(server, "repo.getRecord", &own_profile))
-        .await?
-        .map(|(_, profile)| profile)
-        .unwrap_or_default();
+    // The server returns records regardless of their owner's preferences, so checking those is up to us.
+    let profile_key = [("repo", did), ("collection", "app.bsky.actor.profile"), ("rkey", "self")];
+    let response = get_json(gate, method(server, "repo.getRecord", &profile_key)).await?;
+    let profile = response.map(|(profile, _)| profile).unwrap_or_default();
     if items(&profile["value"]["labels"]["values"]).iter().any(|label| label["val"] == "!no-unauthenticated")
     {
         return Ok(Located::OptedOut("hides from readers who are not logged in"));
     }
     if has(AI_PREFERENCE) {
         let page = Document::of(&gate.fetch(&Fetch::new(list(AI_PREFERENCE))).await?)?;
-        if page.records(&page.json()?, "records", "value")?.iter().any(|record| refuses(&record["value"])) {
-            return Ok(Located::OptedOut("refuses AI use"));
+        if page
+            .records(&page.json()?, "records", "value")?
+            .iter()
+            .any(|record| refuses_ai_use(&record["value"]))
+        {
+            return Ok(Located::OptedOut("refuses_ai_use AI use"));
         }
     }
-    // The server judges by its own copy of the document, which is stale for a while after a change of handle.
+    // The server checks the handle against its cached copy of the DID document, which is stale for a while after
+    // the handle changes. So we also accept a handle that the current document claims.
     let is_claimed =
         |handle| account["handleIsCorrect"] != false || identity.handle.as_deref() == Some(handle);
     let handle = Some(text(&account["handle"])).filter(|&handle| is_claimed(handle) && is_handle(handle));
-    Ok(Located::At { lists: wanted.into_iter().map(list).collect(), shown_as: handle.map(str::to_lowercase) })
+    Ok(Located::At { lists, shown_as: handle.map(str::to_lowercase) })
 }
 
-/// tagcube trains on posts, ranks with them and may embed their titles. A refusal counts whatever its scope.
-fn refuses(preference: &Value) -> bool {
+/// tagcube trains on posts, ranks with them and may embed their titles. Refusing any of these uses, in any scope,
+/// opts the user out.
+fn refuses_ai_use(preference: &Value) -> bool {
     ["training", "inference", "embedding"]
         .iter()
         .any(|used| preference["preferences"][used]["allow"] == false)
 }
 
-/// A domain name, so that it can pass neither for a DID nor for a name with a source.
+/// A handle must be a domain name, so that it cannot be mistaken for a DID or for a name with a source prefix.
 fn is_handle(name: &str) -> bool {
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-'));
     is_plain && name.contains('.') && name.len() <= 253 && name != "handle.invalid"

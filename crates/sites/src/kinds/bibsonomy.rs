@@ -5,7 +5,7 @@ use tagcube_posts::Post;
 use crate::document::{Document, LayoutError};
 use crate::kind::{Settings, SiteKind, Spec};
 use crate::markup::xml::Element;
-use crate::pages::{Listing, Next, PostPage, advanced, tags, time};
+use crate::pages::{Listing, PostPage, advanced, tags, time};
 
 pub struct Bibsonomy;
 
@@ -39,43 +39,41 @@ delay = "5s"
 users = []                          # known names, scraped before harvested ones
 user_env = "BIBSONOMY_USER"         # the names of the variables, never the key itself
 key_env = "BIBSONOMY_API_KEY"
-# listings = []                     # crawl `users` only, and not those behind new and popular posts
+# listings = []                     # crawl `users` only, without harvesting names from new and popular posts
 "#,
             ..Spec::default()
         }
     }
 
-    /// Lists of posts and lists of users name people in the same element.
+    /// Lists of posts and lists of users both use the `<user>` element, so one parser reads both.
     fn read_listing(&self, page: &Document, _: &Settings) -> Result<Listing, LayoutError> {
-        let answer = page.xml(&["bibsonomy"])?;
-        if answer.attribute("stat") != Some("ok") {
-            return Err(page.error(format!("reports an error: {}", answer.text_of("error"))));
+        let root = page.xml(&["bibsonomy"])?;
+        if root.attribute("stat") != Some("ok") {
+            return Err(page.error(format!("reports an error: {}", root.text_of("error"))));
         }
         let owned =
             |post: &Element| Some((post.child("user")?.attribute("name")?.to_owned(), bookmark(post)?));
-        let posts = answer.descendants("post").into_iter().filter_map(owned).collect();
-        Ok(Listing {
-            posts,
-            ..Listing::of(answer.descendants("user").iter().filter_map(|user| user.attribute("name")))
-        })
+        let posts = root.descendants("post").into_iter().filter_map(owned).collect();
+        let names = root.descendants("user").into_iter().filter_map(|user| user.attribute("name"));
+        Ok(Listing { posts, ..Listing::of(names) })
     }
 
     fn read_posts(&self, page: &Document, _: &Settings) -> Result<PostPage, LayoutError> {
-        let answer = page.xml(&["bibsonomy"])?;
-        let Some(posts) = answer.child("posts").filter(|_| answer.attribute("stat") == Some("ok")) else {
-            return Err(page.error(format!("has no list of posts. {}", answer.text_of("error")).trim_end()));
+        let root = page.xml(&["bibsonomy"])?;
+        let Some(posts) = root.child("posts").filter(|_| root.attribute("stat") == Some("ok")) else {
+            return Err(page.error(format!("has no list of posts. {}", root.text_of("error")).trim_end()));
         };
         let mut read = PostPage::of(posts.children("post").map(bookmark));
-        // `next` names the server as it knows itself, which need not be how it is reached from here.
+        // The address in `next` is not used, because behind a proxy it may name the wrong server.
         if posts.attribute("next").is_some() && read.records > 0 {
             let url = advanced(&advanced(&page.url, "start", 0, read.records), "end", 20, read.records);
-            read.next = Some(Next { url, is_guess: true });
+            (read.next, read.is_next_guessed) = (Some(url), true);
         }
         Ok(read)
     }
 }
 
-/// `None` for a publication, and for what the key's owner may see but the public may not.
+/// Returns `None` for a publication, and for a bookmark that the API key can see but the public cannot.
 fn bookmark(post: &Element) -> Option<Post> {
     let names = |element| post.children(element).filter_map(|child| child.attribute("name"));
     let is_public = names("group").next().is_none() || names("group").any(|group| group == "public");

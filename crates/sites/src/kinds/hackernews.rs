@@ -1,4 +1,4 @@
-//! Hacker News, through Algolia's search API and never its own pages.
+//! Hacker News, read through Algolia's search API. The site's own pages are never requested.
 
 use serde_json::Value;
 use tagcube_posts::{Post, link_key};
@@ -6,7 +6,7 @@ use url::Url;
 
 use crate::document::{Document, LayoutError};
 use crate::kind::{Settings, SiteKind, Spec};
-use crate::pages::{Listing, Next, PostPage, parameter, text, time, web_post, with_parameter};
+use crate::pages::{Listing, PostPage, parameter, text, time, web_post, with_parameter};
 
 pub struct HackerNews;
 
@@ -16,7 +16,7 @@ impl SiteKind for HackerNews {
             name: "hackernews",
             home: Some("https://hn.algolia.com"),
             listings: &["/api/v1/search_by_date?tags=story&hitsPerPage=1000"],
-            // It has no tags, so a topic is looked for in titles.
+            // Stories have no tags, so a topic is searched for in titles.
             tag_listing: Some("/api/v1/search_by_date?tags=story&hitsPerPage=200&query={tag}"),
             link_listing: Some("/api/v1/search?tags=story&restrictSearchableAttributes=url&query={link}"),
             profile: "/api/v1/search_by_date?tags=story,author_{user}&hitsPerPage=1000",
@@ -38,27 +38,27 @@ users = []                          # submitters to read before all others
     }
 
     fn read_listing(&self, page: &Document, _: &Settings) -> Result<Listing, LayoutError> {
-        let answer: Value = page.json()?;
-        let hits = page.records(&answer, "hits", "author")?;
-        // Asked for a link, it searches for its words.
+        let json: Value = page.json()?;
+        let hits = page.records(&json, "hits", "author")?;
+        // A query for a link is a word search, so hits for other links must be filtered out.
         let asked = parameter(&page.url, "restrictSearchableAttributes").and(parameter(&page.url, "query"));
         let wanted = asked.map(|link| link_key(&link, ""));
         let is_wanted =
             |hit: &&Value| wanted.as_ref().is_none_or(|key| link_key(text(&hit["url"]), "") == *key);
-        // Someone who only asked a question has no link to be worth a visit for.
+        // A user who only posted a question has no links, and is not worth a visit.
         let stories =
             hits.iter().filter(is_wanted).filter_map(|hit| Some((text(&hit["author"]), Some(story(hit)?))));
-        Ok(Listing { next: older(&page.url, &answer, hits), ..Listing::of_posts(stories) })
+        Ok(Listing { next: older_page(&page.url, &json, hits), ..Listing::of_posts(stories) })
     }
 
     fn read_posts(&self, page: &Document, _: &Settings) -> Result<PostPage, LayoutError> {
-        let answer: Value = page.json()?;
-        let hits = page.records(&answer, "hits", "title")?;
-        let next = older(&page.url, &answer, hits).map(|url| Next { url, is_guess: false });
+        let json: Value = page.json()?;
+        let hits = page.records(&json, "hits", "title")?;
+        let next = older_page(&page.url, &json, hits);
         Ok(PostPage { next, ..PostPage::of(hits.iter().map(story)) })
     }
 
-    /// Anything else would be more of the query that the name is put in.
+    /// The name goes into a query, where other characters could change the query's meaning.
     fn allows_in_name(&self, c: char) -> bool {
         c.is_ascii_alphanumeric() || matches!(c, '-' | '_')
     }
@@ -68,16 +68,17 @@ fn submitted(hit: &Value) -> Option<i64> {
     hit["created_at_i"].as_i64().or_else(|| time(text(&hit["created_at"])))
 }
 
-/// `None` for a question, which has no link.
+/// Returns `None` for a question, which has no link.
 fn story(hit: &Value) -> Option<Post> {
     Some(Post { time: submitted(hit), ..web_post(&hit["url"], &hit["title"])? })
 }
 
-/// No query gives more than 1,000 hits, whatever its page, so the next one asks for earlier ones. It takes in the
-/// last second again, which may have had more, unless that is all that this one had.
-fn older(url: &Url, answer: &Value, hits: &[Value]) -> Option<Url> {
+/// The address of the next page. A query returns at most 1,000 hits across all its pages, so we page by time. The
+/// next page repeats the last second of this one, which may have had more stories, unless that would repeat the
+/// same request.
+fn older_page(url: &Url, json: &Value, hits: &[Value]) -> Option<Url> {
     let is_full = parameter(url, "hitsPerPage").is_some_and(|size| size == hits.len().to_string());
-    let has_more = is_full || answer["nbHits"].as_u64() > Some(hits.len() as u64);
+    let has_more = is_full || json["nbHits"].as_u64() > Some(hits.len() as u64);
     let last = hits
         .iter()
         .rev()

@@ -5,10 +5,10 @@ use serde_json::Value;
 use crate::document::{Document, LayoutError};
 use crate::kind::{Settings, SiteKind, Spec};
 use crate::markup::xml::Element;
-use crate::pages::{Listing, Next, PostPage, advanced, tags};
+use crate::pages::{Listing, PostPage, advanced, items, tags, text};
 use crate::rss;
 
-/// A full page of posts.
+/// The number of posts on a full page.
 const PAGE_SIZE: u32 = 20;
 
 pub struct Hatena;
@@ -20,7 +20,7 @@ impl SiteKind for Hatena {
             home: Some("https://b.hatena.ne.jp"),
             listings: &["/hotentry/all.rss", "/hotentry/it.rss"],
             tag_listing: Some("/q/{tag}?target=tag&mode=rss&sort=recent"),
-            // Not its lighter twin /entry/jsonlite/, which Hatena's robots.txt forbids.
+            // Hatena's robots.txt forbids the lighter endpoint, /entry/jsonlite/.
             link_listing: Some("/entry/json/?url={link}"),
             profile: "/{user}/bookmark.rss",
             template: r#"# Hatena Bookmark. No key is needed.
@@ -30,49 +30,49 @@ impl SiteKind for Hatena {
 # robots.txt is reported to ask for 5 seconds between requests. A page holds 20 bookmarks, so 10,000 take
 # about 42 minutes.
 #
-# The feeds of popular links name nobody, so harvesting asks /entry/json/ who saved each link. The reported
-# robots.txt allows that but forbids its lighter twin, so the site may not welcome it. To do without it,
-# name people in `users` and set `listings = []`.
+# The feeds of popular links contain no user names, so a harvest asks /entry/json/ who saved each link.
+# robots.txt is reported to allow that endpoint but to forbid the similar /entry/jsonlite/, so the site may
+# not welcome these requests. To avoid them, list people in `users` and set `listings = []`.
 [[source]]
 name = "hatena"
 kind = "hatena"
 url = "https://b.hatena.ne.jp"
 delay = "5s"
 users = []                          # known names, scraped before harvested ones
-# Also general, social, economics, life, knowledge, fun, entertainment and game; /entrylist/ has new links.
+# Other categories are general, social, economics, life, knowledge, fun, entertainment and game; /entrylist/ has new links.
 listings = ["/hotentry/all.rss", "/hotentry/it.rss"]
 "#,
             ..Spec::default()
         }
     }
 
-    /// Its feeds name links and no people. Each link's savers are in a JSON document of its own.
+    /// Hatena's feeds list links, but not users. The users who saved a link are in a separate JSON document.
     fn read_listing(&self, page: &Document, _: &Settings) -> Result<Listing, LayoutError> {
         if page.is_markup() {
             let links =
                 page.xml(&["RDF"])?.children("item").filter_map(|item| item.link_of("link")).collect();
             return Ok(Listing { links, ..Listing::default() });
         }
-        // A link that nobody has saved gives `null`, and a page's owner can have `bookmarks` left out.
+        // The response is `null` for a link that nobody has saved, and a page's owner can have `bookmarks`
+        // hidden.
         let entry: Value = page.json()?;
-        let bookmarks = entry["bookmarks"].as_array().into_iter().flatten();
-        Ok(Listing::of(bookmarks.filter_map(|bookmark| bookmark["user"].as_str())))
+        Ok(Listing::of(items(&entry["bookmarks"]).iter().map(|bookmark| text(&bookmark["user"]))))
     }
 
-    /// It gives each tag an element, and does not say whether there is a next page.
+    /// Each tag has its own element. The feed does not say whether there is a next page.
     fn read_posts(&self, page: &Document, _: &Settings) -> Result<PostPage, LayoutError> {
         let feed = page.xml(&["RDF"])?;
         let mut read = rss::posts(page, &feed, |item| tags(item.children("dc:subject").map(Element::text)))?;
         read.total = feed.child("channel").and_then(|channel| total(channel.text_of("description")));
-        // A short page may only have had private posts left out, so it is not taken for the last.
+        // A page can be short because private posts were left out, so a short page need not be the last.
         let is_everything = read.records < PAGE_SIZE && read.total == Some(read.records);
         if read.records > 0 && !is_everything {
-            read.next = Some(Next { url: advanced(&page.url, "page", 1, 1), is_guess: true });
+            (read.next, read.is_next_guessed) = (Some(advanced(&page.url, "page", 1, 1)), true);
         }
         Ok(read)
     }
 
-    /// For other characters it answers with its front page.
+    /// For a name with other characters, Hatena returns its front page.
     fn allows_in_name(&self, c: char) -> bool {
         c.is_ascii_alphanumeric() || matches!(c, '-' | '_')
     }

@@ -9,7 +9,7 @@ use crate::document::{Document, LayoutError};
 use crate::kind::{Settings, SiteKind, Spec};
 use crate::markup::base::resolve;
 use crate::markup::html::{Css, text_of};
-use crate::pages::{Listing, Next, PostPage, tags, time};
+use crate::pages::{Listing, PostPage, tags, time};
 
 pub struct Html;
 
@@ -23,7 +23,7 @@ impl SiteKind for Html {
             profile: "/{user}?setcount=100",
             delay: Some(Duration::from_secs(25)),
             has_selectors: true,
-            template: r#"# Any site whose bookmarks are on web pages. Read its terms first; its robots.txt is obeyed for you.
+            template: r#"# Any site whose bookmarks are on web pages. Read its terms first; tagcube obeys its robots.txt.
 # The values that are commented out are the defaults, those of del.icio.us in 2006.
 [[source]]
 name = "site"
@@ -31,16 +31,16 @@ kind = "html"
 url = "https://bookmarks.example"   # NEEDED: the site's address
 delay = "25s"                       # between requests; a longer Crawl-delay wins
 users = []                          # known names, scraped before harvested ones
-# listings = ["/popular/", "/recent/"]  # pages that name people; [] crawls `users` only
+# listings = ["/popular/", "/recent/"]  # pages that list users; [] crawls `users` only
 # profile = "/{user}?setcount=100"      # a user's first page
 # tag_listing = "/tag/{tag}"            # for `harvest --tags` and `--near`
 # link_listing = "/url/{md5}"           # for `harvest --near`; {link} is the address itself
-# own_site = true                       # you run this server: robots.txt and the 1s floor do not apply
+# own_site = true                       # you run this server: robots.txt and the 1s minimum delay do not apply
 
 # CSS selectors. Try them on a saved page: `tagcube harvest --try FILE`, `tagcube scrape --try FILE`.
 [source.html]
-# user = "a.user, a.who"            # on a listing: its text is a name
-# list = "ol.posts"                 # around all posts; a page without it is an error
+# user = "a.user, a.who"            # on a listing: its text is a user name
+# list = "ol.posts"                 # contains all posts; a page without it is an error
 # post = "li.post"
 # link = "h4.desc a"                # in a post: its href is the link
 # title = "h4.desc a"               # in a post; the link's text if not given
@@ -54,15 +54,17 @@ users = []                          # known names, scraped before harvested ones
     }
 
     fn read_listing(&self, page: &Document, settings: &Settings) -> Result<Listing, LayoutError> {
-        let names = or(&settings.selectors.user, "a.user, a.who");
+        let names = or_default(&settings.selectors.user, "a.user, a.who");
         Ok(Listing::of(names.all(page.html()?.root_element()).map(text_of)))
     }
 
     fn read_posts(&self, page: &Document, settings: &Settings) -> Result<PostPage, LayoutError> {
-        let written = &settings.selectors;
-        let (list, post) = (or(&written.list, "ol.posts"), or(&written.post, "li.post"));
-        let (link, note) = (or(&written.link, "h4.desc a"), or(&written.note, "p.notes"));
-        let (tag, date) = (or(&written.tag, "a.tag"), or(&written.time, ".date"));
+        let configured = &settings.selectors;
+        let (list, post) =
+            (or_default(&configured.list, "ol.posts"), or_default(&configured.post, "li.post"));
+        let (link, note) =
+            (or_default(&configured.link, "h4.desc a"), or_default(&configured.note, "p.notes"));
+        let (tag, date) = (or_default(&configured.tag, "a.tag"), or_default(&configured.time, ".date"));
         let html = page.html()?;
         let lists: Vec<_> = list.all(html.root_element()).collect();
         if lists.is_empty() {
@@ -75,7 +77,7 @@ users = []                          # known names, scraped before harvested ones
         let base = page.base_of(&html);
         let read_post = |entry| {
             let anchor = link.first(entry)?;
-            let title = written.title.as_ref().map_or(Some(anchor), |title| title.first(entry));
+            let title = configured.title.as_ref().map_or(Some(anchor), |title| title.first(entry));
             Some(Post {
                 link: resolve(&base, anchor.attr("href")?)?,
                 title: title.map(text_of).unwrap_or_default(),
@@ -95,12 +97,12 @@ users = []                          # known names, scraped before harvested ones
             return Err(page.error(format!("has no {link} with an href in any {post}: a changed layout")));
         }
 
-        let next = or(&written.next, "a[rel~=next]");
-        // A last page often keeps the link and lets it lead nowhere.
+        let next = or_default(&configured.next, "a[rel~=next]");
+        // The last page often keeps a "next" link that leads nowhere.
         let href = next.first(html.root_element()).and_then(|next| next.attr("href")).map(str::trim);
         if let Some(href) = href.filter(|href| !href.is_empty() && !href.starts_with('#')) {
             let url = base.join(href).map_err(|_| page.error(format!("has no address in its {next}")))?;
-            read.next = Some(Next { url, is_guess: false });
+            read.next = Some(url);
         } else {
             read.may_be_cut = may_be_cut(page)?;
         }
@@ -108,8 +110,8 @@ users = []                          # known names, scraped before harvested ones
     }
 }
 
-fn or(written: &Option<Css>, usual: &'static str) -> Css {
-    written.clone().unwrap_or_else(|| Css::fixed(usual))
+fn or_default(configured: &Option<Css>, default: &'static str) -> Css {
+    configured.clone().unwrap_or_else(|| Css::fixed(default))
 }
 
 fn time_in(date: ElementRef) -> Option<i64> {
@@ -117,8 +119,9 @@ fn time_in(date: ElementRef) -> Option<i64> {
     attributes.find_map(time).or_else(|| time(&text_of(date)))
 }
 
-/// Whether a page may have lost its link to the next one. End tags are optional in HTML and a length is in
-/// HTTP, so the lack of one is a doubt, and only the lack of both is an error.
+/// Whether the page may have been truncated before its "next" link. HTML does not require end tags, and HTTP does
+/// not require a length. So a page that lacks one of the two is only suspect, and a page that lacks both is an
+/// error.
 fn may_be_cut(page: &Document) -> Result<bool, LayoutError> {
     let text = page.text.to_ascii_lowercase();
     if text.contains("</body") || text.contains("</html") {

@@ -7,9 +7,7 @@ use url::Url;
 
 use crate::document::{Document, LayoutError};
 use crate::kind::{Coverage, Settings, SiteKind, Spec};
-use crate::pages::{
-    Listing, Next, PostPage, items, parameter, tags_in, text, time, web_post, with_parameter,
-};
+use crate::pages::{Listing, PostPage, items, parameter, tags_in, text, time, web_post, with_parameter};
 
 pub struct Hypothesis;
 
@@ -22,7 +20,8 @@ impl SiteKind for Hypothesis {
             tag_listing: Some("/api/search?group=__world__&sort=created&order=desc&limit=200&tag={tag}"),
             link_listing: Some("/api/search?group=__world__&sort=created&order=desc&limit=200&uri={link}"),
             profile: "/api/search?group=__world__&sort=created&order=desc&limit=200&user=acct:{user}@hypothes.is",
-            // A post is made of all of someone's notes on a page, however old.
+            // A post merges all of a user's annotations on one page, however old, so a refresh must read them
+            // all.
             coverage: Coverage::Whole,
             has_cursors: true,
             ignores_case: true,
@@ -43,25 +42,25 @@ users = []                          # annotators to read before all others
     }
 
     fn read_listing(&self, page: &Document, _: &Settings) -> Result<Listing, LayoutError> {
-        let answer: Value = page.json()?;
-        let rows = page.records(&answer, "rows", "uri")?;
-        // Asked for a tag, it also finds those that only have it as one of their words.
+        let json: Value = page.json()?;
+        let rows = page.records(&json, "rows", "uri")?;
+        // A tag search also matches tags that merely contain the word, so those rows are filtered out.
         let wanted = parameter(&page.url, "tag").map(|tag| tag_key(&tag, true).into_owned());
         let has_tag = |post: &Post| {
             wanted.as_ref().is_none_or(|wanted| post.tags.iter().any(|tag| tag_key(tag, true) == *wanted))
         };
-        // Other authorities are publishers and schools, with users of their own.
+        // Accounts under other authorities belong to publishers and schools, and are skipped.
         let posts = rows.iter().filter_map(|row| {
             let name = text(&row["user"]).strip_prefix("acct:")?.strip_suffix("@hypothes.is")?;
             Some((name, Some(annotation(row).filter(has_tag)?)))
         });
-        Ok(Listing { next: older(&page.url, &answer, rows), ..Listing::of_posts(posts) })
+        Ok(Listing { next: older_page(&page.url, &json, rows), ..Listing::of_posts(posts) })
     }
 
     fn read_posts(&self, page: &Document, _: &Settings) -> Result<PostPage, LayoutError> {
-        let answer: Value = page.json()?;
-        let rows = page.records(&answer, "rows", "uri")?;
-        let next = older(&page.url, &answer, rows).map(|url| Next { url, is_guess: false });
+        let json: Value = page.json()?;
+        let rows = page.records(&json, "rows", "uri")?;
+        let next = older_page(&page.url, &json, rows);
         Ok(PostPage { next, ..PostPage::of(rows.iter().map(annotation)) })
     }
 
@@ -70,7 +69,7 @@ users = []                          # annotators to read before all others
     }
 }
 
-/// `None` for a reply, for what is not everyone's to read, and for a file on someone's own machine.
+/// Returns `None` for a reply, for an annotation that is not public, and for an annotation of a local file.
 fn annotation(row: &Value) -> Option<Post> {
     let readers = &row["permissions"]["read"];
     let is_public = (row["group"].is_null() || row["group"] == "__world__")
@@ -85,9 +84,10 @@ fn annotation(row: &Value) -> Option<Post> {
     })
 }
 
-/// The cursor is a time in milliseconds, and skips the rows that tie with it. So the next page starts one
-/// millisecond early, unless that is all that this one had. A page can be short without being the last.
-fn older(url: &Url, answer: &Value, rows: &[Value]) -> Option<Url> {
+/// The address of the next page. The cursor is a time in milliseconds, and the API skips rows with exactly that
+/// time. So the next page overlaps this one by a millisecond, unless that would repeat the same request. A short
+/// page need not be the last.
+fn older_page(url: &Url, json: &Value, rows: &[Value]) -> Option<Url> {
     const CURSOR: &str = "search_after";
     let last =
         rows.iter().rev().find_map(|row| text(&row["created"]).parse::<Timestamp>().ok())?.as_millisecond();
@@ -95,7 +95,7 @@ fn older(url: &Url, answer: &Value, rows: &[Value]) -> Option<Url> {
         |time| Some(with_parameter(url, CURSOR, &format!("{:.3}", Timestamp::from_millisecond(time).ok()?)));
     let is_full = parameter(url, "limit").is_some_and(|size| size == rows.len().to_string());
     let is_all = parameter(url, CURSOR).is_none()
-        && answer["total"].as_u64().map_or(!is_full, |total| total <= rows.len() as u64);
+        && json["total"].as_u64().map_or(!is_full, |total| total <= rows.len() as u64);
     match before(last + 1).filter(|_| !is_all)? {
         next if next != *url => Some(next),
         _ => before(last).filter(|_| is_full),

@@ -7,7 +7,7 @@ use tagcube_posts::Post;
 use crate::document::{Document, LayoutError};
 use crate::kind::{Coverage, Settings, SiteKind, Spec};
 use crate::markup::html::Css;
-use crate::pages::{Listing, Next, PostPage, advanced, paragraphs, tags_in, text, time};
+use crate::pages::{Listing, PostPage, advanced, paragraphs, tags_in, text, time};
 
 pub struct Linkding;
 
@@ -17,7 +17,8 @@ impl SiteKind for Linkding {
             name: "linkding",
             listings: &["/bookmarks/shared"],
             profile: "/api/bookmarks/shared/?user={user}&limit=100",
-            // Asked for a user whom it does not know, it answers with everybody's posts.
+            // For an unknown user, linkding returns everybody's posts, so names are checked against this list
+            // first.
             member_list: Some("/bookmarks/shared"),
             coverage: Coverage::Whole,
             template: r#"# linkding. No key is needed: only bookmarks that are marked shared, by users who have turned on public
@@ -37,13 +38,14 @@ delay = "5s"
         }
     }
 
-    /// Neither its API nor its feed names an owner. The filter of its shared page does.
+    /// Neither the API nor the feed says who owns a bookmark, so names are read from the user filter on the
+    /// shared page.
     fn read_listing(&self, page: &Document, _: &Settings) -> Result<Listing, LayoutError> {
         let (html, filter) = (page.html()?, Css::fixed("select[name=user]"));
         let Some(list) = filter.first(html.root_element()) else {
             return Err(page.error("has no list of users: a login wall, or not linkding's shared page"));
         };
-        // Whoever is missing from this list counts as gone.
+        // Users who are missing from this list count as gone, so a truncated list must be an error.
         if filter.was_cut_off(&html) {
             return Err(page.cut_off());
         }
@@ -51,30 +53,31 @@ delay = "5s"
     }
 
     fn read_posts(&self, page: &Document, _: &Settings) -> Result<PostPage, LayoutError> {
-        let answer: Answer = page.json()?;
-        if !answer.results.is_empty() && !answer.results.iter().any(|bookmark| bookmark["url"].is_string()) {
+        let response: SharedBookmarks = page.json()?;
+        if !response.results.is_empty()
+            && !response.results.iter().any(|bookmark| bookmark["url"].is_string())
+        {
             return Err(page.error("has no `url` in any bookmark: a changed format"));
         }
-        let mut read = PostPage::of(answer.results.iter().map(post));
-        read.total = answer.count;
-        // `next` is not followed: behind a proxy it names the wrong server, and if it ever lost its `user`
-        // it would lead to everybody's posts.
-        let url = advanced(&page.url, "offset", 0, read.records);
-        read.next = answer.next.map(|_| Next { url, is_guess: false });
+        let mut read = PostPage::of(response.results.iter().map(post));
+        read.total = response.count;
+        // The address in `next` is not used. Behind a proxy it names the wrong server, and if it ever lacked the
+        // `user` parameter it would lead to everybody's posts.
+        read.next = response.next.map(|_| advanced(&page.url, "offset", 0, read.records));
         Ok(read)
     }
 }
 
 #[derive(Deserialize)]
-struct Answer {
+struct SharedBookmarks {
     count: Option<u32>,
     next: Option<String>,
-    /// Untyped, so that one odd record costs no other.
+    /// Untyped, so that one malformed record does not fail the whole page.
     results: Vec<Value>,
 }
 
 fn post(bookmark: &Value) -> Option<Post> {
-    // A flag that is not understood hides the post.
+    // To be safe, an unrecognised value of `shared` hides the post.
     matches!(bookmark["shared"], Value::Null | Value::Bool(true)).then(|| Post {
         link: text(&bookmark["url"]).to_owned(),
         title: text(&bookmark["title"]).to_owned(),

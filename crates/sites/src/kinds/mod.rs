@@ -1,4 +1,4 @@
-//! The kinds of site, a file for each.
+//! The kinds of site, one in each file.
 
 use crate::kind::SiteKind;
 
@@ -13,7 +13,7 @@ mod linkding;
 mod pinboard;
 mod shaarli;
 
-/// Every kind. The first is the one that `init` assumes.
+/// Every kind. The first is the default of `init`.
 pub const KINDS: &[&dyn SiteKind] = &[
     &html::Html,
     &feed::Feed,
@@ -27,7 +27,7 @@ pub const KINDS: &[&dyn SiteKind] = &[
     &linkding::Linkding,
 ];
 
-/// The kind with this name in a config, or else a message that lists them.
+/// Looks up a kind by its name in the config. The error lists the valid names.
 pub fn kind_named(name: &str) -> Result<&'static dyn SiteKind, String> {
     KINDS.iter().copied().find(|kind| kind.spec().name == name).ok_or_else(|| {
         let names: Vec<String> = KINDS.iter().map(|kind| format!("`{}`", kind.spec().name)).collect();

@@ -22,7 +22,7 @@ impl SiteKind for Pinboard {
             template: r#"# Pinboard, through its public feeds. No key is needed.
 #
 # A feed shows a user's newest 400 posts at most, so every profile is marked incomplete: it grows with each
-# visit, and loses the posts that are hidden or deleted while the feed reaches back to them.
+# visit. A post that is hidden or deleted is removed only if it is recent enough to be in the feed.
 #
 # Terms: none on crawling are known; robots.txt is read and obeyed at run time. Pinboard's API asks for
 # 3 seconds between calls, so do not go below that. Your own bookmarks come in through an [[account]].
@@ -32,7 +32,7 @@ kind = "pinboard"
 url = "https://feeds.pinboard.in"
 delay = "5s"
 users = []                          # known names, scraped before harvested ones
-# listings = []                     # crawl `users` only, and not those in the feed of recent posts
+# listings = []                     # crawl `users` only, without harvesting names from recent posts
 "#,
             ..Spec::default()
         }
@@ -45,13 +45,13 @@ users = []                          # known names, scraped before harvested ones
         ))
     }
 
-    /// It has no older pages.
+    /// The feed is a single page, with no link to older posts.
     fn read_posts(&self, page: &Document, _: &Settings) -> Result<PostPage, LayoutError> {
         rss::posts(page, &page.xml(&["RDF"])?, tags_of)
     }
 }
 
-/// They are all in one element.
+/// Pinboard puts all tags in one element, separated by spaces.
 fn tags_of(item: &Element) -> Vec<String> {
     tags(item.children("dc:subject").flat_map(|subject| subject.text().split_ascii_whitespace()))
 }

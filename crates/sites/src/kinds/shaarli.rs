@@ -21,17 +21,16 @@ impl SiteKind for Shaarli {
         Spec {
             name: "shaarli",
             profile: "/feed/atom?nb=all",
-            // The first is for versions before 0.12, and the second for a server that rewrites no address.
+            // The first is for versions before 0.12, and the second for a server without URL rewriting.
             other_profiles: &["?do=atom&nb=all", "index.php/feed/atom?nb=all"],
             coverage: Coverage::Whole,
             has_own_servers: true,
-            // It renders all of a user's posts for one answer.
+            // Shaarli renders all of a user's posts in one response, which can be slow.
             timeout: Some(Duration::from_secs(120)),
-            has_directory: true,
             template: r#"# Shaarli. Each instance is one user, named by its address, such as `example.org/links`. One request reads
-# all its public links, and instances on different hosts are crawled side by side. No key is needed.
+# all its public links, and instances on different hosts are crawled in parallel. No key is needed.
 #
-# Terms: those of each instance's owner, who can opt out with a robots.txt.
+# Terms: each instance's own terms apply, and its owner can opt out with robots.txt.
 #
 # NEEDED: instances, in any of the three ways below.
 [[source]]
@@ -42,7 +41,7 @@ users = ["https://links.example/"]  # the instances' addresses
 # directory = "shaarlis.opml"       # a list of instances in OPML: a file, or an address
 # url = "https://links.example/"    # a single instance, instead of `users`
 # refresh_after = "1d"              # how soon new links are seen; the default is 7d
-# own_site = true                   # you run the servers in `users`: robots.txt and the 1s floor do not apply
+# own_site = true                   # you run the servers in `users`: robots.txt and the 1s minimum delay do not apply
 "#,
             ..Spec::default()
         }
@@ -56,7 +55,8 @@ users = ["https://links.example/"]  # the instances' addresses
         let people = if page.is_markup() {
             let directory = page.xml(&["opml"])?;
             let outlines = directory.descendants("outline").into_iter();
-            // A home page without a scheme is more likely a slip than a relative link, so the feed is preferred.
+            // A home page without a scheme is more likely a typo than a relative link, so in that case the feed's
+            // address is used.
             let feed = |outline: &Element| outline.link_in("xmlUrl").or_else(|| outline.link_in("htmlUrl"));
             outlines
                 .filter_map(|outline| instance(outline.attribute("htmlUrl"), feed(outline).as_deref()))
@@ -80,7 +80,7 @@ users = ["https://links.example/"]  # the instances' addresses
         Ok(PostPage::of(feed.children("entry").map(|entry| bookmark(entry, &anchor))))
     }
 
-    /// `users` are instances, and `url` is one more, or a directory if its name says so.
+    /// `users` are instances. `url` is one more instance, or a directory if it ends in `opml`, `.xml` or `.json`.
     fn start(&self, settings: &Settings) -> Result<Start, String> {
         let url = settings.url.as_ref();
         let is_directory = |url: &&Url| ["opml", ".xml", ".json"].iter().any(|end| url.path().ends_with(end));
@@ -99,7 +99,7 @@ users = ["https://links.example/"]  # the instances' addresses
             for user in &settings.users {
                 people.push(self.person_at(user).ok_or_else(|| not_instance(user))?);
             }
-            // Beside a list, `url` may well be just the server that the instances are on.
+            // If other configured addresses are under `url`, it is only their server, and not an instance itself.
             let mut lists = settings.users.iter().chain(&settings.directory);
             people
                 .extend(instance.filter(|it| !lists.any(|under| under.contains(&format!("//{}/", it.name)))));
@@ -127,17 +127,17 @@ fn link(entry: &Element) -> Option<String> {
     entry.child("link")?.link_in("href")
 }
 
-/// `None` for a note, which links to nothing but itself.
+/// Returns `None` for a note, which links only to its own page.
 fn bookmark(entry: &Element, anchor: &Css) -> Option<Post> {
     let (permalink, mut link) = (entry.link_of("id").unwrap_or_default(), link(entry)?);
     let (note, footer) = split_footer(entry.text_of("content"));
-    // In permalink mode the two links change places.
+    // In permalink mode the entry links to its own page, and the bookmarked link is in the footer.
     if link == permalink {
         let footer = html::parse(footer).ok()?;
         let direct = anchor.first(footer.root_element())?.attr("href")?;
         link = resolve(entry.child("content")?.base(), direct).filter(|direct| *direct != permalink)?;
     }
-    // `term` is in lower case.
+    // `label` is preferred, because `term` has been lower-cased.
     let labels =
         entry.children("category").filter_map(|tag| tag.attribute("label").or(tag.attribute("term")));
     Some(Post {
@@ -150,8 +150,8 @@ fn bookmark(entry: &Element, anchor: &Css) -> Option<Post> {
     })
 }
 
-/// Splits off the line break, dash and link that end every entry. The link's label is translated, so it
-/// is known by its shape.
+/// Splits off the line break, dash and link that end every entry. The link's label is translated, so the footer
+/// is recognised by its structure.
 fn split_footer(content: &str) -> (&str, &str) {
     let is_footer = |footer: &str| {
         let line = footer.split_once('>').map_or("", |(_, line)| line.trim_start());

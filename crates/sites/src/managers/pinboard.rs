@@ -2,21 +2,23 @@
 
 use std::time::Duration;
 
-use futures_util::future::BoxFuture;
+use async_trait::async_trait;
 use serde_json::Value;
 use tagcube_gate::Secret;
 use tagcube_posts::{Post, Site};
+use url::Url;
 
 use crate::delivery::shortened;
 use crate::document::PageError;
-use crate::manager::{Added, Answer, Api, Bookmark, Bookmarks, Manager, ManagerSpec};
-use crate::pages::{tags, text, time, web_post};
+use crate::manager::{Added, Api, ApiResponse, Bookmark, Bookmarks, Manager, ManagerSpec};
+use crate::pages::{items, tags, text, time, web_post};
 
 const JSON: (&str, &str) = ("format", "json");
-const LONGEST_TITLE: usize = 255;
+const MAX_TITLE_LENGTH: usize = 255;
 
 pub struct Pinboard;
 
+#[async_trait]
 impl Manager for Pinboard {
     fn spec(&self) -> ManagerSpec {
         ManagerSpec {
@@ -26,8 +28,8 @@ impl Manager for Pinboard {
             delay: Duration::from_secs(3),
             rest: Duration::from_secs(5 * 60),
             site: Some(Site::Pinboard),
-            longest_title: Some(LONGEST_TITLE),
-            longest_link: None,
+            max_title_length: Some(MAX_TITLE_LENGTH),
+            max_link_length: None,
         }
     }
 
@@ -35,95 +37,70 @@ impl Manager for Pinboard {
         Secret::Parameter("auth_token", token.into())
     }
 
-    fn version<'a>(&'a self, api: &'a Api) -> BoxFuture<'a, Result<Option<String>, PageError>> {
-        Box::pin(async move {
-            let answer = api.get(api.url("v1/posts/update", &[JSON])).await?;
-            Ok(answer.json["update_time"].as_str().map(str::to_owned))
+    fn parse(&self, record: &Value, _: &Url) -> Option<Post> {
+        Some(Post {
+            note: text(&record["extended"]).into(),
+            tags: tags(text(&record["tags"]).split_ascii_whitespace()),
+            time: time(text(&record["time"])),
+            private: record["shared"] != "yes",
+            ..web_post(&record["href"], &record["description"])?
         })
     }
 
-    fn read<'a>(&'a self, api: &'a Api, found: &'a mut Bookmarks) -> BoxFuture<'a, Result<(), PageError>> {
-        Box::pin(async move {
-            let Answer { page, json, .. } = api.get(api.url("v1/posts/all", &[JSON])).await?;
-            let records = page.records(&json, "", "href")?;
-            found.posts.extend(records.iter().filter_map(post));
-            found.is_complete = !records.is_empty() && count(api).await == Some(records.len() as u64);
-            Ok(())
-        })
+    async fn version(&self, api: &Api<'_>) -> Result<Option<String>, PageError> {
+        Ok(api.get("v1/posts/update", &[JSON]).await?.json["update_time"].as_str().map(str::to_owned))
     }
 
-    /// Unless it is told otherwise, it replaces a bookmark that it has, and makes a new one public.
-    fn add<'a>(&'a self, api: &'a Api, save: &'a Post) -> BoxFuture<'a, Result<Added, PageError>> {
-        Box::pin(async move {
-            let title =
-                shortened(if save.title.is_empty() { &save.link } else { &save.title }, Some(LONGEST_TITLE));
-            let fields = [("url", &*save.link), ("description", &title), ("replace", "no")];
-            let Answer { json, .. } = write(api, &fields, &save.tags).await?;
-            match text(&json["result_code"]) {
-                "done" => Ok(Added::New),
-                "item already exists" => {
-                    let Answer { page, json, .. } =
-                        api.get(api.url("v1/posts/get", &[("url", &save.link), JSON])).await?;
-                    Bookmark::of(&page, &json["posts"][0], post).map(Added::Found)
-                }
-                other => Ok(Added::Refused(format!("it answered `{other:.100}`"))),
+    async fn read(&self, api: &Api<'_>, found: &mut Bookmarks) -> Result<(), PageError> {
+        let received =
+            items(&api.read_page(&api.url("v1/posts/all", &[JSON]), ("", "href"), found).await?).len();
+        found.is_complete = received > 0 && count(api).await == Some(received as u64);
+        Ok(())
+    }
+
+    /// By default Pinboard replaces an existing bookmark and makes a new one public, so both are turned off.
+    async fn add(&self, api: &Api<'_>, save: &Post) -> Result<Added, PageError> {
+        let title = if save.title.is_empty() { &save.link } else { &save.title };
+        let title = shortened(title, Some(MAX_TITLE_LENGTH));
+        let fields = [("url", &*save.link), ("description", &title), ("replace", "no")];
+        match text(&write(api, &fields, &save.tags).await?.json["result_code"]) {
+            "done" => Ok(Added::New),
+            "item already exists" => {
+                let response = api.get("v1/posts/get", &[("url", &save.link), JSON]).await?;
+                api.bookmark(&response, "/posts/0").map(Added::Found)
             }
-        })
+            other => Ok(Added::Refused(format!("it answered `{other:.100}`"))),
+        }
     }
 
-    fn is_shared<'a>(&'a self, _: &'a Api, bookmark: &'a Bookmark) -> BoxFuture<'a, Result<bool, PageError>> {
-        Box::pin(async { Ok(bookmark.record["shared"] != "no") })
+    async fn is_shared(&self, _: &Api<'_>, record: &Value) -> Result<bool, PageError> {
+        Ok(record["shared"] != "no")
     }
 
-    /// It can only replace a whole bookmark, so every other field is sent back as it was just read.
-    fn add_tags<'a>(
-        &'a self,
-        api: &'a Api,
-        bookmark: &'a Bookmark,
-        tags: &'a [String],
-    ) -> BoxFuture<'a, Result<(), PageError>> {
-        Box::pin(async move {
-            let kept = [
-                ("url", "href"),
-                ("description", "description"),
-                ("extended", "extended"),
-                ("dt", "time"),
-                ("toread", "toread"),
-            ];
-            let mut fields = kept.map(|(parameter, key)| (parameter, text(&bookmark.record[key]))).to_vec();
-            fields.push(("replace", "yes"));
-            let Answer { page, json, .. } = write(api, &fields, &bookmark.tags_with(tags)).await?;
-            match text(&json["result_code"]) {
-                "done" => Ok(()),
-                other => Err(page.error(format!("did not take the tags: {other:.100}")).into()),
-            }
-        })
+    /// Pinboard can only replace a whole bookmark, so every other field is sent back as it was just read.
+    async fn add_tags(&self, api: &Api<'_>, bookmark: &Bookmark, tags: &[String]) -> Result<(), PageError> {
+        let mut fields =
+            vec![("url", text(&bookmark.record["href"])), ("dt", text(&bookmark.record["time"]))];
+        fields.extend(["description", "extended", "toread"].map(|key| (key, text(&bookmark.record[key]))));
+        fields.push(("replace", "yes"));
+        let response = write(api, &fields, &bookmark.tags_with(tags)).await?;
+        match text(&response.json["result_code"]) {
+            "done" => Ok(()),
+            other => Err(response.page.error(format!("did not accept the tags: {other:.100}")).into()),
+        }
     }
 }
 
-/// Writes a private bookmark.
-async fn write(api: &Api<'_>, fields: &[(&str, &str)], tags: &[String]) -> Result<Answer, PageError> {
+/// Writes a private bookmark. This API uses GET for writes too.
+async fn write(api: &Api<'_>, fields: &[(&str, &str)], tags: &[String]) -> Result<ApiResponse, PageError> {
     let tags = Vec::from_iter(tags.iter().map(|tag| tag.replace([' ', ','], "_"))).join(" ");
-    api.write(api.url("v1/posts/add", &[fields, &[("tags", &tags), ("shared", "no"), JSON]].concat()), None)
-        .await
+    let url = api.url("v1/posts/add", &[fields, &[("tags", &tags), ("shared", "no"), JSON]].concat());
+    api.call(url, None, true, &[200, 201]).await
 }
 
-/// How many bookmarks it counts, as the sum over all days. It writes the numbers as strings.
+/// Pinboard's own count of the bookmarks: the sum of its counts for each day, which it sends as strings.
 async fn count(api: &Api<'_>) -> Option<u64> {
-    let answer = api.get(api.url("v1/posts/dates", &[JSON])).await.ok()?;
-    answer.json["dates"]
-        .as_object()?
-        .values()
-        .map(|count| count.as_u64().or_else(|| text(count).parse().ok()))
-        .sum()
-}
-
-fn post(bookmark: &Value) -> Option<Post> {
-    Some(Post {
-        note: text(&bookmark["extended"]).into(),
-        tags: tags(text(&bookmark["tags"]).split_ascii_whitespace()),
-        time: time(text(&bookmark["time"])),
-        private: bookmark["shared"] != "yes",
-        ..web_post(&bookmark["href"], &bookmark["description"])?
-    })
+    let response = api.get("v1/posts/dates", &[JSON]).await.ok()?;
+    let days = response.json["dates"].as_object()?;
+    days.values().map(|count| count.as_u64().or_else(|| text(count).parse().ok())).sum()
 }

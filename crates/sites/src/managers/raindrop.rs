@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use futures_util::future::BoxFuture;
+use async_trait::async_trait;
 use serde_json::{Value, json};
 use tagcube_gate::{Method, encode};
 use tagcube_posts::Post;
@@ -10,124 +10,103 @@ use url::Url;
 
 use crate::delivery::is_same_link;
 use crate::document::PageError;
-use crate::manager::{Added, Answer, Api, Bookmark, Bookmarks, Manager, ManagerSpec, Tally};
-use crate::pages::{advanced, tags_in, text, time, web_post};
+use crate::manager::{Added, Api, ApiResponse, Bookmark, Bookmarks, Manager, ManagerSpec, PagingCheck};
+use crate::pages::{advanced, items, tags_in, text, time, web_post};
 
-/// The id of that collection.
+/// The id of the Trash collection.
 const TRASH: i64 = -99;
-const DEEPEST_NESTING: usize = 20;
+const MAX_COLLECTION_DEPTH: usize = 20;
 
 pub struct Raindrop;
 
+#[async_trait]
 impl Manager for Raindrop {
     fn spec(&self) -> ManagerSpec {
         ManagerSpec {
             name: "raindrop",
             home: Some("https://api.raindrop.io"),
             token_help: "the test token of an app made under Settings, Integrations",
-            // It allows 120 calls a minute.
+            // The API allows 120 requests a minute.
             delay: Duration::from_millis(500),
-            longest_title: Some(1000),
+            max_title_length: Some(1000),
             ..ManagerSpec::default()
         }
     }
 
-    fn read<'a>(&'a self, api: &'a Api, found: &'a mut Bookmarks) -> BoxFuture<'a, Result<(), PageError>> {
-        Box::pin(async move {
-            // Collection 0 is all but the trash.
-            let mut url = api.url("rest/v1/raindrops/0", &[("perpage", "50"), ("page", "0")]);
-            let mut tally = Tally::default();
-            loop {
-                let Answer { page, json, .. } = api.get(url.clone()).await?;
-                let records = page.records(&json, "items", "link")?;
-                found.posts.extend(records.iter().filter_map(post));
-                if !tally.add(records, "_id", &json["count"]) || tally.is_all() {
-                    found.is_complete = tally.is_all() && !tally.is_empty();
-                    return Ok(());
-                }
-                url = advanced(&url, "page", 0, 1);
-            }
+    /// A bookmark has no privacy flag, because only whole collections can be public.
+    fn parse(&self, record: &Value, _: &Url) -> Option<Post> {
+        Some(Post {
+            note: text(&record["note"]).into(),
+            tags: tags_in(&record["tags"]),
+            time: time(text(&record["created"])),
+            ..web_post(&record["link"], &record["title"])?
         })
     }
 
-    /// It would take the same link twice. A new one goes to Unsorted, which cannot be made public.
-    fn add<'a>(&'a self, api: &'a Api, save: &'a Post) -> BoxFuture<'a, Result<Added, PageError>> {
-        Box::pin(async move {
-            let asked =
-                api.ask(api.url("rest/v1/import/url/exists", &[]), Some(json!({"urls": [save.link]})));
-            let Answer { page, json, .. } = asked.await?;
-            let similar =
-                json["ids"].as_array().ok_or_else(|| page.error("does not say whether it has the link"))?;
-            for id in similar {
-                if let Some(Answer { page, json, .. }) = api.get_if_there(url_of(api, "raindrop", id)).await?
-                    && is_same_link(text(&json["item"]["link"]), &save.link)
-                    && json["item"]["collection"]["$id"] != TRASH
-                {
-                    return Bookmark::of(&page, &json["item"], post).map(Added::Found);
-                }
+    async fn read(&self, api: &Api<'_>, found: &mut Bookmarks) -> Result<(), PageError> {
+        // Collection 0 holds everything except the trash.
+        let mut url = api.url("rest/v1/raindrops/0", &[("perpage", "50"), ("page", "0")]);
+        let mut check = PagingCheck::default();
+        loop {
+            let json = api.read_page(&url, ("items", "link"), found).await?;
+            if !check.add(items(&json["items"]), "_id", &json["count"]) || check.is_complete() {
+                found.is_complete = check.is_complete() && !check.ids.is_empty();
+                return Ok(());
             }
-            let mut new = json!({"link": save.link, "tags": save.tags});
-            match save.title.is_empty() {
-                true => new["pleaseParse"] = json!({}),
-                false => new["title"] = save.title.clone().into(),
-            }
-            let Answer { json, .. } =
-                api.write(api.url("rest/v1/raindrop", &[]), Some((Method::Post, new))).await?;
-            if json["result"] == false {
-                return Ok(Added::Refused(format!("it answered `{:.100}`", text(&json["errorMessage"]))));
-            }
-            Ok(Added::New)
-        })
+            url = advanced(&url, "page", 0, 1);
+        }
     }
 
-    /// It is if its collection is public or has collaborators, or one that this is nested in.
-    fn is_shared<'a>(
-        &'a self,
-        api: &'a Api,
-        bookmark: &'a Bookmark,
-    ) -> BoxFuture<'a, Result<bool, PageError>> {
-        Box::pin(async move {
-            let mut id = bookmark.record["collection"]["$id"].clone();
-            for _ in 0..DEEPEST_NESTING {
-                // Unsorted has a negative id.
-                if id.as_u64().is_none() {
-                    return Ok(false);
-                }
-                let collection = api.get(url_of(api, "collection", &id)).await?.json["item"].take();
-                if collection["public"] != false || !collection["collaborators"].is_null() {
-                    break;
-                }
-                id = collection["parent"]["$id"].clone();
+    /// Checks for the link first, because Raindrop allows duplicates. A new bookmark goes to the Unsorted collection,
+    /// which cannot be made public.
+    async fn add(&self, api: &Api<'_>, save: &Post) -> Result<Added, PageError> {
+        let similar = api.search("rest/v1/import/url/exists", json!({"urls": [save.link]})).await?;
+        let ids = similar.json["ids"].as_array();
+        for id in ids.ok_or_else(|| similar.page.error("does not say whether the link is bookmarked"))? {
+            if let Some(response) = api.try_get(&path_of("raindrop", id), &[]).await?
+                && is_same_link(text(&response.json["item"]["link"]), &save.link)
+                && response.json["item"]["collection"]["$id"] != TRASH
+            {
+                return api.bookmark(&response, "/item").map(Added::Found);
             }
-            Ok(true)
-        })
+        }
+        let mut new = json!({"link": save.link, "tags": save.tags});
+        match save.title.is_empty() {
+            true => new["pleaseParse"] = json!({}),
+            false => new["title"] = save.title.clone().into(),
+        }
+        let json = api.write(Method::POST, "rest/v1/raindrop", new).await?.json;
+        if json["result"] == false {
+            return Ok(Added::Refused(format!("it answered `{:.100}`", text(&json["errorMessage"]))));
+        }
+        Ok(Added::New)
     }
 
-    fn add_tags<'a>(
-        &'a self,
-        api: &'a Api,
-        bookmark: &'a Bookmark,
-        tags: &'a [String],
-    ) -> BoxFuture<'a, Result<(), PageError>> {
-        Box::pin(async move {
-            let change = (Method::Put, json!({"tags": bookmark.tags_with(tags)}));
-            let Answer { page, json, .. } =
-                api.write(url_of(api, "raindrop", &bookmark.record["_id"]), Some(change)).await?;
-            if json["result"] == false { Err(page.error("did not take the tags").into()) } else { Ok(()) }
-        })
+    /// A bookmark is shared if its collection, or any parent collection, is public or has collaborators.
+    async fn is_shared(&self, api: &Api<'_>, record: &Value) -> Result<bool, PageError> {
+        let mut id = record["collection"]["$id"].clone();
+        for _ in 0..MAX_COLLECTION_DEPTH {
+            // Unsorted has a negative id, and a top-level collection has no parent.
+            if id.as_u64().is_none() {
+                return Ok(false);
+            }
+            let collection = api.get(&path_of("collection", &id), &[]).await?.json["item"].take();
+            if collection["public"] != false || !collection["collaborators"].is_null() {
+                break;
+            }
+            id = collection["parent"]["$id"].clone();
+        }
+        Ok(true)
+    }
+
+    async fn add_tags(&self, api: &Api<'_>, bookmark: &Bookmark, tags: &[String]) -> Result<(), PageError> {
+        let path = path_of("raindrop", &bookmark.record["_id"]);
+        let ApiResponse { page, json, .. } =
+            api.write(Method::PUT, &path, json!({"tags": bookmark.tags_with(tags)})).await?;
+        if json["result"] == false { Err(page.error("did not accept the tags").into()) } else { Ok(()) }
     }
 }
 
-fn url_of(api: &Api, kind: &str, id: &Value) -> Url {
-    api.url(&format!("rest/v1/{kind}/{}", encode(&id.to_string())), &[])
-}
-
-/// Only whole collections are ever public there, so a bookmark has no privacy flag.
-fn post(item: &Value) -> Option<Post> {
-    Some(Post {
-        note: text(&item["note"]).into(),
-        tags: tags_in(&item["tags"]),
-        time: time(text(&item["created"])),
-        ..web_post(&item["link"], &item["title"])?
-    })
+fn path_of(resource: &str, id: &Value) -> String {
+    format!("rest/v1/{resource}/{}", encode(&id.to_string()))
 }

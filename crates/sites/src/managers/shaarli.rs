@@ -2,24 +2,25 @@
 
 use std::time::Duration;
 
+use async_trait::async_trait;
 use aws_lc_rs::hmac;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use futures_util::future::BoxFuture;
 use serde_json::{Value, json};
 use tagcube_gate::{Method, Secret, encode};
 use tagcube_posts::{Post, Site};
 use url::Url;
 
 use crate::document::PageError;
-use crate::manager::{Added, Answer, Api, Bookmark, Bookmarks, Manager, ManagerSpec};
-use crate::pages::{tags_in, text, time, web_post};
+use crate::manager::{Added, Api, Bookmark, Bookmarks, Manager, ManagerSpec};
+use crate::pages::{items, tags_in, text, time, web_post};
 
-/// It takes a token for nine minutes, and none that is dated after its own clock.
+/// Shaarli accepts a token for nine minutes, and rejects one dated after its own clock. Backdating allows for clock skew.
 const BACKDATED_SECONDS: i64 = 60;
 
 pub struct Shaarli;
 
+#[async_trait]
 impl Manager for Shaarli {
     fn spec(&self) -> ManagerSpec {
         ManagerSpec {
@@ -39,57 +40,42 @@ impl Manager for Shaarli {
         Secret::Header(format!("Bearer {signed}.{}", URL_SAFE_NO_PAD.encode(signature)))
     }
 
-    fn read<'a>(&'a self, api: &'a Api, found: &'a mut Bookmarks) -> BoxFuture<'a, Result<(), PageError>> {
-        Box::pin(async move {
-            let Answer { page, json, .. } = api.get(api.url("api/v1/links", &[("limit", "all")])).await?;
-            let records = page.records(&json, "", "url")?;
-            found.posts.extend(records.iter().filter_map(|record| post(record, api.base)));
-            let info = api.get(api.url("api/v1/info", &[])).await;
-            found.is_complete = info.is_ok_and(|info| info.json["global_counter"] == records.len());
-            Ok(())
+    /// Returns `None` for a note, which links only to its own page.
+    fn parse(&self, record: &Value, base: &Url) -> Option<Post> {
+        let own_page = format!("{}/shaare/", base.as_str().trim_end_matches('/'));
+        Some(Post {
+            note: text(&record["description"]).into(),
+            tags: tags_in(&record["tags"]),
+            time: time(text(&record["created"])),
+            private: record["private"] != false,
+            ..web_post(&record["url"], &record["title"]).filter(|post| !post.link.starts_with(&own_page))?
         })
     }
 
-    fn add<'a>(&'a self, api: &'a Api, save: &'a Post) -> BoxFuture<'a, Result<Added, PageError>> {
-        Box::pin(async move {
-            let new = json!({"url": save.link, "title": save.title, "tags": save.tags, "private": true});
-            match api.post_or_conflict(api.url("api/v1/links", &[]), new).await? {
-                Answer { page, json, status: 409 } => {
-                    Bookmark::of(&page, &json, |link| post(link, api.base)).map(Added::Found)
-                }
-                _ => Ok(Added::New),
-            }
-        })
+    async fn read(&self, api: &Api<'_>, found: &mut Bookmarks) -> Result<(), PageError> {
+        let json = api.read_page(&api.url("api/v1/links", &[("limit", "all")]), ("", "url"), found).await?;
+        let info = api.get("api/v1/info", &[]).await;
+        found.is_complete = info.is_ok_and(|info| info.json["global_counter"] == items(&json).len());
+        Ok(())
     }
 
-    fn is_shared<'a>(&'a self, _: &'a Api, bookmark: &'a Bookmark) -> BoxFuture<'a, Result<bool, PageError>> {
-        Box::pin(async { Ok(bookmark.record["private"] != true) })
+    /// If the link exists, Shaarli responds with 409 and the existing bookmark.
+    async fn add(&self, api: &Api<'_>, save: &Post) -> Result<Added, PageError> {
+        let new = json!({"url": save.link, "title": save.title, "tags": save.tags, "private": true});
+        let url = api.url("api/v1/links", &[]);
+        let response = api.call(url, Some((Method::POST, new)), true, &[200, 201, 409]).await?;
+        if response.status == 409 { api.bookmark(&response, "").map(Added::Found) } else { Ok(Added::New) }
     }
 
-    /// A field that is left out would be emptied, so the whole record is sent back.
-    fn add_tags<'a>(
-        &'a self,
-        api: &'a Api,
-        bookmark: &'a Bookmark,
-        tags: &'a [String],
-    ) -> BoxFuture<'a, Result<(), PageError>> {
-        Box::pin(async move {
-            let mut record = bookmark.record.clone();
-            record["tags"] = bookmark.tags_with(tags).into();
-            let url = api.url(&format!("api/v1/links/{}", encode(&record["id"].to_string())), &[]);
-            api.write(url, Some((Method::Put, record))).await.map(drop)
-        })
+    async fn is_shared(&self, _: &Api<'_>, record: &Value) -> Result<bool, PageError> {
+        Ok(record["private"] != true)
     }
-}
 
-/// `None` for a note, which links to nothing but itself.
-fn post(link: &Value, base: &Url) -> Option<Post> {
-    let own_page = format!("{}/shaare/", base.as_str().trim_end_matches('/'));
-    Some(Post {
-        note: text(&link["description"]).into(),
-        tags: tags_in(&link["tags"]),
-        time: time(text(&link["created"])),
-        private: link["private"] != false,
-        ..web_post(&link["url"], &link["title"]).filter(|post| !post.link.starts_with(&own_page))?
-    })
+    /// Shaarli empties any field that is left out, so the whole record is sent back.
+    async fn add_tags(&self, api: &Api<'_>, bookmark: &Bookmark, tags: &[String]) -> Result<(), PageError> {
+        let mut record = bookmark.record.clone();
+        record["tags"] = bookmark.tags_with(tags).into();
+        let path = format!("api/v1/links/{}", encode(&record["id"].to_string()));
+        api.write(Method::PUT, &path, record).await.map(drop)
+    }
 }

@@ -5,7 +5,8 @@ use scraper::{ElementRef, Html, HtmlTreeSink, Node, Selector};
 
 use crate::markup::limits::check_size;
 
-/// A comment appended to HTML. Where the parser puts it shows which elements the text had left open.
+/// The text of a comment that we append to the HTML. Its place in the tree shows which elements were still open
+/// at the end.
 const END_MARK: &str = "tagcube-end";
 
 /// A CSS selector that remembers how it was written.
@@ -32,10 +33,10 @@ impl std::fmt::Display for Css {
 }
 
 impl Css {
-    /// A selector written in the program.
+    /// Parses a selector that is a literal in this program.
     ///
     /// # Panics
-    /// If it is not valid. Parse a user's selector instead.
+    /// If the selector is invalid. Use `try_from` for a selector that a user wrote.
     pub fn fixed(text: &'static str) -> Self {
         Self::try_from(text.to_owned()).expect("the program's own selectors are valid")
     }
@@ -50,11 +51,12 @@ impl Css {
         scope.select(&self.selector).next()
     }
 
-    /// Whether the document ends inside a match. HTTP cannot tell a cut-off body that has no stated length.
+    /// Whether the document ends inside a matching element. This detects truncation that HTTP cannot, when the
+    /// body has no stated length.
     pub fn was_cut_off(&self, html: &Html) -> bool {
         let is_mark = |node: &Node| node.as_comment().is_some_and(|comment| &**comment == END_MARK);
         let Some(mark) = html.tree.nodes().rev().find(|node| is_mark(node.value())) else {
-            // An unfinished tag or comment has swallowed it.
+            // The end mark was swallowed by an unfinished tag or comment.
             return true;
         };
         let is_match = |element: ElementRef| {

@@ -1,9 +1,9 @@
-//! The limits that a stranger's document needs.
+//! Size limits for untrusted documents.
 
 /// HTML parsing takes time in proportion to size times depth. Browsers stop nesting at the same number.
 const DEPTH_LIMIT: usize = 512;
 
-/// A node takes some 200 bytes, so a body of tiny tags would otherwise need gigabytes.
+/// A node takes about 200 bytes, so without this limit a body of tiny tags would need gigabytes.
 const NODE_LIMIT: usize = 2_000_000;
 
 pub fn check_size(nodes: usize, depth: usize) -> Result<(), String> {

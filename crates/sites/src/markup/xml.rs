@@ -11,7 +11,8 @@ use crate::markup::limits::check_size;
 
 pub const CUT_OFF: &str = "it was cut off";
 
-/// An XML element. Names are as written, with their prefix: the feeds read here all use the usual ones.
+/// An XML element. Names keep their prefix, and namespaces are not resolved, since the supported feeds all use
+/// the conventional prefixes.
 #[derive(Debug)]
 pub struct Element {
     name: String,
@@ -30,7 +31,7 @@ impl Element {
         self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
     }
 
-    /// Its own text, trimmed.
+    /// The element's own text, trimmed.
     pub fn text(&self) -> &str {
         self.text.trim_ascii()
     }
@@ -45,22 +46,22 @@ impl Element {
         self.children.iter().find(|child| child.name == name)
     }
 
-    /// The text of the first child of this name: empty if there is none.
+    /// The text of the first child with this name, or an empty string.
     pub fn text_of(&self, name: &str) -> &str {
         self.child(name).map_or("", Self::text)
     }
 
-    /// The link in an attribute, as a whole address.
+    /// The link in an attribute, made absolute.
     pub fn link_in(&self, attribute: &str) -> Option<String> {
         resolve(&self.base, self.attribute(attribute)?)
     }
 
-    /// The link that is the text of the first child of this name, as a whole address.
+    /// The link in the text of the first child with this name, made absolute.
     pub fn link_of(&self, name: &str) -> Option<String> {
         self.child(name).and_then(|child| resolve(&child.base, child.text()))
     }
 
-    /// What relative links inside it are relative to.
+    /// The base address for relative links inside this element.
     pub fn base(&self) -> &Url {
         &self.base
     }
@@ -83,7 +84,8 @@ impl Element {
 
     fn opened(tag: &BytesStart, parent: Option<&Self>, url: &Rc<Url>) -> Self {
         let outer = parent.map_or(url, |parent| &parent.base);
-        // The check for repeated names is quadratic, and the first of them wins anyway.
+        // The check for duplicate attributes is off because it takes quadratic time, and the first one wins
+        // anyway.
         let mut attributes = tag.html_attributes();
         let attributes = attributes.with_checks(false).flatten().map(|attribute| {
             let value = attribute.value.replace("\r\n", " ").replace(['\t', '\r', '\n'], " ");
@@ -105,8 +107,8 @@ impl Element {
     }
 }
 
-/// Reads a whole document from `url`. Sites write people's titles unescaped, so whatever cannot be markup is
-/// taken as text; only a root that is never closed is an error, since posts may be missing.
+/// Parses a document that came from `url`. Sites often fail to escape titles, so anything that cannot be markup
+/// is read as text. An unclosed root element is still an error, because posts may be missing.
 pub fn parse(text: &str, url: &Url, roots: &[&str]) -> Result<Element, String> {
     let text = with_stray_brackets_escaped(text);
     let mut reader = quick_xml::Reader::from_str(&text);
@@ -146,7 +148,7 @@ pub fn parse(text: &str, url: &Url, roots: &[&str]) -> Result<Element, String> {
     }
 }
 
-/// Takes off the innermost open element of this name. Tags that were left open in it were part of its text.
+/// Pops the innermost open element with this name. Tags that were left open inside it become part of its text.
 fn close(open: &mut Vec<Element>, name: &str) -> Option<Element> {
     let mut closing = open.drain(open.iter().rposition(|element| element.name == name)?..);
     let mut closed = closing.next()?;
