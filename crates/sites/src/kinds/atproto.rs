@@ -52,7 +52,7 @@ impl SiteKind for Atproto {
             template: r#"# The AT Protocol: bookmarks, Semble cards and Margin notes, from each person's own server. No key is needed.
 #
 # Terms: the records are public, and the reference server allows crawlers. Anyone who hides from logged-out
-# readers, or refuses_ai_use AI use, is left out, and their earlier posts are withdrawn.
+# readers, or refuses AI use, is skipped, and their earlier posts are withdrawn.
 [[source]]
 name = "atproto"
 kind = "atproto"
@@ -240,7 +240,7 @@ async fn read_account(
             .iter()
             .any(|record| refuses_ai_use(&record["value"]))
         {
-            return Ok(Located::OptedOut("refuses_ai_use AI use"));
+            return Ok(Located::OptedOut("refuses AI use"));
         }
     }
     // The server checks the handle against its cached copy of the DID document, which is stale for a while after
