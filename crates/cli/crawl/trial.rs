@@ -48,7 +48,7 @@ pub fn posts(context: &Context, source: Option<&str>, file: &Path) -> anyhow::Re
     if let Some(feed) = &read.feed {
         context.ui.note(format!("The page names the feed {feed}."));
     }
-    let next = read.next.map_or("No next page.".into(), |next| format!("Next page: {}", next.url));
+    let next = read.next.map_or("No next page.".into(), |next| format!("Next page: {next}"));
     context.ui.note(format!(
         "{} in {}. {next}",
         count(read.posts.len(), "post"),

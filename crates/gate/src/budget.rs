@@ -1,4 +1,4 @@
-//! When a crawl must end: out of time, out of requests, or told to.
+//! The limits that end a crawl: time, number of requests, or a stop signal.
 
 use std::time::Duration;
 
@@ -6,21 +6,21 @@ use tokio::sync::watch;
 
 use crate::clock::Clock;
 
-/// What a crawl may still spend. Clones share it, so that a signal handler can hold one.
+/// The time and requests that a crawl has left. Clones share their state, so that a signal handler can hold one.
 #[derive(Clone)]
 pub struct Budget {
-    /// On [`Clock::elapsed`], so that setting the system's clock neither ends a run nor prolongs it.
+    /// Measured by [`Clock::elapsed`], so that changing the system clock neither ends a run nor prolongs it.
     max_time: Option<Duration>,
-    left: watch::Sender<Left>,
+    remaining: watch::Sender<Remaining>,
 }
 
-struct Left {
+struct Remaining {
     requests: u64,
     stopped: bool,
 }
 
-impl Left {
-    fn is_nothing(&self) -> bool {
+impl Remaining {
+    fn is_exhausted(&self) -> bool {
         self.stopped || self.requests == 0
     }
 }
@@ -33,15 +33,15 @@ impl Default for Budget {
 }
 
 impl Budget {
-    /// A budget that ends after `max_time` or `requests`, which include those for robots.txt.
+    /// A budget that ends after `max_time`, or after this many `requests`, including those for robots.txt.
     pub fn new(max_time: Option<Duration>, requests: Option<u64>) -> Self {
-        let left = Left { requests: requests.unwrap_or(u64::MAX), stopped: false };
-        Self { max_time, left: watch::Sender::new(left) }
+        let remaining = Remaining { requests: requests.unwrap_or(u64::MAX), stopped: false };
+        Self { max_time, remaining: watch::Sender::new(remaining) }
     }
 
     /// Ends every wait and every request in flight.
     pub fn stop(&self) {
-        self.left.send_modify(|left| left.stopped = true);
+        self.remaining.send_modify(|remaining| remaining.stopped = true);
     }
 
     /// Whether the budget was given a `max_time`.
@@ -51,20 +51,20 @@ impl Budget {
 
     /// Whether [`Self::stop`] was called.
     pub fn is_stopped(&self) -> bool {
-        self.left.borrow().stopped
+        self.remaining.borrow().stopped
     }
 
     /// Waits for [`Self::stop`].
     pub async fn stopped(&self) {
-        let _ = self.left.subscribe().wait_for(|left| left.stopped).await;
+        let _ = self.remaining.subscribe().wait_for(|remaining| remaining.stopped).await;
     }
 
     /// Whether a request could still be made after `wait`.
     pub(crate) fn allows(&self, clock: &dyn Clock, wait: Duration) -> bool {
-        (self.max_time.is_none() || wait < self.time_left(clock)) && !self.left.borrow().is_nothing()
+        (self.max_time.is_none() || wait < self.time_left(clock)) && !self.remaining.borrow().is_exhausted()
     }
 
-    /// Whether it was stopped or its time has run out, however many requests are left.
+    /// Whether the crawl was stopped or its time has run out. The number of requests is ignored.
     pub(crate) fn is_out_of_time(&self, clock: &dyn Clock) -> bool {
         self.is_stopped() || self.time_left(clock).is_zero()
     }
@@ -74,31 +74,30 @@ impl Budget {
     }
 
     pub(crate) fn take_request(&self) -> bool {
-        self.left.send_if_modified(|left| {
-            let is_granted = !left.is_nothing();
-            left.requests -= u64::from(is_granted);
+        self.remaining.send_if_modified(|remaining| {
+            let is_granted = !remaining.is_exhausted();
+            remaining.requests -= u64::from(is_granted);
             is_granted
         })
     }
 
     /// Waits for `span`, or less if the budget ends first.
     pub(crate) async fn sleep(&self, clock: &dyn Clock, span: Duration) {
-        let mut left = self.left.subscribe();
+        let mut remaining = self.remaining.subscribe();
         tokio::select! {
             biased;
-            _ = left.wait_for(Left::is_nothing) => {}
+            _ = remaining.wait_for(Remaining::is_exhausted) => {}
             () = clock.sleep(span.min(self.time_left(clock))) => {}
         }
     }
 
-    /// Runs a request that is already paid for, until a stop or the deadline.
+    /// Runs a request that has already been counted. Returns `None` if a stop or the deadline comes first.
     pub(crate) async fn limit<T>(&self, clock: &dyn Clock, request: impl Future<Output = T>) -> Option<T> {
-        let mut left = self.left.subscribe();
         let deadline = async { clock.sleep(self.time_left(clock)).await };
         tokio::select! {
             biased;
-            answer = request => Some(answer),
-            _ = left.wait_for(|left| left.stopped) => None,
+            result = request => Some(result),
+            () = self.stopped() => None,
             () = deadline, if self.max_time.is_some() => None,
         }
     }

@@ -1,4 +1,4 @@
-//! Time, behind a trait so that a month can pass in a test and a replay never waits.
+//! The clock. It is a trait so that a test can simulate a month, and so that a replay can skip its waits.
 
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
@@ -10,10 +10,10 @@ use crate::lock::locked;
 
 /// Tells the time and waits.
 pub trait Clock: Send + Sync {
-    /// The time that all processes share. It can be set, and so can jump.
+    /// The wall-clock time, which all processes share. It jumps when the system clock is changed.
     fn now(&self) -> Moment;
 
-    /// The time since the crawl began, which never jumps. Waits within a run go by it.
+    /// The monotonic time since the crawl began. Waits within a run are measured by it.
     fn elapsed(&self) -> Duration {
         self.now().since(Moment::default())
     }
@@ -38,14 +38,9 @@ impl Clock for SystemClock {
     }
 }
 
-/// Jumps over every wait, so that a replay passes the same rules as a live crawl and takes no time.
-pub(crate) struct SkippingClock(Mutex<Moment>);
-
-impl SkippingClock {
-    pub fn new(now: Moment) -> Self {
-        Self(now.into())
-    }
-}
+/// A clock that skips every wait, so that a replay follows the same rules as a live crawl without taking the
+/// time.
+pub(crate) struct SkippingClock(pub Mutex<Moment>);
 
 impl Clock for SkippingClock {
     fn now(&self) -> Moment {

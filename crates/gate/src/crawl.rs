@@ -1,4 +1,4 @@
-//! What all sources and stages of one process share.
+//! The state that all sources and stages of one process share.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -11,18 +11,18 @@ use crate::clock::{Clock, SystemClock};
 use crate::pace::Cause;
 use crate::robots::TOKEN;
 
-/// A data folder being crawled into.
+/// A crawl into one data folder.
 #[derive(Clone)]
 pub struct Crawl {
     /// The data folder.
     pub folder: DataDir,
     /// The crawl's state.
     pub db: CrawlDb,
-    /// The system's, unless a test sets another.
+    /// The system clock, unless a test replaces it.
     pub clock: Arc<dyn Clock>,
-    /// Endless, unless another is set.
+    /// Unlimited by default.
     pub budget: Budget,
-    /// Called at the start of each unusual pause.
+    /// Called at the start of each wait that is longer than the normal spacing of requests.
     pub on_wait: Arc<dyn Fn(&Wait) + Send + Sync>,
     pub(crate) user_agent: String,
 }
@@ -34,14 +34,15 @@ pub struct Wait<'a> {
     pub source: &'a str,
     /// The host it waits for.
     pub host: &'a str,
-    /// How long.
+    /// The length of the wait.
     pub span: Duration,
-    /// Why.
+    /// The reason for the wait.
     pub cause: Cause,
 }
 
 impl Crawl {
-    /// Opens `crawl.db` in `folder`, creating both. `contact` tells site owners whom to write to.
+    /// Opens `crawl.db` in `folder`, creating both if needed. `contact` goes into the User-Agent header, for site
+    /// owners.
     pub fn open(folder: &Path, contact: &str) -> Result<Self, StateError> {
         std::fs::create_dir_all(folder).map_err(StateError::at(folder))?;
         let folder = DataDir::new(folder);
@@ -66,7 +67,7 @@ impl Crawl {
         !self.budget.allows(&*self.clock, Duration::ZERO)
     }
 
-    /// Whether work that makes no requests must end too.
+    /// Whether the crawl was stopped or its time has run out, so that work which makes no requests must end too.
     pub fn is_out_of_time(&self) -> bool {
         self.budget.is_out_of_time(&*self.clock)
     }

@@ -1,4 +1,4 @@
-//! Why a request failed.
+//! The errors of the gate.
 
 use tagcube_datadir::{FailureKind, Moment, StateError};
 
@@ -6,21 +6,21 @@ use crate::http::Failure;
 use crate::pace::{Cause, ROBOTS_LIFETIME};
 use crate::server::host_key;
 
-/// Why a page could not be had.
+/// Why a page could not be fetched.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// The next wait for a host would pass `max_backoff`.
+    /// The host needs a longer wait than `max_backoff` allows.
     #[error("{host} must be left alone until {until} ({cause})")]
     Away {
         /// The host.
         host: String,
-        /// When to come back.
+        /// When the next request may be sent.
         until: Moment,
-        /// Why.
+        /// The reason for the wait.
         cause: Cause,
     },
-    /// The budget ends before the request could be made.
-    #[error("the budget is spent")]
+    /// The crawl's time or requests ran out before the request could be made.
+    #[error("the limit on time or requests was reached")]
     OutOfBudget,
     /// A rule of robots.txt forbids the address.
     #[error("robots.txt forbids {url} (Disallow: {rule})")]
@@ -32,19 +32,19 @@ pub enum Error {
         /// Whether it forbids every other address too.
         everything: bool,
     },
-    /// robots.txt could not be had, so nothing else may be fetched from its origin.
+    /// robots.txt could not be fetched, so nothing else may be fetched from its origin.
     #[error("nothing is fetched until robots.txt can be read: {0}")]
     NoRobots(Box<Error>),
-    /// A link or a redirect leads away from the source.
+    /// A link or a redirect leads to a host or port that the source does not name.
     #[error("the site leads to {0}, which is on a host or port that the source does not cover")]
     NotCovered(String),
     /// A directory, or a redirect of robots.txt, leads to a private or loopback address.
     #[error("{0} is a private address that the config does not name")]
     Private(String),
-    /// The redirects do not end, or lead to no address.
+    /// There were too many redirects, or one had no valid Location.
     #[error("the redirects from {0} lead nowhere")]
     Redirects(String),
-    /// The final answer was not a page.
+    /// The final response had an unexpected status.
     #[error("{url} answered HTTP {status}")]
     Status {
         /// The address, after redirects.
@@ -52,7 +52,7 @@ pub enum Error {
         /// The HTTP status.
         status: u16,
     },
-    /// No whole answer came.
+    /// No complete response arrived.
     #[error("{url}: {failure}")]
     Failed {
         /// The address.
@@ -63,7 +63,7 @@ pub enum Error {
     /// See [`Failure::NoCertificates`].
     #[error("{}", Failure::NoCertificates)]
     NoCertificates,
-    /// The crawl's own files failed.
+    /// Reading or writing the crawl's own files failed.
     #[error(transparent)]
     State(#[from] StateError),
 }
@@ -74,7 +74,7 @@ impl Error {
         matches!(self, Self::Status { status: 404 | 410, .. })
     }
 
-    /// Whether nothing is wrong with the request, and it only has to be made later.
+    /// Whether the request itself is fine, and only has to be made later.
     pub fn is_temporary(&self) -> bool {
         match self {
             Self::NoRobots(cause) => matches!(**cause, Self::Status { status: 500.., .. }),
@@ -82,12 +82,12 @@ impl Error {
         }
     }
 
-    /// When a crawl that keeps running should ask again, if the host is only busy or out of reach.
+    /// When a `--watch` crawl should try again. `None` unless the host is merely busy or unreachable.
     pub fn retry_at(&self, now: Moment) -> Option<Moment> {
         match self {
-            // A wait that robots.txt caused can end with the next copy of it.
+            // If a Crawl-delay caused the wait, tomorrow's robots.txt may shorten it.
             Self::Away { until, .. } => Some((*until).min(now + ROBOTS_LIFETIME)),
-            // The gate itself has made the next attempt wait.
+            // The gate's own backoff will delay the next attempt.
             Self::NoRobots(cause) if self.is_temporary() || matches!(**cause, Self::Failed { .. }) => {
                 Some(now)
             }
@@ -95,17 +95,14 @@ impl Error {
         }
     }
 
-    /// The [`host_key`] of the server that it is about, if any.
+    /// The [`host_key`] of the server that the error concerns, if any.
     pub(crate) fn host(&self) -> Option<String> {
+        let host_of = |url: &str| url.parse().ok().map(|url| host_key(&url));
         match self {
             Self::Away { host, .. } => Some(host.clone()),
             Self::NoRobots(cause) => cause.host(),
-            Self::Forbidden { url, .. } | Self::Status { url, .. } | Self::Failed { url, .. } => {
-                url.parse().ok().map(|url| host_key(&url))
-            }
-            Self::NotCovered(url) | Self::Private(url) | Self::Redirects(url) => {
-                url.parse().ok().map(|url| host_key(&url))
-            }
+            Self::Forbidden { url, .. } | Self::Status { url, .. } | Self::Failed { url, .. } => host_of(url),
+            Self::NotCovered(url) | Self::Private(url) | Self::Redirects(url) => host_of(url),
             Self::OutOfBudget | Self::NoCertificates | Self::State(_) => None,
         }
     }
@@ -124,8 +121,8 @@ impl Error {
         })
     }
 
-    /// Whether any other request to the same host would now end the same way.
-    pub fn closes_host(&self) -> bool {
+    /// Whether any other request to the same host would now fail in the same way.
+    pub fn blocks_host(&self) -> bool {
         matches!(
             self,
             Self::Away { .. }

@@ -1,4 +1,5 @@
-//! The way of a request: scope, robots.txt, turn, send, retry, redirect.
+//! The steps of a request: check its host and robots.txt, wait for the rate limit, send, retry, and follow
+//! redirects.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -12,50 +13,52 @@ use crate::crawl::Crawl;
 use crate::error::Error;
 use crate::http::{Failure, Login, Method, Page, Request, Response, Secret, Transport, Validators};
 use crate::network::Network;
-use crate::pace::{Cause, ROBOTS_LIFETIME, Spacing, Verdict, retry_after};
+use crate::pace::{Cause, ROBOTS_LIFETIME, ResponseClass, Spacing, retry_after};
 use crate::robots::Rules;
 use crate::server::host_key;
 use crate::site::Site;
-use crate::throttle::{Throttle, Turn};
+use crate::throttle::{Permit, Throttle};
 use crate::warc::replay::Replay;
 use crate::warc::write::Recorder;
 
 const MAX_REDIRECTS: usize = 5;
 
-/// How often one address may fail, other than by being busy.
-const MAX_FAULTS: u32 = 4;
+/// How many times a request is tried before it fails. A busy response, such as 503, does not count.
+const MAX_ATTEMPTS: u32 = 4;
 
-/// A page to ask for.
+/// A request for a page.
 #[derive(Clone, Debug)]
 pub struct Fetch {
     /// Its address.
     pub url: Url,
-    /// A server that the source's directory names, which this fetch may reach beside the covered ones.
+    /// A server that this fetch may contact although the config does not name it, because a directory lists it.
     pub listed: Option<Url>,
-    /// Of the copy at hand. If they still hold, the answer [`Page::is_unchanged`].
+    /// The validators of the cached copy. If that copy is current, the result is a page that
+    /// [`Page::is_unchanged`].
     pub validators: Validators,
 }
 
 impl Fetch {
-    /// An unconditional fetch from a covered server.
+    /// An unconditional fetch from a server that the config names.
     pub fn new(url: Url) -> Self {
         Self { url, listed: None, validators: Validators::default() }
     }
 }
 
-/// A request to the API of the operator's own account somewhere.
+/// A request to the API of the operator's own account.
 pub struct Call {
     /// Its address, without any secret.
     pub url: Url,
-    /// What shows whose it is.
+    /// The account's credentials.
     pub secret: Secret,
     /// JSON to send. Without it the call is a GET.
     pub body: Option<(Method, String)>,
-    /// Whether it changes something. One that got no answer may have been carried out, and is not repeated.
+    /// Whether the request changes something. Such a request is not retried after a failure, because the server
+    /// may have carried it out.
     pub writes: bool,
 }
 
-/// The only way from one source to its hosts. Fetches may run side by side.
+/// Sends all the requests of one source, and enforces the politeness rules. Fetches may run concurrently.
 pub struct Gate {
     /// The crawl that it is part of.
     pub crawl: Crawl,
@@ -66,7 +69,7 @@ pub struct Gate {
     requests: AtomicU64,
 }
 
-/// robots.txt is fetched like any page, but is not subject to itself.
+/// What a request is for. Only a request for a page is checked against robots.txt.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Purpose {
     Page,
@@ -80,7 +83,7 @@ impl Gate {
         Self::with_transport(crawl, site, Box::new(Network::default()))
     }
 
-    /// A gate with all the rules and waits of a live one, to a transport of your own.
+    /// A gate with the same rules and waits as a live one, which uses a custom transport.
     pub fn with_transport(crawl: &Crawl, site: Site, transport: Box<dyn Transport>) -> Self {
         Self {
             crawl: crawl.clone(),
@@ -94,9 +97,10 @@ impl Gate {
         }
     }
 
-    /// A gate to a recording. It skips its waits, and leaves the state of the real hosts alone.
+    /// A gate that replays a recording. It skips its waits, and does not change the stored state of the real
+    /// hosts.
     pub fn replaying(crawl: &Crawl, site: Site, replay: Replay) -> Result<Self, StateError> {
-        let clock = Arc::new(SkippingClock::new(crawl.now()));
+        let clock = Arc::new(SkippingClock(crawl.now().into()));
         let throttle = Throttle::new(crawl, &site, Some((CrawlDb::in_memory()?, clock)));
         Ok(Self { throttle, ..Self::with_transport(crawl, site, Box::new(replay)) })
     }
@@ -106,9 +110,9 @@ impl Gate {
         self.requests.load(Ordering::Relaxed)
     }
 
-    /// Gets a page, as slowly as the rules demand.
+    /// Fetches a page, waiting as long as the rules require.
     pub async fn fetch(&self, fetch: &Fetch) -> Result<Page, Error> {
-        let (url, response) = self.follow(fetch, Purpose::Page).await?;
+        let (url, response) = self.follow_redirects(fetch, Purpose::Page).await?;
         match response.status {
             200 | 203 => Ok(Page { url, response }),
             304 if fetch.validators != Validators::default() => Ok(Page { url, response }),
@@ -116,20 +120,22 @@ impl Gate {
         }
     }
 
-    /// Makes a call at the host's pace, and gives its answer whatever the status. robots.txt is for crawlers, and is
-    /// not asked. A redirect is not followed, since it could carry the secret on.
+    /// Makes an API call within the host's rate limit, and returns the response whatever its status. robots.txt
+    /// is not checked, since it applies to crawlers. Redirects are not followed, since they could leak the
+    /// credentials.
     pub async fn call(&self, call: Call) -> Result<Page, Error> {
         let Call { url, secret, body, writes } = call;
         let (fetch, purpose) = (Fetch::new(url.clone()), Purpose::Call { writes });
         let login = Some(Login { origin: url.origin(), secret });
         let request = Request { body, login, ..self.request(&url, &fetch, purpose)? };
-        Ok(Page { url, response: self.persist(&request, &fetch, purpose).await? })
+        Ok(Page { url, response: self.send_with_retries(&request, &fetch, purpose).await? })
     }
 
-    async fn follow(&self, fetch: &Fetch, purpose: Purpose) -> Result<(Url, Response), Error> {
+    async fn follow_redirects(&self, fetch: &Fetch, purpose: Purpose) -> Result<(Url, Response), Error> {
         let mut url = fetch.url.clone();
         for _ in 0..=MAX_REDIRECTS {
-            let response = self.persist(&self.request(&url, fetch, purpose)?, fetch, purpose).await?;
+            let response =
+                self.send_with_retries(&self.request(&url, fetch, purpose)?, fetch, purpose).await?;
             if !matches!(response.status, 301..=303 | 307 | 308) {
                 return Ok((url, response));
             }
@@ -144,9 +150,9 @@ impl Gate {
     fn request(&self, url: &Url, fetch: &Fetch, purpose: Purpose) -> Result<Request, Error> {
         let mut url = url.clone();
         url.set_fragment(None);
-        // The client would turn a name and password in a page's link into a login.
+        // reqwest would send a user name and password in a link as Basic authentication.
         let _ = (url.set_username(""), url.set_password(None));
-        // RFC 9309, section 2.3.1.2: robots.txt may redirect to any host, which is then a stranger's.
+        // RFC 9309, section 2.3.1.2: robots.txt may redirect to any host. We treat that host as untrusted.
         let public_only = match self.site.check(&url, fetch.listed.as_ref()) {
             Err(Error::NotCovered(_)) if purpose == Purpose::Robots => self.site.check(&url, Some(&url)),
             checked => checked,
@@ -160,48 +166,57 @@ impl Gate {
         Ok(Request { url, headers, body: None, login, public_only, timeout: self.site.timeout })
     }
 
-    /// Repeats one request until it is answered, has failed too often, or the wait grows too long.
-    async fn persist(&self, request: &Request, fetch: &Fetch, purpose: Purpose) -> Result<Response, Error> {
-        let mut faults = 0;
+    /// Retries one request until it gets a final response, has failed too often, or needs too long a wait.
+    async fn send_with_retries(
+        &self,
+        request: &Request,
+        fetch: &Fetch,
+        purpose: Purpose,
+    ) -> Result<Response, Error> {
+        let mut failures = 0;
         loop {
-            let turn = self.admit(&request.url, fetch, purpose).await?;
-            // A host that gave no answer last time is probably dead. Four more tries, at waits that have
-            // grown long, would keep every later run going for an hour.
-            if purpose == Purpose::Robots && faults == 0 && turn.pace.cause == Cause::Network {
-                faults = MAX_FAULTS - 1;
+            let permit = self.wait_for_permit(&request.url, fetch, purpose).await?;
+            // A host that did not respond last time is probably dead, so it gets only one try. Its backoff is
+            // long by now, and four tries would keep every later run going for an hour.
+            if purpose == Purpose::Robots && failures == 0 && permit.pace.cause == Cause::Network {
+                failures = MAX_ATTEMPTS - 1;
             }
-            let answer = self.exchange(request, turn).await?;
-            match Verdict::of(&answer) {
-                Verdict::Busy(_) => continue,
-                Verdict::Fault(_) if purpose != (Purpose::Call { writes: true }) => faults += 1,
-                Verdict::Fault(_) | Verdict::Success | Verdict::Refusal => faults = MAX_FAULTS,
+            let result = self.send_once(request, permit).await?;
+            match ResponseClass::of(&result) {
+                ResponseClass::Busy(_) => continue,
+                ResponseClass::Failed(_) if purpose != (Purpose::Call { writes: true }) => failures += 1,
+                ResponseClass::Failed(_) | ResponseClass::Success | ResponseClass::Rejected => {
+                    failures = MAX_ATTEMPTS
+                }
             }
-            if faults == MAX_FAULTS || answer.as_ref().is_err_and(Failure::is_lasting) {
-                return answer.map_err(|failure| Error::Failed { url: request.url.to_string(), failure });
+            if failures == MAX_ATTEMPTS || result.as_ref().is_err_and(Failure::is_permanent) {
+                return result.map_err(|failure| Error::Failed { url: request.url.to_string(), failure });
             }
         }
     }
 
-    /// Waits until robots.txt and the host's pace both allow the request.
-    async fn admit(&self, url: &Url, fetch: &Fetch, purpose: Purpose) -> Result<Turn, Error> {
+    /// Waits until robots.txt and the host's rate limit both allow the request.
+    async fn wait_for_permit(&self, url: &Url, fetch: &Fetch, purpose: Purpose) -> Result<Permit, Error> {
         let (host, delay) = (host_key(url), self.site.delay_for(url));
         if purpose != Purpose::Page || self.site.is_own(url) {
-            // The old copy's Crawl-delay still holds, but not so that it could never be replaced.
+            // The expired robots.txt's Crawl-delay applies to fetching the new one. It is capped at a day, so
+            // that an absurd value can still be replaced.
             let old = self.throttle.tables().rules(url)?.filter(|_| purpose == Purpose::Robots);
             let crawl_delay = old.map_or(Duration::ZERO, |old| old.crawl_delay().min(ROBOTS_LIFETIME));
-            return self.throttle.enter(&host, Spacing { delay, crawl_delay }).await;
+            return self.throttle.acquire(&host, Spacing { delay, crawl_delay }).await;
         }
         loop {
             let rules = self.rules(url, fetch).await?;
             if let Err(forbidden) = rules.check(url) {
-                self.throttle.tables().count_answer(&self.site.name, &host, "forbidden by robots.txt")?;
+                self.throttle.tables().count_response(&self.site.name, &host, "forbidden by robots.txt")?;
                 return Err(forbidden);
             }
             let spacing = Spacing { delay, crawl_delay: rules.crawl_delay() };
-            let turn = self.throttle.enter(&host, spacing).await?;
-            // The copy may have grown too old during the wait. With a day between requests, it always has.
+            let permit = self.throttle.acquire(&host, spacing).await?;
+            // robots.txt may have expired during the wait, and must then be fetched again. If requests are a day
+            // or more apart it always has, so we go on without looping forever.
             if rules.is_fresh(self.throttle.clock.now()) || spacing.span() >= ROBOTS_LIFETIME {
-                return Ok(turn);
+                return Ok(permit);
             }
         }
     }
@@ -209,26 +224,27 @@ impl Gate {
     /// The origin's robots.txt, no more than a day old.
     async fn rules(&self, url: &Url, fetch: &Fetch) -> Result<Rules, Error> {
         let (db, clock) = (self.throttle.tables(), &self.throttle.clock);
-        let mut asking = None;
+        let mut lock = None;
         loop {
             match db.rules(url)?.filter(|rules| rules.is_fresh(clock.now())) {
                 Some(rules) => return Ok(rules),
-                // One asks and the others wait for its copy, or they would ask before its Crawl-delay is over.
-                None if asking.is_none() => {
+                // One task fetches robots.txt while the others wait for its copy. If they each fetched it, they
+                // would break the Crawl-delay that it sets.
+                None if lock.is_none() => {
                     let spacing = Spacing { delay: self.site.delay_for(url), crawl_delay: Duration::ZERO };
-                    asking = Some(self.throttle.lock(&host_key(url), "robots", spacing).await?);
+                    lock = Some(self.throttle.lock(&host_key(url), "robots", spacing).await?);
                 }
                 None => db.set_rules(url, &Box::pin(self.robots_txt(url, fetch)).await?, clock.now())?,
             }
         }
     }
 
-    /// Empty if the origin has none.
+    /// Fetches robots.txt. The result is empty if the origin has none.
     async fn robots_txt(&self, url: &Url, fetch: &Fetch) -> Result<Vec<u8>, Error> {
         let mut robots = Fetch { listed: fetch.listed.clone(), ..Fetch::new(url.clone()) };
         robots.url.set_path("/robots.txt");
         robots.url.set_query(None);
-        let cause = match self.follow(&robots, Purpose::Robots).await {
+        let cause = match self.follow_redirects(&robots, Purpose::Robots).await {
             Ok((_, Response { status: 200..300, body, .. })) => return Ok(body),
             Ok((_, Response { status: 400..=407 | 409..=499, .. })) => return Ok(Vec::new()),
             Ok((url, Response { status, .. })) => Error::Status { url: url.into(), status },
@@ -240,34 +256,34 @@ impl Gate {
         Err(Error::NoRobots(Box::new(cause)))
     }
 
-    /// Sends the request once, and writes down what its answer means for the host.
-    async fn exchange(&self, request: &Request, turn: Turn) -> Result<Result<Response, Failure>, Error> {
+    /// Sends the request once, and updates the host's backoff and statistics from the result.
+    async fn send_once(&self, request: &Request, permit: Permit) -> Result<Result<Response, Failure>, Error> {
         let (db, clock) = (self.throttle.tables(), &self.throttle.clock);
         let host = host_key(&request.url);
-        self.throttle.depart(&turn, &host)?;
+        self.throttle.record_start(&permit, &host)?;
         self.requests.fetch_add(1, Ordering::Relaxed);
         let sending = self.transport.send(request);
-        let answer = self.crawl.budget.limit(&*self.crawl.clock, sending).await;
+        let result = self.crawl.budget.limit(&*self.crawl.clock, sending).await;
 
         let now = clock.now();
-        // A request that was dropped says nothing about the host, which is still owed its rest.
-        let verdict = answer.as_ref().map_or(Verdict::Refusal, Verdict::of);
-        let response = answer.as_ref().and_then(|answer| answer.as_ref().ok());
+        // A cancelled request says nothing about the host's health, but the delay after it still applies.
+        let class = result.as_ref().map_or(ResponseClass::Rejected, ResponseClass::of);
+        let response = result.as_ref().and_then(|result| result.as_ref().ok());
         let asked = response.map_or(Duration::ZERO, |response| retry_after(response, now));
-        db.set_pace(&host, turn.pace.after(verdict, asked, now, turn.spacing, self.site.max_backoff))?;
-        drop(turn);
+        db.set_pace(&host, permit.pace.after(class, asked, now, permit.spacing, self.site.max_backoff))?;
+        drop(permit);
 
         if let (Some(recorder), Some(response)) = (&self.recorder, response) {
             recorder.record(request, response, self.crawl.now())?;
         }
-        let answer = answer.ok_or(Error::OutOfBudget)?;
-        let label = match &answer {
+        let result = result.ok_or(Error::OutOfBudget)?;
+        let label = match &result {
             Ok(response) => response.status.to_string(),
             Err(Failure::NoCertificates) => return Err(Error::NoCertificates),
             Err(failure) => failure.kind().to_owned(),
         };
-        db.count_answer(&self.site.name, &host, &label)?;
-        db.track_outage(&self.site.name, &request.url, &answer, now)?;
-        Ok(answer)
+        db.count_response(&self.site.name, &host, &label)?;
+        db.track_outage(&self.site.name, &request.url, &result, now)?;
+        Ok(result)
     }
 }

@@ -1,4 +1,4 @@
-//! What crawl.db knows of each host: its pace, and how it has answered.
+//! The tables of crawl.db that hold each host's wait and its counts of responses.
 
 use std::time::Duration;
 
@@ -8,26 +8,26 @@ use url::Url;
 
 use crate::clock::Clock;
 use crate::names::digest;
-use crate::pace::{Cause, FLIGHT, Pace, ROBOTS_LIFETIME};
+use crate::pace::{Cause, Pace, ROBOTS_LIFETIME, TRANSIT_TIME};
 use crate::server::host_key;
 
-/// One host, as one source has met it.
+/// The state of one host, as seen by one source.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct HostReport {
-    /// As [`crate::host_key`] gives it.
+    /// The host's [`crate::host_key`].
     pub host: String,
     /// When the next request may start.
     pub ready_at: Moment,
-    /// Why not earlier.
+    /// The reason for the wait until then.
     pub cause: Cause,
-    /// The time between requests when all is well.
+    /// The time between requests when there is no backoff.
     pub spacing: Duration,
-    /// How often each HTTP status, or kind of failure, came.
+    /// The number of responses with each HTTP status, and of failures of each kind.
     pub answers: Vec<(String, u64)>,
 }
 
 impl HostReport {
-    /// Whether it is being waited for beyond the ordinary spacing.
+    /// Whether the host is in a wait that is longer than the normal spacing.
     pub fn is_held_back(&self, now: Moment) -> bool {
         self.ready_at > now && !self.cause.is_routine()
     }
@@ -37,7 +37,7 @@ impl HostReport {
 pub struct GateTables<'a>(pub &'a CrawlDb);
 
 impl GateTables<'_> {
-    /// The hosts that `source` has sent requests to, by name.
+    /// The hosts that `source` has sent requests to, sorted by name.
     pub fn hosts(&self, source: &str, now: Moment) -> Result<Vec<HostReport>, StateError> {
         let hosts = "SELECT last_at, not_before, backoff, spacing, cause, host FROM hosts
                      WHERE host IN (SELECT host FROM answers WHERE source = ?) ORDER BY host";
@@ -46,10 +46,8 @@ impl GateTables<'_> {
             let report = |row: &Row| {
                 let (pace, host) = (pace_of(row)?.as_of(now), row.get::<_, String>(5)?);
                 let count = |row: &Row| Ok((row.get(0)?, row.get::<_, i64>(1)?.unsigned_abs()));
-                let answers = db
-                    .prepare_cached(answers)?
-                    .query_map([source, &host], count)?
-                    .collect::<Result<_, _>>()?;
+                let mut query = db.prepare_cached(answers)?;
+                let answers = query.query_map([source, &host], count)?.collect::<Result<_, _>>()?;
                 let ready_at = pace.not_before.max(pace.last_at + pace.spacing);
                 Ok(HostReport { host, ready_at, cause: pace.cause, spacing: pace.spacing, answers })
             };
@@ -57,8 +55,8 @@ impl GateTables<'_> {
         })
     }
 
-    /// The host's pace, with the correction for a clock that was set back. That is saved, or each run would
-    /// begin the wait anew.
+    /// The host's pace, corrected if the system clock was set back. The correction is saved, or else every run
+    /// would start the wait again.
     pub(crate) fn pace(&self, host: &str, clock: &dyn Clock) -> Result<Pace, StateError> {
         let pace = self.stored_pace(host)?;
         if pace.as_of(clock.now()) == pace {
@@ -66,18 +64,20 @@ impl GateTables<'_> {
         }
         let rewind = "UPDATE hosts SET not_before = ?1 + (not_before - last_at), last_at = ?1
                       WHERE host IN (?2, ?3) AND last_at > ?1";
-        self.0.write(|db| Ok(db.execute(rewind, params![clock.now() + FLIGHT, host, digest(host)])?))?;
+        self.0
+            .write(|db| Ok(db.execute(rewind, params![clock.now() + TRANSIT_TIME, host, digest(host)])?))?;
         self.stored_pace(host)
     }
 
     fn stored_pace(&self, host: &str) -> Result<Pace, StateError> {
-        let query = "SELECT last_at, not_before, backoff, spacing, cause FROM hosts WHERE host = ?";
-        let stored =
-            |key: &str| self.0.read(|db| db.prepare_cached(query)?.query_row([key], pace_of).optional());
-        match stored(host)? {
-            Some(pace) => Ok(pace),
-            None => Ok(stored(&digest(host))?.unwrap_or_default()),
-        }
+        // `forget_host` leaves a host's wait under the hash of its name.
+        let query = "SELECT last_at, not_before, backoff, spacing, cause FROM hosts
+                     WHERE host IN (?1, ?2) ORDER BY host = ?1 DESC";
+        let keys = [host, &digest(host)];
+        Ok(self
+            .0
+            .read(|db| db.prepare_cached(query)?.query_row(keys, pace_of).optional())?
+            .unwrap_or_default())
     }
 
     pub(crate) fn set_pace(&self, host: &str, pace: Pace) -> Result<(), StateError> {
@@ -86,14 +86,14 @@ impl GateTables<'_> {
         self.0.execute("REPLACE INTO hosts VALUES (?, ?, ?, ?, ?, ?)", values)
     }
 
-    pub(crate) fn count_answer(&self, source: &str, host: &str, answer: &str) -> Result<(), StateError> {
+    pub(crate) fn count_response(&self, source: &str, host: &str, answer: &str) -> Result<(), StateError> {
         let count = "INSERT INTO answers VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1";
         self.0.execute(count, [source, host, answer])
     }
 }
 
 /// Erases the name of the host at `address` from crawl.db, unless a source other than `source` has sent it
-/// requests. What is left of its wait is kept under a digest.
+/// requests. Its remaining wait is kept under a hash of the name.
 pub fn forget_host(db: &Connection, source: &str, address: &Url) -> rusqlite::Result<()> {
     let host = host_key(address);
     if db.prepare("SELECT 1 FROM answers WHERE host = ? AND source <> ?")?.exists([&host, source])? {
@@ -105,10 +105,8 @@ pub fn forget_host(db: &Connection, source: &str, address: &Url) -> rusqlite::Re
          WHERE host = ?",
         params![digest(&host), micros(ROBOTS_LIFETIME), host],
     )?;
-    let origins: Vec<String> = db
-        .prepare("SELECT origin FROM robots")?
-        .query_map([], |row| row.get(0))?
-        .collect::<Result<_, _>>()?;
+    let mut query = db.prepare("SELECT origin FROM robots")?;
+    let origins: Vec<String> = query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
     for origin in origins.iter().filter(|origin| origin.parse().is_ok_and(|url| host_key(&url) == host)) {
         db.execute("DELETE FROM robots WHERE origin = ?", [origin])?;
     }

@@ -1,4 +1,4 @@
-//! One request and its answer, with no policy.
+//! The types for HTTP requests and responses. They hold no crawling policy.
 
 use std::io::Read;
 use std::time::Duration;
@@ -11,41 +11,42 @@ use url::Url;
 /// The largest body that is read, once decompressed.
 pub(crate) const BODY_LIMIT: usize = 64 << 20;
 
-/// Carries single requests. It must not follow redirects or try again: the gate does both.
+/// Sends single requests. It must not follow redirects or retry, because the gate does both.
 pub trait Transport: Send + Sync {
-    /// Sends a request and reads the whole answer.
+    /// Sends a request and reads the whole response.
     fn send<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Response, Failure>>;
 }
 
 /// Credentials. They have no `Debug`, so that they cannot reach a log.
 #[derive(Clone)]
 pub struct Login {
-    /// The only origin that is sent them.
+    /// The only origin that the credentials are sent to.
     pub origin: url::Origin,
-    /// What is sent.
+    /// The credentials.
     pub secret: Secret,
 }
 
-/// How credentials travel. Each is added as the request leaves, so no error or recording can have it.
+/// Credentials, and how they are sent. They are added just before sending, so they cannot appear in an error or a
+/// recording.
 #[derive(Clone)]
 pub enum Secret {
     /// A name and a password, for HTTP Basic authentication.
     Basic(String, String),
     /// The whole value of the Authorization header.
     Header(String),
-    /// The name and value of a parameter of the address.
+    /// The name and value of a query parameter.
     Parameter(&'static str, String),
 }
 
 /// A request.
 pub struct Request {
-    /// What is asked for.
+    /// The address.
     pub url: Url,
     /// The headers that may be recorded.
     pub headers: Vec<(&'static str, String)>,
     /// JSON to send. Without it the request is a GET.
     pub body: Option<(Method, String)>,
-    /// This may not be recorded.
+    /// The credentials, which must never be recorded.
     pub login: Option<Login>,
     /// Whether the host's name must resolve to public addresses only.
     pub public_only: bool,
@@ -67,21 +68,21 @@ impl Request {
     }
 }
 
-/// A whole answer.
+/// A complete response.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Response {
     /// The HTTP status.
     pub status: u16,
     /// Names and values.
     pub headers: Vec<(String, String)>,
-    /// Decompressed.
+    /// The body, after decompression.
     pub body: Vec<u8>,
-    /// Whether only the closing of the connection ended the body, so that HTTP cannot tell if it is whole.
+    /// Whether the body had no stated length and ended when the connection closed, so that it may be truncated.
     pub is_open_ended: bool,
 }
 
 impl Response {
-    /// An answer with no headers.
+    /// A response with no headers.
     pub fn new(status: u16, body: impl Into<Vec<u8>>) -> Self {
         Self { status, headers: Vec::new(), body: body.into(), is_open_ended: false }
     }
@@ -92,9 +93,9 @@ impl Response {
         self
     }
 
-    /// Turns a body as it came over the wire into what it stands for.
+    /// Decompresses a gzipped body, and enforces the size limit.
     pub(crate) fn decompress(&mut self) -> Result<(), Failure> {
-        if self.says("content-encoding", "gzip") {
+        if self.has_header("content-encoding", "gzip") {
             self.headers.retain(|(name, _)| !name.eq_ignore_ascii_case("content-encoding"));
             let packed = std::mem::take(&mut self.body);
             let mut unpacked = MultiGzDecoder::new(packed.as_slice()).take(BODY_LIMIT as u64 + 1);
@@ -105,8 +106,8 @@ impl Response {
         if self.body.len() > BODY_LIMIT { Err(Failure::TooLarge) } else { Ok(()) }
     }
 
-    pub(crate) fn says(&self, name: &str, value: &str) -> bool {
-        self.header(name).is_some_and(|said| said.eq_ignore_ascii_case(value))
+    pub(crate) fn has_header(&self, name: &str, value: &str) -> bool {
+        self.header(name).is_some_and(|actual| actual.eq_ignore_ascii_case(value))
     }
 
     pub(crate) fn header(&self, name: &str) -> Option<&str> {
@@ -114,7 +115,7 @@ impl Response {
     }
 }
 
-/// What lets a site answer "not modified".
+/// The headers that make a conditional request possible, to which a site can respond with 304 Not Modified.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Validators {
     /// The ETag header.
@@ -123,22 +124,22 @@ pub struct Validators {
     pub last_modified: Option<String>,
 }
 
-/// A successful answer.
+/// A successful response.
 #[derive(Debug)]
 pub struct Page {
     /// Its address, after redirects.
     pub url: Url,
-    /// What came from there.
+    /// The response.
     pub response: Response,
 }
 
 impl Page {
-    /// Whether the site said that the copy at hand is still good, and sent no other.
+    /// Whether the site responded with 304 Not Modified, and so sent no body.
     pub fn is_unchanged(&self) -> bool {
         self.response.status == 304
     }
 
-    /// What to send when asking for this page again.
+    /// The validators to send with the next request for this page.
     pub fn validators(&self) -> Validators {
         let header = |name| self.response.header(name).filter(|value| value.is_ascii()).map(str::to_owned);
         Validators { etag: header("etag"), last_modified: header("last-modified") }
@@ -152,32 +153,32 @@ impl Page {
     }
 }
 
-/// Why no whole answer came.
+/// Why no complete response arrived.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Failure {
-    /// No connection, or no answer on it.
+    /// The connection failed, or the server sent no response.
     #[error("no answer ({0})")]
     Unanswered(String),
     /// The body ended early.
-    #[error("the answer was cut off ({0})")]
+    #[error("the response was cut off ({0})")]
     CutOff(String),
-    /// The body was still coming when the time was up.
-    #[error("the answer did not end within the time limit of {0:?}")]
+    /// The body did not end within the time limit.
+    #[error("the response did not end within the time limit of {0:?}")]
     Endless(Duration),
-    /// The body passed the size limit.
-    #[error("the answer is larger than the limit of {} MiB", BODY_LIMIT >> 20)]
+    /// The body exceeded the size limit.
+    #[error("the response is larger than the limit of {} MiB", BODY_LIMIT >> 20)]
     TooLarge,
-    /// No server could be told from an impostor, so none was asked.
+    /// The system has no CA certificates to verify a server with, so the request was not sent.
     #[error("this machine has no CA certificates, which https needs")]
     NoCertificates,
-    /// The recording that is being replayed has no answer for the address.
+    /// The recording that is being replayed has no response for the address.
     #[error("the recording does not hold this page")]
     NotRecorded,
 }
 
 impl Failure {
-    /// Whether asking again would only cost the host the same again.
-    pub(crate) fn is_lasting(&self) -> bool {
+    /// Whether a retry would fail in the same way, and only put more load on the host.
+    pub(crate) fn is_permanent(&self) -> bool {
         matches!(self, Self::Endless(_) | Self::TooLarge)
     }
 

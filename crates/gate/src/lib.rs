@@ -3,9 +3,9 @@
 //! hold across processes, restarts and crashes.
 //!
 //! - A [`Crawl`] is what all gates of a process share: the database, the [`Clock`] and the [`Budget`].
-//! - A [`Site`] says what one source may reach and how slowly.
-//! - A [`Transport`] carries single requests: the network, a [`Replay`] of a recording, or your own.
-//! - A [`Page`] is an answer.
+//! - A [`Site`] holds the hosts that one source may contact, and its rate limit.
+//! - A [`Transport`] sends single requests: the network, a [`Replay`] of a recording, or your own.
+//! - A [`Page`] is a successful response.
 //!
 //! ```
 //! use tagcube_gate::{Crawl, Fetch, Gate, Recorder, Replay, Request, Response, Site};

@@ -1,18 +1,18 @@
-//! A stranger's name as part of a file name or an address.
+//! Encodes untrusted names for use in file names and addresses.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 /// Everything but RFC 3986's unreserved characters.
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
-const LONGEST_STEM: usize = 60;
+const MAX_STEM_LENGTH: usize = 60;
 
-/// The text as one segment of a path, or one value of a query.
+/// Percent-encodes text for use as one path segment or one query value.
 pub fn encode(text: &str) -> String {
     utf8_percent_encode(text, RESERVED).to_string()
 }
 
-/// The text that a part of an address stands for.
+/// Decodes the percent-encoding in a part of an address.
 pub fn decode(part: &str) -> String {
     percent_decode_str(part).decode_utf8_lossy().into_owned()
 }
@@ -23,11 +23,12 @@ pub fn digest(bytes: impl AsRef<[u8]>) -> String {
     digest.as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// A file name, without extension, that is safe on every system and differs from that of any other name
-/// in more than case. A plain lower-case name is kept; any other is simplified and gains a digest.
+/// A file name, without extension, that is valid on every system. Different names give different stems, even on a
+/// case-insensitive file system. A plain lower-case name is kept; any other is simplified and gets a hash
+/// appended.
 pub fn file_stem(name: &str) -> String {
     let simplify = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c.to_ascii_lowercase() } else { '_' };
-    let simple: String = name.chars().take(LONGEST_STEM).map(simplify).collect();
+    let simple: String = name.chars().take(MAX_STEM_LENGTH).map(simplify).collect();
     let simple = simple.trim_start_matches('-');
     if simple == name && !name.is_empty() && !is_windows_device(name) {
         return name.to_owned();

@@ -1,4 +1,4 @@
-//! The real network.
+//! The transport that uses the real network.
 
 use std::collections::{HashMap, HashSet};
 use std::net::SocketAddr;
@@ -15,12 +15,13 @@ use crate::server::{is_loopback, is_public};
 
 #[derive(Default)]
 pub struct Network {
-    /// By whether they are for loopback, and whether for https.
+    /// One client for each combination of (is loopback, is https).
     clients: Mutex<HashMap<(bool, bool), Client>>,
     resolver: Resolver,
 }
 
-/// Checks the very addresses that are then connected to, so a name cannot change its mind in between.
+/// A DNS resolver that refuses private addresses for some hosts. It checks the same addresses that are then
+/// connected to, which prevents DNS rebinding.
 #[derive(Clone, Default)]
 struct Resolver {
     public_only: Arc<Mutex<HashSet<String>>>,
@@ -31,13 +32,13 @@ impl Resolve for Resolver {
         let public_only = locked(&self.public_only).contains(name.as_str());
         Box::pin(async move {
             let addresses: Vec<SocketAddr> = tokio::net::lookup_host((name.as_str(), 0)).await?.collect();
-            vet(&addresses, public_only)?;
+            check_public(&addresses, public_only)?;
             Ok(Box::new(addresses.into_iter()) as Addrs)
         })
     }
 }
 
-fn vet(addresses: &[SocketAddr], public_only: bool) -> Result<(), &'static str> {
+fn check_public(addresses: &[SocketAddr], public_only: bool) -> Result<(), &'static str> {
     if public_only && !addresses.iter().all(|address| is_public(address.ip())) {
         return Err("its name resolves to a private address that the config does not name");
     }
@@ -57,10 +58,10 @@ impl Network {
                 // An idle connection would hold one of the server's slots all through the delay.
                 .pool_max_idle_per_host(0)
                 .dns_resolver(self.resolver.clone());
-            // A proxy's loopback is another machine's.
+            // Through a proxy, a loopback address would reach the proxy's machine and not ours.
             if is_local { builder.no_proxy() } else { builder }
         };
-        // Loading the system's certificates is the only step that can fail, and plain http can do without.
+        // Loading the system's certificates is the only step that can fail, and plain http does not need them.
         let client = match builder().build() {
             Err(_) if !is_secure => builder().tls_certs_only([]).build(),
             built => built,
@@ -91,24 +92,24 @@ impl Network {
             Some(Secret::Header(value)) => builder.header("Authorization", value),
             Some(Secret::Parameter(..)) | None => builder,
         };
-        // reqwest could decompress, but would hide whether the body had a stated length.
+        // We decompress the body ourselves, because reqwest would hide whether it had a stated length.
         builder = builder.timeout(request.timeout).header("Accept-Encoding", "gzip");
         for (name, value) in &request.headers {
             builder = builder.header(*name, value);
         }
-        let mut answer = builder.send().await.map_err(|error| Failure::Unanswered(root_cause(error)))?;
+        let mut incoming = builder.send().await.map_err(|error| Failure::Unanswered(root_cause(error)))?;
 
-        let mut response = Response::new(answer.status().as_u16(), Vec::new());
-        for (name, value) in answer.headers() {
+        let mut response = Response::new(incoming.status().as_u16(), Vec::new());
+        for (name, value) in incoming.headers() {
             response = response.with(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
         }
         response.is_open_ended =
-            answer.content_length().is_none() && !response.says("transfer-encoding", "chunked");
-        let read = read_body(&mut answer, request).await.map(|body| response.body = body);
+            incoming.content_length().is_none() && !response.has_header("transfer-encoding", "chunked");
+        let read = read_body(&mut incoming, request).await.map(|body| response.body = body);
         match read.and(response.decompress()) {
             Ok(()) => {}
             Err(failure) if response.status < 300 => return Err(failure),
-            // A 503's Retry-After counts even if the apology that follows it is broken.
+            // The status and Retry-After of an error response still count if its body is broken.
             Err(_) => response.body.clear(),
         }
         Ok(response)
@@ -121,7 +122,7 @@ impl Transport for Network {
     }
 }
 
-async fn read_body(answer: &mut reqwest::Response, request: &Request) -> Result<Vec<u8>, Failure> {
+async fn read_body(incoming: &mut reqwest::Response, request: &Request) -> Result<Vec<u8>, Failure> {
     let failure = |error: reqwest::Error| {
         if error.is_timeout() {
             Failure::Endless(request.timeout)
@@ -129,11 +130,11 @@ async fn read_body(answer: &mut reqwest::Response, request: &Request) -> Result<
             Failure::CutOff(root_cause(error))
         }
     };
-    if answer.content_length().is_some_and(|length| length > BODY_LIMIT as u64) {
+    if incoming.content_length().is_some_and(|length| length > BODY_LIMIT as u64) {
         return Err(Failure::TooLarge);
     }
     let mut body = Vec::new();
-    while let Some(chunk) = answer.chunk().await.map_err(failure)? {
+    while let Some(chunk) = incoming.chunk().await.map_err(failure)? {
         if body.len() + chunk.len() > BODY_LIMIT {
             return Err(Failure::TooLarge);
         }
@@ -142,7 +143,8 @@ async fn read_body(answer: &mut reqwest::Response, request: &Request) -> Result<
     Ok(body)
 }
 
-/// The outer errors only say "error sending request", and the address, which may hold a token.
+/// The innermost error's message. The outer errors only say "error sending request" and give the address, which
+/// may contain a token.
 fn root_cause(error: reqwest::Error) -> String {
     let error = error.without_url();
     let mut error: &dyn std::error::Error = &error;
@@ -170,8 +172,8 @@ mod tests {
     #[test]
     fn one_private_address_among_a_listed_names_addresses_refuses_it() {
         let addresses = ["203.0.113.7:0", "192.168.0.1:0"].map(|address| address.parse().unwrap());
-        assert!(vet(&addresses, true).is_err());
-        assert!(vet(&addresses[..1], true).is_ok());
-        assert!(vet(&addresses, false).is_ok());
+        assert!(check_public(&addresses, true).is_err());
+        assert!(check_public(&addresses[..1], true).is_ok());
+        assert!(check_public(&addresses, false).is_ok());
     }
 }

@@ -1,4 +1,4 @@
-//! How long to wait for a host: a pure function of its last answer.
+//! The backoff policy: how long to wait for a host, as a pure function of its last response.
 
 use std::fmt;
 use std::time::{Duration, SystemTime};
@@ -7,17 +7,17 @@ use tagcube_datadir::Moment;
 
 use crate::http::{Failure, Response};
 
-/// How long after it was sent a request may reach its host. Only a process that dies with a request in
-/// flight needs this guess: the others count from the end of the answer.
-pub(crate) const FLIGHT: Duration = Duration::from_millis(250);
+/// An allowance for the time that a request takes to reach its host. It matters only if the process dies with a
+/// request in flight. Otherwise the wait is counted from the end of the response.
+pub(crate) const TRANSIT_TIME: Duration = Duration::from_millis(250);
 
 /// How long a copy of robots.txt may be used.
 pub(crate) const ROBOTS_LIFETIME: Duration = Duration::from_secs(24 * 3600);
 
-/// Servers give the end of a rate limit as seconds from now or as a Unix time. Past this it is the second.
-const LONGEST_RESET: Duration = Duration::from_secs(1_000_000_000);
+/// RateLimit-Reset holds either seconds from now or a Unix time. A value above this is a Unix time.
+const MAX_RELATIVE_RESET: Duration = Duration::from_secs(1_000_000_000);
 
-/// Why a host is being waited for.
+/// The reason for a wait.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Cause {
     /// The configured spacing of requests.
@@ -25,13 +25,13 @@ pub enum Cause {
     Delay,
     /// The spacing that robots.txt asks for.
     CrawlDelay,
-    /// It answered with this status.
+    /// The host responded with this error status.
     Status(u16),
-    /// It said when to come back.
+    /// The host said when to retry.
     RetryAfter,
-    /// It gave no whole answer.
+    /// The host gave no complete response.
     Network,
-    /// It answers again, and the wait is shrinking.
+    /// The host is responding again, and the backoff is shrinking.
     Recovering,
 }
 
@@ -40,7 +40,7 @@ impl Cause {
     const NAMED: [Self; 5] =
         [Self::Delay, Self::CrawlDelay, Self::RetryAfter, Self::Network, Self::Recovering];
 
-    /// Whether this is the ordinary spacing, and no sign of trouble.
+    /// Whether this is the normal spacing, as opposed to a backoff.
     pub fn is_routine(self) -> bool {
         matches!(self, Self::Delay | Self::CrawlDelay)
     }
@@ -52,7 +52,7 @@ impl Cause {
     }
 }
 
-/// Its name in crawl.db and in reports.
+/// The cause's name in crawl.db and in reports.
 impl fmt::Display for Cause {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(match self {
@@ -66,39 +66,40 @@ impl fmt::Display for Cause {
     }
 }
 
-/// What an answer means for the pace.
+/// How the result of a request affects backoff and retries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Verdict {
+pub(crate) enum ResponseClass {
     Success,
-    /// Refusals come back fast, so they must never speed the crawl up.
-    Refusal,
-    /// The host is overloaded, and the request is repeated for as long as the backoff allows.
+    /// The request was rejected, as with 403. The backoff stays as it is: rejections come back fast, and must
+    /// never speed the crawl up.
+    Rejected,
+    /// The host is overloaded. The request is retried for as long as `max_backoff` allows.
     Busy(Cause),
-    /// Something broke, and the request is repeated a few times.
-    Fault(Cause),
+    /// A server or network error. The request is retried a few times.
+    Failed(Cause),
 }
 
-impl Verdict {
-    pub fn of(answer: &Result<Response, Failure>) -> Self {
-        match answer {
+impl ResponseClass {
+    pub fn of(result: &Result<Response, Failure>) -> Self {
+        match result {
             Ok(response) => Self::of_status(response.status),
-            Err(Failure::NotRecorded | Failure::NoCertificates) => Self::Refusal,
-            Err(_) => Self::Fault(Cause::Network),
+            Err(Failure::NotRecorded | Failure::NoCertificates) => Self::Rejected,
+            Err(_) => Self::Failed(Cause::Network),
         }
     }
 
     pub fn of_status(status: u16) -> Self {
         match status {
-            // 999 is how del.icio.us said 429.
+            // del.icio.us used 999 in place of 429.
             429 | 503 | 999 => Self::Busy(Cause::Status(status)),
-            408 | 500.. => Self::Fault(Cause::Status(status)),
+            408 | 500.. => Self::Failed(Cause::Status(status)),
             404 | 410 | ..400 => Self::Success,
-            _ => Self::Refusal,
+            _ => Self::Rejected,
         }
     }
 }
 
-/// How far apart the requests to a host are when all is well.
+/// The time between requests to a host when there is no backoff.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Spacing {
     pub delay: Duration,
@@ -115,11 +116,12 @@ impl Spacing {
     }
 }
 
-/// What is remembered of one host.
+/// The stored state of one host's rate limit and backoff.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Pace {
     pub last_at: Moment,
-    /// Crawl-delay is not in this, so that a site which mends an absurd one is crawled again.
+    /// The earliest time of the next request. It excludes Crawl-delay, so that a site which corrects an absurd
+    /// value is crawled again.
     pub not_before: Moment,
     pub backoff: Duration,
     pub spacing: Duration,
@@ -127,35 +129,36 @@ pub(crate) struct Pace {
 }
 
 impl Pace {
-    /// A last request in the future means that the clock has been set back since. How much of the wait has
-    /// passed is then unknown, so it starts again now.
+    /// Corrects for a system clock that was set back, which shows as a last request in the future. We cannot tell
+    /// how much of the wait has passed, so the wait starts again now.
     pub fn as_of(self, now: Moment) -> Self {
-        let last_at = self.last_at.min(now + FLIGHT);
+        let last_at = self.last_at.min(now + TRANSIT_TIME);
         Self { last_at, not_before: last_at + self.not_before.since(self.last_at), ..self }
     }
 
-    /// When the next request may start, and why not earlier.
+    /// When the next request may start, and the reason for the wait until then.
     pub fn ready(&self, spacing: Spacing) -> (Moment, Cause) {
         let spaced = self.last_at + spacing.span();
         if spaced > self.not_before { (spaced, spacing.cause()) } else { (self.not_before, self.cause) }
     }
 
-    /// The pace after an answer that ended at `now`. Waits count from there, so a slow host gets more rest.
+    /// The state after a response that ended at `now`. The wait starts then, so a slow host gets longer gaps.
     pub fn after(
         self,
-        verdict: Verdict,
+        class: ResponseClass,
         retry_after: Duration,
         now: Moment,
         spacing: Spacing,
         max_backoff: Duration,
     ) -> Self {
-        let (backoff, cause) = match verdict {
-            // Doubling ends one step past the limit: a week's outage must not earn a week's wait.
-            Verdict::Busy(cause) | Verdict::Fault(cause) => {
+        let (backoff, cause) = match class {
+            // The backoff stops doubling one step past the limit, so that a week's outage does not lead to a
+            // week's wait.
+            ResponseClass::Busy(cause) | ResponseClass::Failed(cause) => {
                 (self.backoff.min(max_backoff).max(spacing.span()).saturating_mul(2), cause)
             }
-            Verdict::Refusal => (self.backoff, Cause::Recovering),
-            Verdict::Success => (self.backoff / 2, Cause::Recovering),
+            ResponseClass::Rejected => (self.backoff, Cause::Recovering),
+            ResponseClass::Success => (self.backoff / 2, Cause::Recovering),
         };
         let backoff = if backoff > spacing.span() { backoff } else { Duration::ZERO };
         let wait = backoff.max(spacing.delay);
@@ -168,7 +171,7 @@ impl Pace {
     }
 }
 
-/// How long an answer asks to be left alone, by Retry-After or by a rate limit that is used up: zero if it does not say.
+/// The wait that a response asks for, through Retry-After or an exhausted rate limit. Zero if it asks for none.
 pub(crate) fn retry_after(response: &Response, now: Moment) -> Duration {
     let header = |name: &str| response.header(name).map(str::trim);
     let seconds = |text: &str| {
@@ -180,13 +183,13 @@ pub(crate) fn retry_after(response: &Response, now: Moment) -> Duration {
             httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::UNIX_EPOCH).ok()?;
         Some(Moment::default() + since_epoch)
     };
-    // Both dates are on the site's clock, so their difference holds whichever clock is wrong.
+    // Both dates come from the site's clock, so their difference is right even if its clock and ours disagree.
     let from = header("date").and_then(date).unwrap_or(now);
     let asked =
         header("retry-after").and_then(|value| seconds(value).or_else(|| Some(date(value)?.since(from))));
     let until_reset = |prefix: &str| {
         let reset = seconds(header(&format!("{prefix}ratelimit-reset"))?)?;
-        let wait = if reset > LONGEST_RESET { (Moment::default() + reset).since(from) } else { reset };
+        let wait = if reset > MAX_RELATIVE_RESET { (Moment::default() + reset).since(from) } else { reset };
         (header(&format!("{prefix}ratelimit-remaining"))? == "0").then_some(wait)
     };
     [asked, until_reset(""), until_reset("x-")].into_iter().flatten().max().unwrap_or_default()
@@ -202,12 +205,12 @@ mod tests {
         Duration::from_secs(count)
     }
 
-    /// The wait after each answer, given as a status and its Retry-After.
+    /// The wait after each response. A response is given as its status and its Retry-After.
     fn waits(spacing: Spacing, answers: &[(u16, u64)]) -> Vec<u64> {
         let (mut pace, mut now) = (Pace::default(), Moment::default());
         let wait = |&(status, retry_after)| {
-            let verdict = Verdict::of(&Ok(Response::new(status, "")));
-            pace = pace.after(verdict, seconds(retry_after), now, spacing, seconds(100));
+            let class = ResponseClass::of(&Ok(Response::new(status, "")));
+            pace = pace.after(class, seconds(retry_after), now, spacing, seconds(100));
             now = pace.ready(spacing).0;
             now.since(pace.last_at).as_secs()
         };
@@ -252,8 +255,10 @@ mod tests {
     fn a_rate_limit_that_is_used_up_is_waited_out() {
         let now = Moment::default() + seconds(2_000_000_000);
         let asked = |prefix: &str, remaining: &str, reset: &str| {
-            let (left, until) = (format!("{prefix}RateLimit-Remaining"), format!("{prefix}RateLimit-Reset"));
-            retry_after(&Response::new(200, "").with(&left, remaining).with(&until, reset), now).as_secs()
+            let (remaining, until) =
+                (format!("{prefix}RateLimit-Remaining"), format!("{prefix}RateLimit-Reset"));
+            retry_after(&Response::new(200, "").with(&remaining, remaining).with(&until, reset), now)
+                .as_secs()
         };
         assert_eq!(
             [asked("", "0", "2000000300"), asked("X-", "0", "2000000300"), asked("", "0", "45")],

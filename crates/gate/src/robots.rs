@@ -11,10 +11,10 @@ use crate::error::Error;
 use crate::hosts::GateTables;
 use crate::pace::ROBOTS_LIFETIME;
 
-/// The name that robots.txt knows this crawler by.
+/// The product token by which robots.txt refers to this crawler.
 pub(crate) const TOKEN: &str = "tagcube";
 
-/// What one origin asks of this crawler.
+/// The rules that one origin's robots.txt sets for this crawler.
 pub(crate) struct Rules {
     robots: Robots,
     fetched_at: Moment,
@@ -41,7 +41,8 @@ impl Rules {
     }
 }
 
-/// Blanks what follows the slash in `User-agent: tagcube/0.1.0`, which is what an owner copies from a log.
+/// Removes the version from `User-agent: tagcube/0.1.0`. Site owners copy that form from their logs, and the
+/// parser would not match it.
 fn without_versions(body: &[u8]) -> Vec<u8> {
     let mut body = body.to_vec();
     for line in body.split_mut(|byte| matches!(byte, b'\r' | b'\n')) {
@@ -55,7 +56,7 @@ fn without_versions(body: &[u8]) -> Vec<u8> {
 }
 
 impl GateTables<'_> {
-    /// The last copy for the origin of `url`, however old.
+    /// The cached robots.txt for the origin of `url`, even if it has expired.
     pub(crate) fn rules(&self, url: &Url) -> Result<Option<Rules>, StateError> {
         self.0.read(|db| {
             let mut query = db.prepare_cached("SELECT body, fetched_at FROM robots WHERE origin = ?")?;
@@ -70,7 +71,7 @@ impl GateTables<'_> {
     }
 
     pub(crate) fn set_rules(&self, url: &Url, body: &[u8], now: Moment) -> Result<(), StateError> {
-        // One byte more than is parsed tells the parser that the last line was cut.
+        // We keep one byte more than the parser reads, so that it can tell that the last line was truncated.
         let body = &body[..body.len().min(robotxt::BYTE_LIMIT + 1)];
         let origin = url.origin().ascii_serialization();
         self.0.execute("REPLACE INTO robots VALUES (?, ?, ?)", params![origin, now, body])

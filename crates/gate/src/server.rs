@@ -1,16 +1,16 @@
-//! What an address says about its server: which one it is, and whether it is public.
+//! Identifies the server of an address, and tells public addresses from private ones.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use url::{Host, Url};
 
-/// The same host and port, where http and https on their usual ports count as one.
+/// Whether two addresses have the same host and port. http and https on their default ports count as the same.
 pub(crate) fn is_same_server(a: &Url, b: &Url) -> bool {
     matches!(b.scheme(), "http" | "https") && a.host() == b.host() && a.port() == b.port()
 }
 
-/// The name of the gate that a request passes. All ports of a host share one, since they share a machine,
-/// except on loopback, where each port is another of the operator's own programs.
+/// The key of a host's rate limit. All ports of a host share one, since they share a machine. On loopback each
+/// port has its own, because each is a different program of the operator's.
 pub fn host_key(url: &Url) -> String {
     let host = url.host_str().unwrap_or_default().trim_end_matches('.');
     match url.port() {
@@ -19,7 +19,7 @@ pub fn host_key(url: &Url) -> String {
     }
 }
 
-/// Whether the address is written as one of this machine's own.
+/// Whether the host is `localhost` or a loopback IP address. Names are not resolved.
 pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Domain(name)) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
@@ -29,7 +29,8 @@ pub fn is_loopback(url: &Url) -> bool {
     }
 }
 
-/// Whether the address is written as one outside the public internet. Names are checked once resolved.
+/// Whether the host is `localhost` or an IP address outside the public internet. Other names are checked later,
+/// when they are resolved.
 pub fn is_private(url: &Url) -> bool {
     match url.host() {
         Some(Host::Ipv4(address)) => !is_public(address.into()),
@@ -46,7 +47,8 @@ pub(crate) fn is_public(address: IpAddr) -> bool {
 }
 
 fn is_public_v4(address: Ipv4Addr) -> bool {
-    // "This network", carrier NAT, protocol assignments, benchmarks, and multicast with all above it.
+    // The ranges for "this network", carrier-grade NAT, protocol assignments and benchmarks, then multicast and
+    // everything above it.
     let is_reserved = matches!(
         address.octets(),
         [0, ..] | [100, 64..=127, ..] | [192, 0, 0, _] | [198, 18 | 19, ..] | [224..=255, ..]

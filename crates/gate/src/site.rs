@@ -1,4 +1,4 @@
-//! What one source may reach, and how slowly.
+//! The hosts that one source may contact, and its rate limit.
 
 use std::time::Duration;
 
@@ -13,31 +13,32 @@ use crate::server::{host_key, is_loopback, is_private, is_same_server};
 pub struct Site {
     /// The source's name.
     pub name: String,
-    /// The addresses that the operator wrote. No page can lead to another host or port.
+    /// The addresses in the config. Their hosts and ports are *covered*: no page can lead the crawler to any
+    /// others.
     pub covers: Vec<Url>,
-    /// Whether its pages may lead to any public server besides, as feeds and accounts that move do.
+    /// Whether any public server may be contacted as well, which feeds and AT Protocol accounts need.
     pub is_federated: bool,
-    /// The least time between two requests to one host.
+    /// The minimum time between two requests to one host.
     pub delay: Duration,
-    /// The longest wait to sit out; a longer one is [`Error::Away`].
+    /// The longest wait that the gate sleeps through. A longer one gives [`Error::Away`].
     pub max_backoff: Duration,
     /// The time limit of one request, body included.
     pub timeout: Duration,
     /// The operator runs the covered servers, so robots.txt and [`Self::LEAST_DELAY`] do not apply to them.
     pub own_site: bool,
-    /// What to log in with.
+    /// The credentials, if the site needs any.
     pub login: Option<Login>,
-    /// Whether every exchange is kept as WARC, under `recordings/` in the data folder.
+    /// Whether every request and response is recorded as WARC, under `recordings/` in the data folder.
     pub record: bool,
-    /// For how long, if not for ever.
+    /// How long recordings are kept. `None` keeps them forever.
     pub keep_recordings: Option<Duration>,
 }
 
 impl Site {
-    /// The least delay towards other people's servers, whatever is configured.
+    /// The minimum delay for other people's servers, whatever the config says.
     pub const LEAST_DELAY: Duration = Duration::from_secs(1);
 
-    /// A site at `url`, with the usual settings.
+    /// A site at `url`, with the default settings.
     pub fn new(name: &str, url: Url) -> Self {
         Self {
             name: name.to_owned(),
@@ -53,22 +54,19 @@ impl Site {
         }
     }
 
-    /// Whether the operator wrote this host and port.
+    /// Whether the config names this host and port.
     pub fn is_covered(&self, url: &Url) -> bool {
         self.covers.iter().any(|covered| is_same_server(covered, url))
     }
 
-    /// Refuses a `url` that may not be requested. `listed` is a server that a directory or robots.txt names.
-    /// Gives whether the host is a stranger's, whose name must then not resolve to a private address.
+    /// Checks that `url` may be requested. `listed` is an extra server that a directory or a redirect of
+    /// robots.txt has named. Returns true if the config does not name the host, which must then resolve to public
+    /// addresses only.
     pub(crate) fn check(&self, url: &Url, listed: Option<&Url>) -> Result<bool, Error> {
+        let listed = if self.is_federated { Some(url) } else { listed };
         if self.is_covered(url) {
             Ok(false)
-        } else if !self
-            .is_federated
-            .then_some(url)
-            .or(listed)
-            .is_some_and(|listed| is_same_server(listed, url))
-        {
+        } else if !listed.is_some_and(|listed| is_same_server(listed, url)) {
             Err(Error::NotCovered(url.to_string()))
         } else if self.covers.iter().any(|covered| covered.host() == url.host()) {
             Ok(false)
@@ -79,8 +77,8 @@ impl Site {
         }
     }
 
-    /// Whether an error is that of a server which the operator did not write.
-    pub fn is_strangers(&self, error: &Error) -> bool {
+    /// Whether an error came from a host that the config does not name.
+    pub fn is_from_uncovered_host(&self, error: &Error) -> bool {
         error.host().is_some_and(|host| self.covers.iter().all(|covered| host_key(covered) != host))
     }
 

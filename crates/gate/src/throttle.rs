@@ -1,4 +1,4 @@
-//! One request to a host at a time, at the host's pace, among all processes on a data folder.
+//! The rate limiter. It allows one request to a host at a time, across all processes that use a data folder.
 
 use std::hash::RandomState;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use crate::crawl::{Crawl, Wait};
 use crate::error::Error;
 use crate::hosts::GateTables;
 use crate::names::digest;
-use crate::pace::{Cause, FLIGHT, Pace, ROBOTS_LIFETIME, Spacing};
+use crate::pace::{Cause, Pace, ROBOTS_LIFETIME, Spacing, TRANSIT_TIME};
 use crate::site::Site;
 
 /// Decides when a source's requests may start.
@@ -22,13 +22,14 @@ pub(crate) struct Throttle {
     crawl: Crawl,
     source: String,
     max_backoff: Duration,
-    /// On [`Clock::elapsed`].
+    /// When this throttle was created, by [`Clock::elapsed`].
     opened_at: Duration,
-    /// The crawl's own database and clock, or for a replay ones that no other process sees.
+    /// The crawl's database and clock. A replay has private ones, which no other process sees.
     db: CrawlDb,
     pub clock: Arc<dyn Clock>,
     is_live: bool,
-    /// The database's times are those of the wall clock. This keeps the delay when that jumps ahead.
+    /// Enforces the delay on the monotonic clock. The times in the database are wall-clock times, which would
+    /// allow an early request if the system clock jumped ahead.
     limiter: Option<Limiter>,
 }
 
@@ -45,17 +46,17 @@ impl governor::clock::Clock for Monotonic {
     }
 }
 
-/// The right to send one request to a host now. Others wait until it is dropped.
-pub(crate) struct Turn {
+/// Permission to send one request to a host now. Other requests wait until it is dropped.
+pub(crate) struct Permit {
     pub pace: Pace,
     pub spacing: Spacing,
     _lock: Option<Lock>,
 }
 
 impl Throttle {
-    pub fn new(crawl: &Crawl, site: &Site, apart: Option<(CrawlDb, Arc<dyn Clock>)>) -> Self {
-        let is_live = apart.is_none();
-        let (db, clock) = apart.unwrap_or_else(|| (crawl.db.clone(), crawl.clock.clone()));
+    pub fn new(crawl: &Crawl, site: &Site, replay: Option<(CrawlDb, Arc<dyn Clock>)>) -> Self {
+        let is_live = replay.is_none();
+        let (db, clock) = replay.unwrap_or_else(|| (crawl.db.clone(), crawl.clock.clone()));
         let limiter = |quota| {
             Limiter::hashmap_with_clock_and_hasher(quota, Monotonic(clock.clone()), RandomState::new())
         };
@@ -76,20 +77,20 @@ impl Throttle {
         GateTables(&self.db)
     }
 
-    /// Waits until the host is free and rested.
-    pub async fn enter(&self, host: &str, spacing: Spacing) -> Result<Turn, Error> {
-        // With one lock, a busy scraper would take it again the moment it let go, and a harvester would never
-        // get in; so whoever is next holds a second one, which all must pass.
+    /// Waits until no other request to the host is in flight, and the host's delay has passed.
+    pub async fn acquire(&self, host: &str, spacing: Spacing) -> Result<Permit, Error> {
+        // Two locks make the queue fair. With only one, a busy scraper would retake it the moment it let go, and
+        // starve the harvester. So a task must hold `next` while it waits for `turn`.
         let next = self.lock(host, "next", spacing).await?;
         let lock = self.lock(host, "turn", spacing).await?;
         drop(next);
         let pace = self.tables().pace(host, &*self.clock)?;
-        let wait = self.wait_for(host, &pace, spacing)?;
+        let wait = self.remaining_wait(host, &pace, spacing)?;
         let cause = pace.ready(spacing).1;
         if self.is_live && !wait.is_zero() && !cause.is_routine() {
             (self.crawl.on_wait)(&Wait { source: &self.source, host, span: wait, cause });
         }
-        // The system's clock is not asked again, as it may be set during the wait.
+        // The wall clock is not read again after the sleep, because it may have been changed meanwhile.
         if !wait.is_zero() {
             self.sleep(wait).await?;
         }
@@ -97,25 +98,26 @@ impl Throttle {
         {
             self.sleep(early.wait_time_from(self.clock.elapsed())).await?;
         }
-        Ok(Turn { pace, spacing, _lock: lock })
+        Ok(Permit { pace, spacing, _lock: lock })
     }
 
-    /// Notes that a request is about to leave, so that its wait is kept even if this process dies.
-    pub fn depart(&self, turn: &Turn, host: &str) -> Result<(), Error> {
+    /// Records that a request is about to be sent, so that the wait after it holds even if this process dies.
+    pub fn record_start(&self, permit: &Permit, host: &str) -> Result<(), Error> {
         if !self.crawl.budget.take_request() {
             return Err(Error::OutOfBudget);
         }
-        let last_at = self.clock.now() + FLIGHT.min(turn.spacing.span());
-        let not_before = last_at + turn.pace.backoff.min(self.max_backoff).max(turn.spacing.delay);
-        let cause = if turn.pace.backoff.is_zero() { Cause::Delay } else { turn.pace.cause };
-        Ok(self.tables().set_pace(host, Pace { last_at, not_before, cause, ..turn.pace })?)
+        let last_at = self.clock.now() + TRANSIT_TIME.min(permit.spacing.span());
+        let not_before = last_at + permit.pace.backoff.min(self.max_backoff).max(permit.spacing.delay);
+        let cause = if permit.pace.backoff.is_zero() { Cause::Delay } else { permit.pace.cause };
+        Ok(self.tables().set_pace(host, Pace { last_at, not_before, cause, ..permit.pace })?)
     }
 
-    /// What is left of the host's wait, if that is to be sat out.
-    fn wait_for(&self, host: &str, pace: &Pace, spacing: Spacing) -> Result<Duration, Error> {
+    /// The rest of the host's wait. Fails if the wait exceeds `max_backoff` or the crawl's budget.
+    fn remaining_wait(&self, host: &str, pace: &Pace, spacing: Spacing) -> Result<Duration, Error> {
         let (until, cause) = pace.ready(spacing);
         let wait = until.since(self.clock.now());
-        // A wait that began during this run counts in full; of an earlier run's, what was left of it.
+        // The length to compare with `max_backoff`: the whole wait if it began during this run, or else the part
+        // that was left when this run began.
         let asked = until.since(pace.last_at).min(wait + self.clock.elapsed().saturating_sub(self.opened_at));
         if !wait.is_zero() && asked > self.max_backoff.max(spacing.delay) {
             return Err(Error::Away { host: host.to_owned(), until, cause });
@@ -126,13 +128,14 @@ impl Throttle {
 
     /// Waits for one of the host's locks. A replay needs none.
     pub async fn lock(&self, host: &str, role: &str, spacing: Spacing) -> Result<Option<Lock>, Error> {
-        // Before waiting, since a more patient process may hold the lock all through a long wait.
-        self.wait_for(host, &self.tables().pace(host, &*self.clock)?, spacing)?;
+        // Check the wait before taking the lock, because a process with a larger `max_backoff` may hold the lock
+        // throughout a long wait.
+        self.remaining_wait(host, &self.tables().pace(host, &*self.clock)?, spacing)?;
         if !self.is_live {
             return Ok(None);
         }
         let poll = (spacing.span() / 4).clamp(Duration::from_millis(2), Duration::from_secs(1));
-        // A host's name can be a person's, who may later be forgotten.
+        // The lock file is named by a hash, because a host name can identify a person who is later forgotten.
         let path = self.crawl.folder.lock_file(&format!("{}.{role}", digest(host)));
         loop {
             match Lock::take(&path, Duration::ZERO).map_err(StateError::at(&path))? {

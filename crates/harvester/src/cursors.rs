@@ -1,10 +1,10 @@
-//! Where the next harvest goes on, in a listing that starts with its oldest entries and is too long for one pass.
+//! Saved positions in listings that start with their oldest entries, and are too long to read in one pass.
 
 use rusqlite::OptionalExtension;
 use tagcube_gate::{CrawlDb, StateError};
 use url::Url;
 
-/// The saved page of the listing whose first page is `listing`.
+/// The page at which to resume the listing whose first page is `listing`.
 pub fn load(db: &CrawlDb, source: &str, listing: &Url) -> Result<Option<Url>, StateError> {
     let query = "SELECT next FROM listing_cursors WHERE source = ? AND listing = ?";
     let next: Option<String> =

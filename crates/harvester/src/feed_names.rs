@@ -10,22 +10,23 @@ use url::{Position, Url};
 
 use crate::roster::Roster;
 
-/// In hexadecimal digits. Among 10,000 feeds on one host, the chance that any two share a code is 2 in 10 million.
+/// The length of the hash in a name, in hexadecimal digits. Among 10,000 feeds on one host, the chance of any
+/// collision is 2 in 10 million.
 const CODE_LENGTH: usize = 12;
 
-/// Every subset of this many parameters of an address is tried for a former name.
+/// To find a feed's former name, every subset of its first this many query parameters is tried.
 const PARAMETERS_TRIED: usize = 8;
 
 /// Names the feeds of one data folder.
 pub struct FeedNames([u8; 32]);
 
 impl FeedNames {
-    /// With the folder's key, if it has one yet.
+    /// Loads the folder's key, if it has one yet.
     pub fn existing(db: &CrawlDb) -> Result<Option<Self>, StateError> {
         db.read(|db| db.query_row("SELECT key FROM feed_name_key", [], |row| row.get(0).map(Self)).optional())
     }
 
-    /// With the folder's key. A folder that has none gets `new_key`, or else a random one.
+    /// Loads the folder's key. If it has none, stores `new_key`, or else a random key.
     pub fn open(db: &CrawlDb, new_key: Option<[u8; 32]>) -> Result<Self, StateError> {
         if let Some(names) = Self::existing(db)? {
             return Ok(names);
@@ -37,7 +38,8 @@ impl FeedNames {
         Self::open(db, new_key)
     }
 
-    /// The scheme and a final slash make no difference. An address with no path and no query needs no code.
+    /// The name of the feed at `address`. The scheme and a trailing slash are ignored. An address with no path
+    /// and no query is named by its host alone.
     pub fn name(&self, address: &Url) -> String {
         let host = &address[Position::BeforeHost..Position::AfterPort];
         let whole = format!("{}{}", page(address), &address[Position::AfterPath..Position::AfterQuery]);
@@ -48,7 +50,8 @@ impl FeedNames {
     }
 }
 
-/// The people of `source`, as its kind has read them, under the names by which the roster knows them.
+/// Gives `people`, as parsed from a page or the config, the names that the roster uses. Only the names of feeds
+/// change.
 pub fn with_public_names(
     db: &CrawlDb,
     source: &Source,
@@ -78,8 +81,8 @@ fn page(address: &Url) -> &str {
     address[Position::BeforeHost..Position::AfterPath].trim_end_matches('/')
 }
 
-/// Version 3 of crawl.db named a feed by its address with some parameters left out. Of a feed that was forgotten
-/// then, only a digest of that name remains.
+/// The names that version 3 of crawl.db may have given a feed: its address with some parameters left out. For a
+/// feed that was forgotten in that version, only a hash of the name remains, so we must try each.
 fn possible_former_names(address: &Url) -> impl Iterator<Item = String> {
     let pairs: Vec<&str> = address.query().map_or(Vec::new(), |query| query.split('&').collect());
     (0..1_usize << pairs.len().min(PARAMETERS_TRIED)).map(move |left_out| {

@@ -1,4 +1,4 @@
-//! The names that feeds had in version 3 of crawl.db, which showed their addresses.
+//! Migrates the names that feeds had in version 3 of crawl.db, which revealed their addresses.
 
 use rusqlite::params;
 use tagcube_gate::{CrawlDb, StateError};
@@ -8,21 +8,21 @@ use url::Url;
 use crate::profiles::{ProfileError, Profiles};
 use crate::removed_posts::RemovedPost;
 
-/// A name of version 3 whose user has an address.
+/// A name from version 3, of a user who has their own address.
 pub struct FormerName {
     id: i64,
     /// The name of the user's source.
     pub source: String,
-    /// As it was.
+    /// The name in version 3.
     pub name: String,
     /// The user's feed or server.
     pub address: Url,
-    /// What has replaced it, once it is renamed.
+    /// The new name, once the user has been renamed.
     pub new_name: Option<String>,
 }
 
 impl FormerName {
-    /// Those that are still to be looked at, and those that were renamed.
+    /// The names that are still to be checked, and those that were renamed.
     pub fn all(db: &CrawlDb) -> Result<Vec<Self>, StateError> {
         let query = "SELECT id, source, former_names.name, address, iif(is_renamed, names.name, NULL)
                      FROM former_names JOIN names ON id = name_id WHERE address NOT NULL";
@@ -34,19 +34,19 @@ impl FormerName {
         db.read(|db| db.prepare(query)?.query_map([], read)?.filter_map(Result::transpose).collect())
     }
 
-    /// Notes that the name stays as it is.
+    /// Records that the name does not need to change.
     pub fn keep(&self, db: &CrawlDb) -> Result<(), StateError> {
         db.execute("DELETE FROM former_names WHERE name_id = ?", [self.id])
     }
 
-    /// Renames the user in the roster and in their profile. After a crash, the same call finishes the job.
+    /// Renames the user in the roster and in their profile. After a crash, calling it again finishes the job.
     pub fn rename(&self, db: &CrawlDb, profiles: &Profiles, new_name: &str) -> Result<(), StateError> {
         db.write(|db| {
             let failed = |error| profiles.state_error(&self.name, error);
             match profiles.read(&self.name) {
                 Ok(Some(mut profile)) => {
                     profile.header.user = Some(new_name.into());
-                    // The links that repeat the feed's whole address can be corrected without reading it.
+                    // Links that repeat the feed's whole address can be corrected without fetching the feed.
                     let links = FeedLinks::new(&self.address);
                     for post in &mut profile.posts {
                         if let Some(link) = links.resolve(None, &post.link).filter(|link| *link != post.link)

@@ -1,4 +1,4 @@
-//! What to look for, when random strangers will not do.
+//! The tags and links of a guided harvest, which looks for users with similar interests.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -11,17 +11,17 @@ use url::Url;
 const MAX_TAGS: usize = 10;
 const MAX_LINKS: usize = 20;
 
-/// Tags and links whose people are wanted. All of them are sent to the site.
+/// Tags and links whose users a harvest should find. All of them are sent to the site.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Guide {
-    /// As the site spells them.
+    /// The tags, as the site spells them.
     pub tags: Vec<String>,
-    /// As they were saved.
+    /// The links, as they were saved.
     pub links: Vec<String>,
 }
 
 impl Guide {
-    /// The ten commonest tags and the twenty newest links of someone's posts, leaving out private ones.
+    /// The ten most common tags and the twenty newest links of someone's public posts.
     pub fn near(posts: &[Post]) -> Self {
         let mut posts: Vec<&Post> = posts.iter().filter(|post| !post.private).collect();
         posts.sort_by_key(|post| Reverse(post.time));
@@ -40,7 +40,7 @@ impl Guide {
         }
     }
 
-    /// The pages on which `source` names their people. Some sites have none.
+    /// The pages of `source` that list the users of these tags and links. Some sites have no such pages.
     pub fn pages(&self, source: &Source) -> Vec<Url> {
         let tags = self.tags.iter().filter_map(|tag| source.tag_url(tag));
         self.links.iter().filter_map(|link| source.link_url(link)).chain(tags).collect()

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use rusqlite::{OptionalExtension, params};
+use tagcube_datadir::micros;
 use tagcube_gate::{Error, Failure, Fetch, Gate, Moment, StateError, Validators};
 use tagcube_sites::{LayoutError, Listing, PageError, Source};
 use url::Url;
@@ -11,35 +12,35 @@ use crate::feed_names::with_public_names;
 use crate::roster::Roster;
 use crate::{cursors, listed_posts};
 
-/// A popular link stays listed for hours, and asking for its savers once a day is enough.
-const SAVERS_LIFETIME: Duration = Duration::from_secs(24 * 3600);
+/// A popular link stays listed for hours, so we ask who saved it at most once a day.
+const LINK_USERS_LIFETIME: Duration = Duration::from_secs(24 * 3600);
 
 /// After this long a page's validators are dropped, so that the table does not grow with every link.
 const VALIDATORS_LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
 
-/// How many links of one page are followed to their savers.
+/// For how many of a page's links we ask who saved them.
 const MAX_LINKS: usize = 30;
 
-/// How many pages of a listing one pass reads, unless it comes to what an earlier pass has seen.
+/// The most pages of a listing that one pass reads. It stops sooner if it reaches posts that an earlier pass saw.
 const MAX_PAGES: usize = 5;
 
 /// Whether the site, or the recording of it, has nothing at the address.
-fn is_unknown(error: &Error) -> bool {
+fn is_not_found(error: &Error) -> bool {
     error.is_missing() || matches!(error, Error::Failed { failure: Failure::NotRecorded, .. })
 }
 
 /// What happens during a pass.
 #[derive(Debug)]
 pub enum Event<'a> {
-    /// A page was read. These are the figures so far.
+    /// A page was read. The value has the totals so far.
     Read(&'a Harvest),
-    /// A listing page is missing, forbidden or empty. Others may do.
+    /// A listing page is missing, forbidden or empty. The other listings may still work.
     Unusable(&'a PageError),
     /// A page failed, and the pass goes on.
     Failed(&'a PageError),
 }
 
-/// What a pass did.
+/// The totals of a pass.
 #[derive(Debug, Default)]
 pub struct Harvest {
     /// Pages that listed something, or had not changed.
@@ -63,29 +64,31 @@ pub struct Harvester<'a> {
     gate: &'a Gate,
     source: &'a Source,
     report: &'a (dyn Fn(Event) + Sync),
-    /// The pages of a guide. If there are any, they are read in place of the listings, and their people come first.
+    /// The pages of a [`crate::Guide`]. If there are any, they are read in place of the listings, and their users
+    /// are visited first.
     pub queries: &'a [Url],
-    /// Pages that were read less than this long ago are passed over.
+    /// Pages that were read less than this long ago are skipped.
     pub fresh_for: Duration,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
-    /// It should exist, and list someone.
+    /// A general listing, which should exist and list someone.
     Listing,
-    /// It is about a tag or link that the site may not know.
+    /// The page of a tag or link, which the site may not know.
     Query,
-    /// As a query, but for a link that one of the site's own listings names.
-    Savers,
+    /// The users who saved a link that one of the site's listings shows. It may be missing too.
+    LinkUsers,
 }
 
 struct ListingPage {
-    /// The listing's first page. Only that is remembered, since the addresses of the others keep changing.
+    /// The listing's first page. State is saved only for that address, since the addresses of later pages keep
+    /// changing.
     listing: Url,
     role: Role,
-    /// This page, if it follows another of the same pass.
+    /// The address of this page, unless it is the first one read in this pass.
     later: Option<Url>,
-    /// In Unix seconds, when an earlier pass read the listing.
+    /// When an earlier pass read the listing, in Unix seconds.
     seen_until: Option<i64>,
 }
 
@@ -95,11 +98,11 @@ impl ListingPage {
     }
 }
 
-/// What came of a page.
-enum Read {
-    Useless,
-    /// With the page that should follow it.
-    Useful(Option<ListingPage>),
+/// The result of reading a page.
+enum PageResult {
+    Empty,
+    /// The page was read, or did not need to be. The value is the page to read next.
+    Done(Option<ListingPage>),
 }
 
 impl<'a> Harvester<'a> {
@@ -108,36 +111,32 @@ impl<'a> Harvester<'a> {
         Self { gate, source, report, queries: &[], fresh_for: Duration::ZERO }
     }
 
-    /// Reads each page once, adds its people to the roster, and its posts to their profiles. The first pages all
-    /// come before any older one, so that a short pass gets the newest of each.
+    /// Reads each page once, adds its users to the roster, and adds its posts to their profiles. The first page
+    /// of every listing is read before any second page, so that a short pass gets the newest posts of each.
     pub async fn pass(&self) -> Result<Harvest, StateError> {
-        let source = self.source;
-        let page = |role| move |url| ListingPage::first(url, role);
-        let mut pages: Vec<ListingPage> = match self.queries {
-            [] => {
-                let topics = source.tags.iter().filter_map(|tag| source.tag_url(tag)).map(page(Role::Query));
-                let mut pages: Vec<_> = source.listings.iter().cloned().map(page(Role::Listing)).collect();
-                pages.extend(topics);
-                pages
-            }
-            queries => queries.iter().cloned().map(page(Role::Query)).collect(),
+        let (source, crawl) = (self.source, &self.gate.crawl);
+        let (listings, queries) = match self.queries {
+            [] => (&source.listings[..], source.tags.iter().filter_map(|tag| source.tag_url(tag)).collect()),
+            queries => (&[][..], queries.to_vec()),
         };
+        let mut pages =
+            Vec::from_iter(listings.iter().map(|url| ListingPage::first(url.clone(), Role::Listing)));
+        pages.extend(queries.into_iter().map(|url| ListingPage::first(url, Role::Query)));
         let mut harvest = Harvest::default();
         for _ in 0..MAX_PAGES {
             for page in std::mem::take(&mut pages) {
-                pages.extend(self.take(page, &mut harvest).await?);
+                pages.extend(self.process(page, &mut harvest).await?);
             }
         }
-        harvest.expired_posts = listed_posts::expire(&self.gate.crawl, source)?;
-        listed_posts::bound_queue(&self.gate.crawl, source)?;
-        let age = i64::try_from(VALIDATORS_LIFETIME.as_micros()).unwrap_or(i64::MAX);
-        let crawl = &self.gate.crawl;
+        harvest.expired_posts = listed_posts::expire(crawl, source)?;
+        listed_posts::limit_queue(crawl, source)?;
+        let age = micros(VALIDATORS_LIFETIME);
         crawl.db.execute("DELETE FROM listings WHERE read_at < ? - ?", params![crawl.now(), age])?;
         Ok(harvest)
     }
 
-    /// Reads one page unless the pass has halted, counts how that went, and gives the one that should follow it.
-    async fn take(
+    /// Reads one page unless the pass has halted, counts the result, and returns the page to read next.
+    async fn process(
         &self,
         page: ListingPage,
         harvest: &mut Harvest,
@@ -147,20 +146,20 @@ impl<'a> Harvester<'a> {
         }
         let role = page.role;
         match self.read(page, harvest).await {
-            Ok(Read::Useful(next)) => {
+            Ok(PageResult::Done(next)) => {
                 harvest.pages += 1;
                 (self.report)(Event::Read(harvest));
                 return Ok(next);
             }
-            Ok(Read::Useless) => {}
+            Ok(PageResult::Empty) => {}
             Err(PageError::Gate(Error::State(error))) => return Err(error),
-            // Without the login that it wants, a site refuses the next page as well.
+            // After a 401, the site will reject the next page as well.
             Err(PageError::Gate(error))
-                if error.closes_host() || matches!(error, Error::Status { status: 401, .. }) =>
+                if error.blocks_host() || matches!(error, Error::Status { status: 401, .. }) =>
             {
                 harvest.halt = Some(error);
             }
-            Err(PageError::Gate(error)) if is_unknown(&error) && role != Role::Listing => {}
+            Err(PageError::Gate(error)) if is_not_found(&error) && role != Role::Listing => {}
             Err(PageError::Gate(error)) if error.is_missing() || matches!(error, Error::Forbidden { .. }) => {
                 harvest.unusable += 1;
                 (self.report)(Event::Unusable(&error.into()));
@@ -173,7 +172,7 @@ impl<'a> Harvester<'a> {
         Ok(None)
     }
 
-    async fn read(&self, page: ListingPage, harvest: &mut Harvest) -> Result<Read, PageError> {
+    async fn read(&self, page: ListingPage, harvest: &mut Harvest) -> Result<PageResult, PageError> {
         let (crawl, name) = (&self.gate.crawl, self.source.name());
         let ListingPage { listing, role, later, mut seen_until } = page;
         let (is_first, resumes) =
@@ -181,11 +180,12 @@ impl<'a> Harvester<'a> {
         let saved = if resumes { cursors::load(&crawl.db, name, &listing)? } else { None };
         let mut fetch = Fetch::new(later.or(saved).unwrap_or_else(|| listing.clone()));
         if is_first && let Some((read_at, validators)) = self.last_read(&listing)? {
-            let fresh_for = if role == Role::Savers { SAVERS_LIFETIME } else { self.fresh_for };
+            let fresh_for = if role == Role::LinkUsers { LINK_USERS_LIFETIME } else { self.fresh_for };
             if (read_at..read_at + fresh_for).contains(&crawl.now()) {
-                return Ok(Read::Useful(None));
+                return Ok(PageResult::Done(None));
             }
-            // Where the newest entries come last, an unchanged first page says nothing of them.
+            // If the newest entries come last, an unchanged first page says nothing about them, so no validators
+            // are sent.
             if !resumes {
                 (fetch.validators, seen_until) = (validators, Some(read_at.seconds()));
             }
@@ -197,34 +197,34 @@ impl<'a> Harvester<'a> {
         }
         let page = page?;
         if page.is_unchanged() {
-            self.remember(&listing, &fetch.validators)?;
-            return Ok(Read::Useful(None));
+            self.save_validators(&listing, &fetch.validators)?;
+            return Ok(PageResult::Done(None));
         }
 
         let found = self.source.read_listing(&page)?;
-        // Where an answer says how it goes on, an empty one is no sign of a wall: nobody has used that app yet.
+        // An empty page usually means a login wall. For an API with cursors it is a valid response, as for a type
+        // of record that nobody uses yet.
         if found == Listing::default() && role == Role::Listing && !self.source.spec.has_cursors {
             let problem = "names nobody: a login wall, a changed layout or an empty site".into();
             harvest.unusable += 1;
-            (self.report)(Event::Unusable(
-                &LayoutError { url: page.url.into(), problem, is_cut_off: false }.into(),
-            ));
-            return Ok(Read::Useless);
+            let error = LayoutError { url: page.url.into(), problem, is_cut_off: false };
+            (self.report)(Event::Unusable(&error.into()));
+            return Ok(PageResult::Empty);
         }
         let interest = (role == Role::Query || !self.queries.is_empty()).into();
         let people = with_public_names(&crawl.db, self.source, &found.people)?;
         harvest.new_names += Roster::new(&crawl.db).add(name, &people, interest, crawl.now())?;
-        harvest.new_posts += listed_posts::keep(crawl, self.source, &found.posts)?;
-        let links = found.links.iter().take(if role == Role::Savers { 0 } else { MAX_LINKS });
+        harvest.new_posts += listed_posts::add_to_profiles(crawl, self.source, &found.posts)?;
+        let links = found.links.iter().take(if role == Role::LinkUsers { 0 } else { MAX_LINKS });
         for url in links.filter_map(|link| self.source.link_url(link)) {
-            Box::pin(self.take(ListingPage::first(url, Role::Savers), harvest)).await?;
-            // The page is not remembered, so that the next pass comes to its other links.
+            Box::pin(self.process(ListingPage::first(url, Role::LinkUsers), harvest)).await?;
+            // The page is not marked as read, so that the next pass gets to its remaining links.
             if harvest.halt.is_some() {
-                return Ok(Read::Useful(None));
+                return Ok(PageResult::Done(None));
             }
         }
         if is_first {
-            self.remember(&listing, &page.validators())?;
+            self.save_validators(&listing, &page.validators())?;
         }
         if resumes {
             cursors::save(&crawl.db, name, &listing, found.next.as_ref())?;
@@ -232,7 +232,7 @@ impl<'a> Harvester<'a> {
         let oldest = found.posts.last().and_then(|(_, post)| post.time);
         let is_seen = oldest.is_some() && oldest <= seen_until;
         let next = found.next.filter(|_| role == Role::Listing && !is_seen);
-        Ok(Read::Useful(next.map(|url| ListingPage { listing, role, later: Some(url), seen_until })))
+        Ok(PageResult::Done(next.map(|url| ListingPage { listing, role, later: Some(url), seen_until })))
     }
 
     fn last_read(&self, url: &Url) -> Result<Option<(Moment, Validators)>, StateError> {
@@ -245,7 +245,7 @@ impl<'a> Harvester<'a> {
         })
     }
 
-    fn remember(&self, url: &Url, validators: &Validators) -> Result<(), StateError> {
+    fn save_validators(&self, url: &Url, validators: &Validators) -> Result<(), StateError> {
         let (crawl, source) = (&self.gate.crawl, self.source.name());
         let values = params![source, url.as_str(), crawl.now(), validators.etag, validators.last_modified];
         crawl.db.execute("REPLACE INTO listings VALUES (?, ?, ?, ?, ?)", values)

@@ -1,23 +1,27 @@
-//! The posts that listings show, which go into their owners' profiles at once, and expire unless those are visited.
+//! Posts that appear on listings. They go into their owners' profiles at once, and expire unless the owner is
+//! visited.
 
 use std::collections::{BTreeMap, HashSet};
 
 use rusqlite::{Connection, OptionalExtension, params};
+use tagcube_datadir::micros;
 use tagcube_gate::{Crawl, StateError};
 use tagcube_posts::{Post, Profile, XmlHeader};
 use tagcube_sites::Source;
 
 use crate::profiles::Profiles;
 use crate::removed_posts::RemovedPost;
+use crate::roster::MAIN_ID;
 
-/// Adds each post to its owner's profile, and gives the number that were new. Whoever is not in the roster, having
-/// been forgotten, is left out.
-pub fn keep(crawl: &Crawl, source: &Source, posts: &[(String, Post)]) -> Result<u64, StateError> {
+/// Adds each post to its owner's profile, and returns the number that were new. Users who were forgotten are not
+/// in the roster, and are skipped.
+pub fn add_to_profiles(crawl: &Crawl, source: &Source, posts: &[(String, Post)]) -> Result<u64, StateError> {
     let mut by_user = BTreeMap::<&str, Vec<&Post>>::new();
     posts.iter().for_each(|(name, post)| by_user.entry(name).or_default().push(post));
     let (profiles, mut new) = (Profiles::new(&crawl.folder, source.name()), 0);
     for (name, posts) in by_user {
-        // One transaction for each, so that `forget` comes wholly before the file or wholly after it.
+        // The file is written inside a transaction, so that a concurrent `forget` runs entirely before or after
+        // it.
         new += crawl.db.write(|db| {
             let Some((id, name)) = main_row(db, source.name(), name)? else { return Ok(0) };
             // A file that cannot be read is reported when its user is visited.
@@ -26,10 +30,8 @@ pub fn keep(crawl: &Crawl, source: &Source, posts: &[(String, Post)]) -> Result<
             let added = add(&mut profile, &posts);
             if added > 0 {
                 profiles.write(&name, &profile).map_err(|error| profiles.state_error(&name, error))?;
-                db.execute(
-                    "UPDATE names SET listed_posts = listed_posts + ? WHERE id = ?",
-                    params![added, id],
-                )?;
+                let count = "UPDATE names SET listed_posts = listed_posts + ? WHERE id = ?";
+                db.execute(count, params![added, id])?;
             }
             let mut note = db.prepare_cached("REPLACE INTO listed_posts VALUES (?, ?, ?)")?;
             for post in &posts {
@@ -42,9 +44,8 @@ pub fn keep(crawl: &Crawl, source: &Source, posts: &[(String, Post)]) -> Result<
 }
 
 fn main_row(db: &Connection, source: &str, name: &str) -> rusqlite::Result<Option<(i64, String)>> {
-    let query = "SELECT id, name FROM names
-                 WHERE id = (SELECT coalesce(same_as, id) FROM names WHERE source = ? AND name = ?)";
-    db.prepare_cached(query)?.query_row([source, name], |row| row.try_into()).optional()
+    let query = format!("SELECT id, name FROM names WHERE id = {MAIN_ID}");
+    db.prepare_cached(&query)?.query_row([source, name], |row| row.try_into()).optional()
 }
 
 fn empty(source: &Source, name: &str, now: i64) -> Profile {
@@ -59,12 +60,13 @@ fn empty(source: &Source, name: &str, now: i64) -> Profile {
     Profile { header, posts: Vec::new() }
 }
 
-/// A listing can lag behind, so what a reading of the profile should have seen and did not is not brought back.
+/// Adds the new posts to a profile, and returns their number. A listing may still show a deleted post, so a post
+/// from before the last time the profile was read is not added.
 fn add(Profile { header, posts }: &mut Profile, listed: &[&Post]) -> u32 {
     let was_read = header.complete == Some(true) || header.window.is_some();
-    let is_news = |post: &&&Post| !header.gone && (!was_read || post.time > header.update);
+    let is_new = |post: &&&Post| !header.gone && (!was_read || post.time > header.update);
     let mut new: Vec<Post> = Vec::new();
-    for post in listed.iter().filter(is_news).filter(|post| posts.iter().all(|known| known.link != post.link))
+    for post in listed.iter().filter(is_new).filter(|post| posts.iter().all(|known| known.link != post.link))
     {
         match new.iter_mut().find(|known| known.link == post.link) {
             Some(known) => known.absorb(post),
@@ -76,13 +78,13 @@ fn add(Profile { header, posts }: &mut Profile, listed: &[&Post]) -> u32 {
     added
 }
 
-/// The rows of `names` of the source `?1` whose people are known only from listings.
+/// An SQL condition for the rows of `names` in source `?1` whose users are known only from listings.
 const UNVISITED: &str =
     "source = ?1 AND NOT given AND same_as IS NULL AND id NOT IN (SELECT name_id FROM progress)";
 
-/// Takes those who have waited longest out of the queue, beyond `max_queue` of the people who are known only by their
-/// posts on listings. Those that a guided harvest found go last. Their posts stay until they expire.
-pub fn bound_queue(crawl: &Crawl, source: &Source) -> Result<(), StateError> {
+/// Limits to `max_queue` the queued users who are known only from listed posts. Those who have waited longest are
+/// removed first, and those from a guided harvest last. Their posts stay until they expire.
+pub fn limit_queue(crawl: &Crawl, source: &Source) -> Result<(), StateError> {
     let dequeue = format!(
         "UPDATE names SET listed = 0 WHERE id IN (
              SELECT id FROM names WHERE {UNVISITED} AND listed AND listed_posts > 0
@@ -91,10 +93,10 @@ pub fn bound_queue(crawl: &Crawl, source: &Source) -> Result<(), StateError> {
     crawl.db.execute(&dequeue, params![source.name(), source.schedule.max_queue])
 }
 
-/// Removes the posts that no listing has shown for `keep_listed` from the profiles of people who were never visited.
-/// Someone who has none left leaves the roster. Gives the number of posts.
+/// Removes the posts that no listing has shown for `keep_listed` from the profiles of users who were never
+/// visited, and returns their number. A user with no posts left is removed from the roster.
 pub fn expire(crawl: &Crawl, source: &Source) -> Result<u64, StateError> {
-    let age = i64::try_from(source.schedule.keep_listed.as_micros()).unwrap_or(i64::MAX);
+    let age = micros(source.schedule.keep_listed);
     let (name, now) = (source.name(), crawl.now());
     let owners = format!(
         "SELECT DISTINCT id FROM listed_posts JOIN names ON id = name_id WHERE {UNVISITED} AND listed_at < ?2 - ?3"
@@ -119,7 +121,7 @@ pub fn expire(crawl: &Crawl, source: &Source) -> Result<u64, StateError> {
     Ok(expired)
 }
 
-/// Removes from one person's profile the posts that have no row in `listed_posts`, and gives their number.
+/// Removes from one user's profile the posts that have no row in `listed_posts`, and returns their number.
 fn keep_only_listed(db: &Connection, profiles: &Profiles, source: &str, id: i64) -> Result<u64, StateError> {
     // Another process may have visited or forgotten them meanwhile.
     let unvisited = format!("SELECT name FROM names WHERE {UNVISITED} AND id = ?2");

@@ -8,21 +8,21 @@ use tagcube_datadir::DataDir;
 use tagcube_gate::{StateError, file_stem};
 use tagcube_posts::{Profile, XmlError};
 
-/// Where a profile is written before it takes its place. One name serves, as whoever writes holds crawl.db,
-/// and so crashes leave no growing litter.
-const DRAFT: &str = ".writing";
+/// The file that a profile is written to before it is renamed into place. One name is enough, because the writer
+/// holds crawl.db's write lock. It also means that crashes cannot pile up temporary files.
+const TEMPORARY_FILE: &str = ".writing";
 
-/// A profile's file that could not be used.
+/// A failure to read, write or delete a profile's file.
 #[derive(Debug, thiserror::Error)]
 pub enum ProfileError {
-    /// The file system refused. An earlier file is as it was.
+    /// An I/O error. The existing file is unchanged.
     #[error("cannot {verb} {}: {cause}", path.display())]
     Io {
-        /// What was being done.
+        /// The operation that failed.
         verb: &'static str,
         /// The file.
         path: PathBuf,
-        /// What the system said.
+        /// The operating system's error.
         cause: io::Error,
     },
     /// The file is not a profile that this version reads.
@@ -43,12 +43,12 @@ fn failed(verb: &'static str, path: &Path) -> impl FnOnce(io::Error) -> ProfileE
 pub struct Profiles(PathBuf);
 
 impl Profiles {
-    /// The profiles of `source`, whose name must be fit for a folder.
+    /// The profiles of `source`, whose name must be a valid folder name.
     pub fn new(data: &Path, source: &str) -> Self {
         Self(DataDir::new(data).profiles().join(source))
     }
 
-    /// The user's file, whatever characters the name has.
+    /// The path of the user's file. The name may contain any characters.
     pub fn path(&self, user: &str) -> PathBuf {
         self.0.join(format!("{}.xml", file_stem(user)))
     }
@@ -65,7 +65,7 @@ impl Profiles {
         }
     }
 
-    /// A failure of the user's file, as one that ends a stage.
+    /// Converts an error about the user's file into one that ends the whole stage.
     pub(crate) fn state_error(&self, user: &str, error: ProfileError) -> StateError {
         let cause = match error {
             ProfileError::Io { cause, .. } => cause,
@@ -74,25 +74,27 @@ impl Profiles {
         StateError::Io { path: self.path(user), cause }
     }
 
-    /// Deletes the user's profile, and any draft, which may be theirs.
+    /// Deletes the user's profile, and any leftover temporary file, which may hold their posts.
     pub fn remove(&self, user: &str) -> Result<(), ProfileError> {
-        [self.path(user), self.0.join(DRAFT)].iter().try_for_each(|path| match fs::remove_file(path) {
-            Err(cause) if cause.kind() != ErrorKind::NotFound => Err(failed("delete", path)(cause)),
-            _ => Ok(()),
+        [self.path(user), self.0.join(TEMPORARY_FILE)].iter().try_for_each(|path| {
+            match fs::remove_file(path) {
+                Err(cause) if cause.kind() != ErrorKind::NotFound => Err(failed("delete", path)(cause)),
+                _ => Ok(()),
+            }
         })
     }
 
-    /// Replaces the user's file whole, or not at all. Call it inside a transaction of crawl.db.
+    /// Replaces the user's file atomically. Call it inside a transaction of crawl.db.
     pub fn write(&self, user: &str, profile: &Profile) -> Result<(), ProfileError> {
-        let (path, draft) = (self.path(user), self.0.join(DRAFT));
+        let (path, temporary) = (self.path(user), self.0.join(TEMPORARY_FILE));
         let write = || {
             fs::create_dir_all(&self.0)?;
-            let mut out = BufWriter::new(File::create(&draft)?);
+            let mut out = BufWriter::new(File::create(&temporary)?);
             profile.write(&mut out)?;
             out.into_inner()?.sync_all()?;
-            fs::rename(&draft, &path)
+            fs::rename(&temporary, &path)
         };
-        // On a full disk the draft's space is needed back.
-        write().inspect_err(|_| drop(fs::remove_file(&draft))).map_err(failed("write", &path))
+        // After a failure the temporary file is deleted, since the disk may be full.
+        write().inspect_err(|_| drop(fs::remove_file(&temporary))).map_err(failed("write", &path))
     }
 }

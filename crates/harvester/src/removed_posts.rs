@@ -1,5 +1,5 @@
-//! Posts that have left a profile although their site may still show them. Importing an incomplete profile
-//! withdraws nothing, so these wait in crawl.db until an import removes them from the store.
+//! Posts that were removed from a profile although their site may still show them. Importing an incomplete
+//! profile withdraws nothing, so these are queued in crawl.db until an import removes them from the store.
 
 use rusqlite::{Connection, params};
 use tagcube_gate::{CrawlDb, StateError};
@@ -10,14 +10,14 @@ pub struct RemovedPost {
     pub source: String,
     /// Its owner's name.
     pub name: String,
-    /// As the profile spelled it.
+    /// The link, as the profile spelled it.
     pub link: String,
-    /// Whether it was removed for its age. Otherwise its link showed a feed's secret.
+    /// Whether the post expired. Otherwise it was removed because its link revealed a feed's secret address.
     pub is_expired: bool,
 }
 
 impl RemovedPost {
-    /// Adds one, inside the transaction that rewrites the profile.
+    /// Queues a post. Call it inside the transaction that rewrites the profile.
     pub fn queue(
         db: &Connection,
         source: &str,
@@ -29,7 +29,7 @@ impl RemovedPost {
         insert.execute(params![source, name, link, is_expired]).map(drop)
     }
 
-    /// All that are waiting to leave the store.
+    /// All queued posts.
     pub fn all(db: &CrawlDb) -> Result<Vec<Self>, StateError> {
         let of = |(source, name, link, is_expired)| Self { source, name, link, is_expired };
         db.read(|db| {
@@ -37,7 +37,7 @@ impl RemovedPost {
         })
     }
 
-    /// Notes that the store has dealt with these.
+    /// Takes posts off the queue, once the store has processed them.
     pub fn clear(db: &CrawlDb, posts: &[Self]) -> Result<(), StateError> {
         db.write(|db| {
             let mut delete =

@@ -1,4 +1,4 @@
-//! The names that a crawl knows, in crawl.db.
+//! The roster: the table of crawl.db that holds every known user name.
 
 use std::collections::HashSet;
 
@@ -7,8 +7,9 @@ use tagcube_gate::{CrawlDb, Moment, StateError, digest, forget_host, host_key};
 use tagcube_sites::Person;
 use url::Url;
 
-/// The row that stands for the name `?2` of the source `?1`, which may be that of another spelling.
-const MAIN_ID: &str = "(SELECT coalesce(same_as, id) FROM names WHERE source = ?1 AND name = ?2)";
+/// An SQL expression for the id of name `?2` in source `?1`. If the name is an alias, it gives the id of the main
+/// spelling.
+pub(crate) const MAIN_ID: &str = "(SELECT coalesce(same_as, id) FROM names WHERE source = ?1 AND name = ?2)";
 
 /// The names of all sources. Someone who was forgotten is never added again.
 #[derive(Clone, Copy)]
@@ -20,8 +21,8 @@ impl<'a> Roster<'a> {
         Self(db)
     }
 
-    /// Adds people, and gives the number who are new. The more `interest` someone gathers, the sooner they
-    /// are first visited. Someone who had left a full queue joins its end again.
+    /// Adds users, and returns the number who are new. `interest` is added to each user's total, and a higher
+    /// total means an earlier first visit. A user who was removed from a full queue joins its end again.
     pub fn add(self, source: &str, people: &[Person], interest: u32, now: Moment) -> Result<u64, StateError> {
         self.0.write(|db| {
             let new = insert(db, source, people, now)?;
@@ -36,13 +37,14 @@ impl<'a> Roster<'a> {
         })
     }
 
-    /// Adds someone who is not to be visited unless they are listed or given, or take over from a name that is.
-    pub fn note(self, source: &str, person: &Person, now: Moment) -> Result<(), StateError> {
+    /// Adds a user without queueing a visit. They are visited once a listing or the config names them, or an
+    /// alias of theirs is merged into them.
+    pub fn add_unlisted(self, source: &str, person: &Person, now: Moment) -> Result<(), StateError> {
         self.0.write(|db| Ok(insert(db, source, std::slice::from_ref(person), now).map(drop)?))
     }
 
-    /// Makes these the people whom the config names, who are scraped before all others. Those it no longer
-    /// names are no longer visited, unless they were also added otherwise.
+    /// Sets the users that the config names, who are scraped before all others. A user who was removed from the
+    /// config is no longer visited, unless a listing or a command also added them.
     pub fn set_given(self, source: &str, people: &[Person], now: Moment) -> Result<(), StateError> {
         self.0.write(|db| {
             insert(db, source, people, now)?;
@@ -65,7 +67,7 @@ impl<'a> Roster<'a> {
         })
     }
 
-    /// Whether anyone of `source` is known.
+    /// Whether the roster has any user of `source`.
     pub fn has_names(self, source: &str) -> Result<bool, StateError> {
         self.0.read(|db| db.prepare("SELECT 1 FROM names WHERE source = ?")?.exists([source]))
     }
@@ -82,18 +84,19 @@ impl<'a> Roster<'a> {
         self.0.read(|db| db.query_row(query, [source], |row| row.get(0)))
     }
 
-    /// Erases a name with all that crawl.db holds about it, and keeps it from being added again in any case.
+    /// Erases a name and all that crawl.db holds about it, and blocks it from being added again in upper or lower
+    /// case.
     pub fn forget(self, source: &str, name: &str) -> Result<(), StateError> {
         self.0.write(|db| {
             block(db, source, name)?;
             db.execute("DELETE FROM removed_posts WHERE source = ? AND name = ? COLLATE NOCASE", [source, name])?;
-            // Only a visit could show that these are someone else.
+            // Names that differ only in case are erased too, unless a visit has shown that they are someone else.
             db.execute(
                 "DELETE FROM names WHERE source = ?1 AND name = ?2 COLLATE NOCASE AND name <> ?2 AND same_as IS NULL
                  AND NOT EXISTS (SELECT 1 FROM progress WHERE name_id = id AND (posts > 0 OR state = 'read'))",
                 [source, name],
             )?;
-            // Someone else's page may have redirected to theirs.
+            // Another user's error message may contain the name, if their page redirected to this user's.
             db.execute(
                 "UPDATE progress SET error = 'the reason named someone who has been forgotten'
                  WHERE instr(lower(error), lower(?2)) AND name_id IN (SELECT id FROM names WHERE source = ?1)",
@@ -102,7 +105,7 @@ impl<'a> Roster<'a> {
             let delete = "DELETE FROM names WHERE source = ? AND name = ? RETURNING address";
             let address: Option<String> =
                 db.query_row(delete, [source, name], |row| row.get(0)).optional()?.flatten();
-            // The name of a server that one person has to themselves is that person's name.
+            // If the user had a server to themselves, its host name identifies them too.
             if let Some(address) = address.and_then(|address| address.parse().ok())
                 && !has_user_on_host(db, &address)?
             {
@@ -119,7 +122,7 @@ impl<'a> Roster<'a> {
         self.0.read(|db| block(db, source, name))
     }
 
-    /// Whether [`Self::forget`] was called for this name, in whatever case.
+    /// Whether [`Self::forget`] was called for this name, ignoring case.
     pub fn is_forgotten(self, source: &str, name: &str) -> Result<bool, StateError> {
         self.0.read(|db| is_blocked(db, source, name))
     }
@@ -133,7 +136,8 @@ fn insert(db: &Connection, source: &str, people: &[Person], now: Moment) -> rusq
     let mut new = 0;
     for Person { name, address } in people {
         if is_blocked(db, source, name)? {
-            // Version 1 kept only the digest of one spelling.
+            // Version 1 of crawl.db hashed the name as it was spelled. Adding the lower-case hash blocks every
+            // spelling.
             block(db, source, name)?;
         } else {
             new += insert.execute(params![source, name, address.as_ref().map(Url::as_str), now])? as u64;
@@ -153,7 +157,7 @@ fn block(db: &Connection, source: &str, name: &str) -> rusqlite::Result<()> {
     insert.execute([tombstone(source, &name.to_ascii_lowercase())]).map(drop)
 }
 
-/// A digest of version 1 is of the name as it was written, so the likely ways to write it are tried.
+/// Version 1 of crawl.db hashed the name as it was spelled, so the likely spellings are all tried.
 fn is_blocked(db: &Connection, source: &str, name: &str) -> rusqlite::Result<bool> {
     let mut capitalised = name.to_ascii_lowercase();
     capitalised.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);

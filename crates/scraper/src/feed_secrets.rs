@@ -1,4 +1,5 @@
-//! Posts in which an earlier release resolved a relative link against the feed's address, and so showed its path.
+//! Finds posts in which an earlier release resolved a relative link against the feed's address, and so revealed
+//! the feed's path.
 
 use tagcube_posts::Post;
 use url::Url;

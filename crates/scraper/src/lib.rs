@@ -1,7 +1,7 @@
 //! Stage 2 of tagcube: from the roster of names to one del.icio.us XML file per user.
 //!
-//! A [`Scraper`] visits the users of a source who are due, through a gate, and saves its place after every
-//! page. [`SourceStatus`] tells what is left.
+//! A [`Scraper`] visits the users of a source who are due, through a gate, and saves its position after every
+//! page. [`SourceStatus`] reports how much is left.
 //!
 //! ```
 //! use tagcube_gate::{Crawl, Gate, Recorder, Replay, Request, Response};

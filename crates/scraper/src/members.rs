@@ -1,4 +1,4 @@
-//! Who a site's users are, where it cannot be asked about one of them.
+//! A cached list of a site's users, for sites that do not report an unknown user as missing.
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -8,10 +8,10 @@ use tagcube_sites::Source;
 
 use crate::outcome::Failure;
 
-/// How long the list is believed.
+/// How long the list is cached.
 const LIFETIME: Duration = Duration::from_secs(60);
 
-/// On such a site no user is read unless they were on its list a moment ago.
+/// On such a site, a user is read only if this list has them.
 #[derive(Default)]
 pub struct Members {
     names: HashSet<String>,

@@ -5,7 +5,7 @@ use tagcube_gate::Error;
 use tagcube_harvester::ProfileError;
 use tagcube_sites::PageError;
 
-/// No person has more pages, or more posts; a site that makes them up for ever does.
+/// No real profile has more pages or posts than this. The limits stop a site that invents pages endlessly.
 pub(crate) const PAGE_LIMIT: u32 = 20_000;
 pub(crate) const POST_LIMIT: usize = 1_000_000;
 
@@ -18,16 +18,16 @@ pub enum Failure {
     /// The profile's file could not be used.
     #[error(transparent)]
     File(ProfileError),
-    /// The pages go round in a circle.
+    /// A page leads back to an earlier page.
     #[error("paging loop: {0} repeats an earlier page")]
     Loop(String),
-    /// The user's page leads to one that is, or may be, someone else's.
+    /// The user's page redirects to a page that may be someone else's.
     #[error("their page redirects to {0}, which is not under their name")]
     Moved(String),
-    /// The pages do not end.
-    #[error("the profile passes the limit of {PAGE_LIMIT} pages or {POST_LIMIT} posts")]
+    /// The profile exceeds the limit on pages or posts.
+    #[error("the profile exceeds the limit of {PAGE_LIMIT} pages or {POST_LIMIT} posts")]
     Endless,
-    /// The name cannot be that of a user.
+    /// The name is not a valid user name on this kind of site.
     #[error("this cannot be a user's name on this kind of site, so nothing was fetched")]
     Name,
 }
@@ -43,7 +43,7 @@ impl Failure {
         }
     }
 
-    /// The error of the request, if it was the request that failed.
+    /// The gate's error, if it was a request that failed.
     pub fn of_gate(&self) -> Option<&Error> {
         if let Self::Page(PageError::Gate(error)) = self { Some(error) } else { None }
     }
@@ -60,27 +60,27 @@ impl<E: Into<PageError>> From<E> for Failure {
 pub enum Outcome {
     /// The profile is up to date.
     Read,
-    /// `max_pages` were read, and the next visit goes on from there.
+    /// `max_pages` pages were read, and the next visit continues from there.
     Partly,
-    /// The site no longer has the user, or never had.
+    /// The user does not exist on the site, or no longer does.
     Gone,
-    /// They have asked not to be read, in these words, and their profile is empty.
+    /// The user has opted out of being crawled, and their profile is now empty. The text says how they opted out.
     OptedOut(&'static str),
-    /// The name is another spelling of this one, and is not visited again.
+    /// The name is an alias or another spelling of this name, and is not visited again.
     SameAs(String),
     /// robots.txt forbids the user's pages.
     Forbidden(Error),
-    /// The budget or the host ended the visit, and the user is still due.
+    /// The visit was interrupted because the budget ran out or the host is unavailable. The user is still due.
     Halted(Error),
     /// The user is tried again later.
     Failed(Failure),
 }
 
-/// What came of a visit.
+/// The result of a visit.
 pub struct Visited {
     pub outcome: Outcome,
-    /// In the user's file now.
+    /// The number of posts now in the user's file.
     pub posts: u32,
-    /// Posts that were public before it, and no longer are.
+    /// The number of posts that were public before the visit, and no longer are.
     pub withdrawn: u64,
 }

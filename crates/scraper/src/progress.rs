@@ -10,18 +10,18 @@ use url::Url;
 /// How a user's last visit ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum State {
-    /// With pages still to read.
+    /// There are more pages to read.
     #[default]
     Reading,
     Read,
     Gone,
     Forbidden,
     Failed,
-    /// With a name that no visit could ever fetch.
+    /// The name is invalid, so the user is never visited again.
     Refused,
 }
 
-/// As crawl.db spells them, in the order of their declaration.
+/// The names of the states in crawl.db. They must be in the order of the enum.
 const STATES: [(State, &str); 6] = [
     (State::Reading, "reading"),
     (State::Read, "read"),
@@ -38,7 +38,7 @@ impl FromSql for State {
     }
 }
 
-/// A row of the table of the same name, which explains the fields.
+/// A row of the `progress` table, whose schema explains the fields.
 #[derive(Clone, Debug, Default)]
 pub struct Progress {
     pub state: State,
@@ -51,15 +51,15 @@ pub struct Progress {
     pub error: Option<String>,
     pub validators: Validators,
     pub feed: Option<Url>,
-    pub trouble: Option<FailureKind>,
+    pub failure_kind: Option<FailureKind>,
 }
 
-/// A name of the roster, with what has become of it.
+/// A user in the roster, with their progress.
 #[derive(Clone, Debug)]
 pub struct User {
     pub id: i64,
     pub person: Person,
-    pub given: bool,
+    pub is_configured: bool,
     pub interest: u32,
     pub found_at: Moment,
     /// `None` before the first visit.
@@ -88,21 +88,21 @@ impl User {
                 error: row.get(13)?,
                 validators: Validators { etag: row.get(14)?, last_modified: row.get(15)? },
                 feed: row.get::<_, Option<String>>(16)?.and_then(|feed| feed.parse().ok()),
-                trouble: row.get(17)?,
+                failure_kind: row.get(17)?,
             })
         };
         let address = row.get::<_, Option<String>>(2)?.and_then(|address| address.parse().ok());
         Ok(Self {
             id: row.get(0)?,
             person: Person { name: row.get(1)?, address },
-            given: row.get(3)?,
+            is_configured: row.get(3)?,
             interest: row.get(4)?,
             found_at: row.get(5)?,
             progress: row.get::<_, Option<State>>(6)?.map(progress).transpose()?,
         })
     }
 
-    /// False once they have been forgotten, which another process can do at any time.
+    /// False once the user has been forgotten, which another process can do at any time.
     pub fn is_known(&self, db: &Connection) -> rusqlite::Result<bool> {
         db.prepare_cached("SELECT 1 FROM names WHERE id = ?")?.exists([self.id])
     }
@@ -122,7 +122,7 @@ impl User {
                 progress.validators.etag,
                 progress.validators.last_modified,
                 progress.feed.as_ref().map(Url::as_str),
-                progress.trouble.map(FailureKind::name),
+                progress.failure_kind.map(FailureKind::name),
             ],
         )?;
         Ok(())

@@ -1,5 +1,5 @@
-//! One reading of a profile, from its first page to its last, which may take many visits. Until it
-//! ends, its pages are kept in crawl.db.
+//! A *reading* is one pass over a profile, from its first page to its last, and may take several visits. Its
+//! pages are kept in crawl.db until it ends.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
@@ -14,21 +14,22 @@ use url::Url;
 /// The pages read so far.
 #[derive(Default)]
 pub struct Reading {
-    /// Whether it ends at the first post that is already known.
+    /// Whether the reading stops at the first post that is already known.
     pub is_refresh: bool,
-    /// Whether records of one link are merged, where otherwise the first stands.
+    /// Whether several records of one link are merged. Otherwise the first is kept.
     merges: bool,
     pub next: Option<Url>,
     pub is_next_guessed: bool,
-    /// Each link once: when someone saves a link during a reading, the next page repeats a post.
+    /// The posts, with each link only once. If the user saves a link during a reading, the next page repeats a
+    /// post.
     pub posts: Vec<Post>,
-    /// For each link, the place in `seen` of the page that first showed it, and its own in `posts`.
+    /// For each link, the index in `seen` of the first page that showed it, and its index in `posts`.
     links: HashMap<String, (usize, usize)>,
     pub seen: Vec<SeenPage>,
     pub urls: HashSet<Url>,
     fingerprints: HashSet<String>,
     records: u32,
-    /// The largest number of posts that a page has claimed.
+    /// The largest total number of posts that any page has stated.
     total: Option<u32>,
     pub may_be_cut: bool,
 }
@@ -41,16 +42,16 @@ pub struct SeenPage {
 }
 
 impl SeenPage {
-    /// Whether the page, read again, is as it was.
-    pub fn is_like(&self, read: &PostPage) -> bool {
+    /// Whether a second fetch of the page has the same links, and still has or lacks a next page.
+    pub fn is_unchanged(&self, read: &PostPage) -> bool {
         self.fingerprint == fingerprint(read) && self.has_next == read.next.is_some()
     }
 }
 
-/// Earlier posts that a reading lacks, though they need not have been deleted.
+/// A run of previously known posts that a reading did not see, but that may not have been deleted.
 pub struct Gap<'a> {
     pub posts: &'a [Post],
-    /// The pages between which, or after which, they belong.
+    /// The pages between which the posts belong, or the last page if they belong after it.
     pub pages: RangeInclusive<usize>,
 }
 
@@ -67,14 +68,14 @@ impl Reading {
         self.links.contains_key(link)
     }
 
-    /// Whether the page shows just what an earlier one did.
+    /// Whether the page has exactly the same links as an earlier page.
     pub fn repeats(&self, read: &PostPage) -> bool {
         fingerprint(read).is_some_and(|fingerprint| self.fingerprints.contains(&fingerprint))
     }
 
-    /// Whether as many entries were seen as the site said there are, if it said. Fewer are seen when it
-    /// shows no more than some depth, or when a deletion moves a post onto a page that was already read.
-    pub fn is_all(&self) -> Option<bool> {
+    /// Whether we saw as many entries as the site's stated total. `None` if it states no total. We see fewer if
+    /// the site limits how far back it pages, or if a deletion shifts a post onto a page that was already read.
+    pub fn has_all_records(&self) -> Option<bool> {
         self.total.map(|total| self.records >= total)
     }
 
@@ -99,10 +100,10 @@ impl Reading {
         self.seen.push(SeenPage { url: url.clone(), fingerprint, has_next: read.next.is_some() });
     }
 
-    /// The runs of `old` that this finished reading may have passed over. A deletion between two requests
-    /// moves a post onto the page that was just read, and a cut-off page hides all later ones. A post that
-    /// is missing from the middle of a page is in no doubt. A steady count proves nothing, as a new post may
-    /// have made up for the deleted one.
+    /// The runs of `old` posts that this finished reading may have skipped. A deletion between two requests
+    /// shifts a post onto the page that was just read, and a truncated page hides all later pages. A post that is
+    /// missing from the middle of a page is certainly deleted. An unchanged total proves nothing, because a new
+    /// post may have made up for the deleted one.
     pub fn gaps<'a>(&self, old: &'a [Post]) -> Vec<Gap<'a>> {
         let Some(last) = self.seen.len().checked_sub(1) else {
             return Vec::new();
@@ -124,12 +125,12 @@ impl Reading {
         gaps
     }
 
-    /// What was read, followed by the older posts that it has not reached.
+    /// The posts that were read, followed by the `old` posts that the reading did not see.
     pub fn merged_with(&self, old: &[Post]) -> Vec<Post> {
         self.posts.iter().chain(old.iter().filter(|post| !self.has_link(&post.link))).cloned().collect()
     }
 
-    /// The user's reading that has not ended, if there is one.
+    /// Loads the user's unfinished reading, if there is one.
     pub fn load(db: &Connection, user: i64, merges: bool) -> rusqlite::Result<Option<Self>> {
         let mut query = db.prepare_cached(
             "SELECT is_refresh, url, next, is_guess, records, total, posts FROM pages WHERE name_id = ? ORDER BY number",
@@ -144,7 +145,7 @@ impl Reading {
         Ok(reading)
     }
 
-    /// Keeps the page that was added last, which has a next one.
+    /// Saves the page that was added last, so that the reading can resume after it.
     pub fn save_page(&self, db: &Connection, user: i64, url: &Url, read: PostPage) -> rusqlite::Result<()> {
         let PostPage { posts, records, total, next: Some(next), is_next_guessed, .. } = read else {
             return Ok(());
@@ -175,7 +176,8 @@ fn page_of(row: &Row) -> rusqlite::Result<(Url, PostPage)> {
     ))
 }
 
-/// `None` for a page whose entries were all left out, which says nothing about what they were.
+/// A hash of the page's links. `None` if the page has entries but all were skipped, since such pages cannot be
+/// compared.
 fn fingerprint(read: &PostPage) -> Option<String> {
     let links: Vec<&str> = read.posts.iter().map(|post| post.link.as_str()).collect();
     (read.records == 0 || !links.is_empty()).then(|| digest(links.join("\n")))

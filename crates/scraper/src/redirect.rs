@@ -1,35 +1,38 @@
-//! Whether a redirect has left a user's own pages. Sites send the visitors of a closed account to the front
-//! page, and those of a merged one to someone else.
+//! Detects a redirect that leaves a user's own pages. Sites redirect a closed account to the front page, and a
+//! merged account to another user.
 
 use tagcube_gate::decode;
 use tagcube_sites::Person;
 use url::{Position, Url};
 
-/// Whether the page asked for `person`, which came from `answered`, must not be taken for theirs. Where each user has
-/// an address, `name_at` gives the name that belongs to one.
-pub fn is_foreign<E>(
+/// Whether a request for `person`'s page, which was redirected from `requested` to `reached`, may have ended on
+/// someone else's page. For kinds where each user has an address, `name_at` gives the user name of an address.
+/// `is_user` says whether a name belongs to another known user.
+pub fn is_someone_elses<E>(
     name_at: impl Fn(&Url) -> Result<Option<String>, E>,
     person: &Person,
-    asked: &Url,
-    answered: &Url,
+    requested: &Url,
+    reached: &Url,
     is_user: impl Fn(&str) -> Result<bool, E>,
 ) -> Result<bool, E> {
     let is_theirs = |name: &String| name.eq_ignore_ascii_case(&person.name);
-    if asked[Position::BeforeHost..Position::AfterQuery]
-        == answered[Position::BeforeHost..Position::AfterQuery]
+    if requested[Position::BeforeHost..Position::AfterQuery]
+        == reached[Position::BeforeHost..Position::AfterQuery]
     {
         return Ok(false);
     }
-    // A server of one's own may move anywhere, except onto someone else's.
+    // A user's own server may move to any address, except that of another user.
     if person.address.is_some() {
-        return name_at(answered)?.filter(|name| !is_theirs(name)).map_or(Ok(false), |name| is_user(&name));
+        return name_at(reached)?.filter(|name| !is_theirs(name)).map_or(Ok(false), |name| is_user(&name));
     }
     // A name that has moved into the query, as in `/bob?from=alice`, only says where the visitor came from.
-    let in_path = words(asked.path()).iter().any(is_theirs);
-    let mut words = words(if in_path { answered.path() } else { &answered[Position::BeforePath..] });
+    let in_path = words(requested.path()).iter().any(is_theirs);
+    let mut words = words(if in_path { reached.path() } else { &reached[Position::BeforePath..] });
     let is_numbered = words.last().is_some_and(|last| in_path && last.parse::<u64>().is_ok());
-    let subdomain =
-        answered.domain().and_then(|host| host.split('.').next()).filter(|_| asked.host() != answered.host());
+    let subdomain = reached
+        .domain()
+        .and_then(|host| host.split('.').next())
+        .filter(|_| requested.host() != reached.host());
     words.extend(subdomain.map(str::to_owned));
     if words.iter().any(is_theirs) {
         return Ok(false);
@@ -39,10 +42,10 @@ pub fn is_foreign<E>(
             return Ok(true);
         }
     }
-    // An account's number, or another server's way of writing addresses, tells nothing either way, but a
-    // front page is nobody's on any server.
-    let is_same_server = (asked.host(), asked.port()) == (answered.host(), answered.port());
-    Ok(!is_numbered && (is_same_server || &answered[Position::BeforePath..Position::AfterQuery] == "/"))
+    // An address that ends in an account number, or is on another server, may still be the user's, so it is
+    // accepted. A front page is never accepted.
+    let is_same_server = (requested.host(), requested.port()) == (reached.host(), reached.port());
+    Ok(!is_numbered && (is_same_server || &reached[Position::BeforePath..Position::AfterQuery] == "/"))
 }
 
 /// The parts of an address that could be a name.
@@ -65,11 +68,11 @@ mod tests {
         tagcube_sites::kind_named("shaarli").unwrap()
     }
 
-    fn leaves(person: &Person, asked: &str, answered: &str) -> bool {
-        let asked: Url = format!("http://a.example{asked}").parse().unwrap();
+    fn leaves(person: &Person, requested: &str, reached: &str) -> bool {
+        let requested: Url = format!("http://a.example{asked}").parse().unwrap();
         let is_user = |name: &str| Ok::<_, ()>(["bob", "a.example/bob"].contains(&name));
         let name_at = |url: &Url| Ok(shaarli().person_at(url.as_str()).map(|person| person.name));
-        is_foreign(name_at, person, &asked, &asked.join(answered).unwrap(), is_user).unwrap()
+        is_someone_elses(name_at, person, &requested, &requested.join(reached).unwrap(), is_user).unwrap()
     }
 
     #[test]

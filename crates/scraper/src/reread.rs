@@ -1,10 +1,11 @@
-//! Asking a scraper in another process to read profiles again.
+//! Queues a full reading for a scraper that is running in another process.
 
 use rusqlite::params;
 use tagcube_datadir::{Attempt, Job};
 use tagcube_gate::{CrawlDb, Moment, StateError};
 
-/// Makes users of `source` due at once for a reading of every page: those in `only`, or else all of them.
+/// Makes users of `source` due at once, for a reading of every page. `only` names the users, and `None` means
+/// all.
 pub fn queue_full_reading(
     db: &CrawlDb,
     source: &str,

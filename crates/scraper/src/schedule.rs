@@ -1,4 +1,4 @@
-//! Who is visited when: pure functions of each user's progress.
+//! When each user is due, and in what order: pure functions of the user's progress.
 
 use std::cmp::Reverse;
 use std::time::Duration;
@@ -10,13 +10,13 @@ use crate::progress::{Progress, State, User};
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
 
-/// After this many failed visits in a row a user has to wait.
-const FREE_FAILURES: u32 = 2;
+/// After this many failed visits in a row a user is still retried at once. Further failures bring a pause.
+const IMMEDIATE_RETRIES: u32 = 2;
 const FIRST_PAUSE: Duration = Duration::from_secs(3600);
 
 impl User {
-    /// A time later than `now` was taken before the clock was set back. It says nothing of how long ago that
-    /// was, so the user is due.
+    /// When the user's next visit is due. A stored time later than `now` means that the clock was set back. We
+    /// cannot tell how long ago it really was, so the user is due now.
     pub(crate) fn due_at(&self, schedule: &Schedule, now: Moment) -> Moment {
         let Some(progress) = &self.progress else { return self.found_at.min(now) };
         let revisit = schedule.refresh_after.min(schedule.reread_after);
@@ -27,7 +27,8 @@ impl User {
             State::Read => {
                 (progress.visited_at + schedule.refresh_after).min(progress.reread_at(schedule, now))
             }
-            // A site that answers 404 to everything for an hour must not cost a week without their posts.
+            // Check again soon. If a site answers 404 to everything for an hour, we should not lose its posts for
+            // a week.
             State::Gone if progress.posts > 0 => {
                 progress.visited_at + pause(progress.failures.max(1)).min(revisit)
             }
@@ -35,18 +36,19 @@ impl User {
             // This costs no request beyond the daily one for robots.txt.
             State::Forbidden => progress.visited_at + revisit.min(DAY),
             State::Failed => {
-                progress.visited_at + pause(progress.failures.saturating_sub(FREE_FAILURES)).min(revisit)
+                progress.visited_at + pause(progress.failures.saturating_sub(IMMEDIATE_RETRIES)).min(revisit)
             }
         }
     }
 
-    /// Lower is sooner. The config's users come first, then those a guided harvest found, then everyone by
-    /// how long they have waited. Whoever needs another visit for the same job joins the end of the queue.
-    pub(crate) fn place(&self, schedule: &Schedule, now: Moment) -> impl Ord + use<> {
+    /// The user's sort key in the queue; lower is sooner. The config's users come first, then those from a guided
+    /// harvest, then the rest by how long they have been due. A user whose reading is unfinished or failed goes
+    /// to the end of the queue.
+    pub(crate) fn priority(&self, schedule: &Schedule, now: Moment) -> impl Ord + use<> {
         let state = self.progress.as_ref().map(|progress| progress.state);
         let is_first_try = !matches!(state, Some(State::Reading | State::Failed));
         let interest = if state.is_none() { self.interest } else { 0 };
-        (Reverse(self.given && is_first_try), Reverse(interest), self.due_at(schedule, now), self.id)
+        (Reverse(self.is_configured && is_first_try), Reverse(interest), self.due_at(schedule, now), self.id)
     }
 }
 
@@ -57,7 +59,7 @@ impl Progress {
     }
 }
 
-/// None at first, then [`FIRST_PAUSE`], and twice as long at each further step.
+/// Zero at step 0, [`FIRST_PAUSE`] at step 1, and twice as long at each further step.
 fn pause(step: u32) -> Duration {
     step.checked_sub(1).map_or(Duration::ZERO, |doublings| FIRST_PAUSE * 2_u32.pow(doublings.min(16)))
 }
@@ -88,7 +90,14 @@ mod tests {
             read_whole_at: Some(day(0)),
             ..Progress::default()
         });
-        User { id, person: Person::named("u"), given: false, interest: 0, found_at: day(found), progress }
+        User {
+            id,
+            person: Person::named("u"),
+            is_configured: false,
+            interest: 0,
+            found_at: day(found),
+            progress,
+        }
     }
 
     #[test]
@@ -120,14 +129,14 @@ mod tests {
     #[test]
     fn the_queue_is_given_then_promising_then_longest_waiting() {
         let mut users = [
-            User { given: true, ..user(6, 0, Some((State::Reading, 9))) },
+            User { is_configured: true, ..user(6, 0, Some((State::Reading, 9))) },
             user(5, 8, None),
             user(4, 0, Some((State::Read, 0))),
             User { interest: 1, ..user(3, 9, None) },
             User { interest: 2, ..user(2, 9, None) },
-            User { given: true, ..user(1, 0, Some((State::Read, 2))) },
+            User { is_configured: true, ..user(1, 0, Some((State::Read, 2))) },
         ];
-        users.sort_by_key(|user| user.place(&SCHEDULE, day(99)));
+        users.sort_by_key(|user| user.priority(&SCHEDULE, day(99)));
         assert_eq!(users.map(|user| user.id), [1, 2, 3, 4, 5, 6]);
     }
 }

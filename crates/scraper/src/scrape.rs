@@ -1,4 +1,4 @@
-//! The queue: one worker for each host, side by side.
+//! The scraper's main loop, which runs one worker for each host concurrently.
 
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
@@ -18,13 +18,14 @@ use crate::visit::Visit;
 const MAX_WORKERS: usize = 64;
 
 /// How many visits a worker makes before it looks at the queue again, where more urgent users may have come.
-const BATCH: usize = 50;
+const BATCH_SIZE: usize = 50;
 
-/// When this many users fail in a row, the site has changed or has shut us out, and asking on is rude.
-const FAILURES_IN_A_ROW: u32 = 20;
+/// When this many users fail in a row, the site has changed or has blocked us, and more requests would only add
+/// load.
+const MAX_CONSECUTIVE_FAILURES: u32 = 20;
 
-/// How often an idle scraper looks at the queue, between these bounds, is the site's delay.
-const IDLE: [Duration; 2] = [Duration::from_millis(200), Duration::from_secs(30)];
+/// An idle scraper checks the queue once per `delay`, but within these bounds.
+const IDLE_POLL: [Duration; 2] = [Duration::from_millis(200), Duration::from_secs(30)];
 
 /// What happens during a scrape.
 #[derive(Debug)]
@@ -35,23 +36,23 @@ pub enum Event<'a> {
     Visiting(&'a str),
     /// A visit ended.
     Visited {
-        /// Whose profile.
+        /// The user's name.
         user: &'a str,
-        /// How.
+        /// How the visit ended.
         outcome: &'a Outcome,
         /// How many posts their file holds now.
         posts: u32,
     },
-    /// No one on a host can be visited, since the site's list of its users could not be had.
+    /// No user on a host can be visited, because the site's list of users could not be read.
     NoMembers(&'a Failure),
-    /// So many users failed in a row that the host's others are left for later.
+    /// This many users failed in a row, so the host's other users are postponed.
     GaveUp(u32),
-    /// More than half of the source's posts have been withdrawn since the queue was last empty. That is more
-    /// often a fault of the site or the config than their owners' wish.
+    /// More than half of the source's posts have been withdrawn since the queue was last empty. A fault of the
+    /// site or the config is a likelier cause than deletions by their owners.
     MostWithdrawn {
-        /// So far.
+        /// The number of posts withdrawn so far.
         withdrawn: u64,
-        /// How many there were.
+        /// The number of posts before that.
         of: u64,
     },
 }
@@ -66,7 +67,7 @@ pub struct Scrape {
     pub forbidden: u64,
     pub halted: u64,
     pub failed: u64,
-    /// Those of `gone` who were not known to be.
+    /// How many of the `gone` users were not gone at their previous visit.
     pub newly_gone: u64,
 }
 
@@ -89,44 +90,47 @@ pub struct Scraper<'a> {
     gate: &'a Gate,
     source: &'a Source,
     report: &'a (dyn Fn(Event) + Sync),
-    /// If set, these users of the roster and no others are visited, and at once.
+    /// If set, only these users of the roster are visited, whether or not they are due.
     pub only: Option<&'a [String]>,
-    /// Whether every page of every profile is read, at once.
+    /// Whether to read every page of every profile, whether or not it is due.
     pub full: bool,
-    /// Whether users are visited as they fall due, and every wait is sat out, until the crawl's budget ends.
+    /// Whether to keep running until the crawl's budget ends, visiting users as they become due and sleeping
+    /// through long waits.
     pub watch: bool,
 }
 
-/// A worker that has come to a stop.
+/// The result of a worker's batch of visits.
 struct BatchEnd {
     host: String,
     visits: Vec<(User, Visited)>,
-    /// On the crawl's [`tagcube_gate::Clock::elapsed`].
+    /// The host gets no new worker before this time, by [`tagcube_gate::Clock::elapsed`].
     closed_until: Option<Duration>,
 }
 
 impl<'a> Scraper<'a> {
-    /// A scraper of those in the roster who are new or due.
+    /// A scraper that visits the users in the roster who are new or due.
     pub fn new(gate: &'a Gate, source: &'a Source, report: &'a (dyn Fn(Event) + Sync)) -> Self {
         Self { gate, source, report, only: None, full: false, watch: false }
     }
 
-    /// Visits each user who is due: once, unless it is to [`Self::watch`].
+    /// Visits each user who is due. Unless [`Self::watch`] is set, each is visited only once.
     pub async fn run(&self) -> Result<Scrape, StateError> {
         let (crawl, report) = (&self.gate.crawl, self.report);
         let max_workers = if self.source.spec.has_own_servers { MAX_WORKERS } else { 1 };
         let mut scrape = Scrape::default();
         let mut workers = FuturesUnordered::new();
-        // Hosts that have a worker, or must not get one before this time.
+        // The hosts that must not get a new worker, each until a time. A host that has a worker is closed
+        // indefinitely.
         let mut closed: HashMap<String, Duration> = HashMap::new();
         let (mut visited, mut only) = (HashSet::new(), self.only.map(<[String]>::to_vec));
         // How many posts there were when the queue filled, and how many have been withdrawn since.
         let (mut public, mut withdrawn) = (0, 0);
-        let note_withdrawal =
+        let record_withdrawal =
             |attempt| Job::Withdrawal.record(&crawl.db, self.source.name(), attempt, crawl.now());
-        // That is how the operator checks whether the posts have really gone.
+        // A full scrape is how the operator checks whether posts are really gone, so it clears the warning about
+        // mass withdrawal.
         if self.full && self.only.is_none() {
-            note_withdrawal(Attempt::NotNeeded);
+            record_withdrawal(Attempt::NotNeeded);
         }
         loop {
             if self.watch {
@@ -153,7 +157,7 @@ impl<'a> Scraper<'a> {
                     let BatchEnd { host, visits, closed_until } = end?;
                     let was_most = 2 * withdrawn > public;
                     for (user, visit) in visits {
-                        if !matches!(&visit.outcome, Outcome::Halted(error) if !self.is_elsewhere(error)) {
+                        if !matches!(&visit.outcome, Outcome::Halted(error) if !self.is_from_users_server(error)) {
                             visited.insert(user.id);
                         }
                         if let (Outcome::SameAs(name), Some(only)) = (&visit.outcome, &mut only) {
@@ -161,29 +165,29 @@ impl<'a> Scraper<'a> {
                         }
                         scrape.count(&visit.outcome);
                         if has_posts_again(&user, &visit) {
-                            note_withdrawal(Attempt::NotNeeded);
+                            record_withdrawal(Attempt::NotNeeded);
                         }
                         let was_gone = user.progress.is_some_and(|progress| progress.state == State::Gone);
                         scrape.newly_gone += u64::from(matches!(visit.outcome, Outcome::Gone) && !was_gone);
                         withdrawn += visit.withdrawn;
                     }
                     if 2 * withdrawn > public && !was_most {
-                        note_withdrawal(Attempt::Failed(FailureKind::Missing));
+                        record_withdrawal(Attempt::Failed(FailureKind::Missing));
                         report(Event::MostWithdrawn { withdrawn, of: public.max(withdrawn) });
                     }
                     closed.remove(&host);
                     closed.extend(closed_until.map(|until| (host, until)));
                 }
-                () = crawl.sleep(self.source.site.delay.clamp(IDLE[0], IDLE[1])), if may_idle => {}
+                () = crawl.sleep(self.source.site.delay.clamp(IDLE_POLL[0], IDLE_POLL[1])), if may_idle => {}
                 else => {
-                    self.note(Attempt::Inconclusive);
+                    self.record(Attempt::Inconclusive);
                     return Ok(scrape);
                 }
             }
         }
     }
 
-    /// Those who wait for a visit, the most urgent first.
+    /// The users who are waiting for a visit, the most urgent first.
     fn due(&self, mut users: Vec<User>, visited: &HashSet<i64>, only: Option<&[String]>) -> Vec<User> {
         let now = self.gate.crawl.now();
         users.retain(|user| {
@@ -192,11 +196,11 @@ impl<'a> Scraper<'a> {
             let is_forced = self.full || self.only.is_some();
             is_wanted && if visited.contains(&user.id) { self.watch && is_due } else { is_due || is_forced }
         });
-        users.sort_by_cached_key(|user| user.place(&self.source.schedule, now));
+        users.sort_by_cached_key(|user| user.priority(&self.source.schedule, now));
         users
     }
 
-    /// Visits users in turn, each with whether all their pages are to be read.
+    /// Visits one host's users in turn. The flag beside each user says whether to read all their pages.
     async fn work(&self, host: String, users: Vec<(bool, User)>) -> Result<BatchEnd, StateError> {
         let mut end = BatchEnd { host, visits: Vec::new(), closed_until: None };
         let (mut members, mut failures) = (Members::default(), 0);
@@ -208,8 +212,9 @@ impl<'a> Scraper<'a> {
                 Err(Failure::Page(PageError::Gate(Error::State(error)))) => return Err(error),
                 Err(failure) => {
                     (self.report)(Event::NoMembers(&failure));
-                    self.note(failure.kind().into());
-                    end.closed_until = Some(self.closed_by(failure.of_gate()).unwrap_or(self.after_a_rest()));
+                    self.record(failure.kind().into());
+                    end.closed_until =
+                        Some(self.closed_by(failure.of_gate()).unwrap_or(self.after_max_backoff()));
                     break;
                 }
             };
@@ -218,27 +223,23 @@ impl<'a> Scraper<'a> {
             let visit = visit.conclude(read)?;
             (self.report)(Event::Visited { user: name, outcome: &visit.outcome, posts: visit.posts });
 
-            // Those who were failing before are no news about the site.
-            let was_well = user.progress.as_ref().is_none_or(|progress| progress.failures == 0);
+            // A user who was already failing tells us nothing new about the site, and is not counted.
+            let is_first_failure = user.progress.as_ref().is_none_or(|progress| progress.failures == 0);
             (end.closed_until, failures) = match &visit.outcome {
                 Outcome::Halted(error) => (self.closed_by(Some(error)), failures),
-                Outcome::Failed(failure)
-                    if failure.of_gate().is_some_and(|error| self.is_elsewhere(error)) =>
-                {
-                    (None, failures)
-                }
-                Outcome::Failed(failure) => {
-                    (self.closed_by(failure.of_gate()), failures + u32::from(was_well))
-                }
+                Outcome::Failed(failure) => match failure.of_gate() {
+                    Some(error) if self.is_from_users_server(error) => (None, failures),
+                    error => (self.closed_by(error), failures + u32::from(is_first_failure)),
+                },
                 _ => (None, 0),
             };
-            self.note(self.attempt(&user, &visit, failures));
-            // The name that has taken over is as urgent as this one was.
+            self.record(self.attempt(&user, &visit, failures));
+            // After a merge the batch ends, so that the main name gets this one's place in the queue.
             let has_moved = matches!(visit.outcome, Outcome::SameAs(_));
             end.visits.push((user, visit));
-            if failures == FAILURES_IN_A_ROW {
+            if failures == MAX_CONSECUTIVE_FAILURES {
                 (self.report)(Event::GaveUp(failures));
-                end.closed_until = Some(self.after_a_rest());
+                end.closed_until = Some(self.after_max_backoff());
             }
             if end.closed_until.is_some() || has_moved {
                 break;
@@ -247,7 +248,7 @@ impl<'a> Scraper<'a> {
         Ok(end)
     }
 
-    /// What a visit says of the whole source, after so many `failures` in a row.
+    /// What to put in the source's job record after a visit, given the number of `failures` in a row.
     fn attempt(&self, user: &User, visit: &Visited, failures: u32) -> Attempt {
         let is_one_site = !self.source.spec.has_own_servers && !self.source.spec.is_federated;
         match &visit.outcome {
@@ -256,7 +257,7 @@ impl<'a> Scraper<'a> {
             }
             Outcome::Halted(error) if is_one_site => error.kind().into(),
             Outcome::Failed(failure)
-                if failures == FAILURES_IN_A_ROW
+                if failures == MAX_CONSECUTIVE_FAILURES
                     || (is_one_site && self.closed_by(failure.of_gate()).is_some()) =>
             {
                 failure.kind().into()
@@ -265,42 +266,44 @@ impl<'a> Scraper<'a> {
         }
     }
 
-    fn note(&self, attempt: Attempt) {
+    fn record(&self, attempt: Attempt) {
         Job::Scrape.record(&self.gate.crawl.db, self.source.name(), attempt, self.gate.crawl.now());
     }
 
-    /// Whether an error is that of the server on which one user turned out to be. All are in one queue, which it
-    /// must not hold up.
-    fn is_elsewhere(&self, error: &Error) -> bool {
+    /// Whether an error came from the server that hosts one user's account, as on the AT Protocol. All such users
+    /// share one queue, which a single server must not hold up.
+    fn is_from_users_server(&self, error: &Error) -> bool {
         let Source { spec, site, .. } = self.source;
-        spec.is_federated && !spec.has_own_servers && site.is_strangers(error)
+        spec.is_federated && !spec.has_own_servers && site.is_from_uncovered_host(error)
     }
 
-    /// Until when an error keeps everyone else on the same host from being visited, if it does.
+    /// If an error also prevents visits to the host's other users, the time until which it does.
     fn closed_by(&self, error: Option<&Error>) -> Option<Duration> {
         let error = error?;
         let (now, elapsed) = (self.gate.crawl.now(), self.gate.crawl.clock.elapsed());
         match error {
             Error::OutOfBudget => Some(Duration::MAX),
-            // Otherwise a user whose server asks for a long wait would be looked up again and again.
-            _ if self.is_elsewhere(error) => self.watch.then_some(elapsed + IDLE[1]),
-            // A site that needs a login wants the same one for every user.
+            // Pause briefly, or a user whose server asks for a long wait would be looked up in a tight loop.
+            _ if self.is_from_users_server(error) => self.watch.then_some(elapsed + IDLE_POLL[1]),
+            // The same login is used for every user, so the others would be rejected too.
             Error::Status { status: 401, .. } if self.source.spec.login.is_some() => {
-                Some(self.after_a_rest())
+                Some(self.after_max_backoff())
             }
-            _ if error.closes_host() => Some(
-                error.retry_at(now).map_or(self.after_a_rest(), |time| elapsed + time.since(now) + IDLE[0]),
+            _ if error.blocks_host() => Some(
+                error
+                    .retry_at(now)
+                    .map_or(self.after_max_backoff(), |time| elapsed + time.since(now) + IDLE_POLL[0]),
             ),
             _ => None,
         }
     }
 
-    fn after_a_rest(&self) -> Duration {
-        self.gate.crawl.clock.elapsed().saturating_add(self.source.site.max_backoff.max(IDLE[0]))
+    fn after_max_backoff(&self) -> Duration {
+        self.gate.crawl.clock.elapsed().saturating_add(self.source.site.max_backoff.max(IDLE_POLL[0]))
     }
 }
 
-/// Whether a visit found posts of someone who was gone, or had none.
+/// Whether a visit found posts for a user who was gone or had no posts.
 fn has_posts_again(user: &User, visit: &Visited) -> bool {
     let was_empty = user.progress.as_ref().is_some_and(|before| {
         before.state == State::Gone || (before.state == State::Read && before.posts == 0)
@@ -314,14 +317,15 @@ fn public_posts(users: &[User]) -> u64 {
     present.map(|progress| u64::from(progress.posts)).sum()
 }
 
-/// The first users of up to `most` hosts that are not closed. Users without a server of their own share a host.
+/// Groups the first users in the queue by host, for up to `most` hosts that are not closed. Users without their
+/// own server all count as one host.
 fn batches(due: Vec<User>, closed: &HashMap<String, Duration>, most: usize) -> Vec<(String, Vec<User>)> {
     let mut batches: Vec<(String, Vec<User>)> = Vec::new();
     for user in due {
         let host = user.person.address.as_ref().map(host_key).unwrap_or_default();
         let has_room = batches.len() < most;
         match batches.iter_mut().find(|(known, _)| *known == host) {
-            Some((_, users)) if users.len() < BATCH => users.push(user),
+            Some((_, users)) if users.len() < BATCH_SIZE => users.push(user),
             None if has_room && !closed.contains_key(&host) => batches.push((host, vec![user])),
             _ => {}
         }

@@ -7,18 +7,19 @@ use tagcube_gate::{CrawlDb, StateError};
 use tagcube_harvester::Profiles;
 use tagcube_posts::Post;
 
-/// A row of the roster whose name is a given one but for case.
-pub struct Namesake {
+/// A row of the roster whose name equals some name when case is ignored.
+pub struct Spelling {
     pub id: i64,
     pub name: String,
-    /// The row that it has been merged into, or else its own.
+    /// The id of the row that this one was merged into, or else its own id.
     pub main_id: i64,
     pub is_read: bool,
 }
 
-impl Namesake {
-    /// The name's own row and the others. The one whose spelling should be kept comes first: a name that has
-    /// been read is in the store already, and one in the config is probably in `me` as well.
+impl Spelling {
+    /// All rows whose name equals `name` when case is ignored, with the preferred spelling first. A name that has
+    /// been read is preferred because the store already has it, and then a name in the config because `me`
+    /// probably uses it.
     pub fn all(db: &Connection, source: &str, name: &str) -> rusqlite::Result<Vec<Self>> {
         let mut query = db.prepare_cached(
             "SELECT id, name, coalesce(same_as, id), coalesce(posts > 0 OR state = 'read', 0) AS is_read
@@ -31,7 +32,7 @@ impl Namesake {
         rows?.collect()
     }
 
-    /// Makes this name stand for the row `other` from now on.
+    /// Merges the row `other` into this one, so that its name becomes an alias.
     pub fn absorb(&self, db: &Connection, other: i64) -> rusqlite::Result<()> {
         db.execute(
             "UPDATE names SET given = names.given OR other.given, listed = names.listed OR other.listed
@@ -42,9 +43,10 @@ impl Namesake {
         db.execute("DELETE FROM progress WHERE name_id = ?", [other]).map(drop)
     }
 
-    /// Whether their profile shows them to be whoever has `posts`. Two people do not save most of the same
-    /// links at the same times, and one person does not match in all, having been read on different days.
-    pub fn has_saved(&self, profiles: &Profiles, posts: &[Post]) -> bool {
+    /// Whether this user's profile matches `posts` well enough to be the same person. Two people do not save most
+    /// of the same links at the same times. An exact match is not required, because the two were read on
+    /// different days.
+    pub fn has_same_posts(&self, profiles: &Profiles, posts: &[Post]) -> bool {
         let theirs = posts_of(profiles, &self.name);
         let saved: HashSet<_> = theirs.iter().map(|post| (&post.link, post.time)).collect();
         let shared = posts.iter().filter(|post| saved.contains(&(&post.link, post.time))).count();
@@ -52,7 +54,8 @@ impl Namesake {
     }
 }
 
-/// A file that cannot be read is reported when its own user is visited.
+/// The posts in a user's profile. An unreadable file counts as empty here, and is reported when its user is
+/// visited.
 pub fn posts_of(profiles: &Profiles, name: &str) -> Vec<Post> {
     profiles.read(name).ok().flatten().map(|profile| profile.posts).unwrap_or_default()
 }
@@ -64,13 +67,13 @@ pub fn spellings(
     (source, name): (&str, &str),
     ignores_case: bool,
 ) -> Result<Vec<String>, StateError> {
-    let all = db.read(|db| Namesake::all(db, source, name))?;
+    let all = db.read(|db| Spelling::all(db, source, name))?;
     let main_id = all.iter().find(|row| row.name == name).map(|row| row.main_id);
     let posts = posts_of(profiles, name);
     let is_same =
-        |row: &Namesake| ignores_case || Some(row.main_id) == main_id || row.has_saved(profiles, &posts);
+        |row: &Spelling| ignores_case || Some(row.main_id) == main_id || row.has_same_posts(profiles, &posts);
     let mut others: Vec<String> = all.into_iter().filter(is_same).map(|row| row.name).collect();
-    // A handle and the id that it stands for are not alike at all.
+    // Aliases need not look alike, as with a handle and its DID, so they are found by id.
     let joined = "SELECT name FROM names WHERE ?1 IN (id, same_as)";
     others.extend(db.read(|db| {
         db.prepare(joined)?.query_map([main_id], |row| row.get(0))?.collect::<Result<Vec<_>, _>>()

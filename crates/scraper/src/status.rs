@@ -1,4 +1,4 @@
-//! What has become of a source's names, and how much is left to do.
+//! The state of a source's crawl, and how much is left to do.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -17,26 +17,26 @@ pub struct SourceStatus {
     pub name: String,
     /// The name of its kind.
     pub kind: &'static str,
-    /// What has become of its names.
+    /// The counts of its users by state.
     pub backlog: Backlog,
     /// When one of its listings was last read.
     pub last_harvest: Option<Moment>,
     /// The hosts that it has sent requests to.
     pub hosts: Vec<HostReport>,
-    /// A lower bound for the users who are due: their requests at the hosts' usual spacing.
+    /// A lower bound on the time needed to visit the users who are due, at the hosts' normal spacing.
     pub time_left: Duration,
     /// The combined history of its harvests and scrapes.
     pub history: History,
     /// Whether the last harvest failed while the last scrape did not.
     pub has_listing_failed: bool,
-    /// When most of its posts were withdrawn, unless some have come back or all were read again since.
+    /// When most of its posts were withdrawn. It is cleared when some posts come back, or by a full scrape.
     pub emptied_at: Option<Moment>,
     /// Set while every request fails.
     pub outage: Option<Outage>,
 }
 
 impl SourceStatus {
-    /// As of `now`. Without a database, nothing has been crawled yet.
+    /// The status at `now`. `db` is `None` if nothing has been crawled yet.
     pub fn of(db: Option<&CrawlDb>, source: &Source, now: Moment) -> Result<Self, StateError> {
         let mut status = Self { name: source.name().to_owned(), kind: source.spec.name, ..Self::default() };
         if let Some(db) = db {
@@ -49,7 +49,8 @@ impl SourceStatus {
             status.history = scrape.and(harvest);
             status.has_listing_failed = harvest.failure.is_some() && scrape.failure.is_none();
             status.emptied_at = withdrawal.failure.and(withdrawal.tried_at);
-            // Where each user has a server, a dead one is often the only one that is due.
+            // If each user has their own server, a dead server is often the only one due. So we report an outage
+            // only if most hosts are failing.
             let is_failing = |host: &&HostReport| !host.cause.is_routine() && host.cause != Cause::Recovering;
             let do_most_fail = 2 * status.hosts.iter().filter(is_failing).count() > status.hosts.len();
             status.outage = GateTables(db)
@@ -71,10 +72,10 @@ fn time_left(source: &Source, backlog: &Backlog, hosts: &[HostReport], now: Mome
     first_free.saturating_add(spacing.saturating_mul(per_host.try_into().unwrap_or(u32::MAX)))
 }
 
-/// The names of one source, by how their last visit ended.
+/// The users of one source, counted by how their last visit ended.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Backlog {
-    /// All of them.
+    /// The total number of users.
     pub names: u64,
     /// Never visited, or partly read.
     pub unread: u64,
@@ -88,13 +89,14 @@ pub struct Backlog {
     pub failed: Vec<(String, String)>,
     /// How many of them failed in each way.
     pub failure_kinds: BTreeMap<FailureKind, u64>,
-    /// Those who would be visited now, whatever their state.
+    /// The users who are due for a visit now, whatever their state.
     pub due: u64,
-    /// When the first of the others falls due.
+    /// When the next of the other users becomes due.
     pub next_due: Option<Moment>,
-    /// In all their profiles.
+    /// The number of posts in all their profiles.
     pub posts: u64,
-    /// An estimate for those who are due. An unread profile is taken to be as long as the mean read one.
+    /// The estimated number of requests for the users who are due. An unread profile is assumed to have the mean
+    /// number of pages.
     pub requests_left: u64,
 }
 
@@ -129,10 +131,8 @@ impl Backlog {
                 State::Gone => backlog.gone += 1,
                 State::Forbidden => backlog.forbidden += 1,
                 State::Failed | State::Refused => {
-                    *backlog
-                        .failure_kinds
-                        .entry(progress.trouble.unwrap_or(FailureKind::Other))
-                        .or_default() += 1;
+                    let kind = progress.failure_kind.unwrap_or(FailureKind::Other);
+                    *backlog.failure_kinds.entry(kind).or_default() += 1;
                     backlog.failed.push((user.person.name, progress.error.unwrap_or_default()));
                 }
             }

@@ -1,32 +1,35 @@
-//! A feed that shows only the newest posts: which of the earlier ones have scrolled out, and which were
-//! hidden or deleted.
+//! Handles feeds that show only the newest posts. Decides which missing posts have merely dropped off the end,
+//! and which were hidden or deleted.
 
 use std::collections::HashSet;
 
 use tagcube_posts::{Post, Profile, Window};
 use tagcube_sites::Coverage;
 
-/// A profile that does not say what its feed showed is taken to have had this many posts in it, the fewest
-/// that a full feed has been seen with.
-const SHORTEST_FEED: usize = 50;
+/// If a profile does not record how long its feed was, we assume at most this length. It is the shortest that a
+/// full feed has been seen to be.
+const ASSUMED_FEED_LENGTH: usize = 50;
 
-/// The earlier posts that stay beside those `shown` now, and the window for the profile's header.
-pub fn slide(shown: &[Post], old: Option<&Profile>, coverage: Coverage) -> (Vec<Post>, Window) {
+/// Returns the old posts to keep in addition to those `shown` now, and the new window for the profile's header.
+pub fn update_window(shown: &[Post], old: Option<&Profile>, coverage: Coverage) -> (Vec<Post>, Window) {
     let old_posts = old.map_or(&[][..], |old| &old.posts);
-    let unsaid = || Window { shown: old_posts.len().min(SHORTEST_FEED), ..Window::default() };
-    let before = old.and_then(|old| old.header.window.clone()).unwrap_or_else(unsaid);
+    let assumed = || Window { shown: old_posts.len().min(ASSUMED_FEED_LENGTH), ..Window::default() };
+    let before = old.and_then(|old| old.header.window.clone()).unwrap_or_else(assumed);
 
     let is_fixed = coverage == Coverage::Window;
-    // The last post and not the oldest, since a site may pin an old one to the top.
-    let since =
-        if is_fixed { shown.iter().rev().find_map(|post| post.time) } else { reach(shown, before.since) };
-    // Posts of the very same second may lie on either side of the feed's end.
+    // Use the last post and not the oldest, because a site may pin an old post to the top.
+    let since = if is_fixed {
+        shown.iter().rev().find_map(|post| post.time)
+    } else {
+        reliable_since(shown, before.since)
+    };
+    // Strictly later, because posts from the same second may be on either side of the feed's end.
     let is_inside = |post: &Post| since.is_some() && post.time > since;
     let links: HashSet<&str> = shown.iter().map(|post| post.link.as_str()).collect();
     let missing = || old_posts.iter().filter(|post| !links.contains(post.link.as_str()));
 
-    // Only a full feed pushes posts out, but sites do not promise how long that is. It is not full if it has
-    // shrunk by more than the gaps in it explain, or has grown while its last post stayed.
+    // Posts drop off only a feed that is full, but sites do not state its capacity. A feed is not full if it has
+    // shrunk by more than the posts missing from its middle, or has grown while its last post stayed the same.
     let has_shrunk = shown.len() + missing().filter(|post| is_inside(post)).count() < before.shown;
     let has_grown = shown.len() > before.shown && since.is_some() && since == before.since;
     let (hidden, kept): (Vec<&Post>, Vec<&Post>) = missing()
@@ -38,16 +41,14 @@ pub fn slide(shown: &[Post], old: Option<&Profile>, coverage: Coverage) -> (Vec<
     (kept.into_iter().cloned().collect(), Window { since, shown: shown.len(), withdrawn })
 }
 
-/// How far back a feed of unknown habits surely shows everything. One that is not in the order of time shows nothing
-/// surely, and an old entry that was edited and has come back does not widen it.
-fn reach(shown: &[Post], before: Option<i64>) -> Option<i64> {
+/// The time since which a feed with unknown rules certainly shows every post. `None` if the feed is not in
+/// chronological order. The result is never earlier than `before`, so that an old entry which reappears after an
+/// edit does not widen the window.
+fn reliable_since(shown: &[Post], before: Option<i64>) -> Option<i64> {
     let times: Vec<i64> = shown.iter().filter_map(|post| post.time).collect();
     let unpinned = times.get(1..).filter(|rest| rest.len() > 1).unwrap_or(&times);
-    let in_order = match () {
-        () if unpinned.is_sorted_by(|a, b| a >= b) => unpinned,
-        () if times.is_sorted() => &times,
-        () => &[],
-    };
+    let in_order = Some(unpinned).filter(|times| times.is_sorted_by(|a, b| a >= b));
+    let in_order = in_order.or(times.is_sorted().then_some(&times[..]))?;
     in_order.iter().copied().filter(|&time| Some(time) >= before).min()
 }
 
@@ -55,7 +56,8 @@ fn reach(shown: &[Post], before: Option<i64>) -> Option<i64> {
 mod tests {
     use super::*;
 
-    /// What is left after these feeds, whose posts are numbered. Those of one ten share a second.
+    /// The posts that remain after reading these feeds in turn. Posts are numbered, and those with the same tens
+    /// digit have the same time.
     fn after(feeds: &[&[i64]]) -> Vec<i64> {
         under(Coverage::Window, feeds)
     }
@@ -65,7 +67,7 @@ mod tests {
         let mut profile = Profile::default();
         for feed in feeds {
             let shown: Vec<Post> = feed.iter().map(post).collect();
-            let (kept, window) = slide(&shown, Some(&profile), coverage);
+            let (kept, window) = update_window(&shown, Some(&profile), coverage);
             (profile.posts, profile.header.window) = ([shown, kept].concat(), Some(window));
         }
         profile.posts.iter().map(|post| post.link.parse().unwrap()).collect()

@@ -119,7 +119,7 @@ impl Source {
         }
         covers.extend(settings.hosts.iter().cloned());
 
-        let or = |config: Option<Span>, default| config.map_or(default, |span| span.0);
+        let or = |span: Option<Span>, default| span.map_or(default, |span| span.0);
         let default = Site::new(&config.name, base.clone());
         let site = Site {
             covers,

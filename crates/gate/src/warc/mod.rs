@@ -10,7 +10,7 @@ use tagcube_datadir::StateError;
 
 use crate::names::encode;
 
-/// Whether a recording holds `name` as a whole word, in an address or in a page.
+/// Whether a recording contains `name` as a whole word, in an address or in a page.
 pub fn mentions(recording: &Path, name: &str) -> Result<bool, StateError> {
     let spellings = [name.to_owned(), encode(name), quick_xml::escape::escape(name).into_owned()];
     let holds = |text: &str| spellings.iter().any(|word| holds_word(text, word));

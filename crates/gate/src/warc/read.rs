@@ -14,7 +14,7 @@ use crate::http::{BODY_LIMIT, Response};
 const HEAD_LIMIT: usize = 1 << 20;
 const MAX_HEADERS: usize = 256;
 
-/// Calls `each` with every whole response, in the file's order.
+/// Calls `each` with every complete response, in the file's order.
 pub fn responses(
     path: &Path,
     mut each: impl FnMut(Url, Response) -> io::Result<()>,
@@ -31,7 +31,7 @@ pub fn responses(
             if let Some(url) = head.response_to.filter(|_| head.length <= (BODY_LIMIT + HEAD_LIMIT) as u64) {
                 let mut bytes = Vec::new();
                 block.read_to_end(&mut bytes)?;
-                // What was no whole answer when it was recorded is none now.
+                // A response that was incomplete when it was recorded is skipped.
                 parse_response(&bytes).map(|response| each(url, response)).transpose()?;
             }
             io::copy(&mut block, &mut io::sink())?;
@@ -50,7 +50,7 @@ fn invalid(problem: &str) -> io::Error {
 
 struct Head {
     length: u64,
-    /// The address, if the record is a whole response.
+    /// The address, if the record is a complete response.
     response_to: Option<Url>,
 }
 
@@ -81,7 +81,7 @@ impl Head {
     }
 }
 
-/// Reads a response as it came over the wire, and undoes chunking and compression.
+/// Parses a raw HTTP response, and undoes its chunking and compression.
 pub fn parse_response(bytes: &[u8]) -> Option<Response> {
     let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
     let mut head = httparse::Response::new(&mut headers);
@@ -91,7 +91,7 @@ pub fn parse_response(bytes: &[u8]) -> Option<Response> {
         response = response.with(header.name, &String::from_utf8_lossy(header.value));
     }
     let stated: Option<usize> = response.header("content-length").and_then(|length| length.parse().ok());
-    if response.says("transfer-encoding", "chunked") {
+    if response.has_header("transfer-encoding", "chunked") {
         response.body = join_chunks(&response.body)?;
     } else if stated.is_some_and(|stated| stated > response.body.len()) {
         return None;

@@ -15,31 +15,32 @@ use crate::lock::locked;
 use crate::warc::read::{parse_response, responses};
 use crate::warc::write::response_bytes;
 
-/// Gives each address its recorded answers in their order, and then the last one again and again.
-pub struct Replay(Mutex<Answers>);
+/// Serves the recorded responses for each address in order, and then repeats the last one.
+pub struct Replay(Mutex<Responses>);
 
-struct Answers {
-    /// The answers themselves, unpacked into a nameless file: a month's recording is larger than memory.
+struct Responses {
+    /// The responses, decompressed into a temporary file, because a month's recording is larger than memory.
     spool: File,
-    /// Their offsets and lengths.
-    places: HashMap<Url, VecDeque<(u64, usize)>>,
+    /// The offset and length in `spool` of each address's responses.
+    ranges: HashMap<Url, VecDeque<(u64, usize)>>,
 }
 
 impl Replay {
-    /// Reads a WARC file, plain or gzipped, or all those in a folder in the order of their names.
+    /// Reads a WARC file, plain or gzipped. For a folder, reads all its WARC files in order of name.
     pub fn open(path: &Path) -> Result<Self, StateError> {
         let failed = StateError::at(path);
-        let mut answers = Answers { spool: tempfile::tempfile().map_err(&failed)?, places: HashMap::new() };
+        let mut recorded =
+            Responses { spool: tempfile::tempfile().map_err(&failed)?, ranges: HashMap::new() };
         for file in Self::files(path).map_err(&failed)? {
-            responses(&file, |url, response| answers.add(url, &response))?;
+            responses(&file, |url, response| recorded.add(url, &response))?;
         }
-        if answers.places.is_empty() {
+        if recorded.ranges.is_empty() {
             return Err(failed(io::Error::other("it holds no HTTP response")));
         }
-        Ok(Self(Mutex::new(answers)))
+        Ok(Self(Mutex::new(recorded)))
     }
 
-    /// The recordings that `path` stands for: itself, or those in it if it is a folder.
+    /// The WARC files in `path` if it is a folder, or else `path` itself.
     pub fn files(path: &Path) -> io::Result<Vec<PathBuf>> {
         if !path.is_dir() {
             return Ok(vec![path.to_owned()]);
@@ -51,20 +52,20 @@ impl Replay {
     }
 }
 
-impl Answers {
+impl Responses {
     fn add(&mut self, url: Url, response: &Response) -> io::Result<()> {
-        // "Not modified" is of no use to a replay that starts with nothing: the page before it stands.
+        // A 304 is skipped, because a replay starts with no cached copy. The previous response is served again.
         if response.status != 304 {
             let bytes = response_bytes(response);
-            self.places.entry(url).or_default().push_back((self.spool.stream_position()?, bytes.len()));
+            self.ranges.entry(url).or_default().push_back((self.spool.stream_position()?, bytes.len()));
             self.spool.write_all(&bytes)?;
         }
         Ok(())
     }
 
     fn next(&mut self, url: &Url) -> Option<Response> {
-        let places = self.places.get_mut(url)?;
-        let (offset, length) = if places.len() > 1 { places.pop_front()? } else { *places.front()? };
+        let ranges = self.ranges.get_mut(url)?;
+        let (offset, length) = if ranges.len() > 1 { ranges.pop_front()? } else { *ranges.front()? };
         let mut bytes = vec![0; length];
         self.spool.seek(SeekFrom::Start(offset)).and_then(|_| self.spool.read_exact(&mut bytes)).ok()?;
         parse_response(&bytes)
@@ -73,9 +74,10 @@ impl Answers {
 
 impl Transport for Replay {
     fn send<'a>(&'a self, request: &'a Request) -> BoxFuture<'a, Result<Response, Failure>> {
-        // For any other page a made-up 404 would mean "this user is gone", and withdraw their posts.
+        // Only robots.txt gets an invented 404. For another page, a 404 would mean that the user is gone, and
+        // withdraw their posts.
         let no_robots = || (request.url.path() == "/robots.txt").then(|| Response::new(404, ""));
-        let answer = locked(&self.0).next(&request.url).or_else(no_robots).ok_or(Failure::NotRecorded);
-        Box::pin(std::future::ready(answer))
+        let result = locked(&self.0).next(&request.url).or_else(no_robots).ok_or(Failure::NotRecorded);
+        Box::pin(std::future::ready(result))
     }
 }

@@ -1,4 +1,4 @@
-//! WARC 1.1, with each record a gzip member of its own, as archive tools expect.
+//! Writes WARC 1.1. Each record is a separate gzip member, as archive tools expect.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -15,23 +15,24 @@ use crate::http::{Request, Response};
 use crate::lock::locked;
 use crate::names::digest;
 
-/// The size at which a new file is begun, as the standard recommends.
+/// The size at which a new file is started, as the standard recommends.
 const FILE_LIMIT: u64 = 1_000_000_000;
 
 const DAY: Duration = Duration::from_secs(86_400);
 
-/// Cookies may be a session of the operator's. The others no longer describe the body as it is stored.
-const LEFT_OUT: [&str; 3] = ["set-cookie", "transfer-encoding", "content-length"];
+/// Cookies may hold the operator's session. The other two headers would be wrong for the body as it is stored.
+const OMITTED_HEADERS: [&str; 3] = ["set-cookie", "transfer-encoding", "content-length"];
 
-/// Writes exchanges to WARC files. Credentials and cookies are left out, and bodies are decompressed.
+/// Writes requests and responses to WARC files. Credentials and cookies are left out, and bodies are
+/// decompressed.
 pub struct Recorder {
     name_file: Box<dyn Fn(Moment) -> PathBuf + Send + Sync>,
-    open: Mutex<Option<Volume>>,
-    /// For how long a source's files are kept, if not for ever.
+    open: Mutex<Option<WarcFile>>,
+    /// How long a source's files are kept. `None` keeps them forever.
     keep_for: Option<Duration>,
 }
 
-struct Volume {
+struct WarcFile {
     path: PathBuf,
     file: File,
     length: u64,
@@ -46,7 +47,7 @@ impl Recorder {
         Self { name_file: Box::new(move |_| path.clone()), open: Mutex::default(), keep_for: None }
     }
 
-    /// Writes files of its own, `SOURCE.TIME.PROCESS.warc.gz`, so that stages can record side by side.
+    /// Writes files named `SOURCE.TIME.PROCESS.warc.gz`, so that several processes can record at once.
     pub(crate) fn in_folder(folder: &Path, source: &str, keep_for: Option<Duration>) -> Self {
         let (folder, source) = (folder.to_owned(), source.to_owned());
         let name_file = move |now: Moment| {
@@ -59,49 +60,39 @@ impl Recorder {
     /// Adds a request and its response.
     pub fn record(&self, request: &Request, response: &Response, now: Moment) -> Result<(), StateError> {
         let mut open = locked(&self.open);
-        // Only whole files are deleted, so one that is to go must not take in more than a day.
-        let is_recent = |volume: &Volume| self.keep_for.is_none() || now.since(volume.begun) < DAY;
-        let volume = match open.take().filter(|volume| volume.length < FILE_LIMIT && is_recent(volume)) {
-            Some(volume) => volume,
+        // Only whole files are deleted, so if recordings expire, a new file is started every day.
+        let is_recent = |warc: &WarcFile| self.keep_for.is_none() || now.since(warc.begun) < DAY;
+        let warc = match open.take().filter(|warc| warc.length < FILE_LIMIT && is_recent(warc)) {
+            Some(warc) => warc,
             None => {
                 let path = (self.name_file)(now);
                 self.keep_for.into_iter().for_each(|span| delete_older(&path, span));
-                Volume::open(&path, now).map_err(StateError::at(&path))?
+                WarcFile::open(&path, now).map_err(StateError::at(&path))?
             }
         };
-        let volume = open.insert(volume);
-        volume.append(request, response, now).map_err(StateError::at(&volume.path))
+        let warc = open.insert(warc);
+        warc.append(request, response, now).map_err(StateError::at(&warc.path))
     }
 }
 
-/// Deletes the files beside a new one that are of its source, and were last written more than `span` ago. One that
-/// cannot be deleted is tried again with the next.
+/// Deletes the recordings of the same source as `new` that were last written more than `span` ago. A file that
+/// cannot be deleted is tried again when the next recording starts.
 fn delete_older(new: &Path, span: Duration) {
     let source = |path: &Path| {
         let (rest, process) = path.file_name()?.to_str()?.strip_suffix(".warc.gz")?.rsplit_once('.')?;
         let (source, time) = rest.rsplit_once('.')?;
         (process.parse::<u32>().is_ok() && time.ends_with('Z')).then(|| source.to_owned())
     };
-    let is_old = |path: &Path| {
-        path.metadata()
-            .and_then(|file| file.modified())
-            .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > span))
-    };
-    for path in new
-        .parent()
-        .and_then(|folder| folder.read_dir().ok())
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|file| file.path())
-    {
-        if source(&path).is_some_and(|of| Some(of) == source(new)) && is_old(&path) {
+    let age = |path: &Path| path.metadata().ok()?.modified().ok()?.elapsed().ok();
+    let Some(entries) = new.parent().and_then(|folder| folder.read_dir().ok()) else { return };
+    for path in entries.flatten().map(|entry| entry.path()) {
+        if source(&path).is_some_and(|of| Some(of) == source(new)) && age(&path) > Some(span) {
             let _ = fs::remove_file(path);
         }
     }
 }
 
-impl Volume {
+impl WarcFile {
     fn open(path: &Path, begun: Moment) -> io::Result<Self> {
         path.parent().map(fs::create_dir_all).transpose()?;
         let file = File::options().append(true).create(true).open(path)?;
@@ -131,13 +122,14 @@ impl Volume {
         ];
         self.add(&mut members, &fields, request_text(request).as_bytes(), now)?;
 
-        // One write, taken back if the disk fills up during it, so that the file ends with a whole record.
+        // If the disk fills up during the write, it is rolled back, so that the file always ends with a complete
+        // record.
         self.file.write_all(&members).inspect_err(|_| drop(self.file.set_len(self.length)))?;
         self.length += members.len() as u64;
         Ok(())
     }
 
-    /// Adds one record to `members`, and gives its id.
+    /// Appends one record to `members`, and returns its id.
     fn add(
         &mut self,
         members: &mut Vec<u8>,
@@ -147,7 +139,8 @@ impl Volume {
     ) -> io::Result<String> {
         self.records += 1;
         let block_digest = digest(block);
-        // A UUID of version 8, from a hash: the same exchanges at the same times make the same file.
+        // A version 8 UUID made from a hash, so that the same requests at the same times produce an identical
+        // file.
         let hex = digest(format!("{now:?} {} {fields:?} {block_digest}", self.records));
         let id = format!(
             "<urn:uuid:{}-{}-8{}-a{}-{}>",
@@ -182,7 +175,7 @@ pub fn response_bytes(response: &Response) -> Vec<u8> {
     let reason = status.and_then(|status| status.canonical_reason()).unwrap_or_default();
     let mut head = format!("HTTP/1.1 {} {reason}\r\n", response.status);
     for (name, value) in &response.headers {
-        if !LEFT_OUT.iter().any(|left_out| name.eq_ignore_ascii_case(left_out)) {
+        if !OMITTED_HEADERS.iter().any(|omitted| name.eq_ignore_ascii_case(omitted)) {
             head += &format!("{name}: {value}\r\n");
         }
     }

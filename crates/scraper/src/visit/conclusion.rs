@@ -1,4 +1,4 @@
-//! What a visit leaves behind: the user's file, and their progress.
+//! Saves the results of a visit: the user's profile and their progress.
 
 use std::collections::HashSet;
 
@@ -12,18 +12,19 @@ use crate::outcome::{Failure, Outcome, Visited};
 use crate::progress::{Progress, State};
 use crate::reading::Reading;
 use crate::visit::state::{End, Visit};
-use crate::window::slide;
+use crate::window::update_window;
 
-/// After this many failed visits in a row the saved place itself may be the cause.
+/// After this many failed visits in a row the reading starts over, because the saved position may be the cause.
 const FAILURES_BEFORE_RESTART: u32 = 3;
 
 impl Visit<'_> {
-    /// Writes the profile and then the progress. A crash in between costs the last page and nothing else.
+    /// Writes the profile and then the progress. After a crash in between, only the last page is read again.
     pub fn conclude(mut self, end: Result<End, Failure>) -> Result<Visited, StateError> {
         let superseded = self.take_superseded();
         let profile = self.profile(&end);
         self.gate.crawl.db.write(|db| {
-            // Inside the transaction, so that `forget` comes wholly before the file or wholly after it.
+            // Checked inside the transaction, so that a concurrent `forget` runs entirely before or after the
+            // file is written.
             if !self.user.is_known(db)? {
                 return Ok(Visited { outcome: Outcome::Gone, posts: 0, withdrawn: 0 });
             }
@@ -32,7 +33,7 @@ impl Visit<'_> {
             }
             let written = profile.as_ref().map(|profile| {
                 if let Ok(End::SameAs(main)) = &end {
-                    self.hand_over(&main.name)?;
+                    self.merge_into(&main.name)?;
                 }
                 self.profiles.write(&self.user.person.name, profile)
             });
@@ -46,7 +47,8 @@ impl Visit<'_> {
                 main.absorb(db, self.user.id)?;
                 return Ok(Visited { outcome: Outcome::SameAs(main.name), posts: 0, withdrawn: 0 });
             }
-            // Neither what only a listing had shown, nor someone's own wish, is a sign that the site has failed.
+            // This count is used to detect a broken site. So it excludes opt-outs, and posts that came only from
+            // listings.
             let both =
                 self.old.as_ref().zip(profile.as_ref()).filter(|_| !matches!(end, Ok(End::OptedOut(_))));
             let withdrawn = both.map_or(0, |(old, new)| withdrawn(old, new)).min(self.progress.posts.into());
@@ -55,14 +57,14 @@ impl Visit<'_> {
                 Progress { posts: posts.try_into().unwrap_or(u32::MAX), ..self.progress_after(&end) };
             let visited = Visited { outcome: self.outcome(end), posts: progress.posts, withdrawn };
             progress.state = match &visited.outcome {
-                // Someone who never got their turn keeps their place in the queue.
+                // A user for whom no request was sent keeps their place in the queue.
                 Outcome::Halted(_) if self.gate.requests() == self.requests_before => return Ok(visited),
                 Outcome::Halted(_) | Outcome::Partly => State::Reading,
                 Outcome::Read | Outcome::OptedOut(_) | Outcome::SameAs(_) => State::Read,
                 Outcome::Gone => State::Gone,
                 Outcome::Forbidden(_) => State::Forbidden,
                 Outcome::Failed(failure) => {
-                    (progress.error, progress.trouble) = (Some(failure.to_string()), failure.kind());
+                    (progress.error, progress.failure_kind) = (Some(failure.to_string()), failure.kind());
                     if matches!(failure, Failure::Name) { State::Refused } else { State::Failed }
                 }
             };
@@ -71,7 +73,8 @@ impl Visit<'_> {
             }
             if !resumes(&visited.outcome, progress.failures) {
                 Reading::discard(db, self.user.id)?;
-                // After a reading that was given up, a refresh would stop at its posts and miss the older ones.
+                // After an abandoned reading the next must be a full one. A refresh would stop at the posts just
+                // read, and miss older ones.
                 if self.reading.pages() > 0 && progress.state != State::Read {
                     progress.read_whole_at = None;
                 }
@@ -81,7 +84,8 @@ impl Visit<'_> {
         })
     }
 
-    /// Takes out of the earlier profile the posts that showed the feed's path, and that this reading replaces.
+    /// Removes from the old profile the posts whose links revealed the feed's path, if this reading has
+    /// replacements for them.
     fn take_superseded(&mut self) -> Vec<Post> {
         let feed = self.progress.feed.as_ref().or(self.user.person.address.as_ref());
         let Some((old, feed)) = self.old.as_mut().zip(feed).filter(|_| self.source.spec.has_secret_addresses)
@@ -91,8 +95,8 @@ impl Visit<'_> {
         old.posts.extract_if(.., |post| is_superseded(post, &self.reading.posts, feed)).collect()
     }
 
-    /// Adds to the profile of `main` the posts that only this spelling has kept, unless that one is complete.
-    fn hand_over(&self, main: &str) -> Result<(), ProfileError> {
+    /// Copies to the profile of `main` the posts that only this spelling has, unless that profile is complete.
+    fn merge_into(&self, main: &str) -> Result<(), ProfileError> {
         let Some(mut profile) = self.profiles.read(main)?.filter(|main| main.header.complete != Some(true))
         else {
             return Ok(());
@@ -106,7 +110,7 @@ impl Visit<'_> {
         self.profiles.write(main, &profile)
     }
 
-    /// What the user's file is to hold now, or `None` if it stays as it is.
+    /// The new contents of the user's file, or `None` if it should not change.
     fn profile(&self, end: &Result<End, Failure>) -> Option<Profile> {
         let old = self.old_posts();
         let old_header = self.old.as_ref().map(|old| old.header.clone()).unwrap_or_default();
@@ -115,8 +119,9 @@ impl Visit<'_> {
             // An empty profile withdraws the copies that the store has under this spelling.
             Ok(End::SameAs(_) | End::OptedOut(_)) => self.old.as_ref().map(|_| (Vec::new(), true, false))?,
             Ok(End::Last) if self.source.spec.coverage.is_window() => {
-                let (kept, slid) = slide(&self.reading.posts, self.old.as_ref(), self.source.spec.coverage);
-                window = Some(slid);
+                let (kept, updated) =
+                    update_window(&self.reading.posts, self.old.as_ref(), self.source.spec.coverage);
+                window = Some(updated);
                 (self.reading.merged_with(&kept), false, false)
             }
             Ok(End::Gone) => {
@@ -124,14 +129,15 @@ impl Visit<'_> {
                 (old.posts.clone(), old.header.complete == Some(true), true)
             }
             Ok(end @ (End::Last | End::Repeat)) if self.is_complete(end) => {
-                (self.reading.merged_with(&self.spared), true, false)
+                (self.reading.merged_with(&self.unconfirmed), true, false)
             }
             Ok(End::Last | End::Repeat) => (self.reading.merged_with(old), false, false),
             Ok(End::Known) => (self.reading.merged_with(old), self.progress.complete, false),
             _ if self.pages == 0 => return None,
             _ => (self.reading.merged_with(old), false, false),
         };
-        // Someone who has gone is withdrawn under the name that the store has.
+        // A user who is gone keeps their last display name, so that the import withdraws the posts under the name
+        // that the store has.
         let name = &self.user.person.name;
         let shown_as =
             self.shown_as.clone().or(old_header.user.filter(|_| old_header.id.is_some() && self.pages == 0));
@@ -140,7 +146,8 @@ impl Visit<'_> {
             user: Some(shown_as.unwrap_or_else(|| name.clone())),
             source: Some(self.source.name().to_owned()),
             kind: Some(self.source.spec.name.to_owned()),
-            // The store ignores a profile that is older than its last one, so a clock set back must not show.
+            // The store ignores a profile that is older than the last one imported, so this time must not go back
+            // even if the clock does.
             update: Some(self.gate.crawl.now().seconds()).max(old_header.update),
             complete: Some(complete),
             gone,
@@ -156,8 +163,13 @@ impl Visit<'_> {
 
     fn progress_after(&self, end: &Result<End, Failure>) -> Progress {
         let now = self.gate.crawl.now();
-        let mut progress =
-            Progress { visited_at: now, failures: 0, error: None, trouble: None, ..self.progress.clone() };
+        let mut progress = Progress {
+            visited_at: now,
+            failures: 0,
+            error: None,
+            failure_kind: None,
+            ..self.progress.clone()
+        };
         if let Ok(end @ (End::Last | End::Repeat)) = end {
             progress.read_whole_at = Some(now);
             progress.complete = self.is_complete(end);
@@ -169,7 +181,7 @@ impl Visit<'_> {
                 (progress.read_whole_at, progress.validators) = (Some(now), Validators::default())
             }
             Ok(End::Last | End::Repeat | End::Known) => progress.validators = self.validators.clone(),
-            // The file may no longer be what the first page stood for.
+            // The profile has changed, so the old validators no longer describe it.
             _ if self.pages > 0 => progress.validators = Validators::default(),
             _ => {}
         }
@@ -177,11 +189,12 @@ impl Visit<'_> {
     }
 
     fn outcome(&self, end: Result<End, Failure>) -> Outcome {
-        // The owner of a listed server may opt out; a source whose own site forbids all is misconfigured.
+        // If a server from a directory forbids everything, its owner has opted out. If a configured site does,
+        // the source is misconfigured.
         let site = &self.source.site;
         let is_listed = |error: &Error| match &self.user.person.address {
             Some(own) => !site.is_covered(own),
-            None => site.is_federated && site.is_strangers(error),
+            None => site.is_federated && site.is_from_uncovered_host(error),
         };
         match end {
             Ok(End::Last | End::Repeat | End::Known | End::NotModified) => Outcome::Read,
@@ -205,7 +218,7 @@ impl Visit<'_> {
     }
 }
 
-/// How many of the posts that `old` made public `new` does not.
+/// The number of posts that are public in `old` but not in `new`.
 fn withdrawn(old: &Profile, new: &Profile) -> u64 {
     let links: HashSet<&str> =
         new.posts.iter().filter(|_| !new.header.gone).map(|post| &*post.link).collect();

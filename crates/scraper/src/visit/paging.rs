@@ -1,4 +1,5 @@
-//! Reading a user's pages, from the first or from the saved one, and making sure that a missing post was deleted.
+//! Reads a user's pages, from the first page or from the saved position, and verifies that missing posts were
+//! really deleted.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -10,25 +11,26 @@ use url::Url;
 
 use crate::outcome::{Failure, PAGE_LIMIT, POST_LIMIT};
 use crate::reading::{Gap, Reading, SeenPage};
-use crate::spellings::Namesake;
+use crate::spellings::Spelling;
 use crate::visit::state::{End, Visit};
 
 impl Visit<'_> {
-    /// `is_member` is what the site's list of users says, and `full` asks for every page.
+    /// Reads the user's pages. `is_member` says whether the site's list of users has them, and `full` asks for
+    /// every page.
     pub async fn read(&mut self, is_member: bool, full: bool) -> Result<End, Failure> {
         self.old = self.profiles.read(&self.user.person.name).map_err(Failure::File)?;
         if !is_member {
             return Ok(End::Gone);
         }
         if self.source.spec.ignores_case {
-            // Version 1 of crawl.db may hold someone who was forgotten under another spelling.
+            // A crawl.db from version 1 may still have a user who was forgotten under another spelling.
             if Roster::new(&self.gate.crawl.db).is_forgotten(self.source.name(), &self.user.person.name)? {
                 return Ok(End::Gone);
             } else if let Some(main) = self.main_spelling(|_| true)? {
                 return Ok(End::SameAs(main));
             }
         }
-        let located = self.source.locate(self.gate, &self.user.person, self.user.given).await?;
+        let located = self.source.locate(self.gate, &self.user.person, self.user.is_configured).await?;
         let lists = match located.ok_or(Failure::Name)? {
             Located::Gone => return Ok(End::Gone),
             Located::OptedOut(how) => return Ok(End::OptedOut(how)),
@@ -40,26 +42,27 @@ impl Visit<'_> {
         };
         let end = self.read_pages(&lists, full).await?;
         if matches!(end, End::Last | End::Repeat) && self.is_complete(&end) && !self.source.spec.has_cursors {
-            self.spared = self.second_look().await?;
+            self.unconfirmed = self.recheck_gaps().await?;
         }
         Ok(end)
     }
 
-    /// Someone who has been forgotten under the other name is gone.
+    /// Ends the visit because this user is an alias of `name`. If `name` was forgotten, the user counts as gone.
     fn alias_of(&self, name: &str) -> Result<End, Failure> {
         let crawl = &self.gate.crawl;
-        Roster::new(&crawl.db).note(self.source.name(), &Person::named(name), crawl.now())?;
-        let main = self.namesakes(name)?.into_iter().find(|row| row.name == name);
+        Roster::new(&crawl.db).add_unlisted(self.source.name(), &Person::named(name), crawl.now())?;
+        let main = self.spellings_of(name)?.into_iter().find(|row| row.name == name);
         Ok(main.map_or(End::Gone, End::SameAs))
     }
 
-    /// The namesake who is this user by `is_same`, and whose spelling is the one to keep.
-    fn main_spelling(&self, is_same: impl Fn(&Namesake) -> bool) -> Result<Option<Namesake>, StateError> {
-        let preferred = self.namesakes(&self.user.person.name)?.into_iter();
+    /// A preferred spelling of this user's name that has been read, and that `is_same` accepts as the same
+    /// person.
+    fn main_spelling(&self, is_same: impl Fn(&Spelling) -> bool) -> Result<Option<Spelling>, StateError> {
+        let preferred = self.spellings_of(&self.user.person.name)?.into_iter();
         Ok(preferred.take_while(|row| row.id != self.user.id).find(|row| row.is_read && is_same(row)))
     }
 
-    /// `lists` are the first pages of all that the user's posts are in.
+    /// `lists` has the first page of each list that holds the user's posts.
     async fn read_pages(&mut self, lists: &[Url], full: bool) -> Result<End, Failure> {
         let mut validators = self.begin(full, lists.len())?;
         let Some(own_page) = lists.first() else { return Ok(End::Last) };
@@ -74,14 +77,15 @@ impl Visit<'_> {
                 Ok(page) if page.is_unchanged() => return Ok(End::NotModified),
                 Ok(page) => page,
                 Err(error) if error.is_missing() && is_guess => return Ok(End::Repeat),
-                // Their page may name another feed by now.
+                // The saved feed is missing, so go back to the user's page, which may link to another feed by
+                // now.
                 Err(error)
                     if error.is_missing() && may_follow_feed && self.progress.feed.take().is_some() =>
                 {
                     continue;
                 }
                 Err(error) if error.is_missing() && self.reading.pages() == 0 => {
-                    match self.second_try().await? {
+                    match self.fetch_fallback().await? {
                         Some(page) => page,
                         None => return Ok(End::Gone),
                     }
@@ -100,24 +104,27 @@ impl Visit<'_> {
             let mut later_lists =
                 lists[1..].iter().filter(|&list| *list != url && !self.reading.urls.contains(list));
             read.next = read.next.or_else(|| later_lists.next().cloned());
-            // Behind a cursor, two pages may well hold nothing but notes on one link.
+            // With cursors, repeated links are not a loop: two pages may both hold only annotations of one link.
             if !self.source.spec.has_cursors && self.reading.repeats(&read) {
                 return if is_guess { Ok(End::Repeat) } else { Err(Failure::Loop(url.into())) };
             }
             if self.reading.pages() == 0 {
-                if let Some(main) = self.main_spelling(|row| row.has_saved(&self.profiles, &read.posts))? {
+                if let Some(main) =
+                    self.main_spelling(|row| row.has_same_posts(&self.profiles, &read.posts))?
+                {
                     return Ok(End::SameAs(main));
                 }
                 self.validators = page.validators();
             }
-            if let Some(end) = self.take(&url, read)? {
+            if let Some(end) = self.add_page(&url, read)? {
                 return Ok(end);
             }
         }
         Ok(End::MaxPages)
     }
 
-    /// Takes up the reading that was under way, or starts one. Gives the validators of its first page.
+    /// Resumes the unfinished reading, or starts a new one. Returns the validators to send with the first
+    /// request.
     fn begin(&mut self, full: bool, lists: usize) -> Result<Validators, StateError> {
         let crawl = &self.gate.crawl;
         let saved = crawl.db.read(|db| Reading::load(db, self.user.id, self.source.spec.has_cursors))?;
@@ -128,25 +135,27 @@ impl Visit<'_> {
         crawl.db.read(|db| Reading::discard(db, self.user.id))?;
         let is_recent = self.progress.read_whole_at.is_some()
             && crawl.now() < self.progress.reread_at(&self.source.schedule, crawl.now());
-        // A feed's profile that has no window yet may hold posts that were hidden long ago.
-        let is_sound = |old: &Profile| {
+        // A feed's profile that has no window yet may still hold posts that were hidden long ago, so it needs a
+        // full reading.
+        let is_usable = |old: &Profile| {
             !old.header.gone && (!self.source.spec.coverage.is_window() || old.header.window.is_some())
         };
-        let builds_on_old = !full && is_recent && self.old.as_ref().is_some_and(is_sound);
+        let builds_on_old = !full && is_recent && self.old.as_ref().is_some_and(is_usable);
         self.reading.is_refresh = builds_on_old && self.source.spec.coverage != Coverage::Whole;
-        // That the first page is unchanged says nothing of the others.
+        // An unchanged first page says nothing about later pages, so a full reading of several pages sends no
+        // validators.
         let is_one_page = self.progress.pages == 1 && lists == 1;
-        let first_page_tells = self.reading.is_refresh || (builds_on_old && is_one_page);
-        Ok(if first_page_tells { self.progress.validators.clone() } else { Validators::default() })
+        let may_use_validators = self.reading.is_refresh || (builds_on_old && is_one_page);
+        Ok(if may_use_validators { self.progress.validators.clone() } else { Validators::default() })
     }
 
-    async fn second_try(&self) -> Result<Option<Page>, Failure> {
+    async fn fetch_fallback(&self) -> Result<Option<Page>, Failure> {
         for url in self.source.other_profile_urls(&self.user.person) {
             match self.fetch(&url, Validators::default()).await {
                 Ok(page) => match self.source.read_posts(&page) {
                     Ok(_) => return Ok(Some(page)),
                     Err(error) if error.is_cut_off => return Err(error.into()),
-                    // Whatever has taken the place of the user's site answers to any address.
+                    // Some other site has replaced the user's, and responds to any address.
                     Err(_) => {}
                 },
                 Err(error) if error.is_missing() => {}
@@ -157,18 +166,18 @@ impl Visit<'_> {
     }
 
     /// Adds a page to the reading, and saves it unless the reading ends with it.
-    fn take(&mut self, url: &Url, read: PostPage) -> Result<Option<End>, Failure> {
-        // The last post decides, since a site may pin an old one to the top.
+    fn add_page(&mut self, url: &Url, read: PostPage) -> Result<Option<End>, Failure> {
+        // Only the page's last post is checked, because a site may pin an old post to the top.
         let is_known = |post: &Post| {
             !self.reading.has_link(&post.link)
                 && self.old_posts().iter().any(|old| old.link == post.link && old.time == post.time)
         };
-        let has_met_old = self.reading.is_refresh && read.posts.last().is_some_and(is_known);
+        let has_reached_known = self.reading.is_refresh && read.posts.last().is_some_and(is_known);
         self.reading.add(url, &read);
         self.pages += 1;
         if read.next.is_none() {
             return Ok(Some(End::Last));
-        } else if has_met_old {
+        } else if has_reached_known {
             return Ok(Some(End::Known));
         } else if self.reading.pages() >= PAGE_LIMIT || self.reading.posts.len() > POST_LIMIT {
             return Err(Failure::Endless);
@@ -182,9 +191,9 @@ impl Visit<'_> {
         Ok(None)
     }
 
-    /// Reads again the pages around each post in doubt. If they are as they were, the post was deleted.
-    /// Gives the others, which the next whole reading decides.
-    async fn second_look(&self) -> Result<Vec<Post>, Failure> {
+    /// Fetches again the pages around each post that may have been skipped. If they are unchanged, the post was
+    /// deleted. Returns the other posts, which are kept until the next full reading.
+    async fn recheck_gaps(&self) -> Result<Vec<Post>, Failure> {
         let gaps = self.reading.gaps(self.old_posts());
         let pages: BTreeSet<usize> = gaps.iter().flat_map(|gap| gap.pages.clone()).collect();
         let mut changed = HashSet::new();
@@ -199,7 +208,7 @@ impl Visit<'_> {
 
     async fn has_changed(&self, seen: &SeenPage) -> Result<bool, Failure> {
         match self.fetch(&seen.url, Validators::default()).await {
-            Ok(page) => Ok(!seen.is_like(&self.posts_on(&seen.url, &page)?)),
+            Ok(page) => Ok(!seen.is_unchanged(&self.posts_on(&seen.url, &page)?)),
             Err(error) if error.is_missing() => Ok(true),
             Err(error) => Err(error.into()),
         }

@@ -1,4 +1,4 @@
-//! What one visit has read so far, and how it asks for more.
+//! The state of one visit, and its helpers for fetching and parsing pages.
 
 use tagcube_gate::{Error, Fetch, Gate, Page, StateError, Validators};
 use tagcube_harvester::{Profiles, with_public_names};
@@ -9,23 +9,24 @@ use url::Url;
 use crate::outcome::Failure;
 use crate::progress::{Progress, User};
 use crate::reading::Reading;
-use crate::redirect::is_foreign;
-use crate::spellings::Namesake;
+use crate::redirect::is_someone_elses;
+use crate::spellings::Spelling;
 
-/// Why no more pages are read.
+/// Why a visit stopped reading pages.
 pub enum End {
     Last,
-    /// The site began to repeat itself, where nothing says that all was shown.
+    /// A guessed next page was missing or repeated an earlier page. That does not prove that all posts were
+    /// shown.
     Repeat,
-    /// A refresh has met the posts it had.
+    /// A refresh reached a post that was already known.
     Known,
     NotModified,
     MaxPages,
     Gone,
-    /// They have asked not to be read, in these words.
+    /// The user has opted out of being crawled. The text says how.
     OptedOut(&'static str),
-    /// The name is another spelling of this one.
-    SameAs(Namesake),
+    /// The name is an alias or another spelling of this name.
+    SameAs(Spelling),
 }
 
 pub struct Visit<'a> {
@@ -36,13 +37,13 @@ pub struct Visit<'a> {
     pub profiles: Profiles,
     pub old: Option<Profile>,
     pub reading: Reading,
-    /// What they are called now, if the site has said.
+    /// The user's current display name, if the site gave one.
     pub shown_as: Option<String>,
-    /// Earlier posts that a whole reading lacks, and that are kept all the same.
-    pub spared: Vec<Post>,
-    /// Those of this visit only.
+    /// Old posts that a full reading did not see, and that are kept because their deletion is not certain.
+    pub unconfirmed: Vec<Post>,
+    /// The number of pages read in this visit.
     pub pages: u32,
-    /// Those of the first page, if this visit read it.
+    /// The validators of the first page, if this visit read it.
     pub validators: Validators,
     pub requests_before: u64,
 }
@@ -58,43 +59,45 @@ impl<'a> Visit<'a> {
             old: None,
             reading: Reading::new(source.spec.has_cursors),
             shown_as: None,
-            spared: Vec::new(),
+            unconfirmed: Vec::new(),
             pages: 0,
             validators: Validators::default(),
             requests_before: gate.requests(),
         }
     }
 
-    pub fn namesakes(&self, name: &str) -> Result<Vec<Namesake>, StateError> {
-        self.gate.crawl.db.read(|db| Namesake::all(db, self.source.name(), name))
+    pub fn spellings_of(&self, name: &str) -> Result<Vec<Spelling>, StateError> {
+        self.gate.crawl.db.read(|db| Spelling::all(db, self.source.name(), name))
     }
 
-    /// Reads the answer to a request for `asked`, if it is the user's own page.
-    pub fn posts_on(&self, asked: &Url, page: &Page) -> Result<PostPage, Failure> {
-        // First, since a login wall is better named as one.
+    /// Parses the response to a request for `requested`. Fails if a redirect led away from the user's own pages.
+    pub fn posts_on(&self, requested: &Url, page: &Page) -> Result<PostPage, Failure> {
+        // Parse first, so that a login wall is reported as such and not as a redirect.
         let read = self.source.read_posts(page)?;
-        let is_user =
-            |name: &str| self.namesakes(name).map(|rows| rows.iter().any(|row| row.main_id != self.user.id));
+        let is_user = |name: &str| {
+            self.spellings_of(name).map(|rows| rows.iter().any(|row| row.main_id != self.user.id))
+        };
         let name_at = |url: &Url| {
             let person = self.source.kind.person_at(url.as_str());
             Ok(with_public_names(&self.gate.crawl.db, self.source, person.as_slice())?
                 .pop()
                 .map(|at| at.name))
         };
-        // A list that had to be located is asked for by an id, wherever its server has gone.
+        // An account that was looked up is requested by its id, so a redirect cannot lead to another user.
         let is_located = self.source.spec.is_federated && self.user.person.address.is_none();
-        if !is_located && is_foreign(name_at, &self.user.person, asked, &page.url, is_user)? {
+        if !is_located && is_someone_elses(name_at, &self.user.person, requested, &page.url, is_user)? {
             return Err(Failure::Moved(page.url.to_string()));
         }
         Ok(read)
     }
 
-    /// Whether a reading that ended so has seen every post there is.
+    /// Whether a reading that ended in this way has seen all the user's posts.
     pub fn is_complete(&self, end: &End) -> bool {
-        // A server that fails halfway through a page does so at the second look too.
+        // A server that fails halfway through a page will do so on the second fetch too, so we also compare the
+        // number of pages with last time.
         let may_have_lost_pages = self.reading.may_be_cut && self.reading.pages() < self.progress.pages;
         !self.source.spec.coverage.is_window()
-            && self.reading.is_all().unwrap_or(matches!(end, End::Last) && !may_have_lost_pages)
+            && self.reading.has_all_records().unwrap_or(matches!(end, End::Last) && !may_have_lost_pages)
     }
 
     pub fn is_still_known(&self) -> Result<bool, StateError> {

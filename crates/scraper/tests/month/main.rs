@@ -23,8 +23,8 @@ fn memory() -> Option<u64> {
     status.split_once("VmRSS:")?.1.split_whitespace().next()?.parse().ok()
 }
 
-/// Crawls, and checks the rules that hold over any span. Gives what was done, and the memory at each hour.
-/// `clock_error` is how far ahead the system's clock is from each hour on.
+/// Runs a crawl, and checks the rules that must hold for any duration. Returns the totals, and the memory used at
+/// each hour. `clock_error` gives how far ahead the system clock is from each hour on.
 fn crawl_for(span: Duration, clock_error: fn(usize) -> Duration) -> (Backlog, Vec<Option<u64>>) {
     let (folder, clock) = (tempfile::tempdir().unwrap(), Arc::new(Simulated::default()));
     let mut crawl = Crawl::open(folder.path(), "mailto:ops@example.org").unwrap();

@@ -1,4 +1,5 @@
-//! A site of 6,000 people with spells of 503, which judges each request by its own reckoning.
+//! A site of 6,000 users with periods of 503, which checks the timing of each request independently of the
+//! crawler.
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -19,7 +20,7 @@ pub struct Books {
     pub requests: u64,
     pub refused: u64,
     pub early: u64,
-    /// Requests made when no backoff was owed, and the time that they took up.
+    /// The requests made outside any backoff, and the time that they took.
     pub calm_requests: u64,
     pub calm_time: Duration,
     /// The greatest age of the last robots.txt at a request for a page.
@@ -92,7 +93,7 @@ fn answer(request: &Request, second: u64) -> Response {
     Response::new(200, body)
 }
 
-/// 26 pages on average, some more than one visit reads.
+/// 26 pages on average. Some profiles are longer than one visit reads.
 fn profile(user: u64, query: &str) -> String {
     let pages = if user.is_multiple_of(20) { 120 } else { 1 + user * 7 % 41 };
     let page: u64 = query.strip_prefix("page=").map_or(1, |page| page.parse().unwrap());
