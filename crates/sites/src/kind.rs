@@ -49,12 +49,6 @@ pub trait SiteKind: Sync {
     ) -> Result<Option<Located>, PageError> {
         Ok(None)
     }
-
-    /// Whether a user name may contain this character. Servers decode `%2F` before routing, so a name with a
-    /// slash would lead to some other page.
-    fn allows_in_name(&self, c: char) -> bool {
-        !c.is_control() && !matches!(c, '/' | '\\' | '\u{fffe}' | '\u{ffff}')
-    }
 }
 
 /// The result of looking up a user.
@@ -119,6 +113,8 @@ pub struct Spec {
     /// Whether user names are known to be case-insensitive. For other kinds, the scraper compares posts to decide
     /// whether `ADA` is `ada`.
     pub ignores_case: bool,
+    /// If set, a user name may contain only ASCII letters, digits and these characters.
+    pub name_punctuation: Option<&'static str>,
     /// For a kind that needs a login, the default environment variables for the user name and the API key.
     pub login: Option<[&'static str; 2]>,
     /// The default time between requests, if it differs from the general default.

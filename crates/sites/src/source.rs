@@ -135,10 +135,8 @@ impl Source {
         check_site(&site, config).map_err(|problem| ConfigError(problem.into()))?;
         let user_env = or_default(&config.user_env, spec.login.map(|[user, _]| user));
         let key_env = or_default(&config.key_env, spec.login.map(|[_, key]| key));
-        let recorded_on = config.recorded_on.as_ref().and_then(|day| time(day));
-        let tags = tags(config.tags.iter().map(|tag| tag.trim()));
         Ok(Self {
-            recorded_on,
+            recorded_on: config.recorded_on.as_deref().and_then(time),
             time_shift: 0,
             kind,
             spec,
@@ -154,7 +152,7 @@ impl Source {
             },
             people,
             listings,
-            tags,
+            tags: tags(config.tags.iter().map(|tag| tag.trim())),
             has_own_listings: config.listings.is_some() || !directories.is_empty(),
             replay: config.replay.as_ref().map(|path| folder.join(path)),
             login_variables: user_env.zip(key_env).map(Into::into),
@@ -190,7 +188,12 @@ impl Source {
 
     /// Whether this is a valid user name on this kind of site.
     pub fn allows_name(&self, name: &str) -> bool {
-        name.len() <= MAX_NAME_LENGTH && name.chars().all(|c| self.kind.allows_in_name(c)) && !is_dots(name)
+        let is_allowed = |c: char| match self.spec.name_punctuation {
+            Some(punctuation) => c.is_ascii_alphanumeric() || punctuation.contains(c),
+            // Servers decode `%2F` before routing, so a name with a slash would lead to some other page.
+            None => !c.is_control() && !matches!(c, '/' | '\\' | '\u{fffe}' | '\u{ffff}'),
+        };
+        name.len() <= MAX_NAME_LENGTH && name.chars().all(is_allowed) && !is_dots(name)
     }
 
     /// The first page of a user's posts, or `None` if the name is not valid on this kind of site.

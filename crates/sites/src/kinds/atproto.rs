@@ -49,6 +49,7 @@ impl SiteKind for Atproto {
             has_plc: true,
             is_open: true,
             refresh_after: Some(Duration::from_secs(24 * 3600)),
+            name_punctuation: Some(".-_:%"),
             template: r#"# The AT Protocol: bookmarks, Semble cards and Margin notes, from each person's own server. No key is needed.
 #
 # Terms: the records are public, and the reference server allows crawlers. Anyone who hides from logged-out
@@ -103,10 +104,6 @@ users = []                          # handles or DIDs; for these users, links in
         }
         let Some(identity) = identity_of(gate, name, settings).await? else { return Ok(Some(Located::Gone)) };
         read_account(gate, &identity, name, is_configured).await.map(Some)
-    }
-
-    fn allows_in_name(&self, c: char) -> bool {
-        c.is_ascii_alphanumeric() || matches!(c, '.' | '-' | '_' | ':' | '%')
     }
 }
 

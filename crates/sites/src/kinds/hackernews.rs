@@ -22,6 +22,8 @@ impl SiteKind for HackerNews {
             profile: "/api/v1/search_by_date?tags=story,author_{user}&hitsPerPage=1000",
             has_cursors: true,
             is_open: true,
+            // The name goes into a query, where other characters could change the query's meaning.
+            name_punctuation: Some("-_"),
             template: r#"# Hacker News: the links that people submit, through Algolia's API. No key is needed.
 #
 # Terms: the API is public, and allows 10,000 requests an hour. Y Combinator's terms forbid robots on the site
@@ -54,13 +56,7 @@ users = []                          # submitters to read before all others
     fn read_posts(&self, page: &Document, _: &Settings) -> Result<PostPage, LayoutError> {
         let json: Value = page.json()?;
         let hits = page.records(&json, "hits", "title")?;
-        let next = older_page(&page.url, &json, hits);
-        Ok(PostPage { next, ..PostPage::of(hits.iter().map(story)) })
-    }
-
-    /// The name goes into a query, where other characters could change the query's meaning.
-    fn allows_in_name(&self, c: char) -> bool {
-        c.is_ascii_alphanumeric() || matches!(c, '-' | '_')
+        Ok(PostPage { next: older_page(&page.url, &json, hits), ..PostPage::of(hits.iter().map(story)) })
     }
 }
 

@@ -23,6 +23,8 @@ impl SiteKind for Hatena {
             // Hatena's robots.txt forbids the lighter endpoint, /entry/jsonlite/.
             link_listing: Some("/entry/json/?url={link}"),
             profile: "/{user}/bookmark.rss",
+            // For a name with other characters, Hatena returns its front page.
+            name_punctuation: Some("-_"),
             template: r#"# Hatena Bookmark. No key is needed.
 #
 # Terms: read https://developer.hatena.ne.jp/license/ first. They are reported to forbid commercial or
@@ -70,11 +72,6 @@ listings = ["/hotentry/all.rss", "/hotentry/it.rss"]
             (read.next, read.is_next_guessed) = (Some(advanced(&page.url, "page", 1, 1)), true);
         }
         Ok(read)
-    }
-
-    /// For a name with other characters, Hatena returns its front page.
-    fn allows_in_name(&self, c: char) -> bool {
-        c.is_ascii_alphanumeric() || matches!(c, '-' | '_')
     }
 }
 

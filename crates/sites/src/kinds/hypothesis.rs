@@ -26,6 +26,7 @@ impl SiteKind for Hypothesis {
             has_cursors: true,
             ignores_case: true,
             is_open: true,
+            name_punctuation: Some("._-"),
             template: r#"# Hypothesis: one post for each person and page that they have annotated in public. No key is needed.
 #
 # Terms: public annotations are in the public domain (CC0), but commercial use of the service needs an
@@ -60,12 +61,7 @@ users = []                          # annotators to read before all others
     fn read_posts(&self, page: &Document, _: &Settings) -> Result<PostPage, LayoutError> {
         let json: Value = page.json()?;
         let rows = page.records(&json, "rows", "uri")?;
-        let next = older_page(&page.url, &json, rows);
-        Ok(PostPage { next, ..PostPage::of(rows.iter().map(annotation)) })
-    }
-
-    fn allows_in_name(&self, c: char) -> bool {
-        c.is_ascii_alphanumeric() || matches!(c, '.' | '_' | '-')
+        Ok(PostPage { next: older_page(&page.url, &json, rows), ..PostPage::of(rows.iter().map(annotation)) })
     }
 }
 
