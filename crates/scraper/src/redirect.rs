@@ -69,7 +69,7 @@ mod tests {
     }
 
     fn leaves(person: &Person, requested: &str, reached: &str) -> bool {
-        let requested: Url = format!("http://a.example{asked}").parse().unwrap();
+        let requested: Url = format!("http://a.example{requested}").parse().unwrap();
         let is_user = |name: &str| Ok::<_, ()>(["bob", "a.example/bob"].contains(&name));
         let name_at = |url: &Url| Ok(shaarli().person_at(url.as_str()).map(|person| person.name));
         is_someone_elses(name_at, person, &requested, &requested.join(reached).unwrap(), is_user).unwrap()
