@@ -50,8 +50,8 @@ impl FeedNames {
     }
 }
 
-/// Gives `people`, as parsed from a page or the config, the names that the roster uses. Only the names of feeds
-/// change.
+/// Returns `people` with the names that the roster uses for them. Only feeds are renamed: see
+/// [`FeedNames::name`].
 pub fn with_public_names(
     db: &CrawlDb,
     source: &Source,

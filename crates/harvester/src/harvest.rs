@@ -15,7 +15,7 @@ use crate::{cursors, listed_posts};
 /// A popular link stays listed for hours, so we ask who saved it at most once a day.
 const LINK_USERS_LIFETIME: Duration = Duration::from_secs(24 * 3600);
 
-/// After this long a page's validators are dropped, so that the table does not grow with every link.
+/// A page's stored validators are deleted after this long, so that the table does not keep growing.
 const VALIDATORS_LIFETIME: Duration = Duration::from_secs(7 * 24 * 3600);
 
 /// For how many of a page's links we ask who saved them.

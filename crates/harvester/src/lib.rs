@@ -1,7 +1,7 @@
 //! Stage 1 of tagcube: from a site's listing pages to the [`Roster`] of user names.
 //!
-//! A [`Harvester`] fetches a source's listings through a gate:
-//! the general ones, or with a [`Guide`] those of given tags and links. Posts that they show go into [`Profiles`].
+//! A [`Harvester`] fetches a source's listings through a gate. It reads the general listings, or with a
+//! [`Guide`], the pages of given tags and links. Any posts on those pages go into [`Profiles`].
 //!
 //! ```
 //! use tagcube_gate::{Crawl, Gate, Recorder, Replay, Request, Response};

@@ -113,7 +113,7 @@ impl<'a> Roster<'a> {
             }
             Ok(())
         })?;
-        // The write-ahead log still holds the old pages.
+        // Truncate the write-ahead log, which still contains the erased rows.
         self.0.read(|db| db.query_row("PRAGMA wal_checkpoint(truncate)", [], |_| Ok(())))
     }
 

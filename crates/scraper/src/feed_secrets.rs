@@ -4,11 +4,12 @@
 use tagcube_posts::Post;
 use url::Url;
 
-/// Whether `old` is under the folder of `feed`, and one of the posts `shown` now is the same entry under another base.
+/// Whether `old` has a link under the feed's folder, and one of the posts `shown` now is the same entry with its
+/// link resolved against the correct base.
 pub fn is_superseded(old: &Post, shown: &[Post], feed: &Url) -> bool {
     let Some(folder) = feed.join(".").ok().filter(|folder| folder.path() != "/") else { return false };
     let Some(relative) = old.link.strip_prefix(folder.as_str()) else { return false };
-    // A link that was only a query or a fragment also repeated the feed's file name.
+    // If the relative link was only a query or a fragment, resolving it also added the feed's file name.
     let file = feed.path().rsplit('/').next().unwrap_or_default();
     let relative =
         relative.strip_prefix(file).filter(|rest| rest.starts_with(['?', '#'])).unwrap_or(relative);

@@ -25,7 +25,7 @@ pub fn is_someone_elses<E>(
     if person.address.is_some() {
         return name_at(reached)?.filter(|name| !is_theirs(name)).map_or(Ok(false), |name| is_user(&name));
     }
-    // A name that has moved into the query, as in `/bob?from=alice`, only says where the visitor came from.
+    // A name in the query does not count if it was requested in the path: `/bob?from=alice` is Bob's page.
     let in_path = words(requested.path()).iter().any(is_theirs);
     let mut words = words(if in_path { reached.path() } else { &reached[Position::BeforePath..] });
     let is_numbered = words.last().is_some_and(|last| in_path && last.parse::<u64>().is_ok());

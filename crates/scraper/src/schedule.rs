@@ -33,7 +33,7 @@ impl User {
                 progress.visited_at + pause(progress.failures.max(1)).min(revisit)
             }
             State::Gone => progress.visited_at + revisit,
-            // This costs no request beyond the daily one for robots.txt.
+            // Checking daily is free: it needs no request beyond the daily one for robots.txt.
             State::Forbidden => progress.visited_at + revisit.min(DAY),
             State::Failed => {
                 progress.visited_at + pause(progress.failures.saturating_sub(IMMEDIATE_RETRIES)).min(revisit)

@@ -35,7 +35,8 @@ pub fn update_window(shown: &[Post], old: Option<&Profile>, coverage: Coverage) 
     let (hidden, kept): (Vec<&Post>, Vec<&Post>) = missing()
         .partition(|post| is_inside(post) || (is_fixed && post.time.is_some() && (has_shrunk || has_grown)));
 
-    // The window may have moved on before the profile is next imported, so these are remembered.
+    // The times of hidden posts are kept in the header, because the window may move past them before the next
+    // import.
     let mut withdrawn = before.withdrawn;
     withdrawn.extend(hidden.iter().filter_map(|post| post.time));
     (kept.into_iter().cloned().collect(), Window { since, shown: shown.len(), withdrawn })

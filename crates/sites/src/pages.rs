@@ -145,7 +145,7 @@ pub(crate) fn parameter(url: &Url, key: &str) -> Option<String> {
     url.query_pairs().find(|(name, _)| name == key).map(|(_, value)| value.into_owned())
 }
 
-/// `url` with a parameter set, and moved to the end.
+/// `url` with a query parameter added or replaced. The parameter comes last.
 pub(crate) fn with_parameter(url: &Url, key: &str, value: &str) -> Url {
     let mut next = url.clone();
     next.query_pairs_mut()

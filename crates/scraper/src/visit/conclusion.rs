@@ -116,7 +116,7 @@ impl Visit<'_> {
         let old_header = self.old.as_ref().map(|old| old.header.clone()).unwrap_or_default();
         let mut window = old_header.window;
         let (posts, complete, gone) = match end {
-            // An empty profile withdraws the copies that the store has under this spelling.
+            // An empty profile makes the next import withdraw the posts that the store has under this name.
             Ok(End::SameAs(_) | End::OptedOut(_)) => self.old.as_ref().map(|_| (Vec::new(), true, false))?,
             Ok(End::Last) if self.source.spec.coverage.is_window() => {
                 let (kept, updated) =

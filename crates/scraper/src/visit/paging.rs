@@ -55,8 +55,8 @@ impl Visit<'_> {
         Ok(main.map_or(End::Gone, End::SameAs))
     }
 
-    /// A preferred spelling of this user's name that has been read, and that `is_same` accepts as the same
-    /// person.
+    /// Finds the spelling to merge this user into. It must have been read, rank before this one, and satisfy
+    /// `is_same`.
     fn main_spelling(&self, is_same: impl Fn(&Spelling) -> bool) -> Result<Option<Spelling>, StateError> {
         let preferred = self.spellings_of(&self.user.person.name)?.into_iter();
         Ok(preferred.take_while(|row| row.id != self.user.id).find(|row| row.is_read && is_same(row)))

@@ -95,6 +95,6 @@ fn a_month_of_6000_names_in_flat_memory() {
     );
     assert_eq!(backlog.names, NAMES);
     assert!(backlog.read >= 3300);
-    // The queue's 3,000 further names and SQLite's cache may grow; nothing may grow with the requests.
+    // Memory may grow with the 3,000 extra names and with SQLite's cache, but not with the number of requests.
     assert!(early.zip(late).is_none_or(|(early, late)| late < early + 4096));
 }

@@ -23,7 +23,7 @@ pub struct Books {
     /// The requests made outside any backoff, and the time that they took.
     pub calm_requests: u64,
     pub calm_time: Duration,
-    /// The greatest age of the last robots.txt at a request for a page.
+    /// The oldest that robots.txt has been when a page was requested.
     pub oldest_robots: Duration,
     robots_at: Moment,
     last_came: Moment,
