@@ -255,10 +255,8 @@ mod tests {
     fn a_rate_limit_that_is_used_up_is_waited_out() {
         let now = Moment::default() + seconds(2_000_000_000);
         let asked = |prefix: &str, remaining: &str, reset: &str| {
-            let (remaining, until) =
-                (format!("{prefix}RateLimit-Remaining"), format!("{prefix}RateLimit-Reset"));
-            retry_after(&Response::new(200, "").with(&remaining, remaining).with(&until, reset), now)
-                .as_secs()
+            let (left, until) = (format!("{prefix}RateLimit-Remaining"), format!("{prefix}RateLimit-Reset"));
+            retry_after(&Response::new(200, "").with(&left, remaining).with(&until, reset), now).as_secs()
         };
         assert_eq!(
             [asked("", "0", "2000000300"), asked("X-", "0", "2000000300"), asked("", "0", "45")],
