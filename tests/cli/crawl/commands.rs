@@ -43,7 +43,7 @@ fn a_wrong_source_is_refused_with_what_to_change() {
         ("kind = 'html'\nurl = 'https://a.example'\nprofile = '/u'", "{user}"),
         ("kind = 'html'\nurl = 'https://a.example'\n[source.html]\npost = 'li..'", "not a CSS selector"),
         ("kind = 'pinboard'\n[[source]]\nname = 'S'\nkind = 'hatena'", "another source"),
-        ("kind = 'pinboard'\n[[source]]\nname = '../x'\nkind = 'hatena'", "a folder's"),
+        ("kind = 'pinboard'\n[[source]]\nname = '../x'\nkind = 'hatena'", "a folder name"),
     ] {
         let sandbox = Sandbox::new();
         configure(&sandbox, &format!("[[source]]\nname = 's'\n{keys}"));
