@@ -78,11 +78,11 @@ fn for_request(source: &Source, error: &Error) -> String {
         Error::NoCertificates => {
             "Install the system's CA certificates (the package ca-certificates), or name a file of them in SSL_CERT_FILE"
         }
-        Error::Failed { failure: Failure::Unanswered(cause), .. } if cause.contains("UnknownIssuer") => {
+        Error::Failed { failure: Failure::NoResponse(cause), .. } if cause.contains("UnknownIssuer") => {
             "This machine does not trust the certificate's issuer: update its CA certificates, or name a file of them in SSL_CERT_FILE"
         }
         Error::NoRobots(cause) => return for_request(source, cause),
-        Error::Away { .. } | Error::OutOfBudget => "Progress is saved: run again then, or use --watch",
+        Error::WaitTooLong { .. } | Error::OutOfBudget => "Progress is saved: run again then, or use --watch",
         Error::Forbidden { everything: true, .. } => {
             "Ask the site's owner to allow `tagcube`, or set `own_site = true` if the server is yours"
         }
@@ -96,7 +96,7 @@ fn for_request(source: &Source, error: &Error) -> String {
             "Check the source's `url` and `kind`"
         }
         Error::Failed { failure: Failure::Endless(_), .. } => "If the site is only slow, raise `timeout`",
-        Error::Failed { failure: Failure::Unanswered(_), .. } => {
+        Error::Failed { failure: Failure::NoResponse(_), .. } => {
             "Check `url` and the network; a later run tries again"
         }
         Error::Failed { failure: Failure::NotRecorded, .. } => {

@@ -144,7 +144,7 @@ fn add_details(lines: &mut Vec<String>, part: &Part, now: Moment) {
         add_backlog(lines, &part.status, now);
     }
     let mut hosts: Vec<&HostReport> = part.status.hosts.iter().collect();
-    hosts.sort_by_key(|host| (!host.is_held_back(now), &host.host));
+    hosts.sort_by_key(|host| (!host.is_backing_off(now), &host.host));
     let host_line = |host: &&HostReport| {
         let wait = match host.ready_at.since(now) {
             wait if wait.is_zero() => "ready".into(),

@@ -11,7 +11,7 @@ use crate::server::host_key;
 pub enum Error {
     /// The host needs a longer wait than `max_backoff` allows.
     #[error("{host} must be left alone until {until} ({cause})")]
-    Away {
+    WaitTooLong {
         /// The host.
         host: String,
         /// When the next request may be sent.
@@ -78,7 +78,7 @@ impl Error {
     pub fn is_temporary(&self) -> bool {
         match self {
             Self::NoRobots(cause) => matches!(**cause, Self::Status { status: 500.., .. }),
-            _ => matches!(self, Self::Away { .. } | Self::OutOfBudget),
+            _ => matches!(self, Self::WaitTooLong { .. } | Self::OutOfBudget),
         }
     }
 
@@ -86,7 +86,7 @@ impl Error {
     pub fn retry_at(&self, now: Moment) -> Option<Moment> {
         match self {
             // If a Crawl-delay caused the wait, tomorrow's robots.txt may shorten it.
-            Self::Away { until, .. } => Some((*until).min(now + ROBOTS_LIFETIME)),
+            Self::WaitTooLong { until, .. } => Some((*until).min(now + ROBOTS_LIFETIME)),
             // The gate's own backoff will delay the next attempt.
             Self::NoRobots(cause) if self.is_temporary() || matches!(**cause, Self::Failed { .. }) => {
                 Some(now)
@@ -99,7 +99,7 @@ impl Error {
     pub(crate) fn host(&self) -> Option<String> {
         let host_of = |url: &str| url.parse().ok().map(|url| host_key(&url));
         match self {
-            Self::Away { host, .. } => Some(host.clone()),
+            Self::WaitTooLong { host, .. } => Some(host.clone()),
             Self::NoRobots(cause) => cause.host(),
             Self::Forbidden { url, .. } | Self::Status { url, .. } | Self::Failed { url, .. } => host_of(url),
             Self::NotCovered(url) | Self::Private(url) | Self::Redirects(url) => host_of(url),
@@ -113,7 +113,7 @@ impl Error {
             Self::OutOfBudget => return None,
             Self::NoRobots(cause) => return cause.kind(),
             Self::Failed { .. } | Self::NoCertificates => FailureKind::NoResponse,
-            Self::Away { .. } => FailureKind::Unavailable,
+            Self::WaitTooLong { .. } => FailureKind::Unavailable,
             Self::Status { status, .. } => FailureKind::of_status(*status),
             Self::NotCovered(_) | Self::Private(_) | Self::Redirects(_) => FailureKind::Missing,
             Self::Forbidden { .. } => FailureKind::Forbidden,
@@ -125,7 +125,7 @@ impl Error {
     pub fn blocks_host(&self) -> bool {
         matches!(
             self,
-            Self::Away { .. }
+            Self::WaitTooLong { .. }
                 | Self::OutOfBudget
                 | Self::NoRobots(_)
                 | Self::NoCertificates

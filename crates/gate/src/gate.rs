@@ -249,7 +249,10 @@ impl Gate {
             Ok((_, Response { status: 400..=407 | 409..=499, .. })) => return Ok(Vec::new()),
             Ok((url, Response { status, .. })) => Error::Status { url: url.into(), status },
             Err(
-                error @ (Error::Away { .. } | Error::OutOfBudget | Error::NoCertificates | Error::State(_)),
+                error @ (Error::WaitTooLong { .. }
+                | Error::OutOfBudget
+                | Error::NoCertificates
+                | Error::State(_)),
             ) => return Err(error),
             Err(error) => error,
         };

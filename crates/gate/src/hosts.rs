@@ -28,7 +28,7 @@ pub struct HostReport {
 
 impl HostReport {
     /// Whether the host is in a wait that is longer than the normal spacing.
-    pub fn is_held_back(&self, now: Moment) -> bool {
+    pub fn is_backing_off(&self, now: Moment) -> bool {
         self.ready_at > now && !self.cause.is_routine()
     }
 }

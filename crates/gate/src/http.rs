@@ -158,7 +158,7 @@ impl Page {
 pub enum Failure {
     /// The connection failed, or the server sent no response.
     #[error("no answer ({0})")]
-    Unanswered(String),
+    NoResponse(String),
     /// The body ended early.
     #[error("the response was cut off ({0})")]
     CutOff(String),
@@ -184,7 +184,7 @@ impl Failure {
 
     pub(crate) fn kind(&self) -> &'static str {
         match self {
-            Self::Unanswered(_) => "no answer",
+            Self::NoResponse(_) => "no answer",
             Self::CutOff(_) => "cut off",
             Self::Endless(_) => "endless",
             Self::TooLarge => "too large",

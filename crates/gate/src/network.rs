@@ -97,7 +97,7 @@ impl Network {
         for (name, value) in &request.headers {
             builder = builder.header(*name, value);
         }
-        let mut incoming = builder.send().await.map_err(|error| Failure::Unanswered(root_cause(error)))?;
+        let mut incoming = builder.send().await.map_err(|error| Failure::NoResponse(root_cause(error)))?;
 
         let mut response = Response::new(incoming.status().as_u16(), Vec::new());
         for (name, value) in incoming.headers() {

@@ -20,7 +20,7 @@ pub struct Site {
     pub is_federated: bool,
     /// The minimum time between two requests to one host.
     pub delay: Duration,
-    /// The longest wait that the gate sleeps through. A longer one gives [`Error::Away`].
+    /// The longest wait that the gate sleeps through. A longer one gives [`Error::WaitTooLong`].
     pub max_backoff: Duration,
     /// The time limit of one request, body included.
     pub timeout: Duration,

@@ -120,7 +120,7 @@ impl Throttle {
         // that was left when this run began.
         let asked = until.since(pace.last_at).min(wait + self.clock.elapsed().saturating_sub(self.opened_at));
         if !wait.is_zero() && asked > self.max_backoff.max(spacing.delay) {
-            return Err(Error::Away { host: host.to_owned(), until, cause });
+            return Err(Error::WaitTooLong { host: host.to_owned(), until, cause });
         }
         let cost = if self.is_live { wait } else { Duration::ZERO };
         self.crawl.budget.allows(&*self.crawl.clock, cost).then_some(wait).ok_or(Error::OutOfBudget)

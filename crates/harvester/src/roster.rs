@@ -45,7 +45,7 @@ impl<'a> Roster<'a> {
 
     /// Sets the users that the config names, who are scraped before all others. A user who was removed from the
     /// config is no longer visited, unless a listing or a command also added them.
-    pub fn set_given(self, source: &str, people: &[Person], now: Moment) -> Result<(), StateError> {
+    pub fn set_configured(self, source: &str, people: &[Person], now: Moment) -> Result<(), StateError> {
         self.0.write(|db| {
             insert(db, source, people, now)?;
             db.execute("UPDATE names SET given = 0 WHERE source = ? AND given", [source])?;

@@ -44,7 +44,7 @@ impl Failure {
     }
 
     /// The gate's error, if it was a request that failed.
-    pub fn of_gate(&self) -> Option<&Error> {
+    pub fn request_error(&self) -> Option<&Error> {
         if let Self::Page(PageError::Gate(error)) = self { Some(error) } else { None }
     }
 }

@@ -214,7 +214,7 @@ impl<'a> Scraper<'a> {
                     (self.report)(Event::NoMembers(&failure));
                     self.record(failure.kind().into());
                     end.closed_until =
-                        Some(self.closed_by(failure.of_gate()).unwrap_or(self.after_max_backoff()));
+                        Some(self.closed_by(failure.request_error()).unwrap_or(self.after_max_backoff()));
                     break;
                 }
             };
@@ -227,7 +227,7 @@ impl<'a> Scraper<'a> {
             let is_first_failure = user.progress.as_ref().is_none_or(|progress| progress.failures == 0);
             (end.closed_until, failures) = match &visit.outcome {
                 Outcome::Halted(error) => (self.closed_by(Some(error)), failures),
-                Outcome::Failed(failure) => match failure.of_gate() {
+                Outcome::Failed(failure) => match failure.request_error() {
                     Some(error) if self.is_from_users_server(error) => (None, failures),
                     error => (self.closed_by(error), failures + u32::from(is_first_failure)),
                 },
@@ -258,7 +258,7 @@ impl<'a> Scraper<'a> {
             Outcome::Halted(error) if is_one_site => error.kind().into(),
             Outcome::Failed(failure)
                 if failures == MAX_CONSECUTIVE_FAILURES
-                    || (is_one_site && self.closed_by(failure.of_gate()).is_some()) =>
+                    || (is_one_site && self.closed_by(failure.request_error()).is_some()) =>
             {
                 failure.kind().into()
             }

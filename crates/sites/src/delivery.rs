@@ -15,7 +15,7 @@ pub enum Outcome {
     /// The manager already has the link in a bookmark that other people can see, so the tags were not added.
     WithoutTags,
     /// The manager treats the link as a duplicate of this different link, and cannot keep both.
-    Twin(String),
+    Duplicate(String),
     /// The manager rejected the bookmark, for this reason.
     Refused(String),
 }
@@ -36,7 +36,7 @@ pub(crate) async fn deliver(api: &Api<'_>, save: &Post) -> Result<Outcome, PageE
         Added::Found(bookmark) => bookmark,
     };
     if !is_same_link(&bookmark.post.link, &save.link) {
-        return Ok(Outcome::Twin(bookmark.post.link));
+        return Ok(Outcome::Duplicate(bookmark.post.link));
     }
     let mut missing = save.tags;
     missing.retain(|tag| bookmark.post.tags.iter().all(|known| tag_key(known, true) != tag_key(tag, true)));

@@ -107,7 +107,7 @@ pub struct Spec {
     pub has_cursors: bool,
     /// Whether the kind works without an account or a server address, and its terms allow crawling. `init --like`
     /// sets up these kinds.
-    pub is_open: bool,
+    pub needs_no_setup: bool,
     /// The default for `refresh_after`, if it differs from the general default.
     pub refresh_after: Option<Duration>,
     /// Whether user names are known to be case-insensitive. For other kinds, the scraper compares posts to decide

@@ -59,7 +59,7 @@ pub struct ManagerSpec {
     /// The time between requests.
     pub delay: Duration,
     /// The minimum time between two downloads of all bookmarks.
-    pub rest: Duration,
+    pub min_read_interval: Duration,
     /// The site whose terms of use apply to the synced posts.
     pub site: Option<Site>,
     /// The maximum length of a title in UTF-16 code units, if there is one.

@@ -234,7 +234,7 @@ fn resumes(outcome: &Outcome, failures: u32) -> bool {
         }
         Outcome::Failed(Failure::Loop(_) | Failure::Endless) => false,
         Outcome::Failed(failure) => {
-            failures < FAILURES_BEFORE_RESTART && !failure.of_gate().is_some_and(Error::is_missing)
+            failures < FAILURES_BEFORE_RESTART && !failure.request_error().is_some_and(Error::is_missing)
         }
     }
 }

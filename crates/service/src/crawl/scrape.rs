@@ -82,7 +82,7 @@ pub async fn scrape_source(
             session.has_written.store(true, Relaxed);
             report_visit(session, source, &format!("{user}@{name}"), outcome, posts);
         }
-        Event::NoMembers(failure) if let Some(error) = failure.of_gate() => session.halt(source, error),
+        Event::NoMembers(failure) if let Some(error) = failure.request_error() => session.halt(source, error),
         Event::NoMembers(failure) => session.fail(Problem::Visit(name, source, failure)),
         Event::MostWithdrawn { withdrawn, of } => session.fail(Problem::MostWithdrawn(name, withdrawn, of)),
         Event::GaveUp(failures) => session.fail(Problem::GaveUp(name, failures)),
@@ -131,7 +131,7 @@ fn summarise(
     }
     // The gate does not start a wait that would outlast the budget, so that wait has not been reported yet.
     let hosts = if scrape.halted > 0 { GateTables(db).hosts(name, now)? } else { Vec::new() };
-    if let Some(host) = hosts.iter().find(|host| host.is_held_back(now)) {
+    if let Some(host) = hosts.iter().find(|host| host.is_backing_off(now)) {
         session.service.note(Note::HostPaused(name, host, host.ready_at.since(now)));
     }
     Ok(())

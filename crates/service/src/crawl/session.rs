@@ -74,7 +74,7 @@ impl<'a> Session<'a> {
                 service.feed_names(&crawl.db)?;
             }
             let people = with_public_names(&crawl.db, source, &source.people)?;
-            Roster::new(&crawl.db).set_given(source.name(), &people, crawl.now())?;
+            Roster::new(&crawl.db).set_configured(source.name(), &people, crawl.now())?;
             let site = Site { login: login(source), ..source.site.clone() };
             let gate = match replay {
                 Some(replay) => Gate::replaying(&crawl, site, replay)?,

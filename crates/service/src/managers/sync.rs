@@ -151,8 +151,8 @@ impl<'a> AccountSync<'a> {
         if let Some((read_at, known)) = self.store.last_reading(&manager)? {
             if version.is_some() && version == known {
                 return Ok(true);
-            } else if now.abs_diff(read_at) < account.spec.rest.as_secs() {
-                service.note(Note::ManagerRateLimited(&account.name, account.spec.rest));
+            } else if now.abs_diff(read_at) < account.spec.min_read_interval.as_secs() {
+                service.note(Note::ManagerRateLimited(&account.name, account.spec.min_read_interval));
                 return Ok(true);
             }
         }
@@ -224,14 +224,14 @@ impl<'a> AccountSync<'a> {
     /// Counts a save that no longer waits, and reports it if the manager did not take all of it.
     fn count_sent(&mut self, token: &str, full_link: &str, sent: Sent) {
         let (account, link) = (&*self.account.name, &*clipped(full_link, LONGEST_SHOWN_LINK));
-        self.row.sent += u64::from(!matches!(sent, Sent::Twin(_) | Sent::Refused(_)));
+        self.row.sent += u64::from(!matches!(sent, Sent::Duplicate(_) | Sent::Refused(_)));
         self.row
             .incomplete
             .extend((!matches!(sent, Sent::Created | Sent::Merged)).then(|| full_link.to_owned()));
         let reason = &match sent {
             Sent::Created | Sent::Merged => return,
             Sent::WithoutTags => return self.service.warn(Problem::TagsNotSent { account, link }),
-            Sent::Twin(other) => {
+            Sent::Duplicate(other) => {
                 format!("it takes that for {}, which it has already", clipped(&other, LONGEST_SHOWN_LINK))
             }
             Sent::Refused(reason) => redact(&reason, token),

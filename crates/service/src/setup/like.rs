@@ -124,7 +124,7 @@ impl ReaderSetup {
 
 /// The kinds of site that can be crawled without a key or an address.
 fn open_kinds() -> impl Iterator<Item = Spec> {
-    KINDS.iter().map(|kind| kind.spec()).filter(|spec| spec.is_open)
+    KINDS.iter().map(|kind| kind.spec()).filter(|spec| spec.needs_no_setup)
 }
 
 /// Formats a string or a list of strings on one line, so that it can be commented out. JSON's escapes are valid TOML.

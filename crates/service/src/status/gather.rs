@@ -115,14 +115,14 @@ impl Status {
     /// The health of a part. It counts as waiting only while all of its hosts are in backoff.
     pub fn health(&self, part: &Part) -> Health {
         let first_ready =
-            part.status.hosts.iter().min_by_key(|host| (host.is_held_back(self.now), host.ready_at));
+            part.status.hosts.iter().min_by_key(|host| (host.is_backing_off(self.now), host.ready_at));
         self.health_on_host(part, first_ready)
     }
 
     /// The health of a part, taking into account the backoff of just one host.
     pub fn health_on_host(&self, part: &Part, host: Option<&HostReport>) -> Health {
         let SourceStatus { name, kind, backlog, history, last_harvest, .. } = &part.status;
-        let paused_host = host.filter(|host| host.is_held_back(self.now));
+        let paused_host = host.filter(|host| host.is_backing_off(self.now));
         Health {
             source: name.clone(),
             kind: (*kind).into(),

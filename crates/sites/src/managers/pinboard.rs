@@ -26,7 +26,7 @@ impl Manager for Pinboard {
             home: Some("https://api.pinboard.in"),
             token_help: "the API token, NAME:TOKEN, under Settings, Password",
             delay: Duration::from_secs(3),
-            rest: Duration::from_secs(5 * 60),
+            min_read_interval: Duration::from_secs(5 * 60),
             site: Some(Site::Pinboard),
             max_title_length: Some(MAX_TITLE_LENGTH),
             max_link_length: None,
