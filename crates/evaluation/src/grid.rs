@@ -43,7 +43,7 @@ impl<R> Grid<R> {
     /// case.
     ///
     /// # Errors
-    /// As [`Task::measure`].
+    /// Like [`Task::measure`].
     pub fn best(
         &self,
         validation: &impl Task<Ranker = R>,

@@ -26,7 +26,7 @@ pub struct LinkTask<'a> {
     places: IdVec<LinkId, u32>,
 }
 
-/// One user's list, judged.
+/// One user's list, with how close each link is to a target.
 pub(crate) struct ScoredList {
     links: Vec<LinkId>,
     /// For each link: 1 for a hit, and otherwise its highest cosine in tags with a target.

@@ -20,7 +20,7 @@ pub enum Flaw {
     UnknownUser,
     /// The row's link is not in the training part, or is an id that several sources have.
     UnknownLink,
-    /// Its score is not a number.
+    /// The row's score is NaN.
     NotANumber,
     /// The targets are new links, and this is an old one.
     NotACandidate,

@@ -12,7 +12,8 @@ pub(crate) trait RankerConfig<Scorer>: Send + Sync {
     /// Does the work that all profiles share.
     fn prepare(&self, index: &Index) -> Scorer;
 
-    /// Whether preparing and one answer take time in proportion to the cube's size, or less.
+    /// Whether the ranker is fast enough for the web: preparing it and one query take at most linear time in the
+    /// cube's size.
     fn is_interactive(&self) -> bool {
         true
     }

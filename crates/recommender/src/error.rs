@@ -20,7 +20,7 @@ pub enum Error {
     /// A name is not known.
     #[error("unknown {what} `{name}`{}", suggestion(.nearest))]
     Unknown {
-        /// What it should have named, such as "tag" or "ranker".
+        /// The kind of name, such as "tag" or "ranker".
         what: &'static str,
         /// The name as given.
         name: String,

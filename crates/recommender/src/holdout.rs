@@ -1,7 +1,7 @@
 //! Validation on a cube's own past: some posts are held out, and a cube of the remaining posts must predict them.
 
 use crate::cube::{Cube, LinkId, Saved, UserId};
-use crate::sparse::{Id, IdVec, ratio};
+use crate::sparse::{Id, IdVec, distinct, ratio};
 use crate::storage::Spill;
 
 /// A sort key for a pseudo-random order that is the same on every run.
@@ -71,9 +71,7 @@ pub struct Case {
 impl Case {
     /// `None` without a target.
     pub fn new(user: UserId, targets: impl Iterator<Item = LinkId>) -> Option<Self> {
-        let mut targets: Vec<LinkId> = targets.collect();
-        targets.sort_unstable();
-        targets.dedup();
+        let targets = distinct(targets);
         (!targets.is_empty()).then_some(Self { user, targets })
     }
 

@@ -5,7 +5,7 @@ use tagcube_store::{People, Person};
 
 use crate::cube::{Cube, HostId, LinkId, Saved, TagId, UserId, horizon};
 use crate::error::Error;
-use crate::sparse::{Vector, summed};
+use crate::sparse::{Vector, distinct, summed};
 
 /// One person's posts, with the links and tags that a cube knows. Its ids are valid in that cube only.
 #[derive(Clone, Debug, Default)]
@@ -94,7 +94,7 @@ impl ProfilePost {
         }
     }
 
-    /// Its title, its folders and its owner's tags, a line each.
+    /// The post's title, folders and owner's tags, one per line.
     pub fn words(&self, cube: &Cube) -> String {
         match &self.own {
             Some(own) => [&own.title, &self.folders, &own.tags.join("\n")].map(String::as_str).join("\n"),
@@ -172,12 +172,9 @@ impl Profile {
     }
 
     /// A visitor with these interests. An interest that is a known tag counts as one use of that tag.
-    pub fn of_interests(cube: &Cube, mut typed: Vec<String>) -> Self {
-        typed.sort_unstable();
-        typed.dedup();
-        let mut tags: Vec<TagId> = typed.iter().filter_map(|typed| cube.tag(typed)).collect();
-        tags.sort_unstable();
-        tags.dedup();
+    pub fn of_interests(cube: &Cube, typed: Vec<String>) -> Self {
+        let typed = distinct(typed);
+        let tags = distinct(typed.iter().filter_map(|typed| cube.tag(typed)));
         let row = tags.iter().map(|&tag| (tag, 1.0)).collect();
         Self {
             tags: row,

@@ -132,7 +132,7 @@ fn posts_in(cube: &Cube, held_back: &[HeldBack]) -> HashSet<(UserId, LinkId)> {
     ids.filter(|&(user, link)| cube.post(user, link).is_some()).collect()
 }
 
-/// The users and pages of the held-back posts, even those that are not posts in this cube.
+/// The users and pages of the held-out posts, even those that are not posts in this cube.
 fn posts_by_page(cube: &Cube, held_back: &[HeldBack]) -> HashSet<(UserId, LinkId)> {
     held_back.iter().filter_map(|(user, source, link)| cube.user(user).zip(cube.page(link, source))).collect()
 }

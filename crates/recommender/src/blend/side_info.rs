@@ -98,7 +98,7 @@ pub(super) fn host_share(cube: &Cube, host: HostId) -> f64 {
     cube.host_links(host).len() as f64 / cube.len(Kind::Link) as f64
 }
 
-/// The commonest tags on a site, each with the share of its links that have it.
+/// The most common tags on a site, each with the share of its links that have it.
 pub(super) fn host_tags(cube: &Cube, host: HostId) -> Vec<(TagId, f64)> {
     let links = cube.host_links(host);
     let sample = links.iter().step_by(links.len() / HOST_LINKS_READ + 1);

@@ -6,6 +6,7 @@ use tagcube_text::{fold, is_unspaced, lowercase, tokens};
 
 use crate::content::words::{is_topical, start_of};
 use crate::cube::{Cube, TagId};
+use crate::sparse::distinct;
 
 const LINES_READ: usize = 20;
 
@@ -24,12 +25,10 @@ pub(super) fn tags_in(cube: &Cube, text: &str) -> Vec<TagId> {
             tags.extend(cube.tag(phrase).or_else(|| cube.tag(&lower)).or_else(without_accents));
         }
     });
-    tags.sort_unstable();
-    tags.dedup();
-    tags
+    distinct(tags)
 }
 
-/// All that a tag could be spelled as in a text.
+/// Calls `each` with every piece of a text that could be a tag: lines, words, and joined pairs of words.
 pub(crate) fn phrases(text: &str, mut each: impl FnMut(&str)) {
     for line in text.lines().filter(|line| !line.is_empty()).take(LINES_READ).map(start_of) {
         each(line);

@@ -61,7 +61,7 @@ impl Crowd {
         self.counted(Terms::new(text, &[&self.site_names, own_names.unwrap_or(&self.site_names)], true))
     }
 
-    /// As [`Self::terms`], without n-grams.
+    /// Like [`Self::terms`], without n-grams.
     pub fn words(&self, text: &Text) -> Terms {
         self.counted(Terms::new(text, &[&self.site_names], false))
     }

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::crowd::Crowd;
 use super::terms::{Terms, Text};
@@ -94,7 +94,8 @@ pub(super) fn history<'a>(cube: &'a Cube, crowd: &Crowd, profile: &'a Profile) -
     latest.truncate(POSTS_READ);
     cube.warm(&Vec::from_iter(latest.iter().filter_map(|(_, (post, _))| post.link)));
     let mut texts: Vec<Text> = latest.iter().map(|(_, (post, _))| text_of(cube, post)).collect();
-    drop_stock_folders(&mut texts);
+    let topical = topical_folders(texts.iter().flat_map(|text| &text.folders).copied(), texts.len());
+    texts.iter_mut().for_each(|text| text.folders.retain(|folder| topical.contains(folder)));
     let own_names = SiteNames::new(texts.iter().map(|text| (text.link, text.title)));
     let read = |(text, &(_, (post, later))): (Text<'a>, &(u32, (&ProfilePost, f64)))| {
         let ever = cube.clock.weight(post.time) * (FLOOR + (-later / HALF_LIFE).exp2());
@@ -118,11 +119,12 @@ pub fn is_stock_folder(name: &str) -> bool {
     name.to_lowercase().split(' ').any(|word| STOCK_FOLDERS.iter().any(|stock| word.starts_with(stock)))
 }
 
-/// Removes folders such as "Bookmarks bar", which contain every post of an export and say nothing about interests.
-fn drop_stock_folders(texts: &mut [Text]) {
+/// The folders that may name a topic, given the folders of each of a person's posts. This leaves out folders such as
+/// "Bookmarks bar", which contain most of an export and say nothing about interests.
+pub(crate) fn topical_folders<'a>(folders: impl Iterator<Item = &'a str>, posts: usize) -> HashSet<&'a str> {
     let mut sizes = HashMap::<&str, usize>::default();
-    texts.iter().flat_map(|text| &text.folders).for_each(|folder| *sizes.entry(folder).or_default() += 1);
-    let most = if texts.len() < ENOUGH_POSTS { usize::MAX } else { texts.len() / 2 };
-    sizes.retain(|folder, size| *size <= most && !is_stock_folder(folder));
-    texts.iter_mut().for_each(|text| text.folders.retain(|folder| sizes.contains_key(folder)));
+    folders.for_each(|folder| *sizes.entry(folder).or_default() += 1);
+    let most = if posts < ENOUGH_POSTS { usize::MAX } else { posts / 2 };
+    sizes.retain(|folder, size| *size <= most && !is_stock_folder(folder) && !folder.trim().is_empty());
+    sizes.into_keys().collect()
 }

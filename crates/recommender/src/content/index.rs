@@ -1,4 +1,4 @@
-//! What is kept about the content of a cube's links, and reading a link's terms from it.
+//! The content index of a cube, with caches of its links' terms.
 
 use std::borrow::Cow;
 use std::ops::Deref;

@@ -60,7 +60,7 @@ impl Interest {
         vector.iter().filter_map(|(hash, weight)| Some(weight * self.centre.get(hash)?)).sum()
     }
 
-    /// Its `n` heaviest words.
+    /// The interest's `n` heaviest words.
     pub(super) fn keys(&self, n: usize) -> Vec<(u32, f64)> {
         best(self.centre.iter().map(|(&hash, &weight)| (hash, weight.into())), n)
     }

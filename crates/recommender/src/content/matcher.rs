@@ -18,6 +18,7 @@ use crate::cube::{Kind, LinkId};
 use crate::feedback::Feedback;
 use crate::list::Shortlist;
 use crate::profile::Profile;
+use crate::sparse::distinct;
 
 /// How many older links are retrieved for the whole history.
 const LINKS_FOUND: usize = 500;
@@ -123,8 +124,7 @@ impl<'a> Matcher<'a> {
                 older.extend(postings.search(&interest.keys(INTEREST_WORDS), NEWEST_SCORED..in_scope, n));
             }
         }
-        older.sort_unstable();
-        older.dedup();
+        let older = distinct(older);
         [&postings.newest[..in_scope.min(NEWEST_SCORED)], &older].concat()
     }
 

@@ -32,6 +32,7 @@ mod topic;
 pub(crate) mod words;
 
 pub use self::history::is_stock_folder;
+pub(crate) use self::history::topical_folders;
 pub(crate) use self::index::{Content, ContentIndex, LinkTerms, has_text};
 pub(crate) use self::matcher::Matcher;
 pub use self::reasons::Quotable;

@@ -8,7 +8,7 @@ use crate::cube::{Cube, LinkId};
 
 /// How many of the latest posts are used. A visitor's titles must be encoded while they wait.
 const POSTS_READ: usize = 300;
-/// A post counts as the mean of its weights ever and lately.
+/// A post counts as the mean of its weights over all time and lately.
 const LATELY_SHARE: f32 = 0.5;
 /// The crowd's mean is shrunk towards 0 as if by this many extra titles, because the mean of a few titles is not
 /// typical.

@@ -8,9 +8,9 @@ use super::sentences::dot;
 use super::terms::{Block, Term, Text};
 use crate::cube::{Cube, LinkId, TagId};
 use crate::profile::{Profile, ProfilePost};
-use crate::sparse::{Vector, best, summed};
+use crate::sparse::{Vector, best, distinct, summed};
 
-/// Links found by their words and then compared closely, and the further ones found by meaning.
+/// How many links are retrieved by their words for a close comparison, and how many more by meaning.
 const LINKS_COMPARED: usize = 300;
 const LINKS_BY_MEANING: usize = 50;
 /// The shares of the cosines in topical words, in the title's n-grams and in tags.
@@ -87,8 +87,7 @@ impl Content {
             links.extend(best(cosines, LINKS_BY_MEANING).into_iter().map(|(link, _)| link));
         }
         links.retain(|&other| keeps(other) && cube.page_of(other) != cube.page_of(link));
-        links.sort_unstable();
-        links.dedup();
+        let links = distinct(links);
         let others = if vector.is_some() { self.vectors(&links) } else { vec![None; links.len()] };
         let scores = links.iter().zip(others).filter_map(|(&other, other_vector)| {
             let other_terms = self.terms(other);

@@ -27,16 +27,16 @@ const MAIN_TOPIC_SHARE: f32 = 0.1;
 const LEAST_LIFT: f32 = 0.5;
 const LEAST_MEANING: f32 = 1.0;
 
-/// What a person's posts say of one term.
+/// The statistics of one term in a person's posts.
 #[derive(Clone, Copy, Default)]
 struct Usage {
-    /// The share of their posts that have it, ever and lately.
+    /// The share of their posts that have it, over all time and lately.
     shares: [f32; 2],
     /// The share of other people's links that have it.
     usual: f32,
     /// How much higher the term's log odds are than those of a term that the person never used.
     odds: f32,
-    /// The discriminant's weights, ever and lately.
+    /// The discriminant's weights, over all time and lately.
     lift: [f32; 2],
     is_topical: bool,
 }
@@ -45,7 +45,7 @@ struct Usage {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct BlockFit {
     pub odds: f32,
-    /// The discriminant as a standard score, ever and lately.
+    /// The discriminant as a standard score, over all time and lately.
     scores: [f32; 2],
 }
 
@@ -93,7 +93,7 @@ pub(crate) struct Taste {
     idf: [f32; LEVELS],
     /// For each block, the log odds of a term that the person never used, by its level.
     unused_odds: [[f32; LEVELS]; BLOCKS.len()],
-    /// For each block, the discriminant's standard deviation over the crowd, ever and lately.
+    /// For each block, the discriminant's standard deviation over the crowd, over all time and lately.
     deviations: [[f32; 2]; BLOCKS.len()],
     /// The share of posts that have each category at all.
     category_shares: [f32; CATEGORIES],
@@ -117,7 +117,7 @@ struct Tally {
     usages: HashMap<u32, Usage>,
     /// Each term with its vocabulary, in the order met, so that sums do not depend on a hash map's order.
     met: Vec<(Term, usize)>,
-    /// The share of posts that have any term of each vocabulary, ever and lately.
+    /// The share of posts that have any term of each vocabulary, over all time and lately.
     totals: [[f32; 2]; CATEGORY + 1],
     category_shares: [f32; CATEGORIES],
 }

@@ -9,12 +9,12 @@ use super::words::{is_number, is_topical, lowercase_start, words};
 use crate::cube::{Cube, LinkId, TagId};
 use crate::sparse::best_ids;
 
-/// Of a link's tags, the commonest are read.
+/// How many of a link's most common tags are read.
 const TAGS_READ: usize = 8;
 /// This bounds the search for repeats among one link's words.
 const WORDS_KEPT: usize = 100;
 
-/// What is known of a link or a post.
+/// The text of a link or a post.
 #[derive(Clone, Default)]
 pub(crate) struct Text<'a> {
     pub link: &'a str,
@@ -116,7 +116,7 @@ pub(super) fn keys(link: &str, title: &str, site_names: &SiteNames, mut each: im
     }
 }
 
-/// A link's commonest tags among those that `keeps` allows.
+/// A link's most common tags among those that `keeps` allows.
 pub(super) fn leading_tags(cube: &Cube, link: LinkId, keeps: impl Fn(TagId) -> bool) -> Vec<TagId> {
     best_ids(cube.tags_on(link).iter().filter(|&(tag, _)| keeps(tag)), TAGS_READ)
 }

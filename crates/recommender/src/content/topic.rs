@@ -10,7 +10,7 @@ use super::terms::{Terms, Text, topical_hashes, word_hash};
 use super::words::lowercase_start;
 use crate::cube::LinkId;
 use crate::list::reason::clipped;
-use crate::sparse::Id;
+use crate::sparse::{Id, distinct};
 
 /// At most this many of the newest links with a typed word are examined.
 const LINKS_READ: usize = 20_000;
@@ -26,9 +26,7 @@ impl Content {
         words.truncate(WORDS_READ);
         let places =
             words.iter().flat_map(|&word| self.index.postings.of(word).iter().take(LINKS_READ / words.len()));
-        let mut links: Vec<LinkId> = places.map(|place| self.index.newest()[place.index()]).collect();
-        links.sort_unstable();
-        links.dedup();
+        let links = distinct(places.map(|place| self.index.newest()[place.index()]));
         let count = |link| {
             let terms = Terms::new(
                 &Text::of_link(&self.cube, link, |_| true),

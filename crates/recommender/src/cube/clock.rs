@@ -67,7 +67,7 @@ impl Clock {
         self.newest.map_or(0, |newest| newest.saturating_sub(time).max(0)) as f64
     }
 
-    /// What a post of this time counts in U, H and T.
+    /// The weight of a post with this time in U, H and T.
     #[inline]
     pub fn weight(&self, time: Option<i64>) -> f64 {
         let Some(half_life) = self.half_life else { return 1.0 };

@@ -90,7 +90,7 @@ impl Cube {
         self.clock.newest
     }
 
-    /// A user's name, or the commonest spelling of a link or tag.
+    /// A user's name, or the most common spelling of a link or tag.
     #[inline]
     pub fn name(&self, id: impl Into<AnyId>) -> &str {
         let id = id.into();
@@ -107,7 +107,7 @@ impl Cube {
         spelling.rsplit_once('\0').map(|(_, source)| source)
     }
 
-    /// The commonest title of a link, which may be empty.
+    /// The most common title of a link, which may be empty.
     pub fn title(&self, link: LinkId) -> &str {
         self.names.titles.get(link)
     }

@@ -117,7 +117,7 @@ impl Interner {
         Some(id)
     }
 
-    /// As [`Self::intern`], for a spelling whose id is known.
+    /// Like [`Self::intern`], for a spelling whose id is known.
     pub fn vote(&mut self, id: Provisional, spelling: &str) {
         self.spellings.vote(id, spelling);
     }

@@ -5,9 +5,9 @@ use crate::sparse::{Id, id_types};
 id_types! {
     /// A user. Ids follow the order of names, so "ties go by name" is a comparison of ids.
     pub UserId;
-    /// A link, in the order of their commonest spellings.
+    /// A link, in the order of their most common spellings.
     pub LinkId;
-    /// A tag, in the order of their commonest spellings.
+    /// A tag, in the order of their most common spellings.
     pub TagId;
     /// A post, by user and then by link.
     pub PostId;
@@ -53,7 +53,7 @@ impl AnyId {
         self.kind
     }
 
-    /// Its position among those of its kind.
+    /// The id's position among the ids of its kind.
     pub fn index(self) -> usize {
         self.number.index()
     }

@@ -41,7 +41,7 @@ impl Cube {
         self.names.hosts.dictionary.find(&host_of(link)?)
     }
 
-    /// As [`Self::user`]. The error is [`Error::Unknown`], with the nearest names.
+    /// Like [`Self::user`]. The error is [`Error::Unknown`], with the nearest names.
     pub fn find_user(&self, typed: &str) -> Result<UserId, Error> {
         self.user(typed).ok_or_else(|| self.unknown(Kind::User, typed))
     }
@@ -52,7 +52,7 @@ impl Cube {
         self.typed_link(typed)?.ok_or_else(|| self.unknown(Kind::Link, typed))
     }
 
-    /// As [`Self::find_user`].
+    /// Like [`Self::find_user`].
     pub fn find_tag(&self, typed: &str) -> Result<TagId, Error> {
         self.tag(typed).ok_or_else(|| self.unknown(Kind::Tag, typed))
     }

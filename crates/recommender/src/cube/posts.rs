@@ -21,7 +21,7 @@ pub struct Saved<'a> {
 }
 
 impl Saved<'_> {
-    /// Its user, its link and its tags.
+    /// The ids of the post's user, link and tags.
     pub fn ids(&self) -> impl Iterator<Item = AnyId> {
         [self.user.into(), self.link.into()].into_iter().chain(self.tags.iter().map(|&tag| tag.into()))
     }
@@ -29,7 +29,7 @@ impl Saved<'_> {
 
 #[derive(Clone)]
 pub(super) struct PostArrays {
-    /// Per user. A post's id is its position among all of them.
+    /// Each user's links. A post's id is its position in the concatenation of these lists.
     pub links: Lists<UserId, LinkId>,
     pub tags: Lists<PostId, TagId>,
     pub times: IdArray<PostId, i64>,

@@ -13,7 +13,7 @@ id_types! {
     pub(super) Provisional;
 }
 
-/// How often each spelling was used, kept beside the commonest ones so that counting can go on later.
+/// How often each spelling was used, kept beside the most common ones so that counting can go on later.
 #[derive(Clone)]
 pub(super) struct Votes {
     for_commonest: Array<u32>,

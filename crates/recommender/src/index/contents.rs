@@ -182,7 +182,7 @@ impl Index {
             .collect()
     }
 
-    /// With `fixed` weights it needs no training.
+    /// Prepares `blend` for links. With `fixed`, it uses only the built-in weights and needs no training.
     pub(crate) fn link_blend(&self, fixed: bool) -> LinkBlend {
         let model = if fixed { LinkModel::default() } else { self.link_model(Spill::default()).clone() };
         let (cube, side, summary) = (self.cube().clone(), self.side().clone(), self.summary().clone());

@@ -143,7 +143,7 @@ impl Index {
         self.lag_behind(&settings.people_near(&store.snapshot()?, "")?, now)
     }
 
-    /// As [`Self::lag`], in a snapshot that is open already.
+    /// Like [`Self::lag`], in a snapshot that is open already.
     ///
     /// # Errors
     /// [`Error::Store`].

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::feature::Features;
 use super::network::{Network, Units, Weights};
 
-/// With fewer examples, what is learned is mostly noise.
+/// The minimum number of examples for training. With fewer, the network would mostly learn noise.
 const FEWEST_EXAMPLES: usize = 150;
 const MEMBERS: u64 = 4;
 const BATCH: usize = 16;
@@ -183,7 +183,7 @@ fn fit<F: Features>(examples: &[Example<F>], options: FitOptions, seed: u64) -> 
                 *mean += MEAN_RATE * (slope - *mean);
                 *square += SQUARE_RATE * (slope * slope - *square);
                 *weight = (*weight - rate * *mean / (square.sqrt() + EPSILON)).max(lowest);
-                // Weights that decay alone would reach the subnormal range, where arithmetic is very slow.
+                // A weight that only decays would become subnormal, where arithmetic is very slow.
                 if weight.abs() < 1e-12 {
                     (*weight, *mean) = (0.0, 0.0);
                 }

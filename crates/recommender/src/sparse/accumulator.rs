@@ -135,7 +135,7 @@ impl<I: Id> Accumulator<I> {
         self.slots.touched.clear();
     }
 
-    /// As [`Self::drain`], into a list.
+    /// Like [`Self::drain`], into a list.
     pub fn take_unsorted(&mut self) -> Vec<(I, f64)> {
         let mut entries = Vec::with_capacity(self.slots.touched.len().min(self.len));
         self.drain(|id, value| entries.push((id, value)));
@@ -149,7 +149,7 @@ impl<I: Id> Accumulator<I> {
         leaders.finish()
     }
 
-    /// As [`Self::drain`], into a sparse vector.
+    /// Like [`Self::drain`], into a sparse vector.
     pub fn take(&mut self) -> Vector<I> {
         let mut entries = self.take_unsorted();
         entries.sort_unstable_by_key(|&(id, _)| id);

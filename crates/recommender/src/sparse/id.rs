@@ -23,7 +23,7 @@ pub trait Id: Pod + Ord + Hash + Send + Sync {
     }
 }
 
-/// For code that works on any kind, or numbers things for itself.
+/// An untyped id, for code that works on any kind or has its own numbering.
 impl Id for u32 {}
 
 macro_rules! id_types {

@@ -21,7 +21,7 @@ pub(crate) struct SparseMap<I: Id, T> {
 }
 
 impl<I: Id, T: Default> SparseMap<I, T> {
-    /// For ids below `len`.
+    /// An empty map for the ids below `len`.
     pub fn new(len: usize) -> Self {
         let pooled = POOL.with_borrow_mut(|pool| {
             let fitting = (0..pool.len()).filter(|&at| pool[at].len() >= len);
@@ -47,7 +47,7 @@ impl<I: Id, T: Default> SparseMap<I, T> {
         std::hint::black_box(ids.iter().fold(0, |sum, id| sum ^ self.places[id.index()]));
     }
 
-    /// As [`Self::position`], putting the id in if it is new.
+    /// Like [`Self::position`], putting the id in if it is new.
     #[inline]
     pub fn insert(&mut self, id: I) -> usize {
         let place = &mut self.places[id.index()];

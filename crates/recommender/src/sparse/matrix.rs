@@ -1,21 +1,21 @@
-//! sprs's compressed sparse row matrix, with typed ids, over arrays that can be mapped from a file.
+//! A compressed sparse row matrix with typed ids, over arrays that can be mapped from a file.
 
-use std::io;
-use std::marker::PhantomData;
-
-use sprs::{CsMatBase, CsMatViewI};
+use sprs::CsMatViewI;
 
 use super::id::{Id, IdVec, ids, with_ids};
 use super::lists::{Lists, ListsBuilder};
 use super::vector::{Vector, ratio};
-use crate::storage::{Array, Reader, Stored, Writer, stored};
+use crate::storage::{Array, stored};
 
 /// A row for each `R` and a column for each `C`. Cloning shares the entries.
 #[derive(Clone)]
 pub(crate) struct Matrix<R, C> {
-    csr: CsMatBase<f32, u32, Array<u32>, Array<u32>, Array<f32>>,
-    ids: PhantomData<(R, C)>,
+    pattern: Lists<R, C>,
+    values: Array<f32>,
+    width: usize,
 }
+
+stored!(Matrix<R, C> { pattern, values, width });
 
 /// The entries of one row of a matrix.
 #[derive(Clone, Copy, Debug)]
@@ -29,40 +29,40 @@ pub struct Row<'a, C> {
 impl<R: Id, C: Id> Matrix<R, C> {
     /// Each list of the pattern ascends and is below `width`, and each of its items has a value.
     pub fn new(pattern: Lists<R, C>, values: Array<f32>, width: usize) -> Self {
-        let shape = (pattern.len(), width);
-        // SAFETY: this crate builds patterns only so, and a mapped one has passed the index's checksum. sprs's
-        // own check would read the whole file for each query.
-        #[allow(unsafe_code)]
-        let csr =
-            unsafe { CsMatBase::new_unchecked(sprs::CSR, shape, pattern.starts, pattern.items, values) };
-        Self { csr, ids: PhantomData }
+        Self { pattern, values, width }
     }
 
     pub fn height(&self) -> usize {
-        self.csr.rows()
+        self.pattern.len()
     }
 
     pub fn width(&self) -> usize {
-        self.csr.cols()
+        self.width
     }
 
+    /// The matrix as sprs takes it, without a copy.
     pub fn view(&self) -> CsMatViewI<'_, f32, u32> {
-        self.csr.view()
+        let (shape, Lists { starts, items, .. }) = ((self.height(), self.width), &self.pattern);
+        // SAFETY: this crate builds only valid patterns, and a mapped one has passed the index's checksum. sprs's own
+        // check would read the whole matrix for each query.
+        #[allow(unsafe_code)]
+        unsafe {
+            CsMatViewI::new_unchecked(sprs::CSR, shape, starts, items, &self.values)
+        }
     }
 
     /// One row. Panics if there is no such row.
     #[inline]
     pub fn row(&self, row: R) -> Row<'_, C> {
-        let range = self.csr.indptr().outer_inds_sz(row.index());
-        Row { ids: bytemuck::cast_slice(&self.csr.indices()[range.clone()]), values: &self.csr.data()[range] }
+        let range = self.pattern.range(row);
+        Row { ids: &self.pattern.items()[range.clone()], values: &self.values[range] }
     }
 
     /// Prefetches these rows, so that the cache misses overlap. Otherwise most of the time for short rows is spent
     /// waiting for memory.
     #[inline]
     pub fn warm(&self, rows: impl Iterator<Item = R>) {
-        let (starts, ids, values) =
-            (self.csr.indptr().into_raw_storage(), self.csr.indices(), self.csr.data());
+        let (starts, ids, values) = (&self.pattern.starts[..], &self.pattern.items[..], &self.values[..]);
         std::hint::black_box(rows.map(|row| starts[row.index()] as usize).fold(0, |sum, at| {
             sum ^ ids.get(at).unwrap_or(&0) ^ values.get(at).map_or(0, |value| value.to_bits())
         }));
@@ -72,23 +72,18 @@ impl<R: Id, C: Id> Matrix<R, C> {
         ids(0..self.height()).map(|row| self.row(row))
     }
 
-    fn parts(&self) -> (Lists<R, C>, Array<f32>) {
-        let (starts, items, values) = self.csr.clone().into_raw_storage();
-        (Lists::new(starts, items), values)
-    }
-
     pub fn transposed(&self) -> Matrix<C, R> {
-        let (starts, items, values) = self.csr.to_other_storage().into_raw_storage();
+        let (starts, items, values) = self.view().to_other_storage().into_raw_storage();
         Matrix::new(Lists::new(starts.into(), items.into()), values.into(), self.height())
     }
 
     /// The same pattern, with `change(row, column, value)` for each value.
     pub fn mapped(&self, change: impl Fn(R, C, f64) -> f64) -> Self {
-        let mut values = Vec::with_capacity(self.csr.nnz());
+        let mut values = Vec::with_capacity(self.values.len());
         for (id, row) in with_ids(self.rows()) {
             values.extend(row.iter().map(|(column, value)| change(id, column, value) as f32));
         }
-        Self::new(self.parts().0, values.into(), self.width())
+        Self::new(self.pattern.clone(), values.into(), self.width())
     }
 
     /// The squared length of each row.
@@ -96,20 +91,12 @@ impl<R: Id, C: Id> Matrix<R, C> {
         self.rows().map(Row::square).collect()
     }
 
-    fn cast<S, D>(&self) -> Matrix<S, D> {
-        Matrix { csr: self.csr.clone(), ids: PhantomData }
-    }
-}
-
-impl<R, C> Stored for Matrix<R, C> {
-    fn write(&self, out: &mut Writer) -> io::Result<()> {
-        let (starts, items, values) = self.csr.clone().into_raw_storage();
-        starts.write(out).and(items.write(out)).and(values.write(out)).and(self.csr.cols().write(out))
-    }
-
-    fn read(from: &mut Reader) -> Option<Self> {
-        let untyped = Matrix::<u32, u32>::new(Lists::read(from)?, Array::read(from)?, usize::read(from)?);
-        Some(untyped.cast())
+    fn cast<S: Id, D: Id>(&self) -> Matrix<S, D> {
+        Matrix::new(
+            Lists::new(self.pattern.starts.clone(), self.pattern.items.clone()),
+            self.values.clone(),
+            self.width,
+        )
     }
 }
 
@@ -188,15 +175,15 @@ impl<R: Id, C: Id> Table<R, C> {
     }
 
     /// The same entries under other types of id.
-    pub fn cast<S, D>(&self) -> Table<S, D> {
+    pub fn cast<S: Id, D: Id>(&self) -> Table<S, D> {
         Table { rows: self.rows.cast(), columns: self.columns.cast() }
     }
 
     /// 1 for every entry.
     pub fn binary(&self) -> Self {
-        let ones = Array::from(vec![1.0; self.rows.csr.nnz()]);
-        let rows = Matrix::new(self.rows.parts().0, ones.clone(), self.rows.width());
-        Self { rows, columns: Matrix::new(self.columns.parts().0, ones, self.columns.width()) }
+        let ones = Array::from(vec![1.0; self.rows.values.len()]);
+        let rows = Matrix::new(self.rows.pattern.clone(), ones.clone(), self.rows.width());
+        Self { rows, columns: Matrix::new(self.columns.pattern.clone(), ones, self.columns.width()) }
     }
 
     /// A column's inverse document frequency: the log of the number of rows divided by the number that have the

@@ -1,6 +1,6 @@
 //! The sparse matrices under every kernel and ranker.
 //!
-//! A `Matrix` wraps sprs's matrix with typed ids, over arrays that can be mapped from the index file. sprs does
+//! A `Matrix` has sprs's layout, with typed ids, over arrays that can be mapped from the index file. sprs does
 //! transposes and full products. When only the best few entries of a product are needed, [`Accumulator`] and
 //! `Contenders` are much faster.
 
@@ -22,4 +22,4 @@ pub(crate) use self::matrix::{Matrix, MatrixBuilder, Table};
 pub use self::top::Top;
 pub(crate) use self::top::{Contenders, Leaders, best, best_ids, rounded};
 pub use self::vector::{Vector, ratio};
-pub(crate) use self::vector::{cosine, entry, square, sum, summed};
+pub(crate) use self::vector::{cosine, distinct, entry, square, sum, summed};

@@ -85,7 +85,7 @@ impl<T> Contenders<T> {
         self.sift_at = 3 * self.kept.len();
     }
 
-    /// In no set order.
+    /// In no particular order.
     pub fn finish(mut self) -> impl Iterator<Item = T> {
         if self.kept.len() > self.n {
             self.sift();

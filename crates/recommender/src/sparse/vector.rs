@@ -5,6 +5,14 @@ use super::id::Id;
 /// A sparse vector, sorted by id.
 pub type Vector<I> = Vec<(I, f64)>;
 
+/// The items in ascending order, without repeats.
+pub(crate) fn distinct<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut items = Vec::from_iter(items);
+    items.sort_unstable();
+    items.dedup();
+    items
+}
+
 /// Sums the values of equal ids.
 pub(crate) fn summed<I: Id>(entries: impl IntoIterator<Item = (I, f64)>) -> Vector<I> {
     let mut entries = Vec::from_iter(entries);

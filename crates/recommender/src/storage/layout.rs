@@ -118,7 +118,7 @@ pub(crate) struct Reader {
 }
 
 impl Reader {
-    /// For a file that tagcube has finished writing.
+    /// Maps a file that tagcube has finished writing.
     pub fn map(file: &File) -> io::Result<Self> {
         // SAFETY: such a file is never written again. A new index is renamed over the old one, which leaves
         // what is mapped as it is.

@@ -4,12 +4,9 @@ use foldhash::HashMap;
 use tagcube_posts::{Post, host_of, tag_key};
 
 use crate::blend::phrases;
-use crate::content::{is_stock_folder, own_words, topical_hashes, word_hash};
-use crate::sparse::{Vector, best, summed};
+use crate::content::{own_words, topical_folders, topical_hashes, word_hash};
+use crate::sparse::{Vector, best, distinct, summed};
 
-/// In a history of at least this many posts, a folder that holds most of them is taken to be the browser's default
-/// folder.
-const ENOUGH_POSTS: usize = 30;
 /// Only this many of the latest posts with a given word or site are read, which bounds the time for one post.
 const POSTS_READ: usize = 300;
 /// How many of the posts with the most similar words vote. Twice as many vote on each side in time.
@@ -53,11 +50,10 @@ pub(super) struct History {
 impl History {
     /// A post that has no tag but is in a folder counts as tagged with that folder's name.
     pub fn new(posts: &[&Post]) -> Self {
-        let mut sizes = HashMap::<&String, usize>::default();
-        posts.iter().flat_map(|post| &post.folder).for_each(|folder| *sizes.entry(folder).or_default() += 1);
-        let most = if posts.len() < ENOUGH_POSTS { usize::MAX } else { posts.len() / 2 };
-        sizes.retain(|folder, size| *size <= most && !is_stock_folder(folder) && !folder.trim().is_empty());
-        let mut history = Self { folders: sizes.into_keys().cloned().collect(), ..Self::default() };
+        let folders =
+            topical_folders(posts.iter().flat_map(|post| &post.folder).map(String::as_str), posts.len());
+        let mut history =
+            Self { folders: folders.into_iter().map(String::from).collect(), ..Self::default() };
 
         let mut tagged: Vec<(&Post, Vec<String>)> =
             posts.iter().map(|&post| (post, history.labels(post))).collect();
@@ -98,8 +94,7 @@ impl History {
             }
             tags.push(tag);
         }
-        tags.sort_unstable();
-        tags.dedup();
+        let tags = distinct(tags);
         tags.iter().for_each(|&tag| self.tags[tag as usize].posts += 1);
         self.words(post).into_iter().for_each(|word| self.by_word.entry(word).or_default().push(at));
         host_of(&post.link)
@@ -117,7 +112,7 @@ impl History {
         self.by_key.get(&*tag_key(spelling, true)).copied()
     }
 
-    /// Its title, the path of its address and its folders, a line each.
+    /// A post's title, the path of its address, and its folders, one per line.
     fn text(&self, post: &Post) -> String {
         let folders = post.folder.iter().filter(|&folder| self.folders.contains(folder));
         folders.fold(own_words(&post.link, &post.title), |text, folder| text + "\n" + folder)
@@ -126,9 +121,7 @@ impl History {
     fn words(&self, post: &Post) -> Vec<u32> {
         let mut words = Vec::new();
         self.text(post).lines().for_each(|line| topical_hashes(line, |word| words.push(word)));
-        words.sort_unstable();
-        words.dedup();
-        words
+        distinct(words)
     }
 
     /// The square of a word's idf.
@@ -143,9 +136,7 @@ impl History {
             let other_form = || self.by_hash.get(&word_hash(&tag_key(phrase, true))).copied();
             tags.extend(self.tag(phrase).or_else(other_form));
         });
-        tags.sort_unstable();
-        tags.dedup();
-        tags
+        distinct(tags)
     }
 
     /// Each tag's share of the votes of the posts that are worded most like this one.

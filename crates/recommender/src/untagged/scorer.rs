@@ -67,8 +67,8 @@ impl<'a> TagScorer<'a> {
         let on_link = subject.link.iter().flat_map(|&link| cube.posts_on(link));
         let (own, tagged): (Vec<_>, Vec<_>) =
             on_link.filter(|post| !post.tags.is_empty()).partition(|post| Some(post.user) == self.owner);
-        // A public post whose tags are hidden for a trial is still in the cube. Its tags must not come back as those
-        // of its site, or as tags that the cube knows only from this post.
+        // A public post whose tags are hidden for a trial is still in the cube. Its tags must not leak back through
+        // its site's tags, or through tags that only this post has.
         subject.host = subject.host.filter(|_| own.is_empty());
         let is_given_away = |tag: TagId| {
             own.iter().any(|post| post.tags.contains(&tag))

@@ -8,7 +8,7 @@ use crate::blend::side_info::{SideInfo, host_rarity, host_tags};
 use crate::content::{Content, Text, own_words};
 use crate::cube::{Cube, DAY, Kind, LinkId, Saved, TagId, UserId};
 use crate::profile::{Profile, ProfilePost};
-use crate::sparse::{Accumulator, Vector, best, best_ids, cosine, entry, square};
+use crate::sparse::{Accumulator, Vector, best, best_ids, cosine, distinct, entry, square};
 use crate::subject::Subject;
 
 /// How many of the person's latest posts are read closely, and how many savers of each and of the subject.
@@ -186,7 +186,7 @@ impl Extractor<'_> {
             tagged.first().map_or(UNDATED_SECONDS, |post| seconds_since(post)).ln_1p() as f32;
     }
 
-    /// What the person did with links like this one.
+    /// Collects the sums for the tags that the person gave to similar links.
     fn read_precedents(&mut self, subject: &Subject, about: &[(TagId, f64)]) {
         let (cube, profile) = (self.cube, self.profile);
         let rarity = |tag: TagId| {
@@ -243,9 +243,7 @@ impl Extractor<'_> {
         let proposals = |sum: fn(&TagFeatures) -> f32| {
             best_ids(self.tags.iter().map(|(&tag, sums)| (tag, sum(sums).into())), PROPOSED)
         };
-        let mut tags: Vec<TagId> = PROPOSERS.iter().copied().flat_map(proposals).collect();
-        tags.sort_unstable();
-        tags.dedup();
+        let tags = distinct(PROPOSERS.iter().copied().flat_map(proposals));
         let measure = |tag: TagId| {
             let (users, links) =
                 (self.cube.popularity(tag) as f32, self.cube.links_tagged(tag).ids.len() as f32);

@@ -67,7 +67,7 @@ impl TagModel {
     }
 }
 
-/// Replays one user's held-back posts in order, each with all that they had saved before it.
+/// Replays one user's held-out posts in order, each with all that they had saved before it.
 fn examples(
     whole: &Cube,
     past: &Cube,

@@ -30,9 +30,9 @@ pub(super) enum Rule {
 /// Which links stay in a set after a cut, by their scores in R.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cut {
-    /// Those above this share of the highest.
+    /// The links whose score is above this share of the highest score.
     Share(f64),
-    /// Those above the widest gap between the scores.
+    /// The links above the widest gap between the scores.
     Gap,
 }
 

@@ -20,9 +20,9 @@ id_types! {
 /// How links are grouped into sets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum By {
-    /// One per user.
+    /// One set per user.
     Users,
-    /// One per user and tag, so that two people's different words for one interest still meet.
+    /// One set per user and tag, which matches two people even if they use different words for one interest.
     Tags,
 }
 
@@ -150,7 +150,7 @@ impl Sets {
         )))
     }
 
-    /// The entries above 0 of M's row for a set with these links, in no set order.
+    /// The entries above 0 of M's row for a set with these links, in no particular order.
     pub fn affinities(&self, links: &[LinkId], owner: Option<UserId>, tail: &Tail) -> Vec<(SetId, f64)> {
         let mut shared = Accumulator::new(self.len());
         for &link in links {

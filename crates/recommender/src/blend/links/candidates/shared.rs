@@ -5,7 +5,7 @@ use crate::blend::links::query::{
 };
 use crate::cube::{Cube, Kind, LinkId, TagId};
 use crate::list::Shortlist;
-use crate::sparse::{Accumulator, Id, Leaders, best};
+use crate::sparse::{Accumulator, Id, Leaders, best, distinct};
 
 /// How many links each score proposes. Doubling these did worse on validation splits, because the long tail adds
 /// more false positives than good links.
@@ -75,8 +75,7 @@ pub(crate) fn candidates(query: &Query, list: &Shortlist) -> Vec<LinkId> {
     let mut picked: Vec<LinkId> = proposals.into_iter().flatten().map(|(link, _)| link).collect();
     picked.extend(list.popular().take(POPULAR));
     picked.extend(context.summary.trending.iter().filter(|&&link| list.allows(link)).take(TRENDING));
-    picked.sort_unstable();
-    picked.dedup();
+    let picked = distinct(picked);
     context.content.iter().for_each(|content| content.warm(&picked));
     picked
 }

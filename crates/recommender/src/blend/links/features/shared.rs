@@ -47,7 +47,7 @@ features! {
         same_spell: Relative, SharedLinks = anchored(link, SPELL);
         votes_lately: Relative, SharedLinks = recent(link, 1.0, |save| save.by.affinity.cosine);
 
-        // Its tags against the person's, as in `uth` (Bertini, section 5.3).
+        // The link's tags against the person's, as in `uth` (Bertini, section 5.3).
         topic: Relative, Tags = link.cosine(Topics::Own).powi(2);
         topic_lately: Relative, Tags = link.cosine(Topics::OwnLately).powi(2);
         topic_latest: Relative, Tags = link.cosine(Topics::OwnLatest).powi(2);
@@ -72,7 +72,7 @@ features! {
         closest_saver: Root, SharedLinks = link.closest;
         topic_cosine: Raw, Tags = link.cosine(Topics::OwnLately);
 
-        // Its age.
+        // The link's age.
         first_age: Raw = log_days(first(link).map(|save| save.age));
         last_age: Raw = log_days(link.saves.iter().map(|save| save.age).reduce(f32::min));
         first_since_latest: Raw = log_days(first(link).and_then(|save| link.since_latest(save.time)));

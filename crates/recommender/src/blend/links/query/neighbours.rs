@@ -46,7 +46,8 @@ pub(crate) struct Affinity {
     pub in_step: f32,
     /// Sharing links with the closest neighbours.
     pub second_hand: f32,
-    /// The cosine in tags, as `utu`, cubed: with all of the profile's tags, and with those used lately.
+    /// The cubed cosine in tags, as in `utu`. `vocabulary` uses all of the profile's tags, and `vocabulary_lately`
+    /// the recent ones.
     pub vocabulary: f32,
     pub vocabulary_lately: f32,
     /// The weights in the regressions, as `ease`.

@@ -69,7 +69,7 @@ pub(crate) struct Preferences {
     topics: [Vec<(TagId, f64)>; TOPICS],
     /// The same weights, indexed by tag.
     pub by_tag: SparseMap<TagId, [f32; TOPICS]>,
-    /// How much of the profile is on each site, ever and lately.
+    /// How much of the profile is on each site, over all time and lately.
     pub hosts: HashMap<HostId, [f32; 2]>,
     /// The time of the latest post.
     pub latest: Option<i64>,

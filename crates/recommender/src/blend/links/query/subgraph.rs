@@ -9,9 +9,9 @@ pub(crate) struct Subgraph {
     /// Links with several savers come first.
     pub links: Vec<LinkId>,
     shared: SparseMap<LinkId, ()>,
-    /// For each user in turn, the number of the link of each of their posts.
+    /// For each user, the local numbers of their links, in the order of their posts.
     pub rows: Lists<u32, u32>,
-    /// The same, without the links that nobody else has.
+    /// Like `rows`, but without the links that nobody else has.
     pub shared_rows: Lists<u32, u32>,
 }
 

@@ -17,7 +17,7 @@ pub(crate) struct TagSets(HashMap<(UserId, TagId), TagSet>);
 
 #[derive(Default)]
 struct TagSet {
-    /// Ever and lately.
+    /// Over all time and lately.
     overlaps: [f32; 2],
     /// Computed on first use, because most are never needed.
     votes: OnceCell<[f32; 2]>,
@@ -44,7 +44,7 @@ impl TagSets {
         Self(sets)
     }
 
-    /// The vote of the sets that one post's tags put it in, ever and lately.
+    /// The vote of the sets that one post's tags put it in, over all time and lately.
     #[inline]
     pub fn vote(&self, Context { cube, side, .. }: &Context, &Saved { user, tags, .. }: &Saved) -> [f32; 2] {
         let votes = |tag, overlaps: [f32; 2]| {
