@@ -63,7 +63,7 @@ pub use error::Error;
 pub use feedback::Feedback;
 pub use fitting::WeightFitter;
 pub use holdout::{Case, ndcg};
-pub use index::{Freshness, Index, Standing, Step};
+pub use index::{Freshness, Index, IndexStatus, Step};
 pub use kernel::{Kernel, KernelOptions, Neighbour};
 pub use list::{Change, MovedSet, Scope};
 pub use meaning::Meanings;

@@ -42,7 +42,7 @@ fn unknown_names_get_the_nearest_ones() {
         (2, "suggest-tags u03 x --ranker folkrnak", "folkrank"),
         (2, "evaluate --task tags --ranker uthu", "unknown ranker"),
         (2, "similar user u03 --to link --space link", "must be tag"),
-        (2, "similar user u03 --for u04", "relates a tag"),
+        (2, "similar user u03 --for u04", "relate a tag"),
         (2, "similar tag toread --format atom", "only `recommend`"),
         (2, "recommend u03 --sets", "evolve"),
         (2, "recommend --tags ,", "needs a tag"),

@@ -6,4 +6,4 @@ mod open;
 mod sketch;
 
 pub use self::contents::Index;
-pub use self::open::{Freshness, Standing, Step};
+pub use self::open::{Freshness, IndexStatus, Step};

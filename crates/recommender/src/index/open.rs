@@ -43,8 +43,8 @@ pub enum Freshness {
     MayLag,
 }
 
-/// See [`Index::standing`].
-pub struct Standing {
+/// Whether an index is current or being built. See [`Index::status`].
+pub struct IndexStatus {
     /// The result of [`Index::lag`]. It is also `None` if there is no index.
     pub lag: Option<u64>,
     /// Whether any process is building the index.
@@ -119,10 +119,10 @@ impl Index {
     ///
     /// # Errors
     /// [`Error::Store`].
-    pub fn standing(folder: &Path, store: &Store, settings: &Settings, now: i64) -> Result<Standing, Error> {
+    pub fn status(folder: &Path, store: &Store, settings: &Settings, now: i64) -> Result<IndexStatus, Error> {
         let file = IndexFile::new(folder, settings);
         let lag = file.load::<Self>(now).map(|index| index.lag(store, settings, now)).transpose()?.flatten();
-        Ok(Standing { lag, is_being_built: Lock::is_held(&file.lock_path()), written: file.written() })
+        Ok(IndexStatus { lag, is_being_built: Lock::is_held(&file.lock_path()), written: file.written() })
     }
 
     /// An index of a store that is kept in memory only, and learns when `blend` is first asked for.

@@ -92,7 +92,7 @@ impl Service {
         }
         let folder = self.data_folder();
         let state = store
-            .map(|store| Index::standing(&folder.index, &store, &folder.settings, now.seconds()))
+            .map(|store| Index::status(&folder.index, &store, &folder.settings, now.seconds()))
             .transpose()?;
         let history = db.map(|db| Job::Index.history(&db, "")).transpose()?.unwrap_or_default();
         let unimported = parts.iter().map(|part| part.unimported).sum();

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tagcube_datadir::{Activity, FailureKind, HEARTBEAT, Moment};
 use tagcube_gate::{Cause, HostReport};
 use tagcube_query::Health;
-use tagcube_recommender::Standing;
+use tagcube_recommender::IndexStatus;
 use tagcube_scraper::{Backlog, SourceStatus};
 
 use crate::words::{count, duration};
@@ -207,21 +207,21 @@ impl Part {
     }
 }
 
-/// `standing` is `None` without a store. An index that lags is healthy, because the next query updates it.
-pub fn index_health(standing: Option<&Standing>, unimported: u64, has_failed: bool) -> Health {
-    match standing {
+/// `status` is `None` without a store. An index that lags is healthy, because the next query updates it.
+pub fn index_health(status: Option<&IndexStatus>, unimported: u64, has_failed: bool) -> Health {
+    match status {
         _ if has_failed => {
             unhealthy("failing", "Failing: the last import or index could not be finished.", FREE_SPACE)
         }
-        Some(Standing { is_being_built: true, .. }) => healthy("indexing", "Running."),
+        Some(IndexStatus { is_being_built: true, .. }) => healthy("indexing", "Running."),
         _ if unimported > 0 => {
             healthy("queued", format!("Waiting for the import of {}.", count(unimported, "profile")))
         }
         None => healthy("new", "Empty."),
-        Some(Standing { lag: Some(0), .. }) => healthy("up to date", "Up to date."),
-        Some(Standing { lag: Some(lag), .. }) => {
+        Some(IndexStatus { lag: Some(0), .. }) => healthy("up to date", "Up to date."),
+        Some(IndexStatus { lag: Some(lag), .. }) => {
             healthy("queued", format!("Behind by {}, which the next run or query adds.", count(*lag, "post")))
         }
-        Some(Standing { lag: None, .. }) => healthy("queued", "To be built by the next run or query."),
+        Some(IndexStatus { lag: None, .. }) => healthy("queued", "To be built by the next run or query."),
     }
 }
