@@ -12,7 +12,7 @@ use crate::public_url::PublicUrl;
 
 /// The sender of a request that passed the host and origin checks. Only a key or a session identifies a person.
 #[derive(Debug)]
-pub struct Admitted {
+pub struct Client {
     /// The server's address as this client sees it.
     pub root: PublicUrl,
     bearer: Option<String>,
@@ -22,7 +22,7 @@ pub struct Admitted {
     pub browser: Option<String>,
 }
 
-impl Admitted {
+impl Client {
     pub fn new(request: &Parts, public: Option<&PublicUrl>, is_loopback: bool) -> Result<Self, Problem> {
         let refused = |why| Err(Problem::new(StatusCode::FORBIDDEN, why));
         let headers = &request.headers;
@@ -107,7 +107,7 @@ mod tests {
     fn origin(host: &str, public: Option<&str>, is_loopback: bool) -> Option<String> {
         let request = Request::get("/").header(HOST, host).body(()).unwrap().into_parts().0;
         let public = public.map(|url| url.parse().unwrap());
-        Admitted::new(&request, public.as_ref(), is_loopback).ok().map(|admitted| admitted.root.origin())
+        Client::new(&request, public.as_ref(), is_loopback).ok().map(|client| client.root.origin())
     }
 
     #[test]

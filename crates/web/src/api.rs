@@ -7,9 +7,9 @@ use tagcube_query::{
     Statistics, SuggestTags,
 };
 
+use crate::context::{Context, Handler, Reply, json};
 use crate::pages::today::open_inbox;
 use crate::problem::Problem;
-use crate::visit::{Handler, Reply, Visit, json};
 
 pub const ENDPOINTS: &[(&str, Handler)] = &[
     ("/api", index),
@@ -27,37 +27,37 @@ pub const ENDPOINTS: &[(&str, Handler)] = &[
     ("/api/status", status),
 ];
 
-fn index(visit: &Visit) -> Reply {
+fn index(context: &Context) -> Reply {
     json(&Vec::from_iter(
-        ENDPOINTS[1..].iter().map(|(path, _)| [visit.admitted.root.folder(), path].concat()),
+        ENDPOINTS[1..].iter().map(|(path, _)| [context.client.root.folder(), path].concat()),
     ))
 }
 
-fn status(visit: &Visit) -> Reply {
-    json(&Vec::from_iter(visit.health()?.iter().filter(|part| ["source", "account"].contains(&part.part))))
+fn status(context: &Context) -> Reply {
+    json(&Vec::from_iter(context.health()?.iter().filter(|part| ["source", "account"].contains(&part.part))))
 }
 
-fn answer<Q: Question + DeserializeOwned>(visit: &Visit) -> Reply {
-    json(&visit.params.parse::<Q>()?.answer(&visit.view)?)
+fn answer<Q: Question + DeserializeOwned>(context: &Context) -> Reply {
+    json(&context.params.parse::<Q>()?.answer(&context.view)?)
 }
 
-fn today(visit: &Visit) -> Reply {
+fn today(context: &Context) -> Reply {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Today {
         n: Option<Length>,
     }
-    let (Today { n }, inbox) = (visit.params.parse()?, open_inbox(visit)?);
+    let (Today { n }, inbox) = (context.params.parse()?, open_inbox(context)?);
     inbox.draw_first(n.map_or(DAILY_LINKS, |n| n.0))?;
     json(&Vec::from_iter(inbox.list()?.into_iter().take(n.map_or(usize::MAX, |n| n.0))))
 }
 
-pub fn recommend_for_upload(visit: &Visit) -> Reply {
-    let request: Recommend = visit.params.parse()?;
-    let (Some(upload), None, []) = (&visit.upload, &request.user, &request.tags[..]) else {
+pub fn recommend_for_upload(context: &Context) -> Reply {
+    let request: Recommend = context.params.parse()?;
+    let (Some(upload), None, []) = (&context.upload, &request.user, &request.tags[..]) else {
         return Err(Problem::invalid("give one of `user`, `tags`, or a POST of a bookmark export"));
     };
-    json(&request.prepare(&visit.view)?.list(&visit.view.owner_of(upload.records()?)?))
+    json(&request.prepare(&context.view)?.list(&context.view.owner_of(upload.records()?)?))
 }
 
 pub fn failure(problem: &Problem) -> Reply {

@@ -7,6 +7,7 @@
 mod access;
 mod address;
 mod api;
+mod context;
 mod cookies;
 mod feed;
 mod monitor;
@@ -18,7 +19,6 @@ mod public_url;
 mod reports;
 mod server;
 mod upload;
-mod visit;
 mod wording;
 
 pub use feed::{Feed, Subject, feed_file_name, is_feed_file};

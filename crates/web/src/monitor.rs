@@ -8,7 +8,7 @@ use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
 use axum::response::IntoResponse;
 use tagcube_query::Health;
 
-use crate::visit::{Reply, Visit, json};
+use crate::context::{Context, Reply, json};
 
 /// A gauge's name, its help text, and its value for a part. A part without a value has no sample.
 type Gauge = (&'static str, &'static str, fn(&Health) -> Option<i64>);
@@ -29,16 +29,16 @@ const SOURCE_GAUGES: [Gauge; 4] = [
     ("profiles_due", "Profiles that are due to be fetched.", |part| part.due.try_into().ok()),
 ];
 
-pub fn health(visit: &Visit) -> Reply {
-    let parts = visit.health()?;
+pub fn health(context: &Context) -> Reply {
+    let parts = context.health()?;
     let status =
         if parts.iter().all(|part| part.healthy) { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
     Ok((status, [(CACHE_CONTROL, "no-store")], json(&parts)?).into_response())
 }
 
 /// Serves the metrics in Prometheus's text format.
-pub fn metrics(visit: &Visit) -> Reply {
-    let (parts, counts, mut out) = (visit.health()?, visit.view.counts(), Exposition::default());
+pub fn metrics(context: &Context) -> Reply {
+    let (parts, counts, mut out) = (context.health()?, context.view.counts(), Exposition::default());
     // Label values need no escaping, because the config restricts the names of sources and accounts.
     let labels = |part: &Health| format!("part=\"{}\",name=\"{}\"", part.part, part.source);
     let sources = Vec::from_iter(parts.iter().filter(|part| part.part == "source").cloned());
@@ -54,7 +54,7 @@ pub fn metrics(visit: &Visit) -> Reply {
     {
         out.add(&format!("index_{what}"), &format!("The {what} in the index."), [(String::new(), count)]);
     }
-    let responses = (1..).zip(&visit.counters.responses).skip(1);
+    let responses = (1..).zip(&context.counters.responses).skip(1);
     let responses =
         responses.map(|(class, count)| (format!("status=\"{class}xx\""), count.load(Ordering::Relaxed)));
     out.add("http_responses_total", "Responses since the start, excluding /healthz and /metrics.", responses);

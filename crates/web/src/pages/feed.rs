@@ -7,11 +7,11 @@ use tagcube_query::DAILY_LINKS;
 use super::recommendations::{SETTINGS, request};
 use super::today::open_inbox;
 use crate::address;
+use crate::context::{Context, Reply};
 use crate::feed::{Feed, Subject};
-use crate::visit::{Reply, Visit};
 
-pub fn atom(visit @ Visit { view, params, admitted, .. }: &Visit) -> Reply {
-    let (request, root) = (request(visit, "20")?, &admitted.root);
+pub fn atom(context @ Context { view, params, client, .. }: &Context) -> Reply {
+    let (request, root) = (request(context, "20")?, &client.root);
     // A feed reader may switch to the feed's `self` address, so that address must keep the key.
     let served = |feed: Feed, own: String| {
         let own = params.append_to(root.address(&own), &["key"]);
@@ -26,7 +26,7 @@ pub fn atom(visit @ Visit { view, params, admitted, .. }: &Visit) -> Reply {
     }
     let (user, own) = match (params.get("name"), view.viewer().name()) {
         (None, Some(_)) if request.ranker.is_none() && request.settings().is_empty() => {
-            let inbox = open_inbox(visit)?;
+            let inbox = open_inbox(context)?;
             inbox.draw_for_feed(if params.get("n").is_some() { request.n.0 } else { DAILY_LINKS })?;
             return served(Feed::of_inbox(view, &inbox, root)?, "/feed".into());
         }

@@ -6,17 +6,17 @@ use tagcube_query::{Mute, MuteKind, MuteRow, Unsaved};
 
 use super::today::{InboxPosition, entry_id, hidden_by, open_inbox};
 use crate::address;
+use crate::context::{Context, Reply};
 use crate::problem::Problem;
-use crate::visit::{Reply, Visit};
 use crate::wording::{link_label, short};
 
 const DISMISSALS_SHOWN: usize = 100;
 
 /// Applies an action to one link of the inbox, and redirects back to that link.
-pub fn act(visit @ Visit { view, params, service, .. }: &Visit) -> Reply {
-    let inbox = open_inbox(visit)?;
+pub fn act(context @ Context { view, params, service, .. }: &Context) -> Reply {
+    let inbox = open_inbox(context)?;
     let (position, id, action) =
-        (InboxPosition::of(visit, &inbox)?, params.required("at")?, params.required("do")?);
+        (InboxPosition::of(context, &inbox)?, params.required("at")?, params.required("do")?);
     let entry = inbox.entries(position.day)?.into_iter().find(|entry| entry_id(entry.row.link) == id);
     let row = entry.ok_or_else(|| Problem::invalid("that link is not in your list any more"))?.row;
     let (folder, person) = (view.folder(), &inbox.person);
@@ -49,7 +49,7 @@ pub fn act(visit @ Visit { view, params, service, .. }: &Visit) -> Reply {
     if matches!(action, "dismiss" | "mute") {
         to = address::with(address::with(to, "at", id), "done", action);
     }
-    visit.redirect(&format!("{to}#{id}"))
+    context.redirect(&format!("{to}#{id}"))
 }
 
 #[derive(Template)]
@@ -62,7 +62,7 @@ struct MutesPage {
     dismissed: Vec<(String, String)>,
 }
 
-pub fn mutes(visit @ Visit { view, params, .. }: &Visit) -> Reply {
+pub fn mutes(context @ Context { view, params, .. }: &Context) -> Reply {
     let (folder, person) = (view.folder(), view.own_person(None)?);
     let dismissed = folder.dismissed(&person)?.into_iter().take(DISMISSALS_SHOWN);
     let labelled = |link: String| (link_hash(&link), link_label(&link, view.title_of(&link)).into_owned());
@@ -73,10 +73,10 @@ pub fn mutes(visit @ Visit { view, params, .. }: &Visit) -> Reply {
     let with_count = |mute: &Mute| Ok((folder.mute_row(mute)?, hidden_by(view, mute)?));
     let added = just_added.map(with_count).collect::<Result<_, Problem>>()?;
     let dismissed = dismissed.map(|named| labelled(named.link)).collect();
-    visit.page("Mutes", &MutesPage { added, mutes: folder.mutes(&person)?, dismissed })
+    context.page("Mutes", &MutesPage { added, mutes: folder.mutes(&person)?, dismissed })
 }
 
-pub fn change_mutes(visit @ Visit { view, params, .. }: &Visit) -> Reply {
+pub fn change_mutes(context @ Context { view, params, .. }: &Context) -> Reply {
     let (folder, person) = (view.folder(), view.own_person(None)?);
     let mut to = "/mutes".to_owned();
     if let Some(hash) = params.get("undismiss") {
@@ -91,5 +91,5 @@ pub fn change_mutes(visit @ Visit { view, params, .. }: &Visit) -> Reply {
             to = address::with(address::with(to, "kind", kind.name()), "added", typed);
         }
     }
-    visit.redirect(&to)
+    context.redirect(&to)
 }

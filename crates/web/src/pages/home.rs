@@ -5,8 +5,8 @@ use itertools::Itertools;
 use tagcube_query::{Counts, Length, Popular, Question, Recent, Viewer};
 
 use super::items::{Anchor, LinkItem, PAGE_LENGTH, Pager, cloud, page_number};
+use crate::context::{Context, Reply};
 use crate::problem::NO_ACCOUNT;
-use crate::visit::{Reply, Visit};
 use crate::wording::{counted, sentence, short};
 
 const LINKS_SHOWN: Length = Length(8);
@@ -27,7 +27,7 @@ struct Home {
     people: Vec<Anchor>,
 }
 
-pub fn page(visit @ Visit { view, .. }: &Visit) -> Reply {
+pub fn page(context @ Context { view, .. }: &Context) -> Reply {
     let examples = view.common_tags().skip(2).step_by(4).filter(|row| !row.tag.contains(','));
     let popular = Popular { n: LINKS_SHOWN, ..Popular::default() }.answer(view)?;
     let common_tags = view.common_tags().take(TAGS_SHOWN).map(|row| (Anchor::tag(row.tag), row.users));
@@ -41,7 +41,7 @@ pub fn page(visit @ Visit { view, .. }: &Visit) -> Reply {
         tags: cloud(common_tags, "person"),
         people: view.active_users(PEOPLE_SHOWN).map(|row| Anchor::counted_user(&row)).collect(),
     };
-    visit.page("", &home)
+    context.page("", &home)
 }
 
 #[derive(Template)]
@@ -53,20 +53,20 @@ struct Links {
     pager: Pager,
 }
 
-pub fn popular(visit @ Visit { view, .. }: &Visit) -> Reply {
-    let page = Popular { n: PAGE_LENGTH, page: page_number(visit)? }.answer(view)?;
+pub fn popular(context @ Context { view, .. }: &Context) -> Reply {
+    let page = Popular { n: PAGE_LENGTH, page: page_number(context)? }.answer(view)?;
     let (links, pager) = (LinkItem::of_rows(view, &page.rows), Pager::new(&page, "/popular"));
     let about = "The links that most people have saved.";
-    visit.page("Popular", &Links { heading: "Popular", about, links, pager })
+    context.page("Popular", &Links { heading: "Popular", about, links, pager })
 }
 
-pub fn recent(visit @ Visit { view, .. }: &Visit) -> Reply {
-    let page = Recent { n: PAGE_LENGTH, page: page_number(visit)? }.answer(view)?;
+pub fn recent(context @ Context { view, .. }: &Context) -> Reply {
+    let page = Recent { n: PAGE_LENGTH, page: page_number(context)? }.answer(view)?;
     let (links, pager) = (LinkItem::of_posts(view, &page.rows), Pager::new(&page, "/recent"));
     let about = if links.is_empty() {
         "No post here has a date, so there are no recent links."
     } else {
         "The most recently saved links."
     };
-    visit.page("Recent", &Links { heading: "Recent", about, links, pager })
+    context.page("Recent", &Links { heading: "Recent", about, links, pager })
 }

@@ -8,8 +8,8 @@ use tagcube_query::{
 };
 
 use crate::address;
+use crate::context::Context;
 use crate::problem::Problem;
-use crate::visit::Visit;
 use crate::wording::{counted, day, link_label, short};
 
 /// How many tags are shown under each link in a list.
@@ -173,8 +173,8 @@ impl Pager {
     }
 }
 
-pub fn page_number(visit: &Visit) -> Result<PageNumber, Problem> {
-    Ok(visit.params.parse_with::<Popular>(&[("page", "")])?.page.or_last())
+pub fn page_number(context: &Context) -> Result<PageNumber, Problem> {
+    Ok(context.params.parse_with::<Popular>(&[("page", "")])?.page.or_last())
 }
 
 #[cfg(test)]

@@ -8,8 +8,8 @@ use tagcube_query::Viewer;
 
 use super::items::Anchor;
 use crate::address;
+use crate::context::{Context, Reply};
 use crate::problem::Problem;
-use crate::visit::{Reply, Visit};
 use crate::wording::{clipped, sentence};
 
 #[derive(Template)]
@@ -20,7 +20,7 @@ struct Layout<'a, T: Template> {
     /// The address of the page's feed, for feed readers to discover.
     feed: Option<&'a str>,
     /// `None` if the request was rejected before its viewer was identified.
-    visit: Option<&'a Visit>,
+    context: Option<&'a Context>,
     folder: &'a str,
     /// The response to a POST cannot be reloaded under a session's path, so it does not load `session.js`.
     is_post: bool,
@@ -29,25 +29,25 @@ struct Layout<'a, T: Template> {
 impl<T: Template> Layout<'_, T> {
     /// Every template gets the runtime value `base`, which the macro `parts::base()` writes before each path.
     fn respond(&self) -> Reply {
-        let base = self.visit.map_or_else(|| self.folder.into(), Visit::base_address);
+        let base = self.context.map_or_else(|| self.folder.into(), Context::base_address);
         let html = self.render_with_values(&("base", &base as &dyn Any)).map_err(Problem::internal)?;
         Ok(Html(html).into_response())
     }
 
     /// The viewer, if they are signed in.
     fn member(&self) -> Option<&Viewer> {
-        Some(self.visit?.view.viewer()).filter(|viewer| **viewer != Viewer::Visitor)
+        Some(self.context?.view.viewer()).filter(|viewer| **viewer != Viewer::Visitor)
     }
 }
 
-impl Visit {
+impl Context {
     pub fn page(&self, title: &str, body: &impl Template) -> Reply {
         self.page_with_feed(title, body, None)
     }
 
     pub fn page_with_feed(&self, title: &str, body: &impl Template, feed: Option<&str>) -> Reply {
-        let (folder, is_post) = (self.admitted.root.folder(), self.upload.is_some());
-        Layout { title: &clipped(title, 100), body, feed, visit: Some(self), folder, is_post }.respond()
+        let (folder, is_post) = (self.client.root.folder(), self.upload.is_some());
+        Layout { title: &clipped(title, 100), body, feed, context: Some(self), folder, is_post }.respond()
     }
 }
 
@@ -61,7 +61,7 @@ struct Failure<'a> {
     offers_upload: bool,
 }
 
-pub fn failure(problem: &Problem, visit: Option<&Visit>, folder: &str, is_post: bool) -> Reply {
+pub fn failure(problem: &Problem, context: Option<&Context>, folder: &str, is_post: bool) -> Reply {
     let heading = match problem.status.as_u16() {
         401 => "Sign-in required",
         403 => "Request refused",
@@ -72,7 +72,7 @@ pub fn failure(problem: &Problem, visit: Option<&Visit>, folder: &str, is_post: 
         _ => "That did not work",
     };
     let unknown = problem.unknown.as_ref();
-    let typed_tags = visit.and_then(|visit| visit.params.get("tags"));
+    let typed_tags = context.and_then(|context| context.params.get("tags"));
     let nearest = unknown.into_iter().flat_map(|unknown| {
         unknown.nearest.iter().map(move |name| match typed_tags {
             Some(typed) => Anchor::corrected_tag(typed, &unknown.name, name),
@@ -84,5 +84,5 @@ pub fn failure(problem: &Problem, visit: Option<&Visit>, folder: &str, is_post: 
     let offers_upload = matches!(problem.status.as_u16(), 408 | 413 | 422);
     let (message, nearest) = (sentence(&problem.message), nearest.collect());
     let body = &Failure { heading, message, nearest, search, offers_upload };
-    Layout { title: heading, body, feed: None, visit, folder, is_post }.respond()
+    Layout { title: heading, body, feed: None, context, folder, is_post }.respond()
 }

@@ -5,7 +5,7 @@ use tagcube_query::{AboutLink, Kind, NotedPost, Question};
 
 use super::items::{Anchor, LinkItem, PAGE_LENGTH, Pager, cloud, page_number};
 use crate::address;
-use crate::visit::{Reply, Visit};
+use crate::context::{Context, Reply};
 use crate::wording::{clipped, counted, day};
 
 const CLOUD_TAGS: usize = 30;
@@ -27,9 +27,9 @@ struct LinkPage<'a> {
     by_people: Vec<LinkItem>,
 }
 
-pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Reply {
+pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
     let question =
-        AboutLink { name: params.required("name")?.into(), n: PAGE_LENGTH, page: page_number(visit)? };
+        AboutLink { name: params.required("name")?.into(), n: PAGE_LENGTH, page: page_number(context)? };
     let about = question.answer(view)?;
     let id = about.link.id;
     let private = view
@@ -48,5 +48,5 @@ pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Reply {
         by_tags: LinkItem::of_rows(view, &view.similar_links(id, Kind::Tag, SIMILAR_SHOWN)?),
         by_people: LinkItem::of_rows(view, &view.similar_links(id, Kind::User, SIMILAR_SHOWN)?),
     };
-    visit.page(&page.link.label, &page)
+    context.page(&page.link.label, &page)
 }

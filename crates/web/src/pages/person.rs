@@ -6,8 +6,8 @@ use tagcube_query::{Kind, Paged, StoredPost, User, View};
 use super::items::{Anchor, LinkItem, PAGE_LENGTH, Pager, cloud, page_number, similar_people};
 use super::recommendations::{Recipient, Recommendations};
 use crate::address;
+use crate::context::{Context, Reply};
 use crate::problem::Problem;
-use crate::visit::{Reply, Visit};
 use crate::wording::{counted, grouped, short};
 
 const CLOUD_TAGS: usize = 45;
@@ -33,15 +33,15 @@ struct PersonPage<'a> {
     latest: Vec<LinkItem>,
 }
 
-pub fn overview(visit @ Visit { view, params, .. }: &Visit) -> Reply {
+pub fn overview(context @ Context { view, params, .. }: &Context) -> Reply {
     let user = view.user(params.required("name")?)?;
     let posts = view.posts(&user)?;
     let page = PersonPage {
-        picks: Recommendations::new(visit, Recipient::User(&user.name), &user)?,
+        picks: Recommendations::new(context, Recipient::User(&user.name), &user)?,
         person: PersonSummary::new(view, &user, &posts)?,
         latest: posts.iter().take(LATEST_POSTS).map(|post| LinkItem::of_stored_post(view, post)).collect(),
     };
-    visit.page_with_feed(&user.name, &page, page.picks.feed.as_deref())
+    context.page_with_feed(&user.name, &page, page.picks.feed.as_deref())
 }
 
 #[derive(Template)]
@@ -56,18 +56,18 @@ struct PostsPage<'a> {
     pager: Pager,
 }
 
-pub fn posts(visit @ Visit { view, params, .. }: &Visit) -> Reply {
+pub fn posts(context @ Context { view, params, .. }: &Context) -> Reply {
     let (user, tag) = (view.user(params.required("name")?)?, params.get("tag"));
     let mut posts = view.posts(&user)?;
     let person = PersonSummary::new(view, &user, &posts)?;
     view.keep_tagged(&mut posts, tag);
-    let shown = Paged::new(posts.iter(), PAGE_LENGTH, page_number(visit)?);
+    let shown = Paged::new(posts.iter(), PAGE_LENGTH, page_number(context)?);
     let pager = Pager::new(&shown, &params.append_to(address::named("posts", &user.name), &["tag"]));
     let links = shown.map(|post| LinkItem::of_stored_post(view, post)).rows;
     let public_tag = tag.filter(|tag| view.has_tag(tag));
     let tag_page = public_tag.map(|tag| address::with(address::tag(tag), "for", &user.name));
     let page = PostsPage { person, tag, tag_page, found: posts.len(), pager, links };
-    visit.page(&format!("{}’s posts", user.name), &page)
+    context.page(&format!("{}’s posts", user.name), &page)
 }
 
 impl<'a> PersonSummary<'a> {

@@ -4,8 +4,8 @@ use askama::Template;
 use tagcube_query::{Recommend, User};
 
 use super::items::LinkItem;
+use crate::context::Context;
 use crate::problem::Problem;
-use crate::visit::Visit;
 use crate::{address, params};
 
 /// The parameters that choose a list, which its feed and its other pages must keep.
@@ -62,12 +62,12 @@ pub struct Recommendations<'a> {
 
 impl<'a> Recommendations<'a> {
     pub fn new(
-        visit @ Visit { view, params, .. }: &'a Visit,
+        context @ Context { view, params, .. }: &'a Context,
         recipient: Recipient<'a>,
         user: &User,
     ) -> Result<Self, Problem> {
         let (mut ranked, mut filler) = (Vec::new(), Vec::new());
-        let request = request(visit, "15")?;
+        let request = request(context, "15")?;
         for row in request.prepare(view)?.list(user) {
             match row.score > 0.0 {
                 true => ranked.push(LinkItem { remark: row.why, ..LinkItem::of(view, row.id) }),
@@ -75,7 +75,7 @@ impl<'a> Recommendations<'a> {
             }
         }
         let ranker = params.get("ranker").unwrap_or(RANKERS[0].0);
-        let tag_weight = slider(visit).or((ranker == SLIDER_RANKER).then_some("0.5"));
+        let tag_weight = slider(context).or((ranker == SLIDER_RANKER).then_some("0.5"));
         let (page, feed) = match recipient {
             // A feed reader sends no cookie, so it could not see a person who has no public post.
             Recipient::User(name) => {
@@ -99,7 +99,7 @@ impl<'a> Recommendations<'a> {
             since: params.text("since"),
             tag_weight,
             // People give this address to other services, so it must not contain the session's path.
-            feed: feed.map(|feed| params.append_to([visit.admitted.root.folder(), &feed].concat(), SETTINGS)),
+            feed: feed.map(|feed| params.append_to([context.client.root.folder(), &feed].concat(), SETTINGS)),
         })
     }
 
@@ -119,14 +119,14 @@ fn options<'a>(listed: &[(&'a str, &'a str)], chosen: &'a str) -> Vec<(&'a str, 
 }
 
 /// The slider's position, or `None` if it is not set or a different ranker is selected.
-fn slider(Visit { params, .. }: &Visit) -> Option<&str> {
+fn slider(Context { params, .. }: &Context) -> Option<&str> {
     params.get("tag_weight").filter(|_| params.get("ranker").is_none_or(|ranker| ranker == SLIDER_RANKER))
 }
 
 /// Builds the question from the parameters `ranker`, `since`, `about`, `n` and `page`, and the slider's `tag_weight`.
-pub fn request(visit: &Visit, default_length: &str) -> Result<Recommend, Problem> {
-    let get = |key, default| (key, visit.params.get(key).unwrap_or(default));
-    let slider = slider(visit).map(|weight| format!("{SLIDER_RANKER}:tag_weight={weight}"));
+pub fn request(context: &Context, default_length: &str) -> Result<Recommend, Problem> {
+    let get = |key, default| (key, context.params.get(key).unwrap_or(default));
+    let slider = slider(context).map(|weight| format!("{SLIDER_RANKER}:tag_weight={weight}"));
     let ranker = slider.as_deref().map_or(get("ranker", ""), |ranker| ("ranker", ranker));
     params::parse([ranker, get("since", ""), get("about", ""), get("n", default_length), get("page", "")])
 }

@@ -5,7 +5,7 @@ use tagcube_query::{FoundLink, Match, Question, Search, TagRow};
 
 use super::items::{Anchor, LinkItem, MAX_TAGS, Pager, page_number};
 use crate::address;
-use crate::visit::{Reply, Visit};
+use crate::context::{Context, Reply};
 use crate::wording::{clipped, counted, day};
 
 const NAMES_SHOWN: usize = 12;
@@ -21,8 +21,8 @@ struct SearchPage<'a> {
     pager: Pager,
 }
 
-pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Reply {
-    let search = Search { page: page_number(visit)?, ..params.parse_with(&[("q", " "), ("n", "30")])? };
+pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
+    let search = Search { page: page_number(context)?, ..params.parse_with(&[("q", " "), ("n", "30")])? };
     let (query, found) = (search.q.trim(), search.answer(view)?);
     let item = |(row, why): (&FoundLink, Match)| {
         let tag_anchor = |tag: &String| match view.viewer().name().filter(|_| why.own) {
@@ -46,5 +46,5 @@ pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Reply {
         links: found.links.rows.iter().zip(found.matches).map(item).collect(),
         pager: Pager::new(&found.links, &first),
     };
-    visit.page(if query.is_empty() { "Search" } else { query }, &page)
+    context.page(if query.is_empty() { "Search" } else { query }, &page)
 }

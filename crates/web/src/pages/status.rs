@@ -3,12 +3,12 @@
 use askama::Template;
 use tagcube_query::{Counts, Health, Question, Statistics};
 
+use crate::context::{Context, Reply};
 use crate::reports::StatsReport;
-use crate::visit::{Reply, Visit};
 use crate::wording::{counted, day, grouped, minute};
 
-pub fn stats(visit: &Visit) -> Reply {
-    visit.page("Statistics", &StatsReport::new(Statistics {}.answer(&visit.view)?))
+pub fn stats(context: &Context) -> Reply {
+    context.page("Statistics", &StatsReport::new(Statistics {}.answer(&context.view)?))
 }
 
 #[derive(Template)]
@@ -20,8 +20,8 @@ struct StatusPage {
     parts: Vec<Health>,
 }
 
-pub fn page(visit @ Visit { view, .. }: &Visit) -> Reply {
+pub fn page(context @ Context { view, .. }: &Context) -> Reply {
     let page =
-        StatusPage { counts: view.counts(), hidden: view.hidden_posts()? as usize, parts: visit.health()? };
-    visit.page("Status", &page)
+        StatusPage { counts: view.counts(), hidden: view.hidden_posts()? as usize, parts: context.health()? };
+    context.page("Status", &page)
 }

@@ -4,8 +4,8 @@ use askama::Template;
 use tagcube_query::{AboutTag, Error, LinkRow, Question, Similar, TagDetails, UserRow, View, join_tags};
 
 use super::items::{Anchor, LinkItem, Pager, page_number};
+use crate::context::{Context, Reply};
 use crate::problem::Problem;
-use crate::visit::{Reply, Visit};
 use crate::wording::{counted, short};
 use crate::{address, params};
 
@@ -34,8 +34,9 @@ struct TagPage<'a> {
     recommendations: String,
 }
 
-pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Reply {
-    let question = AboutTag { page: page_number(visit)?, ..params.parse_with(&[("name", ""), ("n", "20")])? };
+pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
+    let question =
+        AboutTag { page: page_number(context)?, ..params.parse_with(&[("name", ""), ("n", "20")])? };
     let TagDetails { tag: name, users, links, best_links, mut best_users } = question.answer(view)?;
     best_users.truncate(PEOPLE_SHOWN);
     let chosen = params.text("for");
@@ -63,7 +64,7 @@ pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Reply {
         usage,
         recommendations: address::for_tags(&join_tags([name])),
     };
-    visit.page(name, &page)
+    context.page(name, &page)
 }
 
 /// The address of a tag's page, showing how `user` uses the tag.

@@ -8,8 +8,8 @@ use tagcube_query::{DAILY_LINKS, Inbox, InboxEntry, Mute, MuteKind, View};
 
 use super::items::{Anchor, LinkItem};
 use crate::address;
+use crate::context::{Context, Reply};
 use crate::problem::Problem;
-use crate::visit::{Reply, Visit};
 use crate::wording::{age, clipped, counted};
 
 /// Maximum length of a quoted note, in characters.
@@ -17,8 +17,8 @@ const LONGEST_NOTE: usize = 200;
 
 /// Opens the viewer's inbox. Days follow the server's time zone, so that they agree with `tagcube today` on that
 /// machine.
-pub fn open_inbox(visit: &Visit) -> Result<Inbox<'_>, Problem> {
-    Ok(Inbox::open(&visit.view, None, TimeZone::system())?)
+pub fn open_inbox(context: &Context) -> Result<Inbox<'_>, Problem> {
+    Ok(Inbox::open(&context.view, None, TimeZone::system())?)
 }
 
 /// The day and topic being viewed. Every form sends them, so that its response can redirect to the same view.
@@ -28,7 +28,7 @@ pub struct InboxPosition<'a> {
 }
 
 impl<'a> InboxPosition<'a> {
-    pub fn of(Visit { params, .. }: &'a Visit, inbox: &Inbox) -> Result<Self, Problem> {
+    pub fn of(Context { params, .. }: &'a Context, inbox: &Inbox) -> Result<Self, Problem> {
         let day = params.get("day").map_or(Ok(inbox.today), str::parse);
         let day = day.map_err(|_| Problem::invalid("in `day`: write a date such as 2026-12-31"))?;
         Ok(Self { day, topic: params.text("topic") })
@@ -82,9 +82,9 @@ struct TodayPage<'a> {
     later: Option<Anchor>,
 }
 
-pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Reply {
-    let inbox = open_inbox(visit)?;
-    let position = InboxPosition::of(visit, &inbox)?;
+pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
+    let inbox = open_inbox(context)?;
+    let position = InboxPosition::of(context, &inbox)?;
     let is_today = position.day == inbox.today;
     if is_today {
         inbox.draw_first(DAILY_LINKS)?;
@@ -138,13 +138,13 @@ pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Reply {
         later: at_day(days.iter().filter(|&&day| day > position.day).min()),
         position,
     };
-    visit.page("Today", &page)
+    context.page("Today", &page)
 }
 
 /// Draws more links, within the selected topic if there is one, and redirects to the first of them.
-pub fn more(visit @ Visit { view, params, .. }: &Visit) -> Reply {
-    let inbox = open_inbox(visit)?;
-    let position = InboxPosition { day: inbox.today, ..InboxPosition::of(visit, &inbox)? };
+pub fn more(context @ Context { view, params, .. }: &Context) -> Reply {
+    let inbox = open_inbox(context)?;
+    let position = InboxPosition { day: inbox.today, ..InboxPosition::of(context, &inbox)? };
     let after = params.get("drawn").and_then(|drawn| drawn.parse().ok());
     let topic = Some(position.topic).filter(|topic| !topic.is_empty());
     let drawn = inbox.draw_on(inbox.today, after, DAILY_LINKS, topic)?;
@@ -153,7 +153,7 @@ pub fn more(visit @ Visit { view, params, .. }: &Visit) -> Reply {
         Some([]) => address::with(position.address(&inbox), "more", "none") + "#more",
         None => position.address(&inbox) + "#more",
     };
-    visit.redirect(&to)
+    context.redirect(&to)
 }
 
 fn first_line(note: &str) -> String {

@@ -6,8 +6,8 @@ use tagcube_query::{Coverage, Kind, TypedTags};
 
 use super::items::{Anchor, similar_people};
 use super::recommendations::{Recipient, Recommendations};
+use crate::context::{Context, Reply};
 use crate::upload::packed;
-use crate::visit::{Reply, Visit};
 use crate::wording::{clipped, counted, grouped};
 
 const PEOPLE_SHOWN: usize = 8;
@@ -26,25 +26,25 @@ struct VisitorPage<'a> {
     people: Vec<Anchor>,
 }
 
-pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Reply {
+pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
     let (typed, mut corrections) = (params.text("tags"), Vec::new());
-    let (picks, about, user) = match &visit.upload {
+    let (picks, about, user) = match &context.upload {
         Some(upload) => {
             let (records, name) = (upload.records()?, params.get("file").unwrap_or(&upload.name));
             let recipient = Recipient::Upload { name, packed: packed(&records) };
             let user = view.owner_of(records)?;
-            let picks = Recommendations::new(visit, recipient, &user)?;
+            let picks = Recommendations::new(context, recipient, &user)?;
             let about = about_upload(&clipped(name, 100), view.coverage(&user, &picks.reasons()));
             (picks, about, user)
         }
-        None if typed.is_empty() => return super::home::page(visit),
+        None if typed.is_empty() => return super::home::page(context),
         None => {
             let tags = view.typed_tags(&[typed.into()], false)?;
             for wrong in tags.unknown.iter().take(TAGS_CORRECTED) {
                 let nearest = view.nearest_tags(wrong);
                 corrections.extend(nearest.iter().map(|right| Anchor::corrected_tag(typed, wrong, right)));
             }
-            (Recommendations::new(visit, Recipient::Tags(typed), &tags.user)?, about_tags(&tags), tags.user)
+            (Recommendations::new(context, Recipient::Tags(typed), &tags.user)?, about_tags(&tags), tags.user)
         }
     };
     let mut people = similar_people(view, &user, Kind::Tag, PEOPLE_SHOWN)?;
@@ -53,7 +53,7 @@ pub fn page(visit @ Visit { view, params, .. }: &Visit) -> Reply {
         people = similar_people(view, &user, Kind::Link, PEOPLE_SHOWN)?;
     }
     let page = VisitorPage { about, corrections, typed, picks, people };
-    visit.page_with_feed("Links for you", &page, page.picks.feed.as_deref())
+    context.page_with_feed("Links for you", &page, page.picks.feed.as_deref())
 }
 
 fn about_upload(name: &str, Coverage { posts, by_link, by_tag, by_words, matched }: Coverage) -> String {

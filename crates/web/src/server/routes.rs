@@ -10,12 +10,12 @@ use axum::routing::{get, post};
 use axum::{Router, middleware};
 
 use super::state::ServerState;
+use crate::context::Handler;
 use crate::cookies::SessionPath;
 use crate::problem::Problem;
 use crate::public_url::strip_folder;
 use crate::reports::{BASE_STYLE, PLOT_STYLE};
 use crate::upload::MAX_UPLOAD_BYTES;
-use crate::visit::Handler;
 use crate::{api, monitor, pages};
 
 const SECURITY_HEADERS: [(&str, &str); 5] = [

@@ -16,13 +16,13 @@ use tokio::sync::Semaphore;
 
 use super::actions::ActionQueue;
 use super::render::{Renderer, with_cache_headers};
-use crate::access::Admitted;
+use crate::access::Client;
+use crate::context::{Context, Counters, Handler};
 use crate::cookies;
 use crate::params::Params;
 use crate::problem::Problem;
 use crate::public_url::PublicUrl;
 use crate::upload::Upload;
-use crate::visit::{Counters, Handler, Visit};
 
 /// How long a request may wait for a free worker before it gets status 503.
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
@@ -105,7 +105,7 @@ impl ServerState {
         key_in_address: Option<Access>,
     ) -> Result<Response, Problem> {
         let (mut head, body) = request.into_parts();
-        let admitted = Admitted::new(&head, self.public_url.as_ref(), self.is_loopback())?;
+        let client = Client::new(&head, self.public_url.as_ref(), self.is_loopback())?;
         let in_path = head.extract::<RawPathParams>().await.ok();
         let name = in_path.as_ref().and_then(|path| path.iter().next()).map(|(_, name)| name);
         let mut params = Params::new(head.uri.query().unwrap_or_default(), name)?;
@@ -129,13 +129,13 @@ impl ServerState {
         if is_action {
             // The viewer is identified on arrival, so that signing out does not cancel a queued action. Identifying
             // only reads the store, so it never waits for a writer.
-            let viewer = admitted.identify(&self.keys, None, now())?;
+            let viewer = client.identify(&self.keys, None, now())?;
             if viewer == Viewer::Visitor {
                 return Err(tagcube_query::Error::KeyNeeded.into());
             }
             let action = move || {
-                let visit = state.visit(state.dataset_for_action()?, viewer, params, upload, admitted)?;
-                Ok(state.handle(handler, &visit, &renderer, true))
+                let context = state.context(state.dataset_for_action()?, viewer, params, upload, client)?;
+                Ok(state.handle(handler, &context, &renderer, true))
             };
             let stored = self.actions.push(action)?;
             return if prefers_async { Ok(StatusCode::ACCEPTED.into_response()) } else { stored.await? };
@@ -146,9 +146,9 @@ impl ServerState {
         let query = move || {
             let _turn = turn;
             let dataset = if shows_posts { state.current_dataset()? } else { state.dataset.last() };
-            let viewer = admitted.identify(&state.keys, params.get("key").zip(key_in_address), now())?;
-            let visit = state.visit(dataset, viewer, params, upload, admitted)?;
-            Ok(state.handle(handler, &visit, &renderer, false))
+            let viewer = client.identify(&state.keys, params.get("key").zip(key_in_address), now())?;
+            let context = state.context(dataset, viewer, params, upload, client)?;
+            Ok(state.handle(handler, &context, &renderer, false))
         };
         tokio::task::spawn_blocking(query).await.map_err(Problem::internal)?
     }
@@ -170,19 +170,19 @@ impl ServerState {
         self.current_dataset()
     }
 
-    fn visit(
+    fn context(
         &self,
         dataset: Arc<Dataset>,
         viewer: Viewer,
         params: Params,
         upload: Option<Upload>,
-        admitted: Admitted,
-    ) -> Result<Visit, Problem> {
-        Ok(Visit {
+        client: Client,
+    ) -> Result<Context, Problem> {
+        Ok(Context {
             view: View::new(dataset, viewer, now())?,
             params,
             upload,
-            admitted,
+            client,
             keys: Arc::clone(&self.keys),
             service: Arc::clone(&self.service),
             counters: Arc::clone(&self.counters),
@@ -190,20 +190,20 @@ impl ServerState {
     }
 
     /// Runs the handler. An action is retried for as long as another writer has the store locked.
-    fn handle(&self, handler: Handler, visit: &Visit, renderer: &Renderer, is_action: bool) -> Response {
+    fn handle(&self, handler: Handler, context: &Context, renderer: &Renderer, is_action: bool) -> Response {
         loop {
-            match handler(visit) {
-                Ok(response) => return with_cache_headers(response, Some(visit)),
+            match handler(context) {
+                Ok(response) => return with_cache_headers(response, Some(context)),
                 Err(problem) if is_action && problem.is_store_busy => std::thread::sleep(PAUSE_FOR_STORE),
-                Err(problem) => return self.failure(&problem, renderer, Some(visit)),
+                Err(problem) => return self.failure(&problem, renderer, Some(context)),
             }
         }
     }
 
-    fn failure(&self, problem: &Problem, renderer: &Renderer, visit: Option<&Visit>) -> Response {
+    fn failure(&self, problem: &Problem, renderer: &Renderer, context: Option<&Context>) -> Response {
         if let Some(cause) = &problem.cause {
             self.service.report(Event::Failure(tagcube_service::Problem::WebRequest(cause)));
         }
-        renderer.failure(problem, visit)
+        renderer.failure(problem, context)
     }
 }

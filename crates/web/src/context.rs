@@ -8,7 +8,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use tagcube_query::{Health, Keys, View, Viewer};
 use tagcube_service::Service;
 
-use crate::access::Admitted;
+use crate::access::Client;
 use crate::cookies::SessionPath;
 use crate::params::Params;
 use crate::problem::Problem;
@@ -21,28 +21,28 @@ pub struct Counters {
     pub responses: [AtomicU64; 5],
 }
 
-pub type Handler = fn(&Visit) -> Reply;
+pub type Handler = fn(&Context) -> Reply;
 
 pub type Reply = Result<Response, Problem>;
 
-pub struct Visit {
+pub struct Context {
     pub view: View,
     pub params: Params,
     /// The body of a POST. Form fields are moved from it to `params`.
     pub upload: Option<Upload>,
-    pub admitted: Admitted,
+    pub client: Client,
     pub keys: Arc<Keys>,
     pub service: Arc<Service>,
     pub counters: Arc<Counters>,
 }
 
-impl Visit {
+impl Context {
     /// The prefix of every address in the response: the server's folder, then the session's path if the request has a
     /// valid session. It does not end in a slash.
     pub fn base_address(&self) -> String {
-        let secret = self.admitted.session.as_ref().filter(|_| *self.view.viewer() != Viewer::Visitor);
+        let secret = self.client.session.as_ref().filter(|_| *self.view.viewer() != Viewer::Visitor);
         let session = secret.map(|secret| SessionPath::of(secret).0).unwrap_or_default();
-        format!("{}{session}", self.admitted.root.folder())
+        format!("{}{session}", self.client.root.folder())
     }
 
     pub fn redirect(&self, path: &str) -> Reply {
