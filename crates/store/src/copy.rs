@@ -1,4 +1,4 @@
-//! The store in a backup, and back from one.
+//! Copying the store for a backup, and preparing a restored copy for use.
 
 use std::path::Path;
 
@@ -6,20 +6,20 @@ use crate::error::Error;
 use crate::secret::name_keys;
 use crate::store::Store;
 
-/// What must outlast a restore: who was forgotten, and whose keys were revoked.
-pub struct Obligations {
+/// What must survive a restore: who was forgotten, and whose keys were revoked.
+pub struct CarryOver {
     name_keys: Vec<[u8; 32]>,
     forgotten: Vec<(String, [u8; 32])>,
-    /// Source, name, and how often.
+    /// Each account's source and name, and how often its keys were revoked.
     revocations: Vec<(String, String, u32)>,
 }
 
 impl Store {
-    /// Writes it to a new file as it is at one moment, while others go on writing.
+    /// Writes a consistent copy to a new file, even while other processes are writing.
     pub fn copy_to(&self, path: &Path) -> Result<(), Error> {
         let path = std::path::absolute(path)
             .map_err(|error| Error::Open { path: path.into(), reason: error.to_string() })?;
-        // The upgraded copy of a store that can only be read is open for queries alone.
+        // The upgraded copy of a store that can only be read is query-only, which would forbid this.
         self.db.pragma_update(None, "query_only", false)?;
         Ok(self.db.execute("VACUUM INTO CAST(? AS TEXT)", [path.as_os_str().as_encoded_bytes()]).map(drop)?)
     }
@@ -30,21 +30,21 @@ impl Store {
         if verdict == "ok" { Ok(()) } else { Err(Error::Damaged(verdict)) }
     }
 
-    /// For [`Self::take_on`].
-    pub fn obligations(&self) -> Result<Obligations, Error> {
+    /// Reads what [`Self::apply_carry_over`] applies to a restored store.
+    pub fn carry_over(&self) -> Result<CarryOver, Error> {
         let mut forgotten = self.db.prepare("SELECT source, hash FROM forgotten")?;
         let mut revocations =
             self.db.prepare("SELECT source, name, revocations FROM accounts WHERE revocations > 0")?;
-        Ok(Obligations {
+        Ok(CarryOver {
             name_keys: name_keys(&self.db)?,
             forgotten: forgotten.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?,
             revocations: revocations.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?,
         })
     }
 
-    /// Refuses whom another store refused, and ends the keys that it has revoked since. Returns how many those were.
-    /// Whoever is now refused and still here must then be forgotten.
-    pub fn take_on(&mut self, other: &Obligations) -> Result<u64, Error> {
+    /// Adds another store's list of forgotten people, and deletes the keys that it has revoked since. Returns the number
+    /// of deleted keys. The caller must then erase the accounts that are now on that list.
+    pub fn apply_carry_over(&mut self, other: &CarryOver) -> Result<u64, Error> {
         let (writer, mut secrets) = (self.writer()?, 0);
         let own_keys = name_keys(&writer.db)?;
         for key in other.name_keys.iter().filter(|key| !other.forgotten.is_empty() && !own_keys.contains(key))
@@ -65,14 +65,14 @@ impl Store {
         Ok(secrets as u64 / 2)
     }
 
-    /// The source of every account, with what it is refused by: its id if it has one, or else its name. The name follows.
+    /// Every account's source, its permanent id or else its name, and its name. The list of forgotten people uses the second.
     pub fn identities(&self) -> Result<Vec<[String; 3]>, Error> {
         let mut select = self.db.prepare("SELECT source, coalesce(user_id, name), name FROM accounts")?;
         let rows = select.query_map([], |row| <(String, String, String)>::try_from(row).map(Into::into))?;
         Ok(rows.collect::<Result<_, _>>()?)
     }
 
-    /// Tells it that profiles are the same files under new stamps: each is a path, its old stamp and its new.
+    /// Updates the stamps of profiles that were copied without change. Each entry is a path, its old stamp and its new one.
     pub fn restamp_profiles(&mut self, profiles: &[[String; 3]]) -> Result<(), Error> {
         let writer = self.writer()?;
         for [path, old, new] in profiles {

@@ -61,7 +61,7 @@ mod writer;
 
 pub use account::{Account, AccountId, LOCAL_SOURCE, split_name};
 pub use batch::Batch;
-pub use copy::Obligations;
+pub use copy::CarryOver;
 pub use error::Error;
 pub use expiry::SeenLinks;
 pub use feedback::{Feedback, Mute, MuteKind, NamedLink, Reaction};

@@ -85,7 +85,7 @@ impl Service {
         // The usual reason for a restore is damage. Both databases know who was forgotten and which keys were revoked,
         // so one readable database is enough.
         let old_store = Store::open_existing(&self.data.store())
-            .and_then(|old| old.map(|old| Ok((old.obligations()?, store.keep_private(&old)?))).transpose());
+            .and_then(|old| old.map(|old| Ok((old.carry_over()?, store.keep_private(&old)?))).transpose());
         let is_damage = |error: &_| matches!(error, StoreError::Damaged(_) | StoreError::Foreign(_));
         let (old_store, hidden) = self.unless_damaged(STORE_DB, old_store, is_damage)?.unzip();
         let mut hidden = hidden.unwrap_or_default();
@@ -96,7 +96,7 @@ impl Service {
             Ok((old.carry_over()?, HashSet::<_>::from_iter(Roster::new(&old).accounts()?)))
         });
         let old_crawl = self.unless_damaged(CRAWL_DB, old_crawl.transpose(), StateError::is_damage)?;
-        let mut revoked_keys = old_store.as_ref().map_or(Ok(0), |obligations| store.take_on(obligations))?;
+        let mut revoked_keys = old_store.as_ref().map_or(Ok(0), |rows| store.apply_carry_over(rows))?;
         old_crawl.iter().try_for_each(|(rows, _)| crawl.apply_carry_over(rows))?;
         revoked_keys += store.end_keys(&crawl.revoked_keys()?)?;
 
