@@ -86,7 +86,9 @@ impl Target {
         }
         // A symbolic link is resolved, so that its target is replaced and the link is kept.
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let file = NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+        // Created by hand, because tempfile's own errors name the temporary file. The umask keeps it from other accounts.
+        let create = |name: &Path| File::options().write(true).create_new(true).open(name);
+        let file = tempfile::Builder::new().make_in(path.parent().unwrap_or(&path), create)?;
         set_output_permissions(file.path(), old.as_ref());
         Ok(Self::Replace(file, path))
     }

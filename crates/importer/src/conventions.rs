@@ -148,7 +148,8 @@ impl<'a, 'b> RecordBuilder<'a, 'b> {
         let is_flagged = private == Some(true);
         post.private = is_flagged || !is_public;
         record.is_private_by_default = post.private && (!is_flagged || are_suggestions);
-        report.assumed_private += u64::from(post.private && !is_flagged);
+        report.assumed_private +=
+            u64::from(post.private && !is_flagged && self.out.options.visibility != Visibility::Private);
         report.warn(Warning::InvalidFlags, has_invalid_flag);
         match conventions.dates.read(&time) {
             Ok(time) => post.time = time,

@@ -10,7 +10,7 @@ use tagcube_posts::XmlHeader;
 use tagcube_store::{Batch, Changes, LOCAL_SOURCE, Mode, Scope, Store, Version};
 
 use crate::error::{Error, Problem};
-use crate::formats::Document;
+use crate::formats::{Document, LINK_LIST};
 use crate::input::Input;
 use crate::options::{ReadOptions, Visibility};
 use crate::report::FileReport;
@@ -183,6 +183,7 @@ fn parse<'a>(
     }
     let is_one_user = batch.owners().len() == 1;
     batch.user_id = report.header.as_ref().filter(|_| is_one_user).and_then(|header| header.id.clone());
+    batch.has_only_links = report.format == LINK_LIST;
     batch.sort();
     Ok(Parsed { batch, report, public_records, profile })
 }

@@ -25,6 +25,8 @@ pub struct Batch {
     pub user_id: Option<String>,
     /// Store every post as private, as [`crate::Writer::keeps_imports_private`] may call for.
     pub is_private: bool,
+    /// Its file is a plain list of links, so replacing a post changes who sees it and keeps its text.
+    pub has_only_links: bool,
     /// The source and name of each owner, in order of appearance. Rows refer to an owner by position.
     owners: Vec<(String, String)>,
     positions: HashMap<(String, String), usize>,

@@ -2,6 +2,7 @@
 
 use rusqlite::CachedStatement;
 
+use crate::batch::Batch;
 use crate::error::Error;
 use crate::inserter::Inserter;
 use crate::mode::{Changes, Mode, Scope};
@@ -28,7 +29,8 @@ pub struct Pass<'a, 'db> {
     table: &'a mut PostTable<'db>,
     origin: &'a Origin,
     mode: Mode,
-    withdrawn_times: &'a [i64],
+    withdrawn_times: Vec<i64>,
+    has_only_links: bool,
     select: CachedStatement<'db>,
     insert: Inserter<'db>,
     passed_over: CachedStatement<'db>,
@@ -42,7 +44,7 @@ impl<'a, 'db> Pass<'a, 'db> {
         table: &'a mut PostTable<'db>,
         origin: &'a Origin,
         mode: Mode,
-        withdrawn_times: &'a [i64],
+        batch: &Batch,
     ) -> Result<Self, Error> {
         let db = table.db;
         let values =
@@ -72,7 +74,8 @@ impl<'a, 'db> Pass<'a, 'db> {
             table,
             origin,
             mode,
-            withdrawn_times,
+            withdrawn_times: batch.withdrawn_times.clone(),
+            has_only_links: batch.has_only_links,
         })
     }
 
@@ -155,6 +158,7 @@ impl<'a, 'db> Pass<'a, 'db> {
             match merges {
                 true if is_outdated => {}
                 true => versions.merge(origin, version),
+                false if self.has_only_links => versions.replace_privacy(version),
                 false => versions.replace(origin, version),
             }
             (is_public, has_public_import) = (versions.is_public(), versions.public_import().is_some());
@@ -186,7 +190,7 @@ impl<'a, 'db> Pass<'a, 'db> {
         let range = (account.id, &account.reached, link, self.origin);
         let rows = self.passed_over.query_map(range, |row| <(String, Option<i64>, bool)>::try_from(row))?;
         for (link, time, has_several_versions) in rows.collect::<Result<Vec<_>, _>>()? {
-            if has_several_versions || is_in_scope(self.mode, self.withdrawn_times, time) {
+            if has_several_versions || is_in_scope(self.mode, &self.withdrawn_times, time) {
                 self.withdraw(account.id, &link)?;
             }
         }
@@ -195,7 +199,7 @@ impl<'a, 'db> Pass<'a, 'db> {
     }
 
     fn withdraw(&mut self, account: i64, link: &str) -> Result<(), Error> {
-        let (origin, mode, times) = (self.origin, self.mode, self.withdrawn_times);
+        let (origin, mode, times) = (self.origin, self.mode, &self.withdrawn_times);
         let was_on_site =
             |versions: &Versions| match versions.get(&Origin::Crawl).or(versions.public_import()) {
                 Some(shown) => is_in_scope(mode, times, shown.post.time),

@@ -60,6 +60,19 @@ impl Versions {
         self.merge(origin, version);
     }
 
+    /// Like [`Self::replace`] for an import, but keeps the text of the earlier imports and changes only who sees it. This is for
+    /// a plain list of links, which has no text to put in its place.
+    pub fn replace_privacy(&mut self, version: Version) {
+        let earlier = self.remove(&Origin::Import);
+        let is_private = version.post.private;
+        self.replace(&Origin::Import, version);
+        for mut earlier in earlier {
+            earlier.is_marked &= is_private;
+            earlier.post.private |= is_private;
+            self.merge(&Origin::Import, earlier);
+        }
+    }
+
     /// Deletes what an origin said, and returns it.
     pub fn remove(&mut self, origin: &Origin) -> Vec<Version> {
         self.list.extract_if(.., |(known, _)| known == origin).map(|(_, version)| version).collect()

@@ -57,10 +57,9 @@ impl<'a> Writer<'a> {
         for (at, (source, name)) in batch.owners().iter().enumerate() {
             targets.push(self.target(source, name, batch.user_id.as_deref(), mode, batch.spares(at))?);
         }
-        let (withdrawn_times, is_private) = (batch.withdrawn_times.clone(), batch.is_private);
+        let is_private = batch.is_private;
         self.edit_posts(|table| {
-            let (mut changes, mut pass) =
-                (Changes::default(), Pass::new(table, origin, mode, &withdrawn_times)?);
+            let (mut changes, mut pass) = (Changes::default(), Pass::new(table, origin, mode, batch)?);
             batch.for_each_post(|owner, row| {
                 match &mut targets[owner] {
                     Target::Forgotten => changes.forgotten += 1,

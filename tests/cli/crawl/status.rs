@@ -112,6 +112,11 @@ fn profiles_that_were_scraped_and_not_imported_are_not_up_to_date() {
     let mock = site.serve();
     let sandbox = crawling("html", &mock.url, "");
     sandbox.ok("harvest");
+    sandbox.ok("scrape bob");
+    assert_says(
+        &summary(&sandbox, "queued", true),
+        &["Partly crawled, with 1 profile still to import", "1 due"],
+    );
     sandbox.ok("scrape");
     assert_eq!(summary(&sandbox, "queued", true), "Crawled, with 2 profiles still to import.");
     sandbox.ok("run");

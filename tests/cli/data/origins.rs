@@ -204,3 +204,27 @@ fn a_restore_publishes_nothing_that_was_hidden_since_even_if_the_store_is_damage
         );
     }
 }
+
+#[test]
+fn hiding_and_showing_links_with_a_plain_list_keeps_their_text() {
+    let sandbox = Sandbox::new();
+    sandbox.write("open.csv", "url,title,tags\nhttps://a.example/,Kilns,open\n");
+    sandbox.write("mine.csv", "url,note,tags\nhttps://a.example/,Mine,secret\n");
+    sandbox.write("list.txt", "https://a.example/");
+    for command in ["import open.csv --public", "import mine.csv"] {
+        sandbox.ok(command);
+    }
+    let before = ["", "--include-private"].map(|flags| exported(&sandbox, flags));
+    assert!(
+        !sandbox.ok("import list.txt --private").err.contains("--public"),
+        "that advice would not undo a mark"
+    );
+    assert!(brief(&sandbox, "").is_empty());
+    sandbox.ok("import list.txt --public --replace");
+    assert_eq!(["", "--include-private"].map(|flags| exported(&sandbox, flags)), before);
+    sandbox.ok("import list.txt --replace");
+    assert_eq!(
+        (exported(&sandbox, "").len(), exported(&sandbox, "--include-private")),
+        (0, before[1].clone())
+    );
+}

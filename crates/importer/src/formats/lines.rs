@@ -13,6 +13,9 @@ use crate::draft::Draft;
 use crate::error::Problem;
 use crate::input::Text;
 
+/// The name of the format that has a link on each line.
+pub const LINK_LIST: &str = "link-list";
+
 /// Whether every line is a link and no more, as in Raindrop's text export.
 pub fn is_link_list(start: &str) -> bool {
     let lines = || whole_lines(start).map(str::trim).filter(|line| !line.is_empty());
@@ -22,7 +25,7 @@ pub fn is_link_list(start: &str) -> bool {
 }
 
 pub fn read_links(text: Text, out: &mut Collector) -> Result<(), Problem> {
-    let mut builder = RecordBuilder::new(Dialect { format: "link-list", ..EXPORT }, out);
+    let mut builder = RecordBuilder::new(Dialect { format: LINK_LIST, ..EXPORT }, out);
     for_each_line(text, |line, link| {
         let mut draft = Draft::at(line);
         draft.set(Field::Link, link);

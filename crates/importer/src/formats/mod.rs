@@ -10,6 +10,7 @@ mod xml_elements;
 
 use tagcube_posts::{Record, declared_encoding};
 
+pub use self::lines::LINK_LIST;
 use crate::collector::{Collector, IdNames};
 use crate::columns::Columns;
 use crate::error::Problem;

@@ -100,7 +100,11 @@ impl Part {
                 unhealthy("failing", summary, self.explain(FailureKind::Other).1)
             }
             _ if self.unimported > 0 => {
-                let summary = format!("Crawled, with {} still to import.", count(self.unimported, "profile"));
+                let waiting = format!("{} still to import", count(self.unimported, "profile"));
+                let summary = match backlog.due {
+                    0 => format!("Crawled, with {waiting}."),
+                    _ => format!("Partly crawled, with {waiting}: {}.", self.progress()),
+                };
                 let advice = (!is_running).then_some("Run `tagcube import`, or `tagcube run`.");
                 Health { advice, ..healthy("queued", summary) }
             }
