@@ -83,7 +83,7 @@ def check_parquet() -> None:
     assert rows == [tuple(post.values()) for post in POSTS], rows
 
     database.execute("COPY (FROM 'ours.parquet') TO 'theirs.parquet'")
-    run("import theirs.parquet --data copy")
+    run("import theirs.parquet --public --data copy")
     assert [json.loads(line) for line in run("export --to jsonl --data copy").splitlines()] == POSTS
 
 
@@ -92,7 +92,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         Path("posts.json").write_text(json.dumps(POSTS), encoding="utf-8")
-        run("import posts.json")
+        run("import posts.json --public")
         check_text_formats()
         check_parquet()
     print("ElementTree, html.parser, csv and DuckDB read the exports")
