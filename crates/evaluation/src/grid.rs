@@ -1,6 +1,5 @@
 //! Choosing a ranker's settings.
 
-use std::fmt;
 use std::str::FromStr;
 
 use tagcube_recommender::Error;
@@ -11,7 +10,8 @@ use crate::task::Task;
 const MOST_SETTINGS: usize = 500;
 
 /// `NAME[:key=a/b/c,…]`: a ranker with every combination of those values. It is shown as it was written.
-#[derive(Clone)]
+#[derive(Clone, derive_more::Display)]
+#[display("{text}")]
 pub struct Grid<R> {
     text: String,
     /// Never empty. The last key changes fastest.
@@ -24,12 +24,6 @@ impl<R: FromStr<Err = Error>> FromStr for Grid<R> {
     fn from_str(text: &str) -> Result<Self, Error> {
         let settings = expanded(text)?.iter().map(|setting| setting.parse()).collect::<Result<_, _>>()?;
         Ok(Self { text: text.into(), settings })
-    }
-}
-
-impl<R> fmt::Display for Grid<R> {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&self.text)
     }
 }
 

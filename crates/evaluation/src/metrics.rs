@@ -1,5 +1,6 @@
 //! Scores of one ranked list, and their averages with confidence intervals.
 
+use derive_more::{Add, Div, Sum};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use tagcube_recommender::ndcg;
@@ -13,7 +14,7 @@ pub(crate) fn harmonic_mean(a: f64, b: f64) -> f64 {
 }
 
 /// The accuracy of one list down to the depth k, or the mean over many lists.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Add, Div, Sum)]
 pub struct Accuracy {
     /// The number of hits divided by k.
     pub precision: f64,
@@ -45,14 +46,8 @@ impl Accuracy {
     }
 
     pub(crate) fn mean(lists: impl ExactSizeIterator<Item = Self>) -> Self {
-        let (count, mut sums) = (lists.len() as f64, [0.0; 6]);
-        for Self { precision, recall, ndcg, mrr, map, hit_rate } in lists {
-            sums.iter_mut()
-                .zip([precision, recall, ndcg, mrr, map, hit_rate])
-                .for_each(|(sum, value)| *sum += value);
-        }
-        let [precision, recall, ndcg, mrr, map, hit_rate] = sums.map(|sum| sum / count);
-        Self { precision, recall, ndcg, mrr, map, hit_rate }
+        let count = lists.len() as f64;
+        lists.sum::<Self>() / count
     }
 
     /// The harmonic mean of precision and recall.

@@ -1,6 +1,5 @@
 //! How posts are divided into a training part and a test part.
 
-use std::fmt;
 use std::str::FromStr;
 
 use jiff::civil::Date;
@@ -9,13 +8,15 @@ use tagcube_recommender::sparse::IdVec;
 use tagcube_recommender::{Cube, DAY, Error, PostId, Saved};
 
 /// How one corpus becomes a training part and a test part.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, derive_more::Display)]
 pub enum Split {
     /// Posts from this day's midnight UTC on are tested. Earlier and undated posts are for training.
     Date(Date),
     /// This percentage of each user's latest posts is tested, rounded down.
+    #[display("last:{_0}%")]
     LastPercent(f64),
     /// This many of each user's latest posts are tested.
+    #[display("last:{_0}")]
     LastPosts(usize),
 }
 
@@ -35,16 +36,6 @@ impl FromStr for Split {
                 "`{text}` is not a split; write a date such as 2005-06-01, last:20% or last:1"
             ))
         })
-    }
-}
-
-impl fmt::Display for Split {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Date(date) => write!(out, "{date}"),
-            Self::LastPercent(percent) => write!(out, "last:{percent}%"),
-            Self::LastPosts(posts) => write!(out, "last:{posts}"),
-        }
     }
 }
 

@@ -59,7 +59,8 @@ pub(crate) use config;
 macro_rules! rankers {
     ($(#[$doc:meta])* $any:ident: $scorer:ty { $($name:literal => $config:ty,)+ }) => {
         $(#[$doc])*
-        #[derive(Clone)]
+        #[derive(Clone, derive_more::Display)]
+        #[display("{}", self.text)]
         pub struct $any {
             text: String,
             config: std::sync::Arc<dyn $crate::config::RankerConfig<$scorer>>,
@@ -87,12 +88,6 @@ macro_rules! rankers {
                 let config = readers[options.position](&mut options)?.config;
                 options.finish(config.conflict())?;
                 Ok(Self { text: text.to_owned(), config })
-            }
-        }
-
-        impl std::fmt::Display for $any {
-            fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-                out.write_str(&self.text)
             }
         }
 

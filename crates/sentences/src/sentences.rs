@@ -17,9 +17,11 @@ use crate::vector::Vector;
 const TEXTS_PER_CORE: usize = 512;
 
 /// A sentence model. It may be shared between threads, and called from inside rayon.
+#[derive(derive_more::Debug)]
 pub struct Sentences {
     folder: Folder,
     /// Loaded on first use. Most queries find all their vectors in the cache and never need it.
+    #[debug(skip)]
     encoder: Mutex<Option<Arc<Encoder>>>,
 }
 
@@ -153,10 +155,4 @@ fn with_repeats(mut vectors: Vec<Option<Vector>>, first_positions: &[usize]) -> 
         vectors[place] = vectors[first].clone();
     }
     vectors
-}
-
-impl std::fmt::Debug for Sentences {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.debug_struct("Sentences").field("folder", &self.folder).finish_non_exhaustive()
-    }
 }

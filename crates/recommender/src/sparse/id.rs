@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 use std::marker::PhantomData;
-use std::ops::{Deref, DerefMut, Index, IndexMut, Range};
+use std::ops::{Deref, Index, IndexMut, Range};
 
 use bytemuck::Pod;
 
@@ -50,8 +50,10 @@ pub fn with_ids<I: Id, T>(items: impl IntoIterator<Item = T>) -> impl Iterator<I
 }
 
 /// A value for each id of one kind.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, derive_more::Deref, derive_more::DerefMut)]
 pub struct ById<I, S> {
+    #[deref]
+    #[deref_mut]
     values: S,
     id: PhantomData<I>,
 }
@@ -89,20 +91,6 @@ impl<I, T, S: Deref<Target = [T]> + From<Vec<T>>> From<Vec<T>> for ById<I, S> {
 impl<I, T, S: Deref<Target = [T]> + From<Vec<T>>> FromIterator<T> for ById<I, S> {
     fn from_iter<V: IntoIterator<Item = T>>(values: V) -> Self {
         Vec::from_iter(values).into()
-    }
-}
-
-impl<I, S> Deref for ById<I, S> {
-    type Target = S;
-
-    fn deref(&self) -> &S {
-        &self.values
-    }
-}
-
-impl<I, S> DerefMut for ById<I, S> {
-    fn deref_mut(&mut self) -> &mut S {
-        &mut self.values
     }
 }
 

@@ -14,7 +14,7 @@ pub(super) struct Trial {
 }
 
 /// Sums over trials with neighbouring scores.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, derive_more::AddAssign)]
 struct Pool {
     trials: f64,
     scores: f64,
@@ -34,9 +34,7 @@ impl Calibration {
             let mut pool = Pool { trials: 1.0, scores: score, hits: f64::from(is_right) };
             while let Some(lower) = pools.pop_if(|lower| lower.hits / lower.trials >= pool.hits / pool.trials)
             {
-                pool.trials += lower.trials;
-                pool.scores += lower.scores;
-                pool.hits += lower.hits;
+                pool += lower;
             }
             pools.push(pool);
         }

@@ -42,8 +42,8 @@ impl<'a> Candidate<'a> {
         let Query { context: Context { cube, side, summary, .. }, neighbourhood, .. } = query;
         let (mut votes, mut closest, mut savers) = (Affinity::default(), 0.0f32, 0.0);
         for &user in cube.savers(link) {
-            if let Some(&Overlap { mut affinity, .. }) = neighbourhood.users.get(user) {
-                votes.all().iter_mut().zip(affinity.all()).for_each(|(votes, vote)| *votes += *vote);
+            if let Some(&Overlap { affinity, .. }) = neighbourhood.users.get(user) {
+                votes += affinity;
                 closest = closest.max(affinity.cosine);
             }
             savers += side.vote_weight(user);

@@ -29,8 +29,7 @@ const VOCABULARY_SHARE: f32 = 0.1;
 const SECOND_HAND_SHARE: f32 = 0.01;
 
 /// The ways of weighing a neighbour. Summed over a link's savers, they are its votes.
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy, Default, derive_more::AddAssign, derive_more::MulAssign)]
 pub(crate) struct Affinity {
     /// The cosine in links, as `uhu:binary=true` (Bertini, section 5.2).
     pub cosine: f32,
@@ -52,13 +51,6 @@ pub(crate) struct Affinity {
     pub vocabulary_lately: f32,
     /// The weights in the regressions, as `ease`.
     pub ridge: RidgeWeights,
-}
-
-impl Affinity {
-    #[inline]
-    pub fn all(&mut self) -> &mut [f32] {
-        bytemuck::cast_slice_mut(std::slice::from_mut(self))
-    }
 }
 
 /// What one user has in common with the profile.
@@ -99,7 +91,7 @@ impl Neighbourhood {
         let (Overlaps(mut users), subgraph) = (overlaps, Subgraph::new(context, &closest));
         for (user, overlap) in users.iter_mut() {
             let weight = if Some(user) == profile.owner { 0.0 } else { side.vote_weight(user) };
-            overlap.affinity.all().iter_mut().for_each(|affinity| *affinity *= weight);
+            overlap.affinity *= weight;
         }
         // These are not multiplied by the vote weight, because ridge regression already divides one weight among
         // copies.

@@ -12,7 +12,9 @@ use crate::cube::{Cube, Kind, UserId};
 use crate::sparse::Id;
 
 /// A neighbour's weight in each regression.
-#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[derive(
+    Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable, derive_more::AddAssign, derive_more::MulAssign,
+)]
 #[repr(C)]
 pub(crate) struct RidgeWeights {
     pub plain: f32,
