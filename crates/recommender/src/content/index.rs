@@ -1,7 +1,6 @@
 //! The content index of a cube, with caches of its links' terms.
 
 use std::borrow::Cow;
-use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
 use super::crowd::{Crowd, LEVELS};
@@ -52,23 +51,9 @@ pub(crate) fn has_text(cube: &Cube, link: LinkId) -> bool {
     cube.host_of(link).is_some() || !cube.title(link).is_empty()
 }
 
-/// A link's terms, cached or freshly read. It is two machine words, where a `Cow` would be as large as [`Terms`].
-/// That matters because a query moves thousands of them.
-pub(crate) enum LinkTerms<'a> {
-    Cached(&'a Terms),
-    Read(Box<Terms>),
-}
-
-impl Deref for LinkTerms<'_> {
-    type Target = Terms;
-
-    fn deref(&self) -> &Terms {
-        match self {
-            Self::Cached(terms) => terms,
-            Self::Read(terms) => terms,
-        }
-    }
-}
+/// A link's terms, cached or freshly read. The box keeps it at two machine words, which matters
+/// because a query moves thousands of them.
+pub(crate) type LinkTerms<'a> = Cow<'a, Box<Terms>>;
 
 /// A cube's content, ready for queries from many threads.
 pub(crate) struct Content {
@@ -106,14 +91,14 @@ impl Content {
     pub fn terms(&self, link: LinkId) -> LinkTerms<'_> {
         let read = || Box::new(self.terms_with_tags(link, |_| true));
         if let Some(cached) = self.newest.get(self.place(link)) {
-            return LinkTerms::Cached(cached.get_or_init(read));
+            return Cow::Borrowed(cached.get_or_init(read));
         }
         let is_popular = self.cube.savers(link).len() >= self.popular_from;
         match is_popular
             .then(|| self.popular[link.index() % self.popular.len()].get_or_init(|| (link, read())))
         {
-            Some((cached, terms)) if *cached == link => LinkTerms::Cached(terms),
-            _ => LinkTerms::Read(read()),
+            Some((cached, terms)) if *cached == link => Cow::Borrowed(terms),
+            _ => Cow::Owned(read()),
         }
     }
 

@@ -1,5 +1,6 @@
 //! Matching links to one person: which fit what they save, how well, and why.
 
+use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 
 use foldhash::HashMap;
@@ -76,11 +77,11 @@ impl<'a> Matcher<'a> {
     }
 
     pub fn take_terms(&self, link: LinkId) -> LinkTerms<'a> {
-        self.kept_terms.borrow_mut().remove(&link).map_or_else(|| self.content.terms(link), LinkTerms::Read)
+        self.kept_terms.borrow_mut().remove(&link).map_or_else(|| self.content.terms(link), Cow::Owned)
     }
 
     pub fn keep_terms(&self, link: LinkId, terms: LinkTerms) {
-        if let LinkTerms::Read(terms) = terms {
+        if let Cow::Owned(terms) = terms {
             self.kept_terms.borrow_mut().insert(link, terms);
         }
     }

@@ -81,7 +81,7 @@ impl Examples {
         let mut examples = Self::default();
         for Reaction { link, id, weight } in reactions {
             let by_address = || content.index.crowd.terms(&Text { link, ..Text::default() }, None);
-            let terms = id.map_or_else(by_address, |id| content.terms(id).clone());
+            let terms = id.map_or_else(by_address, |id| *content.terms(id).into_owned());
             for (hash, value) in
                 vector(&terms, taste).into_iter().chain(site(&terms).map(|site| (site, SAME_SITE)))
             {
