@@ -6,7 +6,7 @@ use std::ops::{Deref, Index, IndexMut, Range};
 
 use bytemuck::Pod;
 
-use crate::storage::{Array, Reader, Stored, Writer};
+use crate::storage::{Array, Stored, stored};
 
 /// A position among things of one kind, from 0. It is 32 bits wide, which halves the index.
 pub trait Id: Pod + Ord + Hash + Send + Sync {
@@ -62,22 +62,11 @@ pub struct ById<I, S> {
 pub type IdVec<I, T> = ById<I, Vec<T>>;
 pub(crate) type IdArray<I, T> = ById<I, Array<T>>;
 
-impl<I, T: Pod> Stored for IdArray<I, T> {
-    fn write(&self, out: &mut Writer) -> std::io::Result<()> {
-        self.values.write(out)
-    }
+stored!(ById<I, S: Stored> { values } without id);
 
-    fn read(from: &mut Reader) -> Option<Self> {
-        Some(Self { values: Array::read(from)?, id: PhantomData })
-    }
-}
-
-impl<I: Id, T, S: Deref<Target = [T]>> ById<I, S> {
+impl<I: Id, T: Copy> IdVec<I, T> {
     /// Each id with its value.
-    pub fn entries<'a>(&'a self) -> impl Iterator<Item = (I, T)>
-    where
-        T: Copy + 'a,
-    {
+    pub fn entries(&self) -> impl Iterator<Item = (I, T)> {
         with_ids(self.values.iter().copied())
     }
 }

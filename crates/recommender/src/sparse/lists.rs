@@ -16,7 +16,7 @@ pub(crate) struct Lists<R, C> {
     ids: PhantomData<(R, C)>,
 }
 
-stored!(Lists<R, C> { starts, items, ids });
+stored!(Lists<R, C> { starts, items } without ids);
 
 impl<R: Id, C: Id> Lists<R, C> {
     pub(super) fn new(starts: Array<u32>, items: Array<u32>) -> Self {

@@ -4,7 +4,6 @@
 use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, Write};
-use std::marker::PhantomData;
 use std::sync::Arc;
 
 use bytemuck::Pod;
@@ -22,17 +21,18 @@ pub(crate) trait Stored: Sized {
     fn read(from: &mut Reader) -> Option<Self>;
 }
 
-/// Implements [`Stored`] for a struct, field by field, or for a small value, as JSON.
+/// Implements [`Stored`] for a struct, field by field, or for a small value, as JSON. A field named after
+/// `without` is not stored, and is read as its default.
 macro_rules! stored {
-    ($name:ident $(<$($id:ident),+>)? { $($field:ident),+ $(,)? }) => {
-        impl$(<$($id),+>)? $crate::storage::Stored for $name$(<$($id),+>)? {
+    ($name:ident $(<$($id:ident $(: $bound:path)?),+>)? { $($field:ident),+ $(,)? } $(without $unstored:ident)?) => {
+        impl$(<$($id $(: $bound)?),+>)? $crate::storage::Stored for $name$(<$($id),+>)? {
             fn write(&self, out: &mut $crate::storage::Writer) -> std::io::Result<()> {
                 $($crate::storage::Stored::write(&self.$field, out)?;)+
                 Ok(())
             }
 
             fn read(from: &mut $crate::storage::Reader) -> Option<Self> {
-                Some(Self { $($field: $crate::storage::Stored::read(from)?),+ })
+                Some(Self { $($field: $crate::storage::Stored::read(from)?,)+ $($unstored: Default::default())? })
             }
         }
     };
@@ -71,16 +71,6 @@ impl<T: Pod> Stored for Vec<T> {
 
     fn read(from: &mut Reader) -> Option<Self> {
         Some(Array::read(from)?.to_vec())
-    }
-}
-
-impl<T> Stored for PhantomData<T> {
-    fn write(&self, _: &mut Writer) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn read(_: &mut Reader) -> Option<Self> {
-        Some(Self)
     }
 }
 
