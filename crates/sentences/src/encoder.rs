@@ -22,6 +22,9 @@ const BATCH_TOKENS: usize = 512;
 /// Zero threads means rayon's default: one for each core, or `RAYON_NUM_THREADS`.
 static POOL: LazyLock<Arc<ThreadPool>> = LazyLock::new(|| Arc::new(ThreadPool::with_num_threads(0)));
 
+/// Why the tokenizer or the network failed. [`on_pool`] adds the name of the file.
+type Cause = Box<dyn std::error::Error + Send + Sync>;
+
 #[derive(Clone, Copy)]
 enum Input {
     Tokens,
@@ -41,7 +44,7 @@ pub struct Encoder {
 impl Encoder {
     pub fn load(folder: &Folder) -> Result<Self, Error> {
         let (tokenizer, coverage) = on_pool(&folder.tokenizer, || {
-            let tokenizer = tokenizers::from_file(&folder.tokenizer).map_err(|cause| cause.to_string())?;
+            let tokenizer = tokenizers::from_file(&folder.tokenizer)?;
             // Decoded, because a byte-level vocabulary spells every script in Latin letters.
             let pieces = (tokenizer.get_vocab(false))
                 .filter_map(|(_, id)| tokenizer.decode(&[id], &DecodeOptions::default()).ok());
@@ -56,8 +59,7 @@ impl Encoder {
             _ => None,
         };
         on_pool(&folder.network, || {
-            let network = (ModelOptions::with_all_ops().prepack_weights(true).load_file(&folder.network))
-                .map_err(|cause| cause.to_string())?;
+            let network = ModelOptions::with_all_ops().prepack_weights(true).load_file(&folder.network)?;
             let inputs =
                 network.input_ids().iter().map(|&id| input(&network, id)).collect::<Result<_, _>>()?;
             let output = (["last_hidden_state", "token_embeddings"].iter())
@@ -90,9 +92,9 @@ impl Encoder {
     }
 
     /// Returns no tokens for a text that the model cannot read.
-    fn tokenise(&self, text: &str) -> Result<Vec<i32>, String> {
+    fn tokenise(&self, text: &str) -> Result<Vec<i32>, Cause> {
         let text = &text[..text.floor_char_boundary(MAX_BYTES)];
-        let ids = |text: &str, add_special_tokens| -> Result<Vec<u32>, String> {
+        let ids = |text: &str, add_special_tokens| -> Result<Vec<u32>, Cause> {
             let mut truncation = TruncationParams::default();
             truncation.max_length = MAX_TOKENS;
             let options = (EncodeOptions::default().without_padding())
@@ -100,8 +102,7 @@ impl Encoder {
                 // A title that says "[SEP]" means those five characters.
                 .with_encode_special_tokens(true)
                 .with_truncation(truncation);
-            let encodings =
-                self.tokenizer.encode(text, &options).wait().map_err(|cause| cause.to_string())?;
+            let encodings = self.tokenizer.encode(text, &options).wait()?;
             Ok(encodings.iter().flat_map(|encoding| encoding.ids()).copied().collect())
         };
         let tokens = ids(text, true)?;
@@ -112,7 +113,7 @@ impl Encoder {
     }
 
     /// Runs one batch. `tokens` is the concatenation of `rows` texts of equal length.
-    fn run(&self, folder: &Folder, rows: usize, tokens: Vec<i32>) -> Result<Vec<Option<Vector>>, String> {
+    fn run(&self, folder: &Folder, rows: usize, tokens: Vec<i32>) -> Result<Vec<Option<Vector>>, Cause> {
         let (length, dimensions) = (tokens.len() / rows, folder.dimensions);
         let mut inputs = Vec::new();
         for &(id, input) in &self.inputs {
@@ -121,20 +122,18 @@ impl Encoder {
                 Input::Mask => vec![1; tokens.len()],
                 Input::Segments => vec![0; tokens.len()],
             };
-            inputs.push((
-                id,
-                Value::from_shape([rows, length], values).map_err(|cause| cause.to_string())?.into(),
-            ));
+            inputs.push((id, Value::from_shape([rows, length], values)?.into()));
         }
         let options = RunOptions::default().with_thread_pool(Some(Arc::clone(&POOL)));
-        let [output] =
-            self.network.run_n(inputs, [self.output], Some(options)).map_err(|cause| cause.to_string())?;
-        let (shape, states) = output.into_shape_vec::<f32, 3>().map_err(|cause| cause.to_string())?;
+        let [output] = self.network.run_n(inputs, [self.output], Some(options))?;
+        let (shape, states) = output.into_shape_vec::<f32, 3>()?;
         if shape != [rows, length, dimensions] {
-            return Err(format!("its output has the shape {shape:?}, not {:?}", [rows, length, dimensions]));
+            return Err(
+                format!("its output has the shape {shape:?}, not {:?}", [rows, length, dimensions]).into()
+            );
         }
         if !states.iter().all(|value| value.is_finite()) {
-            return Err("its output has NaN or infinite values".to_owned());
+            return Err("its output has NaN or infinite values".into());
         }
         let pooled = match folder.pooling {
             Pooling::Mean => length,
@@ -152,12 +151,12 @@ impl Encoder {
     }
 }
 
-fn input(network: &rten::Model, id: NodeId) -> Result<(NodeId, Input), String> {
+fn input(network: &rten::Model, id: NodeId) -> Result<(NodeId, Input), Cause> {
     match network.node_info(id).and_then(|node| node.name()).unwrap_or_default() {
         "input_ids" => Ok((id, Input::Tokens)),
         "attention_mask" => Ok((id, Input::Mask)),
         "token_type_ids" => Ok((id, Input::Segments)),
-        name => Err(format!("it needs the input {name:?}, which a text encoder does not")),
+        name => Err(format!("it needs the input {name:?}, which a text encoder does not").into()),
     }
 }
 
@@ -165,8 +164,8 @@ fn input(network: &rten::Model, id: NodeId) -> Result<(NodeId, Input), String> {
 ///
 /// The extra thread makes the caller block. A rayon worker that waited on the pool directly would steal other jobs
 /// meanwhile, and deadlock if one of them needed the model that is being loaded.
-fn on_pool<T: Send>(file: &Path, work: impl FnOnce() -> Result<T, String> + Send) -> Result<T, Error> {
+fn on_pool<T: Send>(file: &Path, work: impl FnOnce() -> Result<T, Cause> + Send) -> Result<T, Error> {
     std::thread::scope(|scope| scope.spawn(|| POOL.run(work)).join())
-        .unwrap_or_else(|_| Err("it is damaged".to_owned()))
+        .unwrap_or_else(|_| Err("it is damaged".into()))
         .map_err(|reason| Error::model(file, reason))
 }
