@@ -77,18 +77,12 @@ pub struct Repairs {
     pub unescaped_values: u64,
 }
 
-enum Step {
-    Post(Record),
-    Other,
-    End,
-}
-
 impl<R: Read> XmlReader<R> {
     /// Reads up to and including the root element's attributes.
     pub fn new(text: TextReader<R>) -> Result<Self, XmlError> {
         let mut reader = Self { tokens: Tokens::new(text, USED)?, depth: 0, elements: Elements::default() };
         while !reader.elements.has_root {
-            reader.step()?;
+            reader.next_record()?;
         }
         match reader.elements.version {
             ..=VERSION => Ok(reader),
@@ -104,10 +98,40 @@ impl<R: Read> XmlReader<R> {
     /// The next post. Its link may be empty, and its user and source are set only if the `<post>` element names them.
     pub fn next_record(&mut self) -> Result<Option<Record>, XmlError> {
         loop {
-            match self.step()? {
-                Step::Post(record) => return Ok(Some(record)),
-                Step::End => return Ok(None),
-                Step::Other => {}
+            self.tokens.text.allow(RECORD_LIMIT);
+            let is_inside = self.depth > 0;
+            let Some(token) = self.tokens.next(false)? else {
+                if is_inside || !self.elements.has_root {
+                    let reason = "the file ends before </posts>, so it was cut off".into();
+                    return Err(XmlError::Malformed { line: self.tokens.text.line(), reason });
+                }
+                return Ok(None);
+            };
+            let malformed =
+                |reason: &str| Err(XmlError::Malformed { line: token.line, reason: reason.into() });
+            self.depth += usize::from(token.opens());
+            match token.name.rsplit(':').next().unwrap_or_default() {
+                _ if !token.is_whole => {
+                    return malformed("a tag never closes, so the XML is cut off or malformed");
+                }
+                _ if self.depth > DEPTH_LIMIT => {
+                    return malformed(&format!("elements nest deeper than the limit of {DEPTH_LIMIT}"));
+                }
+                "" => {}
+                "posts" if token.is_end => self.depth = 0,
+                _ if token.is_end => self.depth -= usize::from(self.depth > 1),
+                "post" if is_inside => return Ok(Some(self.elements.post(&token))),
+                "posts" if !self.elements.has_root => {
+                    self.elements.root(&token);
+                    // Only `new` gets here, and it must stop before the first post.
+                    return Ok(None);
+                }
+                "posts" if is_inside => return malformed("another <posts> starts, so the first was cut off"),
+                _ if is_inside => {}
+                _ if self.elements.has_root => {
+                    return malformed("more follows </posts>; keep one document to a file");
+                }
+                other => return malformed(&format!("the root is <{other:.40}>, not del.icio.us's <posts>")),
             }
         }
     }
@@ -115,40 +139,6 @@ impl<R: Read> XmlReader<R> {
     /// The repairs made so far.
     pub fn repairs(&self) -> Repairs {
         self.elements.repairs
-    }
-
-    fn step(&mut self) -> Result<Step, XmlError> {
-        self.tokens.text.allow(RECORD_LIMIT);
-        let is_inside = self.depth > 0;
-        let Some(token) = self.tokens.next(false)? else {
-            if is_inside || !self.elements.has_root {
-                let reason = "the file ends before </posts>, so it was cut off".into();
-                return Err(XmlError::Malformed { line: self.tokens.text.line(), reason });
-            }
-            return Ok(Step::End);
-        };
-        let malformed = |reason: &str| Err(XmlError::Malformed { line: token.line, reason: reason.into() });
-        self.depth += usize::from(token.opens());
-        match token.name.rsplit(':').next().unwrap_or_default() {
-            _ if !token.is_whole => {
-                return malformed("a tag never closes, so the XML is cut off or malformed");
-            }
-            _ if self.depth > DEPTH_LIMIT => {
-                return malformed(&format!("elements nest deeper than the limit of {DEPTH_LIMIT}"));
-            }
-            "" => {}
-            "posts" if token.is_end => self.depth = 0,
-            _ if token.is_end => self.depth -= usize::from(self.depth > 1),
-            "post" if is_inside => return Ok(Step::Post(self.elements.post(&token))),
-            "posts" if !self.elements.has_root => self.elements.root(&token),
-            "posts" if is_inside => return malformed("another <posts> starts, so the first was cut off"),
-            _ if is_inside => {}
-            _ if self.elements.has_root => {
-                return malformed("more follows </posts>; keep one document to a file");
-            }
-            other => return malformed(&format!("the root is <{other:.40}>, not del.icio.us's <posts>")),
-        }
-        Ok(Step::Other)
     }
 }
 
