@@ -189,6 +189,12 @@ impl Profile {
         self.posts.len()
     }
 
+    /// The posts that have tags, latest first, leaving out any post of the link `except`.
+    pub(crate) fn tagged_posts(&self, except: Option<LinkId>) -> impl Iterator<Item = &ProfilePost> {
+        let tagged = self.posts.iter().rev().filter(|post| !post.tags.is_empty());
+        tagged.filter(move |post| except.is_none() || post.link != except)
+    }
+
     pub(crate) fn new(cube: &Cube, owner: Option<UserId>, mut posts: Vec<ProfilePost>) -> Self {
         let (mut links, mut tags) = (Vec::new(), Vec::new());
         for post in &posts {

@@ -34,13 +34,8 @@ impl Usage {
         let (mut shares, half) = (Accumulator::new(cube.len(Kind::Tag)), 0.5 / posts.len() as f64);
         for post in &posts {
             shares.add_to(&post.tags, half);
-            let savers = post
-                .link
-                .iter()
-                .flat_map(|&link| cube.sample_of_posts_on(link, cube.savers(link).len() / SAVERS_READ + 1));
-            let others = Vec::from_iter(
-                savers.filter(|other| Some(other.user) != profile.owner && !other.tags.is_empty()),
-            );
+            let of_others = |link| cube.others_tagged_posts(link, profile.owner, SAVERS_READ);
+            let others = Vec::from_iter(post.link.into_iter().flat_map(of_others));
             others.iter().for_each(|other| shares.add_to(other.tags, half / others.len() as f64));
         }
         // Without the idf, `toread` and `web` would lead everyone's list.

@@ -8,7 +8,7 @@ use super::sentences::dot;
 use super::terms::{Block, Term, Text};
 use crate::cube::{Cube, LinkId, TagId};
 use crate::profile::{Profile, ProfilePost};
-use crate::sparse::{Vector, best, distinct, summed};
+use crate::sparse::{Vector, best, distinct, vote_shares};
 
 /// How many links are retrieved by their words for a close comparison, and how many more by meaning.
 const LINKS_COMPARED: usize = 300;
@@ -128,12 +128,7 @@ impl Content {
             Some(own) => nearness(&own.link, &own.title),
             None => post.link.map_or(0.0, of_link),
         };
-        let tagged = profile
-            .posts
-            .iter()
-            .rev()
-            .filter(|post| !post.tags.is_empty() && (link.is_none() || post.link != link));
-        let posts: Vec<_> = tagged.take(POSTS_READ).collect();
+        let posts: Vec<_> = profile.tagged_posts(link).take(POSTS_READ).collect();
         let own = best((0u32..).zip(&posts).map(|(at, post)| (at, of_post(post))), VOTERS);
 
         let postings = &self.index.postings;
@@ -141,13 +136,14 @@ impl Content {
         links.retain(|&other| Some(other) != link && !cube.tags_on(other).ids.is_empty());
         let others = best(links.into_iter().map(|link| (link, of_link(link))), VOTERS);
         [
-            votes(own.into_iter().map(|(at, weight)| (&posts[at as usize].tags[..], weight))),
-            votes(others.into_iter().map(|(link, weight)| (cube.tags_on(link).ids, weight))),
+            vote_shares(
+                own.into_iter().map(|(at, weight)| (&posts[at as usize].tags[..], weight)),
+                VOTES_PRIOR,
+            ),
+            vote_shares(
+                others.into_iter().map(|(link, weight)| (cube.tags_on(link).ids, weight)),
+                VOTES_PRIOR,
+            ),
         ]
     }
-}
-
-fn votes<'a>(voters: impl Iterator<Item = (&'a [TagId], f64)> + Clone) -> Vector<TagId> {
-    let total = VOTES_PRIOR + voters.clone().map(|(_, weight)| weight).sum::<f64>();
-    summed(voters.flat_map(|(tags, weight)| tags.iter().map(move |&tag| (tag, weight / total))))
 }

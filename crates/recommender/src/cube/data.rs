@@ -215,6 +215,17 @@ impl Cube {
         })
     }
 
+    /// The tagged posts on a link that are not the owner's, from an even sample of at most `most` savers.
+    pub(crate) fn others_tagged_posts(
+        &self,
+        link: LinkId,
+        owner: Option<UserId>,
+        most: usize,
+    ) -> impl Iterator<Item = Saved<'_>> {
+        let posts = self.sample_of_posts_on(link, self.savers(link).len() / most + 1);
+        posts.filter(move |post| Some(post.user) != owner && !post.tags.is_empty())
+    }
+
     /// When someone last saved a link, in Unix seconds.
     #[inline]
     pub fn last_saved(&self, link: LinkId) -> Option<i64> {

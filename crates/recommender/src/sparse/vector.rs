@@ -27,6 +27,16 @@ pub(crate) fn summed<I: Id>(entries: impl IntoIterator<Item = (I, f64)>) -> Vect
     entries
 }
 
+/// Each id's share of a weighted vote, in which a voter may name several ids. `prior` is added to the total weight,
+/// so that a few light voters give only small shares.
+pub(crate) fn vote_shares<'a, I: Id>(
+    voters: impl Iterator<Item = (&'a [I], f64)> + Clone,
+    prior: f64,
+) -> Vector<I> {
+    let total = prior + voters.clone().map(|(_, weight)| weight).sum::<f64>();
+    summed(voters.flat_map(|(ids, weight)| ids.iter().map(move |&id| (id, weight / total))))
+}
+
 /// The vector's entry for `id`.
 pub(crate) fn entry<I: Id>(vector: &[(I, f64)], id: I) -> f64 {
     vector.binary_search_by_key(&id, |&(id, _)| id).map_or(0.0, |at| vector[at].1)

@@ -5,7 +5,7 @@ use tagcube_posts::{Post, host_of, tag_key};
 
 use crate::blend::phrases;
 use crate::content::{own_words, topical_folders, topical_hashes, word_hash};
-use crate::sparse::{Vector, best, distinct, summed};
+use crate::sparse::{Vector, best, distinct, summed, vote_shares};
 
 /// Only this many of the latest posts with a given word or site are read, which bounds the time for one post.
 const POSTS_READ: usize = 300;
@@ -174,11 +174,7 @@ impl History {
     }
 
     fn shares(&self, voters: Vec<(u32, f64)>, prior: f64) -> Vector<OwnTag> {
-        let total = prior + voters.iter().map(|(_, weight)| weight).sum::<f64>();
-        let votes = |&(post, weight): &(u32, f64)| {
-            self.posts[post as usize].tags.iter().map(move |&tag| (tag, weight / total))
-        };
-        summed(voters.iter().flat_map(votes))
+        vote_shares(voters.iter().map(|&(post, weight)| (&self.posts[post as usize].tags[..], weight)), prior)
     }
 }
 

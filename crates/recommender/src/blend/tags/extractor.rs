@@ -96,7 +96,7 @@ impl Extractor<'_> {
         let posts: Vec<_> = subject
             .link
             .into_iter()
-            .flat_map(|link| others_posts(cube, link, profile.owner, SUBJECT_SAVERS_READ))
+            .flat_map(|link| cube.others_tagged_posts(link, profile.owner, SUBJECT_SAVERS_READ))
             .collect();
         let favourites = best(profile.tags.clone(), FAVOURITES);
         let now = subject.time.or(cube.newest());
@@ -145,8 +145,7 @@ impl Extractor<'_> {
         for (tag, activation) in activations {
             self.of(tag).activation += (activation / highest) as f32;
         }
-        let tagged: Vec<&ProfilePost> =
-            profile.posts.iter().rev().filter(|post| !post.tags.is_empty()).collect();
+        let tagged: Vec<&ProfilePost> = profile.tagged_posts(None).collect();
         let seconds_since = |post: &ProfilePost| {
             subject
                 .time
@@ -197,11 +196,7 @@ impl Extractor<'_> {
             let product = tags.iter().map(|&(tag, share)| share * entry(&weighed, tag)).sum();
             cosine(product, square(tags), square(&weighed))
         };
-        let posts = profile
-            .posts
-            .iter()
-            .rev()
-            .filter(|post| !post.tags.is_empty() && (post.link.is_none() || post.link != subject.link));
+        let posts = profile.tagged_posts(subject.link);
         let posts: Vec<(&ProfilePost, Vector<TagId>)> =
             posts.take(POSTS_READ).map(|post| (post, others_tags(cube, post.link, profile.owner))).collect();
         let mut offers = Accumulator::new(cube.len(Kind::Tag));
@@ -266,21 +261,10 @@ fn faded(weight: f32, factor: f32) -> f32 {
     if weight > 1e-9 { weight * factor } else { 0.0 }
 }
 
-/// An even sample of the tagged posts of a link by anyone but `owner`.
-fn others_posts(
-    cube: &Cube,
-    link: LinkId,
-    owner: Option<UserId>,
-    most: usize,
-) -> impl Iterator<Item = Saved<'_>> {
-    let posts = cube.posts_on(link).step_by(cube.savers(link).len() / most + 1);
-    posts.filter(move |post| Some(post.user) != owner && !post.tags.is_empty())
-}
-
 /// The share of a link's other savers who gave it each tag.
 fn others_tags(cube: &Cube, link: Option<LinkId>, owner: Option<UserId>) -> Vector<TagId> {
     let (mut shares, mut posts) = (Accumulator::new(cube.len(Kind::Tag)), 0.0);
-    for post in link.into_iter().flat_map(|link| others_posts(cube, link, owner, SAVERS_READ)) {
+    for post in link.into_iter().flat_map(|link| cube.others_tagged_posts(link, owner, SAVERS_READ)) {
         shares.add_to(post.tags, 1.0);
         posts += 1.0;
     }
