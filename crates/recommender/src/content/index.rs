@@ -7,7 +7,7 @@ use super::crowd::{Crowd, LEVELS};
 use super::history::text_of;
 use super::postings::Postings;
 use super::sentences::{Embedding, SentenceModel, Sentences};
-use super::terms::{Category, Terms, Text};
+use super::terms::{Terms, Text};
 use crate::cube::{Cube, LinkId, TagId};
 use crate::profile::ProfilePost;
 use crate::sparse::Id;
@@ -139,9 +139,7 @@ impl Content {
 
     /// Whether another link is about a word of this post, or on its site.
     pub fn has_match(&self, post: &ProfilePost) -> bool {
-        let terms = Terms::new(&text_of(&self.cube, post), &[&self.index.crowd.site_names], false);
-        let mut keys = terms.topical_words().chain(&terms.categories[Category::Site as usize]);
-        keys.any(|key| self.has_key(key.hash, post.link))
+        self.index.crowd.words(&text_of(&self.cube, post)).keys().any(|key| self.has_key(key, post.link))
     }
 
     /// Whether every word of a typed interest is the topic of some link.
@@ -153,12 +151,7 @@ impl Content {
 
     fn has_key(&self, hash: u32, except: Option<LinkId>) -> bool {
         let links = self.index.postings.of(hash).iter().map(|place| self.index.newest()[place.index()]);
-        links.filter(|&link| Some(link) != except).take(LINKS_CHECKED).any(|link| {
-            let terms = self.terms(link);
-            terms
-                .topical_words()
-                .chain(&terms.categories[Category::Site as usize])
-                .any(|key| key.hash == hash)
-        })
+        let mut others = links.filter(|&link| Some(link) != except).take(LINKS_CHECKED);
+        others.any(|link| self.terms(link).keys().any(|key| key == hash))
     }
 }

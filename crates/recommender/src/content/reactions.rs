@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::index::Content;
 use super::interests::{Interest, nearest, vector};
 use super::taste::Taste;
-use super::terms::{Category, Terms, Text};
+use super::terms::{Terms, Text};
 use crate::feedback::{Feedback, Reaction};
 
 /// A link's logit moves by a strength times `ln(1 + GAIN · likeness)`, where likeness is the sum of its cosines with
@@ -83,7 +83,7 @@ impl Examples {
             let by_address = || content.index.crowd.terms(&Text { link, ..Text::default() }, None);
             let terms = id.map_or_else(by_address, |id| *content.terms(id).into_owned());
             for (hash, value) in
-                vector(&terms, taste).into_iter().chain(site(&terms).map(|site| (site, SAME_SITE)))
+                vector(&terms, taste).into_iter().chain(terms.site().map(|site| (site, SAME_SITE)))
             {
                 *examples.weights.entry(hash).or_default() += weight * value;
             }
@@ -97,11 +97,7 @@ impl Examples {
         if self.links.is_empty() {
             return 0.0;
         }
-        let own = vector(terms, taste).into_iter().chain(site(terms).map(|site| (site, 1.0)));
+        let own = vector(terms, taste).into_iter().chain(terms.site().map(|site| (site, 1.0)));
         own.filter_map(|(hash, value)| Some(value * self.weights.get(&hash)?)).sum()
     }
-}
-
-fn site(terms: &Terms) -> Option<u32> {
-    terms.categories[Category::Site as usize].map(|site| site.hash)
 }

@@ -136,8 +136,7 @@ impl<'a> Comparison<'a> {
     }
 
     fn is_on_site(&self, post: &OwnPost) -> bool {
-        let site = |terms: &Terms| terms.categories[Category::Site as usize].map(|site| site.hash);
-        site(self.terms).is_some() && site(&post.terms) == site(self.terms)
+        self.terms.site().is_some() && post.terms.site() == self.terms.site()
     }
 
     /// The most similar post and its similarity, which is the higher of the cosines in meaning and in the titles'

@@ -1,6 +1,6 @@
 //! Telling when two titles are one story, as when many sites report the same news or copy one article.
 
-use super::terms::{Category, Terms};
+use super::terms::Terms;
 
 /// Two titles must share this many topical words, and this share of those in the longer one.
 const FEWEST_SHARED: usize = 3;
@@ -29,8 +29,7 @@ impl Headline {
         let bits = words.iter().fold(0, |bits, hash| bits | 1 << (hash % 128));
         let is_wordless =
             terms.title_words().is_empty() && terms.topical_words().all(|word| word.frequency <= 1);
-        let wordless_site =
-            terms.categories[Category::Site as usize].filter(|_| is_wordless).map(|site| site.hash);
+        let wordless_site = terms.site().filter(|_| is_wordless);
         let all = terms.title_words();
         let whole = (all.len() + usize::from(terms.numbers != 0) > 1)
             .then(|| all.iter().fold(terms.numbers, |sum, word| sum.rotate_left(5) ^ word.hash));

@@ -187,6 +187,16 @@ impl Terms {
         self.words().filter(|word| word.is_topical)
     }
 
+    /// The hash of the link's site.
+    pub(super) fn site(&self) -> Option<u32> {
+        self.categories[Category::Site as usize].map(|site| site.hash)
+    }
+
+    /// The hashes by which a link can be found: its topical words and its site.
+    pub(super) fn keys(&self) -> impl Iterator<Item = u32> {
+        self.topical_words().map(|word| word.hash).chain(self.site())
+    }
+
     pub(super) fn title_words(&self) -> &[Term] {
         &self.block(Block::Words)[..self.title_words]
     }

@@ -6,7 +6,7 @@ use super::history::OwnPost;
 use super::index::Content;
 use super::interests::Interest;
 use super::reasons::{is_fragment, phrase};
-use super::terms::{Terms, Text, topical_hashes, word_hash};
+use super::terms::{Text, topical_hashes, word_hash};
 use super::words::lowercase_start;
 use crate::cube::LinkId;
 use crate::list::reason::clipped;
@@ -28,11 +28,7 @@ impl Content {
             words.iter().flat_map(|&word| self.index.postings.of(word).iter().take(LINKS_READ / words.len()));
         let links = distinct(places.map(|place| self.index.newest()[place.index()]));
         let count = |link| {
-            let terms = Terms::new(
-                &Text::of_link(&self.cube, link, |_| true),
-                &[&self.index.crowd.site_names],
-                false,
-            );
+            let terms = self.index.crowd.words(&Text::of_link(&self.cube, link, |_| true));
             (terms.topical_words().filter(|word| words.contains(&word.hash)).count(), link)
         };
         let counted: Vec<(usize, LinkId)> = links.into_iter().map(count).collect();
