@@ -1,12 +1,13 @@
 //! A sentence vector, quantised to one byte for each dimension.
 
-/// A unit vector: each of [`values`](Self::values) times [`scale`](Self::scale).
+/// A unit vector: each of [`values`](Self::values) times a scale.
 ///
 /// Each vector has its own scale, which puts its largest value at ±127. With one shared scale, a typical value of a
 /// 384-dimensional vector would have only about six levels.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Vector {
     values: Box<[i8]>,
+    /// One over the length of `values`.
     scale: f32,
 }
 
@@ -26,11 +27,6 @@ impl Vector {
     /// One value for each dimension.
     pub fn values(&self) -> &[i8] {
         &self.values
-    }
-
-    /// One over the length of [`values`](Self::values).
-    pub fn scale(&self) -> f32 {
-        self.scale
     }
 
     /// The cosine between two vectors of one model.

@@ -26,7 +26,7 @@ const LINKS_CHECKED: usize = 200;
 #[derive(Clone)]
 pub(crate) struct ContentIndex {
     pub(super) crowd: Crowd,
-    pub(super) postings: Postings,
+    pub postings: Postings,
 }
 
 stored!(ContentIndex { crowd, postings });
@@ -39,11 +39,6 @@ impl ContentIndex {
             let crowd = Crowd::new(cube);
             Self { postings: Postings::new(cube, &crowd.site_names), crowd }
         })
-    }
-
-    /// Every link, the last saved first.
-    pub fn newest(&self) -> &[LinkId] {
-        &self.postings.newest
     }
 }
 
@@ -71,14 +66,14 @@ pub(crate) struct Content {
 
 impl Content {
     pub fn new(cube: &Cube, index: &ContentIndex, model: Option<&Arc<dyn SentenceModel>>) -> Self {
-        let newest = &index.newest()[..index.newest().len().min(NEWEST_SCORED)];
+        let newest = &index.postings.newest[..index.postings.newest.len().min(NEWEST_SCORED)];
         Self {
             cube: cube.clone(),
             index: index.clone(),
             sentences: model.map(|model| Sentences::new(model.clone(), cube, newest)),
             idf: index.crowd.idf(),
-            newest: vec![OnceLock::new(); index.newest().len().min(NEWEST_CACHED)],
-            popular: vec![OnceLock::new(); index.newest().len().clamp(1, 2 * POPULAR_CACHED)],
+            newest: vec![OnceLock::new(); index.postings.newest.len().min(NEWEST_CACHED)],
+            popular: vec![OnceLock::new(); index.postings.newest.len().clamp(1, 2 * POPULAR_CACHED)],
             popular_from: cube.by_popularity().get(POPULAR_CACHED).map_or(1, |&link| cube.savers(link).len())
                 + 1,
         }
@@ -116,7 +111,7 @@ impl Content {
     /// Starts reading the newest links' terms on another core, which would be idle during a single query.
     pub fn read_ahead(self: Arc<Self>) {
         rayon::spawn(move || {
-            self.index.newest().iter().take(NEWEST_SCORED).for_each(|&link| drop(self.terms(link)))
+            self.index.postings.newest.iter().take(NEWEST_SCORED).for_each(|&link| drop(self.terms(link)))
         });
     }
 
@@ -150,7 +145,8 @@ impl Content {
     }
 
     fn has_key(&self, hash: u32, except: Option<LinkId>) -> bool {
-        let links = self.index.postings.of(hash).iter().map(|place| self.index.newest()[place.index()]);
+        let links =
+            self.index.postings.of(hash).iter().map(|place| self.index.postings.newest[place.index()]);
         let mut others = links.filter(|&link| Some(link) != except).take(LINKS_CHECKED);
         others.any(|link| self.terms(link).keys().any(|key| key == hash))
     }

@@ -110,16 +110,15 @@ impl<'a> Matcher<'a> {
     /// lies in memory.
     fn newest_and_found(&self, list: &Shortlist) -> Vec<LinkId> {
         let postings = &self.content.index.postings;
-        let in_scope = postings.newest.partition_point(|&link| list.in_scope(link));
+        let in_scope = postings.newest.partition_point(|&link| list.scope.includes(link));
         let mut older = Vec::new();
         if in_scope > NEWEST_SCORED {
             // The person's own links will be the best matches and cannot be recommended, so that many more are
             // retrieved.
             let own = self.history.iter().filter(|post| post.is_in_crowd).count();
-            let n = (LINKS_FOUND_PER_POST * self.history.len())
-                .max(list.len().saturating_mul(5))
-                .min(LINKS_FOUND);
-            older = postings.search(self.taste.keys(), NEWEST_SCORED..in_scope, n + own);
+            let n =
+                (LINKS_FOUND_PER_POST * self.history.len()).max(list.n.saturating_mul(5)).min(LINKS_FOUND);
+            older = postings.search(&self.taste.keys, NEWEST_SCORED..in_scope, n + own);
             for interest in self.interests() {
                 let n = LINKS_FOUND_PER_INTEREST + (interest.share * own as f32) as usize;
                 older.extend(postings.search(&interest.keys(INTEREST_WORDS), NEWEST_SCORED..in_scope, n));

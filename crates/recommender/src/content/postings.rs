@@ -19,7 +19,7 @@ const ENTRIES_READ_EACH: usize = 4000;
 const ENTRIES_READ: usize = 150_000;
 
 #[derive(Clone)]
-pub(super) struct Postings {
+pub(crate) struct Postings {
     /// Every link, by when it was last saved. Among undated ones the most saved come first.
     pub newest: Array<LinkId>,
     /// Each link's position in `newest`.
@@ -31,7 +31,7 @@ pub(super) struct Postings {
 stored!(Postings { newest, places, lists });
 
 impl Postings {
-    pub fn new(cube: &Cube, site_names: &SiteNames) -> Self {
+    pub(super) fn new(cube: &Cube, site_names: &SiteNames) -> Self {
         let (newest, by_link) = rayon::join(|| newest_first(cube), || lists_of_links(cube, site_names));
         let mut places = vec![0; by_link.len()];
         with_ids(&newest).for_each(|(place, link): (u32, _)| places[link.index()] = place);

@@ -100,7 +100,7 @@ pub(crate) struct Taste {
     posts: f32,
     others: f32,
     /// Words and sites to search for, heaviest first.
-    keys: Vec<(u32, f64)>,
+    pub(super) keys: Vec<(u32, f64)>,
 }
 
 /// Words of titles and words of tags share one vocabulary.
@@ -238,10 +238,6 @@ impl Taste {
             *fit = CategoryFit { count, expected, lift_lately: shares[1] / usual, usual };
         }
         fit
-    }
-
-    pub(super) fn keys(&self) -> &[(u32, f64)] {
-        &self.keys
     }
 
     #[inline]

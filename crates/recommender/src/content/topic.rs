@@ -26,7 +26,7 @@ impl Content {
         words.truncate(WORDS_READ);
         let places =
             words.iter().flat_map(|&word| self.index.postings.of(word).iter().take(LINKS_READ / words.len()));
-        let links = distinct(places.map(|place| self.index.newest()[place.index()]));
+        let links = distinct(places.map(|place| self.index.postings.newest[place.index()]));
         let count = |link| {
             let terms = self.index.crowd.words(&Text::of_link(&self.cube, link, |_| true));
             (terms.topical_words().filter(|word| words.contains(&word.hash)).count(), link)

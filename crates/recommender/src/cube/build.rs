@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::clock::{Clock, UNDATED, horizon};
 use super::data::{Cube, Names};
-use super::dictionary::{Interner, KeyRule, Sorted, link_spelling};
+use super::dictionary::{Interner, KeyRule, link_spelling};
 use super::groups::Groups;
 use super::ids::{LinkId, PostId, TagId};
 use super::posts::{PostArrays, PostsBuilder, folder_at};
@@ -98,19 +98,17 @@ impl CubeBuilder {
         // cube.
         let spill = spill.for_posts(read.links.len());
         titles.spill(spill);
-        let (Sorted { dictionary: links, new_ids: link_ids }, tags) =
-            rayon::join(|| links.finish(spill), || tags.finish(spill));
-        let folders = folders.finish(spill);
+        let ((links, link_ids), (tags, tag_ids)) = rayon::join(|| links.finish(spill), || tags.finish(spill));
+        let (folders, folder_ids) = folders.finish(spill);
         let groups = || (spill.keep(Groups::hosts(&links)), spill.keep(Groups::pages(&links)));
         let count = || {
             let (texts, votes) = titles.finish(titles.commonest(), &link_ids);
             drop(titles);
             let titles = (spill.keep(texts), votes);
-            let (users, posts) = read.merged(&link_ids, &tags.new_ids, &folders.new_ids);
+            let (users, posts) = read.merged(&link_ids, &tag_ids, &folder_ids);
             (titles, users, spill.keep(posts))
         };
         let ((hosts, pages), ((titles, title_votes), users, posts)) = rayon::join(groups, count);
-        let (tags, folders) = (tags.dictionary, folders.dictionary);
         let names = Names { users, links, titles, title_votes, tags, folders, hosts, pages };
         let clock = Clock::new(&posts.times, settings.half_life.map(|span| span.as_secs()), horizon(now));
         Ok(Cube::count(names, posts, clock, spill))

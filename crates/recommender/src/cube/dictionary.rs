@@ -79,13 +79,6 @@ pub(super) struct Interner {
     spellings: Spellings,
 }
 
-/// A finished dictionary, and how provisional ids relate to its own.
-pub(super) struct Sorted<I> {
-    pub dictionary: Dictionary,
-    /// The final id of each provisional one.
-    pub new_ids: IdVec<Provisional, I>,
-}
-
 impl Interner {
     pub fn new(joining: KeyRule) -> Self {
         Self { joining, table: HashTable::new(), spellings: Spellings::default() }
@@ -122,7 +115,8 @@ impl Interner {
         self.spellings.vote(id, spelling);
     }
 
-    pub fn finish<I: Id>(mut self, spill: Spill) -> Sorted<I> {
+    /// The finished dictionary, and the final id of each provisional one.
+    pub fn finish<I: Id>(mut self, spill: Spill) -> (Dictionary, IdVec<Provisional, I>) {
         let mut by_hash: Vec<[u32; 2]> =
             self.table.into_iter().map(|(hash, id)| [hash, bytemuck::cast(id)]).collect();
         self.spellings.spill(spill);
@@ -141,6 +135,6 @@ impl Interner {
         );
         let dictionary =
             spill.keep(Dictionary { names, by_hash: by_hash.into(), votes, joining: self.joining });
-        Sorted { dictionary, new_ids }
+        (dictionary, new_ids)
     }
 }

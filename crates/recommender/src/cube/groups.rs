@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use tagcube_posts::{host_of, without_fragment};
 
-use super::dictionary::{Dictionary, Interner, KeyRule, Sorted};
+use super::dictionary::{Dictionary, Interner, KeyRule};
 use super::ids::LinkId;
 use super::spellings::Provisional;
 use crate::sparse::{Id, IdArray, Lists, with_ids};
@@ -73,6 +73,6 @@ fn numbered(
         }
     };
     let of_link: Vec<Option<Provisional>> = links.names.iter().map(group).collect();
-    let Sorted { dictionary, new_ids } = groups.finish(Spill::default());
+    let (dictionary, new_ids) = groups.finish(Spill::default());
     (dictionary, of_link.into_iter().map(|group| group.map_or(NONE, |group| new_ids[group])).collect())
 }

@@ -132,7 +132,7 @@ impl Index {
 
     /// Every link, the last saved first, unless none has a title or an address.
     pub fn newest_links(&self) -> &[LinkId] {
-        self.content_index().map_or(&[], ContentIndex::newest)
+        self.content_index().map_or(&[], |index| &index.postings.newest)
     }
 
     /// The text that a sentence model reads for each of [`Self::newest_links`].

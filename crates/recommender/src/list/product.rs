@@ -71,7 +71,7 @@ impl<T: Id> Product<T> {
             if excess * self.scale(link) + cutoff * mass >= list.bar()
                 && excess > 0.0
                 && mass > 0.0
-                && list.in_scope(link)
+                && list.scope.includes(link)
             {
                 list.offer(link, self.table.rows.row(link).dot(dense.dense()) * self.scale(link));
             }

@@ -17,7 +17,8 @@ pub(crate) struct Shortlist<'a> {
     pub cube: &'a Cube,
     pub profile: &'a Profile,
     pub scope: &'a Scope,
-    n: usize,
+    /// How many links are wanted.
+    pub n: usize,
     top: Top<SortKey>,
     floor: u32,
     /// Whether popular links fill the places that the ranker leaves empty.
@@ -31,28 +32,13 @@ impl<'a> Shortlist<'a> {
         Self { cube, profile, scope, n, top: Top::new(n), floor: 0, fills: true, by_page: HashMap::default() }
     }
 
-    /// How many links are wanted.
-    pub fn len(&self) -> usize {
-        self.n
-    }
-
     /// Lets the list stay short, in place of filling it with popular links.
     pub fn leave_unfilled(&mut self) {
         self.fills = false;
     }
 
-    /// Whether some links are ruled out for everyone.
-    pub fn has_scope(&self) -> bool {
-        self.scope.subset.is_some()
-    }
-
-    #[inline]
-    pub fn in_scope(&self, link: LinkId) -> bool {
-        self.scope.includes(link)
-    }
-
     pub fn allows(&self, link: LinkId) -> bool {
-        self.in_scope(link) && is_wanted(self.cube, self.profile, self.scope, link)
+        self.scope.includes(link) && is_wanted(self.cube, self.profile, self.scope, link)
     }
 
     /// The links that may be recommended, most saved first, one for each page.
@@ -81,7 +67,7 @@ impl<'a> Shortlist<'a> {
     #[inline]
     pub fn offer_with_tie_break(&mut self, link: LinkId, score: f64, tie_break: f64) {
         let (score, tie_break) = (rounded(score), rounded(tie_break));
-        if score < self.floor || (score, tie_break) == (0, 0) || !self.in_scope(link) {
+        if score < self.floor || (score, tie_break) == (0, 0) || !self.scope.includes(link) {
             return;
         }
         let key = (score, tie_break, self.cube.savers(link).len() as u32, Reverse(link));

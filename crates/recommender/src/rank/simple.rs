@@ -22,7 +22,7 @@ impl RankerConfig<PreparedScorer> for Popular {
 impl LinkScorer for Popular {
     fn rank<'a>(&'a self, list: &mut Shortlist<'a>) -> Why<'a> {
         let cube = list.cube;
-        for link in list.popular().take(list.len()) {
+        for link in list.popular().take(list.n) {
             list.offer(link, cube.popularity(link) as f64);
         }
         Box::new(|link| format!("popular: saved by {}", reason::people(cube.popularity(link))))

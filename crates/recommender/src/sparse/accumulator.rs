@@ -67,10 +67,7 @@ impl<I: Id> Accumulator<I> {
 
     #[inline]
     pub(crate) fn add(&mut self, id: I, value: f64) {
-        if !self.will_sweep() {
-            self.slots.touched.push(bytemuck::cast(id));
-        }
-        self.slots.values[id.index()] += value;
+        self.add_to(&[id], value);
     }
 
     /// Adds each value to the sum of its id.

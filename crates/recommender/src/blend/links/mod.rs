@@ -64,7 +64,7 @@ impl LinkBlend {
 impl LinkScorer for LinkBlend {
     fn rank<'a>(&'a self, list: &mut Shortlist<'a>) -> Why<'a> {
         let scores = Scores::new(&self.context, &self.model, list);
-        for pick in picks::list(&scores.query, scores.all(), list.len()) {
+        for pick in picks::list(&scores.query, scores.all(), list.n) {
             list.offer(pick.link, pick.score.max(f32::MIN_POSITIVE.into()));
         }
         Box::new(move |link| scores.why(link))
@@ -105,7 +105,7 @@ impl DailyRanker {
 /// The list that a reader would get just after the cube's newest post.
 impl LinkScorer for DailyRanker {
     fn rank<'a>(&'a self, list: &mut Shortlist<'a>) -> Why<'a> {
-        let drawn = self.draw(list.profile, list.len(), list.scope, i64::MAX);
+        let drawn = self.draw(list.profile, list.n, list.scope, i64::MAX);
         list.leave_unfilled();
         for (daily, later) in drawn.iter().zip((0..drawn.len()).rev()) {
             list.offer_with_tie_break(daily.link, daily.score.into(), later as f64);

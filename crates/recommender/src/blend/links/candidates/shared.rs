@@ -50,7 +50,7 @@ pub(crate) fn candidates(query: &Query, list: &Shortlist) -> Vec<LinkId> {
     };
     // Something between the product and the cosine with a link's tags.
     let by_tags = |n: usize, topic: &[(TagId, f64)]| {
-        let products = tag_products(context, topic, list.has_scope());
+        let products = tag_products(context, topic, list.scope.subset.is_some());
         products.best_of(n, |link, product| allowed(link, product / breadth(cube, link)))
     };
     let [by_time, by_tag_sets] = by_post(context, preferences, neighbourhood);

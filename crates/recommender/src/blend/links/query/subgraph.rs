@@ -8,7 +8,8 @@ use crate::sparse::{Id, Lists, ListsBuilder, SparseMap};
 pub(crate) struct Subgraph {
     /// Links with several savers come first.
     pub links: Vec<LinkId>,
-    shared: SparseMap<LinkId, ()>,
+    /// The links with several savers. Their positions are their local numbers.
+    pub shared: SparseMap<LinkId, ()>,
     /// For each user, the local numbers of their links, in the order of their posts.
     pub rows: Lists<u32, u32>,
     /// Like `rows`, but without the links that nobody else has.
@@ -36,14 +37,5 @@ impl Subgraph {
         let mut rows = ListsBuilder::default();
         users.iter().for_each(|&user| rows.push(posts(user).map(&mut number)));
         Self { links, shared, rows: rows.finish(), shared_rows }
-    }
-
-    pub fn shared_links(&self) -> &[LinkId] {
-        self.shared.ids()
-    }
-
-    /// A link's place among [`Self::shared_links`].
-    pub fn shared_number(&self, link: LinkId) -> Option<usize> {
-        self.shared.position(link)
     }
 }
