@@ -2,16 +2,14 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use crate::metrics::{Accuracy, intervals};
 
 /// The default depths: the thesis's twenty, spaced logarithmically from 10 to 100, plus the depth 20.
 pub fn horizons() -> Vec<usize> {
-    let mut ks: Vec<usize> =
-        (0..20).map(|step| 10f64.powf(1.0 + f64::from(step) / 19.0).round() as usize).collect();
-    ks.push(20);
-    ks.sort_unstable();
-    ks.dedup();
-    ks
+    let ks = (0..20).map(|step| 10f64.powf(1.0 + f64::from(step) / 19.0).round() as usize);
+    ks.chain([20]).sorted_unstable().dedup().collect()
 }
 
 /// The depth at which settings are tuned and a leader is named. It is the measured depth nearest to 20 for links,

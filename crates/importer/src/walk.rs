@@ -5,6 +5,8 @@ use std::fs;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
+
 use crate::datasets::DataSet;
 use crate::error::{Error, Problem};
 use crate::formats::Document;
@@ -53,10 +55,7 @@ pub fn walk<T>(
 /// ratings.
 pub fn without_companions(paths: &[PathBuf]) -> Vec<&PathBuf> {
     let name = |path: &Path| plain_file_name(&path.to_string_lossy());
-    let mut folders: BTreeMap<Option<&Path>, Vec<String>> = BTreeMap::new();
-    for path in paths {
-        folders.entry(path.parent()).or_default().push(name(path));
-    }
+    let folders = paths.iter().map(|path| (path.parent(), name(path))).into_group_map();
     let sets: BTreeMap<_, _> =
         folders.iter().map(|(folder, names)| (*folder, DataSet::among(names))).collect();
     let is_companion = |path: &Path| {

@@ -1,6 +1,7 @@
 //! One person's posts, in the form that rankers use.
 
-use tagcube_posts::Post;
+use itertools::Itertools;
+use tagcube_posts::{Post, link_key};
 use tagcube_store::{People, Person};
 
 use crate::cube::{Cube, HostId, LinkId, Saved, TagId, UserId, horizon};
@@ -80,18 +81,19 @@ impl ProfilePost {
         }
     }
 
-    fn absorb(&mut self, other: &mut Self) {
+    fn merged(mut self, mut other: Self) -> Self {
         self.tags.append(&mut other.tags);
         self.time = self.time.into_iter().chain(other.time).min();
         if self.folders.is_empty() {
-            self.folders = std::mem::take(&mut other.folders);
+            self.folders = other.folders;
         }
-        if let (Some(own), Some(mut other)) = (&mut self.own, other.own.take()) {
+        if let (Some(own), Some(mut other)) = (&mut self.own, other.own) {
             own.tags.append(&mut other.tags);
             if own.title.is_empty() {
                 own.title = other.title;
             }
         }
+        self
     }
 
     /// The post's title, folders and owner's tags, one per line.
@@ -113,29 +115,17 @@ impl Profile {
     /// A visitor's posts, each with the name of its source, which matters only to plain ids. `now` is as
     /// for [`Cube::build`].
     pub fn of_posts<'a>(cube: &Cube, posts: impl IntoIterator<Item = (&'a str, &'a Post)>, now: i64) -> Self {
-        let mut keyed: Vec<(String, ProfilePost)> = (posts.into_iter())
-            .map(|(source, post)| {
-                (tagcube_posts::link_key(&post.link, source), ProfilePost::of_post(cube, source, post, now))
-            })
-            .collect();
-        keyed.sort_by(|a, b| a.0.cmp(&b.0));
-        keyed.dedup_by(|later, first| {
-            let same = later.0 == first.0;
-            if same {
-                first.1.absorb(&mut later.1);
+        let by_link = posts.into_iter().into_group_map_by(|(source, post)| link_key(&post.link, source));
+        let merged = by_link.into_iter().sorted_by(|a, b| a.0.cmp(&b.0)).filter_map(|(_, same)| {
+            let same = same.into_iter().map(|(source, post)| ProfilePost::of_post(cube, source, post, now));
+            let mut post = same.reduce(ProfilePost::merged)?;
+            post.tags = distinct(post.tags);
+            if let Some(own) = &mut post.own {
+                own.tags = distinct(own.tags.drain(..));
             }
-            same
+            Some(post)
         });
-        let entries = keyed.into_iter().map(|(_, mut entry)| {
-            entry.tags.sort_unstable();
-            entry.tags.dedup();
-            if let Some(own) = &mut entry.own {
-                own.tags.sort_unstable();
-                own.tags.dedup();
-            }
-            entry
-        });
-        Self::new(cube, None, entries.collect())
+        Self::new(cube, None, merged.collect())
     }
 
     /// A person's profile including their private posts, so its results may be shown only to that person.

@@ -1,6 +1,7 @@
 //! Groups matching posts by link, and ranks the links.
 
 use foldhash::HashMap;
+use itertools::Itertools;
 use tagcube_store::AccountId;
 use tantivy::DocAddress;
 
@@ -70,14 +71,9 @@ impl Hits {
             let gain = if hit.posts > 1 { WEIGHT_OF_POSTS * (hit.posts as f32).ln() } else { 0.0 };
             // Scores are not negative, so their bits sort as they do.
             let score = (hit.score * (1.0 + gain)).to_bits();
-            std::cmp::Reverse((self.typed.contains(&hit.link), score, hit.posts, hit.time, hit.link))
+            (self.typed.contains(&hit.link), score, hit.posts, hit.time, hit.link)
         };
-        let mut keys: Vec<_> = self.by_link.values().map(key).collect();
-        if keys.len() > n {
-            keys.select_nth_unstable(n);
-            keys.truncate(n);
-        }
-        keys.sort_unstable();
-        keys.iter().filter_map(|key| self.get(key.0.4)).collect()
+        let best = self.by_link.values().map(key).k_largest_relaxed(n.min(self.len()));
+        best.filter_map(|(.., link)| self.get(link)).collect()
     }
 }

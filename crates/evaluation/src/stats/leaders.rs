@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use itertools::Itertools;
 use serde::Serialize;
 use tagcube_recommender::sparse::{Accumulator, Top};
 use tagcube_recommender::{Cube, Kind, LinkId, Saved, TagId};
@@ -71,9 +72,8 @@ pub(super) fn widest_tags(cube: &Cube) -> Vec<WideTag> {
 }
 
 fn tags_by(cube: &Cube, count: impl Fn(TagId) -> usize) -> impl Iterator<Item = (String, usize)> {
-    let mut top = Top::new(LISTED);
-    cube.tags().for_each(|tag| top.offer((count(tag), Reverse(tag))));
-    top.finish().map(|(count, Reverse(tag))| (cube.name(tag).into(), count))
+    let leaders = cube.tags().map(|tag| (count(tag), Reverse(tag))).k_largest(LISTED);
+    leaders.map(|(count, Reverse(tag))| (cube.name(tag).into(), count))
 }
 
 pub(super) fn pairs(cube: &Cube) -> Vec<PopularPair> {

@@ -8,6 +8,7 @@ mod pseudonyms;
 use std::cmp::Reverse;
 use std::io::Write;
 
+use itertools::Itertools;
 use tagcube_posts::{Record, XmlHeader, XmlWriter};
 use tagcube_store::{Account, ExportCount, ExportPolicy, Snapshot};
 
@@ -71,10 +72,7 @@ pub fn export(
     };
     // Sort by the exported names, so that the order of pseudonyms reveals nothing about the real names.
     selected.sort_by_cached_key(|account| owner(account));
-    let sole_owner = match selected[..] {
-        [account] => Some(owner(account)),
-        _ => None,
-    };
+    let sole_owner = selected.iter().copied().exactly_one().ok().map(owner);
     let users = selected.into_iter().map(|account| {
         let mut records = snapshot.exported_records(account, options.policy)?;
         if let Some(pseudonyms) = &pseudonyms {
@@ -88,11 +86,7 @@ pub fn export(
         }
         Ok(records)
     });
-    let records = users.flat_map(|user: Result<_, ExportError>| {
-        let (records, failure) =
-            user.map_or_else(|error| (Vec::new(), Some(Err(error))), |records| (records, None));
-        records.into_iter().map(Ok).chain(failure)
-    });
+    let records = users.flatten_ok();
     match options.format {
         ExportFormat::Xml => write_xml(records, &mut out, sole_owner, exported.posts)?,
         ExportFormat::Html => html::write(records, &mut out, sole_owner.is_none())?,

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use parquet::basic::Compression;
 use parquet::data_type::{BoolType, ByteArray, ByteArrayType, DataType, Int64Type};
 use parquet::errors::ParquetError;
@@ -112,11 +113,8 @@ fn printable_link_key(row: &Record) -> String {
 
 fn tag_keys(row: &Record, fold_case: bool) -> Vec<String> {
     let tags = row.post.tags.iter().filter(|tag| enters_cube(tag, row.site));
-    let mut keys: Vec<String> =
-        tags.map(|tag| tag_key(tag, fold_case).into_owned()).filter(|key| !key.is_empty()).collect();
-    keys.sort();
-    keys.dedup();
-    keys
+    let keys = tags.map(|tag| tag_key(tag, fold_case).into_owned());
+    keys.filter(|key| !key.is_empty()).sorted().dedup().collect()
 }
 
 /// Unwraps an I/O error, so that callers can still recognise a closed pipe.

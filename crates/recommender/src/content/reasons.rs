@@ -4,6 +4,7 @@
 //! profile with private posts, which only its owner sees.
 
 use foldhash::HashSet;
+use itertools::Itertools;
 use tagcube_text::is_unspaced;
 
 use super::address::Address;
@@ -169,7 +170,7 @@ pub(super) fn label(text: &Text) -> String {
         ("", Some(Address { host, path })) => clipped(format!("{host}/{path}").trim_end_matches('/')).into(),
         ("", None) if text.link.is_empty() => clipped(&text.tags.join(" ")).into(),
         ("", None) => clipped(text.link).into(),
-        (title, _) => format!("“{}”", clipped(&title.split_whitespace().collect::<Vec<_>>().join(" "))),
+        (title, _) => format!("“{}”", clipped(&title.split_whitespace().join(" "))),
     }
 }
 
@@ -200,7 +201,7 @@ fn whole(text: &Text) -> String {
     let path = Address::parse(text.link).map(|address| address.path).unwrap_or_default();
     let parts =
         [text.title].into_iter().chain(text.tags.iter().chain(&text.folders).copied()).chain([&*path]);
-    parts.map(lowercase_start).collect::<Vec<_>>().join("\n")
+    parts.map(lowercase_start).join("\n")
 }
 
 /// The word with this hash as `own` spells it, extended by the neighbouring words that `other` has in the same

@@ -1,6 +1,7 @@
 //! A title without what its site adds to every page.
 
 use foldhash::HashMap;
+use itertools::Itertools;
 use twox_hash::XxHash3_64;
 
 use super::address::Address;
@@ -39,9 +40,7 @@ impl SiteNames {
             }
         }
         ends.retain(|_, (count, site)| *count >= LEAST_REPEATS && *count * ONE_IN >= titles[site]);
-        let mut hashes: Vec<u64> = ends.into_keys().collect();
-        hashes.sort_unstable();
-        Self { hashes: hashes.into() }
+        Self { hashes: ends.into_keys().sorted_unstable().collect() }
     }
 }
 
@@ -116,10 +115,9 @@ pub(crate) fn own_words(link: &str, title: &str) -> String {
 pub fn sentence_of(link: &str, title: &str) -> String {
     let address = Address::parse(link);
     match (own_title(title, address.as_ref(), &[]), &address) {
-        ("", Some(address)) => words(&lowercase_start(&address.path))
-            .filter(|word| !is_number(word))
-            .collect::<Vec<_>>()
-            .join(" "),
+        ("", Some(address)) => {
+            words(&lowercase_start(&address.path)).filter(|word| !is_number(word)).join(" ")
+        }
         (title, _) => title.to_owned(),
     }
 }

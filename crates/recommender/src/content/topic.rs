@@ -1,5 +1,6 @@
 //! Finds the links about a typed topic, and names a person's interests.
 
+use itertools::Itertools;
 use tagcube_text::is_unspaced;
 
 use super::history::OwnPost;
@@ -29,11 +30,10 @@ impl Content {
         let links = distinct(places.map(|place| self.index.postings.newest[place.index()]));
         let count = |link| {
             let terms = self.index.crowd.words(&Text::of_link(&self.cube, link, |_| true));
-            (terms.topical_words().filter(|word| words.contains(&word.hash)).count(), link)
+            terms.topical_words().filter(|word| words.contains(&word.hash)).count()
         };
-        let counted: Vec<(usize, LinkId)> = links.into_iter().map(count).collect();
-        let most = counted.iter().map(|&(count, _)| count).max().unwrap_or(0).max(1);
-        counted.into_iter().filter(|&(count, _)| count == most).map(|(_, link)| link).collect()
+        let counted = links.into_iter().map(|link| (count(link), link)).filter(|&(count, _)| count > 0);
+        counted.max_set_by_key(|&(count, _)| count).into_iter().map(|(_, link)| link).collect()
     }
 }
 

@@ -3,11 +3,11 @@
 //! Drift is measured on the posts themselves and not by counting changes, so it also works for a store that was
 //! copied, restored or filled in another order.
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use twox_hash::XxHash3_64;
 
 use crate::cube::{Cube, Saved, UserId};
-use crate::sparse::Top;
 use crate::storage::stored;
 
 /// The sketch's size. It gives a standard error of about 0.01, and an exact result for a cube with fewer posts.
@@ -34,19 +34,15 @@ impl Sketch {
                 None => XxHash3_64::oneshot_with_seed(seed, cube.name(post.link).as_bytes()),
             }
         };
-        let of_users = |users: &[UserId]| {
-            let mut top = Top::new(SIZE);
-            for &user in users {
-                let name = XxHash3_64::oneshot(cube.name(user).as_bytes());
-                let mut hashes: Vec<u64> = cube.posts_of(user).map(|post| hash(name, post)).collect();
-                hashes.sort_unstable();
-                // Posts of one time must not count as one.
-                for (nth, &hash) in hashes.chunk_by(|a, b| a == b).flat_map(|same| (0..).zip(same)) {
-                    top.offer(XxHash3_64::oneshot_with_seed(nth, &hash.to_le_bytes()));
-                }
-            }
-            top.finish()
+        let of_user = |&user: &UserId| {
+            let name = XxHash3_64::oneshot(cube.name(user).as_bytes());
+            let hashes = cube.posts_of(user).map(|post| hash(name, post)).sorted_unstable();
+            // Posts of one time must not count as one.
+            hashes.dedup_with_count().flat_map(|(count, hash)| {
+                (0..count as u64).map(move |nth| XxHash3_64::oneshot_with_seed(nth, &hash.to_le_bytes()))
+            })
         };
+        let of_users = |users: &[UserId]| users.iter().flat_map(of_user).k_largest(SIZE);
         let users: Vec<UserId> = cube.users().collect();
         let parts = users.par_chunks(users.len() / rayon::current_num_threads() + 1);
         Self { hashes: greatest(parts.flat_map_iter(of_users).collect()) }
@@ -60,9 +56,6 @@ impl Sketch {
     }
 }
 
-fn greatest(mut hashes: Vec<u64>) -> Vec<u64> {
-    hashes.sort_unstable_by(|a, b| b.cmp(a));
-    hashes.dedup();
-    hashes.truncate(SIZE);
-    hashes
+fn greatest(hashes: Vec<u64>) -> Vec<u64> {
+    hashes.into_iter().sorted_unstable().rev().dedup().take(SIZE).collect()
 }

@@ -1,5 +1,7 @@
 //! Sparse vectors as lists of pairs. sprs's keep ids and values apart, so they cannot be sorted by score.
 
+use itertools::Itertools;
+
 use super::id::Id;
 
 /// A sparse vector, sorted by id.
@@ -15,16 +17,8 @@ pub(crate) fn distinct<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
 
 /// Sums the values of equal ids.
 pub(crate) fn summed<I: Id>(entries: impl IntoIterator<Item = (I, f64)>) -> Vector<I> {
-    let mut entries = Vec::from_iter(entries);
-    entries.sort_by_key(|&(id, _)| id);
-    entries.dedup_by(|later, first| {
-        let same = later.0 == first.0;
-        if same {
-            first.1 += later.1;
-        }
-        same
-    });
-    entries
+    let sorted = entries.into_iter().sorted_by_key(|&(id, _)| id);
+    sorted.coalesce(|a, b| if a.0 == b.0 { Ok((a.0, a.1 + b.1)) } else { Err((a, b)) }).collect()
 }
 
 /// Each id's share of a weighted vote, in which a voter may name several ids. `prior` is added to the total weight,

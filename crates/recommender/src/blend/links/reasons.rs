@@ -1,6 +1,7 @@
 //! The reason for a shared link. It names the kinds of evidence whose removal would lower the link's score most.
 
 use foldhash::HashSet;
+use itertools::Itertools;
 
 use super::features::SharedLinkFeatures;
 use super::query::{Affinity, Context, Query, Topics};
@@ -105,14 +106,8 @@ fn site(query: &Query, link: LinkId) -> Option<String> {
 
 /// The links that are in both lists, which must be sorted.
 fn in_both(own: &[(LinkId, f64)], theirs: &[LinkId]) -> Vec<LinkId> {
-    let (mut both, mut i, mut j) = (Vec::new(), 0, 0);
-    while let (Some(&(mine, _)), Some(&other)) = (own.get(i), theirs.get(j)) {
-        if mine == other {
-            both.push(mine);
-        }
-        (i, j) = (i + usize::from(mine <= other), j + usize::from(other <= mine));
-    }
-    both
+    let merged = own.iter().map(|&(link, _)| link).merge_join_by(theirs, |mine, other| mine.cmp(other));
+    merged.filter_map(|link| Some(link.both()?.0)).collect()
 }
 
 /// The savers with the highest weights, and the start of a sentence about all savers whose weight is positive.

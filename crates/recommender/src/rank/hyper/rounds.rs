@@ -3,6 +3,7 @@
 
 use std::cmp::Reverse;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::sets::{SetId, Sets};
@@ -134,10 +135,9 @@ fn swapped<I: Id>(mut inside: Vector<I>, mut scores: Accumulator<I>) -> Vector<I
 
 /// The score just below the widest gap between scores. Of equally wide gaps, the highest is used. 0 if all scores
 /// are equal.
-fn below_widest_gap(mut scores: Vec<f64>) -> f64 {
-    scores.sort_unstable_by(f64::total_cmp);
-    scores.dedup();
-    scores.windows(2).max_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0]))).map_or(0.0, |gap| gap[0])
+fn below_widest_gap(scores: Vec<f64>) -> f64 {
+    let gaps = scores.into_iter().sorted_unstable_by(f64::total_cmp).dedup().tuple_windows();
+    gaps.max_by(|(a, b), (c, d)| (b - a).total_cmp(&(d - c))).map_or(0.0, |(below, _)| below)
 }
 
 #[cfg(test)]

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use crate::cube::{Cube, Kind, LinkId, TagId, UserId};
 use crate::error::Error;
 use crate::hypergeometric::Tail;
@@ -48,14 +50,12 @@ impl By {
 }
 
 fn grouped_by_tag<'a>(posts: impl Iterator<Item = (LinkId, &'a [TagId])>) -> Vec<OwnSet> {
-    let mut pairs: Vec<(TagId, LinkId)> =
-        posts.flat_map(|(link, tags)| tags.iter().map(move |&tag| (tag, link))).collect();
-    pairs.sort_unstable();
-    let set = |pairs: &[(TagId, LinkId)]| OwnSet {
-        tag: Some(pairs[0].0),
-        links: pairs.iter().map(|&(_, link)| link).collect(),
-    };
-    pairs.chunk_by(|a, b| a.0 == b.0).map(set).collect()
+    let pairs = posts.flat_map(|(link, tags)| tags.iter().map(move |&tag| (tag, link)));
+    let by_tag = pairs.sorted_unstable().chunk_by(|&(tag, _)| Some(tag));
+    by_tag
+        .into_iter()
+        .map(|(tag, pairs)| OwnSet { tag, links: pairs.map(|(_, link)| link).collect() })
+        .collect()
 }
 
 /// Everyone's sets.
