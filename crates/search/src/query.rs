@@ -15,7 +15,7 @@ const MAX_WORDS: usize = 200;
 const MIN_PREFIX_LENGTH: usize = 3;
 
 /// A parsed search. A post matches if it has every term, every tag, one of the sites and one of the users.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Query {
     pub(crate) terms: Vec<Term>,
     pub(crate) tags: Vec<String>,
@@ -26,7 +26,7 @@ pub struct Query {
 }
 
 /// One word or quoted phrase of the query.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Term {
     pub typed: String,
     /// The words, which must appear in this order. A full address has none, because it matches only its own page.
@@ -120,12 +120,7 @@ impl Query {
 
     /// A query with the same filters and no terms.
     pub fn filters(&self) -> Self {
-        Self {
-            terms: Vec::new(),
-            tags: self.tags.clone(),
-            sites: self.sites.clone(),
-            users: self.users.clone(),
-        }
+        Self { terms: Vec::new(), ..self.clone() }
     }
 
     /// The terms as typed, without the filters.
