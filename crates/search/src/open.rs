@@ -1,10 +1,9 @@
 //! Keeps the index of everyone's posts up to date with the store.
 
 use std::fs;
-use std::io::ErrorKind;
 use std::path::Path;
 
-use tagcube_datadir::Lock;
+use tagcube_datadir::{Lock, unless_missing};
 use tagcube_store::{Account, Policy, Snapshot, Store};
 use tantivy::Index;
 
@@ -32,7 +31,7 @@ impl PostIndex {
         // `forget` may have changed the store and erased the folder during the update. The index just written could
         // then hold the forgotten posts.
         if opened.is_err() || store.snapshot()?.additions_since(&revision, policy)?.is_none() {
-            remove(&path)?;
+            unless_missing(fs::remove_dir_all(&path))?;
         }
         opened
     }
@@ -48,7 +47,7 @@ fn update(path: &Path, snapshot: &Snapshot, policy: Policy) -> Result<PostIndex,
         }
         return PostIndex::new(&index);
     }
-    remove(path)?;
+    unless_missing(fs::remove_dir_all(path))?;
     fs::create_dir(path)?;
     let index = with_tokenizer(Index::create_in_dir(path, Fields::new().1)?);
     add(&index, &label, |each| visible_posts(snapshot, policy, each))?;
@@ -70,11 +69,4 @@ fn posts_since(snapshot: &Snapshot, revision: &str, each: &mut PostSink) -> Resu
             each(&accounts[at], post);
         }
     })?)
-}
-
-fn remove(path: &Path) -> Result<(), Error> {
-    match fs::remove_dir_all(path) {
-        Err(error) if error.kind() != ErrorKind::NotFound => Err(error.into()),
-        _ => Ok(()),
-    }
 }

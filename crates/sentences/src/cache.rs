@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Row, Transaction, TransactionBehavior, params};
+use tagcube_datadir::permissions::make_owner_only;
 
 use crate::error::Error;
 use crate::vector::Vector;
@@ -161,21 +162,14 @@ fn prepare(db: &mut Connection, path: &Path) -> rusqlite::Result<bool> {
         let db = begin_writing(db)?;
         // Another process may have created the table in the meantime.
         if version(&db)? == 0 {
-            restrict_permissions(path);
+            // A vector reveals what a private title is about.
+            make_owner_only(path);
             db.execute_batch(SCHEMA)?;
             db.pragma_update(None, "user_version", VERSION)?;
         }
         db.commit()?;
     }
     Ok(version(db)? == VERSION)
-}
-
-/// A vector reveals what a private title is about. Errors are ignored, because some file systems have no permissions.
-fn restrict_permissions(path: &Path) {
-    #[cfg(unix)]
-    let _ = std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o600));
-    #[cfg(not(unix))]
-    let _ = path;
 }
 
 /// Whether an error means that the file is damaged. A missing table gives SQLite's generic code, and a value of the

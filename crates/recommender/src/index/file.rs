@@ -5,6 +5,7 @@ use std::hash::Hasher;
 use std::io::{self, BufReader, BufWriter, ErrorKind, IntoInnerError, Read, Write};
 use std::path::{Path, PathBuf};
 
+use tagcube_datadir::unless_missing;
 use tagcube_text::RULES_VERSION;
 use twox_hash::XxHash3_64;
 
@@ -133,7 +134,7 @@ impl IndexFile {
         };
         let saved = save();
         let _ = fs::remove_file(&draft);
-        saved.or_else(|error| unless_gone(error).map(|()| false))
+        saved.or_else(|error| unless_missing(Err(error)).map(|()| false))
     }
 }
 
@@ -143,7 +144,7 @@ pub(super) fn erase(folder: &Path) -> io::Result<()> {
         let path = |extension| folder.join(name).with_extension(extension);
         // The draft comes first, since a build may rename it to the cube at any moment.
         for extension in ["draft", "cube", "checked", "lock", "search-lock"] {
-            fs::remove_file(path(extension)).or_else(unless_gone)?;
+            unless_missing(fs::remove_file(path(extension)))?;
         }
         remove_folder(&path("search"))?;
     }
@@ -156,13 +157,9 @@ fn remove_folder(folder: &Path) -> io::Result<()> {
         match fs::remove_dir_all(folder) {
             // A build renamed or made a file meanwhile.
             Err(error) if error.kind() == ErrorKind::DirectoryNotEmpty => {}
-            removed => return removed.or_else(unless_gone),
+            removed => return unless_missing(removed),
         }
     }
-}
-
-fn unless_gone(error: io::Error) -> io::Result<()> {
-    if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) }
 }
 
 fn write(mut file: &File, key: &IndexKey, content: &impl Stored) -> io::Result<()> {
