@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 
 use super::id::{Id, with_ids};
 use super::matrix::Matrix;
-use super::top::Leaders;
+use super::top::Contenders;
 use super::vector::Vector;
 
 /// A sum for each id. The storage is borrowed from a thread-local pool and returned zeroed, because allocating a
@@ -139,11 +139,11 @@ impl<I: Id> Accumulator<I> {
         entries
     }
 
-    /// The `n` best ids by `score`, with each sum as an upper bound on its score. See [`Leaders`].
+    /// The `n` best ids by `score`, with each sum as an upper bound on its score.
     pub(crate) fn best_of(mut self, n: usize, score: impl Fn(I, f64) -> Option<f64>) -> Vec<(I, f64)> {
-        let mut leaders = Leaders::new(n, score);
-        self.drain_with_zeros(|id, sum| leaders.offer(id, sum));
-        leaders.finish()
+        let mut leaders = Contenders::new(n);
+        self.drain_with_zeros(|id, sum| leaders.offer_bounded(id, sum, &score));
+        leaders.best()
     }
 
     /// Like [`Self::drain`], into a sparse vector.

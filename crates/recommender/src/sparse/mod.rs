@@ -20,6 +20,6 @@ pub(crate) use self::map::SparseMap;
 pub use self::matrix::Row;
 pub(crate) use self::matrix::{Matrix, MatrixBuilder, Table};
 pub use self::top::Top;
-pub(crate) use self::top::{Contenders, Leaders, best, best_ids, rounded};
+pub(crate) use self::top::{Contenders, best, best_ids, rounded};
 pub use self::vector::{Vector, ratio};
 pub(crate) use self::vector::{cosine, distinct, entry, square, sum, summed, vote_shares};

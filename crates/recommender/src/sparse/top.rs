@@ -94,30 +94,22 @@ impl<T> Contenders<T> {
     }
 }
 
-/// Finds the [`best`] ids by an expensive score that has a cheap upper bound. The score is computed only if the
-/// bound could be among the best. A score of `None` leaves the id out.
-pub(crate) struct Leaders<I, F> {
-    contenders: Contenders<(I, f64)>,
-    score: F,
-}
-
-impl<I: Id, F: Fn(I, f64) -> Option<f64>> Leaders<I, F> {
-    pub fn new(n: usize, score: F) -> Self {
-        Self { contenders: Contenders::new(n), score }
-    }
-
+impl<I: Id> Contenders<(I, f64)> {
+    /// Offers an id whose score is expensive but has a cheap upper bound. The score is computed only if the bound
+    /// could be among the best. A score of `None` leaves the id out.
     #[inline]
-    pub fn offer(&mut self, id: I, bound: f64) {
-        if bound as f32 > self.contenders.bar
-            && let Some(score) = (self.score)(id, bound)
+    pub fn offer_bounded(&mut self, id: I, bound: f64, score: impl Fn(I, f64) -> Option<f64>) {
+        if bound as f32 > self.bar
+            && let Some(score) = score(id, bound)
         {
-            self.contenders.offer(score as f32, (id, score));
+            self.offer(score as f32, (id, score));
         }
     }
 
-    pub fn finish(self) -> Vec<(I, f64)> {
-        let n = self.contenders.n;
-        best(self.contenders.finish(), n)
+    /// The [`best`] of the ids that were offered.
+    pub fn best(self) -> Vec<(I, f64)> {
+        let n = self.n;
+        best(self.finish(), n)
     }
 }
 

@@ -5,7 +5,7 @@ use crate::blend::links::query::{
 };
 use crate::cube::{Cube, Kind, LinkId, TagId};
 use crate::list::Shortlist;
-use crate::sparse::{Accumulator, Id, Leaders, best, distinct};
+use crate::sparse::{Accumulator, Contenders, Id, best, distinct};
 
 /// How many links each score proposes. Doubling these did worse on validation splits, because the long tail adds
 /// more false positives than good links.
@@ -44,9 +44,13 @@ pub(crate) fn candidates(query: &Query, list: &Shortlist) -> Vec<LinkId> {
         votes
     };
     let among_neighbours = |n: usize, votes: Vec<f64>| {
-        let mut leaders = Leaders::new(n, allowed);
-        subgraph.links.iter().zip(votes).for_each(|(&link, votes)| leaders.offer(link, votes));
-        leaders.finish()
+        let mut leaders = Contenders::new(n);
+        subgraph
+            .links
+            .iter()
+            .zip(votes)
+            .for_each(|(&link, votes)| leaders.offer_bounded(link, votes, allowed));
+        leaders.best()
     };
     // Something between the product and the cosine with a link's tags.
     let by_tags = |n: usize, topic: &[(TagId, f64)]| {
