@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, Metadata};
 use std::hash::Hasher;
-use std::io::{self, BufReader, BufWriter, ErrorKind, IntoInnerError, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use tagcube_datadir::unless_missing;
@@ -73,18 +73,13 @@ impl IndexFile {
         }
         let (state, len) = (receipt_text(file, now)?, file.metadata()?.len());
         let mut stored = Checksum::default();
-        let mut hashing = Hashing::new(io::sink());
-        // The file is read and not mapped, so that it does not count towards the process's memory.
-        io::copy(
-            &mut BufReader::with_capacity(1 << 18, file.take(len.saturating_sub(stored.len() as u64))),
-            &mut hashing,
-        )?;
+        let found = checksum_of(file.take(len.saturating_sub(stored.len() as u64)))?;
         file.read_exact(&mut stored)?;
-        if hashing.checksum() == stored {
+        if found == stored {
             // In a read-only folder every query reads the whole file, which still beats building it.
             let _ = fs::write(self.receipt(), state);
         }
-        Ok(hashing.checksum() == stored)
+        Ok(found == stored)
     }
 
     fn receipt(&self) -> PathBuf {
@@ -162,41 +157,25 @@ fn remove_folder(folder: &Path) -> io::Result<()> {
     }
 }
 
-fn write(mut file: &File, key: &IndexKey, content: &impl Stored) -> io::Result<()> {
-    let mut out = BufWriter::new(Hashing::new(file));
+fn write(file: &File, key: &IndexKey, content: &impl Stored) -> io::Result<()> {
+    let mut out = BufWriter::new(file);
     let mut writer = Writer::new(&mut out);
     key.write(&mut writer)?;
     content.write(&mut writer)?;
-    file.write_all(&out.into_inner().map_err(IntoInnerError::into_error)?.checksum())?;
+    let checksum: Checksum = writer.checksum().to_le_bytes();
+    out.write_all(&checksum)?;
+    out.flush()?;
     file.sync_all()
 }
 
-/// Takes the checksum of what passes through it.
-struct Hashing<W> {
-    out: W,
-    hasher: XxHash3_64,
-}
-
-impl<W> Hashing<W> {
-    fn new(out: W) -> Self {
-        Self { out, hasher: XxHash3_64::new() }
+/// The file is read and not mapped, so that it does not count towards the process's memory.
+fn checksum_of(file: impl Read) -> io::Result<Checksum> {
+    let (mut bytes, mut hasher) = (BufReader::with_capacity(1 << 18, file), XxHash3_64::new());
+    while !bytes.fill_buf()?.is_empty() {
+        hasher.write(bytes.buffer());
+        bytes.consume(bytes.buffer().len());
     }
-
-    fn checksum(&self) -> Checksum {
-        self.hasher.finish().to_le_bytes()
-    }
-}
-
-impl<W: Write> Write for Hashing<W> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = self.out.write(bytes)?;
-        self.hasher.write(&bytes[..written]);
-        Ok(written)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.out.flush()
-    }
+    Ok(hasher.finish().to_le_bytes())
 }
 
 fn receipt_text(file: &File, now: i64) -> io::Result<String> {

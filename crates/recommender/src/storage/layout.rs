@@ -3,11 +3,13 @@
 
 use std::collections::HashMap;
 use std::fs::File;
+use std::hash::Hasher;
 use std::io::{self, Write};
 use std::sync::Arc;
 
 use bytemuck::Pod;
 use memmap2::Mmap;
+use twox_hash::XxHash3_64;
 
 use super::array::Array;
 
@@ -79,11 +81,17 @@ pub(crate) struct Writer<'a> {
     position: usize,
     /// Where the array at each address and length went, so that shared arrays stay shared.
     written: HashMap<(usize, usize), usize>,
+    hasher: XxHash3_64,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(out: &'a mut dyn Write) -> Self {
-        Self { out, position: 0, written: HashMap::new() }
+        Self { out, position: 0, written: HashMap::new(), hasher: XxHash3_64::new() }
+    }
+
+    /// The hash of every byte written so far.
+    pub fn checksum(&self) -> u64 {
+        self.hasher.finish()
     }
 
     pub fn bytes(&mut self, bytes: &[u8]) -> io::Result<()> {
@@ -98,6 +106,7 @@ impl<'a> Writer<'a> {
 
     fn put(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.position += bytes.len();
+        self.hasher.write(bytes);
         self.out.write_all(bytes)
     }
 }
