@@ -7,6 +7,7 @@ use rusqlite::types::Value;
 
 use crate::crawl_db::CrawlDb;
 use crate::error::StateError;
+use crate::sql::Select;
 
 const ADD_REVOKED_KEY: &str = "INSERT OR IGNORE INTO revoked_keys VALUES (?)";
 
@@ -31,9 +32,7 @@ impl CrawlDb {
 
     /// The hashes of all revoked web keys.
     pub fn revoked_keys(&self) -> Result<Vec<[u8; 32]>, StateError> {
-        self.read(|db| {
-            db.prepare("SELECT hash FROM revoked_keys")?.query_map([], |row| row.get(0))?.collect()
-        })
+        self.read(|db| db.column("SELECT hash FROM revoked_keys", []))
     }
 
     /// Reads the rows that must survive a restore.

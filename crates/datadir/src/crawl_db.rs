@@ -4,12 +4,12 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::{Connection, MAIN_DB, OpenFlags, Params, Transaction, TransactionBehavior};
 
 use crate::error::StateError;
 use crate::layout::{CRAWL_DB, DataDir};
 use crate::lock::Lock;
+use crate::sql::open_immutable;
 
 /// Migration N produces version N of the file. A released migration never changes.
 const MIGRATIONS: [&str; 4] = [
@@ -54,9 +54,7 @@ impl CrawlDb {
         // A read-only user cannot create the write-ahead log. If there is no log, nobody is writing, so the file can
         // be opened as immutable.
         if !path.with_extension("db-wal").exists() {
-            let escaped = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
-            let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-            connection = Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)?;
+            connection = open_immutable(path)?;
         }
         connection.busy_timeout(BUSY_TIMEOUT)?;
         let db = Self(Arc::new(Mutex::new(connection)));

@@ -1,12 +1,13 @@
 //! How each job's recent runs ended, which `crawl.db` keeps for `status`.
 
-use rusqlite::{OptionalExtension, params};
+use rusqlite::params;
 
 use crate::crawl_db::CrawlDb;
 use crate::error::StateError;
 use crate::failure_kind::FailureKind;
 use crate::job::Job;
 use crate::moment::Moment;
+use crate::sql::Select;
 
 /// How one attempt at a job ended.
 #[derive(Clone, Copy)]
@@ -69,7 +70,7 @@ impl Job {
     /// The job's history for one source or account, which is empty if the job has never run.
     pub fn history(self, db: &CrawlDb, name: &str) -> Result<History, StateError> {
         let sql = "SELECT tried_at, succeeded_at, gave_at, trouble FROM outcomes WHERE job = ? AND name = ?";
-        let found = db.read(|db| db.query_row(sql, [self.name(), name], |row| row.try_into()).optional())?;
+        let found = db.read(|db| db.optional_row(sql, [self.name(), name]))?;
         let (tried_at, succeeded_at, new_post_at, failure) = found.unwrap_or_default();
         Ok(History { tried_at, succeeded_at, new_post_at, failure })
     }

@@ -14,6 +14,7 @@ mod layout;
 mod lock;
 mod moment;
 pub mod permissions;
+mod sql;
 pub mod swap;
 
 pub use carry_over::CarryOver;
@@ -25,3 +26,4 @@ pub use job::{Activity, HEARTBEAT, Job, RunningJob};
 pub use layout::{CRAWL_DB, DEFAULT_FOLDER, DataDir, PROFILES, SESSIONS_DB, STORE_DB};
 pub use lock::Lock;
 pub use moment::{Moment, micros};
+pub use sql::{Select, open_immutable};

@@ -1,14 +1,12 @@
 //! Saved positions in listings that start with their oldest entries, and are too long to read in one pass.
 
-use rusqlite::OptionalExtension;
-use tagcube_gate::{CrawlDb, StateError};
+use tagcube_datadir::{CrawlDb, Select, StateError};
 use url::Url;
 
 /// The page at which to resume the listing whose first page is `listing`.
 pub fn load(db: &CrawlDb, source: &str, listing: &Url) -> Result<Option<Url>, StateError> {
     let query = "SELECT next FROM listing_cursors WHERE source = ? AND listing = ?";
-    let next: Option<String> =
-        db.read(|db| db.query_row(query, [source, listing.as_str()], |row| row.get(0)).optional())?;
+    let next: Option<String> = db.read(|db| db.optional_value(query, [source, listing.as_str()]))?;
     Ok(next.and_then(|next| next.parse().ok()))
 }
 

@@ -3,8 +3,7 @@
 //! A name is the feed's host and a keyed hash of its address, as in `blog.example~3f9a1c07be42`. Without the key, which
 //! stays in the data folder, nobody can use the name to check a guess at the address.
 
-use rusqlite::OptionalExtension;
-use tagcube_gate::{CrawlDb, StateError};
+use tagcube_datadir::{CrawlDb, Select, StateError};
 use tagcube_sites::{Person, Source};
 use url::{Position, Url};
 
@@ -23,7 +22,7 @@ pub struct FeedNames([u8; 32]);
 impl FeedNames {
     /// Loads the folder's key, if it has one yet.
     pub fn existing(db: &CrawlDb) -> Result<Option<Self>, StateError> {
-        db.read(|db| db.query_row("SELECT key FROM feed_name_key", [], |row| row.get(0).map(Self)).optional())
+        Ok(db.read(|db| db.optional_value("SELECT key FROM feed_name_key", []))?.map(Self))
     }
 
     /// Loads the folder's key. If it has none, stores `new_key`, or else a random key.

@@ -1,7 +1,7 @@
 //! Migrates the names that feeds had in version 3 of crawl.db, which revealed their addresses.
 
 use rusqlite::params;
-use tagcube_gate::{CrawlDb, StateError};
+use tagcube_datadir::{CrawlDb, Select, StateError};
 use tagcube_sites::FeedLinks;
 use url::Url;
 
@@ -26,12 +26,10 @@ impl FormerName {
     pub fn all(db: &CrawlDb) -> Result<Vec<Self>, StateError> {
         let query = "SELECT id, source, former_names.name, address, iif(is_renamed, names.name, NULL)
                      FROM former_names JOIN names ON id = name_id WHERE address NOT NULL";
-        let read = |row: &rusqlite::Row| {
-            let (id, source, name, address, new_name) = row.try_into()?;
-            let address: String = address;
-            Ok(address.parse().ok().map(|address| Self { id, source, name, address, new_name }))
+        let parse = |(id, source, name, address, new_name): (_, _, _, String, _)| {
+            Some(Self { id, source, name, address: address.parse().ok()?, new_name })
         };
-        db.read(|db| db.prepare(query)?.query_map([], read)?.filter_map(Result::transpose).collect())
+        Ok(db.read(|db| db.rows(query, []))?.into_iter().filter_map(parse).collect())
     }
 
     /// Records that the name does not need to change.

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use rusqlite::{OptionalExtension, params};
-use tagcube_datadir::micros;
+use rusqlite::params;
+use tagcube_datadir::{Select, micros};
 use tagcube_gate::{Error, Failure, Fetch, Gate, Moment, StateError, Validators};
 use tagcube_sites::{LayoutError, Listing, PageError, Source};
 use url::Url;
@@ -237,12 +237,9 @@ impl<'a> Harvester<'a> {
 
     fn last_read(&self, url: &Url) -> Result<Option<(Moment, Validators)>, StateError> {
         let query = "SELECT read_at, etag, last_modified FROM listings WHERE source = ? AND url = ?";
-        self.gate.crawl.db.read(|db| {
-            let last = db.query_row(query, [self.source.name(), url.as_str()], |row| {
-                Ok((row.get(0)?, Validators { etag: row.get(1)?, last_modified: row.get(2)? }))
-            });
-            last.optional()
-        })
+        let last =
+            self.gate.crawl.db.read(|db| db.optional_row(query, [self.source.name(), url.as_str()]))?;
+        Ok(last.map(|(read_at, etag, last_modified)| (read_at, Validators { etag, last_modified })))
     }
 
     fn save_validators(&self, url: &Url, validators: &Validators) -> Result<(), StateError> {

@@ -3,8 +3,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use rusqlite::{Connection, OptionalExtension, params};
-use tagcube_datadir::micros;
+use rusqlite::{Connection, params};
+use tagcube_datadir::{Select, micros};
 use tagcube_gate::{Crawl, StateError};
 use tagcube_posts::{Post, Profile, XmlHeader};
 use tagcube_sites::Source;
@@ -44,8 +44,7 @@ pub fn add_to_profiles(crawl: &Crawl, source: &Source, posts: &[(String, Post)])
 }
 
 fn main_row(db: &Connection, source: &str, name: &str) -> rusqlite::Result<Option<(i64, String)>> {
-    let query = format!("SELECT id, name FROM names WHERE id = {MAIN_ID}");
-    db.prepare_cached(&query)?.query_row([source, name], |row| row.try_into()).optional()
+    db.optional_row(&format!("SELECT id, name FROM names WHERE id = {MAIN_ID}"), [source, name])
 }
 
 fn empty(source: &Source, name: &str, now: i64) -> Profile {
@@ -101,9 +100,7 @@ pub fn expire(crawl: &Crawl, source: &Source) -> Result<u64, StateError> {
     let owners = format!(
         "SELECT DISTINCT id FROM listed_posts JOIN names ON id = name_id WHERE {UNVISITED} AND listed_at < ?2 - ?3"
     );
-    let owners: Vec<i64> = crawl
-        .db
-        .read(|db| db.prepare(&owners)?.query_map(params![name, now, age], |row| row.get(0))?.collect())?;
+    let owners: Vec<i64> = crawl.db.read(|db| db.column(&owners, params![name, now, age]))?;
     let mut expired = 0;
     for id in owners {
         expired += crawl.db.write(|db| {
@@ -125,11 +122,10 @@ pub fn expire(crawl: &Crawl, source: &Source) -> Result<u64, StateError> {
 fn keep_only_listed(db: &Connection, profiles: &Profiles, source: &str, id: i64) -> Result<u64, StateError> {
     // Another process may have visited or forgotten them meanwhile.
     let unvisited = format!("SELECT name FROM names WHERE {UNVISITED} AND id = ?2");
-    let name: Option<String> = db.query_row(&unvisited, params![source, id], |row| row.get(0)).optional()?;
-    let Some(name) = name else { return Ok(0) };
+    let Some(name) = db.optional_value::<String>(&unvisited, params![source, id])? else { return Ok(0) };
     let mut profile = profiles.read(&name).ok().flatten().unwrap_or_default();
-    let mut links = db.prepare_cached("SELECT link FROM listed_posts WHERE name_id = ?")?;
-    let links: HashSet<String> = links.query_map([id], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    let links = db.column("SELECT link FROM listed_posts WHERE name_id = ?", [id])?;
+    let links: HashSet<String> = links.into_iter().collect();
     let expired = Vec::from_iter(profile.posts.extract_if(.., |post| !links.contains(&post.link)));
     for post in &expired {
         RemovedPost::queue(db, source, &name, &post.link, true)?;

@@ -2,7 +2,7 @@
 //! profile withdraws nothing, so these are queued in crawl.db until an import removes them from the store.
 
 use rusqlite::{Connection, params};
-use tagcube_gate::{CrawlDb, StateError};
+use tagcube_datadir::{CrawlDb, Select, StateError};
 
 /// A post that the store may still have.
 pub struct RemovedPost {
@@ -32,9 +32,7 @@ impl RemovedPost {
     /// All queued posts.
     pub fn all(db: &CrawlDb) -> Result<Vec<Self>, StateError> {
         let of = |(source, name, link, is_expired)| Self { source, name, link, is_expired };
-        db.read(|db| {
-            db.prepare("SELECT * FROM removed_posts")?.query_map([], |row| row.try_into().map(of))?.collect()
-        })
+        Ok(db.read(|db| db.rows("SELECT * FROM removed_posts", []))?.into_iter().map(of).collect())
     }
 
     /// Takes posts off the queue, once the store has processed them.

@@ -2,7 +2,8 @@
 
 use std::collections::HashSet;
 
-use rusqlite::{Connection, OptionalExtension, params};
+use rusqlite::{Connection, params};
+use tagcube_datadir::Select;
 use tagcube_gate::{CrawlDb, Moment, StateError, digest, forget_host, host_key};
 use tagcube_sites::Person;
 use url::Url;
@@ -61,27 +62,23 @@ impl<'a> Roster<'a> {
 
     /// Every source and name, in the order they were found.
     pub fn accounts(self) -> Result<Vec<(String, String)>, StateError> {
-        self.0.read(|db| {
-            let mut query = db.prepare("SELECT source, name FROM names ORDER BY id")?;
-            query.query_map([], |row| row.try_into())?.collect()
-        })
+        self.0.read(|db| db.rows("SELECT source, name FROM names ORDER BY id", []))
     }
 
     /// Whether the roster has any user of `source`.
     pub fn has_names(self, source: &str) -> Result<bool, StateError> {
-        self.0.read(|db| db.prepare("SELECT 1 FROM names WHERE source = ?")?.exists([source]))
+        self.0.read(|db| db.exists("SELECT 1 FROM names WHERE source = ?", [source]))
     }
 
     /// The spelling under which a name is crawled, if the roster has the name.
     pub fn main_name(self, source: &str, name: &str) -> Result<Option<String>, StateError> {
         let query = format!("SELECT name FROM names WHERE id = {MAIN_ID}");
-        self.0.read(|db| db.query_row(&query, [source, name], |row| row.get(0)).optional())
+        self.0.read(|db| db.optional_value(&query, [source, name]))
     }
 
     /// When a listing page of `source` was last read.
     pub fn last_harvest(self, source: &str) -> Result<Option<Moment>, StateError> {
-        let query = "SELECT max(read_at) FROM listings WHERE source = ?";
-        self.0.read(|db| db.query_row(query, [source], |row| row.get(0)))
+        self.0.read(|db| db.value("SELECT max(read_at) FROM listings WHERE source = ?", [source]))
     }
 
     /// Erases a name and all that crawl.db holds about it, and blocks it from being added again in upper or lower
@@ -103,8 +100,7 @@ impl<'a> Roster<'a> {
                 [source, name],
             )?;
             let delete = "DELETE FROM names WHERE source = ? AND name = ? RETURNING address";
-            let address: Option<String> =
-                db.query_row(delete, [source, name], |row| row.get(0)).optional()?.flatten();
+            let address: Option<String> = db.optional_value(delete, [source, name])?.flatten();
             // If the user had a server to themselves, its host name identifies them too.
             if let Some(address) = address.and_then(|address| address.parse().ok())
                 && !has_user_on_host(db, &address)?
@@ -147,8 +143,7 @@ fn insert(db: &Connection, source: &str, people: &[Person], now: Moment) -> rusq
 }
 
 fn has_user_on_host(db: &Connection, address: &Url) -> rusqlite::Result<bool> {
-    let mut query = db.prepare("SELECT address FROM names WHERE address NOT NULL")?;
-    let others: Vec<String> = query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    let others: Vec<String> = db.column("SELECT address FROM names WHERE address NOT NULL", [])?;
     Ok(others.iter().flat_map(|other| other.parse()).any(|other| host_key(&other) == host_key(address)))
 }
 

@@ -1,8 +1,7 @@
 //! Queues a full reading for a scraper that is running in another process.
 
 use rusqlite::params;
-use tagcube_datadir::{Attempt, Job};
-use tagcube_gate::{CrawlDb, Moment, StateError};
+use tagcube_datadir::{Attempt, CrawlDb, Job, Moment, StateError};
 
 /// Makes users of `source` due at once, for a reading of every page. `only` names the users, and `None` means
 /// all.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use rusqlite::{Connection, params};
-use tagcube_gate::{CrawlDb, StateError};
+use tagcube_datadir::{CrawlDb, Select, StateError};
 use tagcube_harvester::Profiles;
 use tagcube_posts::Post;
 
@@ -21,15 +21,12 @@ impl Spelling {
     /// been read is preferred because the store already has it, and then a name in the config because `me`
     /// probably uses it.
     pub fn all(db: &Connection, source: &str, name: &str) -> rusqlite::Result<Vec<Self>> {
-        let mut query = db.prepare_cached(
+        let query =
             "SELECT id, name, coalesce(same_as, id), coalesce(posts > 0 OR state = 'read', 0) AS is_read
              FROM names LEFT JOIN progress ON name_id = id WHERE source = ? AND name = ? COLLATE NOCASE
-             ORDER BY is_read DESC, given DESC, id",
-        )?;
-        let rows = query.query_map([source, name], |row| {
-            Ok(Self { id: row.get(0)?, name: row.get(1)?, main_id: row.get(2)?, is_read: row.get(3)? })
-        });
-        rows?.collect()
+             ORDER BY is_read DESC, given DESC, id";
+        let spelling = |(id, name, main_id, is_read)| Self { id, name, main_id, is_read };
+        Ok(db.rows(query, [source, name])?.into_iter().map(spelling).collect())
     }
 
     /// Merges the row `other` into this one, so that its name becomes an alias.
@@ -75,9 +72,7 @@ pub fn spellings(
     let mut others: Vec<String> = all.into_iter().filter(is_same).map(|row| row.name).collect();
     // Aliases need not look alike, as with a handle and its DID, so they are found by id.
     let joined = "SELECT name FROM names WHERE ?1 IN (id, same_as)";
-    others.extend(db.read(|db| {
-        db.prepare(joined)?.query_map([main_id], |row| row.get(0))?.collect::<Result<Vec<_>, _>>()
-    })?);
+    others.extend(db.read(|db| db.column::<String>(joined, [main_id]))?);
     others.retain(|other| other != name);
     others.sort();
     others.dedup();

@@ -1,6 +1,7 @@
 //! Accounts. An account is a user name within a source.
 
-use rusqlite::{Connection, OptionalExtension, Params};
+use rusqlite::{Connection, Params};
+use tagcube_datadir::Select;
 
 use crate::error::Error;
 
@@ -40,8 +41,7 @@ pub fn split_name(typed: &str, is_source: impl Fn(&str) -> bool) -> (&str, &str)
 }
 
 pub(crate) fn account_id(db: &Connection, source: &str, name: &str) -> Result<Option<i64>, Error> {
-    let mut select = db.prepare_cached("SELECT id FROM accounts WHERE source = ? AND name = ?")?;
-    Ok(select.query_row((source, name), |row| row.get(0)).optional()?)
+    Ok(db.optional_value("SELECT id FROM accounts WHERE source = ? AND name = ?", (source, name))?)
 }
 
 /// The accounts that meet an SQL condition, by id.
@@ -50,14 +50,11 @@ pub(crate) fn accounts_where(
     condition: &str,
     values: impl Params,
 ) -> Result<Vec<Account>, Error> {
-    let mut select = db.prepare_cached(&format!(
+    let sql = format!(
         "SELECT id, source, name, profile_time IS NOT NULL FROM accounts WHERE {condition} ORDER BY id"
-    ))?;
-    let accounts = select.query_map(values, |row| {
-        let (id, source, name, is_crawled) = row.try_into()?;
-        Ok(Account { id: AccountId(id), source, name, is_crawled })
-    })?;
-    Ok(accounts.collect::<Result<_, _>>()?)
+    );
+    let account = |(id, source, name, is_crawled)| Account { id: AccountId(id), source, name, is_crawled };
+    Ok(db.rows(&sql, values)?.into_iter().map(account).collect())
 }
 
 /// Deletes an account and every row that refers to it. Returns the number of posts deleted.

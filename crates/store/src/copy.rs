@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use tagcube_datadir::Select;
+
 use crate::error::Error;
 use crate::secret::name_keys;
 use crate::store::Store;
@@ -17,8 +19,7 @@ pub struct CarryOver {
 impl Store {
     /// Writes a consistent copy to a new file, even while other processes are writing.
     pub fn copy_to(&self, path: &Path) -> Result<(), Error> {
-        let path = std::path::absolute(path)
-            .map_err(|error| Error::Open { path: path.into(), reason: error.to_string() })?;
+        let path = std::path::absolute(path).map_err(|error| Error::cannot_open(path, &error))?;
         // The upgraded copy of a store that can only be read is query-only, which would forbid this.
         self.db.pragma_update(None, "query_only", false)?;
         Ok(self.db.execute("VACUUM INTO CAST(? AS TEXT)", [path.as_os_str().as_encoded_bytes()]).map(drop)?)
@@ -32,13 +33,11 @@ impl Store {
 
     /// Reads what [`Self::apply_carry_over`] applies to a restored store.
     pub fn carry_over(&self) -> Result<CarryOver, Error> {
-        let mut forgotten = self.db.prepare("SELECT source, hash FROM forgotten")?;
-        let mut revocations =
-            self.db.prepare("SELECT source, name, revocations FROM accounts WHERE revocations > 0")?;
+        let revocations = "SELECT source, name, revocations FROM accounts WHERE revocations > 0";
         Ok(CarryOver {
             name_keys: name_keys(&self.db)?,
-            forgotten: forgotten.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?,
-            revocations: revocations.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?,
+            forgotten: self.db.rows("SELECT source, hash FROM forgotten", [])?,
+            revocations: self.db.rows(revocations, [])?,
         })
     }
 
@@ -66,20 +65,16 @@ impl Store {
     }
 
     /// Every account's source, its permanent id or else its name, and its name. The list of forgotten people uses the second.
-    pub fn identities(&self) -> Result<Vec<[String; 3]>, Error> {
-        let mut select = self.db.prepare("SELECT source, coalesce(user_id, name), name FROM accounts")?;
-        let rows = select.query_map([], |row| <(String, String, String)>::try_from(row).map(Into::into))?;
-        Ok(rows.collect::<Result<_, _>>()?)
+    pub fn identities(&self) -> Result<Vec<(String, String, String)>, Error> {
+        Ok(self.db.rows("SELECT source, coalesce(user_id, name), name FROM accounts", [])?)
     }
 
     /// Updates the stamps of profiles that were copied without change. Each entry is a path, its old stamp and its new one.
     pub fn restamp_profiles(&mut self, profiles: &[[String; 3]]) -> Result<(), Error> {
         let writer = self.writer()?;
+        let sql = "UPDATE profile_files SET stamp = ? WHERE path = ? AND stamp = ?";
         for [path, old, new] in profiles {
-            writer
-                .db
-                .prepare_cached("UPDATE profile_files SET stamp = ? WHERE path = ? AND stamp = ?")?
-                .execute([new, path, old])?;
+            writer.db.prepare_cached(sql)?.execute([new, path, old])?;
         }
         writer.commit()
     }

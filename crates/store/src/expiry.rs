@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use tagcube_datadir::Select;
+
 use crate::account::{account_id, delete_account};
 use crate::error::Error;
 use crate::feedback::NamedLink;
@@ -22,12 +24,10 @@ impl SeenLinks {
 impl Writer<'_> {
     /// A reader's lists and feedback get a link's title and tags from its public posts, so those must not expire.
     pub fn links_seen_by_readers(&self) -> Result<SeenLinks, Error> {
-        let mut select = self.db.prepare(
-            "SELECT link, source FROM shown UNION SELECT link, source FROM dismissals UNION SELECT link, '' FROM saved_here",
-        )?;
-        let keys = select
-            .query_map([], |row| Ok(NamedLink { link: row.get(0)?, source: row.get(1)? }.page_key()))?;
-        Ok(SeenLinks(keys.collect::<Result<_, _>>()?))
+        let sql = "SELECT link, source FROM shown UNION SELECT link, source FROM dismissals
+                   UNION SELECT link, '' FROM saved_here";
+        let key = |(link, source)| NamedLink { link, source }.page_key();
+        Ok(SeenLinks(self.db.rows(sql, [])?.into_iter().map(key).collect()))
     }
 
     /// Removes the crawl's version of a post. If that was its only version, no trace of the post remains, and an account
@@ -47,7 +47,7 @@ impl Writer<'_> {
         self.db.prepare_cached(delete)?.execute((account, link))?;
         let uses = ["posts", "keys", "shown", "dismissals", "mutes", "synced_accounts"]
             .map(|table| format!("SELECT 1 FROM {table} WHERE account = ?1"));
-        if !self.db.prepare_cached(&uses.join(" UNION ALL "))?.exists([account])? {
+        if !self.db.exists(&uses.join(" UNION ALL "), [account])? {
             delete_account(&self.db, account)?;
         }
         Ok(())

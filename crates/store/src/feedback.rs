@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::str::FromStr;
 
 use rusqlite::Connection;
+use tagcube_datadir::Select;
 use tagcube_posts::{link_key, without_fragment};
 
 use crate::account::AccountId;
@@ -97,12 +98,11 @@ impl Snapshot<'_> {
     /// do not cache the result by revision.
     pub fn feedback(&self, person: &Person) -> Result<Feedback, Error> {
         let mut all = Feedback::default();
-        let mut select = self.db.prepare_cached("SELECT kind, name FROM mutes WHERE account = ?")?;
+        let mutes = "SELECT kind, name FROM mutes WHERE account = ?";
         for account in &person.accounts {
             all.saves.extend(reactions(&self.db, SAVES, account.id)?);
             all.dismissals.extend(reactions(&self.db, DISMISSALS, account.id)?);
-            for row in select.query_map([account.id.0], |row| <(String, String)>::try_from(row))? {
-                let (kind, name) = row?;
+            for (kind, name) in self.db.rows::<(String, String)>(mutes, [account.id.0])? {
                 all.mutes.extend(kind.parse().map(|kind| Mute { kind, name }));
             }
         }
@@ -171,11 +171,8 @@ impl Store {
 }
 
 fn reactions(db: &Connection, query: &str, account: AccountId) -> Result<Vec<Reaction>, Error> {
-    let mut select = db.prepare_cached(query)?;
-    let read = |row: &rusqlite::Row| {
-        row.try_into().map(|(link, source, time)| Reaction { link: NamedLink { link, source }, time })
-    };
-    Ok(select.query_map([account.0], read)?.collect::<Result<_, _>>()?)
+    let reaction = |(link, source, time)| Reaction { link: NamedLink { link, source }, time };
+    Ok(db.rows(query, [account.0])?.into_iter().map(reaction).collect())
 }
 
 /// Undoes the dismissals of the pages with these keys, and returns how many there were.

@@ -1,6 +1,7 @@
 //! Erasing a person.
 
-use rusqlite::{OptionalExtension, TransactionBehavior};
+use rusqlite::TransactionBehavior;
+use tagcube_datadir::Select;
 
 use crate::account::{account_id, delete_account};
 use crate::error::Error;
@@ -37,7 +38,7 @@ impl Store {
         let account = account_id(&self.db, source, name)?;
         let count = |(what, rows): (&'static str, &str)| {
             let sql = format!("SELECT count(*) FROM {rows} account = ?");
-            Ok((what, self.db.query_row(&sql, [account], |row| row.get::<_, u32>(0))?.into()))
+            Ok((what, self.db.value(&sql, [account])?))
         };
         let kinds = [
             ("public posts", "posts WHERE NOT private AND NOT withdrawn AND"),
@@ -61,21 +62,20 @@ impl Store {
     pub fn other_name(&self, source: &str, name: &str) -> Result<Option<String>, Error> {
         let sql = "SELECT iif(name = ?2, user_id, name) FROM accounts
                    WHERE source = ?1 AND ?2 IN (name, user_id) AND name <> user_id";
-        Ok(self.db.query_row(sql, (source, name), |row| row.get(0)).optional()?)
+        Ok(self.db.optional_value(sql, (source, name))?)
     }
 
     /// The number of people who have been forgotten. Compare two counts to see whether anyone was forgotten in
     /// between.
     pub fn forgotten_count(&self) -> Result<u64, Error> {
-        Ok(self.db.query_row("SELECT count(*) FROM forgotten", [], |row| row.get::<_, u32>(0))?.into())
+        Ok(self.db.value("SELECT count(*) FROM forgotten", [])?)
     }
 
     /// The sources in which someone of this name was forgotten.
     pub fn forgotten_in(&self, name: &str) -> Result<Vec<String>, Error> {
-        let mut select = self.db.prepare("SELECT source FROM forgotten WHERE hash = ?")?;
         let mut sources = Vec::new();
         for hash in name_hashes(&self.db, name)? {
-            sources.extend(select.query_map([hash], |row| row.get(0))?.collect::<Result<Vec<_>, _>>()?);
+            sources.extend(self.db.column::<String>("SELECT source FROM forgotten WHERE hash = ?", [hash])?);
         }
         Ok(sources)
     }

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::Connection;
+use tagcube_datadir::Select;
 use tagcube_posts::link_key;
 
 use crate::account::AccountId;
@@ -70,10 +71,8 @@ impl Snapshot<'_> {
         policy: Policy,
     ) -> Result<Option<String>, Error> {
         let visible = "account = ? AND NOT withdrawn AND (? OR NOT private)";
-        let mut exact =
-            self.db.prepare_cached(&format!("SELECT note FROM posts WHERE {visible} AND link = ?"))?;
-        let mut note =
-            exact.query_row((account.0, policy.include_private, link), |row| row.get(0)).optional()?;
+        let exact = format!("SELECT note FROM posts WHERE {visible} AND link = ?");
+        let mut note = self.db.optional_value(&exact, (account.0, policy.include_private, link))?;
         if note.is_none() {
             let key = link_key(link, "");
             let mut noted = self
@@ -105,9 +104,7 @@ impl Store {
         let (writer, accounts) = (self.writer()?, account_list(person)?);
         let theirs = "shown WHERE account IN (SELECT value FROM json_each(?1))";
         let latest: Option<i64> =
-            writer
-                .db
-                .query_row(&format!("SELECT max(rowid) FROM {theirs}"), [&accounts], |row| row.get(0))?;
+            writer.db.value(&format!("SELECT max(rowid) FROM {theirs}"), [&accounts])?;
         let Some(account) = person.accounts.first().filter(|_| latest == last) else { return Ok(false) };
         for Shown { link, day, time, score, why, named, topic, for_owner, for_all, .. } in drawn {
             let named = serde_json::to_string(named)?;

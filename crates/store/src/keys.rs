@@ -1,7 +1,8 @@
 //! The secret keys that authenticate a person's requests. Only their hashes are stored, so a stolen copy of the
 //! store signs nobody in.
 
-use rusqlite::{OptionalExtension, TransactionBehavior};
+use rusqlite::TransactionBehavior;
+use tagcube_datadir::Select;
 
 use crate::account::{Account, AccountId};
 use crate::error::Error;
@@ -59,10 +60,8 @@ impl Store {
         let transaction = self.db.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let mut hashes = Vec::new();
         for account in &person.accounts {
-            let mut delete = transaction.prepare("DELETE FROM keys WHERE account = ? RETURNING hash")?;
-            for hash in delete.query_map([account.id.0], |row| row.get(0))? {
-                hashes.push(hash?);
-            }
+            let delete = "DELETE FROM keys WHERE account = ? RETURNING hash";
+            hashes.extend(transaction.column::<[u8; 32]>(delete, [account.id.0])?);
             transaction
                 .execute("UPDATE accounts SET revocations = revocations + 1 WHERE id = ?", [account.id.0])?;
         }
@@ -81,16 +80,15 @@ impl Snapshot<'_> {
     /// How often a person's keys have been revoked. A temporary key, which is not stored, must stop working when
     /// this changes.
     pub fn revocations(&self, person: &Person) -> Result<u64, Error> {
-        let mut select = self.db.prepare_cached("SELECT revocations FROM accounts WHERE id = ?")?;
-        let count = |own: &Account| select.query_row([own.id.0], |row| row.get::<_, u32>(0)).map(u64::from);
+        let count =
+            |own: &Account| self.db.value::<u64>("SELECT revocations FROM accounts WHERE id = ?", [own.id.0]);
         Ok(person.accounts.iter().map(count).sum::<Result<_, _>>()?)
     }
 
     /// The account that the secret with this hash was made for, and what it allows. Making or revoking a key does
     /// not change the store's revision, so call this for each request.
     pub fn key_holder(&self, hash: [u8; 32]) -> Result<Option<(AccountId, Access)>, Error> {
-        let mut select = self.db.prepare_cached("SELECT account, feed_only FROM keys WHERE hash = ?")?;
-        let found = select.query_row([hash], |row| <(i64, bool)>::try_from(row)).optional()?;
+        let found = self.db.optional_row("SELECT account, feed_only FROM keys WHERE hash = ?", [hash])?;
         Ok(found.map(|(id, feed_only)| (AccountId(id), if feed_only { Access::Feed } else { Access::Full })))
     }
 }

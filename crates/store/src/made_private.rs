@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::Connection;
+use tagcube_datadir::Select;
 
 use crate::error::Error;
 use crate::marks::{check_all_marks, keyed_links};
@@ -83,11 +84,8 @@ impl Store {
     ) -> Result<KeptPrivate, Error> {
         let mut writer = self.writer()?;
         let accounts = serde_json::to_string(&writer.edit_posts(edit)?)?;
-        let outdated_profiles = writer
-            .db
-            .prepare("SELECT path FROM profile_files WHERE account IN (SELECT value FROM json_each(?))")?
-            .query_map([accounts], |row| row.get(0))?
-            .collect::<Result<_, _>>()?;
+        let paths = "SELECT path FROM profile_files WHERE account IN (SELECT value FROM json_each(?))";
+        let outdated_profiles = writer.db.column(paths, [accounts])?;
         let posts = public_before.saturating_sub(count_public(&writer.db)?);
         writer.commit()?;
         Ok(KeptPrivate { posts, outdated_profiles })
@@ -95,15 +93,13 @@ impl Store {
 }
 
 fn count_public(db: &Connection) -> Result<u64, Error> {
-    Ok(db.query_row("SELECT count(*) FROM public_posts", [], |row| row.get::<_, u32>(0))?.into())
+    Ok(db.value("SELECT count(*) FROM public_posts", [])?)
 }
 
 /// Copies the private marks on links that the person has in the restored store, or has published since, which a crawl may
 /// bring back. A mark stays with its origin, so that the origin can lift it again.
 fn copy_marks(newer: &Connection, table: &mut PostTable) -> Result<(), Error> {
-    let mut select = newer.prepare("SELECT DISTINCT account FROM posts WHERE marked")?;
-    for account in select.query_map([], |row| row.get(0))? {
-        let account = account?;
+    for account in newer.column("SELECT DISTINCT account FROM posts WHERE marked", [])? {
         let person =
             accounts_of_person(newer, account)?.into_iter().map(|own| restored_id(newer, table.db, own));
         let person: Vec<i64> = person.filter_map(Result::transpose).collect::<Result<_, _>>()?;
@@ -160,11 +156,9 @@ fn copy_withdrawals(newer: &Connection, table: &mut PostTable) -> Result<HashSet
 
 /// The id in the restored store of an account of the newer one. A user with a permanent id may have been renamed.
 fn restored_id(newer: &Connection, restored: &Connection, account: i64) -> Result<Option<i64>, Error> {
-    let mut select = restored.prepare_cached(
-        "SELECT id FROM accounts WHERE source = ?1 AND user_id = ?3
-         UNION ALL SELECT id FROM accounts WHERE source = ?1 AND name IN (?2, ?3)",
-    )?;
-    Ok(select.query_row(identity(newer, account)?, |row| row.get(0)).optional()?)
+    let sql = "SELECT id FROM accounts WHERE source = ?1 AND user_id = ?3
+         UNION ALL SELECT id FROM accounts WHERE source = ?1 AND name IN (?2, ?3)";
+    Ok(restored.optional_value(sql, identity(newer, account)?)?)
 }
 
 fn copy_account(newer: &Connection, restored: &Connection, account: i64) -> Result<i64, Error> {

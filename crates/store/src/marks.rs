@@ -6,6 +6,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use rusqlite::Connection;
+use tagcube_datadir::Select;
 use tagcube_posts::{link_key, without_fragment};
 
 use crate::error::Error;
@@ -36,13 +37,10 @@ pub fn enforce_marks(table: &mut PostTable) -> Result<u64, Error> {
 
 fn enforce_for_person(table: &mut PostTable, accounts: &[i64]) -> Result<u64, Error> {
     let db = table.db;
-    let mut has_marks = db.prepare_cached(
-        "SELECT 1 FROM posts INDEXED BY marked_posts WHERE account = ? AND (marked OR hidden_by_mark)",
-    )?;
-    if !accounts
-        .iter()
-        .try_fold(false, |found, account| has_marks.exists([account]).map(|has| found || has))?
-    {
+    let has_marks =
+        "SELECT 1 FROM posts INDEXED BY marked_posts WHERE account = ? AND (marked OR hidden_by_mark)";
+    let has_any = |found, account| db.exists(has_marks, [account]).map(|has| found || has);
+    if !accounts.iter().try_fold(false, has_any)? {
         return Ok(0);
     }
     let marks = keyed_links(db, accounts, "marked AND NOT withdrawn")?;
@@ -56,8 +54,7 @@ fn enforce_for_person(table: &mut PostTable, accounts: &[i64]) -> Result<u64, Er
     }
     let mut lifted = HashSet::new();
     for &account in accounts {
-        let source: String =
-            db.query_row("SELECT source FROM accounts WHERE id = ?", [account], |row| row.get(0))?;
+        let source: String = db.value("SELECT source FROM accounts WHERE id = ?", [account])?;
         lifted
             .extend(table.lifted_marks.remove(&account).iter().flatten().map(|link| mark_key(link, &source)));
     }
@@ -79,13 +76,12 @@ pub struct KeyedLink {
 
 /// The posts of these accounts that meet an SQL condition.
 pub fn keyed_links(db: &Connection, accounts: &[i64], condition: &str) -> Result<Vec<KeyedLink>, Error> {
-    let mut select = db.prepare_cached(&format!(
+    let sql = format!(
         "SELECT link, source, posts.added FROM posts JOIN accounts ON id = account WHERE account = ? AND {condition}"
-    ))?;
+    );
     let mut links = Vec::new();
     for &account in accounts {
-        for row in select.query_map([account], |row| <(String, String, i64)>::try_from(row))? {
-            let (link, source, added) = row?;
+        for (link, source, added) in db.rows::<(String, String, i64)>(&sql, [account])? {
             links.push(KeyedLink { account, key: mark_key(&link, &source), link, added });
         }
     }
@@ -107,9 +103,7 @@ pub fn release_marks(table: &mut PostTable, accounts: &[i64]) -> Result<(), Erro
 
 /// Has [`enforce_marks`] look at every account that has a private mark, or is affected by one.
 pub fn check_all_marks(table: &mut PostTable) -> Result<(), Error> {
-    let mut select = table.db.prepare("SELECT DISTINCT account FROM posts WHERE marked OR hidden_by_mark")?;
-    for account in select.query_map([], |row| row.get(0))? {
-        table.accounts_to_check.insert(account?);
-    }
+    let marked = "SELECT DISTINCT account FROM posts WHERE marked OR hidden_by_mark";
+    table.accounts_to_check.extend(table.db.column::<i64>(marked, [])?);
     Ok(())
 }

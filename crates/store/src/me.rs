@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 
 use rusqlite::Connection;
+use tagcube_datadir::Select;
 
 use crate::account::{Account, LOCAL_SOURCE, accounts_where};
 use crate::error::Error;
@@ -16,15 +17,14 @@ pub const ME: &str = "me";
 
 /// The stored copy of the `me` setting.
 pub fn own_names(db: &Connection) -> Result<Vec<String>, Error> {
-    let mut select = db.prepare_cached("SELECT name FROM own_names ORDER BY rowid")?;
-    Ok(select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    Ok(db.column("SELECT name FROM own_names ORDER BY rowid", [])?)
 }
 
 /// All accounts of the person who has this one. Everyone but `me` has just one.
 pub fn accounts_of_person(db: &Connection, account: i64) -> Result<Vec<i64>, Error> {
     let is_named = "SELECT 1 FROM accounts JOIN own_names ON own_names.name IN (accounts.name, accounts.name || '@' || source)
                     WHERE id = ?";
-    let own = if db.prepare_cached(is_named)?.exists([account])? { accounts_of_me(db)? } else { Vec::new() };
+    let own = if db.exists(is_named, [account])? { accounts_of_me(db)? } else { Vec::new() };
     Ok(if own.contains(&account) { own } else { vec![account] })
 }
 
@@ -56,11 +56,10 @@ pub fn own_accounts(db: &Connection, typed: &str) -> Result<Result<Vec<Account>,
     }
     // A stranger on some site may have one's name. An imported file is one's own, also one that
     // `--source` filed elsewhere, which its private posts show.
-    let mut has_private_posts =
-        db.prepare_cached("SELECT 1 FROM posts WHERE account = ? AND private AND NOT withdrawn")?;
+    let has_private_posts = "SELECT 1 FROM posts WHERE account = ? AND private AND NOT withdrawn";
     let mut imported = Vec::new();
     for account in &bearers {
-        if account.source == LOCAL_SOURCE || (typed == ME && has_private_posts.exists([account.id.0])?) {
+        if account.source == LOCAL_SOURCE || (typed == ME && db.exists(has_private_posts, [account.id.0])?) {
             imported.push(account.clone());
         }
     }

@@ -1,6 +1,7 @@
 //! Merging, replacing and withdrawing one origin's versions, in one pass along an account's links.
 
 use rusqlite::CachedStatement;
+use tagcube_datadir::Select;
 
 use crate::batch::Batch;
 use crate::error::Error;
@@ -66,10 +67,7 @@ impl<'a, 'db> Pass<'a, 'db> {
             )?,
             lifts_marks: matches!(mode, Mode::Replace { .. })
                 && db
-                    .prepare_cached(
-                        "SELECT 1 FROM posts WHERE (marked OR hidden_by_mark) AND hidden_by_mark",
-                    )?
-                    .exists([])?,
+                    .exists("SELECT 1 FROM posts WHERE (marked OR hidden_by_mark) AND hidden_by_mark", [])?,
             changes: Changes::default(),
             table,
             origin,

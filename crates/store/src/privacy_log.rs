@@ -10,6 +10,7 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use rusqlite::Connection;
+use tagcube_datadir::Select;
 
 use crate::error::Error;
 use crate::secret::derived_key;
@@ -72,9 +73,8 @@ pub fn read(store: &Path) -> Result<HashMap<String, PrivacyChange>, Error> {
 
 /// Identifies a post in a store and in all of its backups.
 pub fn post_hash(db: &Connection, account: i64, link: &str) -> Result<String, Error> {
-    let mut select = db
-        .prepare_cached("SELECT json_array(source, coalesce(user_id, name), ?) FROM accounts WHERE id = ?")?;
-    let post: String = select.query_row((link, account), |row| row.get(0))?;
+    let sql = "SELECT json_array(source, coalesce(user_id, name), ?) FROM accounts WHERE id = ?";
+    let post: String = db.value(sql, (link, account))?;
     Ok(blake3::keyed_hash(&derived_key(db, "tagcube privacy log")?, post.as_bytes()).to_hex()[..32]
         .to_owned())
 }

@@ -1,6 +1,7 @@
 //! Renaming users whom a site identifies by a permanent id, and shows under a name that can change.
 
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::Connection;
+use tagcube_datadir::Select;
 
 use crate::error::Error;
 
@@ -13,15 +14,12 @@ pub fn settle_name(
     name: &str,
     user_id: &str,
 ) -> Result<(String, bool), Error> {
-    let mut taken =
-        db.prepare_cached("SELECT 1 FROM accounts WHERE source = ? AND name = ? AND user_id IS NOT ?")?;
-    let name = if taken.exists((source, name, user_id))? { user_id } else { name };
+    let taken = "SELECT 1 FROM accounts WHERE source = ? AND name = ? AND user_id IS NOT ?";
+    let name = if db.exists(taken, (source, name, user_id))? { user_id } else { name };
     // A user is stored under their id until a profile gives their name.
-    let mut find = db.prepare_cached(
-        "SELECT id, name FROM accounts WHERE source = ?1 AND user_id = ?2
-         UNION ALL SELECT id, name FROM accounts WHERE source = ?1 AND name = ?2",
-    )?;
-    let known = find.query_row((source, user_id), |row| <(i64, String)>::try_from(row)).optional()?;
+    let find = "SELECT id, name FROM accounts WHERE source = ?1 AND user_id = ?2
+         UNION ALL SELECT id, name FROM accounts WHERE source = ?1 AND name = ?2";
+    let known: Option<(i64, String)> = db.optional_row(find, (source, user_id))?;
     let is_renamed = known.as_ref().is_some_and(|(_, old)| old != name);
     if let Some((id, _)) = known {
         db.prepare_cached("UPDATE accounts SET name = ?, user_id = ? WHERE id = ?")?

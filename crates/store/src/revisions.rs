@@ -2,7 +2,8 @@
 //!
 //! Revisions are random, because a counter would repeat its values after an older copy of the store is restored.
 
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::Connection;
+use tagcube_datadir::Select;
 use tagcube_posts::Post;
 
 use crate::account::AccountId;
@@ -32,9 +33,7 @@ impl PublicChange {
 
 /// The `added` of the posts that become public in this transaction.
 pub fn next_addition(db: &Connection) -> Result<i64, Error> {
-    Ok(db
-        .prepare_cached("SELECT max(additions) + 1 FROM public_revisions")?
-        .query_row([], |row| row.get(0))?)
+    Ok(db.value("SELECT max(additions) + 1 FROM public_revisions", [])?)
 }
 
 /// Call it at the end of each transaction that changes a post.
@@ -58,11 +57,7 @@ impl Snapshot<'_> {
     /// As [`Self::revision`], for the posts that are visible under a policy.
     pub fn visible_revision(&self, policy: Policy) -> Result<String, Error> {
         let sql = "SELECT revision FROM public_revisions ORDER BY additions DESC LIMIT 1";
-        Ok(if policy.include_private {
-            self.revision()
-        } else {
-            self.db.query_row(sql, [], |row| row.get(0))?
-        })
+        Ok(if policy.include_private { self.revision() } else { self.db.value(sql, [])? })
     }
 
     /// The number of visible posts that have been added since a [`Self::visible_revision`]. `None` if anything
@@ -73,7 +68,7 @@ impl Snapshot<'_> {
         }
         let sql = "SELECT (SELECT max(additions) FROM public_revisions) - additions
                    FROM public_revisions WHERE revision = ?";
-        Ok(self.db.query_row(sql, [revision], |row| row.get(0)).optional()?.map(i64::unsigned_abs))
+        Ok(self.db.optional_value(sql, [revision])?.map(i64::unsigned_abs))
     }
 
     /// The posts that [`Self::additions_since`] counts, by account, as [`Self::visible_posts`] gives them.

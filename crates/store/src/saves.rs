@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 
 use rusqlite::Connection;
+use tagcube_datadir::Select;
 use tagcube_posts::{Post, link_key, without_fragment};
 
 use crate::account::{AccountId, account_id};
@@ -212,17 +213,14 @@ pub(crate) fn hand_over_saves(
 
 /// The account and link of each waiting save, oldest first.
 fn queue(db: &Connection) -> Result<Vec<(i64, String)>, Error> {
-    let mut select = db.prepare_cached("SELECT account, link FROM saves ORDER BY rowid")?;
-    Ok(select.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?)
+    Ok(db.rows("SELECT account, link FROM saves ORDER BY rowid", [])?)
 }
 
 /// The spellings under which an account has a link, each with whether that post is private.
 fn spellings(db: &Connection, account: Option<i64>, link: &str) -> Result<Vec<(String, bool)>, Error> {
-    let mut select =
-        db.prepare_cached("SELECT link, private FROM posts WHERE account = ? AND NOT withdrawn")?;
-    let (key, mut found) = (link_key(link, ""), Vec::new());
-    for row in select.query_map([account], |row| <(String, bool)>::try_from(row))? {
-        found.extend(Some(row?).filter(|(link, _)| link_key(link, "") == key));
-    }
-    Ok(found)
+    let key = link_key(link, "");
+    let mut posts: Vec<(String, bool)> =
+        db.rows("SELECT link, private FROM posts WHERE account = ? AND NOT withdrawn", [account])?;
+    posts.retain(|(link, _)| link_key(link, "") == key);
+    Ok(posts)
 }

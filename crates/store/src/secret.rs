@@ -1,6 +1,7 @@
 //! Keys and hashes that are derived from the store's secret.
 
 use rusqlite::Connection;
+use tagcube_datadir::Select;
 
 use crate::error::Error;
 
@@ -17,16 +18,12 @@ pub fn name_hashes(db: &Connection, name: &str) -> Result<Vec<[u8; 32]>, Error> 
 
 /// The keys of the hashes of forgotten names: this store's own first, and then those that restores have copied.
 pub fn name_keys(db: &Connection) -> Result<Vec<[u8; 32]>, Error> {
-    let mut others = db.prepare_cached("SELECT key FROM other_name_keys")?;
-    let others = others.query_map([], |row| row.get(0))?;
-    Ok([Ok(derived_key(db, "tagcube forgotten names")?)]
-        .into_iter()
-        .chain(others)
-        .collect::<Result<_, _>>()?)
+    let others = db.column("SELECT key FROM other_name_keys", [])?;
+    Ok([vec![derived_key(db, "tagcube forgotten names")?], others].concat())
 }
 
 /// A key for one purpose, derived from the store's secret. It reveals nothing about the keys for other purposes.
 pub fn derived_key(db: &Connection, purpose: &str) -> Result<[u8; 32], Error> {
-    let secret: Vec<u8> = db.prepare_cached("SELECT secret FROM meta")?.query_row([], |row| row.get(0))?;
+    let secret: Vec<u8> = db.value("SELECT secret FROM meta", [])?;
     Ok(blake3::derive_key(purpose, &secret))
 }

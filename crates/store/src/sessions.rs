@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use rusqlite::{Connection, OpenFlags};
+use tagcube_datadir::Select;
 
 use crate::error::Error;
 use crate::keys::{new_secret, secret_hash};
@@ -78,7 +79,7 @@ impl Sessions {
     pub fn end(&self, Session { browser, .. }: &Session) -> Result<(), Error> {
         self.each_database(|db| {
             // Asking first, since even deleting nothing fails in a file that can only be read.
-            if db.prepare("SELECT 1 FROM sessions WHERE browser = ?")?.exists([browser])? {
+            if db.exists("SELECT 1 FROM sessions WHERE browser = ?", [browser])? {
                 db.execute("DELETE FROM sessions WHERE browser = ?", [browser])?;
             }
             Ok(())
@@ -89,10 +90,8 @@ impl Sessions {
         let (sql, mut found) =
             (format!("SELECT key, browser FROM sessions WHERE {column} = ? AND expires > ?"), Vec::new());
         self.each_database(|db| {
-            for row in db.prepare(&sql)?.query_map((secret_hash(secret), now), |row| row.try_into())? {
-                let (key, browser) = row?;
-                found.push(Session { key, browser });
-            }
+            let rows = db.rows(&sql, (secret_hash(secret), now))?;
+            found.extend(rows.into_iter().map(|(key, browser)| Session { key, browser }));
             Ok(())
         })?;
         Ok(found)

@@ -1,6 +1,7 @@
 //! Reading the store. Every query for posts filters them through an [`Audience`].
 
-use rusqlite::{OptionalExtension, Rows, Transaction};
+use rusqlite::{Rows, Transaction};
+use tagcube_datadir::Select;
 use tagcube_posts::{Post, Record, Site};
 
 use crate::account::{Account, AccountId, accounts_where};
@@ -64,7 +65,7 @@ impl<'a> Snapshot<'a> {
 
     /// Whether there is any account.
     pub fn has_accounts(&self) -> Result<bool, Error> {
-        Ok(self.db.prepare("SELECT 1 FROM accounts")?.exists([])?)
+        Ok(self.db.exists("SELECT 1 FROM accounts", [])?)
     }
 
     /// The posts of an account that others may see, ordered by link, without `for:`, `system:` and hidden tags.
@@ -127,16 +128,14 @@ impl<'a> Snapshot<'a> {
         policy: ExportPolicy,
         count: &mut ExportCount,
     ) -> Result<(), Error> {
-        let mut select = self.db.prepare_cached(
-            "SELECT private, site, count(*) FROM posts WHERE account = ? AND NOT withdrawn GROUP BY 1, 2",
-        )?;
-        for row in select.query_map([account.0], |row| <(bool, Option<String>, u32)>::try_from(row))? {
-            let (private, site, posts) = row?;
+        let sql =
+            "SELECT private, site, count(*) FROM posts WHERE account = ? AND NOT withdrawn GROUP BY 1, 2";
+        for (private, site, posts) in self.db.rows::<(bool, Option<String>, u64)>(sql, [account.0])? {
             *match policy.holds_back(private, site.as_deref().and_then(Site::named)) {
                 None => &mut count.posts,
                 Some(HeldBack::Private) => &mut count.private,
                 Some(HeldBack::Hatena) => &mut count.hatena,
-            } += u64::from(posts);
+            } += posts;
         }
         Ok(())
     }
@@ -155,65 +154,55 @@ impl<'a> Snapshot<'a> {
     /// The number of private posts. It uses an index, so the number of public posts does not matter.
     pub fn private_posts(&self) -> Result<u64, Error> {
         let sql = "SELECT count(*) FROM posts INDEXED BY private_posts WHERE private AND NOT withdrawn";
-        Ok(self.db.query_row(sql, [], |row| row.get::<_, i64>(0))? as u64)
+        Ok(self.db.value(sql, [])?)
     }
 
     /// As [`Self::private_posts`], of one account.
     pub fn private_posts_of(&self, account: AccountId) -> Result<u64, Error> {
-        let mut select = self.db.prepare_cached(
-            "SELECT count(*) FROM posts INDEXED BY private_posts WHERE account = ? AND private AND NOT withdrawn",
-        )?;
-        Ok(select.query_row([account.0], |row| row.get::<_, u32>(0))?.into())
+        let sql = "SELECT count(*) FROM posts INDEXED BY private_posts WHERE account = ? AND private AND NOT withdrawn";
+        Ok(self.db.value(sql, [account.0])?)
     }
 
     /// Whether its owner sees anything of an account that others do not: a private post, or a private version of a
     /// public one.
     pub fn has_private_data(&self, account: AccountId) -> Result<bool, Error> {
-        let mut select = self.db.prepare_cached(
+        let sql =
             "SELECT 1 FROM posts INDEXED BY private_posts WHERE account = ?1 AND private AND NOT withdrawn
-             UNION ALL SELECT 1 FROM versions WHERE account = ?1 AND private",
-        )?;
-        Ok(select.exists([account.0])?)
+             UNION ALL SELECT 1 FROM versions WHERE account = ?1 AND private";
+        Ok(self.db.exists(sql, [account.0])?)
     }
 
     /// Whether others can see any post of an account. This stops at the first.
     pub fn has_visible_post(&self, account: AccountId, policy: Policy) -> Result<bool, Error> {
-        let mut select = self.db.prepare_cached(
-            "SELECT 1 FROM posts WHERE account = ? AND NOT withdrawn AND (? OR NOT private)",
-        )?;
-        Ok(select.exists((account.0, policy.include_private))?)
+        let sql = "SELECT 1 FROM posts WHERE account = ? AND NOT withdrawn AND (? OR NOT private)";
+        Ok(self.db.exists(sql, (account.0, policy.include_private))?)
     }
 
     /// Counts an account's posts.
     pub fn census(&self, account: AccountId) -> Result<Census, Error> {
-        let mut select = self.db.prepare_cached(
-            "SELECT count(*) FILTER (WHERE NOT private AND NOT withdrawn),
+        let sql = "SELECT count(*) FILTER (WHERE NOT private AND NOT withdrawn),
                     count(*) FILTER (WHERE private AND NOT withdrawn), count(*) FILTER (WHERE withdrawn)
-             FROM posts WHERE account = ?",
-        )?;
-        let (public, private, withdrawn) =
-            select.query_row([account.0], |row| <(u32, u32, u32)>::try_from(row))?;
-        Ok(Census { public: public.into(), private: private.into(), withdrawn: withdrawn.into() })
+             FROM posts WHERE account = ?";
+        let (public, private, withdrawn) = self.db.optional_row(sql, [account.0])?.unwrap_or_default();
+        Ok(Census { public, private, withdrawn })
     }
 
     /// The stamp that [`crate::Writer::remember_profile`] last recorded for this file.
     pub fn profile_stamp(&self, path: &str) -> Result<Option<String>, Error> {
-        let mut select = self.db.prepare_cached("SELECT stamp FROM profile_files WHERE path = ?")?;
-        Ok(select.query_row([path], |row| row.get(0)).optional()?)
+        Ok(self.db.optional_value("SELECT stamp FROM profile_files WHERE path = ?", [path])?)
     }
 
     /// When the profile that was last imported from `path` was read from its site, in Unix seconds.
     pub fn profile_time(&self, path: &str) -> Result<Option<i64>, Error> {
         let sql = "SELECT profile_time FROM profile_files JOIN accounts ON id = account WHERE path = ?";
-        Ok(self.db.prepare_cached(sql)?.query_row([path], |row| row.get(0)).optional()?.flatten())
+        Ok(self.db.optional_value(sql, [path])?.flatten())
     }
 
     /// The paths under which this user's profiles were imported.
     pub fn profile_paths(&self, source: &str, name: &str) -> Result<Vec<String>, Error> {
-        let mut select = self.db.prepare(
-            "SELECT path FROM profile_files JOIN accounts ON id = account WHERE source = ? AND name = ?",
-        )?;
-        Ok(select.query_map((source, name), |row| row.get(0))?.collect::<Result<_, _>>()?)
+        let sql =
+            "SELECT path FROM profile_files JOIN accounts ON id = account WHERE source = ? AND name = ?";
+        Ok(self.db.column(sql, (source, name))?)
     }
 
     /// The secret key of pseudonyms, which makes them the same in every export of this store and impossible to

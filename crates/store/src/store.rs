@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rusqlite::{Connection, MAIN_DB, OpenFlags, TransactionBehavior};
+use tagcube_datadir::open_immutable;
 use tagcube_posts::Post;
 
 use crate::batch::Batch;
@@ -58,9 +59,7 @@ impl Store {
             // In a read-only folder SQLite cannot create the log's index. If there is no log then nobody is
             // writing, so the file can be opened as immutable.
             Err(Error::Open { .. }) if !log_file(path).exists() => {
-                let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-                db = Connection::open_with_flags(immutable_uri(path), flags)
-                    .map_err(|error| Error::cannot_open(path, &error))?;
+                db = open_immutable(path).map_err(|error| Error::cannot_open(path, &error))?;
                 version(&db, path)?
             }
             found => found?,
@@ -144,11 +143,7 @@ fn connect(path: &Path, flags: OpenFlags) -> Result<Connection, Error> {
     let db = Connection::open_with_flags(absolute, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)
         .map_err(|error| Error::cannot_open(path, &error))?;
     db.busy_timeout(PATIENCE)?;
+    // Every `Select` query is cached, and must not evict the statements that an import runs for each post.
+    db.set_prepared_statement_cache_capacity(64);
     Ok(db)
-}
-
-fn immutable_uri(path: &Path) -> String {
-    let escaped: String =
-        path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
-    format!("file:{escaped}?immutable=1")
 }

@@ -1,6 +1,7 @@
 //! Reading a post's versions from the tables. See [`crate::post_table`] for how they are laid out.
 
 use rusqlite::Connection;
+use tagcube_datadir::Select;
 
 use crate::error::Error;
 use crate::origin::Origin;
@@ -44,11 +45,9 @@ pub fn load(db: &Connection, account: i64, link: &str) -> Result<Option<StoredPo
 
 /// The links of which an account has a version from this origin.
 pub fn links_from(db: &Connection, account: i64, origin: &Origin) -> Result<Vec<String>, Error> {
-    let mut select = db.prepare_cached(
-        "SELECT link FROM posts WHERE account = ?1 AND origin = ?2 AND NOT withdrawn
-         UNION SELECT link FROM versions WHERE account = ?1 AND origin = ?2",
-    )?;
-    Ok(select.query_map((account, origin), |row| row.get(0))?.collect::<Result<_, _>>()?)
+    let sql = "SELECT link FROM posts WHERE account = ?1 AND origin = ?2 AND NOT withdrawn
+         UNION SELECT link FROM versions WHERE account = ?1 AND origin = ?2";
+    Ok(db.column(sql, (account, origin))?)
 }
 
 /// An origin's version of one post.

@@ -1,6 +1,6 @@
 //! Keeping an account in step with its owner's bookmark manager, which is one origin of its posts among others.
 
-use rusqlite::OptionalExtension;
+use tagcube_datadir::Select;
 use tagcube_posts::{Post, Site};
 
 use crate::account::account_id;
@@ -63,8 +63,7 @@ impl Store {
 
     /// When all of a manager's bookmarks were last asked for, in Unix seconds, and their version if they all came.
     pub fn last_reading(&self, manager: &str) -> Result<Option<(i64, Option<String>)>, Error> {
-        let sql = "SELECT read_at, version FROM managers WHERE manager = ?";
-        Ok(self.db.query_row(sql, [manager], |row| row.try_into()).optional()?)
+        Ok(self.db.optional_row("SELECT read_at, version FROM managers WHERE manager = ?", [manager])?)
     }
 
     /// Sets what [`Self::last_reading`] gives.
@@ -76,12 +75,10 @@ impl Store {
 /// A manager that is renamed in the config, or moves to another address, gets a new id. The versions under its old id
 /// would never be edited or deleted again, so each is dropped if the new one says all that it does.
 fn replace_former_managers(table: &mut PostTable, account: i64, origin: &Origin) -> Result<(), Error> {
-    let mut select = table.db.prepare(
+    let sql =
         "SELECT link, origin FROM versions WHERE account = ? AND origin LIKE 'manager:%' AND origin <> ?
-         AND origin NOT IN (SELECT 'manager:' || manager FROM managers)",
-    )?;
-    let rows = select.query_map((account, origin), |row| <(String, Origin)>::try_from(row))?;
-    for (link, former) in rows.collect::<Result<Vec<_>, _>>()? {
+         AND origin NOT IN (SELECT 'manager:' || manager FROM managers)";
+    for (link, former) in table.db.rows::<(String, Origin)>(sql, (account, origin))? {
         table.edit(account, &link, |versions| {
             let both = versions.get(origin).zip(versions.get(&former));
             if both.is_some_and(|(new, old)| new.covers(old) && new.is_marked >= old.is_marked) {
@@ -95,10 +92,8 @@ fn replace_former_managers(table: &mut PostTable, account: i64, origin: &Origin)
 /// A manager is read into the first account of `me`. When that changes, its bookmarks move.
 fn leave_former_accounts(table: &mut PostTable, account: i64, manager: &str) -> Result<(), Error> {
     let origin = Origin::Manager(manager.into());
-    let mut delete = table
-        .db
-        .prepare("DELETE FROM synced_accounts WHERE manager = ? AND account <> ? RETURNING account")?;
-    for former in delete.query_map((manager, account), |row| row.get(0))?.collect::<Result<Vec<i64>, _>>()? {
+    let delete = "DELETE FROM synced_accounts WHERE manager = ? AND account <> ? RETURNING account";
+    for former in table.db.column::<i64>(delete, (manager, account))? {
         for link in links_from(table.db, former, &origin)? {
             table.edit(former, &link, |versions| drop(versions.remove(&origin)))?;
         }

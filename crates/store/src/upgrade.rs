@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
+use tagcube_datadir::Select;
 
 use crate::error::Error;
 use crate::marks::check_all_marks;
@@ -64,13 +65,10 @@ pub fn upgrade(db: &mut Connection, path: &Path) -> Result<(), Error> {
 
 /// Gives each save a version of its own. The next sync hands over those that a manager has.
 fn split_off_saves(table: &mut PostTable) -> Result<(), Error> {
-    let mut select = table.db.prepare(
-        "SELECT account, link, max(made_post) FROM (
+    let saves = "SELECT account, link, max(made_post) FROM (
              SELECT account, link, 1 AS made_post FROM saved_here UNION ALL SELECT account, link, 0 FROM saves)
-         GROUP BY 1, 2",
-    )?;
-    let saves = select.query_map([], |row| <(i64, String, bool)>::try_from(row))?;
-    for (account, link, made_post) in saves.collect::<Result<Vec<_>, _>>()? {
+         GROUP BY 1, 2";
+    for (account, link, made_post) in table.db.rows::<(i64, String, bool)>(saves, [])? {
         table.edit(account, &link, |versions| {
             let Some(Version { mut post, site, .. }) = versions.owner_view() else { return };
             // A save has no note or folder, so an import has added those.
@@ -87,11 +85,8 @@ fn split_off_saves(table: &mut PostTable) -> Result<(), Error> {
 /// Makes every synced post private, and gives it a version of its manager's. If the post says more than the manager
 /// did, an export has added to it, and all of it is also kept as an imported version.
 fn split_off_managers(table: &mut PostTable) -> Result<(), Error> {
-    let mut select = table.db.prepare(
-        "SELECT account, link, manager, private, digest FROM synced WHERE digest NOT NULL ORDER BY account, link",
-    )?;
-    let rows = select.query_map([], |row| <(i64, String, String, bool, [u8; 32])>::try_from(row))?;
-    let rows = rows.collect::<Result<Vec<_>, _>>()?;
+    let sql = "SELECT account, link, manager, private, digest FROM synced WHERE digest NOT NULL ORDER BY account, link";
+    let rows: Vec<(i64, String, String, bool, [u8; 32])> = table.db.rows(sql, [])?;
     for managers in rows.chunk_by(|a, b| (a.0, &a.1) == (b.0, &b.1)) {
         table.edit(managers[0].0, &managers[0].1, |versions| {
             let Some(Version { mut post, site, .. }) = versions.owner_view() else { return };

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use rusqlite::{OptionalExtension, Transaction};
+use rusqlite::Transaction;
+use tagcube_datadir::Select;
 
 use crate::account::account_id;
 use crate::batch::Batch;
@@ -93,7 +94,7 @@ impl<'a> Writer<'a> {
         let sql = "SELECT coalesce(min(private), 0) FROM (
                        SELECT private FROM posts WHERE account = ?1 AND origin = 'import' AND NOT withdrawn
                        UNION ALL SELECT private FROM versions WHERE account = ?1 AND origin = 'import')";
-        Ok(self.db.query_row(sql, [account], |row| row.get(0))?)
+        Ok(self.db.value(sql, [account])?)
     }
 
     /// Every change to posts goes through here, so that private marks are enforced and the index learns of it.
@@ -152,9 +153,8 @@ impl<'a> Writer<'a> {
             settled.as_ref().map_or((name, false), |(name, is_renamed)| (name, *is_renamed));
         self.has_changed |= is_renamed;
         self.public.alters |= is_renamed;
-        let mut select =
-            self.db.prepare_cached("SELECT id, profile_time FROM accounts WHERE source = ? AND name = ?")?;
-        let known = select.query_row((source, name), |row| <(i64, Option<i64>)>::try_from(row)).optional()?;
+        let sql = "SELECT id, profile_time FROM accounts WHERE source = ? AND name = ?";
+        let known: Option<(i64, Option<i64>)> = self.db.optional_row(sql, (source, name))?;
         let (id, profile_time) = match known {
             Some(known) => known,
             None => {

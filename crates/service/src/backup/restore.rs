@@ -109,7 +109,7 @@ impl Service {
             if is_missing { roster.is_forgotten(source, name) } else { Ok(false) }
         };
         let mut forgotten = BTreeSet::new();
-        for [source, id, name] in store.identities()? {
+        for (source, id, name) in store.identities()? {
             if store.is_forgotten(&source, &id)? || (old_store.is_none() && is_gone_from_crawl(&source, &id)?)
             {
                 forgotten.extend([(source.clone(), id), (source, name)]);
