@@ -1,8 +1,8 @@
 //! What every command starts from: the global flags, and the service that they select.
 
-use std::ops::Deref;
 use std::path::PathBuf;
 
+use derive_more::Deref;
 use tagcube_datadir::permissions::declare_output_public;
 use tagcube_service::{Config, Error, Service};
 
@@ -31,8 +31,9 @@ pub struct Global {
 }
 
 /// A service, and how to print what it does.
-#[derive(Clone)]
+#[derive(Clone, Deref)]
 pub struct Context {
+    #[deref]
     pub service: Service,
     pub format: Format,
     pub ui: Ui,
@@ -53,13 +54,5 @@ impl Context {
         if !self.config.cube.include_private {
             declare_output_public();
         }
-    }
-}
-
-impl Deref for Context {
-    type Target = Service;
-
-    fn deref(&self) -> &Service {
-        &self.service
     }
 }

@@ -63,14 +63,16 @@ impl Job {
         let new_post_at = matches!(attempt, Attempt::Succeeded(true)).then_some(now);
         let failure = if let Attempt::Failed(kind) = attempt { Some(kind.name()) } else { None };
         let keeps_failure = matches!(attempt, Attempt::Inconclusive);
-        let _ = db
-            .execute(sql, params![self.name(), name, now, succeeded_at, new_post_at, failure, keeps_failure]);
+        let _ = db.execute(
+            sql,
+            params![self.to_string(), name, now, succeeded_at, new_post_at, failure, keeps_failure],
+        );
     }
 
     /// The job's history for one source or account, which is empty if the job has never run.
     pub fn history(self, db: &CrawlDb, name: &str) -> Result<History, StateError> {
         let sql = "SELECT tried_at, succeeded_at, gave_at, trouble FROM outcomes WHERE job = ? AND name = ?";
-        let found = db.read(|db| db.optional_row(sql, [self.name(), name]))?;
+        let found = db.read(|db| db.optional_row(sql, (self.to_string(), name)))?;
         let (tried_at, succeeded_at, new_post_at, failure) = found.unwrap_or_default();
         Ok(History { tried_at, succeeded_at, new_post_at, failure })
     }

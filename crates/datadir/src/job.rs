@@ -7,6 +7,8 @@ use std::fs;
 use std::io::Write;
 use std::time::{Duration, SystemTime};
 
+use derive_more::Display;
+
 use crate::error::StateError;
 use crate::layout::DataDir;
 use crate::lock::Lock;
@@ -18,7 +20,9 @@ pub const HEARTBEAT: Duration = Duration::from_secs(5);
 const MISSED_HEARTBEATS: u32 = 12;
 
 /// A recurring job. Its state is kept for each source or account.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Its displayed name is also the name of its lock file, and its key in `crawl.db`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[display(rename_all = "lowercase")]
 pub enum Job {
     /// Finding user names.
     Harvest,
@@ -72,20 +76,9 @@ impl Drop for RunningJob {
 }
 
 impl Job {
-    /// The job's name in messages, in `crawl.db` and for its lock file.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Harvest => "harvest",
-            Self::Scrape => "scrape",
-            Self::Withdrawal => "withdrawal",
-            Self::Sync => "sync",
-            Self::Index => "index",
-        }
-    }
-
     /// Marks the job as running for these sources or accounts. `None` if it is already running on this folder.
     pub fn start(self, dir: &DataDir, names: &[&str]) -> Result<Option<RunningJob>, StateError> {
-        let path = dir.lock_file(self.name());
+        let path = dir.lock_file(&self.to_string());
         let lock = Lock::take(&path, Lock::BRIEFLY).map_err(StateError::at(&path))?;
         Ok(lock.map(|mut lock| {
             // If the disk is full, the job itself will fail with a better message.
@@ -96,7 +89,7 @@ impl Job {
 
     /// Whether the job is running for one source or account. This creates no file.
     pub fn activity(self, dir: &DataDir, name: &str) -> Activity {
-        let path = dir.lock_file(self.name());
+        let path = dir.lock_file(&self.to_string());
         let (is_held, names) = (Lock::is_held(&path), fs::read_to_string(&path).unwrap_or_default());
         let heartbeat = path.metadata().and_then(|file| file.modified()).ok();
         match heartbeat.and_then(|time| time.elapsed().ok()).unwrap_or_default() {

@@ -1,7 +1,8 @@
 //! The names of everything in a data folder. docs/config.md describes each.
 
-use std::ops::Deref;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+
+use derive_more::Deref;
 
 /// The data folder's name when the config gives none.
 pub const DEFAULT_FOLDER: &str = "tagcube-data";
@@ -27,7 +28,8 @@ pub(crate) const DATABASES: [&str; 4] = [STORE_DB, CRAWL_DB, VECTORS_DB, SESSION
 pub(crate) const OTHER_ENTRIES: [&str; 6] = [IMPORT_LOCK, INDEX, LOCKS, PROFILES, RECORDINGS, REPLACED];
 
 /// The path of a data folder, which need not exist yet.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Deref)]
+#[deref(forward)]
 pub struct DataDir(PathBuf);
 
 #[expect(missing_docs, reason = "each method gives the path of the entry that it is named for")]
@@ -83,13 +85,5 @@ impl DataDir {
     /// Held by the process that updates the index in the background.
     pub fn background_lock(&self) -> PathBuf {
         self.index().join("background.lock")
-    }
-}
-
-impl Deref for DataDir {
-    type Target = Path;
-
-    fn deref(&self) -> &Path {
-        &self.0
     }
 }

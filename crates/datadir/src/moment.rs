@@ -1,14 +1,15 @@
 //! Times as `crawl.db` stores them.
 
-use std::fmt;
 use std::ops::Add;
 use std::time::Duration;
 
+use derive_more::Display;
 use jiff::Timestamp;
 use rusqlite::types::{Assign, FromSql, FromSqlResult, ToSql, ValueRef};
 
 /// A point in time, in Unix microseconds. Its arithmetic saturates, because a site may ask for a wait of any length.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Display)]
+#[display("{}", tagcube_posts::format_time(self.seconds()))]
 pub struct Moment(i64);
 
 impl Moment {
@@ -42,12 +43,6 @@ impl Add<Duration> for Moment {
 /// A duration in microseconds, rounded up so that a wait is never too short.
 pub fn micros(span: Duration) -> i64 {
     span.as_nanos().div_ceil(1000).try_into().unwrap_or(i64::MAX)
-}
-
-impl fmt::Display for Moment {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        tagcube_posts::format_time(self.seconds()).fmt(out)
-    }
 }
 
 impl ToSql for Moment {

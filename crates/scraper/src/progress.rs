@@ -1,5 +1,6 @@
 //! What crawl.db knows of each user's profile.
 
+use derive_more::{Display, FromStr};
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Connection, Row, params};
 use tagcube_datadir::FailureKind;
@@ -8,7 +9,9 @@ use tagcube_sites::Person;
 use url::Url;
 
 /// How a user's last visit ended.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// Its displayed name is what `crawl.db` stores.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Display, FromStr)]
+#[display(rename_all = "lowercase")]
 pub enum State {
     /// There are more pages to read.
     #[default]
@@ -21,20 +24,9 @@ pub enum State {
     Refused,
 }
 
-/// The names of the states in crawl.db. They must be in the order of the enum.
-const STATES: [(State, &str); 6] = [
-    (State::Reading, "reading"),
-    (State::Read, "read"),
-    (State::Gone, "gone"),
-    (State::Forbidden, "forbidden"),
-    (State::Failed, "failed"),
-    (State::Refused, "refused"),
-];
-
 impl FromSql for State {
     fn column_result(value: ValueRef) -> FromSqlResult<Self> {
-        let stored = value.as_str()?;
-        Ok(STATES.iter().find(|(_, name)| *name == stored).ok_or(FromSqlError::InvalidType)?.0)
+        value.as_str()?.parse().or(Err(FromSqlError::InvalidType))
     }
 }
 
@@ -111,7 +103,7 @@ impl User {
         db.prepare_cached("REPLACE INTO progress VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)")?.execute(
             params![
                 self.id,
-                STATES[progress.state as usize].1,
+                progress.state.to_string(),
                 progress.visited_at,
                 progress.read_whole_at,
                 progress.complete,

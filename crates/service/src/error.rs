@@ -108,7 +108,7 @@ impl Error {
 /// Another process holds a lock that the job needs.
 #[derive(Debug, thiserror::Error)]
 pub enum Busy {
-    #[error("a {name} is already running on {1}", name = .0.name())]
+    #[error("a {0} is already running on {1}")]
     Job(Job, PathBuf),
     #[error("an import is already running on {0}; try again when it has finished")]
     Import(PathBuf),

@@ -1,6 +1,6 @@
 //! The ways to write a batch to the store, and the counts of what changed.
 
-use std::ops::AddAssign;
+use derive_more::AddAssign;
 
 /// How a batch is combined with the versions that its origin already has in the store. Other origins' versions
 /// stay.
@@ -42,7 +42,7 @@ pub enum Scope {
 }
 
 /// The number of a batch's posts that had each outcome.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, AddAssign)]
 pub struct Changes {
     /// New to the store.
     pub added: u64,
@@ -62,18 +62,4 @@ pub struct Changes {
     pub kept_public: u64,
     /// Posts that others can see now and could not before.
     pub made_public: u64,
-}
-
-impl AddAssign for Changes {
-    fn add_assign(&mut self, other: Self) {
-        self.added += other.added;
-        self.updated += other.updated;
-        self.unchanged += other.unchanged;
-        self.withdrawn += other.withdrawn;
-        self.forgotten += other.forgotten;
-        self.outdated += other.outdated;
-        self.kept_private += other.kept_private;
-        self.kept_public += other.kept_public;
-        self.made_public += other.made_public;
-    }
 }

@@ -1,11 +1,15 @@
 //! Where a version of a post came from.
 
+use derive_more::Display;
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
 
 /// An origin changes and deletes only its own version of a post.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// It is displayed as the `origin` columns spell it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Display)]
+#[display(rename_all = "lowercase")]
 pub enum Origin {
     /// One of the operator's bookmark managers, by its id.
+    #[display("manager:{_0}")]
     Manager(String),
     /// The profile that the post's site shows to everyone.
     Crawl,
@@ -15,21 +19,9 @@ pub enum Origin {
     Save,
 }
 
-impl Origin {
-    /// As the `origin` columns spell it.
-    pub fn name(&self) -> String {
-        match self {
-            Self::Manager(id) => format!("manager:{id}"),
-            Self::Crawl => "crawl".into(),
-            Self::Import => "import".into(),
-            Self::Save => "save".into(),
-        }
-    }
-}
-
 impl ToSql for Origin {
     fn to_sql(&self, target: Assign) -> rusqlite::Result<()> {
-        self.name().to_sql(target)
+        self.to_string().to_sql(target)
     }
 }
 

@@ -49,7 +49,7 @@ impl<'a, 'db> Pass<'a, 'db> {
     ) -> Result<Self, Error> {
         let db = table.db;
         let values =
-            format!("({PARAMETERS}, '{}', {}, 0)", origin.name().replace('\'', "''"), table.addition);
+            format!("({PARAMETERS}, '{}', {}, 0)", origin.to_string().replace('\'', "''"), table.addition);
         Ok(Self {
             select: db.prepare_cached(&format!(
                 "SELECT {COLUMNS}, origin IS ? AND NOT withdrawn FROM posts WHERE account = ? AND link = ?"
