@@ -9,5 +9,5 @@ pub mod terminal;
 
 pub use cell::Cell;
 pub use report::{Format, Report};
-pub use sink::{Sink, write_document};
+pub use sink::{Sink, file_start, write_document};
 pub use terminal::{printable, shown};

@@ -83,10 +83,17 @@ pub fn write_document(path: Option<&Path>, document: impl std::fmt::Display) -> 
 
 /// No output format is SQLite, so such a file must be one of tagcube's databases, named by mistake.
 fn is_database(path: &Path) -> bool {
-    let mut header = [0; 16];
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut header)).is_ok()
-        && header == *b"SQLite format 3\0"
+    file_start(path, 16) == b"SQLite format 3\0"
+}
+
+/// The first bytes of an existing file, for recognising its format before it is replaced. The result is empty if the
+/// file is unreadable or not a regular file, because reading a pipe would block.
+pub fn file_start(path: &Path, length: u64) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    if path.is_file() {
+        let _ = File::open(path).and_then(|file| file.take(length).read_to_end(&mut bytes));
+    }
+    bytes
 }
 
 impl Write for Sink {

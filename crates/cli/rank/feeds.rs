@@ -1,8 +1,7 @@
 //! The folder that `--all --format atom` writes its feeds in.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 use std::path::Path;
 
 use anyhow::Context as _;
@@ -11,6 +10,7 @@ use tagcube_web::{feed_file_name, is_feed_file};
 use crate::context::Context;
 use crate::dataset::any_view;
 use crate::exit::Usage;
+use crate::output::file_start;
 use crate::ui::count;
 use tagcube_datadir::permissions::create_output_folder;
 
@@ -37,7 +37,7 @@ pub fn prepare_folder(context: &Context, folder: Option<&Path>) -> anyhow::Resul
     for entry in fs::read_dir(folder).with_context(cannot)? {
         let path = entry?.path();
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        if name.ends_with(".xml") && !current.contains(&*name) && is_feed_file(&name, &head(&path)) {
+        if name.ends_with(".xml") && !current.contains(&*name) && is_our_feed(&path) {
             fs::remove_file(&path)
                 .with_context(|| format!("cannot delete the old feed {}", path.display()))?;
             removed += 1;
@@ -54,15 +54,10 @@ pub fn prepare_folder(context: &Context, folder: Option<&Path>) -> anyhow::Resul
 /// Whether a feed would overwrite a file that tagcube did not write. Strangers choose their own user names, so one
 /// may be called `sitemap`.
 pub fn is_taken(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    path.metadata().is_ok_and(|file| file.len() > 0) && !is_feed_file(&name, &head(path))
+    path.metadata().is_ok_and(|file| file.len() > 0) && !is_our_feed(path)
 }
 
-/// The start of a file. It is empty for an unreadable file, which then does not count as tagcube's.
-fn head(path: &Path) -> String {
-    let mut bytes = Vec::new();
-    if path.is_file() {
-        let _ = File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut bytes));
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
+fn is_our_feed(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    is_feed_file(&name, &String::from_utf8_lossy(&file_start(path, HEAD_BYTES)))
 }

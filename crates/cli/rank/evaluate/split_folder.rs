@@ -1,14 +1,14 @@
 //! Which files in a `--save-split` folder tagcube wrote, so that it replaces and deletes no others.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context as _;
 use tagcube_gate::digest;
 
 use crate::exit::Usage;
-use crate::output::write_document;
+use crate::output::{file_start, write_document};
 use tagcube_datadir::unless_missing;
 
 /// Has a line for each file of the split, with its hash and its name.
@@ -84,7 +84,5 @@ fn is_in_manifest(folder: &Path, table: Table) -> bool {
 
 fn has_header(folder: &Path, table: Table) -> bool {
     let header = table.columns.join(",") + "\n";
-    let mut start = vec![0; header.len()];
-    let read = File::open(folder.join(table.name)).and_then(|mut file| file.read_exact(&mut start));
-    read.is_ok() && start == header.as_bytes()
+    file_start(&folder.join(table.name), header.len() as u64) == header.as_bytes()
 }
