@@ -3,6 +3,7 @@
 mod advice;
 mod args;
 mod background;
+mod choices;
 mod context;
 mod crawl;
 mod data;

@@ -6,6 +6,7 @@ use anyhow::{Context as _, bail};
 use tagcube_importer::{ExportFormat, ExportOptions};
 use tagcube_store::{Account, ExportCount, ExportPolicy, ME, People, Policy, Snapshot};
 
+use crate::choices::one_of;
 use crate::context::Context;
 use crate::exit::{Exit, Usage};
 use crate::output::Sink;
@@ -22,8 +23,8 @@ const SHORTEST_KEY: usize = 16;
 )]
 pub struct Export {
     /// The format
-    #[arg(long, value_name = "FORMAT")]
-    to: To,
+    #[arg(long, value_name = "FORMAT", value_parser = one_of(FORMATS))]
+    to: ExportFormat,
     /// Only this user's posts; may be repeated. `me` is all your own accounts
     #[arg(long, value_name = "NAME")]
     user: Vec<String>,
@@ -44,14 +45,13 @@ pub struct Export {
     output: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum To {
-    Xml,
-    Html,
-    Csv,
-    Jsonl,
-    Parquet,
-}
+const FORMATS: [(&str, ExportFormat); 5] = [
+    ("xml", ExportFormat::Xml),
+    ("html", ExportFormat::Html),
+    ("csv", ExportFormat::Csv),
+    ("jsonl", ExportFormat::JsonLines),
+    ("parquet", ExportFormat::Parquet),
+];
 
 impl Export {
     pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
@@ -67,7 +67,7 @@ impl Export {
 
         context.share_output();
         let mut sink = Sink::open(self.output.as_deref())?;
-        if self.to == To::Parquet && sink.terminal_width().is_some() {
+        if self.to == ExportFormat::Parquet && sink.terminal_width().is_some() {
             Err(Usage("Parquet is not text; name a file with -o".into()))?;
         }
         let bar = self.output.is_some().then(|| context.ui.spinner("exporting"));
@@ -122,13 +122,7 @@ impl Export {
             }
         };
         Ok(ExportOptions {
-            format: match self.to {
-                To::Xml => ExportFormat::Xml,
-                To::Html => ExportFormat::Html,
-                To::Csv => ExportFormat::Csv,
-                To::Jsonl => ExportFormat::JsonLines,
-                To::Parquet => ExportFormat::Parquet,
-            },
+            format: self.to,
             policy: ExportPolicy {
                 include_private: context.config.cube.include_private,
                 include_hatena: self.include_hatena,

@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
+use clap::builder::PossibleValue;
 use tagcube_importer::{Columns, DateOrder, LOCAL_SOURCE, ReadOptions, Record, Separator};
 use tagcube_posts::{Encoding, encoding_named};
 
+use crate::choices::one_of;
 use crate::context::Context;
 use crate::import_messages::{explain, warn_about};
 use crate::ui::count;
@@ -19,30 +21,23 @@ pub struct ReadArgs {
     #[arg(long, value_name = "NAME", value_parser = known_encoding)]
     encoding: Option<&'static Encoding>,
     /// How to read dates such as 03/04/2006, if that cannot be detected
-    #[arg(long, value_name = "ORDER")]
-    date_order: Option<Order>,
+    #[arg(long, value_name = "ORDER", value_parser = one_of(DATE_ORDERS))]
+    date_order: Option<DateOrder>,
     /// What separates the tags in a list, if that cannot be detected
-    #[arg(long, value_name = "MARK")]
-    tag_separator: Option<Mark>,
+    #[arg(long, value_name = "MARK", value_parser = one_of(separators()))]
+    tag_separator: Option<Separator>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Order {
-    Dmy,
-    Mdy,
-    Ymd,
-}
+const DATE_ORDERS: [(&str, DateOrder); 3] =
+    [("dmy", DateOrder::DayFirst), ("mdy", DateOrder::MonthFirst), ("ymd", DateOrder::YearFirst)];
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Mark {
-    #[value(alias = ",")]
-    Comma,
-    #[value(alias = " ")]
-    Space,
-    #[value(alias = "|")]
-    Pipe,
-    #[value(alias = ";")]
-    Semicolon,
+fn separators() -> [(PossibleValue, Separator); 4] {
+    [
+        (PossibleValue::new("comma").alias(","), Separator::Comma),
+        (PossibleValue::new("space").alias(" "), Separator::Space),
+        (PossibleValue::new("pipe").alias("|"), Separator::Pipe),
+        (PossibleValue::new("semicolon").alias(";"), Separator::Semicolon),
+    ]
 }
 
 fn known_encoding(label: &str) -> Result<&'static Encoding, &'static str> {
@@ -54,17 +49,8 @@ impl ReadArgs {
         ReadOptions {
             columns: self.columns.clone().unwrap_or_default(),
             encoding: self.encoding,
-            date_order: self.date_order.map(|order| match order {
-                Order::Dmy => DateOrder::DayFirst,
-                Order::Mdy => DateOrder::MonthFirst,
-                Order::Ymd => DateOrder::YearFirst,
-            }),
-            tag_separator: self.tag_separator.map(|mark| match mark {
-                Mark::Comma => Separator::Comma,
-                Mark::Space => Separator::Space,
-                Mark::Pipe => Separator::Pipe,
-                Mark::Semicolon => Separator::Semicolon,
-            }),
+            date_order: self.date_order,
+            tag_separator: self.tag_separator,
             ..ReadOptions::default()
         }
     }
