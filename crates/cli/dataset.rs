@@ -11,11 +11,6 @@ use crate::background;
 use crate::context::Context;
 use crate::ui::count;
 
-/// The operator's view of a current index, which may be empty.
-pub fn any_view(context: &Context) -> anyhow::Result<View> {
-    Ok(View::new(Arc::new(context.dataset(Freshness::Current)?), Viewer::Operator, now())?)
-}
-
 /// A single query may use an index that lags. A batch `waits` for a current index, which adds little to its time.
 pub fn freshness(waits: bool) -> Freshness {
     if waits { Freshness::Current } else { Freshness::MayLag }
@@ -54,11 +49,6 @@ pub fn with_any_view(
         .ui
         .note(format!("Not yet in the index: {posts}. It is being updated in the background; `tagcube index` waits for that."));
     answered
-}
-
-/// Like [`any_view`], but it does not wait for the latest posts.
-pub fn lagging_view(context: &Context) -> anyhow::Result<View> {
-    Ok(View::new(Arc::new(context.dataset(Freshness::MayLag)?), Viewer::Operator, now())?)
 }
 
 /// Returns the view, or an error with advice if it has no posts.

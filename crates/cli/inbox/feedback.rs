@@ -1,10 +1,9 @@
 //! `tagcube dismiss` and `tagcube mute`.
 
 use tagcube_posts::is_web_link;
-use tagcube_query::{MuteKind, NamedLink};
+use tagcube_query::{Freshness, MuteKind, NamedLink};
 
 use crate::context::Context;
-use crate::dataset::lagging_view;
 use crate::exit::Usage;
 use crate::output::{Format, Report};
 use crate::ui::count;
@@ -36,11 +35,12 @@ impl Dismiss {
         let links: Vec<NamedLink> = match typed().all(is_web_link) {
             true => typed().map(|link| NamedLink { link: link.into(), source: String::new() }).collect(),
             false => {
-                let view = lagging_view(context)?;
+                let view = context.view(Freshness::MayLag)?;
                 typed().map(|link| view.typed_link(link)).collect::<Result<_, _>>()?
             }
         };
-        let changed = folder.set_dismissed(&person, &links, (!self.undo).then(tagcube_service::now))?;
+        let time = (!self.undo).then(tagcube_service::now);
+        let changed = folder.write(|store| store.set_dismissed(&person, &links, time))?;
         context.ui.note(match (self.undo, changed) {
             (false, 0) => "That was dismissed already.".into(),
             (false, _) => format!("Dismissed {}. --undo takes that back.", count(changed, "link")),
@@ -86,7 +86,7 @@ impl Mute {
             }
             return Report::print(context.format, mutes);
         };
-        let view = lagging_view(context)?;
+        let view = context.view(Freshness::MayLag)?;
         for (mute, is_change) in view.set_muted(&person, kind, &name, !self.undo)? {
             let what = format!("{} {}", kind.name(), folder.mute_row(&mute)?.name);
             let hidden = || view.links_hidden_by(&mute).map(|links| links.worded(count));

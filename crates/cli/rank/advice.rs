@@ -1,10 +1,10 @@
 //! Advice on what to try next: after a run, and when a profile gives the ranker too little information.
 
-use tagcube_query::{Coverage, Error, Length, Recommend, Recommended, User, View};
+use tagcube_query::{Coverage, Error, Freshness, Length, Recommend, Recommended, User, View};
 
 use super::lists::Lists;
 use crate::context::Context;
-use crate::dataset::{any_view, note_hidden};
+use crate::dataset::note_hidden;
 use crate::output::Format;
 use crate::ui::count;
 
@@ -42,7 +42,7 @@ pub fn first_recommendations(context: &Context) -> anyhow::Result<()> {
     if context.ui.quiet || context.filled_store()?.is_none() {
         return Ok(());
     }
-    let view = &any_view(context)?;
+    let view = &context.view(Freshness::Current)?;
     let Some(example) = view.best_connected_user() else { return note_hidden(context, None) };
     let question = Recommend { n: Length(5), ..Recommend::default() };
     let (user, is_me) = match question.user(view) {

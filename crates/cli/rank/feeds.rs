@@ -5,10 +5,10 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Context as _;
+use tagcube_query::Freshness;
 use tagcube_web::{feed_file_name, is_feed_file};
 
 use crate::context::Context;
-use crate::dataset::any_view;
 use crate::exit::Usage;
 use crate::output::file_start;
 use crate::ui::count;
@@ -32,7 +32,8 @@ pub fn prepare_folder(context: &Context, folder: Option<&Path>) -> anyhow::Resul
     }
     let cannot = || format!("cannot use the folder {}; name another with -o", folder.display());
     create_output_folder(folder).with_context(cannot)?;
-    let current: HashSet<String> = any_view(context)?.user_names().map(feed_file_name).collect();
+    let current: HashSet<String> =
+        context.view(Freshness::Current)?.user_names().map(feed_file_name).collect();
     let mut removed = 0;
     for entry in fs::read_dir(folder).with_context(cannot)? {
         let path = entry?.path();

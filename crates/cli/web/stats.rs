@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use tagcube_query::{Question, Statistics, Stats};
+use tagcube_query::{Freshness, Question, Statistics, Stats};
 
 use crate::context::Context;
-use crate::dataset::{any_view, filled, note_hidden};
+use crate::dataset::{filled, note_hidden};
 use crate::exit::Usage;
 use crate::output::{Cell, Format, Report, write_document};
 use crate::ui::count;
@@ -30,7 +30,7 @@ impl StatsArgs {
             Format::Csv => |stats| write_document(None, one_row(stats)),
             Format::Atom => Err(Usage::no_feed())?,
         };
-        let view = filled(context, any_view(context)?)?;
+        let view = filled(context, context.view(Freshness::Current)?)?;
         let stats = Statistics {}.answer(&view)?;
         if let Some(file) = &self.html {
             context.share_output();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tagcube_posts::{Post, is_web_link};
 use tagcube_recommender::{Cube, Feedback};
-use tagcube_store::{NamedLink, Person, Snapshot, Unsaved};
+use tagcube_store::{NamedLink, Person, Snapshot};
 
 use crate::error::Error;
 use crate::folder::DataFolder;
@@ -18,21 +18,6 @@ impl DataFolder {
         let account =
             account.ok_or_else(|| Error::Invalid("only an http or https address can be saved".into()))?;
         self.write(|store| store.save((&account.source, &account.name), post, is_for_manager)).map(drop)
-    }
-
-    /// Undoes a save.
-    pub fn unsave(&self, person: &Person, link: &str) -> Result<Unsaved, Error> {
-        self.write(|store| store.unsave(person, link))
-    }
-
-    /// Dismisses links at the time `at`, or undoes their dismissal if that is `None`. Returns how many links changed.
-    pub fn set_dismissed(
-        &self,
-        person: &Person,
-        links: &[NamedLink],
-        at: Option<i64>,
-    ) -> Result<usize, Error> {
-        self.write(|store| store.set_dismissed(person, links, at))
     }
 
     /// The links that a person has dismissed, the latest first.

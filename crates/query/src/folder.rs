@@ -43,7 +43,7 @@ impl DataFolder {
     }
 
     /// Writes to the store, which must exist. The index stays valid unless a public post changes.
-    pub(crate) fn write<T>(
+    pub fn write<T>(
         &self,
         write: impl FnOnce(&mut Store) -> Result<T, tagcube_store::Error>,
     ) -> Result<T, Error> {

@@ -1,9 +1,10 @@
 //! The index job, and opening the index for queries.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use tagcube_datadir::Lock;
-use tagcube_query::{Dataset, Freshness, LiveDataset};
+use tagcube_query::{Dataset, Freshness, LiveDataset, View, Viewer};
 use tagcube_recommender::{Index, Step};
 use tagcube_store::Store;
 
@@ -38,6 +39,11 @@ impl Service {
             self.warn(Problem::IndexUnsaved(&error.into()));
         }
         Ok(dataset)
+    }
+
+    /// Opens the dataset as the operator sees it now.
+    pub fn view(&self, freshness: Freshness) -> Result<View, Error> {
+        Ok(View::new(Arc::new(self.dataset(freshness)?), Viewer::Operator, now())?)
     }
 
     /// Brings a server's index up to date with the store. A failure is reported as an event, and shows in

@@ -1,11 +1,10 @@
 //! The save job, which stores a link as a private post and sends it to the operator's manager.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use tagcube_gate::{Budget, Crawl};
 use tagcube_posts::{Post, is_web_link};
-use tagcube_query::{Freshness, View, Viewer};
+use tagcube_query::Freshness;
 use tagcube_store::{ME, Saved, Unsaved};
 
 use super::sync::{Synced, send_saves};
@@ -39,9 +38,7 @@ impl Service {
         let is_queued = is_me && accounts.iter().any(|account| account.save_here);
         let title = match title {
             Some(title) => title,
-            None => View::new(Arc::new(self.dataset(Freshness::MayLag)?), Viewer::Operator, now())?
-                .title_of(link)
-                .into(),
+            None => self.view(Freshness::MayLag)?.title_of(link).into(),
         };
         let tags = tags.iter().map(|tag| tag.trim().to_owned()).filter(|tag| !tag.is_empty()).collect();
         let post = Post { link: link.into(), title, tags, time: Some(now()), ..Post::default() };
@@ -54,7 +51,8 @@ impl Service {
     /// Undoes a save by `user`, who defaults to `me`.
     pub fn unsave(&self, link: &str, user: Option<&str>) -> Result<Unsaved, Error> {
         let (link, folder) = (checked_link(link)?, self.data_folder());
-        Ok(folder.unsave(&folder.person(user)?, link)?)
+        let person = folder.person(user)?;
+        Ok(folder.write(|store| store.unsave(&person, link))?)
     }
 
     /// Sends the waiting saves to the account that has `save_here`. If another process is syncing, nothing is sent, and

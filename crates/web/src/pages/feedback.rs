@@ -26,7 +26,7 @@ pub fn act(context @ Context { view, params, service, .. }: &Context) -> Reply {
             let post = Post { link, title, time: Some(view.now), ..Post::default() };
             folder.save(person, post, view.viewer().is_me() && service.has_manager_for_saves())?;
         }
-        "unsave" => match folder.unsave(person, row.link)? {
+        "unsave" => match folder.write(|store| store.unsave(person, row.link))? {
             Unsaved::Done => {}
             // The save was already undone, for example by a double click.
             Unsaved::NotSavedHere if !inbox.has_saved(row.id) => {}
@@ -38,7 +38,7 @@ pub fn act(context @ Context { view, params, service, .. }: &Context) -> Reply {
         },
         "dismiss" | "undismiss" => {
             let time = (action == "dismiss").then_some(view.now);
-            folder.set_dismissed(person, &[view.named_link(row.id)], time)?;
+            folder.write(|store| store.set_dismissed(person, &[view.named_link(row.id)], time))?;
         }
         "mute" | "unmute" => {
             view.set_muted(person, MuteKind::Site, &host_of(row.link).unwrap_or_default(), action == "mute")?;
@@ -82,7 +82,7 @@ pub fn change_mutes(context @ Context { view, params, .. }: &Context) -> Reply {
     if let Some(hash) = params.get("undismiss") {
         let mut links = folder.dismissed(&person)?;
         links.retain(|one| link_hash(&one.link) == hash);
-        folder.set_dismissed(&person, &links, None)?;
+        folder.write(|store| store.set_dismissed(&person, &links, None))?;
     } else {
         let kind: MuteKind = params.required("kind")?.parse().map_err(Problem::invalid)?;
         let (typed, is_muted) = (params.required("name")?.trim(), params.get("undo").is_none());
