@@ -14,13 +14,6 @@ use crate::params::Params;
 use crate::problem::Problem;
 use crate::upload::Upload;
 
-/// The server's own counters, for `/metrics`.
-#[derive(Default)]
-pub struct Counters {
-    /// The number of responses in each status class, from 1xx to 5xx.
-    pub responses: [AtomicU64; 5],
-}
-
 pub type Handler = fn(&Context) -> Reply;
 
 pub type Reply = Result<Response, Problem>;
@@ -31,9 +24,15 @@ pub struct Context {
     /// The body of a POST. Form fields are moved from it to `params`.
     pub upload: Option<Upload>,
     pub client: Client,
-    pub keys: Arc<Keys>,
-    pub service: Arc<Service>,
-    pub counters: Arc<Counters>,
+    pub shared: Arc<Shared>,
+}
+
+/// The parts of the server's state that handlers use.
+pub struct Shared {
+    pub service: Service,
+    pub keys: Keys,
+    /// The number of responses in each status class, from 1xx to 5xx.
+    pub responses: [AtomicU64; 5],
 }
 
 impl Context {
@@ -52,7 +51,7 @@ impl Context {
     /// The health of each part. Only `me` may see their bookmark managers. Anyone else gets one anonymous failing part
     /// if a manager fails, so that a monitor still notices.
     pub fn health(&self) -> Result<Vec<Health>, Problem> {
-        let mut parts = self.service.health().map_err(Problem::internal)?;
+        let mut parts = self.shared.service.health().map_err(Problem::internal)?;
         let hidden = Vec::from_iter(
             parts.extract_if(.., |part| part.part == "account" && !self.view.viewer().is_me()),
         );

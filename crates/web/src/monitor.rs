@@ -54,7 +54,7 @@ pub fn metrics(context: &Context) -> Reply {
     {
         out.add(&format!("index_{what}"), &format!("The {what} in the index."), [(String::new(), count)]);
     }
-    let responses = (1..).zip(&context.counters.responses).skip(1);
+    let responses = (1..).zip(&context.shared.responses).skip(1);
     let responses =
         responses.map(|(class, count)| (format!("status=\"{class}xx\""), count.load(Ordering::Relaxed)));
     out.add("http_responses_total", "Responses since the start, excluding /healthz and /metrics.", responses);

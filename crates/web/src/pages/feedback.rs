@@ -13,7 +13,7 @@ use crate::wording::{link_label, short};
 const DISMISSALS_SHOWN: usize = 100;
 
 /// Applies an action to one link of the inbox, and redirects back to that link.
-pub fn act(context @ Context { view, params, service, .. }: &Context) -> Reply {
+pub fn act(context @ Context { view, params, shared, .. }: &Context) -> Reply {
     let inbox = open_inbox(context)?;
     let (position, id, action) =
         (InboxPosition::of(context, &inbox)?, params.required("at")?, params.required("do")?);
@@ -24,7 +24,7 @@ pub fn act(context @ Context { view, params, service, .. }: &Context) -> Reply {
         "save" => {
             let (link, title) = (row.link.into(), row.title.into());
             let post = Post { link, title, time: Some(view.now), ..Post::default() };
-            folder.save(person, post, view.viewer().is_me() && service.has_manager_for_saves())?;
+            folder.save(person, post, view.viewer().is_me() && shared.service.has_manager_for_saves())?;
         }
         "unsave" => match folder.write(|store| store.unsave(person, row.link))? {
             Unsaved::Done => {}

@@ -8,9 +8,9 @@ use crate::cookies::{self, SessionPath};
 use crate::problem::Problem;
 
 /// Starts a session and redirects at once, which keeps the key out of the address bar, bookmarks and `Referer`.
-pub fn sign_in(Context { view, params, client, keys, .. }: &Context) -> Reply {
+pub fn sign_in(Context { view, params, client, shared, .. }: &Context) -> Reply {
     let browser = client.browser.clone().map_or_else(new_secret, Ok).map_err(Problem::internal)?;
-    let secret = keys.start_session(params.required("key")?, &browser, view.now)?;
+    let secret = shared.keys.start_session(params.required("key")?, &browser, view.now)?;
     let SessionPath(path) = SessionPath::of(&secret);
     let cookies = [
         cookies::set(&client.root, cookies::SESSION, &path, Some(&secret)),
@@ -20,10 +20,10 @@ pub fn sign_in(Context { view, params, client, keys, .. }: &Context) -> Reply {
         .into_response())
 }
 
-pub fn sign_out(Context { view, client, keys, .. }: &Context) -> Reply {
+pub fn sign_out(Context { view, client, shared, .. }: &Context) -> Reply {
     let mut cookies = Vec::new();
     if let Some(secret) = &client.session {
-        keys.end_session(secret, view.now)?;
+        shared.keys.end_session(secret, view.now)?;
         cookies.push(cookies::set(&client.root, cookies::SESSION, &SessionPath::of(secret).0, None));
     }
     Ok((AppendHeaders(cookies), Redirect::to(&format!("{}/", client.root.folder()))).into_response())

@@ -15,11 +15,12 @@ use std::time::Duration;
 
 use axum::serve::ListenerExt;
 use tagcube_query::{Keys, LiveDataset};
-use tagcube_service::Service;
+use tagcube_service::{Service, now};
 use tokio::sync::Semaphore;
 
 use self::actions::ActionQueue;
-use self::state::{ServerState, now};
+use self::state::ServerState;
+use crate::context::Shared;
 use crate::public_url::PublicUrl;
 use crate::upload::UPLOAD_MEMORY;
 
@@ -70,15 +71,13 @@ impl Server {
         let state = ServerState {
             address: listener.local_addr()?,
             public_url,
-            service: Arc::new(service),
             dataset: LiveDataset::open(folder.clone(), now())?,
-            keys: Arc::new(Keys::new(folder)?),
+            shared: Arc::new(Shared { service, keys: Keys::new(folder)?, responses: Default::default() }),
             actions: ActionQueue::default(),
             workers: Arc::new(Semaphore::new(
                 thread::available_parallelism().map_or(2, usize::from).clamp(2, 8),
             )),
             upload_memory: Arc::new(Semaphore::new(UPLOAD_MEMORY)),
-            counters: Arc::default(),
         };
         Ok(Self { listener, state: Arc::new(state) })
     }
@@ -92,7 +91,7 @@ impl Server {
     pub fn sign_in_address(&self) -> Option<String> {
         let root =
             self.state.public_url.clone().or_else(|| format!("http://{}", self.address()).parse().ok())?;
-        self.state.is_loopback().then(|| root.sign_in_address(&self.state.keys.temporary))
+        self.state.is_loopback().then(|| root.sign_in_address(&self.state.shared.keys.temporary))
     }
 
     /// Serves requests until `stop` completes, then finishes the requests in progress. `stop` is polled on the server's
@@ -130,10 +129,10 @@ impl Server {
 }
 
 /// Polls the store and refreshes the index until the sender of `stopped` is dropped.
-fn keep_fresh(ServerState { dataset, service, .. }: &ServerState, stopped: &Receiver<()>) {
+fn keep_fresh(ServerState { dataset, shared, .. }: &ServerState, stopped: &Receiver<()>) {
     let mut pause = POLL;
     while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
-        service.refresh(dataset);
-        pause = if service.has_index_failed() { PAUSE_AFTER_FAILURE } else { POLL };
+        shared.service.refresh(dataset);
+        pause = if shared.service.has_index_failed() { PAUSE_AFTER_FAILURE } else { POLL };
     }
 }

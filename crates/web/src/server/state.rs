@@ -10,14 +10,14 @@ use axum::RequestPartsExt;
 use axum::extract::{RawPathParams, Request};
 use axum::http::{Method, StatusCode};
 use axum::response::{AppendHeaders, IntoResponse, Response};
-use tagcube_query::{Access, Dataset, Keys, LiveDataset, View, Viewer};
-use tagcube_service::{Event, Service};
+use tagcube_query::{Access, Dataset, LiveDataset, View, Viewer};
+use tagcube_service::{Event, now};
 use tokio::sync::Semaphore;
 
 use super::actions::ActionQueue;
 use super::render::{Renderer, with_cache_headers};
 use crate::access::Client;
-use crate::context::{Context, Counters, Handler};
+use crate::context::{Context, Handler, Shared};
 use crate::cookies;
 use crate::params::Params;
 use crate::problem::Problem;
@@ -39,23 +39,16 @@ const WITHOUT_POSTS: [&str; 6] = ["/status", "/api/status", "/healthz", "/metric
 /// A POST to one of these paths is an action, which means that it writes to the store.
 const ACTIONS: [&str; 3] = ["/today", "/today/more", "/mutes"];
 
-/// The current time in Unix seconds.
-pub fn now() -> i64 {
-    jiff::Timestamp::now().as_second()
-}
-
 /// What all requests share.
 pub struct ServerState {
     pub address: SocketAddr,
     pub public_url: Option<PublicUrl>,
-    pub service: Arc<Service>,
+    pub shared: Arc<Shared>,
     pub dataset: LiveDataset,
-    pub keys: Arc<Keys>,
     pub actions: ActionQueue,
     /// One permit for each query that may run at the same time.
     pub workers: Arc<Semaphore>,
     pub upload_memory: Arc<Semaphore>,
-    pub counters: Arc<Counters>,
 }
 
 impl ServerState {
@@ -91,7 +84,7 @@ impl ServerState {
             let deletion = root.map(|root| cookies::set(&root, cookies::OBSOLETE, "", None));
             response = (AppendHeaders(deletion), response).into_response();
         }
-        if let Some(count) = self.counters.responses.get(usize::from(response.status().as_u16() / 100) - 1) {
+        if let Some(count) = self.shared.responses.get(usize::from(response.status().as_u16() / 100) - 1) {
             count.fetch_add(u64::from(!is_monitor), Ordering::Relaxed);
         }
         response
@@ -125,19 +118,27 @@ impl ServerState {
         {
             params.add(&fields)?;
         }
+        // An action's viewer is identified on arrival, so that signing out does not cancel a queued action. Identifying
+        // only reads the store, so it never waits for a writer.
+        let actor = is_action.then(|| client.identify(&self.shared.keys, None, now())).transpose()?;
+        if actor == Some(Viewer::Visitor) {
+            return Err(tagcube_query::Error::KeyNeeded.into());
+        }
         let state = Arc::clone(&self);
-        if is_action {
-            // The viewer is identified on arrival, so that signing out does not cancel a queued action. Identifying
-            // only reads the store, so it never waits for a writer.
-            let viewer = client.identify(&self.keys, None, now())?;
-            if viewer == Viewer::Visitor {
-                return Err(tagcube_query::Error::KeyNeeded.into());
-            }
-            let action = move || {
-                let context = state.context(state.dataset_for_action()?, viewer, params, upload, client)?;
-                Ok(state.handle(handler, &context, &renderer, true))
+        let work = move || {
+            let dataset = match shows_posts {
+                true if is_action => state.dataset_for_action()?,
+                true => state.current_dataset()?,
+                false => state.dataset.last(),
             };
-            let stored = self.actions.push(action)?;
+            let identify =
+                || client.identify(&state.shared.keys, params.get("key").zip(key_in_address), now());
+            let view = View::new(dataset, actor.map_or_else(identify, Ok)?, now())?;
+            let context = Context { view, params, upload, client, shared: Arc::clone(&state.shared) };
+            Ok(state.handle(handler, &context, &renderer, is_action))
+        };
+        if is_action {
+            let stored = self.actions.push(work)?;
             return if prefers_async { Ok(StatusCode::ACCEPTED.into_response()) } else { stored.await? };
         }
         // Waiting on the semaphore instead of in the thread pool's queue cancels the query if its client disconnects.
@@ -145,10 +146,7 @@ impl ServerState {
         let turn = waited.map_err(|_| Problem::try_later("the server is busy"))?;
         let query = move || {
             let _turn = turn;
-            let dataset = if shows_posts { state.current_dataset()? } else { state.dataset.last() };
-            let viewer = client.identify(&state.keys, params.get("key").zip(key_in_address), now())?;
-            let context = state.context(dataset, viewer, params, upload, client)?;
-            Ok(state.handle(handler, &context, &renderer, false))
+            work()
         };
         tokio::task::spawn_blocking(query).await.map_err(Problem::internal)?
     }
@@ -162,31 +160,12 @@ impl ServerState {
     /// Waits until the index is current or its build fails. There is no timeout, because the user may have left the
     /// page and would not see the action fail.
     fn dataset_for_action(&self) -> Result<Arc<Dataset>, Problem> {
-        while !self.service.has_index_failed() {
+        while !self.shared.service.has_index_failed() {
             if let Some(dataset) = self.dataset.current(now(), WAIT_FOR_INDEX)? {
                 return Ok(dataset);
             }
         }
         self.current_dataset()
-    }
-
-    fn context(
-        &self,
-        dataset: Arc<Dataset>,
-        viewer: Viewer,
-        params: Params,
-        upload: Option<Upload>,
-        client: Client,
-    ) -> Result<Context, Problem> {
-        Ok(Context {
-            view: View::new(dataset, viewer, now())?,
-            params,
-            upload,
-            client,
-            keys: Arc::clone(&self.keys),
-            service: Arc::clone(&self.service),
-            counters: Arc::clone(&self.counters),
-        })
     }
 
     /// Runs the handler. An action is retried for as long as another writer has the store locked.
@@ -202,7 +181,7 @@ impl ServerState {
 
     fn failure(&self, problem: &Problem, renderer: &Renderer, context: Option<&Context>) -> Response {
         if let Some(cause) = &problem.cause {
-            self.service.report(Event::Failure(tagcube_service::Problem::WebRequest(cause)));
+            self.shared.service.report(Event::Failure(tagcube_service::Problem::WebRequest(cause)));
         }
         renderer.failure(problem, context)
     }
