@@ -1,18 +1,12 @@
 //! The save job, which stores a link as a private post and sends it to the operator's manager.
 
-use std::time::Duration;
-
-use tagcube_gate::{Budget, Crawl};
 use tagcube_posts::{Post, is_web_link};
 use tagcube_query::Freshness;
 use tagcube_store::{ME, Saved, Unsaved};
 
-use super::sync::{Synced, send_saves};
 use crate::error::{Error, Invalid};
 use crate::service::{Service, now};
 
-/// Short, because a person is waiting. A save that is not sent in time goes with the next sync.
-const SEND_TIMEOUT: Duration = Duration::from_secs(15);
 /// In bytes. An import has the same limit.
 const LONGEST_LINK: usize = 64 << 10;
 
@@ -53,21 +47,6 @@ impl Service {
         let (link, folder) = (checked_link(link)?, self.data_folder());
         let person = folder.person(user)?;
         Ok(folder.write(|store| store.unsave(&person, link))?)
-    }
-
-    /// Sends the waiting saves to the account that has `save_here`. If another process is syncing, nothing is sent, and
-    /// `waiting` is 1 in place of an exact count.
-    pub fn send_saves(&self) -> Result<Synced, Error> {
-        let accounts = self.config.all_accounts()?;
-        let manager = accounts.iter().find(|account| account.save_here).ok_or(Invalid::NoAccounts)?;
-        let mut crawl = Crawl::open(&self.data, "")?;
-        crawl.budget = Budget::new(Some(SEND_TIMEOUT), None);
-        match send_saves(self, &crawl, &accounts, manager) {
-            Err(busy) if busy.is_temporary() => {
-                Ok(Synced { account: manager.name.clone(), waiting: 1, ..Synced::default() })
-            }
-            synced => synced,
-        }
     }
 
     /// The name and source of the saving account, and whether it is one of `me`. Any other account must already exist,

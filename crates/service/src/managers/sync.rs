@@ -3,8 +3,10 @@
 //! Only one process may talk to the managers at a time. Otherwise one could read a manager just before the other sends
 //! it a save, and conclude that the bookmark was deleted.
 
+use std::time::Duration;
+
 use tagcube_datadir::{Attempt, FailureKind, Job};
-use tagcube_gate::{Crawl, Error as RequestError, Gate};
+use tagcube_gate::{Budget, Crawl, Error as RequestError, Gate};
 use tagcube_posts::clipped;
 use tagcube_sites::{Account, Outcome as Sent, PageError};
 use tagcube_store::{Delivery, Reading, Store};
@@ -18,6 +20,8 @@ use crate::words::count;
 
 /// In characters, for messages.
 const LONGEST_SHOWN_LINK: usize = 200;
+/// Short, because a person is waiting. A save that is not sent in time goes with the next sync.
+const SEND_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// What a sync did for one account.
 #[derive(Default, serde::Serialize)]
@@ -43,6 +47,29 @@ impl Service {
         }
         sync_accounts(self, &Crawl::open(&self.data, "")?, &accounts)
     }
+
+    /// Sends the waiting saves to the account that has `save_here`. If another process is syncing, nothing is sent, and
+    /// `waiting` is 1 in place of an exact count.
+    /// The account is not read, and this does not count as a sync in the status.
+    pub fn send_saves(&self) -> Result<Synced, Error> {
+        let accounts = self.config.all_accounts()?;
+        let manager = accounts.iter().find(|account| account.save_here).ok_or(Invalid::NoAccounts)?;
+        let mut crawl = Crawl::open(&self.data, "")?;
+        crawl.budget = Budget::new(Some(SEND_TIMEOUT), None);
+        let send = async {
+            let mut store = open_store(self, &accounts)?;
+            let mut sync =
+                AccountSync { only_saves: true, ..AccountSync::new(self, &crawl, manager, &mut store) };
+            let token = sync.token();
+            sync.send(token.as_deref()).await.map(|()| sync.row)
+        };
+        match self.start_job(Job::Sync, std::iter::empty()).and_then(|job| block_on(&[job], send)?) {
+            Err(busy) if busy.is_temporary() => {
+                Ok(Synced { account: manager.name.clone(), waiting: 1, ..Synced::default() })
+            }
+            synced => synced,
+        }
+    }
 }
 
 pub fn sync_accounts(
@@ -61,23 +88,6 @@ pub fn sync_accounts(
             rows.push(sync.row);
         }
         Ok((outcome, rows))
-    })?
-}
-
-/// Sends the saves that are waiting for `account`, without reading it. This does not count as a sync in the status.
-pub fn send_saves(
-    service: &Service,
-    crawl: &Crawl,
-    accounts: &[Account],
-    account: &Account,
-) -> Result<Synced, Error> {
-    let job = service.start_job(Job::Sync, std::iter::empty())?;
-    block_on(&[job], async {
-        let mut store = open_store(service, accounts)?;
-        let mut sync =
-            AccountSync { only_saves: true, ..AccountSync::new(service, crawl, account, &mut store) };
-        let token = sync.token();
-        sync.send(token.as_deref()).await.map(|()| sync.row)
     })?
 }
 
