@@ -10,6 +10,20 @@ use crate::error::StateError;
 use crate::sql::Select;
 
 const ADD_REVOKED_KEY: &str = "INSERT OR IGNORE INTO revoked_keys VALUES (?)";
+const KEEP_LATER_WAIT: &str = "REPLACE INTO hosts SELECT ?1, ?2, ?3, ?4, ?5, ?6
+    WHERE NOT EXISTS (SELECT 1 FROM hosts WHERE host = ?1 AND not_before > ?3)";
+
+/// The tables that must survive a restore, each with the statement that merges one of its rows.
+const CARRIED_OVER: [(&str, &str); 3] = [
+    ("forgotten", "INSERT OR IGNORE INTO forgotten VALUES (?)"),
+    ("revoked_keys", ADD_REVOKED_KEY),
+    ("hosts", KEEP_LATER_WAIT),
+];
+
+/// The rows that must survive a restore: who was forgotten, which keys were revoked, and each host's wait.
+pub struct CarryOver(Vec<Rows>);
+
+type Rows = Vec<Vec<Value>>;
 
 impl CrawlDb {
     /// Writes a consistent snapshot to a new file. Other processes may keep writing meanwhile.
@@ -37,41 +51,22 @@ impl CrawlDb {
 
     /// Reads the rows that must survive a restore.
     pub fn carry_over(&self) -> Result<CarryOver, StateError> {
-        let rows = |table: &str, columns: usize| {
-            let values = |row: &rusqlite::Row| (0..columns).map(|at| row.get(at)).collect();
+        let rows = |(table, _): &(&str, &str)| {
+            let values =
+                |row: &rusqlite::Row| (0..row.as_ref().column_count()).map(|at| row.get(at)).collect();
             self.read(|db| db.prepare(&format!("SELECT * FROM {table}"))?.query_map([], values)?.collect())
         };
-        Ok(CarryOver {
-            forgotten: rows("forgotten", 1)?,
-            keys: rows("revoked_keys", 1)?,
-            hosts: rows("hosts", 6)?,
-        })
+        CARRIED_OVER.iter().map(rows).collect::<Result<_, _>>().map(CarryOver)
     }
 
     /// Merges rows from the database that is being replaced. If both have a wait for a host, the later one is kept.
-    pub fn apply_carry_over(
-        &self,
-        CarryOver { forgotten, keys, hosts }: &CarryOver,
-    ) -> Result<(), StateError> {
-        let later_wait = "REPLACE INTO hosts SELECT ?1, ?2, ?3, ?4, ?5, ?6
-                          WHERE NOT EXISTS (SELECT 1 FROM hosts WHERE host = ?1 AND not_before > ?3)";
+    pub fn apply_carry_over(&self, CarryOver(tables): &CarryOver) -> Result<(), StateError> {
         self.write(|db| {
-            for (sql, rows) in [
-                ("INSERT OR IGNORE INTO forgotten VALUES (?)", forgotten),
-                (ADD_REVOKED_KEY, keys),
-                (later_wait, hosts),
-            ] {
+            for ((_, sql), rows) in CARRIED_OVER.iter().zip(tables) {
                 let mut insert = db.prepare(sql)?;
                 rows.iter().try_for_each(|row| insert.execute(params_from_iter(row)).map(drop))?;
             }
             Ok(())
         })
     }
-}
-
-/// The rows that must survive a restore: who was forgotten, which keys were revoked, and each host's wait.
-pub struct CarryOver {
-    forgotten: Vec<Vec<Value>>,
-    keys: Vec<Vec<Value>>,
-    hosts: Vec<Vec<Value>>,
 }
