@@ -1,6 +1,6 @@
 //! The names of everything in a data folder. docs/config.md describes each.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use derive_more::Deref;
 
@@ -86,4 +86,9 @@ impl DataDir {
     pub fn background_lock(&self) -> PathBuf {
         self.index().join("background.lock")
     }
+}
+
+/// The paths in a folder. A folder that cannot be read has none.
+pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
 }

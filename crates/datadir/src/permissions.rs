@@ -34,7 +34,7 @@ mod system {
     use rustix::fs::Mode;
     use rustix::process::umask;
 
-    use crate::layout::{DATABASES, DEFAULT_FOLDER, OTHER_ENTRIES};
+    use crate::layout::{DATABASES, DEFAULT_FOLDER, OTHER_ENTRIES, entries};
 
     const OTHERS: u32 = 0o007;
 
@@ -61,7 +61,7 @@ mod system {
         USUAL_MASK.get_or_init(|| usual.bits().into());
 
         // `--data .` or `--data /tmp` names a folder that has other uses, and may have an `index` of its own.
-        let entries = entries(data);
+        let entries = Vec::from_iter(entries(data));
         let is_ours = |entry: &&PathBuf| database.is_some() && is_data(entry);
         let ours: Vec<&PathBuf> = entries.iter().filter(is_ours).collect();
         ours.iter().for_each(|entry| deny_others_recursively(entry));
@@ -88,10 +88,7 @@ mod system {
             && (found.gid() == group && group != rustix::process::getegid().as_raw())
             && fs::set_permissions(path, Permissions::from_mode(found.mode() | SET_GROUP_ID)).is_ok()
         {
-            entries(path)
-                .iter()
-                .filter(|entry| !entry.is_symlink())
-                .for_each(|entry| pass_on_group(entry, group));
+            entries(path).filter(|entry| !entry.is_symlink()).for_each(|entry| pass_on_group(&entry, group));
         }
     }
 
@@ -127,17 +124,12 @@ mod system {
         OTHER_ENTRIES.contains(&&*name) || DATABASES.iter().any(|database| name.starts_with(database))
     }
 
-    fn entries(folder: &Path) -> Vec<PathBuf> {
-        fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect()
-    }
-
     /// A folder that is already protected is not entered, so only the first command pays for the walk.
     fn deny_others_recursively(path: &Path) {
         if deny_others(path) && !path.is_symlink() {
             entries(path)
-                .iter()
                 .filter(|entry| !entry.is_symlink())
-                .for_each(|entry| deny_others_recursively(entry));
+                .for_each(|entry| deny_others_recursively(&entry));
         }
     }
 

@@ -9,7 +9,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::error::unless_missing;
-use crate::layout::{DataDir, REPLACED};
+use crate::layout::{DataDir, REPLACED, entries};
 use crate::lock::{self, Lock};
 
 /// Nothing has changed yet, and the staging folder may be deleted.
@@ -77,10 +77,7 @@ pub fn commit(data: &Path, time: &str) -> io::Result<Option<PathBuf>> {
 
 /// The folders that hold what earlier restores replaced. Each is itself a data folder.
 pub fn replaced(data: &Path) -> Vec<PathBuf> {
-    let mut folders = Vec::from_iter(
-        data.join(REPLACED).read_dir().into_iter().flatten().flatten().map(|entry| entry.path()),
-    );
-    folders.retain(|folder| folder.is_dir());
+    let mut folders = Vec::from_iter(entries(&data.join(REPLACED)).filter(|entry| entry.is_dir()));
     folders.sort();
     folders
 }

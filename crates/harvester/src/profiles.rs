@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use tagcube_datadir::DataDir;
+use tagcube_datadir::{DataDir, unless_missing};
 use tagcube_gate::{StateError, file_stem};
 use tagcube_posts::{Profile, XmlError};
 
@@ -76,12 +76,8 @@ impl Profiles {
 
     /// Deletes the user's profile, and any leftover temporary file, which may hold their posts.
     pub fn remove(&self, user: &str) -> Result<(), ProfileError> {
-        [self.path(user), self.0.join(TEMPORARY_FILE)].iter().try_for_each(|path| {
-            match fs::remove_file(path) {
-                Err(cause) if cause.kind() != ErrorKind::NotFound => Err(failed("delete", path)(cause)),
-                _ => Ok(()),
-            }
-        })
+        let remove = |path: PathBuf| unless_missing(fs::remove_file(&path)).map_err(failed("delete", &path));
+        remove(self.path(user)).and_then(|()| remove(self.0.join(TEMPORARY_FILE)))
     }
 
     /// Replaces the user's file atomically. Call it inside a transaction of crawl.db.
