@@ -77,3 +77,10 @@ pub(crate) fn delete_account(db: &Connection, account: i64) -> Result<u64, Error
     delete("accounts WHERE id")?;
     Ok(posts as u64)
 }
+
+/// Adds an account, and returns its id.
+pub(crate) fn insert_account(db: &Connection, identity: (&str, &str, Option<&str>)) -> Result<i64, Error> {
+    Ok(db
+        .prepare_cached("INSERT INTO accounts (source, name, user_id) VALUES (?, ?, ?)")?
+        .insert(identity)?)
+}

@@ -6,6 +6,7 @@ use std::path::Path;
 use rusqlite::Connection;
 use tagcube_datadir::Select;
 
+use crate::account::insert_account;
 use crate::error::Error;
 use crate::marks::{check_all_marks, keyed_links};
 use crate::me::{accounts_of_person, own_names};
@@ -22,13 +23,6 @@ pub struct KeptPrivate {
     pub posts: u64,
     /// The profiles, by their paths in the folder of profiles, that still list a post which its site has withdrawn since.
     pub outdated_profiles: Vec<String>,
-}
-
-impl std::ops::AddAssign for KeptPrivate {
-    fn add_assign(&mut self, other: Self) {
-        self.posts += other.posts;
-        self.outdated_profiles.extend(other.outdated_profiles);
-    }
 }
 
 impl Store {
@@ -162,8 +156,8 @@ fn restored_id(newer: &Connection, restored: &Connection, account: i64) -> Resul
 }
 
 fn copy_account(newer: &Connection, restored: &Connection, account: i64) -> Result<i64, Error> {
-    let mut insert = restored.prepare("INSERT INTO accounts (source, name, user_id) VALUES (?, ?, ?)")?;
-    Ok(insert.insert(identity(newer, account)?)?)
+    let (source, name, user_id) = identity(newer, account)?;
+    insert_account(restored, (&source, &name, user_id.as_deref()))
 }
 
 fn identity(db: &Connection, account: i64) -> Result<(String, String, Option<String>), Error> {

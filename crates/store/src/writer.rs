@@ -5,7 +5,7 @@ use std::path::Path;
 use rusqlite::Transaction;
 use tagcube_datadir::Select;
 
-use crate::account::account_id;
+use crate::account::{account_id, insert_account};
 use crate::batch::Batch;
 use crate::error::Error;
 use crate::marks::enforce_marks;
@@ -157,12 +157,7 @@ impl<'a> Writer<'a> {
         let known: Option<(i64, Option<i64>)> = self.db.optional_row(sql, (source, name))?;
         let (id, profile_time) = match known {
             Some(known) => known,
-            None => {
-                let mut insert = self
-                    .db
-                    .prepare_cached("INSERT INTO accounts (source, name, user_id) VALUES (?, ?, ?)")?;
-                (insert.insert((source, name, user_id))?, None)
-            }
+            None => (insert_account(&self.db, (source, name, user_id))?, None),
         };
         if let Mode::Replace { read_at: Some(read_at), .. } | Mode::Profile { read_at: Some(read_at), .. } =
             mode

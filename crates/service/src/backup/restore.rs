@@ -88,9 +88,11 @@ impl Service {
             .and_then(|old| old.map(|old| Ok((old.carry_over()?, store.keep_private(&old)?))).transpose());
         let is_damage = |error: &_| matches!(error, StoreError::Damaged(_) | StoreError::Foreign(_));
         let (old_store, hidden) = self.unless_damaged(STORE_DB, old_store, is_damage)?.unzip();
-        let mut hidden = hidden.unwrap_or_default();
-        hidden += store.keep_private_by_log(&self.data.store())?;
-        use_newer_profiles(&hidden.outdated_profiles, &self.data, &new.data)?;
+        let mut hidden_posts = 0;
+        for hidden in hidden.into_iter().chain([store.keep_private_by_log(&self.data.store())?]) {
+            hidden_posts += hidden.posts;
+            use_newer_profiles(&hidden.outdated_profiles, &self.data, &new.data)?;
+        }
         let old_crawl = self.data.crawl_db().exists().then(|| {
             let old = CrawlDb::open(&self.data.crawl_db())?;
             Ok((old.carry_over()?, HashSet::<_>::from_iter(Roster::new(&old).accounts()?)))
@@ -123,7 +125,7 @@ impl Service {
         let before = store.identities()?.len();
         new.erase(store, &Vec::from_iter(forgotten))?;
         let forgotten = before - store.identities()?.len();
-        Ok(Restored { forgotten, revoked_keys, hidden_posts: hidden.posts, ..Restored::default() })
+        Ok(Restored { forgotten, revoked_keys, hidden_posts, ..Restored::default() })
     }
 
     /// Turns damage into a warning. Any other error, such as a full disk, ends the restore, because continuing would bring
