@@ -14,7 +14,11 @@ pub fn grouped(number: impl TryInto<u64>) -> String {
 /// "1 post", "2,500 posts".
 pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
     let number = grouped(number);
-    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+    match noun {
+        _ if number == "1" => format!("1 {noun}"),
+        "person" => format!("{number} people"),
+        _ => format!("{number} {noun}s"),
+    }
 }
 
 /// ", 3 gone, 1 failed". Counts of zero are omitted.

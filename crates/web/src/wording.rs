@@ -23,11 +23,7 @@ pub fn grouped(number: impl Borrow<usize>) -> String {
 
 /// Formats a number with its noun, as in "1 link", "2,500 links" or "3 people".
 pub fn counted(number: impl Borrow<usize>, noun: &str) -> String {
-    match (*number.borrow(), noun) {
-        (1, _) => format!("1 {noun}"),
-        (number, "person") => format!("{} people", grouped(number)),
-        (number, _) => format!("{} {noun}s", grouped(number)),
-    }
+    tagcube_service::words::count(*number.borrow(), noun)
 }
 
 /// Capitalises a message and ends it with a full stop.
