@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use indicatif::ProgressBar;
-use tagcube_service::{Event, Note, Problem, Progress, Task};
+use tagcube_service::{Event, Note, Problem, Task};
 
 use crate::output::printable;
 use crate::ui::Ui;
@@ -16,7 +16,7 @@ pub fn printer(ui: Ui) -> impl Fn(Event) + Send + Sync {
     move |event| {
         let bars = || bars.lock().unwrap_or_else(PoisonError::into_inner);
         match event {
-            Event::Progress(task, Progress { steps, detail }) => {
+            Event::Progress { task, steps, detail } => {
                 let mut bars = bars();
                 let bar = bars.entry(task.clone()).or_insert_with(|| match task {
                     Task::Scrape(_) | Task::FetchModel | Task::Encode => ui.bar(&task.to_string(), 0),

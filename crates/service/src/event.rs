@@ -16,7 +16,8 @@ use crate::words::{count, duration, grouped, nonzero};
 /// Something that happened in a running job.
 pub enum Event<'a> {
     /// A task has started or advanced.
-    Progress(&'a Task, Progress<'a>),
+    /// `steps` holds the steps done and their total, if that is known. `detail` is the current item or a running count.
+    Progress { task: &'a Task, steps: Option<(u64, u64)>, detail: &'a str },
     /// A task has ended, successfully or not.
     Finished(&'a Task),
     /// Information that needs no action.
@@ -56,15 +57,6 @@ pub enum Task {
     Restore,
     #[display("rewriting the store")]
     Forget,
-}
-
-/// How far a task has got.
-#[derive(Clone, Copy, Default)]
-pub struct Progress<'a> {
-    /// The steps done and their total, if the total is known.
-    pub steps: Option<(u64, u64)>,
-    /// The current item, or a running count.
-    pub detail: &'a str,
 }
 
 #[derive(Display)]

@@ -50,7 +50,7 @@ pub use crawl::scrape::Scraped;
 pub use crawl::session::CrawlOptions;
 pub use encoding::Encoded;
 pub use error::{Busy, Error, Invalid, Outcome};
-pub use event::{Event, Note, Problem, Progress, Task};
+pub use event::{Event, Note, Problem, Task};
 pub use forget::{Forgotten, Holding};
 pub use import_summary::ImportSummary;
 pub use managers::save::NewSave;

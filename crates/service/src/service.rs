@@ -12,7 +12,7 @@ use tagcube_store::{ME, Store, split_name};
 
 use crate::config::Config;
 use crate::error::{Busy, Error};
-use crate::event::{Event, Note, Problem, Progress, Task};
+use crate::event::{Event, Note, Problem, Task};
 
 /// The current time in Unix seconds.
 pub fn now() -> i64 {
@@ -74,7 +74,7 @@ impl Service {
 
     /// Reports the start of a task, whose end is reported when the result is dropped.
     pub(crate) fn start(&self, task: Task) -> RunningTask<'_> {
-        self.report(Event::Progress(&task, Progress::default()));
+        self.report(Event::Progress { task: &task, steps: None, detail: "" });
         RunningTask(self, task)
     }
 
@@ -195,7 +195,7 @@ pub struct RunningTask<'a>(&'a Service, Task);
 
 impl RunningTask<'_> {
     pub fn update(&self, steps: Option<(u64, u64)>, detail: &str) {
-        self.0.report(Event::Progress(&self.1, Progress { steps, detail }));
+        self.0.report(Event::Progress { task: &self.1, steps, detail });
     }
 }
 
