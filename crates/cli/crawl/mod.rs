@@ -1,13 +1,8 @@
 //! The commands that make requests to fill the data folder: run, harvest, scrape and sync.
 
-mod harvest;
-mod run;
+pub mod harvest;
+pub mod run;
 mod scope;
-mod scrape;
-mod sync;
+pub mod scrape;
+pub mod sync;
 mod trial;
-
-pub use harvest::Harvest;
-pub use run::Run;
-pub use scrape::Scrape;
-pub use sync::Sync;
