@@ -90,8 +90,8 @@ fn count_public(db: &Connection) -> Result<u64, Error> {
     Ok(db.value("SELECT count(*) FROM public_posts", [])?)
 }
 
-/// Copies the private marks on links that the person has in the restored store, or has published since, which a crawl may
-/// bring back. A mark stays with its origin, so that the origin can lift it again.
+/// Copies the newer store's private marks on two kinds of link: those that the person has in the restored store, and those
+/// that they have published since, because a crawl may bring those back. Each mark keeps its origin, which can lift it again.
 fn copy_marks(newer: &Connection, table: &mut PostTable) -> Result<(), Error> {
     for account in newer.column("SELECT DISTINCT account FROM posts WHERE marked", [])? {
         let person =

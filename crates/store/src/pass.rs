@@ -35,7 +35,7 @@ pub struct Pass<'a, 'db> {
     select: CachedStatement<'db>,
     insert: Inserter<'db>,
     passed_over: CachedStatement<'db>,
-    /// Whether the batch can lift private marks, and the store has a post that one hides.
+    /// Whether the batch can lift private marks, and the store has a post that a mark hides.
     lifts_marks: bool,
     changes: Changes,
 }
@@ -114,9 +114,10 @@ impl<'a, 'db> Pass<'a, 'db> {
         if row.is_marked {
             self.table.accounts_to_check.insert(account.id);
         } else if !row.private && std::mem::replace(&mut account.has_additions, true) {
+            // The account's first public post has already updated its row, so the others only need counting.
             self.table.public.additions += 1;
         } else if !row.private {
-            self.table.count_published(account.id, 1)?;
+            self.table.count_published(account.id)?;
         }
         if self.lifts_mark(row, None) {
             self.note_lifted(account.id, row);

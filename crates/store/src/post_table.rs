@@ -76,7 +76,7 @@ impl<'a> PostTable<'a> {
         let (old_own, new_own) = (before.owner_view(), after.owner_view());
         let mut added = stored.as_ref().map_or(0, |stored| stored.added);
         if old_public.is_none() && new_public.is_some() {
-            self.count_published(account, 1)?;
+            self.count_published(account)?;
             added = self.addition;
         }
         self.public.alters |= old_public.is_some() && old_public != new_public;
@@ -106,8 +106,8 @@ impl<'a> PostTable<'a> {
         Ok(effect)
     }
 
-    /// Call it before an account's posts become public, and give them [`Self::addition`] as their `added`.
-    pub fn count_published(&mut self, account: i64, posts: u32) -> Result<(), Error> {
+    /// Counts a post that is about to become public. The caller must store it with [`Self::addition`] as its `added`.
+    pub fn count_published(&mut self, account: i64) -> Result<(), Error> {
         let mut mark =
             self.db.prepare_cached("UPDATE accounts SET added = ?1 WHERE id = ?2 AND added <> ?1")?;
         // With its first public post, a namesake's `alice` may have to be shown as `alice@local`.
@@ -117,7 +117,7 @@ impl<'a> PostTable<'a> {
         let is_first_in_transaction = mark.execute((self.addition, account))? > 0;
         let alters =
             is_first_in_transaction && self.db.prepare_cached(renames_namesake)?.exists([account])?;
-        self.public.include(PublicChange { additions: posts, alters });
+        self.public.include(PublicChange { additions: 1, alters });
         self.accounts_to_check.insert(account);
         Ok(())
     }
@@ -133,9 +133,9 @@ impl<'a> PostTable<'a> {
             "REPLACE INTO posts ({COLUMNS}, account, origin, added, withdrawn, hidden_by_mark, withdrawn_by_site)
              VALUES ({PARAMETERS}, ?, ?, ?, ?, ?)"
         ))?;
-        let (elsewhere, by_site) = (versions.is_hidden_by_mark, versions.is_withdrawn_by_site);
+        let (by_mark, by_site) = (versions.is_hidden_by_mark, versions.is_withdrawn_by_site);
         Row::with_version(row, |row| {
-            row.write(&mut replace, account, &[&sole_origin, &added, &list.is_empty(), &elsewhere, &by_site])
+            row.write(&mut replace, account, &[&sole_origin, &added, &list.is_empty(), &by_mark, &by_site])
         })?;
         let mut delete = self.db.prepare_cached("DELETE FROM versions WHERE account = ? AND link = ?")?;
         delete.execute((account, &row.post.link))?;
