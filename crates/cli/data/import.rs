@@ -98,6 +98,7 @@ impl Import {
         };
         ImportOptions {
             read: ReadOptions { visibility, source: self.source.clone(), ..self.read.options() },
+            now: tagcube_service::now(),
             user: user.into(),
             user_source: user_source.into(),
             replace: match (self.complete, self.replace) {

@@ -22,12 +22,16 @@ pub enum Field {
     /// The opposite of `Private`.
     Shared,
     Site,
+    Points,
+    /// The number of comments. A table without points has none: there, a column `comments` is a note.
+    Comments,
+    Discussion,
 }
 
 /// The column names of each field, in the form of [`plain_name`]. The first is tagcube's own, and earlier names take
 /// precedence.
 #[rustfmt::skip]
-const NAMES: [(Field, &[&str]); 12] = [
+const NAMES: [(Field, &[&str]); 15] = [
     (Field::Link, &[
         "link", "url", "href", "uri", "item", "links", "urls", "linkurl", "bookmarkurl", "itemid", "linkid",
         "urlid", "resource", "resourceid", "bookmarkid", "artistid", "movieid",
@@ -46,6 +50,9 @@ const NAMES: [(Field, &[&str]); 12] = [
     (Field::Private, &["private", "isprivate", "privacy"]),
     (Field::Shared, &["shared", "isshared", "public", "ispublic", "visibility"]),
     (Field::Site, &["site"]),
+    (Field::Points, &["points"]),
+    (Field::Comments, &["comments", "numcomments"]),
+    (Field::Discussion, &["discussion"]),
 ];
 
 /// The header of tagcube's CSV export. Only with exactly this header does the importer remove the `'` before cells that
@@ -99,7 +106,7 @@ impl FromStr for Columns {
                 },
             };
             let name = plain_name(field);
-            let Some((field, _)) = NAMES.iter().find(|(_, names)| names.contains(&name.as_str())) else {
+            let Some((field, _)) = NAMES.iter().rfind(|(_, names)| names.contains(&name.as_str())) else {
                 let known = NAMES.map(|(_, names)| names[0]).join(", ");
                 return Err(format!(
                     "`{field}` is not a field; write FIELD=COLUMN, with a field among {known}"
@@ -137,6 +144,15 @@ impl Columns {
     /// ones.
     pub(crate) fn assign(&self, headers: &[impl AsRef<str>], unusual: &[(Field, &str)]) -> Mapping {
         let names: Vec<String> = headers.iter().map(|header| plain_name(header.as_ref())).collect();
+        let has_points = match self.0.iter().find(|(field, _)| *field == Field::Points) {
+            Some((_, column)) => *column != Column::Ignored,
+            None => names.iter().any(|name| name == "points"),
+        };
+        if !has_points && self.mentions(Field::Comments) {
+            let as_note =
+                |(field, column)| (if field == Field::Comments { Field::Note } else { field }, column);
+            return Self(self.0.iter().cloned().map(as_note).collect()).assign(headers, unusual);
+        }
         let mut mapping = Mapping { fields: Vec::new(), names, missing: None };
         for (field, column) in &self.0 {
             let at = match column {
@@ -159,8 +175,15 @@ impl Columns {
             let own =
                 unusual.iter().find(|(found, _)| found == field).map(|(_, name)| std::slice::from_ref(name));
             for known in own.unwrap_or(names).iter().filter(|name| !name.is_empty()) {
-                if *field == Field::Note || !mapping.has(*field) {
-                    mapping.claim(*field, |name| name == *known);
+                let field = match (*field, *known) {
+                    (Field::Note, "comments") if has_points && !self.mentions(Field::Comments) => {
+                        Field::Comments
+                    }
+                    (Field::Comments, _) if !has_points => continue,
+                    (field, _) => field,
+                };
+                if field == Field::Note || !mapping.has(field) {
+                    mapping.claim(field, |name| name == *known);
                 }
             }
         }

@@ -3,6 +3,8 @@
 
 use std::collections::HashMap;
 
+use tagcube_posts::Story;
+
 use crate::collector::Collector;
 use crate::dates::Dates;
 use crate::dialects::{Dialect, FileKind};
@@ -121,6 +123,7 @@ impl<'a, 'b> RecordBuilder<'a, 'b> {
     fn build(&mut self, draft: Draft, conventions: Conventions) -> Result<(), Problem> {
         let has_link = self.has_link(&draft, conventions.has_ids);
         let Draft { mut record, tag_list, time, private, has_invalid_flag, folder_id, .. } = draft;
+        record.post.story = Story::new(draft.points, draft.comments, draft.discussion.as_deref());
         if conventions.owners == Owners::AccountNumber {
             record.user = None;
         }

@@ -21,6 +21,9 @@ pub struct Draft {
     pub has_invalid_flag: bool,
     /// The id of the folder. The file may give the folder's name later.
     pub folder_id: Option<String>,
+    pub points: Option<i64>,
+    pub comments: Option<i64>,
+    pub discussion: Option<String>,
 }
 
 impl Draft {
@@ -40,6 +43,12 @@ impl Draft {
             Field::User => record.user = Some(trimmed.into()),
             Field::Source => record.source = Some(trimmed.into()),
             Field::Site => record.site = Site::named(trimmed),
+            Field::Points => self.points = whole_number(trimmed),
+            Field::Comments => match whole_number(trimmed) {
+                Some(count) => self.comments = Some(count),
+                None => self.set(Field::Note, text),
+            },
+            Field::Discussion => self.discussion = Some(trimmed.into()),
             Field::Time => trimmed.clone_into(&mut self.time),
             Field::Tag => record.post.tags.push(trimmed.into()),
             Field::Tags => match literal_list(trimmed) {
@@ -85,9 +94,15 @@ impl Draft {
     pub fn weight(&self) -> usize {
         let Record { source, user, post, .. } = &self.record;
         let texts = [&post.link, &post.title, &post.note, &self.time].into_iter().chain(&self.tag_list);
-        let texts = texts.chain(source).chain(user).chain(&post.tags).chain(&post.folder);
+        let texts =
+            texts.chain(&self.discussion).chain(source).chain(user).chain(&post.tags).chain(&post.folder);
         size_of::<Self>() + texts.map(|text| text.len() + size_of::<String>()).sum::<usize>()
     }
+}
+
+/// pandas writes `12` as `12.0` if the column has a missing value.
+fn whole_number(text: &str) -> Option<i64> {
+    text.strip_suffix(".0").unwrap_or(text).parse().ok()
 }
 
 fn means_private(field: Field, text: &str) -> Option<bool> {

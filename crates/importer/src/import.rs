@@ -55,12 +55,14 @@ pub struct ImportOptions {
     pub user_source: String,
     /// What the files replace in the store.
     pub replace: Replace,
+    /// The time in Unix seconds. Points and comments count as read then, unless their file says when they were.
+    pub now: i64,
 }
 
 impl Default for ImportOptions {
     fn default() -> Self {
         let (user, user_source) = ("me".into(), LOCAL_SOURCE.into());
-        Self { read: ReadOptions::default(), user, user_source, replace: Replace::Nothing }
+        Self { read: ReadOptions::default(), user, user_source, replace: Replace::Nothing, now: 0 }
     }
 }
 
@@ -183,6 +185,7 @@ fn parse<'a>(
     }
     let is_one_user = batch.owners().len() == 1;
     batch.user_id = report.header.as_ref().filter(|_| is_one_user).and_then(|header| header.id.clone());
+    batch.made_at = report.header.as_ref().and_then(|header| header.update).unwrap_or(options.now);
     batch.has_only_links = report.format == LINK_LIST;
     batch.sort();
     Ok(Parsed { batch, report, public_records, profile })

@@ -21,6 +21,7 @@ pub mod markup;
 mod nearest;
 mod post;
 mod reader;
+mod story;
 mod text;
 mod time;
 mod xml;
@@ -32,6 +33,7 @@ pub use key::{host_key, host_of, is_web_link, link_hash, link_key, tag_key, with
 pub use nearest::nearest_names;
 pub use post::{Post, Record, Site};
 pub use reader::{RECORD_LIMIT, TextError, TextReader};
+pub use story::Story;
 pub use text::{clipped, from_spreadsheet_cell, parse_flag, to_csv_cell};
 pub use time::{DateOrder, TimeError, format_time, parse_duration, parse_time};
 pub use xml::{Profile, Repairs, Window, XmlError, XmlHeader, XmlReader, XmlWriter};

@@ -1,5 +1,7 @@
 //! The bookmark record.
 
+use crate::story::Story;
+
 /// One saved link, with every text as its owner wrote it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Post {
@@ -17,10 +19,14 @@ pub struct Post {
     pub time: Option<i64>,
     /// Whether only its owner may see it.
     pub private: bool,
+    /// Its points, comments and discussion, if its site has them. The store keeps them apart from the post, so a post that
+    /// is read from the store has none.
+    pub story: Option<Box<Story>>,
 }
 
 impl Post {
-    /// Merges another record of the same link into this one: its tags, its note, and its time if that is earlier.
+    /// Merges another record of the same link into this one: its tags, its note, its time if that is earlier, and its
+    /// story if that has more points.
     pub fn absorb(&mut self, other: &Self) {
         // These limits matter when someone has made hundreds of annotations on one page.
         const MAX_TAGS: usize = 100;
@@ -37,6 +43,10 @@ impl Post {
             self.title.clone_from(&other.title);
         }
         self.time = self.time.into_iter().chain(other.time).min();
+        let points = |post: &Self| post.story.as_ref().map(|story| story.points);
+        if points(other) > points(self) {
+            self.story.clone_from(&other.story);
+        }
     }
 }
 

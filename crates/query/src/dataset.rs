@@ -12,6 +12,7 @@ use tagcube_store::Store;
 
 use crate::cache::Cache;
 use crate::error::Error;
+use crate::facts::StoryPoints;
 use crate::folder::DataFolder;
 use crate::search::names::NameIndex;
 use crate::search::vectors::LinkVectors;
@@ -52,6 +53,8 @@ pub struct Caches {
     pub own_link_vectors: Cache<LinkVectors>,
     /// The user and link of the newest post of each recently saved link.
     pub recent_posts: OnceLock<Vec<(UserId, LinkId)>>,
+    /// Keyed by the revision of the stories and the time of the oldest one wanted.
+    pub story_points: Cache<Vec<StoryPoints>>,
     pub common_tags: OnceLock<Vec<TagId>>,
 }
 

@@ -6,6 +6,7 @@
 mod cache;
 mod dataset;
 mod error;
+mod facts;
 mod feedback;
 mod folder;
 mod inbox;
@@ -24,6 +25,7 @@ mod view;
 
 pub use dataset::Dataset;
 pub use error::{Error, Unknown};
+pub use facts::StoryPoints;
 pub use folder::DataFolder;
 pub use inbox::{DAILY_LINKS, Inbox, InboxEntry};
 pub use keys::Keys;

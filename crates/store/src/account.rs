@@ -64,6 +64,7 @@ pub(crate) fn delete_account(db: &Connection, account: i64) -> Result<u64, Error
         "profile_files",
         "keys",
         "versions",
+        "stories",
         "synced_accounts",
         "saves",
         "saved_here",

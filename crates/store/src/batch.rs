@@ -7,10 +7,12 @@
 use std::collections::{HashMap, HashSet};
 
 use rusqlite::Connection;
+use tagcube_posts::{Post, Story};
 
 use crate::error::Error;
 use crate::inserter::Inserter;
 use crate::row::{COLUMNS, NEXT_COLUMN, PARAMETERS, Packed, Row};
+use crate::stories::NewStory;
 use crate::version::Version;
 
 /// Past this many bytes, rows move to a temporary database, where SQLite sorts them on disk.
@@ -27,6 +29,8 @@ pub struct Batch {
     pub is_private: bool,
     /// Its file is a plain list of links, so replacing a post changes who sees it and keeps its text.
     pub has_only_links: bool,
+    /// When the batch was made, in Unix seconds. It stands in for the time of a story that does not say when it was read.
+    pub made_at: i64,
     /// The source and name of each owner, in order of appearance. Rows refer to an owner by position.
     owners: Vec<(String, String)>,
     positions: HashMap<(String, String), usize>,
@@ -37,13 +41,28 @@ pub struct Batch {
     /// The last record. It is not packed yet, because the next record often belongs to the same post.
     open: Option<(usize, Version)>,
     rows: Packed,
+    stories: Vec<NewStory>,
+    /// The memory use of `stories`, in bytes.
+    stories_weight: usize,
     spilled: Option<Connection>,
 }
 
 impl Batch {
     /// Adds a record. This fails only if a large batch is spilled to a full disk.
-    pub fn push(&mut self, source: &str, user: &str, version: Version) -> Result<(), Error> {
+    pub fn push(&mut self, source: &str, user: &str, mut version: Version) -> Result<(), Error> {
         let owner = self.add_owner(source, user);
+        if let Some(story) = version.post.story.take() {
+            let Post { link, private, time, .. } = &version.post;
+            self.stories_weight +=
+                size_of::<(NewStory, Story)>() + link.len() + story.discussion().map_or(0, str::len);
+            self.stories.push(NewStory {
+                owner,
+                link: link.clone(),
+                is_private: *private,
+                posted_at: *time,
+                story,
+            });
+        }
         match &mut self.open {
             Some((last_owner, last)) if *last_owner == owner && last.post.link == version.post.link => {
                 last.join(version);
@@ -53,7 +72,7 @@ impl Batch {
                 self.open = Some((owner, version));
             }
         }
-        if self.rows.weight() > MEMORY { self.spill() } else { Ok(()) }
+        if self.rows.weight() + self.stories_weight > MEMORY { self.spill() } else { Ok(()) }
     }
 
     /// Adds a user to the batch even if it has none of their posts, as for an empty profile. Returns their
@@ -85,7 +104,7 @@ impl Batch {
 
     /// The batch's memory use, in bytes.
     pub fn weight(&self) -> usize {
-        if self.spilled.is_some() { MEMORY } else { self.rows.weight() }
+        if self.spilled.is_some() { MEMORY } else { self.rows.weight() + self.stories_weight }
     }
 
     /// Sorts the records into the store's key order. Call it on the reading thread, to save the writing thread
@@ -114,6 +133,34 @@ impl Batch {
         run.flush(&mut each)
     }
 
+    /// Calls `each` with the story of each post that has one. Of several records of one post, that with the most points counts.
+    /// Call it after [`Self::for_each_post`].
+    pub(crate) fn for_each_story(
+        &mut self,
+        mut each: impl FnMut(&mut NewStory) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let Some(db) = &self.spilled else {
+            self.stories
+                .sort_by(|a, b| (a.owner, &a.link, b.story.points).cmp(&(b.owner, &b.link, a.story.points)));
+            self.stories.dedup_by(|a, b| (a.owner, &a.link) == (b.owner, &b.link));
+            return self.stories.iter_mut().try_for_each(each);
+        };
+        // With `max`, SQLite takes the other columns from the row that has the maximum.
+        let mut select = db.prepare(
+            "SELECT owner, link, private, posted_at, max(points), comments, discussion, read_at FROM stories GROUP BY 1, 2",
+        )?;
+        let mut rows = select.query([])?;
+        while let Some(row) = rows.next()? {
+            let (owner, link, is_private, posted_at, points, comments, discussion, read_at) =
+                row.try_into()?;
+            if let Some(mut story) = Story::new(points, comments, Option::<String>::as_deref(&discussion)) {
+                story.read_at = read_at;
+                each(&mut NewStory { owner, link, is_private, posted_at, story })?;
+            }
+        }
+        Ok(())
+    }
+
     fn close(&mut self) {
         if let Some((owner, mut version)) = self.open.take() {
             version.drop_repeated_tags();
@@ -130,6 +177,21 @@ impl Batch {
         let mut inserter = Inserter::new(db, "records", &format!("({PARAMETERS})"))?;
         self.rows.iter().try_for_each(|(owner, row)| inserter.push(owner, row))?;
         self.rows.clear();
+        let mut insert = db.prepare("INSERT INTO stories VALUES (?, ?, ?, ?, ?, ?, ?, ?)")?;
+        for NewStory { owner, link, is_private, posted_at, story } in self.stories.drain(..) {
+            let Story { points, comments, read_at, .. } = *story;
+            insert.execute((
+                owner,
+                link,
+                is_private,
+                posted_at,
+                points,
+                comments,
+                story.discussion(),
+                read_at,
+            ))?;
+        }
+        self.stories_weight = 0;
         inserter.flush()
     }
 }
@@ -194,15 +256,14 @@ impl Run {
 fn scratch_database() -> Result<Connection, Error> {
     let db = Connection::open("")?;
     db.execute_batch(&format!(
-        "PRAGMA journal_mode = OFF; PRAGMA cache_size = -65536; CREATE TABLE records ({COLUMNS}, owner); BEGIN;"
+        "PRAGMA journal_mode = OFF; PRAGMA cache_size = -65536; CREATE TABLE records ({COLUMNS}, owner);
+         CREATE TABLE stories (owner, link, private, posted_at, points, comments, discussion, read_at); BEGIN;"
     ))?;
     Ok(db)
 }
 
 #[cfg(test)]
 mod tests {
-    use tagcube_posts::Post;
-
     use super::*;
 
     #[test]
@@ -211,7 +272,8 @@ mod tests {
         for spills in [false, true] {
             let mut batch = Batch::default();
             for (user, link, tag) in records {
-                let post = Post { link: link.into(), tags: vec![tag.into()], ..Post::default() };
+                let story = Story::new(tag.parse().ok(), None, Some(&format!("http://talk.example/{tag}")));
+                let post = Post { link: link.into(), tags: vec![tag.into()], story, ..Post::default() };
                 batch.push("s", user, Version::public(post, None)).unwrap();
                 if spills {
                     batch.spill().unwrap();
@@ -224,6 +286,15 @@ mod tests {
             };
             batch.for_each_post(collect).unwrap();
             assert_eq!(posts, ["0 x 3", "0 y 1+4", "1 x 2"]);
+            let mut stories = Vec::new();
+            let collect = |new: &mut NewStory| {
+                stories.push(format!("{} {} {}", new.owner, new.link, new.story.discussion().unwrap()));
+                Ok(())
+            };
+            batch.for_each_story(collect).unwrap();
+            let expected =
+                ["0 x http://talk.example/3", "0 y http://talk.example/4", "1 x http://talk.example/2"];
+            assert_eq!(stories, expected);
         }
     }
 }

@@ -139,6 +139,10 @@ impl<'a> PostTable<'a> {
         })?;
         let mut delete = self.db.prepare_cached("DELETE FROM versions WHERE account = ? AND link = ?")?;
         delete.execute((account, &row.post.link))?;
+        if list.is_empty() {
+            let mut delete = self.db.prepare_cached("DELETE FROM stories WHERE account = ? AND link = ?")?;
+            delete.execute((account, &row.post.link))?;
+        }
         for (origin, version) in list.iter().filter(|_| sole_origin.is_none()) {
             let sql = format!("INSERT INTO versions ({COLUMNS}, account, origin) VALUES ({PARAMETERS}, ?)");
             let mut insert = self.db.prepare_cached(&sql)?;

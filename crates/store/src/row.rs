@@ -75,7 +75,7 @@ impl<'a> Row<'a> {
 
     /// Passes a version to `take` as a borrowed row.
     pub fn with_version<T>(version: &Version, take: impl FnOnce(Row) -> T) -> T {
-        let Post { link, title, note, tags, folder, time, private } = &version.post;
+        let Post { link, title, note, tags, folder, time, private, .. } = &version.post;
         let (tags, folder) = (&write_list(tags), &write_list(folder));
         take(Row {
             link,

@@ -19,6 +19,7 @@ use crate::rename::settle_name;
 use crate::revisions::{PublicChange, new_revision};
 use crate::row::Row;
 use crate::secret::is_forgotten;
+use crate::stories::write_story;
 
 /// One write transaction. Dropping it, or any error, undoes all of it.
 pub struct Writer<'a> {
@@ -59,7 +60,7 @@ impl<'a> Writer<'a> {
             targets.push(self.target(source, name, batch.user_id.as_deref(), mode, batch.spares(at))?);
         }
         let is_private = batch.is_private;
-        self.edit_posts(|table| {
+        let changes = self.edit_posts(|table| {
             let (mut changes, mut pass) = (Changes::default(), Pass::new(table, origin, mode, batch)?);
             batch.for_each_post(|owner, row| {
                 match &mut targets[owner] {
@@ -81,7 +82,25 @@ impl<'a> Writer<'a> {
             changes.made_public = u64::from(table.public.additions).saturating_sub(hidden_at_once);
             changes.kept_private += hidden_at_once;
             Ok(changes)
-        })
+        })?;
+        self.write_stories(batch, &targets)?;
+        Ok(changes)
+    }
+
+    fn write_stories(&self, batch: &mut Batch, targets: &[Target]) -> Result<(), Error> {
+        let (owners, is_private, now) = (batch.owners().to_vec(), batch.is_private, batch.made_at);
+        let mut has_changed = false;
+        batch.for_each_story(|story| {
+            if let Target::Open(account) = &targets[story.owner] {
+                story.is_private |= is_private;
+                has_changed |= write_story(&self.db, account.id, &owners[story.owner].0, story, now)?;
+            }
+            Ok(())
+        })?;
+        if has_changed {
+            self.db.prepare_cached("UPDATE meta SET stories_revision = random()")?.execute([])?;
+        }
+        Ok(())
     }
 
     /// Whether an account is one of `me` and has imports, all of them private. A newer export of it should stay private too,

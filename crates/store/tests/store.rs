@@ -1,7 +1,7 @@
 //! The store's rules: merging, replacing, withdrawing, visibility, forgetting and versions.
 #![allow(clippy::unwrap_used)]
 
-use tagcube_posts::{Post, Site};
+use tagcube_posts::{Post, Site, Story};
 use tagcube_store::{
     Batch, Changes, Error, ExportPolicy, Mode, Person, Policy, Scope, Shown, Store, Version,
 };
@@ -39,6 +39,49 @@ fn links(store: &Store) -> String {
 
 fn revision(store: &Store) -> String {
     store.snapshot().unwrap().revision()
+}
+
+fn with_points(post: Post, points: i64, read_at: i64) -> Post {
+    let mut story = Story::new(Some(points), None, None).unwrap();
+    story.read_at = Some(read_at);
+    Post { story: Some(story), time: Some(100), ..post }
+}
+
+fn points_of(store: &Store, link: &str) -> Vec<i32> {
+    let stories = store.snapshot().unwrap().stories_of(link, "", Policy::default()).unwrap();
+    stories.into_iter().filter_map(|story| story.points).collect()
+}
+
+#[test]
+fn the_latest_points_count_and_change_no_post() {
+    let (mut store, link) = (Store::in_memory().unwrap(), "http://a.example/");
+    let stories_revision =
+        |store: &Store| store.snapshot().unwrap().stories_revision(Policy::default()).unwrap();
+    profile(&mut store, Scope::Partial, 200, &[with_points(post(link, ""), 3, 200)]);
+    let before = (revision(&store), stories_revision(&store));
+    let changes = profile(&mut store, Scope::Partial, 300, &[with_points(post(link, ""), 40, 300)]);
+    assert_eq!((changes.unchanged, revision(&store)), (1, before.0));
+    assert_ne!(stories_revision(&store), before.1);
+    apply(&mut store, Mode::Merge, None, &[with_points(post(link, ""), 9, 250)]);
+    assert_eq!(points_of(&store, "https://www.a.example?utm_source=x"), [40]);
+    let since = |time| store.snapshot().unwrap().stories_since(time, Policy::default()).unwrap().len();
+    assert_eq!((since(100), since(101)), (1, 0));
+}
+
+#[test]
+fn points_are_as_visible_as_their_post_and_go_with_it() {
+    let mut store = Store::in_memory().unwrap();
+    let [a, b, c] = ["http://a.example/", "http://b.example/", "http://c.example/"];
+    let posts = [a, b, c].map(|link| with_points(post(link, ""), 5, 200));
+    profile(&mut store, Scope::Public, 200, &posts);
+    apply(&mut store, Mode::Merge, None, &[private(post(a, ""))]);
+    profile(&mut store, Scope::Public, 300, &[posts[0].clone(), posts[2].clone()]);
+    store.add("local", "me", vec![with_points(private(post(c, "")), 99, 400)]).unwrap();
+    assert_eq!([a, b, c].map(|link| points_of(&store, link)), [vec![], vec![], vec![5]]);
+
+    store.forget("site", "alice").unwrap();
+    let all = store.snapshot().unwrap().stories_since(0, Policy { include_private: true }).unwrap();
+    assert_eq!(Vec::from_iter(all.iter().map(|story| story.points)), [Some(99)]);
 }
 
 #[test]

@@ -64,7 +64,11 @@ pub fn write_json(
 ) -> Result<(), ExportError> {
     for record in records {
         let Record {
-            source, user, site, post: Post { link, title, note, tags, folder, time, private }, ..
+            source,
+            user,
+            site,
+            post: Post { link, title, note, tags, folder, time, private, .. },
+            ..
         } = record?;
         let (time, site) = (time.map(|time| format_time(time).to_string()), site.map(Site::name));
         let line = Line { source, user, link, title, note, tags, time, private, folder, site };

@@ -40,6 +40,7 @@ fn random_records(seed: u64) -> Vec<Record> {
         let (source, user) = owners.choose(random).unwrap().clone();
         let start = if owners.len() > 1 && random.random_bool(0.2) { "+" } else { "http://a.example/" };
         let post = Post {
+            story: None,
             link: name(random, start),
             title: text(random),
             note: text(random),

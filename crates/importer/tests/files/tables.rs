@@ -23,6 +23,34 @@ fn the_clean_table() {
 }
 
 #[test]
+fn comments_are_a_count_only_beside_points() {
+    let read = |table: &str, columns: &str| {
+        let options = if columns.is_empty() { ReadOptions::default() } else { with_columns(columns) };
+        let post = try_read(table, &options).unwrap().remove(0).post;
+        let story = post.story.unwrap_or_default();
+        format!("{:?} {:?} {:?} {}", story.points, story.comments, story.discussion(), post.note)
+    };
+    for (header, row, columns, expected) in [
+        (
+            "points,comments,discussion",
+            "12.0,3,http://t.example/1",
+            "",
+            "Some(12) Some(3) Some(\"http://t.example/1\") ",
+        ),
+        ("comments,description", "3,Other", "", "None None None 3"),
+        ("points,comments,description", "-1,Worth a look,Other", "", "Some(-1) None None Worth a look"),
+        ("points,comments,discussion", ",,javascript:alert(1)", "", "None None None "),
+        ("points,comments", "7,3", "points=", "None None None 3"),
+        ("score,replies,note", "7,3,Mine", "points=score,comments=replies", "Some(7) Some(3) None Mine"),
+        ("replies,note", "3,Mine", "comments=replies", "None None None 3"),
+    ] {
+        assert_eq!(read(&format!("link,{header}\nhttp://a.example/,{row}\n"), columns), expected, "{header}");
+    }
+    let json = r#"[{"url": "http://a.example/", "points": 5, "num_comments": 0}]"#;
+    assert_eq!(read(json, ""), "Some(5) Some(0) None ");
+}
+
+#[test]
 fn saved_in_other_ways_it_reads_the_same() {
     let delimited = |mark: &str| {
         CLEAN

@@ -1,8 +1,8 @@
 //! The XML format of del.icio.us's `posts/all`. Pinboard uses it too, and tagcube stores scraped profiles in it.
 //!
 //! tagcube adds some attributes. On the root they are `source`, `kind`, `complete`, `gone`, `shown`, `since`,
-//! `withdrawn` and `version`. On a post they are `exact_tags` and `folder` (both JSON arrays), `site`, `user` and
-//! `source`.
+//! `withdrawn` and `version`. On a post they are `exact_tags` and `folder` (both JSON arrays), `site`, `user`,
+//! `source`, `points`, `comments`, `discussion` and `counted`, which is when the points and comments were read.
 
 mod header;
 mod read;

@@ -6,6 +6,7 @@ use std::io::Read;
 use crate::markup::{Token, Tokens, UsedNames, unescape};
 use crate::post::{Record, Site};
 use crate::reader::{RECORD_LIMIT, TextError, TextReader};
+use crate::story::Story;
 use crate::text::parse_flag;
 use crate::time::parse_time;
 use crate::xml::header::{VERSION, XmlHeader, is_forbidden};
@@ -14,7 +15,7 @@ use crate::xml::header::{VERSION, XmlHeader, is_forbidden};
 const DEPTH_LIMIT: usize = 64;
 
 /// The attributes that are read and whose values can be long.
-const ATTRIBUTES: [&str; 11] = [
+const ATTRIBUTES: [&str; 12] = [
     "href",
     "description",
     "extended",
@@ -26,6 +27,7 @@ const ATTRIBUTES: [&str; 11] = [
     "user_id",
     "source",
     "withdrawn",
+    "discussion",
 ];
 const USED: UsedNames = UsedNames { attribute: |name| ATTRIBUTES.contains(&name), element: |_| false };
 
@@ -176,6 +178,7 @@ impl Elements {
         let post = &mut record.post;
         let mut exact_tags = None;
         let mut is_pinboard = false;
+        let (mut points, mut comments, mut discussion, mut read_at) = (None, None, None, None);
         for (key, value) in element.attributes() {
             let value = self.text(value);
             match key {
@@ -196,6 +199,10 @@ impl Elements {
                 }
                 "private" if !value.is_empty() => post.private |= parse_flag(&value) != Some(false),
                 "toread" => is_pinboard = true,
+                "points" => points = value.parse().ok(),
+                "comments" => comments = value.parse().ok(),
+                "discussion" => discussion = Some(value),
+                "counted" => read_at = parse_time(&value, None).ok().flatten(),
                 "site" => record.site = Site::named(&value),
                 "user" => record.user = name(value),
                 "source" => record.source = name(value),
@@ -208,6 +215,8 @@ impl Elements {
         if let Some(tags) = exact_tags {
             post.tags = tags;
         }
+        post.story = Story::new(points, comments, discussion.as_deref());
+        post.story.iter_mut().for_each(|story| story.read_at = read_at);
         record.site = record.site.or(is_pinboard.then_some(Site::Pinboard));
         record
     }

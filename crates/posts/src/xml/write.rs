@@ -58,6 +58,12 @@ impl<W: Write> XmlWriter<W> {
         self.optional("shared", post.private.then_some("no"))?;
         self.optional("exact_tags", (words != post.tags).then(|| json(&post.tags)))?;
         self.optional("folder", (!post.folder.is_empty()).then(|| json(&post.folder)))?;
+        if let Some(story) = &post.story {
+            self.optional("points", story.points)?;
+            self.optional("comments", story.comments)?;
+            self.optional("discussion", story.discussion())?;
+            self.optional("counted", story.read_at.map(format_time))?;
+        }
         self.optional("site", record.site.map(|site| site.name()))?;
         self.optional("user", record.user.as_ref())?;
         self.optional("source", record.source.as_ref())?;

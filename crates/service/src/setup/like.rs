@@ -89,7 +89,8 @@ impl ReaderSetup {
     pub(super) fn import(service: &Service, export: &Path) -> Result<Self, Error> {
         service.hold_folder(false)?;
         let read = ReadOptions { visibility: Visibility::Own, ..ReadOptions::default() };
-        let (options, mut owners) = (ImportOptions { read, ..ImportOptions::default() }, BTreeSet::new());
+        let (options, mut owners) =
+            (ImportOptions { read, now: crate::now(), ..ImportOptions::default() }, BTreeSet::new());
         let import =
             service.import(&[export.into()], &options, |file| owners.extend(file.owners.iter().cloned()))?;
         let (mut me, mut posts) = (vec![ME.to_owned()], Vec::new());

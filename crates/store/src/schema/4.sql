@@ -55,3 +55,26 @@ WHERE account IN (SELECT id FROM accounts WHERE profile_time NOT NULL) AND (priv
 
 ALTER TABLE posts DROP COLUMN note_imported;
 CREATE INDEX marked_posts ON posts (account) WHERE marked OR hidden_by_mark;
+
+-- Facts about a link: the points, comments and discussion that a source reports for a post of it. They are kept apart from
+-- `posts`, so that updating them rebuilds no index. Each row belongs to one post, is as visible as that post, and goes with it.
+CREATE TABLE stories (
+    account    INTEGER NOT NULL REFERENCES accounts,
+    link       TEXT NOT NULL,
+    -- It came with a private version of the post.
+    private    INTEGER NOT NULL,
+    -- Equal for all spellings of the link.
+    link_hash  INTEGER NOT NULL,
+    points     INTEGER,
+    comments   INTEGER,
+    discussion TEXT,
+    -- When the story was posted, and when the figures were read, in Unix seconds.
+    posted_at  INTEGER,
+    read_at    INTEGER NOT NULL,
+    UNIQUE (account, link, private)
+) STRICT;
+CREATE INDEX stories_by_link ON stories (link_hash);
+CREATE INDEX stories_by_time ON stories (posted_at);
+
+-- Drawn at random by every transaction that writes to `stories`.
+ALTER TABLE meta ADD COLUMN stories_revision INTEGER NOT NULL DEFAULT 0;
