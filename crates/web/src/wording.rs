@@ -37,13 +37,13 @@ pub fn day(time: i64) -> String {
     Timestamp::from_second(time).map(|time| time.strftime("%-d %b %Y").to_string()).unwrap_or_default()
 }
 
-/// Formats an age, as in "3 hours ago" or "12 days ago". From 60 days on it gives the date. Both times are in Unix
-/// seconds.
+/// Formats an age, as in "3 hours ago" or "12 days ago". It gives the date from 60 days on, and for a time that is
+/// further in the future than a wrong time zone explains. Both times are in Unix seconds.
 pub fn age(time: i64, now: i64) -> String {
-    match usize::try_from(now.saturating_sub(time) / 3600).unwrap_or(0) {
-        0 => "just now".into(),
-        hours @ 1..24 => format!("{} ago", counted(hours, "hour")),
-        hours @ 24..1440 => format!("{} ago", counted(hours / 24, "day")),
+    match now.saturating_sub(time) / 3600 {
+        -14..=0 => "just now".into(),
+        hours @ 1..24 => format!("{} ago", counted(hours as usize, "hour")),
+        hours @ 24..1440 => format!("{} ago", counted(hours as usize / 24, "day")),
         _ => day(time),
     }
 }
@@ -67,6 +67,7 @@ mod tests {
     fn an_age_is_in_hours_and_then_days_and_then_a_date() {
         let ages = [-7200, 3599, 3600, 86_400, 59 * 86_400, 60 * 86_400].map(|seconds| age(0, seconds));
         assert_eq!(ages, ["just now", "just now", "1 hour ago", "1 day ago", "59 days ago", "1 Jan 1970"]);
+        assert_eq!(age(86_400, 0), "2 Jan 1970");
     }
 
     #[test]

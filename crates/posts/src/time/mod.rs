@@ -101,6 +101,8 @@ mod tests {
             "4/25/06 8:43:22 AM",
             "25/Apr/2006:11:43:22 +0300",
             "Tue, 25 Apr 2006 04:43:22 EDT",
+            "Tue, 25 Apr 2006 03:43:22 America/Chicago",
+            "Tue, 25 Apr 2006 18:43:22 AEST",
             "Tue Apr 25 03:13:22 -05:30 2006",
             "Tue Apr 25 2006 10:43:22 GMT+0200 (Central European Summer Time)",
             "April 25th, 2006 at 5:43:22 p.m. JST",

@@ -2,7 +2,7 @@
 //! every combination of order, separator, time of day and zone.
 
 use jiff::civil::Date;
-use jiff::tz::Offset;
+use jiff::tz::{Offset, TimeZone};
 
 /// The order of a date that is all numbers and does not start with a four-digit year.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,11 +45,15 @@ const MONTHS: [&str; 12] = [
 const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 const FILLERS: [&str; 11] = ["t", "at", "of", "st", "nd", "rd", "th", "m", "年", "月", "日"];
 
-/// The zone names of RFC 2822 and some other unambiguous ones, with their offsets in hours east of UTC.
+/// The zone names of RFC 2822 and some other unambiguous ones, with their offsets in minutes east of UTC. `BST` is
+/// taken to be British.
 #[rustfmt::skip]
-const ZONES: [(&str, i32); 15] = [
-    ("z", 0), ("ut", 0), ("utc", 0), ("gmt", 0), ("cet", 1), ("cest", 2), ("jst", 9), ("edt", -4),
-    ("est", -5), ("cdt", -5), ("cst", -6), ("mdt", -6), ("mst", -7), ("pdt", -7), ("pst", -8),
+const ZONES: [(&str, i32); 36] = [
+    ("z", 0), ("ut", 0), ("utc", 0), ("gmt", 0), ("wet", 0), ("west", 60), ("bst", 60), ("cet", 60), ("mez", 60),
+    ("cest", 120), ("mesz", 120), ("eet", 120), ("sast", 120), ("eest", 180), ("msk", 180), ("hkt", 480),
+    ("sgt", 480), ("awst", 480), ("jst", 540), ("kst", 540), ("acst", 570), ("aest", 600), ("aedt", 660),
+    ("nzst", 720), ("nzdt", 780), ("brt", -180), ("edt", -240), ("est", -300), ("cdt", -300), ("cst", -360),
+    ("mdt", -360), ("mst", -420), ("pdt", -420), ("pst", -480), ("akst", -540), ("hst", -600),
 ];
 
 /// A run of digits or of letters, with the characters on either side.
@@ -71,19 +75,29 @@ struct DateParts<'a> {
     offset: i32,
     /// Set once a numeric offset has begun.
     offset_sign: Option<i32>,
+    /// A named zone, which applies if there is no numeric offset.
+    zone: Option<TimeZone>,
 }
 
 pub fn parse(text: &str, order: Option<DateOrder>) -> Result<i64, TimeError> {
     // JavaScript adds the zone's name in brackets.
-    let text =
-        text.split('(').next().filter(|text| text.len() <= MAX_LENGTH).unwrap_or_default().to_lowercase();
-    let mut parts = DateParts::default();
+    let text = text.split('(').next().filter(|text| text.len() <= MAX_LENGTH).unwrap_or_default();
+    let (text, zone) = split_zone(text);
+    let mut parts = DateParts { zone, ..DateParts::default() };
+    let text = text.to_lowercase();
     for word in words(&text) {
         let is_number = word.text.starts_with(|c: char| c.is_ascii_digit());
         let taken = if is_number { parts.take_number(word) } else { parts.take_name(word.text) };
         taken.ok_or(TimeError::Unreadable)?;
     }
     parts.seconds(parts.day(order)?).ok_or(TimeError::Unreadable)
+}
+
+/// Splits off a last word that names a zone in the IANA database, such as `America/Chicago`.
+fn split_zone(text: &str) -> (&str, Option<TimeZone>) {
+    let is_name = |word: &str| word.contains('/') && word.starts_with(char::is_alphabetic);
+    let split = text.trim_end().rsplit_once(' ').filter(|(_, last)| is_name(last));
+    split.and_then(|(rest, name)| Some((rest, Some(TimeZone::get(name).ok()?)))).unwrap_or((text, None))
 }
 
 fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
@@ -124,8 +138,8 @@ impl<'a> DateParts<'a> {
         let abbreviates = |name: &&str| word.len() >= 3 && name.starts_with(word);
         if let Some(month) = MONTHS.iter().position(abbreviates) {
             self.month = Some(month as i8 + 1);
-        } else if let Some((_, hours)) = ZONES.iter().find(|(name, _)| *name == word) {
-            self.offset = hours * 3600;
+        } else if let Some((_, minutes)) = ZONES.iter().find(|(name, _)| *name == word) {
+            self.offset = minutes * 60;
         } else if matches!(word, "am" | "a" | "pm" | "p") {
             self.is_afternoon = Some(word.starts_with('p'));
         } else if !WEEKDAYS.iter().any(abbreviates) && !FILLERS.contains(&word) {
@@ -161,7 +175,11 @@ impl<'a> DateParts<'a> {
         let hour =
             self.is_afternoon.map_or(part(0), |is_afternoon| part(0) % 12 + 12 * i8::from(is_afternoon));
         let moment = day.to_datetime(jiff::civil::Time::new(hour, part(1), part(2), 0).ok()?);
-        Some(Offset::from_seconds(self.offset).ok()?.to_timestamp(moment).ok()?.as_second())
+        let time = match &self.zone {
+            Some(zone) if self.offset_sign.is_none() => zone.to_timestamp(moment),
+            _ => Offset::from_seconds(self.offset).ok()?.to_timestamp(moment),
+        };
+        Some(time.ok()?.as_second())
     }
 }
 

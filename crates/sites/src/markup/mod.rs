@@ -3,4 +3,5 @@
 pub mod base;
 pub mod html;
 mod limits;
+mod namespaces;
 pub mod xml;

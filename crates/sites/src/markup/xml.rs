@@ -1,24 +1,28 @@
 //! XML as a tree.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
+use quick_xml::escape::{escape, partial_escape};
 use quick_xml::events::{BytesStart, Event};
 use tagcube_posts::markup::unescape;
 use url::Url;
 
 use crate::markup::base::{rebased, resolve};
 use crate::markup::limits::check_size;
+use crate::markup::namespaces::Namespaces;
 
 pub const CUT_OFF: &str = "it was cut off";
 
-/// An XML element. Names keep their prefix, and namespaces are not resolved, since the supported feeds all use
-/// the conventional prefixes.
+/// An XML element. Names have the conventional prefix of their namespace, such as `dc:date`.
 #[derive(Debug)]
 pub struct Element {
     name: String,
     attributes: Vec<(String, String)>,
     text: String,
     children: Vec<Element>,
+    /// The position in the parent's text where this element stands.
+    offset: usize,
     /// The nearest `xml:base`, or else the document's address.
     base: Rc<Url>,
     /// Whether `base` comes from an `xml:base`.
@@ -26,6 +30,36 @@ pub struct Element {
 }
 
 impl Element {
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn has_children(&self) -> bool {
+        !self.children.is_empty()
+    }
+
+    /// The element's text with its children written as HTML tags, which keep only `href`. In XHTML the text is
+    /// literal, so it is escaped. Elsewhere it is markup already.
+    pub fn inner_markup(&self, is_xhtml: bool) -> String {
+        let mut markup = String::new();
+        self.write_inside(is_xhtml, &mut markup);
+        markup.trim_ascii().into()
+    }
+
+    fn write_inside(&self, is_xhtml: bool, out: &mut String) {
+        let text = |text| if is_xhtml { partial_escape(text) } else { Cow::Borrowed(text) };
+        let mut written = 0;
+        for child in &self.children {
+            let name = child.name.rsplit(':').next().unwrap_or_default();
+            let href = child.attribute("href").map(|href| format!(" href=\"{}\"", escape(href)));
+            out.extend([&text(&self.text[written..child.offset]), "<", name, &href.unwrap_or_default(), ">"]);
+            child.write_inside(is_xhtml, out);
+            out.extend(["</", name, ">"]);
+            written = child.offset;
+        }
+        out.push_str(&text(&self.text[written..]));
+    }
+
     /// The value of an attribute.
     pub fn attribute(&self, name: &str) -> Option<&str> {
         self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
@@ -82,7 +116,7 @@ impl Element {
         found
     }
 
-    fn opened(tag: &BytesStart, parent: Option<&Self>, url: &Rc<Url>) -> Self {
+    fn opened(tag: &BytesStart, parent: Option<&Self>, url: &Rc<Url>, namespaces: &mut Namespaces) -> Self {
         let outer = parent.map_or(url, |parent| &parent.base);
         // The check for duplicate attributes is off because it takes quadratic time, and the first one wins
         // anyway.
@@ -97,7 +131,8 @@ impl Element {
         let has_stated_base = own.is_some() || parent.is_some_and(|parent| parent.has_stated_base);
         let base = own.map_or_else(|| outer.clone(), Rc::new);
         Self {
-            name: tag.name().0.to_owned(),
+            name: namespaces.name_of(tag.name().0, &attributes),
+            offset: parent.map_or(0, |parent| parent.text.len()),
             attributes,
             text: String::new(),
             children: Vec::new(),
@@ -116,7 +151,9 @@ pub fn parse(text: &str, url: &Url, roots: &[&str]) -> Result<Element, String> {
     (config.expand_empty_elements, config.allow_dangling_amp) = (true, true);
     (config.check_end_names, config.allow_unmatched_ends) = (false, true);
     let url = Rc::new(url.clone());
-    let mut open: Vec<Element> = Vec::new();
+    // Each open element, with its name as it was written.
+    let mut open: Vec<(String, Element)> = Vec::new();
+    let mut namespaces = Namespaces::default();
     let mut nodes = 0;
     loop {
         let text = match reader.read_event().map_err(|error| error.to_string())? {
@@ -124,14 +161,15 @@ pub fn parse(text: &str, url: &Url, roots: &[&str]) -> Result<Element, String> {
                 return Err(format!("its root is <{}>, not <{}>", tag.name().0, roots.join("> or <")));
             }
             Event::Start(tag) => {
-                open.push(Element::opened(&tag, open.last(), &url));
+                let parent = open.last().map(|(_, parent)| parent);
+                open.push((tag.name().0.into(), Element::opened(&tag, parent, &url, &mut namespaces)));
                 nodes += 1;
                 check_size(nodes, open.len()).map_err(|problem| format!("it {problem}"))?;
                 continue;
             }
             Event::End(tag) => {
                 let Some(closed) = close(&mut open, tag.name().0) else { continue };
-                let Some(parent) = open.last_mut() else { return Ok(closed) };
+                let Some((_, parent)) = open.last_mut() else { return Ok(closed) };
                 parent.children.push(closed);
                 continue;
             }
@@ -142,19 +180,21 @@ pub fn parse(text: &str, url: &Url, roots: &[&str]) -> Result<Element, String> {
             Event::Eof => return Err(CUT_OFF.into()),
             _ => continue,
         };
-        if let Some(element) = open.last_mut() {
+        if let Some((_, element)) = open.last_mut() {
             element.text.push_str(&text);
         }
     }
 }
 
 /// Pops the innermost open element with this name. Tags that were left open inside it become part of its text.
-fn close(open: &mut Vec<Element>, name: &str) -> Option<Element> {
-    let mut closing = open.drain(open.iter().rposition(|element| element.name == name)?..);
-    let mut closed = closing.next()?;
-    for unclosed in closing {
-        closed.text.extend(["<", &unclosed.name, ">", &unclosed.text]);
-        closed.children.extend(unclosed.children);
+fn close(open: &mut Vec<(String, Element)>, name: &str) -> Option<Element> {
+    let mut closing = open.drain(open.iter().rposition(|(written, _)| written == name)?..);
+    let (_, mut closed) = closing.next()?;
+    for (written, unclosed) in closing {
+        closed.text.extend(["<", &written, ">"]);
+        let moved = |child: Element| Element { offset: closed.text.len() + child.offset, ..child };
+        closed.children.extend(unclosed.children.into_iter().map(moved));
+        closed.text.push_str(&unclosed.text);
     }
     Some(closed)
 }

@@ -1,6 +1,7 @@
 //! Resolves the links in a feed. The path or query of the feed's address may be a secret, so no link may repeat
 //! them.
 
+use tagcube_posts::is_web_link;
 use url::{Position, Url};
 
 use crate::markup::base::resolve;
@@ -37,9 +38,26 @@ impl<'a> FeedLinks<'a> {
         Some(home.into())
     }
 
+    /// An entry's id as a link, if it is a web address. Other ids, such as `42`, are not relative links.
+    pub(crate) fn permalink(&self, id: &str) -> Option<String> {
+        self.resolve(None, id).filter(|_| is_web_link(id.trim()))
+    }
+
     fn has_feeds_path(&self, url: &Url) -> bool {
         let [page, feed] =
             [url, self.feed].map(|url| url[Position::BeforeHost..Position::AfterPath].trim_end_matches('/'));
         page == feed
     }
+}
+
+/// Whether `link` repeats a part of the feed's address that may be a secret. Private feeds often build their ids and
+/// the addresses of their enclosures from their own address.
+pub fn repeats_secret(link: &str, feed: &Url) -> bool {
+    let is_token = |segment: &&str| segment.len() >= 16 && segment.contains(|c: char| c.is_ascii_digit());
+    let segments = feed.path().split(['/', '.']).filter(is_token);
+    let values = feed.query().unwrap_or_default().split('&').filter_map(|pair| pair.rsplit('=').next());
+    let whole = &feed[Position::BeforeHost..Position::AfterQuery];
+    let has_path_or_query = feed.path() != "/" || feed.query().is_some();
+    (has_path_or_query && link.contains(whole))
+        || segments.chain(values.filter(|value| value.len() >= 8)).any(|secret| link.contains(secret))
 }
