@@ -11,6 +11,7 @@ use crate::context::Context;
 use crate::dataset::with_any_view;
 use crate::exit::Usage;
 use crate::output::{Format, Report, printable, shown};
+use crate::rank::story_line;
 use crate::ui::count;
 
 /// Search the titles, addresses, tags and notes of links
@@ -73,7 +74,7 @@ impl SearchArgs {
         let (rows, format) = (&found.links.rows, context.format);
         if format == Format::Table {
             let is_styled = std::io::stdout().is_terminal() && console::colors_enabled();
-            std::io::stdout().write_all(listing(&found, is_styled, view.now).as_bytes())?;
+            std::io::stdout().write_all(listing(view, &found, is_styled).as_bytes())?;
         } else {
             let mut report = Report::of::<CsvRow>(format, None)?;
             report.append(match format {
@@ -109,7 +110,7 @@ fn csv_row(FoundLink { rank, link, title, tags, users, time, .. }: &FoundLink) -
 }
 
 /// Each link gets its own line, so that it never has to be truncated.
-fn listing(Found { links, matches, .. }: &Found, is_styled: bool, now: i64) -> String {
+fn listing(view: &View, Found { links, matches, .. }: &Found, is_styled: bool) -> String {
     let marked = |excerpt: &Excerpt| {
         let piece = |(text, matches)| {
             console::style(printable(text)).bold().yellow().force_styling(is_styled && matches).to_string()
@@ -123,7 +124,7 @@ fn listing(Found { links, matches, .. }: &Found, is_styled: bool, now: i64) -> S
         let facts = [
             why.own.then(|| if why.private { "yours, private" } else { "yours" }.into()),
             (row.users > 0).then(|| format!("saved by {}", row.users)),
-            row.time.map(|time| age(time.0, now)),
+            row.time.map(|time| age(time.0, view.now)),
             why.by_meaning.then(|| "close in meaning".into()),
         ];
         let facts = format!("[{}]", facts.into_iter().flatten().collect::<Vec<String>>().join(", "));
@@ -132,6 +133,7 @@ fn listing(Found { links, matches, .. }: &Found, is_styled: bool, now: i64) -> S
             if is_whole { marked(&why.link) } else { shown(&row.link) },
             note.as_ref().map(marked).unwrap_or_default(),
             tags.iter().map(marked).chain([facts]).collect::<Vec<_>>().join("  "),
+            row.id.and_then(|id| view.facts(id)).as_ref().map(story_line).unwrap_or_default(),
         ];
         let lines: Vec<String> = lines.into_iter().filter(|line| !line.trim().is_empty()).collect();
         let _ = writeln!(out, "{:digits$}. {}", row.rank, lines.join(&format!("\n{:digits$}  ", "")));

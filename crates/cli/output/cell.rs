@@ -11,6 +11,8 @@ use serde::{Serialize, Serializer};
 pub enum Cell<'a> {
     Text(&'a str),
     Count(u64),
+    /// A whole number that may be negative.
+    Integer(i32),
     /// Scores are rounded to `f32` before they are sorted, so they are printed at that precision too.
     Number(f32),
     Empty,
@@ -60,6 +62,7 @@ impl<F: FnMut(&'static str, Cell)> Serializer for Flatten<'_, F> {
     cells! {
         serialize_str(text: &str) => Cell::Text(text);
         serialize_bool(flag: bool) => Cell::Text(if flag { "true" } else { "false" });
+        serialize_i32(number: i32) => Cell::Integer(number);
         serialize_u32(count: u32) => Cell::Count(count.into());
         serialize_u64(count: u64) => Cell::Count(count);
         serialize_f32(number: f32) => Cell::Number(number);
@@ -69,7 +72,7 @@ impl<F: FnMut(&'static str, Cell)> Serializer for Flatten<'_, F> {
     }
 
     no_cells! {
-        serialize_i8(i8) -> (); serialize_i16(i16) -> (); serialize_i32(i32) -> (); serialize_i64(i64) -> ();
+        serialize_i8(i8) -> (); serialize_i16(i16) -> (); serialize_i64(i64) -> ();
         serialize_u8(u8) -> (); serialize_u16(u16) -> (); serialize_char(char) -> (); serialize_bytes(&[u8]) -> ();
         serialize_unit_struct(&'static str) -> ();
         serialize_unit_variant(&'static str, u32, &'static str) -> ();

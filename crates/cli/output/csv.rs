@@ -43,6 +43,9 @@ fn push_with(
                 match cell {
                     Cell::Text(text) => out.extend_from_slice(escape(text).as_bytes()),
                     Cell::Count(count) => out.extend_from_slice(itoa::Buffer::new().format(count).as_bytes()),
+                    Cell::Integer(number) => {
+                        out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes())
+                    }
                     Cell::Number(number) => {
                         out.extend_from_slice(zmij::Buffer::new().format(number).as_bytes())
                     }

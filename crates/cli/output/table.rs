@@ -23,11 +23,12 @@ impl Shown {
         let text = match cell {
             Cell::Text(text) => shown(text),
             Cell::Count(count) => count.to_string(),
+            Cell::Integer(number) => number.to_string(),
             Cell::Number(number) if number.abs() >= 100.0 => format!("{number:.1}"),
             Cell::Number(number) => format!("{number:.4}"),
             Cell::Empty => String::new(),
         };
-        Self { text, is_number: matches!(cell, Cell::Count(_) | Cell::Number(_)) }
+        Self { text, is_number: matches!(cell, Cell::Count(_) | Cell::Integer(_) | Cell::Number(_)) }
     }
 }
 

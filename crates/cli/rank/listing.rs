@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::fmt::Write;
 
 use console::truncate_str;
-use tagcube_query::Recommended;
-use tagcube_web::age;
+use tagcube_query::{Facts, Recommended};
+use tagcube_web::{age, points_and_comments};
 use textwrap::{Options, WordSplitter};
 
 use crate::output::shown;
@@ -20,7 +20,7 @@ pub fn listing(heading: &str, user: &str, list: &[Recommended], width: Option<us
     let indent = " ".repeat(digits + 2);
     let room = width.map_or(usize::MAX, |width| width.saturating_sub(indent.len()).max(20));
     let _ = writeln!(out, "{}\n", truncate_str(&format!("{heading} for {}", shown(user)), room, "…"));
-    for Recommended { rank, link, title, score, why, topic, time, .. } in list {
+    for Recommended { rank, link, title, score, why, topic, time, points, comments, discussion, .. } in list {
         let (address, title) = (shown(link), shown(title));
         let _ = match title.trim() {
             "" => writeln!(out, "{rank:digits$}. {address}"),
@@ -35,8 +35,18 @@ pub fn listing(heading: &str, user: &str, list: &[Recommended], width: Option<us
         for line in wrapped(&line, room) {
             let _ = writeln!(out, "{indent}{}", truncate_str(&line, room, "…"));
         }
+        let facts = Facts { points: *points, comments: *comments, discussion: discussion.clone() };
+        if facts != Facts::default() {
+            let _ = writeln!(out, "{indent}{}", story_line(&facts));
+        }
     }
     out
+}
+
+/// A link's points and comments, followed by the address of its discussion.
+pub fn story_line(Facts { points, comments, discussion }: &Facts) -> String {
+    let address = discussion.as_ref().map(|address| format!(": {}", shown(address)));
+    points_and_comments(*points, *comments) + &address.unwrap_or_default()
 }
 
 fn wrapped(text: &str, room: usize) -> Vec<Cow<'_, str>> {

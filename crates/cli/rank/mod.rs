@@ -14,4 +14,5 @@ mod untagged;
 
 pub use advice::{example_user, first_recommendations};
 pub use feeds::prepare_folder;
+pub use listing::story_line;
 pub use lists::Lists;

@@ -10,7 +10,7 @@ use url::Url;
 
 use crate::feed_names::with_public_names;
 use crate::roster::Roster;
-use crate::{cursors, listed_posts};
+use crate::{cursors, listed_posts, young_stories};
 
 /// A popular link stays listed for hours, so we ask who saved it at most once a day.
 const LINK_USERS_LIFETIME: Duration = Duration::from_secs(24 * 3600);
@@ -49,6 +49,8 @@ pub struct Harvest {
     pub new_names: u64,
     /// Posts that were not in their owners' profiles.
     pub new_posts: u64,
+    /// Posts that were already there, and whose points and comments were updated.
+    pub refreshed_posts: u64,
     /// Posts that earlier passes had listed, and that have now expired.
     pub expired_posts: u64,
     /// See [`Event::Unusable`].
@@ -88,7 +90,7 @@ struct ListingPage {
     role: Role,
     /// The address of this page, unless it is the first one read in this pass.
     later: Option<Url>,
-    /// When an earlier pass read the listing, in Unix seconds.
+    /// No further page is read after one that reaches back to this time, in Unix seconds.
     seen_until: Option<i64>,
 }
 
@@ -184,9 +186,13 @@ impl<'a> Harvester<'a> {
             if (read_at..read_at + fresh_for).contains(&crawl.now()) {
                 return Ok(PageResult::Done(None));
             }
-            // If the newest entries come last, an unchanged first page says nothing about them, so no validators
-            // are sent.
-            if !resumes {
+            // An unchanged first page says nothing about the points on later pages, or about the newest entries if those
+            // come last. In those cases no validators are sent.
+            let has_points = role == Role::Listing && self.source.spec.lists_points;
+            let refresh = young_stories::refresh_back_to(read_at.seconds(), crawl.now().seconds());
+            if has_points && refresh.is_some() {
+                seen_until = refresh;
+            } else if !resumes {
                 (fetch.validators, seen_until) = (validators, Some(read_at.seconds()));
             }
         }
@@ -201,7 +207,9 @@ impl<'a> Harvester<'a> {
             return Ok(PageResult::Done(None));
         }
 
-        let found = self.source.read_listing(&page)?;
+        let mut found = self.source.read_listing(&page)?;
+        let now = crawl.now().seconds();
+        found.posts.iter_mut().for_each(|(_, post)| post.set_read_time(now));
         // An empty page usually means a login wall. For an API with cursors it is a valid response, as for a type
         // of record that nobody uses yet.
         if found == Listing::default() && role == Role::Listing && !self.source.spec.has_cursors {
@@ -214,7 +222,9 @@ impl<'a> Harvester<'a> {
         let interest = (role == Role::Query || !self.queries.is_empty()).into();
         let people = with_public_names(&crawl.db, self.source, &found.people)?;
         harvest.new_names += Roster::new(&crawl.db).add(name, &people, interest, crawl.now())?;
-        harvest.new_posts += listed_posts::add_to_profiles(crawl, self.source, &found.posts)?;
+        let (new, refreshed) = listed_posts::add_to_profiles(crawl, self.source, &found.posts)?;
+        harvest.new_posts += new;
+        harvest.refreshed_posts += refreshed;
         let links = found.links.iter().take(if role == Role::LinkUsers { 0 } else { MAX_LINKS });
         for url in links.filter_map(|link| self.source.link_url(link)) {
             Box::pin(self.process(ListingPage::first(url, Role::LinkUsers), harvest)).await?;

@@ -37,6 +37,7 @@ mod listed_posts;
 mod profiles;
 mod removed_posts;
 mod roster;
+mod young_stories;
 
 pub use feed_names::{FeedNames, with_public_names};
 pub use former_names::FormerName;

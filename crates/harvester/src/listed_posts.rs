@@ -12,13 +12,18 @@ use tagcube_sites::Source;
 use crate::profiles::Profiles;
 use crate::removed_posts::RemovedPost;
 use crate::roster::MAIN_ID;
+use crate::young_stories::update_stories;
 
-/// Adds each post to its owner's profile, and returns the number that were new. Users who were forgotten are not
-/// in the roster, and are skipped.
-pub fn add_to_profiles(crawl: &Crawl, source: &Source, posts: &[(String, Post)]) -> Result<u64, StateError> {
+/// Adds each post to its owner's profile, or updates its points there. Returns the numbers of new and of updated posts.
+/// Users who were forgotten are not in the roster, and are skipped.
+pub fn add_to_profiles(
+    crawl: &Crawl,
+    source: &Source,
+    posts: &[(String, Post)],
+) -> Result<(u64, u64), StateError> {
     let mut by_user = BTreeMap::<&str, Vec<&Post>>::new();
     posts.iter().for_each(|(name, post)| by_user.entry(name).or_default().push(post));
-    let (profiles, mut new) = (Profiles::new(&crawl.folder, source.name()), 0);
+    let (profiles, mut new, mut refreshed) = (Profiles::new(&crawl.folder, source.name()), 0, 0);
     for (name, posts) in by_user {
         // The file is written inside a transaction, so that a concurrent `forget` runs entirely before or after
         // it.
@@ -27,8 +32,10 @@ pub fn add_to_profiles(crawl: &Crawl, source: &Source, posts: &[(String, Post)])
             // A file that cannot be read is reported when its user is visited.
             let Ok(old) = profiles.read(&name) else { return Ok(0) };
             let mut profile = old.unwrap_or_else(|| empty(source, &name, crawl.now().seconds()));
+            let updated = update_stories(&mut profile.posts, &posts);
             let added = add(&mut profile, &posts);
-            if added > 0 {
+            refreshed += updated;
+            if added > 0 || updated > 0 {
                 profiles.write(&name, &profile).map_err(|error| profiles.state_error(&name, error))?;
                 let count = "UPDATE names SET listed_posts = listed_posts + ? WHERE id = ?";
                 db.execute(count, params![added, id])?;
@@ -40,7 +47,7 @@ pub fn add_to_profiles(crawl: &Crawl, source: &Source, posts: &[(String, Post)])
             Ok(u64::from(added))
         })?;
     }
-    Ok(new)
+    Ok((new, refreshed))
 }
 
 fn main_row(db: &Connection, source: &str, name: &str) -> rusqlite::Result<Option<(i64, String)>> {

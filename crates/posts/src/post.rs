@@ -25,6 +25,11 @@ pub struct Post {
 }
 
 impl Post {
+    /// Records when the points and comments of its story, if it has one, were read from the site.
+    pub fn set_read_time(&mut self, now: i64) {
+        self.story.iter_mut().for_each(|story| story.read_at = Some(now));
+    }
+
     /// Merges another record of the same link into this one: its tags, its note, its time if that is earlier, and its
     /// story if that has more points.
     pub fn absorb(&mut self, other: &Self) {

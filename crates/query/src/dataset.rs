@@ -12,7 +12,6 @@ use tagcube_store::Store;
 
 use crate::cache::Cache;
 use crate::error::Error;
-use crate::facts::StoryPoints;
 use crate::folder::DataFolder;
 use crate::search::names::NameIndex;
 use crate::search::vectors::LinkVectors;
@@ -28,6 +27,21 @@ pub struct Dataset {
     pub(crate) model: Option<Arc<TextModel>>,
     /// The error that prevented saving the index, if it exists only in memory. The data folder may be read-only.
     pub unsaved: Option<Error>,
+}
+
+/// The points that a link has on one source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct StoryPoints {
+    /// The link, in the dataset's index.
+    pub link: LinkId,
+    /// The source's name.
+    pub source: Arc<str>,
+    /// Votes, likes or stars.
+    pub points: i32,
+    /// When the story was posted, in Unix seconds.
+    pub posted_at: i64,
+    /// When the points were read, in Unix seconds.
+    pub read_at: i64,
 }
 
 /// Values derived from the index. Each is computed on first use, so a command pays only for what it needs.

@@ -5,25 +5,49 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use parking_lot::Mutex;
+use serde::Serialize;
 use tagcube_recommender::LinkId;
-use tagcube_store::{Snapshot, StoredStory};
+use tagcube_store::{Snapshot, Store, StoredStory};
 
-use crate::dataset::Dataset;
+use crate::dataset::{Dataset, StoryPoints};
 use crate::error::Error;
+use crate::rows::LinkRef;
+use crate::view::View;
 
-/// The points that a link has on one source.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct StoryPoints {
-    /// The link, in the dataset's index.
-    pub link: LinkId,
-    /// The source's name.
-    pub source: Arc<str>,
+/// A link's points, comments and discussion on one source. Each is `None` if it is unknown.
+#[derive(Clone, Default, PartialEq, Eq, Serialize)]
+pub struct Facts {
     /// Votes, likes or stars.
-    pub points: i32,
-    /// When the story was posted, in Unix seconds.
-    pub posted_at: i64,
-    /// When the points were read, in Unix seconds.
-    pub read_at: i64,
+    pub points: Option<i32>,
+    /// The number of comments.
+    pub comments: Option<u32>,
+    /// The http or https address of the comments.
+    pub discussion: Option<String>,
+}
+
+impl View {
+    /// The facts to show with a link: those of the source where it has the most points.
+    pub fn facts(&self, link: LinkRef) -> Option<Facts> {
+        self.facts_by_source(link).into_iter().next().map(|(_, facts)| facts)
+    }
+
+    /// The name of each source that reports on a link, and what it reports. The most points come first.
+    ///
+    /// An answer is still right without facts, so a store that cannot be read just now counts as having none.
+    pub fn facts_by_source(&self, LinkRef(link): LinkRef) -> Vec<(String, Facts)> {
+        let open = || {
+            let store = Store::open_existing(&self.folder().store).ok()??;
+            let has_stories = store.snapshot().ok()?.has_stories().ok()?;
+            has_stories.then(|| Mutex::new(store))
+        };
+        let read = |store: &Mutex<Store>| self.dataset.facts_in(&store.lock().snapshot().ok()?, link).ok();
+        let stories = self.store_of_facts.get_or_init(open).as_ref().and_then(read).unwrap_or_default();
+        let named = |StoredStory { source, points, comments, discussion, .. }| {
+            (source, Facts { points, comments, discussion })
+        };
+        stories.into_iter().map(named).collect()
+    }
 }
 
 impl Dataset {

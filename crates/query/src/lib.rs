@@ -23,9 +23,9 @@ mod text_model;
 mod user;
 mod view;
 
-pub use dataset::Dataset;
+pub use dataset::{Dataset, StoryPoints};
 pub use error::{Error, Unknown};
-pub use facts::StoryPoints;
+pub use facts::Facts;
 pub use folder::DataFolder;
 pub use inbox::{DAILY_LINKS, Inbox, InboxEntry};
 pub use keys::Keys;

@@ -1,10 +1,12 @@
 //! The context in which every question is answered: a dataset, a viewer and the current time.
 
 use std::fmt::Display;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use parking_lot::Mutex;
 use serde::Serialize;
 use tagcube_recommender::{Cube, Kind};
+use tagcube_store::Store;
 
 use crate::dataset::Dataset;
 use crate::error::{Error, Unknown};
@@ -63,13 +65,17 @@ pub struct View {
     pub(crate) viewer: Viewer,
     /// The current time in Unix seconds.
     pub now: i64,
+    /// One connection serves all the links of an answer. `None` if the store has no facts.
+    pub(crate) store_of_facts: OnceLock<Option<Mutex<Store>>>,
 }
 
 impl View {
     /// Fails with [`Error::OnlyForMe`] if the index includes private posts and the viewer is not `me`.
     pub fn new(dataset: Arc<Dataset>, viewer: Viewer, now: i64) -> Result<Self, Error> {
         let may_ask = viewer.is_me() || !dataset.folder.settings.include_private;
-        may_ask.then_some(Self { dataset, viewer, now }).ok_or(Error::OnlyForMe)
+        may_ask
+            .then_some(Self { dataset, viewer, now, store_of_facts: OnceLock::new() })
+            .ok_or(Error::OnlyForMe)
     }
 
     /// Who is asking.

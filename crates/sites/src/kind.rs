@@ -82,6 +82,8 @@ pub struct Spec {
     /// Whether the listings start with their oldest entries, so that each harvest must resume where the last one
     /// stopped.
     pub lists_oldest_first: bool,
+    /// Whether the listings show each post's points, so that going back over the newest posts refreshes those.
+    pub lists_points: bool,
     /// The page that lists the users of `{tag}`.
     pub tag_listing: Option<&'static str>,
     /// The page that lists the users who saved `{link}`, or the link whose hash is `{md5}`.
@@ -174,6 +176,9 @@ pub struct Selectors {
     pub note: Option<Css>,
     pub tag: Option<Css>,
     pub time: Option<Css>,
+    pub points: Option<Css>,
+    pub comments: Option<Css>,
+    pub discussion: Option<Css>,
     pub next: Option<Css>,
 }
 

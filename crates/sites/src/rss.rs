@@ -6,13 +6,14 @@ use crate::document::{Document, LayoutError};
 use crate::markup::xml::Element;
 use crate::pages::{PostPage, time};
 
-/// Parses the items of `feed`. The caller extracts the `tags`, because sites write them differently.
+/// Parses the items of `feed`. The caller converts each to a post, usually with [`post`], because sites write tags
+/// differently.
 pub fn posts(
     page: &Document,
     feed: &Element,
-    tags: impl Fn(&Element) -> Vec<String>,
+    to_post: impl Fn(&Element) -> Option<Post>,
 ) -> Result<PostPage, LayoutError> {
-    let read = PostPage::of(feed.children("item").map(|item| post(item, tags(item))));
+    let read = PostPage::of(feed.children("item").map(to_post));
     if read.records > 0 && read.posts.is_empty() {
         return Err(page.error("has no <link> in any <item>: a changed format"));
     }

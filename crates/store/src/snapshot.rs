@@ -43,7 +43,7 @@ pub struct ExportCount {
 impl<'a> Snapshot<'a> {
     pub(crate) fn new(db: Transaction<'a>) -> Result<Self, Error> {
         // SQLite takes the snapshot at the first read.
-        let revision = db.query_row("SELECT id || '-' || revision FROM meta", [], |row| row.get(0))?;
+        let revision = db.value("SELECT id || '-' || revision FROM meta", [])?;
         Ok(Self { db, revision })
     }
 

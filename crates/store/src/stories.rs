@@ -74,6 +74,11 @@ impl Snapshot<'_> {
         Ok(format!("{} {own}", self.visible_revision(policy)?))
     }
 
+    /// Whether the store has any story, visible or not.
+    pub fn has_stories(&self) -> Result<bool, Error> {
+        Ok(self.db.exists("SELECT 1 FROM stories", [])?)
+    }
+
     /// The visible stories of a link in any spelling. `source` matters only to plain ids.
     pub fn stories_of(&self, link: &str, source: &str, policy: Policy) -> Result<Vec<StoredStory>, Error> {
         self.stories_where("link_hash = ?", &link_hash(link, source), policy)

@@ -9,7 +9,7 @@ use uuid::Uuid;
 
 use crate::address;
 use crate::public_url::PublicUrl;
-use crate::wording::{LONGEST_REMARK, clipped, link_label, short};
+use crate::wording::{LONGEST_REMARK, clipped, link_label, points_and_comments, short};
 
 const CATEGORIES: usize = 5;
 
@@ -45,6 +45,9 @@ struct FeedEntry {
     link: String,
     updated: Option<i64>,
     why: String,
+    /// The link's points and comments in words, if anything is known of them.
+    story: Option<String>,
+    discussion: Option<String>,
     tags: Vec<String>,
 }
 
@@ -115,7 +118,8 @@ impl Feed {
 
 impl FeedEntry {
     fn new(view: &View, item: &Recommended) -> Self {
-        let link = item.link;
+        let Recommended { link, points, comments, discussion, .. } = item;
+        let has_story = points.is_some() || comments.is_some() || discussion.is_some();
         Self {
             id: stable_id(&link_key(link, "")),
             title: xml_safe(&link_label(link, item.title)),
@@ -124,6 +128,8 @@ impl FeedEntry {
             // Feed readers sort by this date, so an old link that was recommended today must be dated today.
             updated: item.drawn_at.or(item.time).map(|time| time.0),
             why: xml_safe(&clipped(&item.why, LONGEST_REMARK)),
+            story: has_story.then(|| points_and_comments(*points, *comments)),
+            discussion: discussion.as_deref().map(escaped_link),
             tags: view.link_tags(item.id, CATEGORIES).map(|tag| xml_safe(&short(tag))).collect(),
         }
     }

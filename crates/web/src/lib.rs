@@ -25,4 +25,4 @@ pub use feed::{Feed, Subject, feed_file_name, is_feed_file};
 pub use public_url::PublicUrl;
 pub use reports::{evaluation_page, stats_page};
 pub use server::{ServeError, Server};
-pub use wording::age;
+pub use wording::{age, points_and_comments};

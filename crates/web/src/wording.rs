@@ -48,6 +48,19 @@ pub fn age(time: i64, now: i64) -> String {
     }
 }
 
+/// Formats what is known of a story, as in "120 points, 45 comments". With neither figure, it is "discussion".
+pub fn points_and_comments(points: Option<i32>, comments: Option<u32>) -> String {
+    let signed = |points: i32| {
+        format!("{}{}", if points < 0 { "-" } else { "" }, counted(points.unsigned_abs() as usize, "point"))
+    };
+    let figures = [points.map(signed), comments.map(|comments| counted(comments as usize, "comment"))];
+    figures
+        .into_iter()
+        .flatten()
+        .reduce(|points, comments| format!("{points}, {comments}"))
+        .unwrap_or("discussion".into())
+}
+
 /// Formats Unix seconds as in "25 Apr 2006, 08:43 UTC".
 pub fn minute(time: i64) -> String {
     let time = Timestamp::from_second(time);
@@ -68,6 +81,13 @@ mod tests {
         let ages = [-7200, 3599, 3600, 86_400, 59 * 86_400, 60 * 86_400].map(|seconds| age(0, seconds));
         assert_eq!(ages, ["just now", "just now", "1 hour ago", "1 day ago", "59 days ago", "1 Jan 1970"]);
         assert_eq!(age(86_400, 0), "2 Jan 1970");
+    }
+
+    #[test]
+    fn only_the_known_figures_of_a_story_are_given() {
+        let figures = [(Some(1200), Some(1)), (Some(-2), None), (None, Some(0)), (None, None)];
+        let worded = figures.map(|(points, comments)| points_and_comments(points, comments));
+        assert_eq!(worded, ["1,200 points, 1 comment", "-2 points", "0 comments", "discussion"]);
     }
 
     #[test]

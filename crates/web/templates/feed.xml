@@ -20,7 +20,17 @@
     <summary type="text">{{ entry.why }}</summary>
     {%- if let Some(href) = entry.href %}
     <link rel="alternate" href="{{ href }}"/>
-    {%- else %}
+    {%- endif %}
+    {%- if let Some(discussion) = entry.discussion %}
+    <link rel="replies" type="text/html" href="{{ discussion }}"/>
+    {%- endif %}
+    {#- Few readers show a `replies` link, so the content has it too. #}
+    {%- if let Some(story) = entry.story %}
+    <content type="xhtml"><div xmlns="http://www.w3.org/1999/xhtml">
+      <p>{% if entry.href.is_none() %}{{ entry.link }}: {% endif %}{{ entry.why }}</p>
+      <p>{% if let Some(discussion) = entry.discussion %}<a href="{{ discussion }}">{{ story }}</a>{% else %}{{ story }}{% endif %}</p>
+    </div></content>
+    {%- else if entry.href.is_none() %}
     <content type="text">{{ entry.link }}: {{ entry.why }}</content>
     {%- endif %}
     {%- for tag in entry.tags %}

@@ -114,6 +114,37 @@ fn a_later_harvest_goes_no_further_back_than_the_last() {
 }
 
 #[test]
+fn every_few_hours_a_harvest_goes_back_over_the_young_stories_and_leaves_the_index_alone() {
+    let site = Stories::default().submit(0..6, stranger);
+    let now = jiff::Timestamp::now().as_second();
+    let set_points = |points: i64| {
+        for (story, (id, hours)) in
+            site.0.lock().unwrap().iter_mut().zip((0..6).rev().zip([5, 6, 20, 50, 60, 70]))
+        {
+            (story["points"], story["num_comments"]) = (points.into(), (points / 10).into());
+            (story["objectID"], story["created_at_i"]) =
+                (format!("{id}").into(), (now - hours * 3600).into());
+        }
+    };
+    let story = |id, points: i64| {
+        format!("{} {points} {} https://news.ycombinator.com/item?id={id}", link(id), points / 10)
+    };
+    set_points(1);
+    let (mock, sandbox) = site.crawled_with("listings = ['/api/v1/search_by_date?tags=story&hitsPerPage=3']");
+    sandbox.ok("run");
+    assert_eq!(stories(&sandbox), Vec::from_iter((0..6).map(|id| story(id, 1))));
+    let index =
+        || std::fs::metadata(sandbox.path("tagcube-data/index/public.cube")).unwrap().modified().unwrap();
+    let before = index();
+
+    set_points(80);
+    change_crawl_db(&sandbox, "UPDATE listings SET read_at = read_at - 4 * 3600000000");
+    assert_eq!(mock.during(|| sandbox.ok("run")).len(), 2);
+    assert_eq!(stories(&sandbox), Vec::from_iter((0..6).map(|id| story(id, if id == 0 { 1 } else { 80 }))));
+    assert_eq!(index(), before);
+}
+
+#[test]
 fn a_listing_brings_back_neither_a_deleted_post_nor_someone_forgotten() {
     let stories = Stories::default().submit(0..1, stranger).submit(1..6, pat);
     let (_, sandbox) = stories.crawled_with("");

@@ -59,6 +59,10 @@ fn hatena_finds_people_in_two_steps_and_pages_until_a_page_repeats() {
         ],
     ]);
     assert_eq!(fields(&sandbox), expected);
+    assert_eq!(
+        stories(&sandbox),
+        ["https://tea.example/?a=1&b=2 71 - https://b.hatena.ne.jp/entry/s/tea.example/?a=1&b=2"]
+    );
     assert_eq!(profile(&sandbox, "hanako").header.complete, Some(true));
     // Each of the three links is asked about once, though two feeds list it.
     assert_eq!(mock.paths().iter().filter(|path| path.starts_with("/entry/")).count(), 3);
@@ -256,4 +260,25 @@ fn selectors_can_be_tried_on_a_saved_page_and_then_crawl_the_site() {
     let post =
         json!(["https://tea.example/", "Tea", "one\ntwo", ["tea", "green tea"], "2024-05-06T00:00:00Z"]);
     assert_eq!(fields(&sandbox), json!([post]));
+}
+
+#[test]
+fn selectors_read_points_comments_and_the_discussion() {
+    let post = |link: &str, meta: &str| {
+        format!("<li class=post><h4 class=desc><a href='{link}'>T</a></h4>{meta}</li>")
+    };
+    let posts = [
+        post("https://a.example/", "<b>1,204 points</b> <a class=talk href='/s/1'>7 comments, 2 new</a>"),
+        post("https://b.example/", "<b>score: -3</b> <a class=talk href='javascript:talk()'>discuss</a>"),
+        post("https://c.example/", ""),
+    ];
+    let mock = Mock::start(move |hit| match hit.route() {
+        "/kim" => ok(format!("<html><body><ol class=posts>{}</ol></body></html>", posts.concat())),
+        _ => status(404),
+    });
+    let keys = "listings = []\nusers = ['kim']\n[source.html]\npoints = 'b'\ncomments = '.talk'\ndiscussion = '.talk'";
+    let sandbox = crawling("html", &mock.url, keys);
+    sandbox.ok("run");
+    let first = format!("https://a.example/ 1204 7 {}/s/1", mock.url.trim_end_matches('/'));
+    assert_eq!(stories(&sandbox), [&first, "https://b.example/ -3 - -"]);
 }

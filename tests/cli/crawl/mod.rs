@@ -79,6 +79,15 @@ fn profile(sandbox: &Sandbox, user: &str) -> Profile {
     Profile::read(sandbox.read(&profile_file(user)).as_bytes()).unwrap()
 }
 
+/// Each story in the store, as `link points comments discussion` with `-` for what is unknown.
+fn stories(sandbox: &Sandbox) -> Vec<String> {
+    let store = rusqlite::Connection::open(sandbox.path("tagcube-data/store.db")).unwrap();
+    let sql =
+        "SELECT concat_ws(' ', link, ifnull(points, '-'), ifnull(comments, '-'), ifnull(discussion, '-'))
+               FROM stories ORDER BY link";
+    store.prepare(sql).unwrap().query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+}
+
 /// The posts in the store that are not withdrawn.
 fn stored(sandbox: &Sandbox) -> Vec<Value> {
     sandbox

@@ -10,7 +10,12 @@ fn a_list_stays_all_day_and_no_link_comes_twice() {
     let sandbox = reader(22);
     let first = sandbox.rows("today");
     assert_eq!(first.len(), 10);
-    assert!(sandbox.ok("today --format csv").out.starts_with("user,rank,link,title,score,why,topic,time\n"));
+    assert!(
+        sandbox
+            .ok("today --format csv")
+            .out
+            .starts_with("user,rank,link,title,score,why,topic,time,points,comments,discussion\n")
+    );
     publish(&sandbox, &posts(stranger, "kiln", 100..103, 0));
     assert_eq!(sandbox.rows("today"), first);
     assert_eq!(sandbox.rows("today -n 3"), first[..3]);

@@ -62,7 +62,10 @@ fn all_is_each_user_s_own_list_in_order() {
     let own: Vec<Value> = all.iter().filter(|row| row["user"] == "u17").cloned().collect();
     assert_eq!(own, sandbox.rows("recommend u17 -n 3"));
     let csv = sandbox.ok("recommend --all -n 3 --format csv").out;
-    assert!(csv.starts_with("user,rank,link,title,score,why,time\nloner,1,") && csv.lines().count() == 76);
+    assert!(
+        csv.starts_with("user,rank,link,title,score,why,time,points,comments,discussion\nloner,1,")
+            && csv.lines().count() == 76
+    );
 
     let all = sandbox.rows("similar tag --all -n 2 --min-users 2");
     let own: Vec<Value> = all.iter().filter(|row| row["of"] == "t1a").cloned().collect();

@@ -5,6 +5,7 @@ mod api;
 mod both_fronts;
 mod browsing;
 pub mod client;
+mod facts;
 mod feeds;
 mod freshness;
 mod keys;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use tagcube_recommender::{Cube, Saved};
 
 use crate::error::Error;
+use crate::facts::Facts;
 use crate::leaders::{top_tags, uses};
 use crate::params::{Length, PageNumber};
 use crate::rows::{LinkRef, LinkRow, Paged, PostRow, TagRow};
@@ -29,6 +30,8 @@ pub struct LinkDetails<'a> {
     pub tags: Vec<TagRow<'a>>,
     /// The newest post comes first, and undated posts come last.
     pub posts: Paged<NotedPost<'a>>,
+    #[serde(flatten)]
+    pub facts: Option<Facts>,
 }
 
 #[derive(Serialize)]
@@ -55,6 +58,6 @@ impl Question for AboutLink {
             Ok(())
         })?;
         let tags = top_tags(cube, link, self.n.0).into_iter().map(tag).collect();
-        Ok(LinkDetails { link: view.link_row(LinkRef(link)), tags, posts })
+        Ok(LinkDetails { link: view.link_row(LinkRef(link)), tags, posts, facts: view.facts(LinkRef(link)) })
     }
 }

@@ -9,6 +9,7 @@ use tagcube_recommender::{Change, LinkId, LinkRanker, Recommendation, Recommende
 
 use crate::dataset::DEFAULT_RANKER;
 use crate::error::Error;
+use crate::facts::Facts;
 use crate::params::{Length, PageNumber, duration, only_item, parsed};
 use crate::rows::{LinkRef, LinkRow, Time};
 use crate::user::User;
@@ -59,6 +60,9 @@ pub struct Recommended<'a> {
     pub topic: Option<String>,
     /// When someone last saved the link.
     pub time: Option<Time>,
+    pub points: Option<i32>,
+    pub comments: Option<u32>,
+    pub discussion: Option<String>,
     #[serde(skip)]
     pub drawn_at: Option<Time>,
     #[serde(skip)]
@@ -138,7 +142,23 @@ impl View {
     ) -> Recommended<'a> {
         let (user, time) = (user.name.clone(), self.cube().last_saved(link).map(Time));
         let LinkRow { link, title, id, .. } = self.link_row(LinkRef(link));
-        Recommended { user, rank, link, title, score, why, topic: None, time, drawn_at: None, id }
+        let Facts { points, comments, discussion } = self.facts(id).unwrap_or_default();
+        let (topic, drawn_at) = (None, None);
+        Recommended {
+            user,
+            rank,
+            link,
+            title,
+            score,
+            why,
+            topic,
+            time,
+            points,
+            comments,
+            discussion,
+            drawn_at,
+            id,
+        }
     }
 }
 

@@ -73,7 +73,9 @@ impl<'a> Visit<'a> {
     /// Parses the response to a request for `requested`. Fails if a redirect led away from the user's own pages.
     pub fn posts_on(&self, requested: &Url, page: &Page) -> Result<PostPage, Failure> {
         // Parse first, so that a login wall is reported as such and not as a redirect.
-        let read = self.source.read_posts(page)?;
+        let mut read = self.source.read_posts(page)?;
+        let now = self.gate.crawl.now().seconds();
+        read.posts.iter_mut().for_each(|post| post.set_read_time(now));
         let is_user = |name: &str| {
             self.spellings_of(name).map(|rows| rows.iter().any(|row| row.main_id != self.user.id))
         };

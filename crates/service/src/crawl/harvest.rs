@@ -131,7 +131,8 @@ impl<'a> HarvestJob<'a> {
             None => Attempt::Inconclusive,
         };
         Job::Harvest.record(&session.crawl.db, name, attempt, session.crawl.now());
-        session.has_written.fetch_or(harvest.new_posts + harvest.expired_posts > 0, Ordering::Relaxed);
+        let written = harvest.new_posts + harvest.refreshed_posts + harvest.expired_posts;
+        session.has_written.fetch_or(written > 0, Ordering::Relaxed);
         match &harvest.halt {
             Some(error) => session.halt(source, error),
             None if is_useless => session.fail(Problem::NoUsableListing(name)),

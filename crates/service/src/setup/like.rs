@@ -17,7 +17,7 @@ use url::Url;
 use crate::error::{Error, Outcome};
 use crate::event::Problem;
 use crate::import_summary::ImportSummary;
-use crate::service::Service;
+use crate::service::{Service, now};
 
 /// Kept low, because each topic costs every source a request in each harvest.
 const TOPICS: usize = 5;
@@ -90,7 +90,7 @@ impl ReaderSetup {
         service.hold_folder(false)?;
         let read = ReadOptions { visibility: Visibility::Own, ..ReadOptions::default() };
         let (options, mut owners) =
-            (ImportOptions { read, now: crate::now(), ..ImportOptions::default() }, BTreeSet::new());
+            (ImportOptions { read, now: now(), ..ImportOptions::default() }, BTreeSet::new());
         let import =
             service.import(&[export.into()], &options, |file| owners.extend(file.owners.iter().cloned()))?;
         let (mut me, mut posts) = (vec![ME.to_owned()], Vec::new());

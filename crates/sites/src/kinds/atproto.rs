@@ -6,7 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde_json::Value;
 use tagcube_gate::{Error, Fetch, Gate};
-use tagcube_posts::Post;
+use tagcube_posts::{Post, Story};
 use url::Url;
 
 use crate::document::{Document, LayoutError, PageError};
@@ -77,7 +77,9 @@ users = []                          # handles or DIDs; for these users, links in
         let json: Value = page.json()?;
         let records = page.records(&json, "records", "value")?;
         let next = after_cursor(&page.url, &json, records);
-        Ok(PostPage { next, ..PostPage::of(records.iter().map(|record| post(&record["value"]))) })
+        let read =
+            |record: &Value| Some(Post { story: thread(text(&record["uri"])), ..post(&record["value"])? });
+        Ok(PostPage { next, ..PostPage::of(records.iter().map(read)) })
     }
 
     fn start(&self, settings: &Settings) -> Result<Start, String> {
@@ -144,6 +146,13 @@ fn post(record: &Value) -> Option<Post> {
         _ => return None,
     };
     Some(Post { time: time(text(&record["createdAt"])), ..post })
+}
+
+/// The discussion of a Bluesky post, given its `at://` address. Likes and replies are records in other people's accounts, so
+/// the author's server cannot count them.
+fn thread(uri: &str) -> Option<Box<Story>> {
+    let (did, key) = uri.strip_prefix("at://")?.split_once(&format!("/{POST}/"))?;
+    Story::new(None, None, Some(&format!("https://bsky.app/profile/{did}/post/{key}")))
 }
 
 fn method(server: &Url, name: &str, parameters: &[(&str, &str)]) -> Url {
@@ -260,4 +269,14 @@ fn refuses_ai_use(preference: &Value) -> bool {
 fn is_handle(name: &str) -> bool {
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-'));
     is_plain && name.contains('.') && name.len() <= 253 && name != "handle.invalid"
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_a_bluesky_post_has_a_thread() {
+        let thread = super::thread("at://did:plc:abc/app.bsky.feed.post/3k2").unwrap();
+        assert_eq!(thread.discussion(), Some("https://bsky.app/profile/did:plc:abc/post/3k2"));
+        assert_eq!(super::thread("at://did:plc:abc/network.cosmik.card/3k2"), None);
+    }
 }

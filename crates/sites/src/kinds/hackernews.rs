@@ -1,7 +1,7 @@
 //! Hacker News, read through Algolia's search API. The site's own pages are never requested.
 
 use serde_json::Value;
-use tagcube_posts::{Post, link_key};
+use tagcube_posts::{Post, Story, link_key};
 use url::Url;
 
 use crate::document::{Document, LayoutError};
@@ -21,6 +21,7 @@ impl SiteKind for HackerNews {
             link_listing: Some("/api/v1/search?tags=story&restrictSearchableAttributes=url&query={link}"),
             profile: "/api/v1/search_by_date?tags=story,author_{user}&hitsPerPage=1000",
             has_cursors: true,
+            lists_points: true,
             needs_no_setup: true,
             // The name goes into a query, where other characters could change the query's meaning.
             name_punctuation: Some("-_"),
@@ -66,7 +67,10 @@ fn submitted(hit: &Value) -> Option<i64> {
 
 /// Returns `None` for a question, which has no link.
 fn story(hit: &Value) -> Option<Post> {
-    Some(Post { time: submitted(hit), ..web_post(&hit["url"], &hit["title"])? })
+    let id = text(&hit["objectID"]).parse::<u64>().ok();
+    let discussion = id.map(|id| format!("https://news.ycombinator.com/item?id={id}"));
+    let story = Story::new(hit["points"].as_i64(), hit["num_comments"].as_i64(), discussion.as_deref());
+    Some(Post { time: submitted(hit), story, ..web_post(&hit["url"], &hit["title"])? })
 }
 
 /// The address of the next page. A query returns at most 1,000 hits across all its pages, so we page by time. The

@@ -1,6 +1,7 @@
 //! Hatena Bookmark.
 
 use serde_json::Value;
+use tagcube_posts::{Post, Story};
 
 use crate::document::{Document, LayoutError};
 use crate::kind::{Settings, SiteKind, Spec};
@@ -64,7 +65,7 @@ listings = ["/hotentry/all.rss", "/hotentry/it.rss"]
     /// Each tag has its own element. The feed does not say whether there is a next page.
     fn read_posts(&self, page: &Document, _: &Settings) -> Result<PostPage, LayoutError> {
         let feed = page.xml(&["RDF"])?;
-        let mut read = rss::posts(page, &feed, |item| tags(item.children("dc:subject").map(Element::text)))?;
+        let mut read = rss::posts(page, &feed, bookmark)?;
         read.total = feed.child("channel").and_then(|channel| total(channel.text_of("description")));
         // A page can be short because private posts were left out, so a short page need not be the last.
         let is_everything = read.records < PAGE_SIZE && read.total == Some(read.records);
@@ -73,6 +74,20 @@ listings = ["/hotentry/all.rss", "/hotentry/it.rss"]
         }
         Ok(read)
     }
+}
+
+/// A link's points are the number of people who have bookmarked it, and its discussion is the page of their comments.
+fn bookmark(item: &Element) -> Option<Post> {
+    let post = rss::post(item, tags(item.children("dc:subject").map(Element::text)))?;
+    let points = item.text_of("hatena:bookmarkcount").parse().ok();
+    let discussion = points.and_then(|_| entry_page(&post.link));
+    Some(Post { story: Story::new(points, None, discussion.as_deref()), ..post })
+}
+
+fn entry_page(link: &str) -> Option<String> {
+    let secure = link.strip_prefix("https://").map(|rest| ("s/", rest));
+    let (marker, rest) = secure.or_else(|| Some(("", link.strip_prefix("http://")?)))?;
+    Some(format!("https://b.hatena.ne.jp/entry/{marker}{}", rest.replace('#', "%23")))
 }
 
 /// The number that a channel's description ends with, such as `(46,216)`.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use scraper::ElementRef;
-use tagcube_posts::Post;
+use tagcube_posts::{Post, Story};
 
 use crate::document::{Document, LayoutError};
 use crate::kind::{Settings, SiteKind, Spec};
@@ -47,6 +47,9 @@ users = []                          # known names, scraped before harvested ones
 # note = "p.notes"
 # tag = "a.tag"
 # time = ".date"                    # its `datetime`, `title` or text
+# points = ".score"                 # no default: the first number in its text
+# comments = "a.comments"           # no default: the first number in its text
+# discussion = "a.comments"         # no default: its href
 # next = "a[rel~=next]"             # leads to older posts
 "#,
             ..Spec::default()
@@ -78,7 +81,16 @@ users = []                          # known names, scraped before harvested ones
         let read_post = |entry| {
             let anchor = link.first(entry)?;
             let title = configured.title.as_ref().map_or(Some(anchor), |title| title.first(entry));
+            let find = |selector: &Option<Css>| selector.as_ref()?.first(entry);
+            let number = |selector| first_number(&text_of(find(selector)?));
+            let discussion =
+                find(&configured.discussion).and_then(|anchor| resolve(&base, anchor.attr("href")?));
             Some(Post {
+                story: Story::new(
+                    number(&configured.points),
+                    number(&configured.comments),
+                    discussion.as_deref(),
+                ),
                 link: resolve(&base, anchor.attr("href")?)?,
                 title: title.map(text_of).unwrap_or_default(),
                 note: note.first(entry).map(text_of).unwrap_or_default(),
@@ -112,6 +124,14 @@ users = []                          # known names, scraped before harvested ones
 
 fn or_default(configured: &Option<Css>, default: &'static str) -> Css {
     configured.clone().unwrap_or_else(|| Css::fixed(default))
+}
+
+/// The first whole number in a text such as `1,204 points` or `score: -3`.
+fn first_number(text: &str) -> Option<i64> {
+    let start = text.find(|c: char| c.is_ascii_digit())?;
+    let digits = text[start..].chars().take_while(|&c| c.is_ascii_digit() || c == ',').filter(|&c| c != ',');
+    let sign = if text[..start].ends_with(['-', '−']) { -1 } else { 1 };
+    String::from_iter(digits).parse().ok().map(|number: i64| sign * number)
 }
 
 fn time_in(date: ElementRef) -> Option<i64> {

@@ -47,7 +47,7 @@ users = []                          # known names, scraped before harvested ones
 
     /// The feed is a single page, with no link to older posts.
     fn read_posts(&self, page: &Document, _: &Settings) -> Result<PostPage, LayoutError> {
-        rss::posts(page, &page.xml(&["RDF"])?, tags_of)
+        rss::posts(page, &page.xml(&["RDF"])?, |item| rss::post(item, tags_of(item)))
     }
 }
 

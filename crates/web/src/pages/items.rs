@@ -3,14 +3,14 @@
 use itertools::Itertools;
 use tagcube_posts::host_of;
 use tagcube_query::{
-    Kind, Length, LinkRef, LinkRow, PageNumber, Paged, Popular, PostRow, StoredPost, User, UserRow, View,
-    join_tags,
+    Facts, Kind, Length, LinkRef, LinkRow, PageNumber, Paged, Popular, PostRow, StoredPost, User, UserRow,
+    View, join_tags,
 };
 
 use crate::address;
 use crate::context::Context;
 use crate::problem::Problem;
-use crate::wording::{counted, day, link_label, short};
+use crate::wording::{counted, day, link_label, points_and_comments, short};
 
 /// How many tags are shown under each link in a list.
 const TAGS_SHOWN: usize = 5;
@@ -88,6 +88,19 @@ pub fn cloud(tags: impl Iterator<Item = (Anchor, usize)>, noun: &str) -> Vec<Anc
     tags.into_iter().map(sized).collect()
 }
 
+/// A link's points and comments, which lead to its discussion.
+pub struct StoryItem {
+    pub text: String,
+    pub href: Option<String>,
+}
+
+impl From<Facts> for StoryItem {
+    fn from(Facts { points, comments, discussion }: Facts) -> Self {
+        let href = discussion.as_deref().and_then(address::external);
+        Self { text: points_and_comments(points, comments), href }
+    }
+}
+
 /// A bookmark in a list.
 #[derive(Default)]
 pub struct LinkItem {
@@ -98,6 +111,7 @@ pub struct LinkItem {
     /// The path of the link's page on this server. `None` if nobody has saved the link publicly.
     pub page: Option<String>,
     pub savers: usize,
+    pub story: Option<StoryItem>,
     /// The reason for a recommendation, or the note of a post.
     pub remark: String,
     pub tags: Vec<Anchor>,
@@ -115,6 +129,7 @@ impl LinkItem {
             site: host_of(link).map(|host| short(&host).into_owned()).unwrap_or_default(),
             page: known.and_then(|id| address::usable(address::link(&view.link_name(id)))),
             savers: known.map_or(0, |id| view.link_row(id).users),
+            story: known.and_then(|id| view.facts(id)).map(StoryItem::from),
             ..Self::default()
         }
     }

@@ -3,7 +3,7 @@
 use askama::Template;
 use tagcube_query::{AboutLink, Kind, NotedPost, Question};
 
-use super::items::{Anchor, LinkItem, PAGE_LENGTH, Pager, cloud, page_number};
+use super::items::{Anchor, LinkItem, PAGE_LENGTH, Pager, StoryItem, cloud, page_number};
 use crate::address;
 use crate::context::{Context, Reply};
 use crate::wording::{clipped, counted, day};
@@ -19,6 +19,8 @@ struct LinkPage<'a> {
     link: LinkItem,
     address: &'a str,
     first_saved: Option<String>,
+    /// Each source that reports points or comments, by name.
+    stories: Vec<(String, StoryItem)>,
     cloud: Vec<Anchor>,
     /// The viewer's private post of the link, if any, and then the public posts.
     posts: Vec<LinkItem>,
@@ -42,6 +44,7 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
         link: LinkItem::of(view, id),
         address: about.link.link,
         first_saved: view.link_times(id).min().map(day),
+        stories: view.facts_by_source(id).into_iter().map(|(source, facts)| (source, facts.into())).collect(),
         cloud: cloud(tags, "person"),
         posts: private.into_iter().chain(about.posts.rows.iter().map(public)).collect(),
         pager: Pager::new(&about.posts, &address::link(&view.link_name(id))),

@@ -1,0 +1,98 @@
+//! Points, comments and discussions, wherever a link is shown.
+
+use serde_json::{Value, json};
+
+use super::client::Served;
+use crate::data::files_holding;
+use crate::inbox::{HOUR, link, posts, reader};
+use crate::sandbox::Sandbox;
+
+const TALK: &str = "https://talk.example/item?id=7&x=\"<b>";
+
+/// The reader's only fresh links: one with a story, one with negative points and a script as its discussion, and one
+/// with nothing.
+fn with_stories() -> Sandbox {
+    let sandbox = reader(0);
+    import_stories(&sandbox, 1200);
+    sandbox
+}
+
+fn import_stories(sandbox: &Sandbox, points: i32) {
+    let talk = TALK.replace('"', "\"\"");
+    let facts = [format!("{points},1,\"{talk}\""), "-2,,javascript:alert(1)".into(), ",,".into()];
+    let rows = posts(|n| format!("poster{n}"), "kiln", 0..3, HOUR);
+    let rows: String = rows.lines().zip(facts).map(|(post, facts)| format!("{post},{facts}\n")).collect();
+    sandbox.write("stories.csv", format!("user,link,title,time,points,comments,discussion\n{rows}"));
+    sandbox.ok("import stories.csv --source news");
+}
+
+fn facts_of(rows: &[Value], number: usize) -> Value {
+    let row = rows.iter().find(|row| row["link"] == link("kiln", number)).unwrap();
+    ["points", "comments", "discussion"].map(|field| row.get(field).unwrap().clone()).into()
+}
+
+#[test]
+fn rows_and_the_terminal_have_them() {
+    let sandbox = with_stories();
+    let expected = [json!([1200, 1, TALK]), json!([-2, null, null]), json!([null, null, null])];
+    let rows = sandbox.rows("recommend --about kiln");
+    assert_eq!([0, 1, 2].map(|number| facts_of(&rows, number)), expected);
+    assert_eq!(facts_of(&sandbox.rows("today"), 0), expected[0]);
+    assert!(sandbox.ok("recommend --about kiln --format csv").out.contains(",-2,,\n"));
+    for command in ["today", "recommend --about kiln", "search kiln"] {
+        assert!(
+            sandbox.ok(command).out.contains(&format!(" 1,200 points, 1 comment: {TALK}\n")),
+            "{command}"
+        );
+    }
+}
+
+#[test]
+fn pages_and_feeds_link_to_the_discussion_and_show_new_points_with_the_same_index() {
+    let sandbox = with_stories();
+    let server = Served::start(&sandbox, "");
+    let bearer = server.bearer();
+    let server = server.with(&bearer);
+    let link_page = format!("/link?name={}", link("kiln", 0));
+    for path in ["/today", "/user/me", "/search?q=kiln", "/posts/poster0", &link_page] {
+        let page = server.ok(path);
+        assert_eq!(page.attributes("a.story", "href"), [TALK], "{path}");
+        assert_eq!(page.texts("a.story"), ["1,200 points, 1 comment"], "{path}");
+        assert!(!page.body.contains("javascript:"), "{path}");
+    }
+    let feed = server.ok("/feed");
+    let escaped = "https://talk.example/item?id=7&x=%22%3Cb%3E";
+    assert_eq!(feed.attributes("link[rel=replies]", "href"), [escaped]);
+    assert_eq!(feed.attributes("content a", "href"), [escaped]);
+
+    let index =
+        || std::fs::metadata(sandbox.path("tagcube-data/index/public.cube")).unwrap().modified().unwrap();
+    let before = index();
+    import_stories(&sandbox, 1300);
+    sandbox.ok("index");
+    assert_eq!(facts_of(server.ok("/api/today").json().as_array().unwrap(), 0)[0], 1300);
+    assert_eq!(index(), before);
+}
+
+#[test]
+fn a_private_import_shows_nobody_its_figures() {
+    let sandbox = with_stories();
+    let row = format!("{},9999,https://secret.example/", link("kiln", 2));
+    sandbox.write("theirs.csv", format!("link,points,discussion\n{row}\n"));
+    sandbox.ok("import theirs.csv --user kim");
+    assert_eq!(facts_of(&sandbox.rows("recommend --about kiln"), 2), json!([null, null, null]));
+}
+
+#[test]
+fn a_backup_keeps_them_and_they_are_forgotten_with_their_poster() {
+    let sandbox = with_stories();
+    sandbox.write("other.csv", format!("user,link\nkim,{}\n", link("kiln", 0)));
+    sandbox.ok("import other.csv --public");
+    sandbox.ok("backup saved.tar");
+    sandbox.ok("restore saved.tar --data copy");
+    assert_eq!(facts_of(&sandbox.rows("recommend -n 200 --data copy"), 0)[0], 1200);
+
+    sandbox.ok("forget poster0");
+    assert_eq!(facts_of(&sandbox.rows("recommend -n 200 --ranker popular"), 0), json!([null, null, null]));
+    assert!(files_holding(&sandbox.path("tagcube-data"), "talk.example").is_empty());
+}
