@@ -121,7 +121,7 @@ pub fn explain(error: &Error) -> String {
         }
         Problem::Malformed { .. } => "Fix it there, or export it again",
         Problem::UnknownFormat | Problem::NothingInside => {
-            "Give bookmarks exported as HTML, XML or JSON, or a table whose header has link, url, href or item. \
+            "Give bookmarks exported as HTML, XML or JSON, a list of links, or a table whose header has link, url, href or item. \
              For other tables, say which column is which, as in --columns user=1,link=2,tag=3"
         }
         Problem::Binary(_) => {

@@ -1,4 +1,4 @@
-//! Where bytes come from: files, folders, standard input, memory, and the gzip and zip layers around them.
+//! Where bytes come from: files, folders, standard input, memory, and the gzip, zip and LZ4 layers around them.
 
 use std::cell::RefCell;
 use std::fs::File;
@@ -22,6 +22,9 @@ const LAYER_LIMIT: usize = 4;
 
 /// A zip or Parquet file is read from its end, so one that arrives as a stream must fit in memory.
 const IN_MEMORY_LIMIT: u64 = 256 << 20;
+
+/// The signature of Firefox's `.jsonlz4` files. The unpacked size and one LZ4 block follow it.
+const MOZLZ4: &[u8] = b"mozLz40\0";
 
 /// The decoded text that every format's reader receives.
 pub type Text<'a> = TextReader<Box<dyn Read + 'a>>;
@@ -173,6 +176,10 @@ impl<'a> Stream<'a> {
             let unpacked = Box::new(size_limit.counting_unpacked(MultiGzDecoder::new(bytes)));
             return Self::new(unpacked, size_limit, None, one_deeper(layers)?);
         }
+        if head.starts_with(MOZLZ4) {
+            let unpacked = Box::new(Cursor::new(unpack_mozlz4(bytes, size_limit)?));
+            return Self::new(unpacked, size_limit, None, one_deeper(layers)?);
+        }
         Ok(Self { head, bytes, size_limit, path, layers })
     }
 
@@ -203,6 +210,23 @@ impl<'a> Stream<'a> {
         }
         Ok(Seekable::Memory(bytes.into()))
     }
+}
+
+fn unpack_mozlz4(file: impl Read, size_limit: &SizeLimit) -> Result<Vec<u8>, Problem> {
+    let broken = |reason: String| Problem::Container("jsonlz4", reason);
+    let mut packed = Vec::new();
+    file.take(IN_MEMORY_LIMIT).read_to_end(&mut packed)?;
+    let (size, block) = lz4_flex::block::uncompressed_size(&packed[MOZLZ4.len()..])
+        .map_err(|error| broken(error.to_string()))?;
+    if size as u64 > IN_MEMORY_LIMIT {
+        return Err(Problem::TooLarge(format!(
+            "it unpacks to more than the limit of {} MiB",
+            IN_MEMORY_LIMIT >> 20
+        )));
+    }
+    size_limit.count_unpacked(size as u64).map_err(Problem::TooLarge)?;
+    let unpacked = lz4_flex::block::decompress(block, size).map_err(|error| broken(error.to_string()))?;
+    if unpacked.len() == size { Ok(unpacked) } else { Err(broken("it is shorter than it says".into())) }
 }
 
 /// Concatenates files. It holds the files not yet opened, and the unread rest of the current file.

@@ -152,7 +152,8 @@ impl<T> Walker<'_, T> {
         };
         let opened = input.open(|stream| match stream.head.get(..4) {
             Some(b"PK\x03\x04" | b"PK\x05\x06") => input.members(stream).map(Opened::Archive),
-            _ => (self.read)(Document { input, stream, id_names }).map(Opened::Content),
+            _ => (self.read)(Document { input, stream, id_names, is_incidental: may_ignore(input) })
+                .map(Opened::Content),
         });
         match opened {
             Ok(Opened::Content(content)) => self.send(Found::Read { file: input.name.clone(), content }),

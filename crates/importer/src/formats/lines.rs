@@ -1,38 +1,17 @@
-//! Files with neither header nor markup: a list of links, and CiteULike's libraries.
+//! Reading a file line by line, and CiteULike's libraries, which have one user on each line.
 
 use std::io::BufRead;
 
-use tagcube_posts::{RECORD_LIMIT, is_web_link};
+use tagcube_posts::RECORD_LIMIT;
 
 use crate::collector::Collector;
 use crate::columns::Field;
 use crate::conventions::RecordBuilder;
 use crate::delimited::rows::whole_lines;
-use crate::dialects::{DATA_SET, Dialect, EXPORT};
+use crate::dialects::{DATA_SET, Dialect};
 use crate::draft::Draft;
 use crate::error::Problem;
 use crate::input::Text;
-
-/// The name of the format that has a link on each line.
-pub const LINK_LIST: &str = "link-list";
-
-/// Whether every line is a link and no more, as in Raindrop's text export.
-pub fn is_link_list(start: &str) -> bool {
-    let lines = || whole_lines(start).map(str::trim).filter(|line| !line.is_empty());
-    lines().all(|line| is_web_link(line) && !line.contains(char::is_whitespace))
-        // If every line has a delimiter, it is a table without a header.
-        && !start.trim_end().lines().all(|line| line.contains([',', ';', '|']))
-}
-
-pub fn read_links(text: Text, out: &mut Collector) -> Result<(), Problem> {
-    let mut builder = RecordBuilder::new(Dialect { format: LINK_LIST, ..EXPORT }, out);
-    for_each_line(text, |line, link| {
-        let mut draft = Draft::at(line);
-        draft.set(Field::Link, link);
-        if link.is_empty() { Ok(()) } else { builder.push(draft) }
-    })?;
-    builder.flush()
-}
 
 /// Whether this is CiteULike's `users.dat`. The file name is checked too, because the data set's citations and tags
 /// have the same layout.
@@ -69,7 +48,7 @@ fn items_of(line: &str) -> Option<Vec<&str>> {
         .filter(|items| items.len() == count && items.iter().all(|item| item.parse::<u64>().is_ok()))
 }
 
-fn for_each_line(
+pub fn for_each_line(
     mut text: Text,
     mut each: impl FnMut(u64, &str) -> Result<(), Problem>,
 ) -> Result<(), Problem> {

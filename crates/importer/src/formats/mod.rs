@@ -4,24 +4,26 @@ mod delicious;
 mod html;
 mod json;
 mod lines;
+mod link_list;
+mod markdown;
 mod parquet;
 mod table;
 mod xml_elements;
 
 use tagcube_posts::{Record, declared_encoding};
 
-pub use self::lines::LINK_LIST;
+pub use self::link_list::LINK_LIST;
 use crate::collector::{Collector, IdNames};
 use crate::columns::Columns;
+use crate::delimited::layout::Layout;
 use crate::error::Problem;
 use crate::input::{Input, Stream, Text};
 use crate::options::ReadOptions;
 use crate::report::{FileReport, Warning};
 
 /// Binary formats that people try to import by mistake: the signature, its offset and a description.
-const SIGNATURES: [(&[u8], usize, &str); 8] = [
+const SIGNATURES: [(&[u8], usize, &str); 7] = [
     (b"SQLite format 3", 0, "an SQLite database"),
-    (b"mozLz40", 0, "a compressed Firefox backup"),
     (b"bplist", 0, "a Safari property list"),
     (b"\xd0\xcf\x11\xe0", 0, "a workbook or an office document"),
     (b"ustar", 257, "a tar archive"),
@@ -35,6 +37,8 @@ pub struct Document<'a> {
     pub input: &'a Input,
     pub stream: Stream<'a>,
     pub id_names: IdNames,
+    /// Whether the file was only found in a folder or an archive, so that it may well be no export.
+    pub is_incidental: bool,
 }
 
 impl Document<'_> {
@@ -43,15 +47,20 @@ impl Document<'_> {
         options: &ReadOptions,
         sink: &mut dyn FnMut(Record) -> Result<(), Problem>,
     ) -> Result<FileReport, Problem> {
-        let Self { input, stream, id_names } = self;
+        let Self { input, stream, id_names, is_incidental } = self;
         let mut out =
             Collector { options, folder: &input.folder, id_names, report: FileReport::default(), sink };
-        read_stream(stream, &input.file_name(), &mut out)?;
+        read_stream(stream, &input.file_name(), is_incidental, &mut out)?;
         Ok(out.report)
     }
 }
 
-fn read_stream(stream: Stream, file_name: &str, out: &mut Collector) -> Result<(), Problem> {
+fn read_stream(
+    stream: Stream,
+    file_name: &str,
+    is_incidental: bool,
+    out: &mut Collector,
+) -> Result<(), Problem> {
     let head = &stream.head;
     if head.starts_with(b"PAR1") {
         return parquet::read(stream, out);
@@ -62,19 +71,34 @@ fn read_stream(stream: Stream, file_name: &str, out: &mut Collector) -> Result<(
         return Err(Problem::Binary(kind));
     }
     let encoding = out.options.encoding.or_else(|| declared_encoding(head));
-    let ((), replaced) = stream.read_text(encoding, |text, start| read_text(text, start, file_name, out))?;
+    let ((), replaced) =
+        stream.read_text(encoding, |text, start| read_text(text, start, file_name, is_incidental, out))?;
     out.report.warn(Warning::StrayBytes, replaced);
     Ok(())
 }
 
-fn read_text(text: Text, start: &str, file_name: &str, out: &mut Collector) -> Result<(), Problem> {
+fn read_text(
+    text: Text,
+    start: &str,
+    file_name: &str,
+    is_incidental: bool,
+    out: &mut Collector,
+) -> Result<(), Problem> {
     if start.bytes().take(64).filter(|byte| *byte == 0).count() > 2 {
         return Err(Problem::Binary("binary data, or UTF-16 without a byte order mark"));
     }
     let trimmed = start.trim_start();
     let has_no_columns = out.options.columns == Columns::default();
+    let may_be_list = has_no_columns && !(is_incidental && is_documentation(file_name, trimmed));
+    // A table's cells may hold Markdown, and a list's heading may look like the header of a single column.
+    let has_columns = |least| {
+        Layout::find(start, &out.options.columns).is_ok_and(|table| table.mapping.fields.len() >= least)
+    };
     match root_of(trimmed) {
         _ if trimmed.is_empty() => Err(Problem::Empty),
+        _ if may_be_list && markdown::has_extension(file_name) && markdown::has_links(trimmed) => {
+            markdown::read(text, out)
+        }
         Some("posts") => delicious::read(text, out),
         // The XML ends before its root element. Any of the XML readers will report that it is truncated.
         None if trimmed.starts_with("<?xml") => delicious::read(text, out),
@@ -84,10 +108,24 @@ fn read_text(text: Text, start: &str, file_name: &str, out: &mut Collector) -> R
         }
         _ if let Some(dialect) = html::dialect_of(trimmed) => html::read(text, dialect, out),
         _ if json::is_json(trimmed) => json::read(text, trimmed, out),
-        _ if has_no_columns && lines::is_link_list(trimmed) => lines::read_links(text, out),
+        _ if has_no_columns && link_list::has_only_links(trimmed) => link_list::read(text, LINK_LIST, out),
         _ if has_no_columns && lines::is_citeulike(file_name, trimmed) => lines::read_citeulike(text, out),
+        _ if may_be_list && markdown::has_links(trimmed) && !has_columns(2) => markdown::read(text, out),
+        _ if may_be_list && markdown::has_extension(file_name) && !has_columns(1) => {
+            markdown::read(text, out)
+        }
+        _ if may_be_list && link_list::has_titled_links(trimmed) && !has_columns(1) => {
+            link_list::read(text, "titled-list", out)
+        }
         _ => table::read(text, start, out),
     }
+}
+
+/// Whether a text file is a README, or other prose in which most lines have no link.
+fn is_documentation(file_name: &str, start: &str) -> bool {
+    let lines = || start.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    file_name.starts_with("readme")
+        || 2 * lines().filter(|line| line.contains("://")).count() < lines().count()
 }
 
 /// The name of the first element, if the text is markup.

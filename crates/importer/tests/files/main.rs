@@ -6,6 +6,7 @@ mod data_sets;
 mod exports;
 mod faults;
 mod limits;
+mod lists;
 mod managers;
 mod odd_records;
 mod owners;

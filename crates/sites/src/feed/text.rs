@@ -33,21 +33,23 @@ impl Text {
     /// markup, something like `Vec<T>` stays as it is.
     pub fn html(markup: &str) -> Self {
         let lower = start_of(markup).to_ascii_lowercase();
-        let has_markup = ["</", "/>", "<br", "<p>", "<p ", "<img ", "<hr", "<!--", "<div", "<li>"]
-            .iter()
-            .any(|sign| lower.contains(sign));
+        let has_markup =
+            ["</", "/>", "<br", "<p>", "<p ", "<img ", "<hr", "<!--", "<div", "<li>", " src=", " href="]
+                .iter()
+                .any(|sign| lower.contains(sign));
         if has_markup { Self::parsed(markup) } else { Self::plain(&unescape(start_of(markup)).0) }
     }
 
     /// Reads a title of RSS, which does not say whether titles are HTML. Character references are resolved. Tags are
     /// removed only if one is closed, so that `The <br> tag` stays whole.
     pub fn rss_title(title: &str) -> Self {
-        let closes_inline = |rest: &str| {
-            rest.split_once('>')
-                .is_some_and(|(name, _)| INLINE.iter().any(|tag| tag.eq_ignore_ascii_case(name)))
+        let closes_tag = |rest: &str| {
+            rest.split_once('>').is_some_and(|(name, _)| {
+                INLINE.iter().chain(&["p"]).any(|tag| tag.eq_ignore_ascii_case(name))
+            })
         };
         let title = start_of(title);
-        let has_markup = title.split("</").skip(1).any(closes_inline);
+        let has_markup = title.split("</").skip(1).any(closes_tag);
         if has_markup { Self::parsed(title) } else { Self::plain(&unescape(title).0) }
     }
 

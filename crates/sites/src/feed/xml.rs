@@ -8,7 +8,7 @@ use crate::markup::xml::Element;
 use crate::pages::{tags, time};
 
 /// Where an entry's text may be, with the summaries first.
-const TEXTS: [&str; 11] = [
+const TEXTS: [&str; 12] = [
     "summary",
     "description",
     "atom:summary",
@@ -18,6 +18,7 @@ const TEXTS: [&str; 11] = [
     "content:encoded",
     "atom:content",
     "xhtml:body",
+    "body",
     "media:description",
     "itunes:subtitle",
 ];
