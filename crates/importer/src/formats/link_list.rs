@@ -76,7 +76,7 @@ pub fn split_line(line: &str) -> Option<(&str, &str)> {
         None if after.is_empty() => (before, link),
         None => (before, link.strip_suffix([':', ',']).unwrap_or(link)),
     };
-    // A tick, or anything that runs into the address, is not a title.
+    // Text that runs into the address is not a title.
     let is_title = before.contains(char::is_alphanumeric) && !before.ends_with(char::is_alphanumeric);
     let before = before.trim();
     let title = if is_title {
@@ -98,6 +98,6 @@ pub fn without_separator(text: &str) -> &str {
 fn without_bullet(line: &str) -> &str {
     let is_number =
         |mark: &str| mark.strip_suffix(['.', ')']).is_some_and(|digits| digits.parse::<u32>().is_ok());
-    let is_bullet = |mark: &str| ["-", "*", "+", "•"].contains(&mark) || is_number(mark);
+    let is_bullet = |mark: &str| !mark.contains(char::is_alphanumeric) || is_number(mark);
     line.split_once(' ').filter(|(mark, _)| is_bullet(mark)).map_or(line, |(_, rest)| rest.trim_start())
 }
