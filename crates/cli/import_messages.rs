@@ -128,6 +128,7 @@ pub fn explain(error: &Error) -> String {
             "Export the bookmarks as HTML, save a workbook as CSV, unpack an archive that is not zip or gzip, or \
              give --encoding utf-16le"
         }
+        Problem::FeedList => "Follow them with `tagcube follow FILE`",
         Problem::BrowserData => "Import the bookmarks that were exported with it",
         Problem::Newer(_) => "Upgrade tagcube",
         Problem::Passwords => "If they are bookmarks, delete that column",

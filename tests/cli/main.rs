@@ -5,6 +5,7 @@ mod accounts;
 mod backup;
 mod crawl;
 mod data;
+mod follow;
 mod inbox;
 mod layers;
 mod manual;

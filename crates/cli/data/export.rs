@@ -9,22 +9,23 @@ use tagcube_store::{Account, ExportCount, ExportPolicy, ME, People, Policy, Snap
 use crate::choices::one_of;
 use crate::context::Context;
 use crate::exit::{Exit, Usage};
-use crate::output::Sink;
+use crate::output::{Sink, write_document};
 use crate::ui::count;
 
 /// A shorter key could be guessed, which would reveal every pseudonymised name and link.
 const SHORTEST_KEY: usize = 16;
 
-/// Export the stored posts as XML, HTML, CSV, JSON Lines or Parquet
+/// Export the stored posts as XML, HTML, CSV, JSON Lines or Parquet, or your follows as OPML
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  tagcube export --to html --user me --include-private -o bookmarks.html\n  \
-    tagcube export --to parquet --pseudonymise -o corpus.parquet"
+    tagcube export --to parquet --pseudonymise -o corpus.parquet\n  \
+    tagcube export --to opml -o feeds.opml"
 )]
 pub struct Export {
     /// The format
     #[arg(long, value_name = "FORMAT", value_parser = one_of(FORMATS))]
-    to: ExportFormat,
+    to: Target,
     /// Only this user's posts; may be repeated. `me` is all your own accounts
     #[arg(long, value_name = "NAME")]
     user: Vec<String>,
@@ -45,12 +46,19 @@ pub struct Export {
     output: Option<PathBuf>,
 }
 
-const FORMATS: [(&str, ExportFormat); 5] = [
-    ("xml", ExportFormat::Xml),
-    ("html", ExportFormat::Html),
-    ("csv", ExportFormat::Csv),
-    ("jsonl", ExportFormat::JsonLines),
-    ("parquet", ExportFormat::Parquet),
+#[derive(Clone, Copy)]
+enum Target {
+    Posts(ExportFormat),
+    Follows,
+}
+
+const FORMATS: [(&str, Target); 6] = [
+    ("xml", Target::Posts(ExportFormat::Xml)),
+    ("html", Target::Posts(ExportFormat::Html)),
+    ("csv", Target::Posts(ExportFormat::Csv)),
+    ("jsonl", Target::Posts(ExportFormat::JsonLines)),
+    ("parquet", Target::Posts(ExportFormat::Parquet)),
+    ("opml", Target::Follows),
 ];
 
 impl Export {
@@ -61,13 +69,14 @@ impl Export {
                 context.data.display()
             );
         };
+        let Target::Posts(format) = self.to else { return self.export_follows(context) };
         let snapshot = store.snapshot()?;
         let accounts = self.select(context, &snapshot)?;
-        let options = self.options(context, &snapshot)?;
+        let options = self.options(context, &snapshot, format)?;
 
         context.share_output();
         let mut sink = Sink::open(self.output.as_deref())?;
-        if self.to == ExportFormat::Parquet && sink.terminal_width().is_some() {
+        if format == ExportFormat::Parquet && sink.terminal_width().is_some() {
             Err(Usage("Parquet is not text; name a file with -o".into()))?;
         }
         let bar = self.output.is_some().then(|| context.ui.spinner("exporting"));
@@ -75,6 +84,19 @@ impl Export {
         drop(bar);
         sink.finish()?;
         self.report(context, exported);
+        Ok(Exit::Done)
+    }
+
+    /// The output stays owner-only, because a feed's address may be a secret.
+    fn export_follows(&self, context: &Context) -> anyhow::Result<Exit> {
+        if self.user.len() > 1 || !self.source.is_empty() || self.pseudonymise {
+            Err(Usage(
+                "OPML holds one person's follows: give at most one --user, and no --source or --pseudonymise"
+                    .into(),
+            ))?;
+        }
+        let person = context.data_folder().person(self.user.first().map(String::as_str))?;
+        write_document(self.output.as_deref(), context.follows_as_opml(&person)?)?;
         Ok(Exit::Done)
     }
 
@@ -105,7 +127,12 @@ impl Export {
         Ok(accounts)
     }
 
-    fn options(&self, context: &Context, snapshot: &Snapshot) -> anyhow::Result<ExportOptions> {
+    fn options(
+        &self,
+        context: &Context,
+        snapshot: &Snapshot,
+        format: ExportFormat,
+    ) -> anyhow::Result<ExportOptions> {
         let pseudonym_secret = match &self.key_file {
             None if self.pseudonymise => Some(snapshot.pseudonym_key()?.to_vec()),
             None => None,
@@ -122,7 +149,7 @@ impl Export {
             }
         };
         Ok(ExportOptions {
-            format: self.to,
+            format,
             policy: ExportPolicy {
                 include_private: context.config.cube.include_private,
                 include_hatena: self.include_hatena,

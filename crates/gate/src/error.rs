@@ -96,7 +96,7 @@ impl Error {
     }
 
     /// The [`host_key`] of the server that the error concerns, if any.
-    pub(crate) fn host(&self) -> Option<String> {
+    pub fn host(&self) -> Option<String> {
         let host_of = |url: &str| url.parse().ok().map(|url| host_key(&url));
         match self {
             Self::WaitTooLong { host, .. } => Some(host.clone()),

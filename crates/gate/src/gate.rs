@@ -15,7 +15,7 @@ use crate::http::{Failure, Login, Method, Page, Request, Response, Secret, Trans
 use crate::network::Network;
 use crate::pace::{Cause, ROBOTS_LIFETIME, ResponseClass, Spacing, retry_after};
 use crate::robots::Rules;
-use crate::server::host_key;
+use crate::server::{host_key, stands_for};
 use crate::site::Site;
 use crate::throttle::{Permit, Throttle};
 use crate::warc::replay::Replay;
@@ -33,6 +33,9 @@ pub struct Fetch {
     pub url: Url,
     /// A server that this fetch may contact although the config does not name it, because a directory lists it.
     pub listed: Option<Url>,
+    /// Servers that the operator has named for this fetch alone, which may therefore have private addresses. One
+    /// without a port stands for every port of its host.
+    pub trusted: Vec<Url>,
     /// The validators of the cached copy. If that copy is current, the result is a page that
     /// [`Page::is_unchanged`].
     pub validators: Validators,
@@ -41,7 +44,7 @@ pub struct Fetch {
 impl Fetch {
     /// An unconditional fetch from a server that the config names.
     pub fn new(url: Url) -> Self {
-        Self { url, listed: None, validators: Validators::default() }
+        Self { url, listed: None, trusted: Vec::new(), validators: Validators::default() }
     }
 }
 
@@ -112,11 +115,16 @@ impl Gate {
 
     /// Fetches a page, waiting as long as the rules require.
     pub async fn fetch(&self, fetch: &Fetch) -> Result<Page, Error> {
-        let (url, response) = self.follow_redirects(fetch, Purpose::Page).await?;
-        match response.status {
-            200 | 203 => Ok(Page { url, response }),
-            304 if fetch.validators != Validators::default() => Ok(Page { url, response }),
-            status => Err(Error::Status { url: url.into(), status }),
+        Ok(self.fetch_with_new_address(fetch).await?.0)
+    }
+
+    /// Like [`Self::fetch`], and also returns the address to use from now on if the page has moved permanently.
+    pub async fn fetch_with_new_address(&self, fetch: &Fetch) -> Result<(Page, Option<Url>), Error> {
+        let (page, new_address) = self.follow_redirects(fetch, Purpose::Page).await?;
+        match page.response.status {
+            200 | 203 => Ok((page, new_address)),
+            304 if fetch.validators != Validators::default() => Ok((page, new_address)),
+            status => Err(Error::Status { url: page.url.into(), status }),
         }
     }
 
@@ -131,18 +139,23 @@ impl Gate {
         Ok(Page { url, response: self.send_with_retries(&request, &fetch, purpose).await? })
     }
 
-    async fn follow_redirects(&self, fetch: &Fetch, purpose: Purpose) -> Result<(Url, Response), Error> {
-        let mut url = fetch.url.clone();
+    /// Returns the last response, and where the permanent redirects before the first temporary one have led.
+    async fn follow_redirects(&self, fetch: &Fetch, purpose: Purpose) -> Result<(Page, Option<Url>), Error> {
+        let (mut url, mut new_address, mut is_permanent) = (fetch.url.clone(), None, true);
         for _ in 0..=MAX_REDIRECTS {
             let response =
                 self.send_with_retries(&self.request(&url, fetch, purpose)?, fetch, purpose).await?;
             if !matches!(response.status, 301..=303 | 307 | 308) {
-                return Ok((url, response));
+                return Ok((Page { url, response }, new_address));
             }
             let Some(Ok(next)) = response.header("location").map(|location| url.join(location)) else {
                 break;
             };
             url = next;
+            is_permanent &= matches!(response.status, 301 | 308);
+            if is_permanent {
+                new_address = Some(url.clone());
+            }
         }
         Err(Error::Redirects(fetch.url.to_string()))
     }
@@ -155,6 +168,7 @@ impl Gate {
         // RFC 9309, section 2.3.1.2: robots.txt may redirect to any host. We treat that host as untrusted.
         let public_only = match self.site.check(&url, fetch.listed.as_ref()) {
             Err(Error::NotCovered(_)) if purpose == Purpose::Robots => self.site.check(&url, Some(&url)),
+            _ if fetch.trusted.iter().any(|server| stands_for(server, &url)) => Ok(false),
             checked => checked,
         }?;
 
@@ -183,6 +197,7 @@ impl Gate {
             }
             let result = self.send_once(request, permit).await?;
             match ResponseClass::of(&result) {
+                _ if !self.site.retries => failures = MAX_ATTEMPTS,
                 ResponseClass::Busy(_) => continue,
                 ResponseClass::Failed(_) if purpose != (Purpose::Call { writes: true }) => failures += 1,
                 ResponseClass::Failed(_) | ResponseClass::Success | ResponseClass::Rejected => {
@@ -208,7 +223,10 @@ impl Gate {
         loop {
             let rules = self.rules(url, fetch).await?;
             if let Err(forbidden) = rules.check(url) {
-                self.throttle.tables().count_response(&self.site.name, &host, "forbidden by robots.txt")?;
+                if self.site.keeps_statistics {
+                    let label = "forbidden by robots.txt";
+                    self.throttle.tables().count_response(&self.site.name, &host, label)?;
+                }
                 return Err(forbidden);
             }
             let spacing = Spacing { delay, crawl_delay: rules.crawl_delay() };
@@ -241,10 +259,11 @@ impl Gate {
 
     /// Fetches robots.txt. The result is empty if the origin has none.
     async fn robots_txt(&self, url: &Url, fetch: &Fetch) -> Result<Vec<u8>, Error> {
-        let mut robots = Fetch { listed: fetch.listed.clone(), ..Fetch::new(url.clone()) };
+        let mut robots = Fetch { url: url.clone(), validators: Validators::default(), ..fetch.clone() };
         robots.url.set_path("/robots.txt");
         robots.url.set_query(None);
-        let cause = match self.follow_redirects(&robots, Purpose::Robots).await {
+        let fetched = self.follow_redirects(&robots, Purpose::Robots).await;
+        let cause = match fetched.map(|(page, _)| (page.url, page.response)) {
             Ok((_, Response { status: 200..300, body, .. })) => return Ok(body),
             Ok((_, Response { status: 400..=407 | 409..=499, .. })) => return Ok(Vec::new()),
             Ok((url, Response { status, .. })) => Error::Status { url: url.into(), status },
@@ -285,8 +304,10 @@ impl Gate {
             Err(Failure::NoCertificates) => return Err(Error::NoCertificates),
             Err(failure) => failure.kind().to_owned(),
         };
-        db.count_response(&self.site.name, &host, &label)?;
-        db.track_outage(&self.site.name, &request.url, &result, now)?;
+        if self.site.keeps_statistics {
+            db.count_response(&self.site.name, &host, &label)?;
+            db.track_outage(&self.site.name, &request.url, &result, now)?;
+        }
         Ok(result)
     }
 }

@@ -1,9 +1,10 @@
 //! The tables of crawl.db that hold each host's wait and its counts of responses.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use rusqlite::{Connection, OptionalExtension, Row, params};
-use tagcube_datadir::{CrawlDb, Moment, StateError, micros};
+use tagcube_datadir::{CrawlDb, Moment, Select, StateError, micros};
 use url::Url;
 
 use crate::clock::Clock;
@@ -55,6 +56,18 @@ impl GateTables<'_> {
         })
     }
 
+    /// Erases the name of every host that has no statistics and is not `in_use`. This is how a site without
+    /// [`crate::Site::keeps_statistics`] is cleaned up, including the hosts that its redirects led through.
+    pub fn forget_unused_hosts(&self, in_use: impl Iterator<Item = Url>) -> Result<(), StateError> {
+        let mut kept: HashSet<String> = in_use.map(|url| host_key(&url)).collect();
+        self.0.write(|db| {
+            kept.extend(db.column::<String>("SELECT DISTINCT host FROM answers", [])?);
+            Ok(erase_hosts(db, |host| !kept.contains(host))?)
+        })?;
+        // The write-ahead log still contains the erased rows.
+        self.0.read(|db| db.query_row("PRAGMA wal_checkpoint(truncate)", [], |_| Ok(())))
+    }
+
     /// The host's pace, corrected if the system clock was set back. The correction is saved, or else every run
     /// would start the wait again.
     pub(crate) fn pace(&self, host: &str, clock: &dyn Clock) -> Result<Pace, StateError> {
@@ -100,15 +113,25 @@ pub fn forget_host(db: &Connection, source: &str, address: &Url) -> rusqlite::Re
         return Ok(());
     }
     db.execute("DELETE FROM answers WHERE host = ?", [&host])?;
-    db.execute(
-        "UPDATE OR REPLACE hosts SET host = ?, not_before = max(not_before, last_at + min(spacing, ?))
-         WHERE host = ?",
-        params![digest(&host), micros(ROBOTS_LIFETIME), host],
-    )?;
-    let mut query = db.prepare("SELECT origin FROM robots")?;
-    let origins: Vec<String> = query.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
-    for origin in origins.iter().filter(|origin| origin.parse().is_ok_and(|url| host_key(&url) == host)) {
-        db.execute("DELETE FROM robots WHERE origin = ?", [origin])?;
+    erase_hosts(db, |other| other == host)
+}
+
+/// Replaces the names of some hosts by their hashes, and deletes their copies of robots.txt.
+fn erase_hosts(db: &Connection, is_erased: impl Fn(&str) -> bool) -> rusqlite::Result<()> {
+    let is_hash = |host: &str| host.len() == 64 && host.bytes().all(|byte| byte.is_ascii_hexdigit());
+    for host in db.column::<String>("SELECT host FROM hosts", [])? {
+        if is_erased(&host) && !is_hash(&host) {
+            db.execute(
+                "UPDATE OR REPLACE hosts SET host = ?, not_before = max(not_before, last_at + min(spacing, ?))
+                 WHERE host = ?",
+                params![digest(&host), micros(ROBOTS_LIFETIME), host],
+            )?;
+        }
+    }
+    for origin in db.column::<String>("SELECT origin FROM robots", [])? {
+        if origin.parse().is_ok_and(|url| is_erased(&host_key(&url))) {
+            db.execute("DELETE FROM robots WHERE origin = ?", [origin])?;
+        }
     }
     Ok(())
 }

@@ -145,6 +145,14 @@ impl Page {
         Validators { etag: header("etag"), last_modified: header("last-modified") }
     }
 
+    /// The validators to send next, given those that were `sent`. A 304 response updates the ones that it
+    /// includes, and the others stay (RFC 9111, section 4.3.4).
+    pub fn validators_after(&self, sent: &Validators) -> Validators {
+        let (new, old) =
+            (self.validators(), Some(sent.clone()).filter(|_| self.is_unchanged()).unwrap_or_default());
+        Validators { etag: new.etag.or(old.etag), last_modified: new.last_modified.or(old.last_modified) }
+    }
+
     /// The encoding that the Content-Type header names.
     pub fn charset(&self) -> Option<String> {
         let content_type = self.response.header("content-type")?.to_ascii_lowercase();

@@ -56,7 +56,7 @@ pub use http::{Failure, Login, Method, Page, Request, Response, Secret, Transpor
 pub use names::{decode, digest, encode, file_stem};
 pub use outage::Outage;
 pub use pace::Cause;
-pub use server::{host_key, is_loopback, is_private};
+pub use server::{host_key, is_loopback, is_private, stands_for};
 pub use site::Site;
 pub use tagcube_datadir::{CrawlDb, Moment, StateError};
 pub use warc::mentions;

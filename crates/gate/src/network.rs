@@ -7,7 +7,6 @@ use std::sync::{Arc, Mutex};
 use futures_util::future::BoxFuture;
 use reqwest::Client;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
-use url::Url;
 
 use crate::http::{BODY_LIMIT, Failure, Request, Response, Secret, Transport};
 use crate::lock::locked;
@@ -15,8 +14,9 @@ use crate::server::{is_loopback, is_public};
 
 #[derive(Default)]
 pub struct Network {
-    /// One client for each combination of (is loopback, is https).
-    clients: Mutex<HashMap<(bool, bool), Client>>,
+    /// One client for each combination of (is loopback, is https, is for public addresses only). One person may be
+    /// allowed to reach a host that another is not.
+    clients: Mutex<HashMap<(bool, bool, bool), Client>>,
     resolver: Resolver,
 }
 
@@ -46,8 +46,8 @@ fn check_public(addresses: &[SocketAddr], public_only: bool) -> Result<(), &'sta
 }
 
 impl Network {
-    fn client(&self, url: &Url) -> Result<Client, Failure> {
-        let route @ (is_local, is_secure) = (is_loopback(url), url.scheme() == "https");
+    fn client(&self, Request { url, public_only, .. }: &Request) -> Result<Client, Failure> {
+        let route @ (is_local, is_secure, _) = (is_loopback(url), url.scheme() == "https", *public_only);
         if let Some(client) = locked(&self.clients).get(&route) {
             return Ok(client.clone());
         }
@@ -57,7 +57,7 @@ impl Network {
                 .retry(reqwest::retry::never())
                 // An idle connection would hold one of the server's slots all through the delay.
                 .pool_max_idle_per_host(0)
-                .dns_resolver(self.resolver.clone());
+                .dns_resolver(if *public_only { self.resolver.clone() } else { Resolver::default() });
             // Through a proxy, a loopback address would reach the proxy's machine and not ours.
             if is_local { builder.no_proxy() } else { builder }
         };
@@ -75,7 +75,7 @@ impl Network {
         if request.public_only {
             locked(&self.resolver.public_only).extend(request.url.host_str().map(str::to_owned));
         }
-        let (client, mut url) = (self.client(&request.url)?, request.url.clone());
+        let (client, mut url) = (self.client(request)?, request.url.clone());
         let secret = request.login.as_ref().map(|login| &login.secret);
         if let Some(Secret::Parameter(name, value)) = secret {
             url.query_pairs_mut().append_pair(name, value);

@@ -9,6 +9,13 @@ pub(crate) fn is_same_server(a: &Url, b: &Url) -> bool {
     matches!(b.scheme(), "http" | "https") && a.host() == b.host() && a.port() == b.port()
 }
 
+/// Whether `url` is on `server`. A server without a port stands for every port of its host.
+pub fn stands_for(server: &Url, url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
+        && server.host() == url.host()
+        && server.port().is_none_or(|port| Some(port) == url.port_or_known_default())
+}
+
 /// The key of a host's rate limit. All ports of a host share one, since they share a machine. On loopback each
 /// port has its own, because each is a different program of the operator's.
 pub fn host_key(url: &Url) -> String {

@@ -28,6 +28,10 @@ pub struct Site {
     pub own_site: bool,
     /// The credentials, if the site needs any.
     pub login: Option<Login>,
+    /// Whether a failed request is tried again. Turn it off if the caller schedules another try itself.
+    pub retries: bool,
+    /// Whether responses are counted by host, for `status`. Turn it off if the hosts are someone's private data.
+    pub keeps_statistics: bool,
     /// Whether every request and response is recorded as WARC, under `recordings/` in the data folder.
     pub record: bool,
     /// How long recordings are kept. `None` keeps them forever.
@@ -40,15 +44,22 @@ impl Site {
 
     /// A site at `url`, with the default settings.
     pub fn new(name: &str, url: Url) -> Self {
+        Self { covers: vec![url], is_federated: false, ..Self::anywhere(name) }
+    }
+
+    /// A site that consists of all public servers, with the default settings.
+    pub fn anywhere(name: &str) -> Self {
         Self {
             name: name.to_owned(),
-            covers: vec![url],
-            is_federated: false,
+            covers: Vec::new(),
+            is_federated: true,
             delay: Duration::from_secs(5),
             max_backoff: Duration::from_secs(3600),
             timeout: Duration::from_secs(30),
             own_site: false,
             login: None,
+            retries: true,
+            keeps_statistics: true,
             record: false,
             keep_recordings: None,
         }

@@ -51,6 +51,9 @@ pub enum Problem {
     /// Safari exports these beside its bookmarks.
     #[error("this is a browser's history or settings, not its bookmarks")]
     BrowserData,
+    /// An OPML file, which feed readers export.
+    #[error("this is a list of feeds in OPML, not of bookmarks")]
+    FeedList,
     /// A folder or an archive holds no file that we know.
     #[error("there is no bookmark export or data set in it")]
     NothingInside,

@@ -173,7 +173,7 @@ impl<T> Walker<'_, T> {
                 may_ignore(input)
             }
             // Browsers export these files along with bookmarks. Refuse one only if the user named it directly.
-            Problem::Passwords | Problem::BrowserData => !std::ptr::eq(input, self.root),
+            Problem::Passwords | Problem::BrowserData | Problem::FeedList => !std::ptr::eq(input, self.root),
             _ => false,
         };
         if is_ignored {

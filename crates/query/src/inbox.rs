@@ -165,6 +165,7 @@ impl<'a> Inbox<'a> {
             topic,
             for_owner: self.is_for_owner || !self.has_private_posts,
             for_all: !self.is_for_owner || !self.has_private_posts,
+            follow: None,
         }
     }
 

@@ -9,6 +9,7 @@ mod error;
 mod facts;
 mod feedback;
 mod folder;
+mod follows;
 mod inbox;
 mod keys;
 mod leaders;
@@ -27,6 +28,7 @@ pub use dataset::{Dataset, StoryPoints};
 pub use error::{Error, Unknown};
 pub use facts::Facts;
 pub use folder::DataFolder;
+pub use follows::FollowRow;
 pub use inbox::{DAILY_LINKS, Inbox, InboxEntry};
 pub use keys::Keys;
 pub use live::LiveDataset;
@@ -44,7 +46,8 @@ pub use tagcube_evaluation::{Figures, Lead, main_depth};
 pub use tagcube_recommender::{Coverage, Freshness, Kind};
 pub use tagcube_sentences::Error as ModelError;
 pub use tagcube_store::{
-    Access, Mute, MuteKind, NamedLink, Person, SESSION_SECONDS, Unsaved, new_secret, secret_hash,
+    Access, Follow, FollowState, Mute, MuteKind, NamedLink, Person, SESSION_SECONDS, Unsaved, new_secret,
+    secret_hash,
 };
 pub use text_model::{TextModel, TextSettings, private_sentences, prune_vectors};
 pub use user::{TypedTags, User};

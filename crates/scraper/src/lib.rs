@@ -33,6 +33,7 @@
 //! ```
 
 mod feed_secrets;
+mod followed;
 mod members;
 mod outcome;
 mod progress;
@@ -46,8 +47,10 @@ mod status;
 mod visit;
 mod window;
 
+pub use followed::{FeedFailure, FeedRequest, FeedResponse, read_followed_feed};
 pub use outcome::{Failure, Outcome};
 pub use reread::queue_full_reading;
-pub use scrape::{Event, Scrape, Scraper};
+pub use schedule::{feed_interval, feed_retry_interval, next_feed_visit};
+pub use scrape::{BATCH_SIZE, Event, MAX_WORKERS, Scrape, Scraper};
 pub use spellings::spellings;
 pub use status::{Backlog, SourceStatus};

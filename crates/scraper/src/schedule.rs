@@ -1,9 +1,9 @@
-//! When each user is due, and in what order: pure functions of the user's progress.
+//! When each user and each followed feed is due, and in what order. These are pure functions.
 
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use tagcube_gate::Moment;
+use tagcube_gate::{Moment, digest};
 use tagcube_sites::Schedule;
 
 use crate::progress::{Progress, State, User};
@@ -62,6 +62,42 @@ impl Progress {
 /// Zero at step 0, [`FIRST_PAUSE`] at step 1, and twice as long at each further step.
 fn pause(step: u32) -> Duration {
     step.checked_sub(1).map_or(Duration::ZERO, |doublings| FIRST_PAUSE * 2_u32.pow(doublings.min(16)))
+}
+
+/// The intervals between visits to a followed feed, in hours. There are few, so that a feed keeps its time of day.
+const FEED_INTERVALS: [u64; 9] = [1, 2, 3, 6, 12, 24, 48, 96, 168];
+
+/// How many of a feed's latest entries show how often it changes.
+const ENTRIES_FOR_RATE: usize = 10;
+
+/// How often to visit a feed whose entries have these times, the latest first. All times are Unix seconds.
+///
+/// It is the average time between entries, counting the silence since the last one. A feed with less than an entry a
+/// day is visited ten times for each entry, up to once a day, because its readers want the news while it is fresh.
+pub fn feed_interval(times: &[i64], now: i64) -> Duration {
+    let latest = &times[..times.len().min(ENTRIES_FOR_RATE)];
+    let gap = latest.last().map_or(DAY, |&oldest| {
+        Duration::from_secs(now.saturating_sub(oldest).max(0).unsigned_abs() / latest.len() as u64)
+    });
+    let wanted = if gap <= DAY { gap } else { DAY.max(gap / 10) };
+    let mut intervals = FEED_INTERVALS.map(Duration::from_hours).into_iter();
+    intervals.rfind(|&interval| interval <= wanted).unwrap_or(FIRST_PAUSE)
+}
+
+/// How long to leave a feed alone after this many failed visits in a row. The limit is a week for a feed that seems
+/// to be gone for good, and otherwise a day.
+pub fn feed_retry_interval(failures: u32, seems_gone: bool) -> Duration {
+    pause(failures).min(if seems_gone { 7 * DAY } else { DAY })
+}
+
+/// When to visit a feed next, in Unix seconds. Its address gives it a fixed place within each `interval`, which
+/// spreads the visits of all feeds evenly. The result is never more than `interval` away, so that a daily run misses no
+/// daily feed.
+pub fn next_feed_visit(address: &str, interval: Duration, now: i64) -> i64 {
+    const SOONEST: i64 = 15 * 60;
+    let interval = interval.as_secs().clamp(1, u32::MAX.into()) as i64;
+    let phase = i64::from_str_radix(&digest(address)[..12], 16).unwrap_or_default();
+    now + (interval - (now - phase).rem_euclid(interval)).max(SOONEST)
 }
 
 #[cfg(test)]
@@ -124,6 +160,33 @@ mod tests {
             user.due_at(&SCHEDULE, day(99)).since(day(0)).as_secs() / 3600
         });
         assert_eq!(hours, [1, 2, 7 * 24, 7 * 24]);
+    }
+
+    #[test]
+    fn a_feed_is_visited_about_as_often_as_it_changes() {
+        let hours = |gap: i64, silence: i64| {
+            let times = Vec::from_iter((1..=20).map(|entry| -3600 * (silence + gap * entry)));
+            feed_interval(&times, 0).as_secs() / 3600
+        };
+        assert_eq!(
+            [0, 1, 4, 24, 7 * 24, 30 * 24, 365 * 24].map(|gap| hours(gap, 0)),
+            [1, 1, 3, 24, 24, 48, 168]
+        );
+        assert_eq!(hours(1, 1000 * 24), 168, "a busy feed that fell silent years ago");
+        assert_eq!(feed_interval(&[], 0), DAY);
+    }
+
+    #[test]
+    fn feeds_that_were_read_together_are_then_spread_over_the_day_and_keep_their_times() {
+        let mut per_hour = [0; 24];
+        for address in (0..2400).map(|number| format!("https://blog{number}.example/feed")) {
+            let second = next_feed_visit(&address, DAY, 0);
+            per_hour[(second as usize - 1) / 3600] += 1;
+            if second > 900 {
+                assert_eq!(next_feed_visit(&address, DAY, second + 60), second + 86_400);
+            }
+        }
+        assert!(per_hour.iter().all(|visits| (60..140).contains(visits)), "{per_hour:?}");
     }
 
     #[test]

@@ -15,10 +15,10 @@ use crate::progress::{State, User};
 use crate::visit::Visit;
 
 /// How many hosts of one source are crawled at once. Each worker holds a few files open.
-const MAX_WORKERS: usize = 64;
+pub const MAX_WORKERS: usize = 64;
 
 /// How many visits a worker makes before it looks at the queue again, where more urgent users may have come.
-const BATCH_SIZE: usize = 50;
+pub const BATCH_SIZE: usize = 50;
 
 /// When this many users fail in a row, the site has changed or has blocked us, and more requests would only add
 /// load.

@@ -9,6 +9,7 @@ use serde::Deserialize;
 use tagcube_datadir::{DEFAULT_FOLDER, Moment};
 use tagcube_gate::{Login, Secret};
 use tagcube_sites::{Account, AccountConfig, Source, SourceConfig, Span};
+use url::Url;
 
 use crate::error::Invalid;
 
@@ -32,6 +33,7 @@ pub struct Config {
     pub stale_after: Span,
     pub cube: CubeConfig,
     pub text: TextConfig,
+    pub pages: PagesConfig,
     #[serde(rename = "source")]
     pub sources: Vec<SourceConfig>,
     #[serde(rename = "account")]
@@ -52,6 +54,36 @@ pub struct TextConfig {
     pub model: Option<String>,
 }
 
+/// The settings for requests to sites that people choose, as opposed to the config's sources.
+#[derive(Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PagesConfig {
+    pub hosts: Vec<Host>,
+    pub delay: Span,
+}
+
+/// A host with an optional port, written with or without a scheme.
+#[derive(Clone, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Host(pub Url);
+
+impl TryFrom<String> for Host {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let address = if text.contains("://") { text.clone() } else { format!("http://{text}") };
+        let url = address.parse().ok().filter(|url: &Url| url.has_host() && url.path() == "/");
+        url.map(Self)
+            .ok_or_else(|| format!("`{text}` is not a host; write one like nas.lan or 127.0.0.1:8080"))
+    }
+}
+
+impl Default for PagesConfig {
+    fn default() -> Self {
+        Self { hosts: Vec::new(), delay: Span(Duration::from_secs(5)) }
+    }
+}
+
 impl Default for Config {
     fn default() -> Self {
         Self {
@@ -64,6 +96,7 @@ impl Default for Config {
             stale_after: Span(Duration::from_hours(50)),
             cube: CubeConfig::default(),
             text: TextConfig::default(),
+            pages: PagesConfig::default(),
             sources: Vec::new(),
             accounts: Vec::new(),
         }

@@ -39,6 +39,7 @@ impl Service {
         // The index is deleted even after a failure, because some users' posts may already be gone from the store.
         remove(&self.data.index(), Index::erase)?;
         let posts = posts?;
+        self.forget_unfollowed_hosts(store)?;
         store.wipe()?;
         tagcube_query::prune_vectors(&self.data.store(), &self.data.vectors(), None)?;
         Ok(posts)

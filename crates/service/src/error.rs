@@ -154,6 +154,19 @@ pub enum Invalid {
     AmbiguousUser(String, Vec<String>),
     #[error("`{0:.80}` is not the address of a page; write one like https://example.org/kilns")]
     Link(String),
+    #[error("`{0:.80}` is not the address of a site or a feed; write one like https://blog.example/")]
+    FeedAddress(String),
+    #[error(
+        "an address with a user name or a password cannot be followed; use the feed's address with a token instead"
+    )]
+    FeedLogin,
+    #[error("that is a private address, which only the operator's command line may follow")]
+    PrivateFeed,
+    /// The file's name, and what is wrong with it.
+    #[error("{0} is not a list of feeds: {1}. Export your subscriptions from your feed reader as OPML")]
+    FeedList(String, String),
+    #[error("one person can follow at most {} feeds, so none was added", tagcube_store::MAX_FOLLOWS)]
+    TooManyFollows,
     #[error("that is a folder; name a file to write, such as {0}")]
     Folder(PathBuf),
     #[error("name a file to write, such as tagcube.zip")]

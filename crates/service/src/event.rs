@@ -41,6 +41,8 @@ pub enum Task {
     Scrape(String),
     #[display("{_0}: syncing")]
     Sync(String),
+    #[display("reading followed feeds")]
+    Follows,
     #[display("importing")]
     Import,
     #[display("indexing")]
@@ -93,6 +95,9 @@ pub enum Note<'a> {
     ManagerIncomplete(&'a str),
     #[display("{_0}: {}.", _1.join("; "))]
     Synced(&'a str, Vec<String>),
+    /// Only counts are given, because a feed's address and title are private to those who follow it.
+    #[display("Followed feeds: {} read{}.", grouped(*read), nonzero(&[(*changed, "with new entries"), (*failed, "failed"), (*postponed, "left for later")]))]
+    FollowsRead { read: u64, changed: u64, failed: u64, postponed: u64 },
     #[display("Encoding titles: {} of {} done.", grouped(*_0), count(*_1, "title"))]
     Encoding(u64, u64),
 }

@@ -1,8 +1,9 @@
-//! The whole pipeline: sync, harvest, scrape, import and index.
+//! The whole pipeline: sync, followed feeds, harvest, scrape, import and index.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread::ScopedJoinHandle;
 use std::time::{Duration, Instant};
 
 use tagcube_datadir::{Attempt, FailureKind, Job, Moment, StateError};
@@ -16,6 +17,7 @@ use crate::crawl::session::{CrawlOptions, OpenSource, Session};
 use crate::encoding::Encoded;
 use crate::error::{Error, Outcome};
 use crate::event::{Event, Problem};
+use crate::follow::refresh::keep_following;
 use crate::import_summary::ImportSummary;
 use crate::managers::sync::sync_accounts;
 use crate::runtime::block_on;
@@ -33,7 +35,7 @@ impl Watcher {
 }
 
 impl Service {
-    /// Runs the whole pipeline. Accounts are synced only if the options name no single source.
+    /// Runs the whole pipeline. Accounts are synced and followed feeds are read only if the options name no single source.
     pub fn run(&self, options: &CrawlOptions) -> Result<(Outcome, Encoded), Error> {
         let (crawled, crawl) = self.crawl_all(options)?;
         let (imported, encoded) = self.publish(&crawl)?;
@@ -55,8 +57,11 @@ impl Service {
     }
 
     fn crawl_all(&self, options: &CrawlOptions) -> Result<(Outcome, Crawl), Error> {
+        let reads_follows = options.source.is_none();
         let accounts = if options.source.is_some() { Vec::new() } else { self.config.all_accounts()? };
-        let sources = match self.config.sources.is_empty() && !accounts.is_empty() {
+        let sources = match self.config.sources.is_empty()
+            && (!accounts.is_empty() || reads_follows && self.has_follows()?)
+        {
             true => Vec::new(),
             false => self.config.sources_to_crawl(options.source.as_deref())?,
         };
@@ -72,11 +77,13 @@ impl Service {
             }
             // Syncing has its own thread because it blocks while the store is busy.
             let syncing = threads.spawn(|| keep_syncing(&session, &accounts));
+            let following = reads_follows.then(|| threads.spawn(|| keep_following(&session)));
             let crawled = session.each(|open| crawl_source(&session, open));
             if crawled.is_err() {
                 session.crawl.budget.stop();
             }
             drop(syncing.join());
+            drop(following.map(ScopedJoinHandle::join));
             crawled
         })?;
         let crawl = session.crawl.clone();

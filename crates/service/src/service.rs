@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
+use std::sync::mpsc::SyncSender;
 use std::sync::{Arc, OnceLock};
 
 use tagcube_datadir::{CrawlDb, DataDir, Job, Lock, Moment, RunningJob, permissions, swap};
@@ -39,6 +40,8 @@ pub struct ProcessState {
     pub is_watching: AtomicBool,
     /// Whether its last refresh of a live index failed. The usual cause is a full disk, where no record can be written.
     pub has_index_failed: AtomicBool,
+    /// Wakes the thread that reads the feeds which were just followed on the web. It is started on first use.
+    pub follow_reader: OnceLock<SyncSender<()>>,
 }
 
 impl Service {

@@ -60,7 +60,12 @@ pub(crate) fn accounts_where(
 /// Deletes an account and every row that refers to it. Returns the number of posts deleted.
 pub(crate) fn delete_account(db: &Connection, account: i64) -> Result<u64, Error> {
     let delete = |from: &str| db.prepare_cached(&format!("DELETE FROM {from} = ?"))?.execute([account]);
+    db.execute(
+        "DELETE FROM feed_entries WHERE follow IN (SELECT id FROM follows WHERE account = ?)",
+        [account],
+    )?;
     for table in [
+        "follows",
         "profile_files",
         "keys",
         "versions",

@@ -45,7 +45,7 @@ impl Writer<'_> {
         // A private row must stay, since it keeps a restore from publishing the post.
         let delete = "DELETE FROM posts WHERE account = ? AND link = ? AND NOT private";
         self.db.prepare_cached(delete)?.execute((account, link))?;
-        let uses = ["posts", "keys", "shown", "dismissals", "mutes", "synced_accounts"]
+        let uses = ["posts", "keys", "shown", "dismissals", "mutes", "follows", "synced_accounts"]
             .map(|table| format!("SELECT 1 FROM {table} WHERE account = ?1"));
         if !self.db.exists(&uses.join(" UNION ALL "), [account])? {
             delete_account(&self.db, account)?;

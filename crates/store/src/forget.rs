@@ -48,6 +48,7 @@ impl Store {
             ("links shown", "shown WHERE"),
             ("dismissals", "dismissals WHERE"),
             ("mutes", "mutes WHERE"),
+            ("follows", "follows WHERE"),
             ("waiting saves", "saves WHERE"),
         ];
         kinds.into_iter().map(count).collect()

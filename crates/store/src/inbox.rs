@@ -9,7 +9,8 @@ use tagcube_posts::link_key;
 use crate::account::AccountId;
 use crate::error::Error;
 use crate::feedback::NamedLink;
-use crate::people::Person;
+use crate::follows::FollowId;
+use crate::people::{Person, account_list};
 use crate::secret::derived_key;
 use crate::snapshot::Snapshot;
 use crate::store::Store;
@@ -43,22 +44,25 @@ pub struct Shown {
     pub for_owner: bool,
     /// Whether it was drawn from their public posts alone, which for many people is the same.
     pub for_all: bool,
+    /// The follow that the link is an entry of, if it did not come from the index.
+    pub follow: Option<FollowId>,
 }
 
 impl Snapshot<'_> {
     /// Every link that a person has been shown, in the order drawn. It must be shown to nobody else.
     pub fn shown(&self, person: &Person) -> Result<Vec<Shown>, Error> {
         let mut select = self.db.prepare_cached(
-            "SELECT link, source, day, time, score, why, named, topic, for_owner, for_all, rowid FROM shown
+            "SELECT link, source, day, time, score, why, named, topic, for_owner, for_all, rowid, follow FROM shown
              WHERE account IN (SELECT value FROM json_each(?)) ORDER BY rowid",
         )?;
         let (mut rows, mut all) = (select.query([account_list(person)?])?, Vec::new());
         while let Some(row) = rows.next()? {
-            let (link, source, day, time, score, why, named, topic, for_owner, for_all, number) =
+            let (link, source, day, time, score, why, named, topic, for_owner, for_all, number, follow) =
                 row.try_into()?;
             let (link, named) =
                 (NamedLink { link, source }, serde_json::from_str(&String::into_boxed_str(named))?);
-            all.push(Shown { number, link, day, time, score, why, named, topic, for_owner, for_all });
+            let follow = Option::map(follow, FollowId);
+            all.push(Shown { number, link, day, time, score, why, named, topic, for_owner, for_all, follow });
         }
         Ok(all)
     }
@@ -106,12 +110,12 @@ impl Store {
         let latest: Option<i64> =
             writer.db.value(&format!("SELECT max(rowid) FROM {theirs}"), [&accounts])?;
         let Some(account) = person.accounts.first().filter(|_| latest == last) else { return Ok(false) };
-        for Shown { link, day, time, score, why, named, topic, for_owner, for_all, .. } in drawn {
+        for Shown { link, day, time, score, why, named, topic, for_owner, for_all, follow, .. } in drawn {
             let named = serde_json::to_string(named)?;
             let (link, source, id, name) = (&link.link, &link.source, account.id.0, &account.name);
             writer.db.execute(
-                "INSERT INTO shown SELECT id, ?, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM accounts WHERE id = ? AND name = ?",
-                (link, source, day, time, score, why, named, topic, for_owner, for_all, id, name),
+                "INSERT INTO shown SELECT id, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM accounts WHERE id = ? AND name = ?",
+                (link, source, day, time, score, why, named, topic, for_owner, for_all, follow.map(|id| id.0), id, name),
             )?;
         }
         writer.db.execute(
@@ -121,10 +125,6 @@ impl Store {
         writer.commit()?;
         Ok(true)
     }
-}
-
-fn account_list(person: &Person) -> Result<String, Error> {
-    Ok(serde_json::to_string(&Vec::from_iter(person.accounts.iter().map(|account| account.id.0)))?)
 }
 
 /// Removes a person from other people's inboxes and mutes: their name, and the links that nobody else has.
@@ -141,9 +141,8 @@ pub(crate) fn erase_from_inboxes(
         (name, &full_name),
     )?;
     let mut shown = HashMap::<String, Vec<i64>>::new();
-    each_key(db, "SELECT link, source, rowid FROM shown WHERE account IS NOT ?", account, |key, row| {
-        shown.entry(key).or_default().push(row)
-    })?;
+    let from_index = "SELECT link, source, rowid FROM shown WHERE account IS NOT ? AND follow IS NULL";
+    each_key(db, from_index, account, |key, row| shown.entry(key).or_default().push(row))?;
     let posts = "SELECT link, source, account FROM posts JOIN accounts ON id = account";
     let mut only_theirs = HashMap::new();
     each_key(db, &format!("{posts} WHERE account = ?"), account, |key, _| {

@@ -22,6 +22,11 @@ pub struct Person {
     pub accounts: Vec<Account>,
 }
 
+/// The ids of a person's accounts as a JSON array, for `json_each`.
+pub(crate) fn account_list(person: &Person) -> Result<String, Error> {
+    Ok(serde_json::to_string(&Vec::from_iter(person.accounts.iter().map(|account| account.id.0)))?)
+}
+
 /// The people in a snapshot of the store, also those whose posts are all private.
 pub struct People<'a> {
     snapshot: &'a Snapshot<'a>,

@@ -143,6 +143,11 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
+    /// Creates an account without posts, unless it exists. Returns false if its owner was forgotten.
+    pub fn ensure_account(&mut self, source: &str, name: &str) -> Result<bool, Error> {
+        Ok(!matches!(self.target(source, name, None, Mode::Merge, false)?, Target::Forgotten))
+    }
+
     /// Makes everything written visible, at once.
     pub fn commit(self) -> Result<(), Error> {
         if self.has_changed {

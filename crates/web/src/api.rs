@@ -8,6 +8,7 @@ use tagcube_query::{
 };
 
 use crate::context::{Context, Handler, Reply, json};
+use crate::pages::follows;
 use crate::pages::today::open_inbox;
 use crate::problem::Problem;
 
@@ -15,6 +16,7 @@ pub const ENDPOINTS: &[(&str, Handler)] = &[
     ("/api", index),
     ("/api/recommend", answer::<Recommend>),
     ("/api/today", today),
+    ("/api/follows", follows::api_list),
     ("/api/similar", answer::<Similar>),
     ("/api/suggest-tags", answer::<SuggestTags>),
     ("/api/search", answer::<Search>),

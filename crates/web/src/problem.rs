@@ -85,3 +85,14 @@ impl From<Error> for Problem {
         }
     }
 }
+
+impl From<tagcube_service::Error> for Problem {
+    fn from(error: tagcube_service::Error) -> Self {
+        match error {
+            tagcube_service::Error::Invalid(_) => Self::invalid(error),
+            tagcube_service::Error::Query(error) => error.into(),
+            tagcube_service::Error::Store(cause) => Error::Unwritable(cause).into(),
+            _ => Self::internal(error),
+        }
+    }
+}

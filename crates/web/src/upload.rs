@@ -80,6 +80,10 @@ impl Upload {
         Some(fields)
     }
 
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
     pub fn records(&self) -> Result<Vec<Record>, Problem> {
         let options = ReadOptions { max_bytes: Some(2 * MAX_UPLOAD_BYTES as u64), ..ReadOptions::default() };
         let (mut records, mut items) = (Vec::new(), 0);
@@ -148,5 +152,5 @@ fn timed_out<E>(_: E) -> Problem {
 }
 
 fn incomplete<E>(_: E) -> Problem {
-    Problem::invalid("the upload was empty or incomplete; choose a bookmark export and send it again")
+    Problem::invalid("the upload was empty or incomplete; choose a file and send it again")
 }

@@ -89,6 +89,40 @@ fn a_page_leads_to_its_feed_which_is_then_asked_only_whether_it_has_changed() {
 }
 
 #[test]
+fn a_permanent_redirect_is_remembered_even_if_both_addresses_fail_for_a_while() {
+    let mock = Mock::start(|hit| match (&*hit.path, hit.attempt) {
+        ("/old", 0) => reply(301, &[("Location", "/new")], ""),
+        ("/new", 2) => ok("<html>Back soon</html>"),
+        ("/new", 3) => status(404),
+        ("/new", _) => ok(rss(&["https://kilns.example/"])),
+        _ => status(404),
+    });
+    let sandbox = following(&format!("users = ['{}/old']", mock.url));
+    sandbox.ok("run");
+    assert_eq!(mock.during(|| sandbox.ok("run")), ["/new"]);
+    assert_eq!(mock.during(|| sandbox.run("run")), ["/new", "/old"]);
+    assert_eq!(stored(&sandbox).len(), 1);
+    assert_eq!(mock.during(|| sandbox.run("run")), ["/new", "/old"]);
+    assert_eq!(mock.during(|| sandbox.ok("run")), ["/new"]);
+    assert_eq!(stored(&sandbox).len(), 1);
+}
+
+#[test]
+fn the_etag_of_a_304_is_sent_next() {
+    let mock = Mock::start(|hit| match (&*hit.path, hit.attempt) {
+        ("/feed", 0) => reply(200, &[("ETag", "\"1\"")], rss(&["https://kilns.example/"])),
+        ("/feed", 1) => reply(304, &[("ETag", "\"2\"")], ""),
+        ("/feed", _) => status(304),
+        _ => status(404),
+    });
+    let sandbox = following(&format!("users = ['{}/feed']", mock.url));
+    (0..4).for_each(|_| drop(sandbox.ok("run")));
+    let hits = mock.hits();
+    let sent = Vec::from_iter(hits[1..].iter().map(|hit| hit.header("if-none-match")));
+    assert_eq!(sent, [None, Some("\"1\""), Some("\"2\""), Some("\"2\"")]);
+}
+
+#[test]
 fn the_feeds_of_an_opml_file_are_users() {
     let mock = Mock::start(|hit| ok(rss(&[&format!("https://links.example{}", hit.route())])));
     let sandbox = following("directory = 'feeds.opml'");

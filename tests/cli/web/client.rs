@@ -29,9 +29,13 @@ pub struct Answer {
 impl Served {
     /// On a port of the system's choosing, and on loopback unless `args` has `--listen`.
     pub fn start(sandbox: &Sandbox, args: &str) -> Self {
+        Self::start_with_env(sandbox, args, &[])
+    }
+
+    pub fn start_with_env(sandbox: &Sandbox, args: &str, env: &[(&str, &str)]) -> Self {
         let listen = if args.contains("--listen") { "" } else { "--listen 127.0.0.1:0" };
-        let mut child =
-            sandbox.command(&format!("serve {listen} {args}")).stderr(Stdio::piped()).spawn().unwrap();
+        let mut command = sandbox.command(&format!("serve {listen} {args}"));
+        let mut child = command.envs(env.iter().copied()).stderr(Stdio::piped()).spawn().unwrap();
         let mut reader = BufReader::new(child.stderr.take().unwrap());
         let mut served = Self { child, port: 0, sign_in: String::new(), headers: "Host: localhost".into() };
         let line = (&mut reader)

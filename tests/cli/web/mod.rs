@@ -8,7 +8,7 @@ pub mod client;
 mod facts;
 mod feeds;
 mod freshness;
-mod keys;
+pub mod keys;
 mod pages;
 mod privacy;
 mod recommendations;

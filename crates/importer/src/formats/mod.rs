@@ -102,6 +102,7 @@ fn read_text(
         Some("posts") => delicious::read(text, out),
         // The XML ends before its root element. Any of the XML readers will report that it is truncated.
         None if trimmed.starts_with("<?xml") => delicious::read(text, out),
+        Some("opml") => Err(Problem::FeedList),
         Some("xbel") => xml_elements::read(text, &xml_elements::XBEL, out),
         Some("result") if trimmed.contains("<is_archived>") => {
             xml_elements::read(text, &xml_elements::WALLABAG, out)

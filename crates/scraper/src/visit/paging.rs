@@ -67,38 +67,65 @@ impl Visit<'_> {
         let mut validators = self.begin(full, lists.len())?;
         let Some(own_page) = lists.first() else { return Ok(End::Last) };
         let mut may_follow_feed = true;
+        // If the saved feed is missing or unreadable, we go back to the user's page, which may link to another feed by
+        // now. This holds the saved feed meanwhile, and why it was unreadable.
+        let mut saved_feed: Option<(Url, Option<Failure>)> = None;
         while self.pages < self.source.schedule.max_pages && self.is_still_known()? {
             let url = self.reading.next.as_ref().or(self.progress.feed.as_ref()).unwrap_or(own_page).clone();
             let is_guess = self.reading.is_next_guessed;
             if self.reading.urls.contains(&url) {
                 return Err(Failure::Loop(url.into()));
             }
-            let page = match self.fetch(&url, std::mem::take(&mut validators)).await {
-                Ok(page) if page.is_unchanged() => return Ok(End::NotModified),
-                Ok(page) => page,
+            let request = self.request(&url, std::mem::take(&mut validators));
+            let (page, new_address) = match self.gate.fetch_with_new_address(&request).await {
+                Ok(fetched) => fetched,
                 Err(error) if error.is_missing() && is_guess => return Ok(End::Repeat),
-                // The saved feed is missing, so go back to the user's page, which may link to another feed by
-                // now.
-                Err(error)
-                    if error.is_missing() && may_follow_feed && self.progress.feed.take().is_some() =>
-                {
+                Err(error) if error.is_missing() && may_follow_feed && self.progress.feed.is_some() => {
+                    saved_feed = self.progress.feed.take().map(|feed| (feed, None));
                     continue;
                 }
                 Err(error) if error.is_missing() && self.reading.pages() == 0 => {
+                    // The user's page is missing too, as the old address of a feed that has moved may well be. The
+                    // saved feed is then still the best address to try next time.
+                    if let Some((feed, failure)) = saved_feed.take() {
+                        self.progress.feed = Some(feed);
+                        return failure.map_or(Ok(End::Gone), Err);
+                    }
                     match self.fetch_fallback().await? {
-                        Some(page) => page,
+                        Some(page) => (page, None),
                         None => return Ok(End::Gone),
                     }
                 }
                 Err(error) => return Err(error.into()),
             };
-            let mut read = self.posts_on(&url, &page).inspect_err(|_| self.progress.feed = None)?;
+            // Only a feed is its user's whole profile, so that one address is all there is to remember.
+            let new_address = new_address.filter(|_| self.source.spec.has_secret_addresses);
+            if page.is_unchanged() {
+                if new_address.is_some() && self.check_redirect(&url, &page).is_ok() {
+                    self.progress.feed = new_address;
+                }
+                self.progress.validators = page.validators_after(&request.validators);
+                return Ok(End::NotModified);
+            }
+            let mut read = match self.posts_on(&url, &page) {
+                Ok(read) => read,
+                Err(failure) => match self.progress.feed.take().filter(|_| may_follow_feed) {
+                    Some(feed) => {
+                        saved_feed = Some((feed, Some(failure)));
+                        continue;
+                    }
+                    None => return Err(failure),
+                },
+            };
+            if new_address.is_some() && read.feed.is_none() {
+                self.progress.feed = new_address;
+            }
             if let Some(feed) = read.feed.take() {
                 if !std::mem::take(&mut may_follow_feed) {
                     self.progress.feed = None;
                     return Err(Failure::Loop(url.into()));
                 }
-                self.progress.feed = Some(feed);
+                (self.progress.feed, saved_feed) = (Some(feed), None);
                 continue;
             }
             let mut later_lists =

@@ -76,6 +76,12 @@ impl<'a> Visit<'a> {
         let mut read = self.source.read_posts(page)?;
         let now = self.gate.crawl.now().seconds();
         read.posts.iter_mut().for_each(|post| post.set_read_time(now));
+        self.check_redirect(requested, page)?;
+        Ok(read)
+    }
+
+    /// Fails if a redirect led away from the user's own pages.
+    pub fn check_redirect(&self, requested: &Url, page: &Page) -> Result<(), Failure> {
         let is_user = |name: &str| {
             self.spellings_of(name).map(|rows| rows.iter().any(|row| row.main_id != self.user.id))
         };
@@ -90,7 +96,7 @@ impl<'a> Visit<'a> {
         if !is_located && is_someone_elses(name_at, &self.user.person, requested, &page.url, is_user)? {
             return Err(Failure::Moved(page.url.to_string()));
         }
-        Ok(read)
+        Ok(())
     }
 
     /// Whether a reading that ended in this way has seen all the user's posts.
@@ -111,8 +117,10 @@ impl<'a> Visit<'a> {
     }
 
     pub async fn fetch(&self, url: &Url, validators: Validators) -> Result<Page, Error> {
-        self.gate
-            .fetch(&Fetch { url: url.clone(), listed: self.user.person.address.clone(), validators })
-            .await
+        self.gate.fetch(&self.request(url, validators)).await
+    }
+
+    pub fn request(&self, url: &Url, validators: Validators) -> Fetch {
+        Fetch { listed: self.user.person.address.clone(), validators, ..Fetch::new(url.clone()) }
     }
 }

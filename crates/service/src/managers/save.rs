@@ -51,7 +51,7 @@ impl Service {
 
     /// The name and source of the saving account, and whether it is one of `me`. Any other account must already exist,
     /// so that a typo does not create a user.
-    fn saver(&self, typed: Option<&str>) -> Result<(String, String, bool), Error> {
+    pub(crate) fn saver(&self, typed: Option<&str>) -> Result<(String, String, bool), Error> {
         let own = self.account(None);
         let mine = (own.0.to_owned(), own.1.to_owned(), true);
         let Some(typed) = typed.filter(|&typed| typed != ME && self.account(Some(typed)) != own) else {

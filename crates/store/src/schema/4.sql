@@ -78,3 +78,43 @@ CREATE INDEX stories_by_time ON stories (posted_at);
 
 -- Drawn at random by every transaction that writes to `stories`.
 ALTER TABLE meta ADD COLUMN stories_revision INTEGER NOT NULL DEFAULT 0;
+
+-- The feeds that each person follows. Two people who follow one feed each have a row and entries of their own, so that
+-- neither can tell that the other does. Times are Unix seconds.
+CREATE TABLE follows (
+    -- Never reused, because a visit may end after its follow was deleted.
+    id            INTEGER PRIMARY KEY AUTOINCREMENT,
+    account       INTEGER NOT NULL REFERENCES accounts,
+    -- The address that the person gave, and the one at which the feed was last read.
+    address       TEXT NOT NULL,
+    feed          TEXT,
+    -- `address` is a web page that led to the feed.
+    is_page       INTEGER NOT NULL DEFAULT 0,
+    -- The private addresses that it may reach: 0 none, 1 those in the config's [pages] hosts, 2 also its own.
+    trust         INTEGER NOT NULL,
+    title         TEXT NOT NULL,
+    state         TEXT NOT NULL DEFAULT 'new',
+    problem       TEXT NOT NULL DEFAULT '',
+    failures      INTEGER NOT NULL DEFAULT 0,
+    visited_at    INTEGER NOT NULL DEFAULT 0,
+    due_at        INTEGER NOT NULL DEFAULT 0,
+    etag          TEXT,
+    last_modified TEXT
+) STRICT;
+CREATE INDEX follows_by_account ON follows (account);
+CREATE INDEX follows_by_feed ON follows (feed);
+
+CREATE TABLE feed_entries (
+    follow  INTEGER NOT NULL REFERENCES follows,
+    link    TEXT NOT NULL,
+    title   TEXT NOT NULL,
+    summary TEXT NOT NULL,
+    -- When it was published, or first seen if that is earlier or unknown.
+    time    INTEGER NOT NULL,
+    UNIQUE (follow, link)
+) STRICT;
+CREATE INDEX feed_entries_by_time ON feed_entries (follow, time);
+
+-- The follow whose entry this link is. The link is hidden once that follow is deleted.
+ALTER TABLE shown ADD COLUMN follow INTEGER;
+CREATE INDEX shown_by_follow ON shown (follow) WHERE follow NOT NULL;

@@ -2,6 +2,7 @@
 
 pub mod feed;
 pub mod feedback;
+pub mod follows;
 pub mod home;
 mod items;
 pub mod layout;

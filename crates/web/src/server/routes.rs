@@ -56,12 +56,14 @@ const NAMED_PAGES: [(&str, Handler); 5] = [
     ("/feed", pages::feed::atom),
 ];
 
-const GET_ROUTES: [(&str, Handler); 12] = [
+const GET_ROUTES: [(&str, Handler); 14] = [
     ("/recommend", pages::visitor::page),
     ("/", pages::home::page),
     ("/sign-in", pages::session::sign_in),
     ("/today", pages::today::page),
     ("/mutes", pages::feedback::mutes),
+    ("/follows", pages::follows::page),
+    ("/follows.opml", pages::follows::export),
     ("/popular", pages::home::popular),
     ("/recent", pages::home::recent),
     ("/search", pages::search::page),
@@ -71,11 +73,15 @@ const GET_ROUTES: [(&str, Handler); 12] = [
     ("/metrics", monitor::metrics),
 ];
 
-const POST_ROUTES: [(&str, Handler); 6] = [
+const POST_ROUTES: [(&str, Handler); 10] = [
     ("/recommend", pages::visitor::page),
     ("/today", pages::feedback::act),
     ("/today/more", pages::today::more),
     ("/mutes", pages::feedback::change_mutes),
+    ("/follows", pages::follows::change),
+    ("/follows/import", pages::follows::import),
+    ("/api/follows", pages::follows::api_follow),
+    ("/api/unfollow", pages::follows::api_unfollow),
     ("/sign-out", pages::session::sign_out),
     ("/api/recommend", api::recommend_for_upload),
 ];

@@ -37,7 +37,8 @@ const PAUSE_FOR_STORE: Duration = Duration::from_millis(100);
 const WITHOUT_POSTS: [&str; 6] = ["/status", "/api/status", "/healthz", "/metrics", "/sign-in", "/sign-out"];
 
 /// A POST to one of these paths is an action, which means that it writes to the store.
-const ACTIONS: [&str; 3] = ["/today", "/today/more", "/mutes"];
+const ACTIONS: [&str; 7] =
+    ["/today", "/today/more", "/mutes", "/follows", "/follows/import", "/api/follows", "/api/unfollow"];
 
 /// What all requests share.
 pub struct ServerState {
@@ -106,7 +107,7 @@ impl ServerState {
         let is_action = renderer.is_post && ACTIONS.contains(&head.uri.path());
         // With this header (RFC 7240), the client does not wait for the action to be stored.
         let prefers_async = head.headers.get("prefer").is_some_and(|value| value == "respond-async");
-        let takes_export = head.uri.path().ends_with("/recommend");
+        let takes_export = head.uri.path().ends_with("/recommend") || head.uri.path() == "/follows/import";
         let mut upload = match head.method {
             Method::POST => {
                 Some(Upload::receive(Request::from_parts(head, body), &self.upload_memory).await?)

@@ -1,0 +1,6 @@
+//! Following feeds: adding and removing follows, and visiting the feeds.
+
+pub mod manage;
+mod outcome;
+pub mod refresh;
+pub mod wanted;

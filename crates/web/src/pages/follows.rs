@@ -1,0 +1,119 @@
+//! The page and the API endpoints for the feeds that the signed-in person follows.
+//!
+//! A feed's address may be a secret, so it is only ever sent in the body of a POST. A proxy would log a query string.
+
+use askama::Template;
+use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use axum::response::IntoResponse;
+use tagcube_query::{Error, Follow, FollowRow, FollowState, Person};
+use tagcube_service::{Followed, Requester, WantedFeeds};
+
+use crate::context::{Context, Reply, json};
+use crate::problem::Problem;
+use crate::wording::{age, clipped, counted, link_label, sentence};
+
+#[derive(Template)]
+#[template(path = "pages/follows.html")]
+struct FollowsPage {
+    /// Those that need attention come first, and then the latest added.
+    follows: Vec<Follow>,
+    /// What the last action did.
+    done: String,
+    now: i64,
+}
+
+pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
+    let mut follows = own_follows(context)?;
+    follows.reverse();
+    follows.sort_by_key(|follow| follow.state == FollowState::Ok);
+    let number = |key| params.get(key).and_then(|number| number.parse::<usize>().ok());
+    let mut done = match (number("added"), number("removed")) {
+        (Some(0), _) => "Nothing new was added.".into(),
+        (Some(added), _) => format!("Added {}.", counted(added, "follow")),
+        (None, Some(removed)) => format!("Stopped following {}.", counted(removed, "feed")),
+        (None, None) => String::new(),
+    };
+    if let Some(skipped @ 1..) = number("skipped") {
+        done += &format!(" Left out {} with a private or unusable address.", counted(skipped, "feed"));
+    }
+    context.page("Follows", &FollowsPage { follows, done, now: view.now })
+}
+
+/// Follows the form's `address`, or deletes the follow whose id is in `unfollow`.
+pub fn change(context @ Context { view, params, shared, .. }: &Context) -> Reply {
+    if let Some(id) = params.get("unfollow") {
+        let removed =
+            shared.service.unfollow(&view.own_person(None)?, |follow| follow.id.0.to_string() == id)?;
+        return context.redirect(&format!("/follows?removed={}", removed.len()));
+    }
+    let mut wanted = WantedFeeds::default();
+    wanted.add_address(params.required("address")?).map_err(Problem::invalid)?;
+    follow_and_redirect(context, &wanted)
+}
+
+pub fn import(context: &Context) -> Reply {
+    follow_and_redirect(context, &uploaded(context)?)
+}
+
+pub fn export(Context { view, shared, .. }: &Context) -> Reply {
+    let headers = [
+        (CONTENT_TYPE, "text/x-opml; charset=utf-8"),
+        (CONTENT_DISPOSITION, "attachment; filename=follows.opml"),
+    ];
+    Ok((headers, shared.service.follows_as_opml(&view.own_person(None)?)?).into_response())
+}
+
+pub fn api_list(context: &Context) -> Reply {
+    #[derive(serde::Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct NoParameters {}
+    let NoParameters {} = context.params.parse()?;
+    rows(&own_follows(context)?)
+}
+
+pub fn api_follow(context: &Context) -> Reply {
+    let ids = std::collections::HashSet::<_>::from_iter(follow(context, &uploaded(context)?)?.ids);
+    let mut follows = own_follows(context)?;
+    follows.retain(|follow| ids.contains(&follow.id));
+    context.shared.service.read_new_follows_in_background();
+    rows(&follows)
+}
+
+pub fn api_unfollow(context @ Context { view, shared, .. }: &Context) -> Reply {
+    rows(&shared.service.unfollow_addresses(&view.own_person(None)?, &uploaded(context)?)?)
+}
+
+fn rows(follows: &[Follow]) -> Reply {
+    json(&Vec::from_iter(follows.iter().map(FollowRow::from)))
+}
+
+/// `me` has none before the store has an account of theirs.
+fn own_follows(Context { view, .. }: &Context) -> Result<Vec<Follow>, Problem> {
+    match view.own_person(None) {
+        Err(Error::NoMe(_)) => Ok(Vec::new()),
+        person => Ok(view.folder().follows(&person?)?),
+    }
+}
+
+fn uploaded(context: &Context) -> Result<WantedFeeds, Problem> {
+    let upload = context.upload.as_ref().ok_or_else(|| Problem::invalid("send a list of feeds"))?;
+    let mut wanted = WantedFeeds::default();
+    wanted.add_list(&upload.name, upload.bytes()).map_err(Problem::invalid)?;
+    Ok(wanted)
+}
+
+fn follow(Context { view, shared, .. }: &Context, wanted: &WantedFeeds) -> Result<Followed, Problem> {
+    let person: Person = match view.own_person(None) {
+        Err(Error::NoMe(_)) => shared.service.follower(None)?,
+        person => person?,
+    };
+    let requester = if view.viewer().is_me() { Requester::MeOnTheWeb } else { Requester::Member };
+    Ok(shared.service.follow(&person, wanted, requester)?)
+}
+
+/// The feeds are read in the background, so that a slow site does not hold up other people's actions.
+fn follow_and_redirect(context: &Context, wanted: &WantedFeeds) -> Reply {
+    let Followed { added, skipped, .. } = follow(context, wanted)?;
+    context.shared.service.read_new_follows_in_background();
+    context.redirect(&format!("/follows?added={added}&skipped={skipped}"))
+}
