@@ -1,4 +1,4 @@
-"""A newcomer's first minute, against mocks of the open sources and at the default delays.
+"""A newcomer's first minute, against mocks of the default sources and at the default delays.
 
 Usage: first_minute.py TAGCUBE
 """
@@ -51,7 +51,7 @@ def posts_of(source: str, count: int, users: int, words: list[str] | None = None
 
 
 STORIES, NOTES = posts_of("hn", 20_000, 5000), posts_of("notes", 5000, 400)
-PINS, CARDS = posts_of("pins", 2000, 100), posts_of("cards", 2000, 50)
+PINS = posts_of("pins", 2000, 100)
 
 
 def algolia(path: str, query: dict[str, str]) -> Any:
@@ -85,35 +85,12 @@ def pinboard(path: str, _: dict[str, str]) -> str | None:
     return f"<RDF>{''.join(items)}</RDF>" if found else None
 
 
-def relay(path: str, query: dict[str, str]) -> Any:
-    holders = {post.user for post in CARDS if query.get("collection") == "network.cosmik.card"}
-    return {"repos": [{"did": f"did:plc:{user}"} for user in sorted(holders)]} if "xrpc" in path else None
-
-
-def personal_server(path: str, query: dict[str, str]) -> Any:
-    user = query.get("repo", "").removeprefix("did:plc:")
-    if path.endswith("describeRepo"):
-        return {"handle": f"{user}.example", "collections": ["network.cosmik.card"]}
-    card = {"$type": "network.cosmik.card", "type": "URL"}
-    cards = [
-        {"value": card | {"content": {"url": p.link, "metadata": {"title": p.title}}, "createdAt": p.date}}
-        for p in CARDS
-        if p.user == user and "cursor" not in query
-    ]
-    return {"records": cards, "cursor": "last"} if path.endswith("listRecords") else None
-
-
 def serve() -> dict[str, Mock]:
     """By the address that each stands in for."""
-    server = Mock(personal_server)
-    document = {"service": [{"id": "#atproto_pds", "serviceEndpoint": server.url}]}
     return {
         "https://hn.algolia.com": Mock(algolia),
         "https://hypothes.is": Mock(hypothesis),
         "https://feeds.pinboard.in": Mock(pinboard),
-        "https://relay1.us-east.bsky.network": Mock(relay),
-        "https://plc.directory": Mock(lambda path, _: document if "did:" in path else None),
-        "https://server.example": server,
     }
 
 
@@ -129,7 +106,7 @@ def main(folder: Path) -> None:
     local = re.sub(
         r'(?m)^(\w*url) = "(.*)"', lambda key: f'{key[1]} = "{mocks[key[2]].url}"', config.read_text()
     )
-    assert local.count("127.0.0.1") == 5, "every source must be at a mock"
+    assert local.count("127.0.0.1") == 3, "every source must be at a mock"
     config.write_text(local)
 
     started = time.monotonic()

@@ -48,6 +48,8 @@ pub fn for_problem(problem: &Problem) -> Option<String> {
         Problem::MostWithdrawn(..) => {
             "If that was a fault, check `url` and `profile`; `tagcube scrape --full` brings them back"
         }
+        Problem::NoUsableListing(_) => "Check `url`, or name people in `users` and set `listings = []`",
+        Problem::NoSourceAvailable => "Try again later, or add sites that you like with `tagcube follow`",
         Problem::NoProfiles(..) | Problem::AllMissing(_) => {
             "Check `url`, `profile` and the names; `tagcube status` shows the site's responses"
         }

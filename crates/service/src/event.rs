@@ -73,6 +73,10 @@ pub enum Note<'a> {
     NoListings(&'a str),
     #[display("{source}: {}{} on {}.", count(*names, "new name"), and_posts(*posts), count(*pages, "page"))]
     Harvested { source: &'a str, names: u64, posts: u64, pages: u64 },
+    #[display(
+        "{_0}. Nothing is wrong with your setup: that source is optional, and the next run tries it again."
+    )]
+    SourceUnavailable(&'a Problem<'a>),
     #[display("{address} is the user {name}.")]
     FeedNamed { address: &'a str, name: &'a str },
     #[display("A crawl is already running, and will read these profiles whole.")]
@@ -118,10 +122,13 @@ pub enum Problem<'a> {
     #[display("{_0}: this site cannot be searched for those tags or links, so it is harvested as usual")]
     CannotGuide(&'a str),
     #[display(
-        "{_0}: no listing page could be used: each is missing, forbidden by robots.txt or names nobody. \
-         Check `url`, or name people in `users` and set `listings = []`"
+        "{_0}: no listing page could be used: each is missing, forbidden by robots.txt or names nobody"
     )]
     NoUsableListing(&'a str),
+    #[display(
+        "none of the sources could be read. If this machine is online, they are down or refuse robots for now"
+    )]
+    NoSourceAvailable,
     #[display("{_0} is not on the site ({} withdrawn)", count(*_1, "post"))]
     UserGone(&'a str, u32),
     #[display("{_0} was forgotten, and is never crawled again")]

@@ -41,6 +41,8 @@ pub struct SourceConfig {
     #[serde(default)]
     pub own_site: bool,
     #[serde(default)]
+    pub optional: bool,
+    #[serde(default)]
     pub hosts: Vec<Address>,
     pub listings: Option<Vec<String>>,
     pub tag_listing: Option<String>,

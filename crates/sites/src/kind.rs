@@ -107,9 +107,9 @@ pub struct Spec {
     /// Whether paging uses cursors, so that a deletion cannot shift a post from one page to another. For such
     /// kinds, several records of the same link are merged into one post.
     pub has_cursors: bool,
-    /// Whether the kind works without an account or a server address, and its terms allow crawling. `init --like`
-    /// sets up these kinds.
-    pub needs_no_setup: bool,
+    /// Whether `init --like` sets up this kind. It must work without an account or a server address, its terms must
+    /// allow crawling, and its listings must give many titled links in a reader's first minute.
+    pub is_default: bool,
     /// The default for `refresh_after`, if it differs from the general default.
     pub refresh_after: Option<Duration>,
     /// Whether user names are known to be case-insensitive. For other kinds, the scraper compares posts to decide

@@ -14,6 +14,9 @@ use crate::pages::{Listing, Person, PostPage, address, is_importable, tags, time
 
 const MAX_NAME_LENGTH: usize = 255;
 
+/// A run does not wait longer than this for an optional source, because the other sources have results to show.
+const OPTIONAL_BACKOFF: Duration = Duration::from_secs(30);
+
 const DAY: Duration = Duration::from_secs(24 * 3600);
 
 /// An invalid `[[source]]` or `[[account]]` table. The message says what to change.
@@ -59,6 +62,8 @@ pub struct Source {
     /// Whether the listings come from the config, as opposed to the kind's defaults. If so, the operator expects
     /// them to work.
     pub has_own_listings: bool,
+    /// Whether a crawl may succeed although this site is down or refuses it.
+    pub is_optional: bool,
     /// A recording to replay in place of the network.
     pub replay: Option<PathBuf>,
     /// The date of the recording in Unix seconds, if its posts should be shifted to look as recent as they were
@@ -125,7 +130,10 @@ impl Source {
             covers,
             is_federated: spec.is_federated,
             delay: or(config.delay, spec.delay.unwrap_or(default.delay)),
-            max_backoff: or(config.max_backoff, default.max_backoff),
+            max_backoff: or(
+                config.max_backoff,
+                if config.optional { OPTIONAL_BACKOFF } else { default.max_backoff },
+            ),
             timeout: or(config.timeout, spec.timeout.unwrap_or(default.timeout)),
             own_site: config.own_site,
             record: config.record && config.replay.is_none(),
@@ -153,6 +161,7 @@ impl Source {
             people,
             listings,
             tags: tags(config.tags.iter().map(|tag| tag.trim())),
+            is_optional: config.optional,
             has_own_listings: config.listings.is_some() || !directories.is_empty(),
             replay: config.replay.as_ref().map(|path| folder.join(path)),
             login_variables: user_env.zip(key_env).map(Into::into),

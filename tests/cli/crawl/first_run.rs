@@ -1,6 +1,6 @@
 //! `init --like`. `checks/first_minute.py` has the run that follows it, at the default delays.
 
-use super::mock::{Mock, ok};
+use super::mock::{Mock, ok, status};
 use super::*;
 
 const EXPORT: &str = r#"<!DOCTYPE NETSCAPE-Bookmark-file-1><DL>
@@ -25,25 +25,66 @@ fn it_imports_in_private_and_names_the_sources_that_need_no_key() {
         sandbox.rows("status").iter().map(|row| row["kind"].as_str().unwrap().into()).collect();
     kinds.sort();
     kinds.dedup();
-    assert_eq!(kinds, ["atproto", "hackernews", "hypothesis", "pinboard"]);
+    assert_eq!(kinds, ["hackernews", "hypothesis", "pinboard"]);
     assert_says(
         &sandbox.read("pipeline.toml"),
         &["\nmodel = \"minilm\"", "\ncontact = \"mailto:me@example.org\""],
     );
 }
 
-#[test]
-fn nothing_of_the_export_is_in_a_request_until_the_reader_turns_it_on() {
-    let (sandbox, mock) = (after_init(), Mock::start(|_| ok(r#"{"hits": [], "rows": [], "repos": []}"#)));
-    let is_address = |line: &str| line.starts_with("url = ") || line.starts_with("plc_url = ");
+/// The config that `init` wrote, with no model and with each source at a mock: Hacker News at the first, and the
+/// others at the second.
+fn config_with_mocks(sandbox: &Sandbox, hacker_news: &Mock, others: &Mock) -> String {
     let to_mock = |line: &str| match line.split_once(" = ") {
-        Some((key, _)) if is_address(line) => format!("{key} = '{}'\n", mock.url),
-        Some(("delay", _)) => "delay = '1ms'\n".into(),
+        Some(("url", url)) => {
+            format!("url = '{}'\n", if url.contains("algolia") { hacker_news } else { others }.url)
+        }
+        Some(("delay", _)) => "delay = '1ms'\nmax_backoff = '1ms'\n".into(),
         Some(("model", _)) => String::new(),
         _ => format!("{line}\n"),
     };
     let config: String = sandbox.read("pipeline.toml").lines().map(to_mock).collect();
-    assert_eq!(config.matches(&mock.url).count(), 5, "every source must be at the mock");
+    assert_eq!(config.matches("url = 'http://127.0.0.1").count(), config.matches("\n[[source]]").count());
+    config
+}
+
+#[test]
+fn a_default_source_that_is_down_or_forbids_robots_is_not_the_readers_mistake() {
+    let story = r#"{"hits": [{"author": "ann", "url": "https://kilns.example/", "title": "Kilns", "created_at_i": 9}]}"#;
+    let failing_sites = [
+        Mock::start(|_| ok("User-agent: *\nDisallow: /")),
+        Mock::start(|_| ok("User-agent: *\nDisallow: /api\nDisallow: /rss")),
+        Mock::start(|_| status(503)),
+        Mock::start(|_| status(403)),
+        Mock::start(|_| status(404)),
+        Mock::start(|_| ok("<html>Just a moment...</html>")),
+    ];
+    for failing in &failing_sites {
+        let working = Mock::start(move |hit| {
+            ok(if hit.path.contains("created_at_i") { r#"{"hits": []}"# } else { story })
+        });
+        let sandbox = after_init();
+        sandbox.write("pipeline.toml", config_with_mocks(&sandbox, &working, failing));
+        let (run, status) = (sandbox.ok("run").err, sandbox.ok("status").out);
+        assert_eq!(run.matches("Nothing is wrong with your setup").count(), 2, "{run}");
+        for blame in ["error:", "`url`", "`users`", "own_site", "`kind`", "`delay`"] {
+            assert!(!run.contains(blame) && !status.contains(blame), "{run}\n{status}");
+        }
+        assert_eq!(stored_links(&sandbox), ["ann https://kilns.example/"]);
+    }
+}
+
+#[test]
+fn a_run_in_which_no_default_source_works_is_to_be_tried_later() {
+    let (sandbox, down) = (after_init(), Mock::start(|_| status(403)));
+    sandbox.write("pipeline.toml", config_with_mocks(&sandbox, &down, &down));
+    assert_says(&sandbox.exits(75, "run --quiet").err, &["none of the sources could be read"]);
+}
+
+#[test]
+fn nothing_of_the_export_is_in_a_request_until_the_reader_turns_it_on() {
+    let (sandbox, mock) = (after_init(), Mock::start(|_| ok(r#"{"hits": [], "rows": []}"#)));
+    let config = config_with_mocks(&sandbox, &mock, &mock);
     assert!(config.contains("# users = [\"https://kilns.example/\"]") && !config.contains("192.168"));
     let requests = |config: &str| {
         sandbox.write("pipeline.toml", config);

@@ -100,13 +100,13 @@ impl<'a> HarvestJob<'a> {
         let remember = |error: &PageError| _ = first_failure.set(error.kind());
         let report = |event: Event| match event {
             Event::Read(so_far) => task.update(None, &count(so_far.new_names, "new name")),
-            Event::Unusable(error) => {
+            Event::Unusable(error) if !source.is_optional => {
                 remember(error);
                 service.warn(Problem::Listing(source, error));
             }
-            Event::Failed(error) => {
+            Event::Unusable(error) | Event::Failed(error) => {
                 remember(error);
-                session.fail(Problem::Listing(source, error));
+                session.fail_at(source, Problem::Listing(source, error));
             }
         };
         let roster = Roster::new(&session.crawl.db);
@@ -133,9 +133,10 @@ impl<'a> HarvestJob<'a> {
         Job::Harvest.record(&session.crawl.db, name, attempt, session.crawl.now());
         let written = harvest.new_posts + harvest.refreshed_posts + harvest.expired_posts;
         session.has_written.fetch_or(written > 0, Ordering::Relaxed);
+        session.has_read.fetch_or(harvest.pages > 0, Ordering::Relaxed);
         match &harvest.halt {
             Some(error) => session.halt(source, error),
-            None if is_useless => session.fail(Problem::NoUsableListing(name)),
+            None if is_useless => session.fail_at(source, Problem::NoUsableListing(name)),
             None => {}
         }
         let Harvest { new_names: names, new_posts: posts, pages, .. } = harvest;

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use tagcube_datadir::{Activity, CrawlDb, Job, Moment, StateError};
 use tagcube_gate::GateTables;
-use tagcube_scraper::{Backlog, Event, Outcome as Visit, Scrape, Scraper, queue_full_reading};
+use tagcube_scraper::{Backlog, Event, Failure, Outcome as Visit, Scrape, Scraper, queue_full_reading};
 use tagcube_sites::Source;
 
 use super::session::{CrawlOptions, OpenSource, Session};
@@ -83,9 +83,9 @@ pub async fn scrape_source(
             report_visit(session, source, &format!("{user}@{name}"), outcome, posts);
         }
         Event::NoMembers(failure) if let Some(error) = failure.request_error() => session.halt(source, error),
-        Event::NoMembers(failure) => session.fail(Problem::Visit(name, source, failure)),
+        Event::NoMembers(failure) => session.fail_at(source, Problem::Visit(name, source, failure)),
         Event::MostWithdrawn { withdrawn, of } => session.fail(Problem::MostWithdrawn(name, withdrawn, of)),
-        Event::GaveUp(failures) => session.fail(Problem::GaveUp(name, failures)),
+        Event::GaveUp(failures) => session.fail_at(source, Problem::GaveUp(name, failures)),
     };
     let mut scraper = Scraper::new(gate, source, &report);
     (scraper.only, scraper.full, scraper.watch) = (only, full, session.watch);
@@ -104,9 +104,13 @@ fn report_visit(session: &Session, source: &Source, user: &str, visit: &Visit, p
         Visit::SameAs(name) => service.note(Note::SamePerson(user, name)),
         Visit::OptedOut(how) => service.note(Note::OptedOut(user, how)),
         Visit::Gone => service.warn(Problem::UserGone(user, posts)),
+        Visit::Forbidden(error) if source.is_optional => {
+            session.fail_at(source, Problem::Request(user, source, error))
+        }
         Visit::Forbidden(error) => service.warn(Problem::Request(user, source, error)),
         Visit::Halted(error) => session.halt(source, error),
-        Visit::Failed(failure) => session.fail(Problem::Visit(user, source, failure)),
+        Visit::Failed(failure @ Failure::File(_)) => session.fail(Problem::Visit(user, source, failure)),
+        Visit::Failed(failure) => session.fail_at(source, Problem::Visit(user, source, failure)),
     }
 }
 
@@ -119,14 +123,20 @@ fn summarise(
 ) -> Result<(), StateError> {
     let (db, name, now) = (&session.crawl.db, source.name(), session.crawl.now());
     let backlog = &Backlog::of(db, source, now)?;
-    session.service.note(Note::Scraped { source: name, scrape, requests, backlog });
+    session.has_read.fetch_or(scrape.read + scrape.partly > 0, Relaxed);
+    // An optional source with no names has been reported as unavailable, and the reader has no names to add.
+    if backlog.names > 0 || !source.is_optional {
+        session.service.note(Note::Scraped { source: name, scrape, requests, backlog });
+    }
     // A scrape that read nobody can be a failure even though no visit failed. Failed visits were already reported.
     if scrape.read + scrape.partly + scrape.failed + scrape.halted == 0 {
         let absent = scrape.gone + scrape.forbidden;
         if backlog.read == 0 && backlog.names > 0 && (absent > 0 || backlog.unread == 0) {
-            session.fail(Problem::NoProfiles(name, backlog));
-        } else if scrape.newly_gone >= TOO_MANY_GONE || (has_named_users && absent > 0) {
+            session.fail_at(source, Problem::NoProfiles(name, backlog));
+        } else if has_named_users && absent > 0 {
             session.fail(Problem::AllMissing(name));
+        } else if scrape.newly_gone >= TOO_MANY_GONE {
+            session.fail_at(source, Problem::AllMissing(name));
         }
     }
     // The gate does not start a wait that would outlast the budget, so that wait has not been reported yet.

@@ -1,6 +1,7 @@
 //! The state of one crawl: its locks, a gate for each source, and its outcome so far.
 
-use std::sync::atomic::AtomicBool;
+use std::collections::HashSet;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use futures_util::future::try_join_all;
@@ -11,7 +12,7 @@ use tagcube_sites::Source;
 
 use crate::config::{is_valid_contact, login};
 use crate::error::{Error, Invalid, Outcome};
-use crate::event::{Event, Problem};
+use crate::event::{Event, Note, Problem};
 use crate::runtime::block_on;
 use crate::service::Service;
 
@@ -39,6 +40,10 @@ pub struct Session<'a> {
     pub sources: Vec<OpenSource<'a>>,
     /// Set whenever a profile or the store may have changed, to trigger an import in watch mode.
     pub has_written: AtomicBool,
+    /// Set once any listing or profile has been read.
+    pub has_read: AtomicBool,
+    /// The names of the optional sources that have failed.
+    unavailable: Mutex<HashSet<String>>,
     jobs: Vec<RunningJob>,
     outcome: Mutex<Outcome>,
 }
@@ -82,8 +87,18 @@ impl<'a> Session<'a> {
             };
             open.push(OpenSource { source, gate });
         }
-        let (has_written, outcome) = Default::default();
-        Ok(Self { service, crawl, watch: options.watch, sources: open, has_written, jobs, outcome })
+        let (has_written, has_read, unavailable, outcome) = Default::default();
+        Ok(Self {
+            service,
+            crawl,
+            watch: options.watch,
+            sources: open,
+            has_written,
+            has_read,
+            unavailable,
+            jobs,
+            outcome,
+        })
     }
 
     /// Runs `work` for all sources concurrently.
@@ -100,13 +115,27 @@ impl<'a> Session<'a> {
         self.add_outcome(Outcome::Failed);
     }
 
+    /// Reports that a source's site did not answer as it should. The user did not choose an optional source and cannot
+    /// repair it, so that is only noted, once for each source.
+    pub fn fail_at(&self, source: &Source, problem: Problem) {
+        if !source.is_optional {
+            self.fail(problem);
+        } else if self.unavailable.lock().is_ok_and(|mut names| names.insert(source.name().into())) {
+            self.service.note(Note::SourceUnavailable(&problem));
+        }
+    }
+
     /// Reports the error that stopped the crawl of a source or a host.
     pub fn halt(&self, source: &Source, error: &tagcube_gate::Error) {
         let problem = Problem::Request(source.name(), source, error);
         match error {
             tagcube_gate::Error::OutOfBudget => {}
-            _ if !error.is_temporary() => self.fail(problem),
-            _ if self.watch => self.service.warn(Problem::Paused(source.name(), error)),
+            // These are faults of this machine, whichever source meets them.
+            tagcube_gate::Error::NoCertificates | tagcube_gate::Error::State(_) => self.fail(problem),
+            _ if self.watch && error.is_temporary() => {
+                self.service.warn(Problem::Paused(source.name(), error))
+            }
+            _ if source.is_optional || !error.is_temporary() => self.fail_at(source, problem),
             _ => {
                 self.service.report(Event::Failure(problem));
                 self.add_outcome(Outcome::TryLater);
@@ -123,6 +152,11 @@ impl<'a> Session<'a> {
 
     /// Releases the locks, and returns the outcome.
     pub fn close(self) -> Outcome {
+        let unavailable = self.unavailable.lock().map_or(0, |names| names.len());
+        if unavailable > 0 && unavailable == self.sources.len() && !self.has_read.load(Ordering::Relaxed) {
+            self.service.report(Event::Failure(Problem::NoSourceAvailable));
+            self.add_outcome(Outcome::TryLater);
+        }
         // A long-running crawl that is told to stop has succeeded, even if some user failed weeks ago.
         if self.watch && self.crawl.budget.is_stopped() {
             Outcome::Done

@@ -51,6 +51,9 @@ const TEXT: &str = r#"
 model = "minilm"
 "#;
 
+const OPTIONAL: &str =
+    "optional = true                     # a run still succeeds if this site is down or refuses robots\n";
+
 const TOPICS_KEY: &str =
     "# Topics from your own bookmarks. If you turn them on, they are sent to this site.\n# tags = ";
 
@@ -103,15 +106,15 @@ impl ReaderSetup {
             }
             several => service.warn(Problem::SeveralOwners(several.len())),
         }
-        let sources = open_kinds().map(|spec| spec.name).collect();
+        let sources = default_kinds().map(|spec| spec.name).collect();
         Ok(Self { import, sources, topics: topics(&posts), sites: sites(&posts), me })
     }
 
     /// The config from its first table on.
     pub(super) fn tables(&self) -> String {
         let mut tables = TEXT.to_owned();
-        for spec in open_kinds() {
-            tables += &format!("\n{}", spec.template);
+        for spec in default_kinds() {
+            tables += &format!("\n{}{OPTIONAL}", spec.template);
             if spec.tag_listing.is_some() && !self.topics.is_empty() {
                 tables += &format!("{TOPICS_KEY}{}\n", toml_value(&self.topics));
             }
@@ -123,9 +126,8 @@ impl ReaderSetup {
     }
 }
 
-/// The kinds of site that can be crawled without a key or an address.
-fn open_kinds() -> impl Iterator<Item = Spec> {
-    KINDS.iter().map(|kind| kind.spec()).filter(|spec| spec.needs_no_setup)
+fn default_kinds() -> impl Iterator<Item = Spec> {
+    KINDS.iter().map(|kind| kind.spec()).filter(|spec| spec.is_default)
 }
 
 /// Formats a string or a list of strings on one line, so that it can be commented out. JSON's escapes are valid TOML.

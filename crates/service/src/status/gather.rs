@@ -67,7 +67,16 @@ impl Service {
                 if is_harvested { source.schedule.harvest_every } else { source.schedule.refresh_after };
             let unimported = count_unimported(store.as_ref(), &self.data.profiles().join(source.name()))?;
             let activity = harvest.max(scrape);
-            parts.push(Part { status, is_account: false, activity, interval, stale_after, unimported, now });
+            parts.push(Part {
+                status,
+                is_account: false,
+                is_optional: source.is_optional,
+                activity,
+                interval,
+                stale_after,
+                unimported,
+                now,
+            });
         }
         for account in config.all_accounts()? {
             let mut status = SourceStatus {
@@ -83,6 +92,7 @@ impl Service {
             parts.push(Part {
                 status,
                 is_account: true,
+                is_optional: false,
                 activity,
                 interval,
                 stale_after,

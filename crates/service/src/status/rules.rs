@@ -14,6 +14,7 @@ use crate::words::{count, duration};
 const LONGEST_OUTAGE: Duration = Duration::from_mins(10);
 
 const START_AGAIN: &str = "Start `tagcube run` or the service again, which continues where it stopped, and check its log for why it ended.";
+const NOTHING_TO_DO: &str = "Nothing is wrong with your setup: this source is optional, and later runs try it again. If it stays this way, you can delete it from the config.";
 const FREE_SPACE: &str = "Check the disk's free space and the folder's permissions. The next run, or the running service, then tries again.";
 
 /// What is known about a source or an account.
@@ -22,6 +23,8 @@ pub struct Part {
     pub status: SourceStatus,
     /// Whether this is a bookmark manager's account, as opposed to a crawled source.
     pub is_account: bool,
+    /// See [`tagcube_sites::Source::is_optional`].
+    pub(super) is_optional: bool,
     pub(super) activity: Activity,
     /// The longest acceptable time between attempts.
     pub(super) stale_after: Duration,
@@ -170,7 +173,7 @@ impl Part {
 
     /// The cause of a failure in words, and what to do about it.
     fn explain(&self, kind: FailureKind) -> (&'static str, &'static str) {
-        match kind {
+        let (cause, advice) = match kind {
             FailureKind::NoResponse => (
                 "the site does not answer",
                 "Check `url` and the network. If the site is only slow, raise `timeout`.",
@@ -207,7 +210,8 @@ impl Part {
                 "something else went wrong",
                 "The output of `tagcube run`, or the service's log, has the errors.",
             ),
-        }
+        };
+        (cause, if self.is_optional && kind != FailureKind::Files { NOTHING_TO_DO } else { advice })
     }
 }
 

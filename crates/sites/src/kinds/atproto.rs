@@ -47,7 +47,6 @@ impl SiteKind for Atproto {
             is_federated: true,
             has_cursors: true,
             has_plc: true,
-            needs_no_setup: true,
             refresh_after: Some(Duration::from_secs(24 * 3600)),
             name_punctuation: Some(".-_:%"),
             template: r#"# The AT Protocol: bookmarks, Semble cards and Margin notes, from each person's own server. No key is needed.

@@ -22,7 +22,7 @@ impl SiteKind for HackerNews {
             profile: "/api/v1/search_by_date?tags=story,author_{user}&hitsPerPage=1000",
             has_cursors: true,
             lists_points: true,
-            needs_no_setup: true,
+            is_default: true,
             // The name goes into a query, where other characters could change the query's meaning.
             name_punctuation: Some("-_"),
             template: r#"# Hacker News: the links that people submit, through Algolia's API. No key is needed.

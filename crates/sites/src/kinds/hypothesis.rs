@@ -25,7 +25,7 @@ impl SiteKind for Hypothesis {
             coverage: Coverage::Whole,
             has_cursors: true,
             ignores_case: true,
-            needs_no_setup: true,
+            is_default: true,
             name_punctuation: Some("._-"),
             template: r#"# Hypothesis: one post for each person and page that they have annotated in public. No key is needed.
 #

@@ -18,7 +18,7 @@ impl SiteKind for Pinboard {
             profile: "/rss/u:{user}/?count=400",
             coverage: Coverage::Window,
             ignores_case: true,
-            needs_no_setup: true,
+            is_default: true,
             template: r#"# Pinboard, through its public feeds. No key is needed.
 #
 # A feed shows a user's newest 400 posts at most, so every profile is marked incomplete: it grows with each
