@@ -89,7 +89,7 @@ impl Mute {
         let view = context.view(Freshness::MayLag)?;
         for (mute, is_change) in view.set_muted(&person, kind, &name, !self.undo)? {
             let what = format!("{} {}", kind.name(), folder.mute_row(&mute)?.name);
-            let hidden = || view.links_hidden_by(&mute).map(|links| links.worded(count));
+            let hidden = || view.links_hidden_by(&mute, Some(&person)).map(|links| links.worded(count));
             context.ui.note(match (self.undo, is_change) {
                 (false, true) => {
                     format!("Muted the {what}, which hides {}. --undo takes that back.", hidden()?)

@@ -18,7 +18,7 @@ pub struct Save {
     /// Your tags for it
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     tags: Vec<String>,
-    /// Its title [default: the one that others gave it]
+    /// Its title [default: the one that its feed or other people gave it]
     #[arg(long)]
     title: Option<String>,
     /// Save it for this user, and send it to no manager [default: me]

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::anyhow;
 use jiff::tz::TimeZone;
-use tagcube_query::{DAILY_LINKS, Error, Freshness, Inbox, Length, LinkRef, Recommended, User, View};
+use tagcube_query::{DAILY_LINKS, Error, Freshness, Inbox, Length, NamedLink, Recommended, User, View};
 use tagcube_web::{Feed, PublicUrl};
 
 use crate::context::Context;
-use crate::dataset::with_view;
+use crate::dataset::{with_any_view, with_view};
 use crate::output::Format;
 use crate::rank::{Lists, example_user, prepare_folder};
 use crate::ui::count;
@@ -50,7 +50,14 @@ impl Today {
         if self.all && context.format == Format::Atom {
             prepare_folder(context, self.output.as_deref())?;
         }
-        with_view(context, Freshness::Current, |view| self.answer(context, view))
+        // Someone who follows feeds gets a list even if the store has no public post.
+        let folder = context.data_folder();
+        let person = folder.person(self.user.as_deref()).ok().filter(|_| !self.all);
+        if person.map_or(Ok(Vec::new()), |person| folder.follows(&person))?.is_empty() {
+            with_view(context, Freshness::Current, |view| self.answer(context, view))
+        } else {
+            with_any_view(context, Freshness::Current, |view| self.answer(context, &view))
+        }
     }
 
     fn answer<'a>(&'a self, context: &'a Context, view: &'a View) -> anyhow::Result<()> {
@@ -83,7 +90,7 @@ impl Today {
     }
 
     /// Chooses today's list, or more links with --more. `None` if today's list already existed.
-    fn draw_due(&self, inbox: &Inbox) -> Result<Option<Vec<LinkRef>>, Error> {
+    fn draw_due(&self, inbox: &Inbox) -> Result<Option<Vec<NamedLink>>, Error> {
         let n = self.n.map_or(DAILY_LINKS, |n| n.0);
         if self.more { inbox.draw(n).map(Some) } else { inbox.draw_first(n) }
     }
@@ -94,7 +101,7 @@ impl Today {
         let drawn = self.draw_due(inbox)?;
         let mut list = inbox.list()?;
         match &drawn {
-            Some(drawn) if self.more => list.retain(|row| drawn.contains(&row.id)),
+            Some(drawn) if self.more => list.retain(|row| drawn.iter().any(|new| new.link == row.link)),
             _ => list.truncate(self.n.map_or(usize::MAX, |n| n.0)),
         }
         let fetch = "`tagcube run` fetches new ones, and `tagcube today --more` then looks again";

@@ -12,9 +12,10 @@ use jiff::{Timestamp, ToSpan};
 use parking_lot::Mutex;
 use tagcube_posts::clipped;
 use tagcube_recommender::{DailyLink, LinkId, Quotable, Scope};
-use tagcube_store::{Account, Person, Shown, Snapshot};
+use tagcube_store::{Account, FeedEntry, NamedLink, Person, Shown, Snapshot};
 
 use crate::error::Error;
+use crate::followed_entries::FollowedEntries;
 use crate::questions::recommend::Recommended;
 use crate::rows::{LinkRef, Time};
 use crate::user::User;
@@ -41,7 +42,8 @@ pub struct Inbox<'a> {
     has_posts_of_today: bool,
     /// True for the owner's own inbox. False for the public one of `today --all`, which no private post may influence.
     is_for_owner: bool,
-    has_private_posts: bool,
+    /// Whether the person has private posts or follows, so that their own list differs from their public one.
+    has_private_data: bool,
     /// A cache of the links drawn so far. It is loaded on first use and cleared after drawing.
     shown: Mutex<Option<Arc<Vec<Shown>>>>,
 }
@@ -52,6 +54,12 @@ pub struct InboxEntry<'a> {
     pub row: Recommended<'a>,
     /// Whether the link has been dismissed or muted since it was drawn.
     pub is_hidden: bool,
+    /// Whether the owner has saved the link.
+    pub is_saved: bool,
+    /// The link in the form that feedback on it is stored in.
+    pub named: NamedLink,
+    /// What a followed feed says about its entry. Empty for a link from the index.
+    pub summary: String,
 }
 
 impl<'a> Inbox<'a> {
@@ -74,9 +82,9 @@ impl<'a> Inbox<'a> {
     fn new(view: &'a View, user: User<'a>, person: Person, zone: TimeZone) -> Result<Self, Error> {
         let has_private = |snapshot: &Snapshot| {
             let has_any = |found, account: &Account| Ok(found || snapshot.has_private_data(account.id)?);
-            person.accounts.iter().try_fold(false, has_any)
+            person.accounts.iter().try_fold(snapshot.has_follows(Some(&person))?, has_any)
         };
-        let has_private_posts = view.folder().read(has_private)?.unwrap_or(false);
+        let has_private_data = view.folder().read(has_private)?.unwrap_or(false);
         let date = |time| zone.to_datetime(Timestamp::from_second(time).unwrap_or_default()).date();
         let today = date(view.now);
         Ok(Self {
@@ -87,13 +95,13 @@ impl<'a> Inbox<'a> {
             user,
             person,
             today,
-            has_private_posts,
+            has_private_data,
             shown: Mutex::default(),
         })
     }
 
     /// Draws today's list and returns its links, or returns `None` if it has been drawn already.
-    pub fn draw_first(&self, n: usize) -> Result<Option<Vec<LinkRef>>, Error> {
+    pub fn draw_first(&self, n: usize) -> Result<Option<Vec<NamedLink>>, Error> {
         self.draw_on(self.today, Some(0), n, None)
     }
 
@@ -111,7 +119,7 @@ impl<'a> Inbox<'a> {
     }
 
     /// Adds up to `n` links to today's list.
-    pub fn draw(&self, n: usize) -> Result<Vec<LinkRef>, Error> {
+    pub fn draw(&self, n: usize) -> Result<Vec<NamedLink>, Error> {
         Ok(self.draw_on(self.today, None, n, None)?.unwrap_or_default())
     }
 
@@ -125,20 +133,22 @@ impl<'a> Inbox<'a> {
         after: Option<usize>,
         n: usize,
         about: Option<&str>,
-    ) -> Result<Option<Vec<LinkRef>>, Error> {
+    ) -> Result<Option<Vec<NamedLink>>, Error> {
         let (View { dataset, now, .. }, cube) = (self.view, self.view.cube());
         loop {
             let shown = self.shown()?;
             if after.is_some_and(|after| self.on_days(&shown, day..=day).count() != after) {
                 return Ok(None);
             }
-            let seen = shown.iter().rev().map(|shown| &shown.link);
+            // What someone's follows have shown them must not affect their public list.
+            let seen = shown.iter().rev().filter(|shown| self.user.is_own || shown.follow.is_none());
+            let seen = seen.map(|shown| &shown.link);
             let feedback = self.user.feedback.clone().unwrap_or_default().having_seen(cube, seen);
             let scope = Scope::default().with_feedback(Some(Arc::new(feedback)));
             let scope = about.into_iter().fold(scope, |scope, about| dataset.index.about(scope, about));
             let drawn = dataset.daily_ranker()?.draw(&self.user.profile, n, &scope, *now);
-            let links = drawn.iter().map(|daily| LinkRef(daily.link)).collect();
             let drawn: Vec<Shown> = drawn.into_iter().map(|link| self.to_stored(day, link)).collect();
+            let links = drawn.iter().map(|shown| shown.link.clone()).collect();
             let last = shown.last().map(|shown| shown.number);
             *self.shown.lock() = None;
             // The write is refused only if another process has just drawn, so every retry follows progress.
@@ -163,8 +173,8 @@ impl<'a> Inbox<'a> {
             named: savers.filter(is_named).map(String::from).collect(),
             why,
             topic,
-            for_owner: self.is_for_owner || !self.has_private_posts,
-            for_all: !self.is_for_owner || !self.has_private_posts,
+            for_owner: self.is_for_owner || !self.has_private_data,
+            for_all: !self.is_for_owner || !self.has_private_data,
             follow: None,
         }
     }
@@ -180,9 +190,9 @@ impl<'a> Inbox<'a> {
         Ok(self.on_days(&shown, Date::MIN..=Date::MAX).map(|(day, _)| day).sorted().dedup().collect())
     }
 
-    /// One day's links in order, leaving out those that no longer have a public post.
+    /// One day's links in order, leaving out those that no longer have a public post or whose feed is no longer followed.
     pub fn entries(&self, day: Date) -> Result<Vec<InboxEntry<'a>>, Error> {
-        Ok(self.entries_of(&self.with_current_reasons(day..=day)?, day))
+        Ok(self.entries_of(&self.with_current_reasons(day..=day)?, day, &self.followed(i64::MAX)?))
     }
 
     /// Today's links, without the dismissed and muted ones.
@@ -196,12 +206,8 @@ impl<'a> Inbox<'a> {
         let day = |ago: i64| self.today.saturating_sub(ago.days());
         let (shown, days) =
             (self.with_current_reasons(day(FEED_DAYS - 1)..=day(-1))?, (-1..FEED_DAYS).map(day));
-        Ok(days.flat_map(|day| visible(self.entries_of(&shown, day))).collect())
-    }
-
-    /// Whether the owner has saved a link.
-    pub fn has_saved(&self, LinkRef(link): LinkRef) -> bool {
-        self.user.profile.has_page(self.view.cube(), link)
+        let followed = self.followed(i64::MAX)?;
+        Ok(days.flat_map(|day| visible(self.entries_of(&shown, day, &followed))).collect())
     }
 
     /// A recent public note about a link, with its author's name. Notes by muted people are skipped.
@@ -235,14 +241,29 @@ impl<'a> Inbox<'a> {
         Ok(cached.clone().unwrap_or_default())
     }
 
+    /// The entries of the owner's feeds that they were shown, and those from `since` on. A public inbox has none, even
+    /// if private posts are treated as public.
+    fn followed(&self, since: i64) -> Result<FollowedEntries, Error> {
+        if !self.user.is_own {
+            return Ok(FollowedEntries::default());
+        }
+        Ok(self
+            .view
+            .folder()
+            .read(|snapshot| FollowedEntries::load(snapshot, &self.person, since))?
+            .unwrap_or_default())
+    }
+
     fn on_days<'s>(
         &self,
         shown: &'s [Shown],
         days: RangeInclusive<Date>,
     ) -> impl Iterator<Item = (Date, &'s Shown)> {
-        let is_for_owner = self.is_for_owner;
-        let own =
-            shown.iter().filter(move |shown| if is_for_owner { shown.for_owner } else { shown.for_all });
+        let (is_for_owner, sees_follows) = (self.is_for_owner, self.user.is_own);
+        let own = shown.iter().filter(move |shown| {
+            (sees_follows || shown.follow.is_none())
+                && if is_for_owner { shown.for_owner } else { shown.for_all }
+        });
         own.filter_map(move |shown| Some((shown.day.parse().ok().filter(|day| days.contains(day))?, shown)))
     }
 
@@ -274,21 +295,57 @@ impl<'a> Inbox<'a> {
         Ok(shown)
     }
 
-    fn entries_of(&self, shown: &[Shown], day: Date) -> Vec<InboxEntry<'a>> {
-        let (cube, mut rank) = (self.view.cube(), 0);
+    fn entries_of(&self, shown: &[Shown], day: Date, followed: &FollowedEntries) -> Vec<InboxEntry<'a>> {
+        let mut rank = 0;
         let entry = |(_, shown): (Date, &Shown)| {
-            let link = cube.link(&shown.link.link, &shown.link.source)?;
-            let is_hidden =
-                self.user.feedback.as_ref().is_some_and(|feedback| feedback.rules_out(cube, link));
-            rank += usize::from(!is_hidden);
-            let row = Recommended {
-                topic: Some(shown.topic.clone()),
-                drawn_at: Some(Time(shown.time)),
-                ..self.view.recommended(&self.user, rank, link, shown.score, self.reason(link, shown))
+            let mut entry = match shown.follow {
+                None => self.indexed_entry(shown)?,
+                Some(_) => self.followed_entry(shown, followed.entry_of(shown)?, followed),
             };
-            Some(InboxEntry { row, is_hidden })
+            rank += usize::from(!entry.is_hidden);
+            let (topic, drawn_at) = (Some(shown.topic.clone()), Some(Time(shown.time)));
+            entry.row = Recommended { rank, topic, drawn_at, ..entry.row };
+            Some(entry)
         };
         self.on_days(shown, day..=day).filter_map(entry).collect()
+    }
+
+    fn indexed_entry(&self, shown: &Shown) -> Option<InboxEntry<'a>> {
+        let cube = self.view.cube();
+        let link = cube.link(&shown.link.link, &shown.link.source)?;
+        Some(InboxEntry {
+            row: self.view.recommended(&self.user, 0, link, shown.score, self.reason(link, shown)),
+            is_hidden: self.user.feedback.as_ref().is_some_and(|feedback| feedback.rules_out(cube, link)),
+            is_saved: self.user.profile.has_page(cube, link),
+            named: self.view.named_link(LinkRef(link)),
+            summary: String::new(),
+        })
+    }
+
+    /// If the link has a public post too, the row also gets its points and its id in the index.
+    fn followed_entry(&self, shown: &Shown, entry: &FeedEntry, followed: &FollowedEntries) -> InboxEntry<'a> {
+        let indexed = self.view.cube().link(&entry.link, "");
+        let row = indexed.map(|link| self.view.recommended(&self.user, 0, link, 0.0, String::new()));
+        let source = format!("from {}, which you follow", followed.feed_name(entry));
+        InboxEntry {
+            row: Recommended {
+                user: self.user.name.clone(),
+                link: entry.link.clone().into(),
+                title: entry.title.clone().into(),
+                score: shown.score,
+                why: if shown.why.is_empty() { source } else { format!("{source}; {}", shown.why) },
+                time: Some(Time(entry.time)),
+                ..row.unwrap_or_default()
+            },
+            is_hidden: followed.is_dismissed(&entry.link) || self.is_muted(entry),
+            is_saved: followed.is_bookmarked(&entry.link),
+            named: shown.link.clone(),
+            summary: entry.summary.clone(),
+        }
+    }
+
+    fn is_muted(&self, FeedEntry { link, title, .. }: &FeedEntry) -> bool {
+        self.user.feedback.as_ref().is_some_and(|feedback| feedback.mutes_unindexed(link, title))
     }
 
     /// The stored reason, or just the number of savers if that reason names someone whose post is no longer public.

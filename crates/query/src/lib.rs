@@ -9,6 +9,7 @@ mod error;
 mod facts;
 mod feedback;
 mod folder;
+mod followed_entries;
 mod follows;
 mod inbox;
 mod keys;

@@ -127,8 +127,9 @@ impl View {
         if mutes.is_empty() { Err(unnamed()) } else { Ok(mutes) }
     }
 
-    /// Counts the indexed links that this mute would hide if it were the only one.
-    pub fn links_hidden_by(&self, mute: &Mute) -> Result<HiddenLinks, Error> {
+    /// Counts the links that this mute would hide if it were the only one: those of the index, and the entries of the
+    /// feeds that `person` follows.
+    pub fn links_hidden_by(&self, mute: &Mute, person: Option<&Person>) -> Result<HiddenLinks, Error> {
         let (cube, shown) = (self.cube(), self.folder().mute_row(mute)?);
         let stored = tagcube_store::Feedback { mutes: vec![mute.clone()], ..Default::default() };
         let feedback = Feedback::new(cube, &stored, self.now, |_| cube.user(&shown.name));
@@ -138,8 +139,15 @@ impl View {
             links.sort_by_cached_key(|&link| Reverse(cube.last_saved(link)));
             links.truncate(LINKS_CHECKED_FOR_LANGUAGE);
         }
-        let count = links.iter().filter(|&&link| feedback.rules_out(cube, link)).count();
-        Ok(HiddenLinks { count, among_newest: is_partial.then_some(links.len()) })
+        let mut entries =
+            person.map_or(Ok(Vec::new()), |person| self.folder().followed_entries(person, self.now))?;
+        entries.retain(|entry| cube.link(&entry.link, "").is_none());
+        if mute.kind == MuteKind::Language {
+            entries.truncate(LINKS_CHECKED_FOR_LANGUAGE);
+        }
+        let count = links.iter().filter(|&&link| feedback.rules_out(cube, link)).count()
+            + entries.iter().filter(|entry| feedback.mutes_unindexed(&entry.link, &entry.title)).count();
+        Ok(HiddenLinks { count, among_newest: is_partial.then_some(links.len() + entries.len()) })
     }
 
     /// Parses a site: a host, optionally followed by a path.
@@ -163,7 +171,9 @@ impl View {
         };
         // A name without a dot, such as `jp` or an intranet host, is accepted only if it hides some link.
         let is_domain = host.contains('.') && host.split('.').all(is_label);
-        if is_domain || self.links_hidden_by(&Mute { kind: MuteKind::Site, name: name.clone() })?.count > 0 {
+        if is_domain
+            || self.links_hidden_by(&Mute { kind: MuteKind::Site, name: name.clone() }, None)?.count > 0
+        {
             return Ok(name);
         }
         let hosts = self.cube().by_popularity().iter().filter_map(|&link| host_of(self.cube().name(link)));
@@ -183,7 +193,9 @@ impl View {
             return Ok(spellings.flatten().map(key).collect());
         }
         let mute = Mute { kind: MuteKind::Tag, name: key(typed) };
-        if words.len() > 1 && words.iter().all(|word| is_tag(word)) && self.links_hidden_by(&mute)?.count == 0
+        if words.len() > 1
+            && words.iter().all(|word| is_tag(word))
+            && self.links_hidden_by(&mute, None)?.count == 0
         {
             let advice = "put commas between several tags, or `_` between the words of one";
             return Err(refusal(mute.kind, typed, advice));

@@ -1,7 +1,7 @@
 //! One person's feedback, in the form that rankers use: saves, dismissals, mutes, and the links already shown.
 
 use foldhash::HashSet;
-use tagcube_posts::{host_key, link_key};
+use tagcube_posts::{host_key, host_of, link_key};
 use tagcube_store::{MuteKind, NamedLink};
 use tagcube_text::Languages;
 
@@ -104,16 +104,26 @@ impl Feedback {
         self.users.contains(&user)
     }
 
+    /// Whether a link that is not in the index is muted, by its site or by the words or language of its title.
+    pub fn mutes_unindexed(&self, link: &str, title: &str) -> bool {
+        self.mutes_site(&host_of(link).unwrap_or_default(), link)
+            || self.words.iter().any(|word| has_word(title, word))
+            || self.languages.has_title(title)
+    }
+
+    fn mutes_site(&self, host: &str, link: &str) -> bool {
+        self.sites.iter().any(|(site, path)| {
+            host_key(host).strip_suffix(&**site).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+                && (path.is_empty() || is_under(link, path))
+        })
+    }
+
     fn mutes(&self, cube: &Cube, link: LinkId) -> bool {
-        let is_on_site = |(site, path): &(String, String)| {
-            let host = cube.host_of(link).map(|host| host_key(cube.host_name(host))).unwrap_or_default();
-            host.strip_suffix(&**site).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
-                && (path.is_empty() || is_under(cube.name(link), path))
-        };
+        let host = || cube.host_of(link).map_or("", |host| cube.host_name(host));
         // Most fresh links have no tags, so a muted tag is also looked for in their titles.
         let is_in_title =
             |word: &String| cube.tags_on(link).ids.is_empty() && has_word(cube.title(link), word);
-        self.sites.iter().any(is_on_site)
+        (!self.sites.is_empty() && self.mutes_site(host(), cube.name(link)))
             || self.tags.iter().any(|&tag| cube.tags_on(link).get(tag) > 0.0)
             || self.words.iter().any(is_in_title)
             || (!self.users.is_empty() && cube.savers(link).iter().all(|&user| self.mutes_user(user)))

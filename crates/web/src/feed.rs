@@ -122,7 +122,7 @@ impl FeedEntry {
         let has_story = points.is_some() || comments.is_some() || discussion.is_some();
         Self {
             id: stable_id(&link_key(link, "")),
-            title: xml_safe(&link_label(link, item.title)),
+            title: xml_safe(&link_label(link, &item.title)),
             href: address::external(link).map(|link| escaped_link(&link)),
             link: xml_safe(&link_label(link, "")),
             // Feed readers sort by this date, so an old link that was recommended today must be dated today.
@@ -130,7 +130,12 @@ impl FeedEntry {
             why: xml_safe(&clipped(&item.why, LONGEST_REMARK)),
             story: has_story.then(|| points_and_comments(*points, *comments)),
             discussion: discussion.as_deref().map(escaped_link),
-            tags: view.link_tags(item.id, CATEGORIES).map(|tag| xml_safe(&short(tag))).collect(),
+            tags: item
+                .id
+                .into_iter()
+                .flat_map(|id| view.link_tags(id, CATEGORIES))
+                .map(|tag| xml_safe(&short(tag)))
+                .collect(),
         }
     }
 }

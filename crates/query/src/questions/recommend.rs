@@ -50,23 +50,24 @@ pub struct Recommend {
 pub struct Recommended<'a> {
     pub user: Cow<'a, str>,
     pub rank: usize,
-    pub link: &'a str,
-    pub title: &'a str,
+    pub link: Cow<'a, str>,
+    pub title: Cow<'a, str>,
     /// The score is 0 for a popular link that only pads the list.
     pub score: f32,
     pub why: String,
     /// `topic` and `drawn_at` are set only for the links of an inbox.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub topic: Option<String>,
-    /// When someone last saved the link.
+    /// When someone last saved the link, or when a followed feed published it.
     pub time: Option<Time>,
     pub points: Option<i32>,
     pub comments: Option<u32>,
     pub discussion: Option<String>,
     #[serde(skip)]
     pub drawn_at: Option<Time>,
+    /// `None` for an entry of a followed feed that has no public post.
     #[serde(skip)]
-    pub id: LinkRef,
+    pub id: Option<LinkRef>,
 }
 
 /// A link that was kept in, added to or removed from one of a person's sets by the ranker `hyper` with `evolve`.
@@ -147,8 +148,8 @@ impl View {
         Recommended {
             user,
             rank,
-            link,
-            title,
+            link: link.into(),
+            title: title.into(),
             score,
             why,
             topic,
@@ -157,7 +158,7 @@ impl View {
             comments,
             discussion,
             drawn_at,
-            id,
+            id: Some(id),
         }
     }
 }

@@ -15,7 +15,7 @@ const LONGEST_LINK: usize = 64 << 10;
 pub struct NewSave {
     /// The page's address.
     pub link: String,
-    /// Defaults to the title that other users gave the link.
+    /// Defaults to the title that a followed feed or other users gave the link.
     pub title: Option<String>,
     /// The saver's tags.
     pub tags: Vec<String>,
@@ -32,7 +32,14 @@ impl Service {
         let is_queued = is_me && accounts.iter().any(|account| account.save_here);
         let title = match title {
             Some(title) => title,
-            None => self.view(Freshness::MayLag)?.title_of(link).into(),
+            None => {
+                let view = self.view(Freshness::MayLag)?;
+                match view.folder().person(user.as_deref().filter(|_| !is_me)) {
+                    Ok(person) => view.titles_for(&person)?(link),
+                    // This save is the first thing that the store has of `me`.
+                    Err(_) => view.title_of(link).into(),
+                }
+            }
         };
         let tags = tags.iter().map(|tag| tag.trim().to_owned()).filter(|tag| !tag.is_empty()).collect();
         let post = Post { link: link.into(), title, tags, time: Some(now()), ..Post::default() };

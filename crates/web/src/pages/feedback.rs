@@ -2,7 +2,7 @@
 
 use askama::Template;
 use tagcube_posts::{Post, host_of, link_hash};
-use tagcube_query::{Mute, MuteKind, MuteRow, Unsaved};
+use tagcube_query::{InboxEntry, Mute, MuteKind, MuteRow, Unsaved};
 
 use super::today::{InboxPosition, entry_id, hidden_by, open_inbox};
 use crate::address;
@@ -17,8 +17,9 @@ pub fn act(context @ Context { view, params, shared, .. }: &Context) -> Reply {
     let inbox = open_inbox(context)?;
     let (position, id, action) =
         (InboxPosition::of(context, &inbox)?, params.required("at")?, params.required("do")?);
-    let entry = inbox.entries(position.day)?.into_iter().find(|entry| entry_id(entry.row.link) == id);
-    let row = entry.ok_or_else(|| Problem::invalid("that link is not in your list any more"))?.row;
+    let entry = inbox.entries(position.day)?.into_iter().find(|entry| entry_id(&entry.row.link) == id);
+    let InboxEntry { row, is_saved, named, .. } =
+        entry.ok_or_else(|| Problem::invalid("that link is not in your list any more"))?;
     let (folder, person) = (view.folder(), &inbox.person);
     match action {
         "save" => {
@@ -26,10 +27,10 @@ pub fn act(context @ Context { view, params, shared, .. }: &Context) -> Reply {
             let post = Post { link, title, time: Some(view.now), ..Post::default() };
             folder.save(person, post, view.viewer().is_me() && shared.service.has_manager_for_saves())?;
         }
-        "unsave" => match folder.write(|store| store.unsave(person, row.link))? {
+        "unsave" => match folder.write(|store| store.unsave(person, &row.link))? {
             Unsaved::Done => {}
             // The save was already undone, for example by a double click.
-            Unsaved::NotSavedHere if !inbox.has_saved(row.id) => {}
+            Unsaved::NotSavedHere if !is_saved => {}
             Unsaved::NotSavedHere | Unsaved::InManager => {
                 return Err(Problem::invalid(
                     "that link is now one of your own bookmarks; delete it in your bookmark manager",
@@ -38,10 +39,15 @@ pub fn act(context @ Context { view, params, shared, .. }: &Context) -> Reply {
         },
         "dismiss" | "undismiss" => {
             let time = (action == "dismiss").then_some(view.now);
-            folder.write(|store| store.set_dismissed(person, &[view.named_link(row.id)], time))?;
+            folder.write(|store| store.set_dismissed(person, &[named], time))?;
         }
         "mute" | "unmute" => {
-            view.set_muted(person, MuteKind::Site, &host_of(row.link).unwrap_or_default(), action == "mute")?;
+            view.set_muted(
+                person,
+                MuteKind::Site,
+                &host_of(&row.link).unwrap_or_default(),
+                action == "mute",
+            )?;
         }
         _ => return Err(Problem::invalid("in `do`: write save, unsave, dismiss, undismiss, mute or unmute")),
     }
@@ -65,7 +71,8 @@ struct MutesPage {
 pub fn mutes(context @ Context { view, params, .. }: &Context) -> Reply {
     let (folder, person) = (view.folder(), view.own_person(None)?);
     let dismissed = folder.dismissed(&person)?.into_iter().take(DISMISSALS_SHOWN);
-    let labelled = |link: String| (link_hash(&link), link_label(&link, view.title_of(&link)).into_owned());
+    let title_of = view.titles_for(&person)?;
+    let labelled = |link: String| (link_hash(&link), link_label(&link, &title_of(&link)).into_owned());
     let (stored, kind) =
         (folder.stored_mutes(&person)?, params.get("kind").and_then(|kind| kind.parse().ok()));
     let typed = kind.zip(params.get("added")).and_then(|(kind, typed)| view.typed_mutes(kind, typed).ok());

@@ -69,9 +69,10 @@ impl<'a> Recommendations<'a> {
         let (mut ranked, mut filler) = (Vec::new(), Vec::new());
         let request = request(context, "15")?;
         for row in request.prepare(view)?.list(user) {
+            let Some(id) = row.id else { continue };
             match row.score > 0.0 {
-                true => ranked.push(LinkItem { remark: row.why, ..LinkItem::of(view, row.id) }),
-                false => filler.push(LinkItem::of(view, row.id)),
+                true => ranked.push(LinkItem { remark: row.why, ..LinkItem::of(view, id) }),
+                false => filler.push(LinkItem::of(view, id)),
             }
         }
         let ranker = params.get("ranker").unwrap_or(RANKERS[0].0);

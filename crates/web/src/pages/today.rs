@@ -48,7 +48,7 @@ pub fn entry_id(link: &str) -> String {
 
 /// How many links a mute hides, in words, such as "3 links".
 pub fn hidden_by(view: &View, mute: &Mute) -> Result<String, Problem> {
-    Ok(view.links_hidden_by(mute)?.worded(counted))
+    Ok(view.links_hidden_by(mute, Some(&view.own_person(None)?))?.worded(counted))
 }
 
 struct InboxItem {
@@ -56,7 +56,8 @@ struct InboxItem {
     item: LinkItem,
     age: String,
     topic: Option<Anchor>,
-    note: Option<(Anchor, String)>,
+    /// Someone's note with their name, or a followed feed's own summary.
+    note: Option<(Option<Anchor>, String)>,
     is_saved: bool,
     /// Whether the link was just dismissed or muted, in which case only an undo button is shown.
     is_hidden: bool,
@@ -92,8 +93,8 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
     let at_topic = |topic: &str| Anchor::new(topic, InboxPosition { topic, ..position }.address(&inbox));
     let (mut entries, mut topics) = (Vec::new(), Vec::<(String, usize)>::new());
     let (done, mut hidden_by_mute) = (params.text("done"), String::new());
-    for InboxEntry { row, is_hidden } in inbox.entries(position.day)? {
-        let (id, topic) = (entry_id(row.link), row.topic.unwrap_or_default());
+    for InboxEntry { row, is_hidden, is_saved, summary, .. } in inbox.entries(position.day)? {
+        let (id, topic) = (entry_id(&row.link), row.topic.unwrap_or_default());
         match topics.iter_mut().find(|(known, _)| *known == topic) {
             _ if is_hidden || topic.is_empty() => {}
             Some((_, links)) => *links += 1,
@@ -102,17 +103,19 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
         if (position.topic.is_empty() || position.topic == topic)
             && (!is_hidden || params.get("at") == Some(&id))
         {
-            if let Some(host) = host_of(row.link).filter(|_| is_hidden && done == "mute") {
+            if let Some(host) = host_of(&row.link).filter(|_| is_hidden && done == "mute") {
                 hidden_by_mute =
                     hidden_by(view, &Mute { kind: MuteKind::Site, name: host_key(&host).into() })?;
             }
+            let note = row.id.map(|id| inbox.note(id)).transpose()?.flatten();
+            let note = note.map(|(by, note)| (Some(Anchor::user(by)), first_line(&note)));
             entries.push(InboxItem {
                 id,
-                item: LinkItem { remark: row.why, ..LinkItem::new(view, row.link, row.title, Some(row.id)) },
+                item: LinkItem { remark: row.why, ..LinkItem::new(view, &row.link, &row.title, row.id) },
                 age: row.time.map(|time| age(time.0, view.now)).unwrap_or_default(),
                 topic: (!topic.is_empty()).then(|| at_topic(&topic)),
-                note: inbox.note(row.id)?.map(|(by, note)| (Anchor::user(by), first_line(&note))),
-                is_saved: inbox.has_saved(row.id),
+                note: note.or((!summary.is_empty()).then(|| (None, first_line(&summary)))),
+                is_saved,
                 is_hidden,
             });
         }
@@ -142,14 +145,14 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
 }
 
 /// Draws more links, within the selected topic if there is one, and redirects to the first of them.
-pub fn more(context @ Context { view, params, .. }: &Context) -> Reply {
+pub fn more(context @ Context { params, .. }: &Context) -> Reply {
     let inbox = open_inbox(context)?;
     let position = InboxPosition { day: inbox.today, ..InboxPosition::of(context, &inbox)? };
     let after = params.get("drawn").and_then(|drawn| drawn.parse().ok());
     let topic = Some(position.topic).filter(|topic| !topic.is_empty());
     let drawn = inbox.draw_on(inbox.today, after, DAILY_LINKS, topic)?;
     let to = match drawn.as_deref() {
-        Some([first, ..]) => format!("{}#{}", position.address(&inbox), entry_id(view.link_row(*first).link)),
+        Some([first, ..]) => format!("{}#{}", position.address(&inbox), entry_id(&first.link)),
         Some([]) => address::with(position.address(&inbox), "more", "none") + "#more",
         None => position.address(&inbox) + "#more",
     };
