@@ -193,7 +193,7 @@ def every_page_fits_a_phone(trial: Trial) -> None:
     trial.open("/popular")
     link = trial.find(".savers").get_dom_attribute("href") or ""
     pages = "/ /recent /user/alice /user/stranger /posts/alice /tag/rust?for=bob /search?q=a"
-    for path in [*pages.split(), "/recommend?tags=rust", "/today", "/mutes", "/stats", "/status", link]:
+    for path in [*pages.split(), "/recommend?tags=rust", "/today", "/mutes", "/interests", "/stats", "/status", link]:
         trial.open(path)
         trial.wait_for(".sign-out")
         width = int(trial.find("html").get_attribute("scrollWidth") or "")

@@ -58,7 +58,7 @@ impl Follow {
     /// Follows the feeds, reads them, and returns their follows.
     fn add(&self, context: &Context) -> anyhow::Result<Vec<StoredFollow>> {
         let (wanted, ui) = (parse(&self.feeds)?, &context.ui);
-        let person = context.follower(self.user.as_deref())?;
+        let person = context.person_or_new_me(self.user.as_deref())?;
         let before = context.data_folder().follows(&person)?.len();
         let followed = context.follow(&person, &wanted, Requester::CommandLine)?;
         if followed.skipped > 0 {

@@ -1,6 +1,7 @@
-//! A reader's daily commands: `today`, `save`, `dismiss`, `mute` and `follow`.
+//! A reader's daily commands: `today`, `save`, `dismiss`, `mute`, `interests` and `follow`.
 
 pub mod feedback;
 pub mod follow;
+pub mod interests;
 pub mod save;
 pub mod today;

@@ -126,7 +126,7 @@ fn with_advice(view: &View, error: Error) -> anyhow::Error {
     match error {
         Error::NoMe(_) => anyhow!(
             "{error}. Import your bookmarks with `tagcube import FILE`, set `me` in pipeline.toml to the name that \
-             they have, or look at someone else's day with `tagcube today {}`",
+             they have, type your interests with `tagcube interests add WORDS`, or look at someone else's day with `tagcube today {}`",
             example_user(view)
         ),
         error => error.into(),

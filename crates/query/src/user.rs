@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use tagcube_posts::{Post, Record, is_web_link};
 use tagcube_recommender::{Coverage, Cube, Feedback, Id, Profile, UserId};
 use tagcube_store::{People, Snapshot};
 
 use crate::error::Error;
 use crate::folder::private_posts_of;
-use crate::tag_list::split_tags;
 use crate::view::{View, Viewer};
 
 /// The `user` in results for typed tags, an uploaded export or an anonymous request.
@@ -80,7 +80,8 @@ impl View {
             let profile = self.dataset.caches.own_profiles.get_or_make(key, make)?;
             let feedback = Some(self.feedback(people.snapshot(), person)?);
             let stored = people.snapshot().feedback(person)?;
-            let has_feedback = !stored.dismissals.is_empty() || !stored.mutes.is_empty();
+            let choices = stored.mutes.len() + stored.added_interests.len() + stored.dropped_interests.len();
+            let has_feedback = !stored.dismissals.is_empty() || choices > 0;
             let has_private_data = has_feedback || private_posts_of(people.snapshot(), person)? > 0;
             let name = person.name.clone().into();
             Ok(Some(User { name, profile, is_own: true, feedback, has_private_data }))
@@ -114,20 +115,21 @@ impl View {
         self.cube().users().map(|user| self.cube().name(user))
     }
 
-    /// Parses typed interests. Commas separate tags, and so do spaces unless the words together are a tag. At least one
-    /// tag must be known. With `is_strict` all must be, because a program would not notice that one was ignored.
+    /// Parses typed interests, each a tag, a word or a phrase. At least one must be known. With `is_strict` all must be,
+    /// because a program would not notice that one was ignored.
     pub fn typed_tags(&self, typed: &[String], is_strict: bool) -> Result<TypedTags<'_>, Error> {
         let cube = self.cube();
         let (mut known, mut unknown) = (Vec::new(), Vec::new());
-        let is_known = |phrase: &str| cube.tag(phrase).is_some();
-        let phrases = |text: &String| match split_tags(text, is_known) {
-            // The whole text is one tag that contains a comma, probably copied from a page without quotes.
-            phrases if is_known(text) && !phrases.iter().all(|phrase| is_known(phrase)) => vec![text.clone()],
-            phrases => phrases,
+        let check_count = |count| match count > MAX_TAGS && self.viewer != Viewer::Operator {
+            true => Err(Error::Invalid(format!("give at most {MAX_TAGS} tags"))),
+            false => Ok(()),
         };
-        for phrase in Vec::from_iter(typed.iter().flat_map(phrases)).iter().map(String::as_str) {
-            let is_tag = !phrase.is_empty() && is_known(phrase);
-            for word in if is_tag { vec![phrase] } else { phrase.split_whitespace().collect() } {
+        let phrases = Vec::from_iter(typed.iter().flat_map(|text| self.phrases(text)).unique());
+        check_count(phrases.len())?;
+        for phrase in phrases.iter().map(String::as_str) {
+            for word in
+                if self.is_list_of_tags(phrase) { phrase.split_whitespace().collect() } else { vec![phrase] }
+            {
                 let interest = |word| self.dataset.index.interest(word);
                 let tag = word.strip_prefix('#').filter(|_| cube.tag(word).is_none());
                 match interest(tag.unwrap_or(word)) {
@@ -139,10 +141,7 @@ impl View {
         }
         match known.len() + unknown.len() {
             0 => return Err(Error::Invalid("`tags` needs a tag, as in rust,wasm".into())),
-            count if count > MAX_TAGS && self.viewer != Viewer::Operator => {
-                return Err(Error::Invalid(format!("give at most {MAX_TAGS} tags")));
-            }
-            _ => {}
+            count => check_count(count)?,
         }
         if let Some(tag) = unknown.first().filter(|_| is_strict || known.is_empty()) {
             self.find(Cube::find_tag, tag)?;

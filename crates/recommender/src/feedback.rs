@@ -29,6 +29,10 @@ pub struct Feedback {
     words: Vec<String>,
     users: Vec<UserId>,
     languages: Languages,
+    /// The interests that the person typed, each a word or a phrase in lower case.
+    pub added_interests: Vec<String>,
+    /// The names of the interests that the person dropped.
+    pub dropped_interests: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -63,6 +67,8 @@ impl Feedback {
                 .collect(),
             saved: weighed(&stored.saves, SAVE_HALF_LIFE),
             dismissed: weighed(&stored.dismissals, DISMISSAL_HALF_LIFE),
+            added_interests: stored.added_interests.clone(),
+            dropped_interests: stored.dropped_interests.clone(),
             ..Self::default()
         };
         for mute in &stored.mutes {
@@ -89,9 +95,9 @@ impl Feedback {
         Self { pages, shown, ..self.clone() }
     }
 
-    /// A copy without the saves, because those are private posts.
+    /// A copy without the saves and the typed interests, which a public list would reveal.
     pub fn without_saves(&self) -> Self {
-        Self { saved: Vec::new(), ..self.clone() }
+        Self { saved: Vec::new(), added_interests: Vec::new(), ..self.clone() }
     }
 
     /// Whether a link is dismissed, muted or seen.

@@ -9,6 +9,7 @@ use tagcube_posts::{link_key, without_fragment};
 
 use crate::account::AccountId;
 use crate::error::Error;
+use crate::interests::{added_and_dropped, set_row};
 use crate::people::Person;
 use crate::snapshot::Snapshot;
 use crate::store::Store;
@@ -91,6 +92,10 @@ pub struct Feedback {
     pub dismissals: Vec<Reaction>,
     /// Their mutes, sorted.
     pub mutes: Vec<Mute>,
+    /// The interests that they typed and have not dropped, the oldest first.
+    pub added_interests: Vec<String>,
+    /// The names of the interests that they dropped, the oldest first.
+    pub dropped_interests: Vec<String>,
 }
 
 impl Snapshot<'_> {
@@ -109,6 +114,7 @@ impl Snapshot<'_> {
         for reactions in [&mut all.saves, &mut all.dismissals] {
             reactions.sort_by_key(|reaction| std::cmp::Reverse(reaction.time));
         }
+        (all.added_interests, all.dropped_interests) = added_and_dropped(&self.db, person)?;
         all.mutes.sort();
         all.mutes.dedup();
         Ok(all)
@@ -156,15 +162,7 @@ impl Store {
         is_muted: bool,
     ) -> Result<bool, Error> {
         let writer = self.writer()?;
-        let mut was_muted = false;
-        for account in &person.accounts {
-            let sql = "DELETE FROM mutes WHERE account = ? AND kind = ? AND name = ?";
-            was_muted |= writer.db.execute(sql, (account.id.0, kind.name(), name))? > 0;
-        }
-        if let Some(account) = person.accounts.first().filter(|_| is_muted) {
-            let sql = "INSERT INTO mutes SELECT id, ?, ? FROM accounts WHERE id = ? AND name = ?";
-            writer.db.execute(sql, (kind.name(), name, account.id.0, &account.name))?;
-        }
+        let was_muted = set_row(&writer.db, person, kind.name(), name, is_muted)?;
         writer.commit()?;
         Ok(was_muted != is_muted)
     }

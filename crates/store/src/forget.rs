@@ -47,8 +47,9 @@ impl Store {
             ("keys", "keys WHERE NOT feed_only AND"),
             ("links shown", "shown WHERE"),
             ("dismissals", "dismissals WHERE"),
-            ("mutes", "mutes WHERE"),
             ("follows", "follows WHERE"),
+            ("mutes", "mutes WHERE kind NOT LIKE '% interest' AND"),
+            ("added or dropped interests", "mutes WHERE kind LIKE '% interest' AND"),
             ("waiting saves", "saves WHERE"),
         ];
         kinds.into_iter().map(count).collect()

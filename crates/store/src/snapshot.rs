@@ -6,6 +6,7 @@ use tagcube_posts::{Post, Record, Site};
 
 use crate::account::{Account, AccountId, accounts_where};
 use crate::error::Error;
+use crate::interests::ADDED;
 use crate::row::{COLUMNS, NEXT_COLUMN, Row};
 use crate::secret::derived_key;
 use crate::stored_post::load;
@@ -163,13 +164,14 @@ impl<'a> Snapshot<'a> {
         Ok(self.db.value(sql, [account.0])?)
     }
 
-    /// Whether its owner sees anything of an account that others do not: a private post, or a private version of a
-    /// public one.
+    /// Whether its owner sees anything of an account that others do not: a private post, a private version of a
+    /// public one, or an interest that they typed.
     pub fn has_private_data(&self, account: AccountId) -> Result<bool, Error> {
         let sql =
             "SELECT 1 FROM posts INDEXED BY private_posts WHERE account = ?1 AND private AND NOT withdrawn
-             UNION ALL SELECT 1 FROM versions WHERE account = ?1 AND private";
-        Ok(self.db.exists(sql, [account.0])?)
+             UNION ALL SELECT 1 FROM versions WHERE account = ?1 AND private
+             UNION ALL SELECT 1 FROM mutes WHERE account = ?1 AND kind = ?2";
+        Ok(self.db.exists(sql, (account.0, ADDED))?)
     }
 
     /// Whether others can see any post of an account. This stops at the first.

@@ -8,8 +8,8 @@ use tagcube_query::{
 };
 
 use crate::context::{Context, Handler, Reply, json};
-use crate::pages::follows;
 use crate::pages::today::open_inbox;
+use crate::pages::{follows, interests};
 use crate::problem::Problem;
 
 pub const ENDPOINTS: &[(&str, Handler)] = &[
@@ -17,6 +17,7 @@ pub const ENDPOINTS: &[(&str, Handler)] = &[
     ("/api/recommend", answer::<Recommend>),
     ("/api/today", today),
     ("/api/follows", follows::api_list),
+    ("/api/interests", interests::api),
     ("/api/similar", answer::<Similar>),
     ("/api/suggest-tags", answer::<SuggestTags>),
     ("/api/search", answer::<Search>),

@@ -2,6 +2,7 @@
 
 mod drawing;
 mod feedback;
+pub mod interests;
 mod mutes;
 mod privacy;
 

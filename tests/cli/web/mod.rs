@@ -8,6 +8,7 @@ pub mod client;
 mod facts;
 mod feeds;
 mod freshness;
+mod interests;
 pub mod keys;
 mod pages;
 mod privacy;

@@ -24,7 +24,7 @@ pub struct Recommend {
     /// The user to recommend for, as NAME or NAME@SOURCE [default: me]
     #[arg(group = "who")]
     pub user: Option<String>,
-    /// Recommend for someone who likes these tags. Put a tag that contains a comma in double quotes
+    /// Recommend for someone who likes these tags or phrases. Put a tag that contains a comma in double quotes
     #[arg(long, group = "who", value_name = "A,B")]
     #[serde(deserialize_with = "only_item")]
     pub tags: Vec<String>,
@@ -36,7 +36,7 @@ pub struct Recommend {
     #[arg(long, value_name = "DURATION", value_parser = tagcube_posts::parse_duration)]
     #[serde(deserialize_with = "duration")]
     pub since: Option<Duration>,
-    /// Only links whose tags or titles match these topics, which are separated by commas
+    /// Only links whose tags or titles match one of these words or phrases, which are separated by commas
     #[arg(long, value_name = "WORDS")]
     pub about: Option<String>,
     /// Number of links
@@ -108,7 +108,7 @@ impl Recommend {
         let since =
             |span: Duration| Scope::since(view.cube(), view.now.saturating_sub_unsigned(span.as_secs()));
         let scope = self.since.map_or_else(Scope::default, since);
-        let scope = self.about.iter().fold(scope, |scope, about| view.dataset.index.about(scope, about));
+        let scope = self.about.iter().fold(scope, |scope, about| view.about(scope, about));
         let skipped = self.page.skipped * self.n.0;
         if skipped >= MAX_PAGED_LINKS {
             return Err(Error::Invalid(format!("pages end after {MAX_PAGED_LINKS} links")));

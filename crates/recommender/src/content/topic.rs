@@ -32,7 +32,9 @@ impl Content {
             let terms = self.index.crowd.words(&Text::of_link(&self.cube, link, |_| true));
             terms.topical_words().filter(|word| words.contains(&word.hash)).count()
         };
-        let counted = links.into_iter().map(|link| (count(link), link)).filter(|&(count, _)| count > 0);
+        // One of two words is not enough: "video games" is not about board games.
+        let counted =
+            links.into_iter().map(|link| (count(link), link)).filter(|&(count, _)| 2 * count > words.len());
         counted.max_set_by_key(|&(count, _)| count).into_iter().map(|(_, link)| link).collect()
     }
 }

@@ -33,23 +33,6 @@ pub struct Followed {
 }
 
 impl Service {
-    /// The person called `user`, who defaults to `me`. If `me` has no account yet, one is created, so that following
-    /// can be the first thing that someone does.
-    pub fn follower(&self, user: Option<&str>) -> Result<Person, Error> {
-        let ((name, source, is_me), folder) = (self.saver(user)?, self.data_folder());
-        let user = user.filter(|_| !is_me);
-        if let Err(tagcube_query::Error::NoMe(_)) = folder.person(user) {
-            self.hold_folder(true)?;
-            let mut store = self.open_store()?;
-            let mut writer = store.writer()?;
-            if !writer.ensure_account(&source, &name)? {
-                return Err(Error::Forgotten(format!("{name}@{source}")));
-            }
-            writer.commit()?;
-        }
-        Ok(folder.person(user)?)
-    }
-
     /// Stores follows without making any request. They are due at once. So is a feed that is typed again.
     pub fn follow(
         &self,

@@ -2,7 +2,7 @@
 
 use tagcube_posts::{Post, is_web_link};
 use tagcube_query::Freshness;
-use tagcube_store::{ME, Saved, Unsaved};
+use tagcube_store::{ME, Person, Saved, Unsaved};
 
 use crate::error::{Error, Invalid};
 use crate::service::{Service, now};
@@ -56,9 +56,26 @@ impl Service {
         Ok(folder.write(|store| store.unsave(&person, link))?)
     }
 
+    /// The person called `user`, who defaults to `me`. If `me` has no account yet, one is created, so that someone can
+    /// start without any bookmarks.
+    pub fn person_or_new_me(&self, user: Option<&str>) -> Result<Person, Error> {
+        let ((name, source, is_me), folder) = (self.saver(user)?, self.data_folder());
+        let user = user.filter(|_| !is_me);
+        if let Err(tagcube_query::Error::NoMe(_)) = folder.person(user) {
+            self.hold_folder(true)?;
+            let mut store = self.open_store()?;
+            let mut writer = store.writer()?;
+            if !writer.ensure_account(&source, &name)? {
+                return Err(Error::Forgotten(format!("{name}@{source}")));
+            }
+            writer.commit()?;
+        }
+        Ok(folder.person(user)?)
+    }
+
     /// The name and source of the saving account, and whether it is one of `me`. Any other account must already exist,
     /// so that a typo does not create a user.
-    pub(crate) fn saver(&self, typed: Option<&str>) -> Result<(String, String, bool), Error> {
+    fn saver(&self, typed: Option<&str>) -> Result<(String, String, bool), Error> {
         let own = self.account(None);
         let mine = (own.0.to_owned(), own.1.to_owned(), true);
         let Some(typed) = typed.filter(|&typed| typed != ME && self.account(Some(typed)) != own) else {

@@ -104,7 +104,7 @@ fn uploaded(context: &Context) -> Result<WantedFeeds, Problem> {
 
 fn follow(Context { view, shared, .. }: &Context, wanted: &WantedFeeds) -> Result<Followed, Problem> {
     let person: Person = match view.own_person(None) {
-        Err(Error::NoMe(_)) => shared.service.follower(None)?,
+        Err(Error::NoMe(_)) => shared.service.person_or_new_me(None)?,
         person => person?,
     };
     let requester = if view.viewer().is_me() { Requester::MeOnTheWeb } else { Requester::Member };

@@ -58,8 +58,8 @@ impl Anchor {
     pub fn corrected_tag(typed: &str, wrong: &str, right: &str) -> Self {
         let quoted = join_tags([right]);
         let correct = |word| if word == wrong { quoted.as_str() } else { word };
-        let phrases =
-            typed.split(',').map(|phrase| phrase.split_whitespace().map(correct).join(" ")).join(",");
+        let correct_words = |phrase| correct(str::trim(phrase)).split_whitespace().map(correct).join(" ");
+        let phrases = typed.split(',').map(correct_words).join(",");
         Self::new(right, address::for_tags(&phrases))
     }
 

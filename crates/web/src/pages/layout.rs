@@ -59,6 +59,7 @@ struct Failure<'a> {
     nearest: Vec<Anchor>,
     search: Option<String>,
     offers_upload: bool,
+    offers_interests: bool,
 }
 
 pub fn failure(problem: &Problem, context: Option<&Context>, folder: &str, is_post: bool) -> Reply {
@@ -82,7 +83,8 @@ pub fn failure(problem: &Problem, context: Option<&Context>, folder: &str, is_po
     let search = unknown
         .map(|unknown| address::with("/search", "q", clipped(&unknown.name, 200).trim_end_matches('…')));
     let offers_upload = matches!(problem.status.as_u16(), 408 | 413 | 422);
+    let offers_interests = problem.status.as_u16() == 409;
     let (message, nearest) = (sentence(&problem.message), nearest.collect());
-    let body = &Failure { heading, message, nearest, search, offers_upload };
+    let body = &Failure { heading, message, nearest, search, offers_upload, offers_interests };
     Layout { title: heading, body, feed: None, context, folder, is_post }.respond()
 }

@@ -4,6 +4,7 @@ pub mod feed;
 pub mod feedback;
 pub mod follows;
 pub mod home;
+pub mod interests;
 mod items;
 pub mod layout;
 pub mod link;

@@ -56,7 +56,7 @@ const NAMED_PAGES: [(&str, Handler); 5] = [
     ("/feed", pages::feed::atom),
 ];
 
-const GET_ROUTES: [(&str, Handler); 14] = [
+const GET_ROUTES: [(&str, Handler); 15] = [
     ("/recommend", pages::visitor::page),
     ("/", pages::home::page),
     ("/sign-in", pages::session::sign_in),
@@ -64,6 +64,7 @@ const GET_ROUTES: [(&str, Handler); 14] = [
     ("/mutes", pages::feedback::mutes),
     ("/follows", pages::follows::page),
     ("/follows.opml", pages::follows::export),
+    ("/interests", pages::interests::page),
     ("/popular", pages::home::popular),
     ("/recent", pages::home::recent),
     ("/search", pages::search::page),
@@ -73,7 +74,7 @@ const GET_ROUTES: [(&str, Handler); 14] = [
     ("/metrics", monitor::metrics),
 ];
 
-const POST_ROUTES: [(&str, Handler); 10] = [
+const POST_ROUTES: [(&str, Handler); 11] = [
     ("/recommend", pages::visitor::page),
     ("/today", pages::feedback::act),
     ("/today/more", pages::today::more),
@@ -82,6 +83,7 @@ const POST_ROUTES: [(&str, Handler); 10] = [
     ("/follows/import", pages::follows::import),
     ("/api/follows", pages::follows::api_follow),
     ("/api/unfollow", pages::follows::api_unfollow),
+    ("/interests", pages::interests::change),
     ("/sign-out", pages::session::sign_out),
     ("/api/recommend", api::recommend_for_upload),
 ];

@@ -37,8 +37,16 @@ const PAUSE_FOR_STORE: Duration = Duration::from_millis(100);
 const WITHOUT_POSTS: [&str; 6] = ["/status", "/api/status", "/healthz", "/metrics", "/sign-in", "/sign-out"];
 
 /// A POST to one of these paths is an action, which means that it writes to the store.
-const ACTIONS: [&str; 7] =
-    ["/today", "/today/more", "/mutes", "/follows", "/follows/import", "/api/follows", "/api/unfollow"];
+const ACTIONS: [&str; 8] = [
+    "/today",
+    "/today/more",
+    "/mutes",
+    "/interests",
+    "/follows",
+    "/follows/import",
+    "/api/follows",
+    "/api/unfollow",
+];
 
 /// What all requests share.
 pub struct ServerState {

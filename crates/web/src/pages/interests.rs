@@ -1,0 +1,66 @@
+//! The page and the API endpoint for the signed-in person's interests.
+
+use askama::Template;
+use tagcube_query::{Error, InterestRow, Person, View};
+
+use crate::address;
+use crate::context::{Context, Reply, json};
+use crate::problem::Problem;
+use crate::wording::{counted, link_label, short};
+
+#[derive(Template)]
+#[template(path = "pages/interests.html")]
+struct InterestsPage {
+    interests: Vec<InterestRow>,
+    dropped: Vec<String>,
+    /// The typed interests that no link is about.
+    unmatched: Vec<String>,
+    has_added: bool,
+}
+
+pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
+    let (interests, dropped) = match own_person(view)? {
+        Some(person) => (view.interests_of(&person)?, view.dropped_interests(&person)?),
+        None => Default::default(),
+    };
+    let typed = interests.iter().filter(|row| row.is_typed).map(|row| row.interest.clone());
+    let unmatched = typed.filter(|name| !view.has_links_about(name)).collect();
+    let has_added = params.get("added").is_some();
+    context.page("Interests", &InterestsPage { interests, dropped, unmatched, has_added })
+}
+
+/// Applies the form's `add`, `drop` or `restore`, each of which names interests.
+pub fn change(context @ Context { view, params, shared, .. }: &Context) -> Reply {
+    let mut to = "/interests".to_owned();
+    if let Some(typed) = params.get("drop") {
+        view.drop_interests(&view.own_person(None)?, typed)?;
+    } else if let Some(typed) = params.get("restore") {
+        view.restore_interests(&view.own_person(None)?, typed)?;
+    } else {
+        let (person, names) = (own_person(view)?, view.typed_interests(params.text("add"))?);
+        view.add_interests(&person.map_or_else(|| shared.service.person_or_new_me(None), Ok)?, &names)?;
+        to = address::with(to, "added", "yes");
+    }
+    context.redirect(&to)
+}
+
+pub fn api(Context { view, params, .. }: &Context) -> Reply {
+    #[derive(serde::Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct NoParameters {}
+    let NoParameters {} = params.parse()?;
+    json(&own_person(view)?.map(|person| view.interests_of(&person)).transpose()?.unwrap_or_default())
+}
+
+/// `None` for `me` while the store has no account of theirs.
+fn own_person(view: &View) -> Result<Option<Person>, Problem> {
+    match view.own_person(None) {
+        Err(Error::NoMe(_)) => Ok(None),
+        person => Ok(Some(person?)),
+    }
+}
+
+/// An interest's share of the list, as in "25%".
+fn percent(share: &f32) -> String {
+    format!("{:.0}%", share * 100.0)
+}
