@@ -322,10 +322,15 @@ impl<'a> Inbox<'a> {
         })
     }
 
-    /// If the link has a public post too, the row also gets its points and its id in the index.
+    /// If the link has a public post too, the row also gets its id in the index, and its points unless the feed has its own.
     fn followed_entry(&self, shown: &Shown, entry: &FeedEntry, followed: &FollowedEntries) -> InboxEntry<'a> {
         let indexed = self.view.cube().link(&entry.link, "");
         let row = indexed.map(|link| self.view.recommended(&self.user, 0, link, 0.0, String::new()));
+        let mut row = row.unwrap_or_default();
+        if let Some(story) = &entry.story {
+            (row.points, row.comments) = (story.points, story.comments);
+            row.discussion = story.discussion().map(String::from);
+        }
         let source = format!("from {}, which you follow", followed.feed_name(entry));
         InboxEntry {
             row: Recommended {
@@ -335,7 +340,7 @@ impl<'a> Inbox<'a> {
                 score: shown.score,
                 why: if shown.why.is_empty() { source } else { format!("{source}; {}", shown.why) },
                 time: Some(Time(entry.time)),
-                ..row.unwrap_or_default()
+                ..row
             },
             is_hidden: followed.is_dismissed(&entry.link) || self.is_muted(entry),
             is_saved: followed.is_bookmarked(&entry.link),

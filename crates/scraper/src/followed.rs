@@ -77,7 +77,7 @@ async fn discover(gate: &Gate, request: &FeedRequest, address: &Url) -> Result<F
     for candidate in named.map_or_else(|| usual_addresses(&page), |named| vec![named]) {
         match fetch(gate, request, &candidate, Validators::default()).await {
             Ok(Fetched::Feed(response)) => return Ok(FeedResponse { is_discovered: true, ..response }),
-            Err(FeedFailure::Request(error)) if error.blocks_host() => {
+            Err(FeedFailure::Request(error)) if is_servers_fault(&error) => {
                 return Err(FeedFailure::Request(error));
             }
             Err(failure) if !is_guess => return Err(failure),
@@ -85,6 +85,11 @@ async fn discover(gate: &Gate, request: &FeedRequest, address: &Url) -> Result<F
         }
     }
     Err(FeedFailure::NoFeed)
+}
+
+/// Whether an error says nothing about the address, so that guessing further would only add load.
+fn is_servers_fault(error: &Error) -> bool {
+    error.blocks_host() || matches!(error, Error::Failed { .. } | Error::Status { status: 429 | 500.., .. })
 }
 
 /// The usual addresses under the page itself, as for a blog at `/blog`, and then at the root of its site.

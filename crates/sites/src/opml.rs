@@ -20,6 +20,10 @@ pub struct Subscription {
 pub fn read_opml(text: &str) -> Result<Vec<Subscription>, String> {
     // The parser needs a base for relative links, but none is resolved here.
     let base = Url::parse("about:blank").map_err(|error| error.to_string())?;
+    Ok(subscriptions_in(&xml::parse(text, &base, &["opml"])?))
+}
+
+pub(crate) fn subscriptions_in(opml: &Element) -> Vec<Subscription> {
     let subscription = |outline: &Element| {
         let first_of = |names: &[&str]| {
             names
@@ -32,11 +36,7 @@ pub fn read_opml(text: &str) -> Result<Vec<Subscription>, String> {
         let address = first_of(&["xmlUrl", "xmlurl", "xmlURL"])?;
         Some(Subscription { address, title: first_of(&["title", "text"]).unwrap_or_default() })
     };
-    Ok(xml::parse(text, &base, &["opml"])?
-        .descendants("outline")
-        .into_iter()
-        .filter_map(subscription)
-        .collect())
+    opml.descendants("outline").into_iter().filter_map(subscription).collect()
 }
 
 /// An OPML document that lists these feeds.

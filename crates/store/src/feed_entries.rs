@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use rusqlite::{Connection, params};
 use tagcube_datadir::Select;
-use tagcube_posts::{Post, clipped, is_web_link};
+use tagcube_posts::{Post, Story, clipped, is_web_link};
 
 use crate::error::Error;
 use crate::follows::{Follow, FollowId, LONGEST_TITLE, OF_PERSON, delete_follow};
@@ -34,6 +34,8 @@ pub struct FeedEntry {
     pub summary: String,
     /// When it was published, or first seen if that is earlier or unknown. In Unix seconds.
     pub time: i64,
+    /// Its points, comments and discussion, if the feed reports them.
+    pub story: Option<Box<Story>>,
 }
 
 /// What [`Store::record_visit`] did.
@@ -52,18 +54,15 @@ impl Snapshot<'_> {
     /// must be shown to nobody else.
     pub fn feed_entries(&self, person: &Person, since: i64) -> Result<Vec<FeedEntry>, Error> {
         let sql = format!(
-            "SELECT follow, link, title, summary, time FROM feed_entries
+            "SELECT follow, link, title, summary, time, points, comments, discussion FROM feed_entries
              WHERE follow IN (SELECT id FROM follows WHERE {OF_PERSON}) AND time >= ?2
-             UNION SELECT follow, link, title, summary, feed_entries.time
+             UNION SELECT follow, link, title, summary, feed_entries.time, points, comments, discussion
              FROM shown JOIN feed_entries USING (follow, link) WHERE {OF_PERSON}
              ORDER BY 5 DESC, 1, 2"
         );
-        let entry = |(follow, link, title, summary, time)| FeedEntry {
-            follow: FollowId(follow),
-            link,
-            title,
-            summary,
-            time,
+        let entry = |(follow, link, title, summary, time, points, comments, discussion)| {
+            let story = Story::new(points, comments, Option::<String>::as_deref(&discussion));
+            FeedEntry { follow: FollowId(follow), link, title, summary, time, story }
         };
         Ok(self.db.rows(&sql, (account_list(person)?, since))?.into_iter().map(entry).collect())
     }
@@ -140,11 +139,21 @@ fn store_entries(db: &Connection, follow: i64, entries: &[Post], now: i64) -> Re
         |link: &str| is_web_link(link) && link.len() <= LONGEST_LINK && !link.contains(char::is_control);
     let mut newest = Vec::from_iter(dated.filter(|(entry, _)| is_usable(&entry.link)));
     newest.sort_by_key(|&(_, time)| Reverse(time));
-    for (Post { link, title, note, .. }, time) in newest.into_iter().take(ENTRIES_KEPT) {
-        let sql = "INSERT INTO feed_entries VALUES (?, ?, ?, ?, ?)
-                   ON CONFLICT DO UPDATE SET title = excluded.title, summary = excluded.summary";
+    for (Post { link, title, note, story, .. }, time) in newest.into_iter().take(ENTRIES_KEPT) {
+        let sql = "INSERT INTO feed_entries VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+                   ON CONFLICT DO UPDATE SET title = ?3, summary = ?4, points = ?6, comments = ?7, discussion = ?8";
+        let story = story.clone().unwrap_or_default();
         let (title, summary) = (clipped(title, LONGEST_TITLE), clipped(note, LONGEST_SUMMARY));
-        db.prepare_cached(sql)?.execute((follow, link, title, summary, time))?;
+        db.prepare_cached(sql)?.execute((
+            follow,
+            link,
+            title,
+            summary,
+            time,
+            story.points,
+            story.comments,
+            story.discussion(),
+        ))?;
     }
     let prune = "DELETE FROM feed_entries WHERE follow = ?1
                  AND rowid NOT IN (SELECT rowid FROM feed_entries WHERE follow = ?1 ORDER BY time DESC LIMIT ?2)

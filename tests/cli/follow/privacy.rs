@@ -90,7 +90,8 @@ fn a_visitor_and_another_member_learn_nothing() {
     assert_eq!(member.get("/link?name=https://letter.example/p/hushed-stew?token=hushed").status, 404);
 
     // Guessing an id or an address gives the same answer as for one that nobody follows.
-    assert_eq!(member.submit("/follows", "unfollow=1", "").header("location"), "/follows?removed=0");
+    let form = format!("unfollow={}", own.attributes("button[name=unfollow]", "value")[0]);
+    assert_eq!(member.submit("/follows", &form, "").header("location"), "/follows?removed=0");
     assert_eq!(
         member.submit("/api/unfollow", &format!("http://{}/feed?key=hushed", hosts[1]), "").body,
         "[]\n"

@@ -2,7 +2,7 @@
 //! its follower's business and not a failure of the job.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
@@ -26,12 +26,17 @@ const MAX_BACKOFF: Duration = Duration::from_mins(2);
 /// How often a long-running process looks for feeds that have become due.
 const POLL: Duration = Duration::from_secs(20);
 
+/// How many just followed feeds of one host are read before the list of such feeds is looked at again.
+const NEW_FEEDS_PER_PASS: usize = 4;
+
 /// The follows that one request serves, because they are of the same feed.
 type Visit = Vec<Follow>;
 
 /// The totals of one pass over the feeds that are due.
 #[derive(Default)]
 struct Totals {
+    /// The number of visits that were due.
+    visits: u64,
     read: u64,
     changed: u64,
     failed: u64,
@@ -47,7 +52,6 @@ struct Refresh<'a> {
     store: RefCell<Store>,
     totals: RefCell<Totals>,
     task: RunningTask<'a>,
-    visits: u64,
 }
 
 /// Visits the feeds that are due: once, or until the crawl ends in watch mode.
@@ -56,7 +60,10 @@ pub fn keep_following(session: &Session) {
     // In watch mode a pass is kept short, so that a host with many feeds does not hold up those of other hosts.
     let per_host = if *watch { BATCH_SIZE } else { usize::MAX };
     loop {
-        match service.refresh_follows(crawl, |_| true, per_host, !watch) {
+        match service.refresh_follows(crawl, |_| true, per_host) {
+            Ok(Totals { visits: visits @ 1.., read, changed, failed, .. }) if !watch => {
+                service.note(Note::FollowsRead { read, changed, failed, postponed: visits - read - failed });
+            }
             Ok(_) => {}
             Err(busy) if busy.is_temporary() => {
                 service.warn(Problem::Job(&busy));
@@ -74,9 +81,9 @@ impl Service {
     /// Visits those of these follows that are due, until the budget ends. Returns their ids, which change for a
     /// follow that turns out to duplicate another.
     pub fn read_follows(&self, ids: &[FollowId], budget: Budget) -> Result<Vec<FollowId>, Error> {
-        let wanted = std::collections::HashSet::<_>::from_iter(ids);
+        let wanted = HashSet::<_>::from_iter(ids);
         let is_wanted = |follow: &Follow| wanted.contains(&follow.id);
-        let merged = self.refresh_follows(&self.open_crawl(budget)?, is_wanted, usize::MAX, false)?;
+        let merged = self.refresh_follows(&self.open_crawl(budget)?, is_wanted, usize::MAX)?.merged;
         Ok(ids.iter().map(|id| *merged.get(id).unwrap_or(id)).collect())
     }
 
@@ -86,10 +93,7 @@ impl Service {
             let (service, (waker, wakings)) = (self.clone(), mpsc::sync_channel(1));
             std::thread::spawn(move || {
                 for () in wakings {
-                    let read = |crawl| {
-                        service.refresh_follows(&crawl, |follow| follow.due_at == 0, BATCH_SIZE, false)
-                    };
-                    if let Err(error) = service.open_crawl(Budget::default()).and_then(read) {
+                    if let Err(error) = service.read_new_follows() {
                         service.warn(Problem::Job(&error));
                     }
                 }
@@ -98,6 +102,13 @@ impl Service {
         });
         // If the channel is full, the thread is about to look again anyway.
         let _ = waker.try_send(());
+    }
+
+    /// Works in short passes, so that one member's long list does not keep the others waiting.
+    fn read_new_follows(&self) -> Result<(), Error> {
+        let crawl = self.open_crawl(Budget::default())?;
+        while self.refresh_follows(&crawl, |follow| follow.due_at == 0, NEW_FEEDS_PER_PASS)?.visits > 0 {}
+        Ok(())
     }
 
     /// Following needs no `contact`, as with any feed reader, but the config's is sent if it has one.
@@ -109,47 +120,42 @@ impl Service {
         Ok(crawl)
     }
 
-    /// Makes one pass over the `wanted` follows that are due, with one worker for each host. Returns the follows that
-    /// were merged into others.
+    /// Makes one pass over the `wanted` follows that are due, with one worker for each host.
     fn refresh_follows(
         &self,
         crawl: &Crawl,
         wanted: impl Fn(&Follow) -> bool,
         per_host: usize,
-        reports_totals: bool,
-    ) -> Result<HashMap<FollowId, FollowId>, Error> {
+    ) -> Result<Totals, Error> {
         let mut follows =
             self.existing_store()?.map_or(Ok(Vec::new()), |store| store.snapshot()?.all_follows())?;
         follows.retain(wanted);
         let hosts = due_by_host(follows, crawl.now().seconds(), per_host);
         if hosts.is_empty() {
-            return Ok(HashMap::new());
+            return Ok(Totals::default());
         }
         let mut crawl = crawl.clone();
         // A warning about a long wait would name the host.
         crawl.on_wait = Arc::new(|_| {});
         let (delay, max_backoff) = (self.config.pages.delay.0, MAX_BACKOFF);
         let site = Site { delay, max_backoff, retries: false, keeps_statistics: false, ..Site::anywhere("") };
+        let visits = hosts.iter().map(|visits| visits.len() as u64).sum();
         let refresh = Refresh {
             service: self,
             gate: Gate::live(&crawl, site),
             store: self.open_store()?.into(),
-            totals: RefCell::default(),
+            totals: Totals { visits, ..Totals::default() }.into(),
             task: self.start(Task::Follows),
-            visits: hosts.iter().map(|visits| visits.len() as u64).sum(),
         };
         let work = stream::iter(hosts)
             .map(Ok)
             .try_for_each_concurrent(MAX_WORKERS, |visits| refresh.visit_host(visits));
         block_on(&[], work)??;
-        let Totals { read, changed, failed, merged, has_lost_follow } = refresh.totals.take();
-        if has_lost_follow {
+        let totals = refresh.totals.take();
+        if totals.has_lost_follow {
             self.forget_unfollowed_hosts(&refresh.store.borrow())?;
         }
-        if reports_totals {
-            self.note(Note::FollowsRead { read, changed, failed, postponed: refresh.visits - read - failed });
-        }
-        Ok(merged)
+        Ok(totals)
     }
 }
 
@@ -223,7 +229,7 @@ impl Refresh<'_> {
                 Err(FeedFailure::Request(GateError::WaitTooLong { .. })) => {}
                 Err(_) => totals.failed += 1,
             }
-            self.task.update(Some((totals.read + totals.failed, self.visits)), "");
+            self.task.update(Some((totals.read + totals.failed, totals.visits)), "");
             if let Err(FeedFailure::Request(error @ GateError::NoRobots(_))) = &result
                 && error.host() == request.feed.as_ref().or(request.page.as_ref()).map(host_key)
             {

@@ -7,7 +7,7 @@ use url::{Position, Url};
 
 use crate::document::{Document, LayoutError};
 use crate::kind::{Coverage, Settings, SiteKind, Spec, Start};
-use crate::markup::xml::Element;
+use crate::opml::subscriptions_in;
 use crate::pages::{Listing, Person, PostPage};
 use crate::{directory, feed};
 
@@ -41,9 +41,9 @@ users = ["https://blog.example/"]   # feeds, or web pages that link to a feed
 
     fn read_listing(&self, page: &Document, _: &Settings) -> Result<Listing, LayoutError> {
         let opml = page.xml(&["opml"])?;
-        let feed = |outline: &Element| outline.link_in("xmlUrl").or_else(|| outline.link_in("xmlurl"));
-        let feeds = opml.descendants("outline").into_iter().filter_map(feed);
-        let people = feeds.filter_map(|feed| self.person_at(&feed)).collect();
+        let feeds =
+            subscriptions_in(&opml).into_iter().filter_map(|feed| opml.base().join(&feed.address).ok());
+        let people = feeds.filter_map(|feed| self.person_at(feed.as_str())).collect();
         Ok(Listing { people, ..Listing::default() })
     }
 

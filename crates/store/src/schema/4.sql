@@ -111,6 +111,10 @@ CREATE TABLE feed_entries (
     summary TEXT NOT NULL,
     -- When it was published, or first seen if that is earlier or unknown.
     time    INTEGER NOT NULL,
+    -- What an aggregator's feed reports about the link, if anything.
+    points     INTEGER,
+    comments   INTEGER,
+    discussion TEXT,
     UNIQUE (follow, link)
 ) STRICT;
 CREATE INDEX feed_entries_by_time ON feed_entries (follow, time);

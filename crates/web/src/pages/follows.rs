@@ -2,9 +2,12 @@
 //!
 //! A feed's address may be a secret, so it is only ever sent in the body of a POST. A proxy would log a query string.
 
+use std::collections::HashSet;
+
 use askama::Template;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::IntoResponse;
+use tagcube_posts::link_hash;
 use tagcube_query::{Error, Follow, FollowRow, FollowState, Person};
 use tagcube_service::{Followed, Requester, WantedFeeds};
 
@@ -39,16 +42,20 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
     context.page("Follows", &FollowsPage { follows, done, now: view.now })
 }
 
-/// Follows the form's `address`, or deletes the follow whose id is in `unfollow`.
+/// Follows the form's `address`, or deletes the follow whose [`form_id`] is in `unfollow`.
 pub fn change(context @ Context { view, params, shared, .. }: &Context) -> Reply {
     if let Some(id) = params.get("unfollow") {
-        let removed =
-            shared.service.unfollow(&view.own_person(None)?, |follow| follow.id.0.to_string() == id)?;
+        let removed = shared.service.unfollow(&view.own_person(None)?, |follow| form_id(follow) == id)?;
         return context.redirect(&format!("/follows?removed={}", removed.len()));
     }
     let mut wanted = WantedFeeds::default();
     wanted.add_address(params.required("address")?).map_err(Problem::invalid)?;
     follow_and_redirect(context, &wanted)
+}
+
+/// Identifies a follow in a form. Row ids would tell a member how many feeds other people have followed.
+fn form_id(follow: &Follow) -> String {
+    link_hash(&follow.address)
 }
 
 pub fn import(context: &Context) -> Reply {
@@ -72,7 +79,7 @@ pub fn api_list(context: &Context) -> Reply {
 }
 
 pub fn api_follow(context: &Context) -> Reply {
-    let ids = std::collections::HashSet::<_>::from_iter(follow(context, &uploaded(context)?)?.ids);
+    let ids = HashSet::<_>::from_iter(follow(context, &uploaded(context)?)?.ids);
     let mut follows = own_follows(context)?;
     follows.retain(|follow| ids.contains(&follow.id));
     context.shared.service.read_new_follows_in_background();

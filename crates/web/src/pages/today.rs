@@ -4,7 +4,7 @@ use askama::Template;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use tagcube_posts::{host_key, host_of, link_hash};
-use tagcube_query::{DAILY_LINKS, Inbox, InboxEntry, Mute, MuteKind, View};
+use tagcube_query::{DAILY_LINKS, Facts, Inbox, InboxEntry, Mute, MuteKind, View};
 
 use super::items::{Anchor, LinkItem};
 use crate::address;
@@ -109,9 +109,15 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
             }
             let note = row.id.map(|id| inbox.note(id)).transpose()?.flatten();
             let note = note.map(|(by, note)| (Some(Anchor::user(by)), first_line(&note)));
+            let facts = Facts { points: row.points, comments: row.comments, discussion: row.discussion };
+            let story = (facts != Facts::default()).then(|| facts.into());
             entries.push(InboxItem {
                 id,
-                item: LinkItem { remark: row.why, ..LinkItem::new(view, &row.link, &row.title, row.id) },
+                item: LinkItem {
+                    remark: row.why,
+                    story,
+                    ..LinkItem::new(view, &row.link, &row.title, row.id)
+                },
                 age: row.time.map(|time| age(time.0, view.now)).unwrap_or_default(),
                 topic: (!topic.is_empty()).then(|| at_topic(&topic)),
                 note: note.or((!summary.is_empty()).then(|| (None, first_line(&summary)))),
