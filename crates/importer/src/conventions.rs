@@ -153,6 +153,7 @@ impl<'a, 'b> RecordBuilder<'a, 'b> {
         record.is_private_by_default = post.private && (!is_flagged || are_suggestions);
         report.assumed_private +=
             u64::from(post.private && !is_flagged && self.out.options.visibility != Visibility::Private);
+        report.warn(Warning::UnreadablePoints, draft.has_unreadable_points);
         report.warn(Warning::InvalidFlags, has_invalid_flag);
         match conventions.dates.read(&time) {
             Ok(time) => post.time = time,

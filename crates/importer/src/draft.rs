@@ -22,6 +22,7 @@ pub struct Draft {
     /// The id of the folder. The file may give the folder's name later.
     pub folder_id: Option<String>,
     pub points: Option<i64>,
+    pub has_unreadable_points: bool,
     pub comments: Option<i64>,
     pub discussion: Option<String>,
 }
@@ -43,7 +44,10 @@ impl Draft {
             Field::User => record.user = Some(trimmed.into()),
             Field::Source => record.source = Some(trimmed.into()),
             Field::Site => record.site = Site::named(trimmed),
-            Field::Points => self.points = whole_number(trimmed),
+            Field::Points => {
+                self.points = whole_number(trimmed);
+                self.has_unreadable_points = self.points.is_none();
+            }
             Field::Comments => match whole_number(trimmed) {
                 Some(count) => self.comments = Some(count),
                 None => self.set(Field::Note, text),
@@ -100,9 +104,17 @@ impl Draft {
     }
 }
 
-/// pandas writes `12` as `12.0` if the column has a missing value.
+/// Reads a count as spreadsheets and pandas write it: `1204`, `1,204`, `1.204`, `1 204`, `1204.0` or `1.204E+03`. A count has no
+/// fraction, so a mark before three digits can only separate thousands.
 fn whole_number(text: &str) -> Option<i64> {
-    text.strip_suffix(".0").unwrap_or(text).parse().ok()
+    let groups = text.split([',', '.', '\'', ' ', '\u{a0}', '\u{202f}']);
+    let is_grouped = groups
+        .clone()
+        .skip(1)
+        .all(|group| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit()));
+    let number: f64 =
+        if is_grouped { String::from_iter(groups) } else { text.replace(',', ".") }.parse().ok()?;
+    (number.fract() == 0.0).then_some(number as i64)
 }
 
 fn means_private(field: Field, text: &str) -> Option<bool> {

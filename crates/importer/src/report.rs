@@ -29,6 +29,8 @@ pub enum Warning {
     ControlCharacters,
     #[error("records whose time cannot be read were kept without one")]
     UnreadableTimes,
+    #[error("records whose points are not a whole number were kept without points")]
+    UnreadablePoints,
     #[error("values that were not escaped properly were read as written")]
     Unescaped,
     #[error("rows with more cells than the header were skipped")]

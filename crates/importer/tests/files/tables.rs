@@ -37,6 +37,9 @@ fn comments_are_a_count_only_beside_points() {
             "",
             "Some(12) Some(3) Some(\"http://t.example/1\") ",
         ),
+        ("points,comments", "\"1,204\",1.204", "", "Some(1204) Some(1204) None "),
+        ("points,comments", "1.23E+02,1 204", "", "Some(123) Some(1204) None "),
+        ("points,comments", "1.5,2", "", "None Some(2) None "),
         ("comments,description", "3,Other", "", "None None None 3"),
         ("points,comments,description", "-1,Worth a look,Other", "", "Some(-1) None None Worth a look"),
         ("points,comments,discussion", ",,javascript:alert(1)", "", "None None None "),
@@ -48,6 +51,8 @@ fn comments_are_a_count_only_beside_points() {
     }
     let json = r#"[{"url": "http://a.example/", "points": 5, "num_comments": 0}]"#;
     assert_eq!(read(json, ""), "Some(5) Some(0) None ");
+    let warned = crate::support::warnings("link,points\nhttp://a.example/,many\nhttp://b.example/,\n");
+    assert!(warned.ends_with("kept without points (1)"), "{warned}");
 }
 
 #[test]
