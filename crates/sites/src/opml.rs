@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use quick_xml::escape::escape;
+use tagcube_posts::markup::unescape;
 use url::Url;
 
 use crate::markup::xml::{self, Element};
@@ -20,23 +21,35 @@ pub struct Subscription {
 pub fn read_opml(text: &str) -> Result<Vec<Subscription>, String> {
     // The parser needs a base for relative links, but none is resolved here.
     let base = Url::parse("about:blank").map_err(|error| error.to_string())?;
-    Ok(subscriptions_in(&xml::parse(text, &base, &["opml"])?))
+    let parsed = xml::parse(text, &base, &["opml"]).map(|opml| subscriptions_in(&opml));
+    // Some apps copy a feed's description into an attribute without escaping its quotes and tags. An XML parser then
+    // fails or loses feeds, but the other attributes of each outline can still be found.
+    let uncommented = text.split("-->").filter_map(|part| part.split("<!--").next());
+    let outlines = uncommented.flat_map(|part| part.split("<outline").skip(1));
+    let found =
+        Vec::from_iter(outlines.filter_map(|outline| subscription(|name| find_attribute(outline, name))));
+    let is_whole = text.trim_end().ends_with("</opml>");
+    if is_whole && found.len() > parsed.as_ref().map_or(0, Vec::len) { Ok(found) } else { parsed }
 }
 
 pub(crate) fn subscriptions_in(opml: &Element) -> Vec<Subscription> {
-    let subscription = |outline: &Element| {
-        let first_of = |names: &[&str]| {
-            names
-                .iter()
-                .filter_map(|name| outline.attribute(name))
-                .map(str::trim)
-                .find(|text| !text.is_empty())
-                .map(String::from)
-        };
-        let address = first_of(&["xmlUrl", "xmlurl", "xmlURL"])?;
-        Some(Subscription { address, title: first_of(&["title", "text"]).unwrap_or_default() })
+    let outlines = opml.descendants("outline").into_iter();
+    outlines.filter_map(|outline| subscription(|name| outline.attribute(name).map(String::from))).collect()
+}
+
+fn subscription(attribute: impl Fn(&str) -> Option<String>) -> Option<Subscription> {
+    let first_of = |names: &[&str]| {
+        names.iter().filter_map(|name| Some(attribute(name)?.trim().to_owned())).find(|text| !text.is_empty())
     };
-    opml.descendants("outline").into_iter().filter_map(subscription).collect()
+    let address = first_of(&["xmlUrl", "xmlurl", "xmlURL"])?;
+    // An address in place of a title may be a secret, and titles are shown in more places.
+    let title = first_of(&["title", "text"]).filter(|title| *title != address).unwrap_or_default();
+    Some(Subscription { address, title })
+}
+
+fn find_attribute(outline: &str, name: &str) -> Option<String> {
+    let (value, _) = outline.split_once(&format!(" {name}=\""))?.1.split_once('"')?;
+    Some(unescape(value).0.into_owned())
 }
 
 /// An OPML document that lists these feeds.
@@ -57,4 +70,19 @@ pub fn write_opml(subscriptions: impl IntoIterator<Item = Subscription>) -> Stri
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<opml version=\"2.0\">\n  \
          <head><title>Feeds followed in tagcube</title></head>\n  <body>\n{outlines}  </body>\n</opml>\n"
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unescaped_description_loses_no_feed() {
+        let text = r#"<opml><body><outline text="Food"><!-- <outline xmlUrl="https://old.example/" /> -->
+            <outline text="Pies &amp; tarts" description="<p>All on 9" tins</p>" xmlUrl="https://pie.example/?a&amp;b" />
+            <outline text="https://soup.example/" xmlUrl="https://soup.example/" /></outline></body></opml>"#;
+        let feeds =
+            Vec::from_iter(read_opml(text).unwrap().into_iter().map(|feed| [feed.title, feed.address]));
+        assert_eq!(feeds, [["Pies & tarts", "https://pie.example/?a&b"], ["", "https://soup.example/"]]);
+    }
 }

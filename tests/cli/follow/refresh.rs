@@ -56,7 +56,7 @@ fn a_failing_feed_is_shown_as_such_and_does_not_fail_the_run() {
     let paths = ["gone", "page", "picture", "closed", "paid", "busy", "fine"]
         .map(|path| format!("{}/{path}", mock.url));
     let ran = sandbox.ok(&format!("follow {} {1}/a {1}/b", paths.join(" "), silent.url));
-    assert_says(&ran.err, &["HTTP 404", "has no feed", "robots.txt forbids", "did not answer"]);
+    assert_says(&ran.err, &["HTTP 404", "names no feed", "robots.txt forbids", "did not answer"]);
     let mut expected = [
         "dead",
         "no feed",

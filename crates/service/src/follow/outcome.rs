@@ -28,7 +28,9 @@ pub fn after_visit(old: &Follow, result: &Result<FeedResponse, FeedFailure>, now
         Err(failure) => failure,
     };
     let (mut state, problem) = match failure {
-        FeedFailure::NoFeed => (FollowState::NoFeed, "it is a web page that has no feed".into()),
+        FeedFailure::NoFeed => {
+            (FollowState::NoFeed, "the page names no feed, and its site has none at a usual address".into())
+        }
         FeedFailure::Unreadable(error) if error.is_cut_off => {
             (FollowState::Unreachable, "the feed was cut off".into())
         }
