@@ -55,11 +55,13 @@ const OTHERS: [&str; 12] = [
 ];
 
 /// The commands that read no post, or that their own tests cover because they need a server.
-const ELSEWHERE: [&str; 16] = [
+const ELSEWHERE: [&str; 18] = [
     "backup",
     "restore",
     "dismiss",
     "mute",
+    "follow",
+    "unfollow",
     "init",
     "run",
     "harvest",
