@@ -19,9 +19,12 @@ pub fn printer(ui: Ui) -> impl Fn(Event) + Send + Sync {
             Event::Progress { task, steps, detail } => {
                 let mut bars = bars();
                 let bar = bars.entry(task.clone()).or_insert_with(|| match task {
-                    Task::Scrape(_) | Task::Follows | Task::FetchModel | Task::Encode => {
-                        ui.bar(&task.to_string(), 0)
-                    }
+                    Task::Scrape(_)
+                    | Task::Follows
+                    | Task::Catalogues
+                    | Task::Suggestions
+                    | Task::FetchModel
+                    | Task::Encode => ui.bar(&task.to_string(), 0),
                     _ => ui.spinner(&task.to_string()),
                 });
                 if let Some((done, total)) = steps {

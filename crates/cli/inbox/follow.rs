@@ -9,6 +9,7 @@ use std::time::Duration;
 use tagcube_query::{Error, Follow as StoredFollow, FollowRow, FollowState};
 use tagcube_service::{Budget, MAX_LIST_BYTES, Requester, WantedFeeds};
 
+use super::suggest_follows::SuggestFollows;
 use crate::context::Context;
 use crate::exit::Usage;
 use crate::output::{Format, Report, printable};
@@ -26,6 +27,7 @@ const READING_TIME: Duration = Duration::from_secs(90);
 #[command(after_help = "Examples:
   tagcube follow https://blog.example/
   tagcube follow subscriptions.opml
+  tagcube follow --suggest
   tagcube follow")]
 pub struct Follow {
     /// A feed, a page or a site that has one, or a feed reader's OPML export
@@ -34,11 +36,16 @@ pub struct Follow {
     /// For this user [default: me]
     #[arg(long)]
     user: Option<String>,
+    #[command(flatten)]
+    suggestions: SuggestFollows,
 }
 
 impl Follow {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         anyhow::ensure!(context.format != Format::Atom, Usage::no_feed());
+        if self.suggestions.suggest {
+            return self.suggestions.run(context, self.user.as_deref());
+        }
         let follows = if self.feeds.is_empty() { self.list(context)? } else { self.add(context)? };
         Report::print(context.format, follows.iter().map(FollowRow::from).collect())
     }
@@ -50,7 +57,7 @@ impl Follow {
             person => folder.follows(&person?)?,
         };
         if follows.is_empty() {
-            context.ui.note("Nothing is followed. `tagcube follow ADDRESS` follows a site or a feed.");
+            context.ui.note("Nothing is followed. `tagcube follow ADDRESS` follows a site or a feed, and `tagcube follow --suggest` finds some.");
         }
         Ok(follows)
     }

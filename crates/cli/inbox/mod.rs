@@ -4,4 +4,5 @@ pub mod feedback;
 pub mod follow;
 pub mod interests;
 pub mod save;
+mod suggest_follows;
 pub mod today;

@@ -1,12 +1,14 @@
 //! `tagcube today`.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::anyhow;
 use jiff::tz::TimeZone;
 use tagcube_query::{DAILY_LINKS, Error, Freshness, Inbox, Length, NamedLink, Recommended, User, View};
 use tagcube_web::{Feed, PublicUrl};
 
+use super::suggest_follows;
 use crate::context::Context;
 use crate::dataset::{with_any_view, with_view};
 use crate::output::Format;
@@ -63,16 +65,28 @@ impl Today {
     fn answer<'a>(&'a self, context: &'a Context, view: &'a View) -> anyhow::Result<()> {
         let person = (!self.all).then(|| view.own_person(self.user.as_deref()));
         let person = person.transpose().map_err(|error| with_advice(view, error))?;
-        let user = person.map(|person| view.user(self.user.as_ref().unwrap_or(&person.name))).transpose()?;
+        let user = person
+            .as_ref()
+            .map(|person| view.user(self.user.as_ref().unwrap_or(&person.name)))
+            .transpose()?;
         let open = |user: &User<'a>| match self.all {
             true => Inbox::public(view, user.clone(), TimeZone::system()),
             false => Inbox::open(view, self.user.as_deref(), TimeZone::system()),
         };
         let output = self.output.as_deref();
         let lists = Lists { context, view, user, output };
-        let list = |user: &User<'a>| self.draw(context, &open(user)?);
+        let is_short = AtomicBool::new(false);
+        let list = |user: &User<'a>| {
+            let list = self.draw(context, &open(user)?)?;
+            is_short.store(list.len() < self.n.map_or(DAILY_LINKS, |n| n.0), Ordering::Relaxed);
+            Ok(list)
+        };
         match context.format {
-            Format::Table => lists.write_listings("Today’s links", list),
+            Format::Table => {
+                lists.write_listings("Today’s links", list)?;
+                let person = person.filter(|_| is_short.load(Ordering::Relaxed));
+                person.map_or(Ok(()), |person| suggest_follows::offer(context, &person))
+            }
             Format::Json | Format::Csv => {
                 lists.write_rows(&Recommended { topic: Some(String::new()), ..Recommended::default() }, list)
             }

@@ -17,6 +17,7 @@ pub const PROFILES: &str = "profiles";
 const VECTORS_DB: &str = "vectors.db";
 const INDEX: &str = "index";
 const RECORDINGS: &str = "recordings";
+const CATALOGUES: &str = "catalogues";
 const LOCKS: &str = "locks";
 const IMPORT_LOCK: &str = "import.lock";
 /// Holds a folder for each restore, with the files that the restore replaced.
@@ -25,7 +26,8 @@ pub(crate) const REPLACED: &str = "replaced";
 #[cfg(unix)]
 pub(crate) const DATABASES: [&str; 4] = [STORE_DB, CRAWL_DB, VECTORS_DB, SESSIONS_DB];
 #[cfg(unix)]
-pub(crate) const OTHER_ENTRIES: [&str; 6] = [IMPORT_LOCK, INDEX, LOCKS, PROFILES, RECORDINGS, REPLACED];
+pub(crate) const OTHER_ENTRIES: [&str; 7] =
+    [CATALOGUES, IMPORT_LOCK, INDEX, LOCKS, PROFILES, RECORDINGS, REPLACED];
 
 /// The path of a data folder, which need not exist yet.
 #[derive(Clone, Debug, Deref)]
@@ -56,6 +58,10 @@ impl DataDir {
 
     pub fn recordings(&self) -> PathBuf {
         self.join(RECORDINGS)
+    }
+
+    pub fn catalogues(&self) -> PathBuf {
+        self.join(CATALOGUES)
     }
 
     pub fn index(&self) -> PathBuf {

@@ -70,6 +70,11 @@ impl GateTables<'_> {
         })
     }
 
+    /// Whether the cached robots.txt forbids `url`. It is false if there is none, or if it cannot be read.
+    pub fn is_known_forbidden(&self, url: &Url) -> bool {
+        self.rules(url).is_ok_and(|rules| rules.is_some_and(|rules| rules.check(url).is_err()))
+    }
+
     pub(crate) fn set_rules(&self, url: &Url, body: &[u8], now: Moment) -> Result<(), StateError> {
         // We keep one byte more than the parser reads, so that it can tell that the last line was truncated.
         let body = &body[..body.len().min(robotxt::BYTE_LIMIT + 1)];

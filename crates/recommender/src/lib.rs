@@ -56,6 +56,7 @@ pub mod untagged;
 mod usage;
 
 pub use blend::{Coverage, DailyLink, DailyRanker};
+pub use content::words::is_topical;
 pub use content::{Quotable, SentenceModel, is_stock_folder, sentence_of};
 pub use corpus::{Corpus, EachPost, Posts};
 pub use cube::{AnyId, Cube, DAY, Kind, LinkId, PostId, Saved, TagId, UserId};

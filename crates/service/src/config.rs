@@ -34,6 +34,7 @@ pub struct Config {
     pub cube: CubeConfig,
     pub text: TextConfig,
     pub pages: PagesConfig,
+    pub follow: FollowConfig,
     #[serde(rename = "source")]
     pub sources: Vec<SourceConfig>,
     #[serde(rename = "account")]
@@ -52,6 +53,13 @@ pub struct CubeConfig {
 #[serde(deny_unknown_fields)]
 pub struct TextConfig {
     pub model: Option<String>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct FollowConfig {
+    /// Addresses or files. `None` means the default catalogues.
+    pub catalogues: Option<Vec<String>>,
 }
 
 /// The settings for requests to sites that people choose, as opposed to the config's sources.
@@ -97,6 +105,7 @@ impl Default for Config {
             cube: CubeConfig::default(),
             text: TextConfig::default(),
             pages: PagesConfig::default(),
+            follow: FollowConfig::default(),
             sources: Vec::new(),
             accounts: Vec::new(),
         }

@@ -43,6 +43,10 @@ pub enum Task {
     Sync(String),
     #[display("reading followed feeds")]
     Follows,
+    #[display("fetching catalogues of feeds")]
+    Catalogues,
+    #[display("checking suggested feeds")]
+    Suggestions,
     #[display("importing")]
     Import,
     #[display("indexing")]
@@ -77,6 +81,8 @@ pub enum Note<'a> {
         "{_0}. Nothing is wrong with your setup: that source is optional, and the next run tries it again."
     )]
     SourceUnavailable(&'a Problem<'a>),
+    #[display("Left out {} with no working feed, none that robots may read, or no recent entry.", count(*_0, "site"))]
+    SuggestionsLeftOut(u64),
     #[display("{address} is the user {name}.")]
     FeedNamed { address: &'a str, name: &'a str },
     #[display("A crawl is already running, and will read these profiles whole.")]
@@ -158,6 +164,8 @@ pub enum Problem<'a> {
     OwnerForgotten(&'a str, &'a str),
     #[display("the file has {}, and none is assumed to be you; put your name in `me`", count(*_0, "user"))]
     SeveralOwners(usize),
+    #[display("suggestions go without a catalogue of feeds, or use its old copy: {_0}")]
+    Catalogue(&'a str),
     #[display("ranking by words alone: {_0}")]
     Model(&'a ModelError),
     #[display("{}; it was built in memory, which is slower", with_causes(*_0))]

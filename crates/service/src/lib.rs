@@ -53,6 +53,8 @@ pub use encoding::Encoded;
 pub use error::{Busy, Error, Invalid, Outcome};
 pub use event::{Event, Note, Problem, Task};
 pub use follow::manage::{Followed, Requester};
+pub use follow::suggest::catalogues::Fetching;
+pub use follow::suggest::suggestions::Suggestion;
 pub use follow::wanted::{MAX_LIST_BYTES, WantedFeeds};
 pub use forget::{Forgotten, Holding};
 pub use import_summary::ImportSummary;

@@ -18,6 +18,7 @@ use crate::encoding::Encoded;
 use crate::error::{Error, Outcome};
 use crate::event::{Event, Problem};
 use crate::follow::refresh::keep_following;
+use crate::follow::suggest::catalogues::Fetching;
 use crate::import_summary::ImportSummary;
 use crate::managers::sync::sync_accounts;
 use crate::runtime::block_on;
@@ -78,6 +79,13 @@ impl Service {
             // Syncing has its own thread because it blocks while the store is busy.
             let syncing = threads.spawn(|| keep_syncing(&session, &accounts));
             let following = reads_follows.then(|| threads.spawn(|| keep_following(&session)));
+            if reads_follows && !session.watch {
+                threads.spawn(|| {
+                    if let Err(error) = self.fetch_catalogues(Fetching::InUse, options.budget.clone()) {
+                        self.warn(Problem::Job(&error));
+                    }
+                });
+            }
             let crawled = session.each(|open| crawl_source(&session, open));
             if crawled.is_err() {
                 session.crawl.budget.stop();

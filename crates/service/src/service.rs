@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::SyncSender;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::thread::JoinHandle;
+use std::time::Instant;
 
 use tagcube_datadir::{CrawlDb, DataDir, Job, Lock, Moment, RunningJob, permissions, swap};
 use tagcube_harvester::FeedNames;
@@ -42,6 +44,8 @@ pub struct ProcessState {
     pub has_index_failed: AtomicBool,
     /// Wakes the thread that reads the feeds which were just followed on the web. It is started on first use.
     pub follow_reader: OnceLock<SyncSender<()>>,
+    /// When it last began to fetch catalogues in the background, and on which thread.
+    pub catalogue_fetch: Mutex<Option<(Instant, JoinHandle<()>)>>,
 }
 
 impl Service {

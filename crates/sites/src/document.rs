@@ -77,9 +77,12 @@ impl Document {
 
     /// Like [`Self::xml`], but resolves links against `base` in place of the document's address.
     pub fn xml_with_base(&self, roots: &[&str], base: &Url) -> Result<Element, LayoutError> {
-        xml::parse(&self.text, base, roots).map_err(|problem| {
-            if problem == xml::CUT_OFF { self.cut_off() } else { self.unexpected("XML", problem) }
-        })
+        xml::parse(&self.text, base, roots).map_err(|problem| self.not_xml(problem))
+    }
+
+    /// The error for a `problem` that an XML parser has found.
+    pub fn not_xml(&self, problem: String) -> LayoutError {
+        if problem == xml::CUT_OFF { self.cut_off() } else { self.unexpected("XML", problem) }
     }
 
     pub fn json<T: DeserializeOwned>(&self) -> Result<T, LayoutError> {

@@ -19,6 +19,7 @@
 //! ```
 
 mod account;
+mod catalogue;
 mod config;
 mod delivery;
 mod directory;
@@ -35,6 +36,7 @@ mod rss;
 mod source;
 
 pub use account::{Account, AccountConfig};
+pub use catalogue::{Topic, read_catalogue};
 pub use config::{SourceConfig, Span, is_source_name};
 pub use delivery::Outcome;
 pub use document::{LayoutError, PageError};

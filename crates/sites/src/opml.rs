@@ -3,53 +3,72 @@
 use std::fmt::Write;
 
 use quick_xml::escape::escape;
-use tagcube_posts::markup::unescape;
-use url::Url;
+use tagcube_posts::TextReader;
+use tagcube_posts::markup::{Token, Tokens, UsedNames, unescape};
 
-use crate::markup::xml::{self, Element};
+use crate::markup::xml::CUT_OFF;
 
-/// One feed of a list.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Each feed gets a copy of its folder's name, so the name is cut to this many bytes.
+const LONGEST_FOLDER_NAME: usize = 200;
+
+/// One feed of a list. Every field but the address may be empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Subscription {
     /// The address as it is written, which may be invalid.
     pub address: String,
-    /// It may be empty.
+    /// The feed's name.
     pub title: String,
+    /// What the list says about the feed.
+    pub description: String,
+    /// The address of the feed's site.
+    pub home: String,
+    /// A language tag, such as `de-AT`.
+    pub language: String,
+    /// The name of the innermost folder around it.
+    pub folder: String,
 }
 
 /// The feeds in an OPML document, at any depth of folders. The error says why the text is not OPML.
+///
+/// Many lists have unescaped quotes and tags in their attributes, so this uses the lenient tokeniser for bookmark files.
 pub fn read_opml(text: &str) -> Result<Vec<Subscription>, String> {
-    // The parser needs a base for relative links, but none is resolved here.
-    let base = Url::parse("about:blank").map_err(|error| error.to_string())?;
-    let parsed = xml::parse(text, &base, &["opml"]).map(|opml| subscriptions_in(&opml));
-    // Some apps copy a feed's description into an attribute without escaping its quotes and tags. An XML parser then
-    // fails or loses feeds, but the other attributes of each outline can still be found.
-    let uncommented = text.split("-->").filter_map(|part| part.split("<!--").next());
-    let outlines = uncommented.flat_map(|part| part.split("<outline").skip(1));
-    let found =
-        Vec::from_iter(outlines.filter_map(|outline| subscription(|name| find_attribute(outline, name))));
-    let is_whole = text.trim_end().ends_with("</opml>");
-    if is_whole && found.len() > parsed.as_ref().map_or(0, Vec::len) { Ok(found) } else { parsed }
+    let used = UsedNames { attribute: |_| true, element: |_| false };
+    let mut tokens =
+        Tokens::new(TextReader::new(text.as_bytes()), used).map_err(|error| error.to_string())?;
+    let (mut feeds, mut folders, mut has_root) = (Vec::new(), Vec::<String>::new(), false);
+    while let Some(token) = tokens.next(false).map_err(|error| error.to_string())? {
+        match token.name.to_ascii_lowercase().as_str() {
+            "opml" if !token.opens() => return Ok(feeds),
+            "opml" => has_root = true,
+            "" => {}
+            other if !has_root => return Err(format!("its root is <{other}>, not <opml>")),
+            "outline" if token.is_end => drop(folders.pop()),
+            "outline" => {
+                let title =
+                    attribute(&token, "title").or_else(|| attribute(&token, "text")).unwrap_or_default();
+                let folder = folders.last().cloned().unwrap_or_default();
+                folders.extend(
+                    token.opens().then(|| title[..title.floor_char_boundary(LONGEST_FOLDER_NAME)].into()),
+                );
+                let [description, home, language] = ["description", "htmlUrl", "language"]
+                    .map(|name| attribute(&token, name).unwrap_or_default());
+                let feed = |address| {
+                    // An address in place of a title may be a secret, and titles are shown in more places.
+                    let title = if title == address { String::new() } else { title };
+                    Subscription { address, title, description, home, language, folder }
+                };
+                feeds.extend(attribute(&token, "xmlUrl").map(feed));
+            }
+            _ => {}
+        }
+    }
+    Err(if has_root { CUT_OFF } else { "it holds no element" }.into())
 }
 
-pub(crate) fn subscriptions_in(opml: &Element) -> Vec<Subscription> {
-    let outlines = opml.descendants("outline").into_iter();
-    outlines.filter_map(|outline| subscription(|name| outline.attribute(name).map(String::from))).collect()
-}
-
-fn subscription(attribute: impl Fn(&str) -> Option<String>) -> Option<Subscription> {
-    let first_of = |names: &[&str]| {
-        names.iter().filter_map(|name| Some(attribute(name)?.trim().to_owned())).find(|text| !text.is_empty())
-    };
-    let address = first_of(&["xmlUrl", "xmlurl", "xmlURL"])?;
-    // An address in place of a title may be a secret, and titles are shown in more places.
-    let title = first_of(&["title", "text"]).filter(|title| *title != address).unwrap_or_default();
-    Some(Subscription { address, title })
-}
-
-fn find_attribute(outline: &str, name: &str) -> Option<String> {
-    let (value, _) = outline.split_once(&format!(" {name}=\""))?.1.split_once('"')?;
-    Some(unescape(value).0.into_owned())
+/// The value of an attribute, unless it is blank. Programs differ in the case of the names.
+fn attribute(token: &Token, name: &str) -> Option<String> {
+    let (_, value) = token.attributes().find(|(key, _)| key.eq_ignore_ascii_case(name))?;
+    Some(unescape(value).0.trim().replace(['\t', '\r', '\n'], " ")).filter(|value| !value.is_empty())
 }
 
 /// An OPML document that lists these feeds.
@@ -58,7 +77,7 @@ pub fn write_opml(subscriptions: impl IntoIterator<Item = Subscription>) -> Stri
     let is_forbidden = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
     let attribute = |text: &str| escape(text.replace(is_forbidden, " ")).into_owned();
     let mut outlines = String::new();
-    for Subscription { address, title } in subscriptions {
+    for Subscription { address, title, .. } in subscriptions {
         let (title, address) =
             (attribute(if title.is_empty() { &address } else { &title }), attribute(&address));
         let _ = writeln!(

@@ -82,6 +82,12 @@ pub fn is_not_english(title: &str) -> bool {
     detect(title, &Detector::new(), true).is_some_and(|lang| lang != Lang::Eng)
 }
 
+/// The ISO 639-1 code of a title's language, or `None` if the evidence is too weak.
+pub fn title_language(title: &str) -> Option<&'static str> {
+    let has_accent = title.chars().any(|c| c.is_alphabetic() && !c.is_ascii());
+    detect(title, &Detector::new(), has_accent).map(code)
+}
+
 /// The language of a title, or `None` if the evidence is too weak.
 ///
 /// By trigrams alone, one English title in a hundred passes for French. So a title in Latin letters counts as another

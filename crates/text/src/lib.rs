@@ -18,7 +18,7 @@ mod tokens;
 
 pub use domain::{hosting_platform, registrable_domain, without_port};
 pub use fold::{fold, lowercase};
-pub use language::{Languages, is_not_english, language_code};
+pub use language::{Languages, is_not_english, language_code, title_language};
 pub use plural::{other_forms, stem};
 pub use script::{Script, is_unspaced, script_of, title_script};
 pub use tokens::{tokens, words};

@@ -4,6 +4,7 @@ mod commands;
 mod page;
 mod privacy;
 mod refresh;
+mod suggest;
 
 use serde_json::Value;
 

@@ -49,7 +49,7 @@ pub(crate) fn is_number(word: &str) -> bool {
 }
 
 /// Whether a link can be said to be about this word.
-pub(crate) fn is_topical(word: &str) -> bool {
+pub fn is_topical(word: &str) -> bool {
     let may_be_topical = match word.is_ascii() {
         true => word.len() > 1,
         false => {

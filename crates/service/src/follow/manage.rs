@@ -40,12 +40,7 @@ impl Service {
         wanted: &WantedFeeds,
         requester: Requester,
     ) -> Result<Followed, Error> {
-        let is_allowed = |address: &Url| {
-            let is_listed = || self.config.pages.hosts.iter().any(|host| stands_for(&host.0, address));
-            !is_private(address)
-                || requester == Requester::CommandLine
-                || (requester == Requester::MeOnTheWeb && is_listed())
-        };
+        let is_allowed = |address: &Url| self.may_follow(address, requester);
         if !wanted.typed.iter().all(is_allowed) {
             Err(Invalid::PrivateFeed)?;
         }
@@ -70,6 +65,13 @@ impl Service {
         })
     }
 
+    pub(super) fn may_follow(&self, address: &Url, requester: Requester) -> bool {
+        let is_listed = || self.config.pages.hosts.iter().any(|host| stands_for(&host.0, address));
+        !is_private(address)
+            || requester == Requester::CommandLine
+            || (requester == Requester::MeOnTheWeb && is_listed())
+    }
+
     /// Deletes the follows with these addresses, each of which may be the feed's or the one that was given at first.
     pub fn unfollow_addresses(&self, person: &Person, addresses: &WantedFeeds) -> Result<Vec<Follow>, Error> {
         let keys: HashSet<String> = addresses.addresses().map(follow_key).collect();
@@ -88,8 +90,11 @@ impl Service {
 
     /// A person's follows as an OPML document.
     pub fn follows_as_opml(&self, person: &Person) -> Result<String, Error> {
-        let subscription =
-            |follow: Follow| Subscription { address: follow.best_address().into(), title: follow.title };
+        let subscription = |follow: Follow| Subscription {
+            address: follow.best_address().into(),
+            title: follow.title,
+            ..Subscription::default()
+        };
         Ok(write_opml(self.data_folder().follows(person)?.into_iter().map(subscription)))
     }
 

@@ -3,4 +3,5 @@
 pub mod manage;
 mod outcome;
 pub mod refresh;
+pub mod suggest;
 pub mod wanted;

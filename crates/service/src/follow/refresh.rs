@@ -112,12 +112,18 @@ impl Service {
     }
 
     /// Following needs no `contact`, as with any feed reader, but the config's is sent if it has one.
-    fn open_crawl(&self, budget: Budget) -> Result<Crawl, Error> {
+    pub(super) fn open_crawl(&self, budget: Budget) -> Result<Crawl, Error> {
         let contact =
             self.config.contact.as_deref().map(str::trim).filter(|contact| is_valid_contact(contact));
         let mut crawl = Crawl::open(&self.data, contact.unwrap_or_default())?;
         crawl.budget = budget;
         Ok(crawl)
+    }
+
+    /// The gate's settings for sites that people choose, as opposed to the config's sources.
+    pub(super) fn anywhere(&self) -> Site {
+        let (delay, max_backoff) = (self.config.pages.delay.0, MAX_BACKOFF);
+        Site { delay, max_backoff, retries: false, keeps_statistics: false, ..Site::anywhere("") }
     }
 
     /// Makes one pass over the `wanted` follows that are due, with one worker for each host.
@@ -137,12 +143,10 @@ impl Service {
         let mut crawl = crawl.clone();
         // A warning about a long wait would name the host.
         crawl.on_wait = Arc::new(|_| {});
-        let (delay, max_backoff) = (self.config.pages.delay.0, MAX_BACKOFF);
-        let site = Site { delay, max_backoff, retries: false, keeps_statistics: false, ..Site::anywhere("") };
         let visits = hosts.iter().map(|visits| visits.len() as u64).sum();
         let refresh = Refresh {
             service: self,
-            gate: Gate::live(&crawl, site),
+            gate: Gate::live(&crawl, self.anywhere()),
             store: self.open_store()?.into(),
             totals: Totals { visits, ..Totals::default() }.into(),
             task: self.start(Task::Follows),

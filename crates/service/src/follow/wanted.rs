@@ -39,7 +39,7 @@ impl WantedFeeds {
         let text = decode(bytes, None).map_err(|error| invalid(error.to_string()))?;
         let before = self.listed.len() + self.skipped;
         if text.trim_start().starts_with('<') {
-            for Subscription { address, title } in read_opml(&text).map_err(invalid)? {
+            for Subscription { address, title, .. } in read_opml(&text).map_err(invalid)? {
                 match parse_address(&address) {
                     Ok(address) => self.listed.push((address, title)),
                     Err(_) => self.skipped += 1,
@@ -66,7 +66,7 @@ impl WantedFeeds {
 }
 
 /// Accepts an address without a scheme, and the `feed:` scheme of subscription buttons.
-fn parse_address(typed: &str) -> Result<Url, Invalid> {
+pub(super) fn parse_address(typed: &str) -> Result<Url, Invalid> {
     let typed = typed.trim();
     let text = typed.strip_prefix("feed://").or(typed.strip_prefix("feed:")).unwrap_or(typed);
     let url = match text.contains("://") {

@@ -11,11 +11,11 @@ use tagcube_posts::{Post, is_web_link, tag_key};
 use tagcube_recommender::is_stock_folder;
 use tagcube_sites::{KINDS, Spec};
 use tagcube_store::{LOCAL_SOURCE, ME};
-use tagcube_text::registrable_domain;
 use url::Url;
 
 use crate::error::{Error, Outcome};
 use crate::event::Problem;
+use crate::follow::suggest::sites::is_platform;
 use crate::import_summary::ImportSummary;
 use crate::service::{Service, now};
 
@@ -24,25 +24,6 @@ const TOPICS: usize = 5;
 const SITES: usize = 15;
 /// Only the latest posts are read, because they show the reader's current interests.
 const POSTS_READ: usize = 1000;
-/// Sites that host every topic, so that a feed of the whole site would not reflect the reader's taste. A name
-/// that ends in a dot stands for that name under any public suffix.
-const PLATFORMS: [&str; 15] = [
-    "amazon.",
-    "facebook.",
-    "github.com",
-    "gitlab.com",
-    "google.",
-    "instagram.",
-    "linkedin.",
-    "medium.com",
-    "reddit.",
-    "stackoverflow.",
-    "twitter.",
-    "wikipedia.",
-    "x.com",
-    "youtu.be",
-    "youtube.",
-];
 
 const TEXT: &str = r#"
 # A sentence model knows that kilns and pottery go together. The first run fetches it (90 MB), and it runs on
@@ -161,11 +142,6 @@ fn topics(posts: &[Post]) -> Vec<String> {
     most_common(posts.iter().flat_map(labels).filter(is_topic), TOPICS)
 }
 
-fn is_platform(host: &str) -> bool {
-    let domain = registrable_domain(host);
-    PLATFORMS.iter().any(|name| domain == *name || (name.ends_with('.') && domain.starts_with(name)))
-}
-
 fn sites(posts: &[Post]) -> Vec<String> {
     let site = |post: &Post| {
         let url = Url::parse(&post.link).ok().filter(|url| is_web_link(&post.link) && !is_private(url))?;
@@ -181,15 +157,4 @@ fn most_common(names: impl Iterator<Item = String>, most: usize) -> Vec<String> 
     let mut counts = Vec::from_iter(counts);
     counts.sort_by_key(|&(_, count)| Reverse(count));
     counts.into_iter().take(most).map(|(name, _)| name).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_platform_is_known_by_its_domain() {
-        assert!(["www.amazon.co.uk", "gist.github.com", "youtu.be"].into_iter().all(is_platform));
-        assert!(!["x.company", "google.example.org", "ann.github.io"].into_iter().any(is_platform));
-    }
 }

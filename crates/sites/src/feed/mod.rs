@@ -10,8 +10,6 @@ mod entry;
 mod json;
 mod links;
 mod posts;
-#[cfg(test)]
-mod tests;
 mod text;
 mod xml;
 

@@ -7,7 +7,7 @@ use url::{Position, Url};
 
 use crate::document::{Document, LayoutError};
 use crate::kind::{Coverage, Settings, SiteKind, Spec, Start};
-use crate::opml::subscriptions_in;
+use crate::opml::read_opml;
 use crate::pages::{Listing, Person, PostPage};
 use crate::{directory, feed};
 
@@ -40,9 +40,8 @@ users = ["https://blog.example/"]   # feeds, or web pages that link to a feed
     }
 
     fn read_listing(&self, page: &Document, _: &Settings) -> Result<Listing, LayoutError> {
-        let opml = page.xml(&["opml"])?;
-        let feeds =
-            subscriptions_in(&opml).into_iter().filter_map(|feed| opml.base().join(&feed.address).ok());
+        let opml = read_opml(&page.text).map_err(|problem| page.not_xml(problem))?;
+        let feeds = opml.into_iter().filter_map(|feed| page.url.join(&feed.address).ok());
         let people = feeds.filter_map(|feed| self.person_at(feed.as_str())).collect();
         Ok(Listing { people, ..Listing::default() })
     }

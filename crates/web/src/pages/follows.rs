@@ -9,8 +9,9 @@ use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::IntoResponse;
 use tagcube_posts::link_hash;
 use tagcube_query::{Error, Follow, FollowRow, FollowState, Person};
-use tagcube_service::{Followed, Requester, WantedFeeds};
+use tagcube_service::{Fetching, Followed, Suggestion, WantedFeeds};
 
+use super::suggested_follows::{requester, suggestions};
 use crate::context::{Context, Reply, json};
 use crate::problem::Problem;
 use crate::wording::{age, clipped, counted, link_label, sentence};
@@ -23,9 +24,14 @@ struct FollowsPage {
     /// What the last action did.
     done: String,
     now: i64,
+    suggestions: Vec<Suggestion>,
+    is_fetching_catalogues: bool,
+    lacks_catalogues: bool,
 }
 
-pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
+const SUGGESTIONS: usize = 6;
+
+pub fn page(context @ Context { view, params, shared, .. }: &Context) -> Reply {
     let mut follows = own_follows(context)?;
     follows.reverse();
     follows.sort_by_key(|follow| follow.state == FollowState::Ok);
@@ -39,14 +45,29 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
     if let Some(skipped @ 1..) = number("skipped") {
         done += &format!(" Left out {} with a private or unusable address.", counted(skipped, "feed"));
     }
-    context.page("Follows", &FollowsPage { follows, done, now: view.now })
+    shared.service.fetch_catalogues_in_background(Fetching::InUse);
+    context.page(
+        "Follows",
+        &FollowsPage {
+            follows,
+            done,
+            now: view.now,
+            is_fetching_catalogues: shared.service.is_fetching_catalogues(),
+            lacks_catalogues: shared.service.lacks_catalogues(),
+            suggestions: suggestions(context, SUGGESTIONS)?,
+        },
+    )
 }
 
-/// Follows the form's `address`, or deletes the follow whose [`form_id`] is in `unfollow`.
+/// Follows the form's `address`, deletes the follow whose [`form_id`] is in `unfollow`, or fetches the `catalogues`.
 pub fn change(context @ Context { view, params, shared, .. }: &Context) -> Reply {
     if let Some(id) = params.get("unfollow") {
         let removed = shared.service.unfollow(&view.own_person(None)?, |follow| form_id(follow) == id)?;
         return context.redirect(&format!("/follows?removed={}", removed.len()));
+    }
+    if params.get("catalogues").is_some() {
+        shared.service.fetch_catalogues_in_background(Fetching::All);
+        return context.redirect("/follows");
     }
     let mut wanted = WantedFeeds::default();
     wanted.add_address(params.required("address")?).map_err(Problem::invalid)?;
@@ -109,13 +130,15 @@ fn uploaded(context: &Context) -> Result<WantedFeeds, Problem> {
     Ok(wanted)
 }
 
-fn follow(Context { view, shared, .. }: &Context, wanted: &WantedFeeds) -> Result<Followed, Problem> {
+fn follow(
+    context @ Context { view, shared, .. }: &Context,
+    wanted: &WantedFeeds,
+) -> Result<Followed, Problem> {
     let person: Person = match view.own_person(None) {
         Err(Error::NoMe(_)) => shared.service.person_or_new_me(None)?,
         person => person?,
     };
-    let requester = if view.viewer().is_me() { Requester::MeOnTheWeb } else { Requester::Member };
-    Ok(shared.service.follow(&person, wanted, requester)?)
+    Ok(shared.service.follow(&person, wanted, requester(context))?)
 }
 
 /// The feeds are read in the background, so that a slow site does not hold up other people's actions.

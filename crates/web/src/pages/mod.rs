@@ -13,6 +13,7 @@ mod recommendations;
 pub mod search;
 pub mod session;
 pub mod status;
+mod suggested_follows;
 pub mod tag;
 pub mod today;
 pub mod visitor;

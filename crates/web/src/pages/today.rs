@@ -5,12 +5,17 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use tagcube_posts::{host_key, host_of, link_hash};
 use tagcube_query::{DAILY_LINKS, Facts, Inbox, InboxEntry, Mute, MuteKind, View};
+use tagcube_service::Suggestion;
 
 use super::items::{Anchor, LinkItem};
+use super::suggested_follows::suggestions;
 use crate::address;
 use crate::context::{Context, Reply};
 use crate::problem::Problem;
 use crate::wording::{age, clipped, counted};
+
+/// How many feeds are suggested under a short list.
+const SUGGESTIONS: usize = 4;
 
 /// Maximum length of a quoted note, in characters.
 const LONGEST_NOTE: usize = 200;
@@ -79,6 +84,9 @@ struct TodayPage<'a> {
     drawn: usize,
     /// Whether a request for more links has just found none.
     is_exhausted: bool,
+    /// Whether today has fewer links than were asked for, in which case feeds are suggested.
+    is_short: bool,
+    suggestions: Vec<Suggestion>,
     earlier: Option<Anchor>,
     later: Option<Anchor>,
 }
@@ -134,6 +142,8 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
         };
         day.map(|&day| Anchor::new(&label(day), InboxPosition { day, topic: "" }.address(&inbox)))
     };
+    let (drawn, is_exhausted) = (inbox.drawn_today()?, params.get("more") == Some("none"));
+    let is_short = is_today && (is_exhausted || drawn < DAILY_LINKS);
     let page = TodayPage {
         is_today,
         entries,
@@ -141,8 +151,10 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
         all_topics: InboxPosition { topic: "", ..position }.address(&inbox),
         done,
         hidden_by_mute,
-        drawn: inbox.drawn_today()?,
-        is_exhausted: params.get("more") == Some("none"),
+        drawn,
+        is_exhausted,
+        is_short,
+        suggestions: if is_short { suggestions(context, SUGGESTIONS)? } else { Vec::new() },
         earlier: at_day(days.iter().filter(|&&day| day < position.day).max()),
         later: at_day(days.iter().filter(|&&day| day > position.day).min()),
         position,

@@ -1,7 +1,9 @@
+//! Feeds as they are really written.
+#![allow(clippy::unwrap_used)]
+
 use tagcube_gate::{Page, Response};
 use tagcube_posts::{Post, format_time};
-
-use super::{Feed, feeds_named, read_feed};
+use tagcube_sites::{Feed, feeds_named, read_feed};
 
 const ATOM: &str = "http://www.w3.org/2005/Atom";
 

@@ -1,0 +1,112 @@
+//! Suggests the sites that a person saves from, by how much and how lately.
+
+use std::collections::{BTreeMap, HashMap};
+
+use tagcube_sites::Topic;
+use tagcube_text::registrable_domain;
+use url::Url;
+
+use super::candidate::Candidate;
+use super::reader::{Bookmark, Reader};
+use crate::words::count;
+
+/// A link that does not look like an article counts this much. Shops, tools and databases seldom have a feed worth reading.
+const NON_ARTICLE_WEIGHT: f32 = 0.2;
+
+/// Sites that host every topic, so that a feed of the whole site would not reflect anyone's taste. A name that ends in
+/// a dot stands for that name under any public suffix.
+const PLATFORMS: &str = "amazon. apple.com archive. arxiv.org bilibili.com bit.ly bitbucket.org bsky.app codeberg.org \
+    codepen.io coub.com crates.io csdn.net del.icio.us delicious.com dev.to doi.org douban.com dropbox.com ebay. etsy.com \
+    facebook. feedburner.com flickr.com getpocket.com gfycat.com giphy.com github.com githubusercontent.com gitlab.com \
+    goo.gl goodreads.com google. googleusercontent.com huggingface.co imdb.com imgur.com instagram. jianshu.com juejin.cn \
+    kaggle.com linkedin. medium.com note.com notion.so npmjs.com pinboard.in pinterest. pocket.co pypi.org qiita.com qq.com \
+    quora.com reddit. researchgate.net scribd.com slideshare.net soundcloud.com sourceforge.net speakerdeck.com spotify.com \
+    stackexchange.com stackoverflow. t.co tiktok.com togetter.com twitter. vimeo.com vk.com weibo.com wikipedia. x.com \
+    youtu.be youtube. zenn.dev zhihu.com";
+
+/// The first labels of hosts that hold reference pages or applications, and seldom have a feed.
+const REFERENCE_HOSTS: &str = "api app cdn community developer developers doc docs forum forums help learn login mail man msdn support wiki";
+
+pub fn is_platform(host: &str) -> bool {
+    let domain = registrable_domain(host);
+    PLATFORMS.split(' ').any(|name| domain == name || (name.ends_with('.') && domain.starts_with(name)))
+}
+
+/// The best first. A site that a catalogue lists is suggested with that feed, and any other with its home page.
+pub fn from_sites(reader: &Reader, topics: &[Topic]) -> Vec<Candidate> {
+    let mut by_site = BTreeMap::<String, (Url, Vec<&Bookmark>)>::new();
+    for bookmark in reader.bookmarks.iter().filter(|bookmark| !reader.mutes_address(&bookmark.link)) {
+        if let Some((site, home)) = publisher_of(bookmark) {
+            by_site.entry(site).or_insert((home, Vec::new())).1.push(bookmark);
+        }
+    }
+    by_site.retain(|site, (_, saved)| {
+        (saved.len() > 1 || is_article(&saved[0].link)) && !reader.followed_sites.contains(site)
+    });
+    let mut listed = HashMap::<String, Candidate>::new();
+    let feeds = topics
+        .iter()
+        .flat_map(|topic| &topic.feeds)
+        .filter_map(|feed| Candidate::listed(feed, String::new()));
+    for feed in feeds.filter(|feed| by_site.contains_key(&feed.site) && is_main_feed(&feed.feed)) {
+        if listed.get(&feed.site).is_none_or(|known| known.title.is_empty() && !feed.title.is_empty()) {
+            listed.insert(feed.site.clone(), feed);
+        }
+    }
+    let weight = |bookmark: &&Bookmark| {
+        bookmark.weight * if is_article(&bookmark.link) { 1.0 } else { NON_ARTICLE_WEIGHT }
+    };
+    let scored = |(site, (home, saved)): (String, (Url, Vec<&Bookmark>))| {
+        let why = format!("you saved {} from {site}", count(saved.len(), "link"));
+        let (feed, title) =
+            listed.remove(&site).map_or((home, String::new()), |feed| (feed.feed, feed.title));
+        // One bookmark may be chance.
+        (
+            saved.iter().map(weight).sum::<f32>(),
+            Candidate { feed, title, site, why, is_weak: saved.len() == 1 },
+        )
+    };
+    let mut sites = Vec::from_iter(by_site.into_iter().map(scored));
+    sites.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    sites.into_iter().map(|(_, site)| site).collect()
+}
+
+/// Whether a link's path has a headline, a year or a long number in it, or is under a blog.
+fn is_article(link: &Url) -> bool {
+    link.path().split(['/', '.']).any(|part| {
+        let is_number = part.len() >= 4 && part.bytes().all(|byte| byte.is_ascii_digit());
+        is_number || part.matches(['-', '_']).count() >= 2 || ["blog", "post", "posts", "p"].contains(&part)
+    })
+}
+
+/// The name and the home page of whoever published a bookmark, if they are likely to have a feed.
+fn publisher_of(Bookmark { link, site, .. }: &Bookmark) -> Option<(String, Url)> {
+    let home: Url = link.origin().ascii_serialization().parse().ok()?;
+    let author = link.path_segments()?.next().filter(|first| site == "medium.com" && first.starts_with('@'));
+    if let Some(author) = author {
+        return Some((format!("{site}/{author}"), home.join(&format!("/feed/{author}")).ok()?));
+    }
+    let is_reference =
+        site.split_once('.').is_some_and(|(first, _)| REFERENCE_HOSTS.split(' ').any(|label| label == first));
+    (site.contains(['.', ':']) && !is_platform(site) && !is_reference).then(|| (site.clone(), home))
+}
+
+/// Whether a feed is of a whole site. Catalogues also list the sections of newspapers, which may be on any subject.
+fn is_main_feed(feed: &Url) -> bool {
+    const USUAL_WORDS: [&str; 14] = [
+        "", "all", "atom", "blog", "default", "feed", "feeds", "index", "json", "main", "php", "posts",
+        "rss", "xml",
+    ];
+    feed.path().split(['/', '.']).all(|word| USUAL_WORDS.contains(&word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_platform_is_known_by_its_domain() {
+        assert!(["www.amazon.co.uk", "gist.github.com", "youtu.be"].into_iter().all(is_platform));
+        assert!(!["x.company", "google.example.org", "ann.github.io"].into_iter().any(is_platform));
+    }
+}
