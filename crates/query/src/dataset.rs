@@ -4,8 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use tagcube_evaluation::stats::Stats;
 use tagcube_recommender::{
-    Cube, DailyRanker, Freshness, Index, Kernel, LinkId, LinkRanker, Meanings, Posts, Profile, Recommender,
-    SimilarLinks, Step, Suggester, TagId, TagRanker, UserId,
+    Cube, DailyRanker, Freshness, Index, Kernel, LinkId, LinkRanker, Meanings, Popularities, Posts, Profile,
+    Recommender, SimilarLinks, Step, Suggester, TagId, TagRanker, UserId,
 };
 use tagcube_search::PostIndex;
 use tagcube_store::Store;
@@ -27,21 +27,6 @@ pub struct Dataset {
     pub(crate) model: Option<Arc<TextModel>>,
     /// The error that prevented saving the index, if it exists only in memory. The data folder may be read-only.
     pub unsaved: Option<Error>,
-}
-
-/// The points that a link has on one source.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct StoryPoints {
-    /// The link, in the dataset's index.
-    pub link: LinkId,
-    /// The source's name.
-    pub source: Arc<str>,
-    /// Votes, likes or stars.
-    pub points: i32,
-    /// When the story was posted, in Unix seconds.
-    pub posted_at: i64,
-    /// When the points were read, in Unix seconds.
-    pub read_at: i64,
 }
 
 /// Values derived from the index. Each is computed on first use, so a command pays only for what it needs.
@@ -68,7 +53,7 @@ pub struct Caches {
     /// The user and link of the newest post of each recently saved link.
     pub recent_posts: OnceLock<Vec<(UserId, LinkId)>>,
     /// Keyed by the revision of the stories and the time of the oldest one wanted.
-    pub story_points: Cache<Vec<StoryPoints>>,
+    pub popularities: Cache<Popularities>,
     pub common_tags: OnceLock<Vec<TagId>>,
 }
 

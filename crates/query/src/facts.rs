@@ -7,13 +7,16 @@ use std::sync::Arc;
 use itertools::Itertools;
 use parking_lot::Mutex;
 use serde::Serialize;
-use tagcube_recommender::LinkId;
+use tagcube_recommender::{DAY, LinkId, Popularities, Scope, StoryPoints};
 use tagcube_store::{Snapshot, Store, StoredStory};
 
-use crate::dataset::{Dataset, StoryPoints};
+use crate::dataset::Dataset;
 use crate::error::Error;
 use crate::rows::LinkRef;
 use crate::view::View;
+
+/// Points count in ranking for stories that were posted within this time of the index's newest post.
+pub(crate) const RANKED_PERIOD: i64 = 30 * DAY;
 
 /// A link's points, comments and discussion on one source. Each is `None` if it is unknown.
 #[derive(Clone, Default, PartialEq, Eq, Serialize)]
@@ -65,27 +68,33 @@ impl Dataset {
         Ok(stories.into_iter().unique_by(|story| story.source.clone()).collect())
     }
 
-    /// The points of the index's links that were posted at or after `since`, ordered by link and then by source. Each link
-    /// has one entry for each source, which is the story with the most points. Stories without points are left out.
-    pub fn points_since(&self, since: i64) -> Result<Arc<Vec<StoryPoints>>, Error> {
+    /// The scope of all links, with their points.
+    pub(crate) fn scope(&self) -> Result<Scope, Error> {
+        Ok(Scope::default().with_popularities(self.popularities(RANKED_PERIOD)?))
+    }
+
+    /// Compares the stories of the last `period` seconds before the index's newest post. If a link was posted several
+    /// times to one source, the story with the most points stands for it.
+    pub(crate) fn popularities(&self, period: i64) -> Result<Arc<Popularities>, Error> {
         let (cube, policy) = (self.index.cube(), self.folder.settings.policy());
+        let since = cube.newest().unwrap_or(0).saturating_sub(period);
         let points = |story: StoredStory| {
             Some(StoryPoints {
                 link: cube.link(&story.link, &story.source)?,
                 source: story.source.into(),
                 points: story.points?,
-                posted_at: story.posted_at?,
-                read_at: story.read_at,
+                comments: story.comments,
+                age: story.read_at.saturating_sub(story.posted_at?),
             })
         };
         let read = |snapshot: &Snapshot| {
             let key = format!("{} {since}", snapshot.stories_revision(policy)?);
-            self.caches.story_points.get_or_make(key, || {
+            self.caches.popularities.get_or_make(key, || {
                 let mut all =
                     Vec::from_iter(snapshot.stories_since(since, policy)?.into_iter().filter_map(points));
                 all.sort_by(|a, b| (a.link, &a.source, b.points).cmp(&(b.link, &b.source, a.points)));
                 all.dedup_by(|a, b| (a.link, &a.source) == (b.link, &b.source));
-                Ok(all)
+                Ok(Popularities::new(&all))
             })
         };
         Ok(self.folder.read(read)?.unwrap_or_default())

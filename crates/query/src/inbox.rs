@@ -11,7 +11,7 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 use parking_lot::Mutex;
 use tagcube_posts::clipped;
-use tagcube_recommender::{DailyLink, LinkId, Quotable, Scope};
+use tagcube_recommender::{DailyLink, LinkId, Quotable};
 use tagcube_store::{Account, FeedEntry, NamedLink, Person, Shown, Snapshot};
 
 use crate::error::Error;
@@ -144,10 +144,10 @@ impl<'a> Inbox<'a> {
             let seen = shown.iter().rev().filter(|shown| self.user.is_own || shown.follow.is_none());
             let seen = seen.map(|shown| &shown.link);
             let feedback = self.user.feedback.clone().unwrap_or_default().having_seen(cube, seen);
-            let scope = Scope::default().with_feedback(Some(Arc::new(feedback)));
+            let scope = dataset.scope()?.with_feedback(Some(Arc::new(feedback)));
             let scope = about.into_iter().fold(scope, |scope, about| dataset.index.about(scope, about));
             let drawn = dataset.daily_ranker()?.draw(&self.user.profile, n, &scope, *now);
-            let drawn: Vec<Shown> = drawn.into_iter().map(|link| self.to_stored(day, link)).collect();
+            let drawn: Vec<Shown> = drawn.into_iter().filter_map(|link| self.to_stored(day, link)).collect();
             let links = drawn.iter().map(|shown| shown.link.clone()).collect();
             let last = shown.last().map(|shown| shown.number);
             *self.shown.lock() = None;
@@ -160,11 +160,11 @@ impl<'a> Inbox<'a> {
         }
     }
 
-    fn to_stored(&self, day: Date, DailyLink { link, score, why, topic }: DailyLink) -> Shown {
-        let cube = self.view.cube();
+    fn to_stored(&self, day: Date, DailyLink { item, score, why, topic }: DailyLink) -> Option<Shown> {
+        let (cube, link) = (self.view.cube(), item.link()?);
         let savers = cube.savers(link).iter().map(|&user| cube.name(user));
         let is_named = |name: &&str| why.contains(clipped(name, NAME_IN_REASON - 1).trim_end_matches('…'));
-        Shown {
+        Some(Shown {
             number: 0,
             link: self.view.named_link(LinkRef(link)),
             day: day.to_string(),
@@ -176,7 +176,7 @@ impl<'a> Inbox<'a> {
             for_owner: self.is_for_owner || !self.has_private_data,
             for_all: !self.is_for_owner || !self.has_private_data,
             follow: None,
-        }
+        })
     }
 
     /// How many links were drawn today, including those hidden or removed since.
@@ -287,7 +287,8 @@ impl<'a> Inbox<'a> {
             }
         }
         if !links.is_empty() {
-            let reasons = self.view.dataset.daily_ranker()?.explain(profile, &links, self.view.now);
+            let scope = self.view.dataset.scope()?.with_feedback(self.user.feedback.clone());
+            let reasons = self.view.dataset.daily_ranker()?.explain(profile, &links, &scope, self.view.now);
             for (shown, current) in outdated.into_iter().zip(reasons) {
                 (shown.why, shown.topic) = current;
             }

@@ -27,7 +27,7 @@ mod text_model;
 mod user;
 mod view;
 
-pub use dataset::{Dataset, StoryPoints};
+pub use dataset::Dataset;
 pub use error::{Error, Unknown};
 pub use facts::Facts;
 pub use folder::DataFolder;

@@ -26,7 +26,7 @@
 //! adds a person's private posts.
 //!
 //! The modules form layers, each of which uses only the ones before it: `storage`; [`sparse`]; `cube`; profiles,
-//! feedback, kernels and `list`; `content` and `model`; `blend`; `index`; [`rank`] and [`suggest`]; [`untagged`].
+//! feedback, points, follows, kernels and `list`; `content` and `model`; `blend`; `index`; [`rank`] and [`suggest`]; [`untagged`].
 //! The default ranker's pipeline is in `blend::links`.
 
 mod blend;
@@ -37,6 +37,7 @@ mod cube;
 mod error;
 mod feedback;
 mod fitting;
+mod follows;
 mod holdout;
 mod hypergeometric;
 mod index;
@@ -44,6 +45,7 @@ mod kernel;
 mod list;
 mod meaning;
 mod model;
+mod points;
 mod profile;
 pub mod rank;
 mod settings;
@@ -57,17 +59,19 @@ mod usage;
 
 pub use blend::{Coverage, DailyLink, DailyRanker};
 pub use content::words::is_topical;
-pub use content::{Quotable, SentenceModel, is_stock_folder, sentence_of};
+pub use content::{InterestSummary, Quotable, SentenceModel, is_stock_folder, sentence_of};
 pub use corpus::{Corpus, EachPost, Posts};
 pub use cube::{AnyId, Cube, DAY, Kind, LinkId, PostId, Saved, TagId, UserId};
 pub use error::Error;
 pub use feedback::Feedback;
-pub use fitting::WeightFitter;
+pub use fitting::{StreamCase, WeightFitter};
+pub use follows::{EntryState, FollowedEntry};
 pub use holdout::{Case, ndcg};
 pub use index::{Freshness, Index, IndexStatus, Step};
 pub use kernel::{Kernel, KernelOptions, Neighbour};
-pub use list::{Change, MovedSet, Scope};
+pub use list::{Change, Item, MovedSet, Scope};
 pub use meaning::Meanings;
+pub use points::{Popularities, Popularity, StoryPoints};
 pub use profile::Profile;
 pub use rank::{LinkRanker, Recommendation, Recommender};
 pub use settings::Settings;

@@ -65,9 +65,9 @@ fn each_kind_of_mute_takes_its_links_from_today_too() {
          ann,https://crackpots.example/2,Glaze chemistry,\n\
          ann,https://a.example/3,Clay prices,Shopping\n\
          ann,https://b.example/4,Shopping for porcelain,\n\
-         bob,https://c.example/5,Rigging checks,\n\
-         bob,https://d.example/6,Anchor types,\n\
-         ann,https://d.example/6,Anchor types,\n\
+         bob,https://c.example/5,Checks before sailing,\n\
+         bob,https://d.example/6,Anchors for sailing,\n\
+         ann,https://d.example/6,Anchors for sailing,\n\
          ann,https://e.example/7,kiln で陶器を焼く方法,\n",
     );
     sandbox.ok("import new.csv");

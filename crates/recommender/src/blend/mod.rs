@@ -14,7 +14,8 @@ mod tags;
 mod words;
 
 pub(crate) use self::links::{
-    ContentFeatures, ContentInput, Context, CubeSummary, LinkBlend, LinkModel, Topics,
+    ContentFeatures, ContentInput, Context, CubeSummary, DailyFeatures, DailyInput, LinkBlend, LinkModel,
+    Topics,
 };
 pub use self::links::{Coverage, DailyLink, DailyRanker};
 pub(crate) use self::side_info::SideInfo;

@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::terms::{Terms, Text};
+use super::subjects::Field;
+use super::terms::{Terms, Text, field_term};
 use super::title::SiteNames;
 use crate::cube::{Cube, Kind, LinkId};
 use crate::storage::{Array, stored};
@@ -70,6 +71,11 @@ impl Crowd {
         let (counts, mask) = (&self.counts[..], self.counts.len() - 1);
         terms.all().for_each(|term| term.frequency = counts[term.hash as usize & mask]);
         terms
+    }
+
+    /// The share of the links that have a keyword of this field.
+    pub fn share_of(&self, field: Field) -> f32 {
+        f32::from(self.counts[field_term(field).hash as usize % self.counts.len()]) / self.size.max(1) as f32
     }
 
     /// The smoothed inverse document frequency at each [`level`].

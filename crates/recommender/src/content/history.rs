@@ -5,8 +5,9 @@ use std::cell::OnceCell;
 use foldhash::{HashMap, HashSet};
 
 use super::crowd::Crowd;
+use super::sentences::{Embedding, Sentences};
 use super::terms::{Terms, Text};
-use super::title::SiteNames;
+use super::title::{SiteNames, sentence_of};
 use crate::cube::Cube;
 use crate::holdout::shuffled;
 use crate::profile::{Profile, ProfilePost};
@@ -18,6 +19,12 @@ const FLOOR: f64 = 0.3;
 const HALF_LIFE: f64 = 100.0;
 /// A post's weight in "lately" falls to a quarter once this many posts have followed it.
 const LATELY_POSTS: f64 = 15.0;
+
+/// A typed interest weighs as much as this many of the latest posts.
+const TYPED_POSTS: f32 = 3.0;
+/// How many posts the sentence model reads. A visitor's titles must be encoded each time while they wait.
+const POSTS_ENCODED: usize = 600;
+const VISITOR_POSTS_ENCODED: usize = 300;
 
 /// Words in the names of the folders that browsers and bookmark managers create themselves.
 const STOCK_FOLDERS: [&str; 12] = [
@@ -44,10 +51,24 @@ pub(crate) struct OwnPost<'a> {
     pub(super) weights: [f32; 2],
     /// Whether its link is one of the crowd's.
     pub(super) is_in_crowd: bool,
+    /// `None` without a sentence model, or if the model cannot read it.
+    pub(super) vector: Option<Embedding>,
     labels: OnceCell<Vec<u32>>,
 }
 
-impl OwnPost<'_> {
+impl<'a> OwnPost<'a> {
+    /// A typed interest as a post, which has that one tag and no link.
+    pub(super) fn typed(crowd: &Crowd, typed: &'a str) -> Self {
+        let text = Text { tags: vec![typed], ..Text::default() };
+        let weights = [TYPED_POSTS * (FLOOR as f32 + 1.0), TYPED_POSTS];
+        let (terms, labels) = (crowd.terms(&text, None), OnceCell::new());
+        Self { terms, text, weights, is_in_crowd: false, vector: None, labels }
+    }
+
+    pub(super) fn is_typed(&self) -> bool {
+        self.text.link.is_empty()
+    }
+
     /// A cached [`Text::labels`], because every reason needs them.
     pub(super) fn labels(&self) -> &[u32] {
         self.labels.get_or_init(|| self.text.labels().collect())
@@ -72,22 +93,42 @@ pub(super) fn text_of<'a>(cube: &'a Cube, post: &'a ProfilePost) -> Text<'a> {
     }
 }
 
-/// The profile's latest posts, latest first. Each typed interest counts as a post.
-pub(super) fn history<'a>(cube: &'a Cube, crowd: &Crowd, profile: &'a Profile) -> Vec<OwnPost<'a>> {
-    if !profile.typed.is_empty() {
-        let post = |typed: &'a String| {
-            let text = Text { tags: vec![typed], ..Text::default() };
-            let weights = [(profile.typed.len() as f32).recip(); 2];
-            OwnPost {
-                terms: crowd.terms(&text, None),
-                text,
-                weights,
-                is_in_crowd: false,
-                labels: OnceCell::new(),
-            }
-        };
-        return profile.typed.iter().take(POSTS_READ).map(post).collect();
+/// A person's typed interests, and then their latest posts, latest first. `added` has the interests that a person in
+/// the store has typed, and `keeps` chooses among their posts.
+pub(super) fn history<'a>(
+    cube: &'a Cube,
+    crowd: &Crowd,
+    profile: &'a Profile,
+    added: &'a [String],
+    keeps: impl Fn(&Terms) -> bool,
+) -> Vec<OwnPost<'a>> {
+    let typed = profile.typed.iter().chain(added).take(POSTS_READ);
+    let mut posts = Vec::from_iter(typed.map(|typed| OwnPost::typed(crowd, typed)));
+    if profile.typed.is_empty() {
+        posts.extend(latest_posts(cube, crowd, profile).into_iter().filter(|post| keeps(&post.terms)));
     }
+    let totals = [0, 1].map(|at| posts.iter().map(|post| post.weights[at]).sum::<f32>());
+    posts.iter_mut().for_each(|post| post.weights = [0, 1].map(|at| post.weights[at] / totals[at]));
+    posts
+}
+
+/// Gives the first posts of a history their vectors, and returns those posts.
+pub(super) fn encode<'h, 'a>(
+    history: &'h mut [OwnPost<'a>],
+    sentences: &Sentences,
+    is_stored: bool,
+) -> &'h [OwnPost<'a>] {
+    let count = history.len().min(if is_stored { POSTS_ENCODED } else { VISITOR_POSTS_ENCODED });
+    let sentence = |post: &OwnPost| match post.is_typed() {
+        true => post.text.tags.join(" ").replace('_', " "),
+        false => sentence_of(post.text.link, post.text.title),
+    };
+    let vectors = sentences.of_texts(&Vec::from_iter(history[..count].iter().map(sentence)), is_stored);
+    history.iter_mut().zip(vectors).for_each(|(post, vector)| post.vector = vector);
+    &history[..count]
+}
+
+fn latest_posts<'a>(cube: &'a Cube, crowd: &Crowd, profile: &'a Profile) -> Vec<OwnPost<'a>> {
     let mut latest: Vec<(u32, (&ProfilePost, f64))> = (0..).zip(profile.latest_first()).collect();
     // Posts with equal times are shuffled, because their usual order is by address, which would bias the sample.
     latest.sort_by_cached_key(|&(at, (_, later))| (later.to_bits(), shuffled(0, at)));
@@ -105,13 +146,11 @@ pub(super) fn history<'a>(cube: &'a Cube, crowd: &Crowd, profile: &'a Profile) -
             text,
             weights,
             is_in_crowd: post.link.is_some(),
+            vector: None,
             labels: OnceCell::new(),
         }
     };
-    let mut posts: Vec<OwnPost> = texts.into_iter().zip(&latest).map(read).collect();
-    let totals = [0, 1].map(|at| posts.iter().map(|post| post.weights[at]).sum::<f32>());
-    posts.iter_mut().for_each(|post| post.weights = [0, 1].map(|at| post.weights[at] / totals[at]));
-    posts
+    texts.into_iter().zip(&latest).map(read).collect()
 }
 
 /// Whether a folder is one that browsers and managers make themselves, and so no topic.

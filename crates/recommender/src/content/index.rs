@@ -35,10 +35,13 @@ impl ContentIndex {
     /// `None` if no link has a title or an address, as in most research data. Their tags are then all there is,
     /// and the collaborative features read those.
     pub fn new(cube: &Cube) -> Option<Self> {
-        cube.links().any(|link| has_text(cube, link)).then(|| {
-            let crowd = Crowd::new(cube);
-            Self { postings: Postings::new(cube, &crowd.site_names), crowd }
-        })
+        cube.links().any(|link| has_text(cube, link)).then(|| Self::of_any(cube))
+    }
+
+    /// The index of any cube, even an empty one.
+    pub fn of_any(cube: &Cube) -> Self {
+        let crowd = Crowd::new(cube);
+        Self { postings: Postings::new(cube, &crowd.site_names), crowd }
     }
 }
 
@@ -120,14 +123,14 @@ impl Content {
     }
 
     /// The sentence model's vector of each link, if there is a model and it can read the title.
-    pub(super) fn vectors(&self, links: &[LinkId]) -> Vec<Option<Cow<'_, Embedding>>> {
+    pub(super) fn vectors(&self, links: &[LinkId]) -> Vec<Option<Embedding>> {
         let Some(sentences) = &self.sentences else { return vec![None; links.len()] };
         let known = |link: LinkId| sentences.newest.get(self.place(link));
         let older: Vec<LinkId> = links.iter().copied().filter(|&link| known(link).is_none()).collect();
         let mut older = sentences.of_links(&self.cube, &older).into_iter();
         let vector = |&link: &LinkId| match known(link) {
-            Some(vector) => vector.as_ref().map(Cow::Borrowed),
-            None => older.next()?.map(Cow::Owned),
+            Some(vector) => vector.clone(),
+            None => older.next()?,
         };
         links.iter().map(vector).collect()
     }

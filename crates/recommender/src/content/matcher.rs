@@ -5,94 +5,160 @@ use std::cell::{OnceCell, RefCell};
 
 use foldhash::HashMap;
 
-use super::history::{OwnPost, history};
+use super::history::{OwnPost, encode, history};
 use super::index::{Content, LinkTerms, NEWEST_SCORED, has_text};
-use super::interests::{self, Interest};
+use super::interests::{Interest, InterestSummary, Marker, interest_of, interests};
+use super::meaning::{Meaning, MeaningFit};
 use super::reactions::Reactions;
-use super::reasons::{Comparison, asked_for};
-use super::sentences::Meaning;
+use super::reasons::Comparison;
+use super::senses::Senses;
+use super::sentences::Embedding;
 use super::story::Headline;
 use super::taste::Taste;
 use super::terms::{Terms, Text};
-use super::topic::name_of;
+use super::title::sentence_of;
 use crate::cube::{Kind, LinkId};
-use crate::feedback::Feedback;
-use crate::list::Shortlist;
+use crate::follows::FollowedEntry;
+use crate::list::{Item, Scope, Shortlist};
 use crate::profile::Profile;
 use crate::sparse::distinct;
 
 /// How many older links are retrieved for the whole history.
 const LINKS_FOUND: usize = 500;
 /// A short history has few words to search by, so at most this many links are retrieved per post, unless the list
-/// is long. Each interest retrieves `LINKS_FOUND_PER_INTEREST` more, by its `INTEREST_WORDS` heaviest words.
+/// is long. Each interest retrieves `LINKS_FOUND_PER_INTEREST` more.
 const LINKS_FOUND_PER_POST: usize = 50;
 const LINKS_FOUND_PER_INTEREST: usize = 40;
-const INTEREST_WORDS: usize = 12;
 /// When a topic is requested, this many of its newest links are scored.
 const TOPIC_LINKS_SCORED: usize = 5000;
 
 pub(crate) struct Matcher<'a> {
     content: &'a Content,
     profile: &'a Profile,
+    followed: &'a [FollowedEntry],
     history: Vec<OwnPost<'a>>,
+    /// The interests that the person has dropped.
+    dropped: Vec<Marker>,
     pub taste: Taste,
     pub reactions: Reactions,
     meaning: Option<Meaning>,
+    senses: OnceCell<Senses>,
     interests: OnceCell<Vec<Interest>>,
     /// The terms of links that will be needed again and are too old for the shared cache.
-    kept_terms: RefCell<HashMap<LinkId, Box<Terms>>>,
+    kept_terms: RefCell<HashMap<Item, Box<Terms>>>,
+    vectors: RefCell<HashMap<Item, Option<Embedding>>>,
 }
 
 impl<'a> Matcher<'a> {
-    pub fn new(content: &'a Content, profile: &'a Profile, feedback: Option<&Feedback>) -> Self {
-        let Content { cube, index, sentences, .. } = content;
-        let history = history(cube, &index.crowd, profile);
-        let taste = Taste::new(&history, &index.crowd, index.crowd.size as f32 / cube.len(Kind::Link) as f32);
-        let meaning =
-            sentences.as_ref().map(|sentences| Meaning::new(sentences, &history, profile.is_stored));
+    pub fn new(content: &'a Content, profile: &'a Profile, scope: &'a Scope) -> Self {
+        let (Content { cube, index, sentences, .. }, feedback) = (content, scope.feedback.as_deref());
+        let added = feedback.map_or(&[][..], |feedback| &feedback.added_interests);
+        let dropped = feedback.iter().flat_map(|feedback| &feedback.dropped_interests);
+        let dropped = Vec::from_iter(dropped.map(|name| Marker::named(name)));
+        let is_kept = |terms: &Terms| !dropped.iter().any(|marker| marker.is_in(terms));
+        let mut history = history(cube, &index.crowd, profile, added, is_kept);
+        let meaning = (sentences.as_ref())
+            .and_then(|sentences| Meaning::new(encode(&mut history, sentences, profile.is_stored)));
+        let taste =
+            Taste::new(&history, &index.crowd, index.crowd.size as f32 / cube.len(Kind::Link).max(1) as f32);
         let reactions =
             feedback.map(|feedback| Reactions::new(content, &taste, feedback)).unwrap_or_default();
-        let (interests, kept_terms) = Default::default();
-        Self { content, profile, history, taste, reactions, meaning, interests, kept_terms }
+        let (senses, interests, kept_terms, vectors) = Default::default();
+        let followed = &scope.followed;
+        Self {
+            content,
+            profile,
+            followed,
+            history,
+            dropped,
+            taste,
+            reactions,
+            meaning,
+            senses,
+            interests,
+            kept_terms,
+            vectors,
+        }
     }
 
     /// What the person's saves and dismissals add to a link's logit.
-    pub fn feedback_logit(&self, link: LinkId) -> f32 {
+    pub fn feedback_logit(&self, item: Item) -> f32 {
         match self.reactions.is_empty() {
             true => 0.0,
-            false => self.with_terms(link, |terms| self.reactions.logit(terms, &self.taste)),
+            false => self.with_terms(item, |terms| self.reactions.logit(terms, &self.taste)),
         }
     }
 
     /// The sum of a link's cosines with the person's recent saves.
-    pub fn likeness_to_saves(&self, link: LinkId) -> f32 {
-        self.with_terms(link, |terms| self.reactions.likeness_to_saves(terms, &self.taste))
+    pub fn likeness_to_saves(&self, item: Item) -> f32 {
+        self.with_terms(item, |terms| self.reactions.likeness_to_saves(terms, &self.taste))
     }
 
-    pub fn with_terms<T>(&self, link: LinkId, read: impl FnOnce(&Terms) -> T) -> T {
-        let terms = self.take_terms(link);
-        let result = read(&terms);
-        self.keep_terms(link, terms);
-        result
-    }
-
-    pub fn take_terms(&self, link: LinkId) -> LinkTerms<'a> {
-        self.kept_terms.borrow_mut().remove(&link).map_or_else(|| self.content.terms(link), Cow::Owned)
-    }
-
-    pub fn keep_terms(&self, link: LinkId, terms: LinkTerms) {
-        if let Cow::Owned(terms) = terms {
-            self.kept_terms.borrow_mut().insert(link, terms);
+    fn text(&self, item: Item) -> Text<'a> {
+        match item {
+            Item::Link(link) => Text::of_link(&self.content.cube, link, |_| true),
+            Item::Followed(at) => {
+                Text { link: &self.followed[at].link, title: &self.followed[at].title, ..Text::default() }
+            }
         }
     }
 
-    /// The sentence model's standard score of each link that it can read.
-    pub fn meanings(&self, links: &[LinkId]) -> Vec<Option<f32>> {
-        let Some((meaning, sentences)) = self.meaning.as_ref().zip(self.content.sentences.as_ref()) else {
-            return vec![None; links.len()];
+    pub fn with_terms<T>(&self, item: Item, read: impl FnOnce(&Terms) -> T) -> T {
+        let terms = self.take_terms(item);
+        let result = read(&terms);
+        self.keep_terms(item, terms);
+        result
+    }
+
+    pub fn take_terms(&self, item: Item) -> LinkTerms<'a> {
+        match (self.kept_terms.borrow_mut().remove(&item), item) {
+            (Some(terms), _) => Cow::Owned(terms),
+            (None, Item::Link(link)) => self.content.terms(link),
+            (None, entry) => Cow::Owned(Box::new(self.content.index.crowd.terms(&self.text(entry), None))),
+        }
+    }
+
+    pub fn keep_terms(&self, item: Item, terms: LinkTerms) {
+        if let Cow::Owned(terms) = terms {
+            self.kept_terms.borrow_mut().insert(item, terms);
+        }
+    }
+
+    /// How far the sentence model's scores can be trusted for this person, from 0 without a model to 1.
+    pub fn trust_in_meaning(&self) -> f32 {
+        self.meaning.as_ref().map_or(0.0, |meaning| meaning.trust)
+    }
+
+    /// Fetches the vectors of many links at once, which is far faster than fetching each when it is needed.
+    pub fn load_vectors(&self, items: impl Iterator<Item = Item>) {
+        let Some(sentences) = self.content.sentences.as_ref().filter(|_| self.meaning.is_some()) else {
+            return;
         };
-        let vectors = self.content.vectors(links);
-        meaning.scores(sentences, &vectors.iter().map(Option::as_deref).collect::<Vec<_>>())
+        let mut vectors = self.vectors.borrow_mut();
+        let (links, entries): (Vec<Item>, Vec<Item>) =
+            items.filter(|item| !vectors.contains_key(item)).partition(|item| item.link().is_some());
+        let of_links = self.content.vectors(&Vec::from_iter(links.iter().filter_map(|item| item.link())));
+        let texts =
+            entries.iter().map(|&entry| self.text(entry)).map(|text| sentence_of(text.link, text.title));
+        let of_entries = sentences.of_texts(&Vec::from_iter(texts), self.profile.is_stored);
+        vectors.extend(links.into_iter().zip(of_links).chain(entries.into_iter().zip(of_entries)));
+    }
+
+    fn vector(&self, item: Item) -> Option<Embedding> {
+        self.meaning.as_ref()?;
+        if !self.vectors.borrow().contains_key(&item) {
+            self.load_vectors([item].into_iter());
+        }
+        self.vectors.borrow().get(&item)?.clone()
+    }
+
+    /// The fit in meaning of each link that the sentence model can read.
+    pub fn meanings(&self, items: &[Item]) -> Vec<Option<MeaningFit>> {
+        let Some((meaning, sentences)) = self.meaning.as_ref().zip(self.content.sentences.as_ref()) else {
+            return vec![None; items.len()];
+        };
+        self.load_vectors(items.iter().copied());
+        meaning.fits(sentences, &Vec::from_iter(items.iter().map(|&item| self.vector(item))))
     }
 
     /// The links that the list allows and that may fit: the newest, and older ones found by the person's words.
@@ -121,39 +187,59 @@ impl<'a> Matcher<'a> {
             older = postings.search(&self.taste.keys, NEWEST_SCORED..in_scope, n + own);
             for interest in self.interests() {
                 let n = LINKS_FOUND_PER_INTEREST + (interest.share * own as f32) as usize;
-                older.extend(postings.search(&interest.keys(INTEREST_WORDS), NEWEST_SCORED..in_scope, n));
+                older.extend(postings.search(interest.keys(), NEWEST_SCORED..in_scope, n));
             }
         }
         let older = distinct(older);
         [&postings.newest[..in_scope.min(NEWEST_SCORED)], &older].concat()
     }
 
-    /// The person's interests. Typed interests are in the profile's order.
+    fn senses(&self) -> &Senses {
+        self.senses.get_or_init(|| Senses::new(&self.content.index.crowd, &self.history))
+    }
+
+    /// Whether the crowd's links are broadly of the kind that the person saves.
+    pub fn is_at_home(&self) -> bool {
+        self.senses().is_at_home
+    }
+
+    /// The person's interests. Typed interests come first, in the order typed.
     pub fn interests(&self) -> &[Interest] {
-        self.interests.get_or_init(|| match self.profile.typed.is_empty() {
-            true => {
-                let mut interests = interests::grouped(&self.history, &self.taste);
-                self.reactions.lower_shares(&mut interests, &self.taste);
-                interests
-            }
-            false => interests::each_alone(&self.history, &self.taste),
+        self.interests.get_or_init(|| {
+            let mut interests = interests(&self.history, self.senses());
+            self.reactions.lower_shares(&mut interests, self.senses());
+            interests
         })
     }
 
+    pub fn interest_summaries(&self) -> Vec<InterestSummary> {
+        self.interests().iter().map(|interest| interest.summary(&self.history)).collect()
+    }
+
     /// The position in [`Self::interests`] of the interest that a link belongs to.
-    pub fn interest_of(&self, terms: &Terms) -> Option<usize> {
-        interests::nearest(self.interests(), terms, &self.taste)
+    pub fn interest_of(&self, item: Item, terms: &Terms) -> Option<usize> {
+        interest_of(self.interests(), terms, self.vector(item).as_ref(), self.senses())
     }
 
-    pub fn is_on_main_topic(&self, link: LinkId) -> bool {
-        self.with_terms(link, |terms| terms.topical_words().any(|word| self.taste.is_main_topic(word)))
+    /// Whether a link belongs to an interest that the person typed.
+    pub fn is_asked_for(&self, item: Item, terms: &Terms) -> bool {
+        self.history.first().is_some_and(OwnPost::is_typed) && {
+            let typed = &self.interests()[..self.interests().partition_point(|interest| interest.is_typed)];
+            interest_of(typed, terms, self.vector(item).as_ref(), self.senses()).is_some()
+        }
     }
 
-    /// The name of the interest that a link is in, or else of something that it and the person's posts are about.
-    pub fn topic(&self, link: LinkId) -> Option<String> {
-        let interest = self
-            .with_terms(link, |terms| name_of(&self.interests()[self.interest_of(terms)?], &self.history));
-        interest.or_else(|| self.compare(link, |comparison| Some(comparison.best_topic()?.name)))
+    /// Whether a link is about an interest that the person has dropped, and about none that they typed.
+    pub fn is_dropped(&self, item: Item) -> bool {
+        let is_dropped = |terms: &Terms| {
+            self.dropped.iter().any(|marker| marker.is_in(terms)) && !self.is_asked_for(item, terms)
+        };
+        !self.dropped.is_empty() && self.with_terms(item, is_dropped)
+    }
+
+    /// The name of the interest that a link belongs to.
+    pub fn topic(&self, item: Item) -> Option<String> {
+        self.with_terms(item, |terms| Some(self.interests()[self.interest_of(item, terms)?].name.clone()))
     }
 
     /// The titles that the person has saved.
@@ -161,38 +247,34 @@ impl<'a> Matcher<'a> {
         self.history.iter().map(|post| Headline::new(&post.terms))
     }
 
-    /// The reason by topic alone, if there is one.
-    pub fn topic_reason(&self, link: LinkId) -> Option<String> {
-        self.compare(link, |comparison| comparison.by_topic())
+    /// The reason by topic or by site, if there is one that the person can check.
+    pub fn reason(&self, item: Item) -> Option<String> {
+        self.compare(item, |comparison| comparison.reason())
     }
 
-    /// Whether a link's words or site have anything to do with the person.
-    pub fn is_related(&self, link: LinkId) -> bool {
-        self.with_terms(link, |terms| self.taste.fit(terms).is_related(None))
+    pub fn loose_reason(&self, item: Item) -> Option<String> {
+        self.compare(item, |comparison| comparison.loose_match())
     }
 
-    /// The reason for a link that was chosen by content, in a list that may be about a topic.
-    pub fn reason(&self, link: LinkId, asked: Option<&str>) -> String {
-        match asked.filter(|_| !self.is_related(link)) {
-            Some(topic) => asked_for(topic),
-            None => self.compare(link, |comparison| comparison.reason()),
-        }
+    pub fn topic_reason(&self, item: Item) -> Option<String> {
+        self.compare(item, |comparison| comparison.by_topic())
     }
 
-    fn compare<T>(&self, link: LinkId, word: impl FnOnce(&Comparison) -> T) -> T {
-        let vector = self.content.vectors(&[link]).pop().flatten();
-        let cosines = self
-            .meaning
-            .as_ref()
-            .zip(vector.as_deref())
-            .map(|(meaning, vector)| meaning.cosines(vector).collect());
-        let (text, terms) = (Text::of_link(&self.content.cube, link, |_| true), self.take_terms(link));
-        word(&Comparison {
-            history: &self.history,
-            taste: &self.taste,
-            text,
-            terms: &terms,
-            cosines: cosines.unwrap_or_default(),
+    pub fn site_reason(&self, item: Item) -> Option<String> {
+        self.compare(item, |comparison| Some(comparison.by_site()?.0))
+    }
+
+    fn compare<T>(&self, item: Item, word: impl FnOnce(&Comparison) -> T) -> T {
+        self.with_terms(item, |terms| {
+            word(&Comparison {
+                history: &self.history,
+                taste: &self.taste,
+                senses: self.senses(),
+                text: self.text(item),
+                terms,
+                vector: self.vector(item),
+                interest: self.interest_of(item, terms).map(|at| &self.interests()[at]),
+            })
         })
     }
 }

@@ -5,10 +5,10 @@
 //!
 //! | Step | Modules |
 //! |---|---|
-//! | A link becomes hashed terms | `words`, `address`, `title`, `terms` |
+//! | A link becomes hashed terms | `words`, `address`, `title`, `subjects`, `terms` |
 //! | Everyone's links are counted and indexed | `crowd`, `postings`, `index` |
-//! | A person's posts are weighed against those | `history`, `taste`, `interests`, `reactions`, `sentences` |
-//! | Links are retrieved, compared and explained | `story`, `topic`, `reasons`, `matcher`, `similar` |
+//! | A person's posts are weighed against those | `sentences`, `history`, `taste`, `meaning`, `senses`, `interests`, `reactions` |
+//! | Links are retrieved, compared and explained | `story`, `topic`, `quotes`, `reasons`, `matcher`, `similar` |
 //!
 //! Unless its comment says otherwise, a constant here either bounds time or was chosen on validation splits of real
 //! readers' histories.
@@ -19,12 +19,16 @@ mod history;
 mod index;
 mod interests;
 mod matcher;
+mod meaning;
 mod postings;
+mod quotes;
 mod reactions;
 mod reasons;
+mod senses;
 mod sentences;
 mod similar;
 mod story;
+mod subjects;
 mod taste;
 mod terms;
 mod title;
@@ -34,13 +38,16 @@ pub(crate) mod words;
 pub use self::history::is_stock_folder;
 pub(crate) use self::history::topical_folders;
 pub(crate) use self::index::{Content, ContentIndex, LinkTerms, has_text};
+pub use self::interests::InterestSummary;
 pub(crate) use self::matcher::Matcher;
-pub use self::reasons::Quotable;
-pub(crate) use self::reasons::is_quoted;
+pub(crate) use self::meaning::{MeaningFit, imputed};
+pub use self::quotes::Quotable;
+pub(crate) use self::quotes::is_quoted;
+pub(crate) use self::reasons::asked_for;
 pub use self::sentences::SentenceModel;
-pub(crate) use self::sentences::imputed;
 pub(crate) use self::story::Headline;
 pub(crate) use self::taste::{CategoryFit, Fit};
-pub(crate) use self::terms::{Block, Category, Terms, Text, topical_hashes, word_hash};
+pub(crate) use self::terms::{Block, Category, Terms, Text, topical_hashes};
 pub(crate) use self::title::own_words;
 pub use self::title::sentence_of;
+pub(crate) use self::words::word_hash;

@@ -7,7 +7,8 @@
 use foldhash::HashMap;
 
 use super::index::Content;
-use super::interests::{Interest, nearest, vector};
+use super::interests::{Interest, interest_of};
+use super::senses::Senses;
 use super::taste::Taste;
 use super::terms::{Terms, Text};
 use crate::feedback::{Feedback, Reaction};
@@ -65,15 +66,21 @@ impl Reactions {
         SHARE_OF_SAVES * self.saved.links.iter().map(|(_, weight)| weight).sum::<f32>().min(1.0)
     }
 
-    pub fn lower_shares(&self, interests: &mut [Interest], taste: &Taste) {
+    pub(super) fn lower_shares(&self, interests: &mut [Interest], senses: &Senses) {
         let mut dismissals = vec![0.0; interests.len()];
         for (terms, weight) in &self.dismissed.links {
-            nearest(interests, terms, taste).into_iter().for_each(|at| dismissals[at] += weight);
+            interest_of(interests, terms, None, senses).into_iter().for_each(|at| dismissals[at] += weight);
         }
         for (interest, dismissals) in interests.iter_mut().zip(dismissals) {
             interest.share /= 1.0 + dismissals / HALVING_DISMISSALS;
         }
     }
+}
+
+/// A link's topical words by their hash, weighted by rarity, as a unit vector.
+fn vector(terms: &Terms, taste: &Taste) -> Vec<(u32, f32)> {
+    let length = terms.topical_words().map(|word| taste.idf(word).powi(2)).sum::<f32>().sqrt();
+    terms.topical_words().map(|word| (word.hash, taste.idf(word) / length)).collect()
 }
 
 impl Examples {

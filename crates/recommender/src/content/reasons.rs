@@ -1,227 +1,225 @@
-//! Reasons that a person can check against their own posts.
-//!
-//! Reasons quote only the profile that was queried. A private title can therefore appear only in results for a
-//! profile with private posts, which only its owner sees.
+//! Reasons that are true at a glance. A reason quotes a post that is about the same thing as the link, or names a site
+//! that the person reads. A link that has no such reason is left out of a daily list.
 
 use foldhash::HashSet;
 use itertools::Itertools;
-use tagcube_text::is_unspaced;
 
 use super::address::Address;
-use super::history::{OwnPost, text_of};
-use super::taste::Taste;
-use super::terms::{Block, Category, Term, Terms, Text, word_hash};
-use super::title::own_title;
-use super::words::{is_topical, lowercase_start, words};
-use crate::cube::Cube;
+use super::history::OwnPost;
+use super::interests::Interest;
+use super::quotes::{is_fragment, label, phrase};
+use super::senses::{Context, Senses};
+use super::sentences::{Embedding, dot};
+use super::subjects::Keyword;
+use super::taste::{CategoryFit, Taste};
+use super::terms::{Block, Category, Term, Terms, Text};
+use super::words::{word_hash, words};
 use crate::list::reason::clipped;
-use crate::profile::{Profile, ProfilePost};
 
 /// This many of the words that a link shares with a history are tried as its topic.
 const WORDS_TRIED: usize = 4;
-/// A word that someone gave as a tag names a topic better than one that is only in titles.
-const TAG_BONUS: f32 = 2.0;
-/// Two titles can share a word by chance. The word is named as a topic only if it is a tag, if `ENOUGH_POSTS` posts
-/// have it, or if the quoted post is at least `NEAR` to the link and the site is not a better reason.
-const ENOUGH_POSTS: usize = 6;
-const NEAR: f32 = 0.25;
-/// The higher similarity that is required when only the quoted post has the word, or when there is no word to name.
-const VERY_NEAR: f32 = 0.4;
-/// A reason also names the site if the log of the person's observed over expected posts there is at least this.
-const TELLING_SITE: f32 = 3.0;
+/// A word that is not a keyword is a topic if it is a tag on `TAGGED_POSTS` posts. Otherwise it must be in
+/// `ENOUGH_POSTS` posts, and `LEAST_LIFT` times as common there as in the crowd.
+const TAGGED_POSTS: usize = 2;
+const ENOUGH_POSTS: usize = 4;
+const LEAST_LIFT: f32 = 3.0;
+/// A general subject is a reason if it is one of the person's interests, or has this many posts and more than its
+/// share in the crowd.
+const SUBJECT_POSTS: usize = 4;
+/// One post is about the same thing as a link if their vectors have this cosine. Without vectors, they must share two
+/// specific words that make up `SAME_WORDS` of their weight.
+const SAME_MEANING: f32 = 0.5;
+const SAME_WORDS: f32 = 0.3;
+/// With a sentence model, a post is never quoted for a link if their cosine is lower than this.
+const LEAST_QUOTED: f32 = 0.3;
+/// A site is a reason if the person has `SITE_POSTS` posts there, and `SITE_LIFT` times its share in the crowd. For a
+/// site that has at most `SMALL_SITE` of the crowd's links, such as one person's blog, a single post is enough.
+const SITE_POSTS: usize = 3;
+const SITE_LIFT: f32 = 4.0;
+const SMALL_SITE: f32 = 0.003;
+/// In a small crowd, a site with this many links is small whatever their share.
+const SMALL_SITE_LINKS: u16 = 3;
 
 /// Compares one link with a person's posts.
 pub(super) struct Comparison<'a> {
     pub history: &'a [OwnPost<'a>],
     pub taste: &'a Taste,
+    pub senses: &'a Senses,
     pub text: Text<'a>,
     pub terms: &'a Terms,
-    /// The link's cosine in meaning with each of the first posts. It is empty without a sentence model.
-    pub cosines: Vec<f32>,
+    pub vector: Option<Embedding>,
+    /// The interest that the link belongs to.
+    pub interest: Option<&'a Interest>,
 }
 
-/// Something that a link and some of the person's posts are about.
-pub(super) struct Topic {
-    /// How good this topic is to name in the reason.
-    merit: f32,
-    pub name: String,
-    reason: String,
-}
-
-pub(super) fn asked_for(topic: &str) -> String {
+pub(crate) fn asked_for(topic: &str) -> String {
     format!("about {}, which you asked for", clipped(topic))
 }
 
-/// Posts with their places in the history.
-type OwnPosts<'a> = Vec<(usize, &'a OwnPost<'a>)>;
+type Posts<'a> = Vec<&'a OwnPost<'a>>;
 
 impl<'a> Comparison<'a> {
-    pub fn reason(&self) -> String {
-        let on_site = self.posts(|post| self.is_on_site(post));
-        let site = self.taste.fit(self.terms).category(Category::Site);
-        let is_telling = on_site.len() > 1 && (site.count / site.expected).ln() >= TELLING_SITE;
-        let host = Address::parse(self.text.link)
-            .map(|address| clipped(&address.host).into_owned())
-            .unwrap_or_default();
-        let from_site = format!("from {host}, like {} of your links", on_site.len());
-        match (self.by_topic(), &on_site[..], self.nearest(&self.posts(|_| true))) {
-            (Some(topic), ..) if is_telling => format!("{topic}; {from_site}"),
-            (Some(topic), ..) => topic,
-            (None, [(_, only)], _) => format!("from {host}, like your {}", label(&only.text)),
-            (None, [], Some((nearness, post))) => self.by_likeness(nearness, post),
-            (None, _, Some((nearness, post))) if nearness >= VERY_NEAR && on_site.len() < ENOUGH_POSTS => {
-                self.by_likeness(nearness, post)
-            }
-            (None, ..) => from_site,
+    /// `None` if nothing that the person can check connects the link with them.
+    pub fn reason(&self) -> Option<String> {
+        match (self.by_topic(), self.by_site()) {
+            (Some(topic), Some((site, posts))) if posts >= SITE_POSTS => Some(format!("{topic}; {site}")),
+            (topic, site) => topic.or(site.map(|(site, _)| site)),
         }
     }
 
-    /// "like your “A title”, and 11 more about kilns".
+    /// The most specific reason that concerns what the link is about.
     pub fn by_topic(&self) -> Option<String> {
-        Some(self.best_topic()?.reason)
+        let typed =
+            self.interest.filter(|interest| interest.is_typed).map(|interest| asked_for(&interest.name));
+        typed
+            .or_else(|| self.by_keyword())
+            .or_else(|| self.by_word())
+            .or_else(|| self.by_one_post())
+            .or_else(|| self.by_interest())
+            .or_else(|| self.by_subject())
     }
 
-    pub fn best_topic(&self) -> Option<Topic> {
-        let mut shared: Vec<(f32, &Term)> =
-            self.terms.topical_words().map(|word| (self.taste.salience(word), word)).collect();
-        shared.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let topics =
-            shared.into_iter().take(WORDS_TRIED).filter_map(|(salience, word)| self.topic(word, salience));
-        topics.min_by(|a, b| b.merit.total_cmp(&a.merit))
+    /// "like your “A title”, and 11 more about kilns". `None` if no post is near enough to be quoted.
+    fn about(&self, topic: &str, posts: &Posts<'a>) -> Option<String> {
+        let example = label(&self.nearest(posts)?.text);
+        Some(match posts.len() - 1 {
+            0 => format!("like your {example}, about {topic}"),
+            more => format!("like your {example}, and {more} more about {topic}"),
+        })
     }
 
-    fn topic(&self, word: &Term, salience: f32) -> Option<Topic> {
-        let mut posts = self.posts(|post| post.terms.topical_words().any(|own| own.hash == word.hash));
-        let (nearness, example) = self.nearest(&posts)?;
-        if example.text.link.is_empty() {
-            let name = label(&example.text);
-            return Some(Topic { merit: salience, reason: asked_for(&name), name });
-        }
-        let is_tag = self.text.labels().any(|label| label == word.hash)
-            || posts.iter().any(|(_, post)| post.labels().contains(&word.hash));
-        let topic = phrase(word.hash, &example.text, &self.text)?;
-        let parts: Vec<u32> = words(&topic).map(word_hash).collect();
-        posts.retain(|(_, post)| parts.iter().all(|&part| post.terms.words().any(|own| own.hash == part)));
-        // A word that is only ever on this site is part of its name or its layout.
-        let is_of_site = posts.iter().all(|(_, post)| self.is_on_site(post));
-        let is_far = nearness < if posts.len() > 1 { NEAR } else { VERY_NEAR };
-        let is_chance = posts.len() < ENOUGH_POSTS
-            && (is_far || self.posts(|post| self.is_on_site(post)).len() >= ENOUGH_POSTS);
-        if !is_tag && (is_of_site || is_fragment(&topic) || is_chance) {
+    fn by_keyword(&self) -> Option<String> {
+        let keywords = self.terms.keywords.iter().filter(|keyword| keyword.is_topic());
+        let shared =
+            keywords.map(|keyword| (keyword, self.posts(|post| post.terms.keywords.contains(keyword))));
+        shared.filter(|(_, posts)| !posts.is_empty()).sorted_by_key(|(_, posts)| posts.len()).rev().find_map(
+            |(keyword, posts)| {
+                // One post may use the word in another sense, such as rust on roses, unless others are in its field.
+                let field = Some(keyword.subject().field());
+                let is_known =
+                    posts.len() > 1 || self.posts(|post| post.terms.field() == field).len() > SUBJECT_POSTS;
+                is_known.then(|| self.about(keyword.text(), &posts)).flatten()
+            },
+        )
+    }
+
+    fn by_word(&self) -> Option<String> {
+        let shared = self.terms.specific_words().map(|word| (self.taste.salience(word), word));
+        let shared = shared.filter(|&(salience, _)| salience > 0.0).sorted_by(|a, b| b.0.total_cmp(&a.0));
+        shared.take(WORDS_TRIED).find_map(|(_, word)| self.by_this_word(word))
+    }
+
+    fn by_this_word(&self, word: &Term) -> Option<String> {
+        let mut posts = self.posts(|post| post.terms.has_word(word.hash));
+        let is_tag = posts.iter().filter(|post| post.labels().contains(&word.hash)).count() >= TAGGED_POSTS;
+        let is_frequent = posts.len() >= ENOUGH_POSTS && self.taste.lift(word.hash) >= LEAST_LIFT;
+        // A word that is only ever on one site is part of its name or its layout.
+        let is_of_site =
+            posts.iter().map(|post| post.terms.site()).all_equal_value().is_ok_and(|site| site.is_some());
+        if !(is_tag || ((is_frequent || self.taste.is_main_topic(word)) && !is_of_site))
+            || !self.senses.agree(&Context::new(posts.iter().copied()), self.terms, self.vector.as_ref())
+        {
             return None;
         }
-        let reason = match posts.len().saturating_sub(1) {
-            0 => format!("like your {}, about {topic}", label(&example.text)),
-            more => format!("like your {}, and {more} more about {topic}", label(&example.text)),
+        let topic = phrase(word.hash, &self.nearest(&posts)?.text, &self.text)?;
+        let reads_badly = is_fragment(&topic) || Keyword::spelled(&topic).is_some_and(|one| !one.is_topic());
+        let parts: Vec<u32> = words(&topic).map(word_hash).collect();
+        posts.retain(|post| parts.iter().all(|&part| post.terms.words().any(|own| own.hash == part)));
+        (is_tag || !reads_badly).then(|| self.about(&topic, &posts)).flatten()
+    }
+
+    fn by_one_post(&self) -> Option<String> {
+        let square = |word: &Term| self.taste.idf(word).powi(2);
+        let own = Vec::from_iter(self.terms.specific_words());
+        let is_worded_alike = |post: &OwnPost| {
+            let shared = || own.iter().copied().filter(|word| post.terms.has_word(word.hash));
+            let total = |terms: &Terms| terms.topical_words().map(square).sum::<f32>();
+            shared().count() >= 2
+                && shared().map(square).sum::<f32>()
+                    >= SAME_WORDS * (total(self.terms) * total(&post.terms)).sqrt()
+                && self.senses.agree(&Context::new([post].into_iter()), self.terms, self.vector.as_ref())
         };
-        let merit =
-            salience.sqrt() * self.taste.idf(word) * (NEAR + nearness) * if is_tag { TAG_BONUS } else { 1.0 };
-        Some(Topic { merit, name: topic, reason })
-    }
-
-    fn by_likeness(&self, nearness: f32, post: &OwnPost) -> String {
-        let relation = match (self.cosines.is_empty(), nearness >= NEAR) {
-            (true, true) => "worded like",
-            (true, false) => "worded a little like",
-            (false, true) => "close in meaning to",
-            (false, false) => "a little like",
+        // A title of one word is too ambiguous to be compared.
+        let has_several_words =
+            |post: &OwnPost| post.terms.title_words().len().max(post.terms.topical_words().count()) > 1;
+        let means_alike = |post: &OwnPost| self.cosine(post) >= Some(SAME_MEANING) && has_several_words(post);
+        let quote = |relation: &str, posts: Posts<'a>| {
+            Some(format!("{relation} your {}", label(&self.nearest(&posts)?.text)))
         };
-        match post.text.link {
-            "" => format!("{relation} {}, which you asked for", label(&post.text)),
-            _ => format!("{relation} your {}", label(&post.text)),
-        }
+        quote("close in meaning to", self.posts(means_alike))
+            .or_else(|| quote("worded like", self.posts(is_worded_alike)))
     }
 
-    fn posts(&self, keeps: impl Fn(&OwnPost) -> bool) -> OwnPosts<'a> {
-        self.history.iter().enumerate().filter(|(_, post)| keeps(post)).collect()
+    fn by_interest(&self) -> Option<String> {
+        let interest = self.interest?;
+        self.about(&interest.name, &interest.posts.iter().map(|&at| &self.history[at]).collect())
     }
 
-    fn is_on_site(&self, post: &OwnPost) -> bool {
-        self.terms.site().is_some() && post.terms.site() == self.terms.site()
+    fn by_subject(&self) -> Option<String> {
+        let subject = self.terms.subject?;
+        let CategoryFit { count, expected, .. } = self.taste.fit(self.terms).category(Category::Subject);
+        let posts = self.posts(|post| post.terms.subject == Some(subject));
+        (posts.len() >= SUBJECT_POSTS && count > expected)
+            .then(|| self.about(subject.name(), &posts))
+            .flatten()
     }
 
-    /// The most similar post and its similarity, which is the higher of the cosines in meaning and in the titles'
+    /// The reason by site, and the number of the person's posts there.
+    pub fn by_site(&self) -> Option<(String, usize)> {
+        let site = self.terms.categories[Category::Site as usize]?;
+        let posts = self.posts(|post| post.terms.site() == Some(site.hash));
+        let CategoryFit { count, expected, usual, .. } = self.taste.fit(self.terms).category(Category::Site);
+        let is_small = usual <= SMALL_SITE || site.frequency <= SMALL_SITE_LINKS;
+        let host = clipped(&Address::parse(self.text.link)?.host).into_owned();
+        let reason = match posts[..] {
+            [] => return None,
+            [only] if is_small => format!("from {host}, the site of your {}", label(&only.text)),
+            _ if is_small || (posts.len() >= SITE_POSTS && count >= SITE_LIFT * expected) => {
+                format!("from {host}, like {} of your links", posts.len())
+            }
+            _ => return None,
+        };
+        Some((reason, posts.len()))
+    }
+
+    fn posts(&self, keeps: impl Fn(&OwnPost) -> bool) -> Posts<'a> {
+        self.history.iter().filter(|post| !post.is_typed() && keeps(post)).collect()
+    }
+
+    fn cosine(&self, post: &OwnPost) -> Option<f32> {
+        Some(dot(post.vector.as_ref()?, self.vector.as_ref()?))
+    }
+
+    /// The reason for a link that only fills a ranking. It claims no more than is true.
+    pub fn loose_match(&self) -> Option<String> {
+        let post = self.most_similar(self.history.iter())?;
+        Some(match post.is_typed() {
+            true => format!("a loose match for {}, which you asked for", label(&post.text)),
+            false => format!("a loose match, nearest to your {}", label(&post.text)),
+        })
+    }
+
+    /// The most similar of the posts that may be quoted.
+    fn nearest(&self, posts: &Posts<'a>) -> Option<&'a OwnPost<'a>> {
+        let quotable =
+            posts.iter().filter(|post| self.cosine(post).is_none_or(|cosine| cosine >= LEAST_QUOTED));
+        self.most_similar(quotable.copied())
+    }
+
+    /// The most similar post, by the higher of the cosines in meaning and in the titles'
     /// n-grams. A post with a title is preferred to a bare address, and the latest post wins a tie.
-    fn nearest(&self, posts: &OwnPosts<'a>) -> Option<(f32, &'a OwnPost<'a>)> {
+    fn most_similar(&self, posts: impl Iterator<Item = &'a OwnPost<'a>>) -> Option<&'a OwnPost<'a>> {
         let square = |gram: &Term| self.taste.idf(gram).powi(2);
         let grams: HashSet<u32> = self.terms.title_grams().iter().map(|gram| gram.hash).collect();
         let own: f32 = self.terms.title_grams().iter().map(square).sum();
-        let nearness = |&(at, post): &(usize, &'a OwnPost<'a>)| {
+        let similarity = |post: &'a OwnPost<'a>| {
             let all = post.terms.title_grams().iter();
             let shared: f32 = all.clone().filter(|gram| grams.contains(&gram.hash)).map(square).sum();
             let by_grams = shared / (own * all.map(square).sum::<f32>()).sqrt().max(1.0);
-            let cosine = self.cosines.get(at).map_or(by_grams, |&by_meaning| by_meaning.max(by_grams));
+            let cosine = self.cosine(post).map_or(by_grams, |by_meaning| by_meaning.max(by_grams));
             let is_bare = post.terms.title_words().is_empty() && !post.terms.block(Block::Words).is_empty();
             (if is_bare { cosine / 2.0 - f32::EPSILON } else { cosine }, post)
         };
-        posts.iter().map(nearness).min_by(|a, b| b.0.total_cmp(&a.0))
+        posts.map(similarity).min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, post)| post)
     }
-}
-
-/// Whether a term is just two katakana, which are usually a piece of longer words and not a word themselves.
-pub(super) fn is_fragment(word: &str) -> bool {
-    word.chars().count() < 3 && word.starts_with(|c| matches!(c, '\u{30a0}'..='\u{30ff}'))
-}
-
-/// How a reason names a post: by its title, or else by its address.
-pub(super) fn label(text: &Text) -> String {
-    let address = Address::parse(text.link);
-    match (own_title(text.title, address.as_ref(), &[]), &address) {
-        ("", Some(Address { host, path })) => clipped(format!("{host}/{path}").trim_end_matches('/')).into(),
-        ("", None) if text.link.is_empty() => clipped(&text.tags.join(" ")).into(),
-        ("", None) => clipped(text.link).into(),
-        (title, _) => format!("“{}”", clipped(&title.split_whitespace().join(" "))),
-    }
-}
-
-/// Whether any of these reasons names a post.
-pub(crate) fn is_quoted(cube: &Cube, post: &ProfilePost, reasons: &[&str]) -> bool {
-    let quote = format!("your {}", label(&text_of(cube, post)));
-    reasons.iter().any(|reason| reason.contains(&quote))
-}
-
-/// The titles that a reason for one profile can quote.
-pub struct Quotable(Vec<String>);
-
-impl Quotable {
-    /// Collects the titles of the profile's posts.
-    pub fn new(cube: &Cube, profile: &Profile) -> Self {
-        Self(profile.posts.iter().map(|post| label(&text_of(cube, post))).collect())
-    }
-
-    /// Whether a reason quotes no title, or one of these.
-    pub fn allows(&self, reason: &str) -> bool {
-        let quote = reason.find("your “").map(|at| &reason[at + "your ".len()..]);
-        quote.is_none_or(|quote| self.0.iter().any(|title| quote.starts_with(title)))
-    }
-}
-
-/// Every part of a text that topical words can come from, one per line.
-fn whole(text: &Text) -> String {
-    let path = Address::parse(text.link).map(|address| address.path).unwrap_or_default();
-    let parts =
-        [text.title].into_iter().chain(text.tags.iter().chain(&text.folders).copied()).chain([&*path]);
-    parts.map(lowercase_start).join("\n")
-}
-
-/// The word with this hash as `own` spells it, extended by the neighbouring words that `other` has in the same
-/// order. This gives "linked data" and not "linked". In text without spaces, it extends a pair of characters to a
-/// whole word.
-pub(super) fn phrase(hash: u32, own: &Text, other: &Text) -> Option<String> {
-    const MOST_SPACED: usize = 2;
-    let (own, other) = (whole(own), whole(other));
-    let start_of = |word: &str| word.as_ptr().addr() - own.as_ptr().addr();
-    let all: Vec<&str> = words(&own).collect();
-    let at = all.iter().position(|word| word_hash(word) == hash)?;
-    let span = |first: usize, last: usize| &own[start_of(all[first])..start_of(all[last]) + all[last].len()];
-    let is_shared = |first: usize, last: usize| {
-        let is_run = match all[at].starts_with(is_unspaced) {
-            true => span(first, last).chars().all(is_unspaced),
-            false => last - first < MOST_SPACED && span(first, last) == all[first..=last].join(" "),
-        };
-        is_run && is_topical(all[first]) && is_topical(all[last]) && other.contains(span(first, last))
-    };
-    let last = (at + 1..all.len()).take_while(|&last| is_shared(at, last)).last().unwrap_or(at);
-    let first = (0..at).rev().take_while(|&first| is_shared(first, last)).last().unwrap_or(at);
-    Some(clipped(span(first, last)).into())
 }

@@ -22,10 +22,9 @@ const KEYS_KEPT: usize = 150;
 /// A main topic is in about two posts or more, allowing for their weights, and in this share of the history.
 const MAIN_TOPIC_POSTS: f32 = 1.6;
 const MAIN_TOPIC_SHARE: f32 = 0.1;
-/// A link that shares no word and no site with a history is still related to it if its standard score in n-grams or
-/// in meaning is this high.
+/// A link that shares no word, site or subject with a history is still related to it if its standard score in n-grams
+/// is this high.
 const LEAST_LIFT: f32 = 0.5;
-const LEAST_MEANING: f32 = 1.0;
 
 /// The statistics of one term in a person's posts.
 #[derive(Clone, Copy, Default)]
@@ -252,6 +251,11 @@ impl Taste {
         })
     }
 
+    /// How many times more common a word is in the person's posts than in other people's links.
+    pub(super) fn lift(&self, word: u32) -> f32 {
+        self.usages.get(&word).map_or(0.0, |usage| usage.shares[0] / usage.usual)
+    }
+
     /// How strongly a word is one of the person's topics. It is 0 if none of their posts is about it.
     pub(super) fn salience(&self, word: &Term) -> f32 {
         let usage = self.usages.get(&word.hash).filter(|usage| usage.is_topical);
@@ -262,13 +266,13 @@ impl Taste {
 }
 
 impl Fit {
-    /// Whether the link has anything to do with the person. `meaning` is the sentence model's standard score.
+    /// Whether the link's terms have anything to do with the person.
     #[inline]
-    pub fn is_related(&self, meaning: Option<f32>) -> bool {
+    pub fn is_related(&self) -> bool {
         self.shares_topic
             || self.category(Category::Site).count > 0.0
+            || self.category(Category::Subject).count > 0.0
             || self.block(Block::Grams).lift() >= LEAST_LIFT
-            || meaning >= Some(LEAST_MEANING)
     }
 
     pub fn block(&self, block: Block) -> BlockFit {

@@ -1,11 +1,12 @@
 //! A link as hashed terms: its words, their character n-grams, its tags, and where it is.
 
-use tagcube_text::{fold, is_unspaced, stem, title_script};
+use tagcube_text::{fold, is_unspaced, title_script};
 use twox_hash::XxHash3_64;
 
 use super::address::Address;
+use super::subjects::{Field, Keyword, Subject};
 use super::title::{SiteNames, own_title};
-use super::words::{is_number, is_topical, lowercase_start, words};
+use super::words::{is_number, is_topical, is_vague, lowercase_start, word_hash, words};
 use crate::cube::{Cube, LinkId, TagId};
 use crate::sparse::best_ids;
 
@@ -59,9 +60,11 @@ pub(crate) enum Category {
     Domain,
     Suffix,
     Script,
+    Subject,
+    Field,
 }
 
-pub(super) const CATEGORIES: usize = 5;
+pub(super) const CATEGORIES: usize = 7;
 
 #[derive(Clone, Copy)]
 pub(super) struct Term {
@@ -76,6 +79,9 @@ pub(super) struct Term {
 pub(crate) struct Terms {
     pub(super) blocks: [Vec<Term>; BLOCKS.len()],
     pub(super) categories: [Option<Term>; CATEGORIES],
+    /// The keywords among the topical words and the tags.
+    pub(super) keywords: Vec<Keyword>,
+    pub(super) subject: Option<Subject>,
     /// How many of the first words and n-grams are the title's.
     title_words: usize,
     title_grams: usize,
@@ -91,9 +97,8 @@ fn term(kind: u64, text: &str) -> Term {
     }
 }
 
-/// The same for all spellings of a word that search treats as equal.
-pub(crate) fn word_hash(word: &str) -> u32 {
-    term(0, &stem(&fold(word))).hash
+pub(super) fn field_term(field: Field) -> Term {
+    term(2 << 8 | u64::from(field.number()), "")
 }
 
 fn site_term(address: &Address) -> Term {
@@ -153,12 +158,25 @@ impl Terms {
             terms.add_words(Block::TagWords, &label, true, grams);
             terms.blocks[Block::Tags as usize].extend((at < text.tags.len()).then(|| term(4, &fold(&label))));
         }
+        terms.subject = Subject::of(&terms.keywords);
+        if let Some(subject) = terms.subject {
+            terms.categories[Category::Subject as usize] =
+                Some(term(3 << 8 | u64::from(subject.number()), ""));
+            terms.categories[Category::Field as usize] = Some(field_term(subject.field()));
+        }
         terms
     }
 
     fn add_words(&mut self, block: Block, text: &str, may_be_topical: bool, grams: bool) {
-        for word in words(text).filter(|word| !is_number(word)) {
-            let (hash, is_topical) = (word_hash(word), may_be_topical && is_topical(word));
+        let mut previous = None;
+        for word in words(text) {
+            let hash = word_hash(word);
+            let keyword = may_be_topical.then(|| Keyword::ending_at(hash, previous.replace(hash))).flatten();
+            self.keywords.extend(keyword.filter(|keyword| !self.keywords.contains(keyword)));
+            if is_number(word) {
+                continue;
+            }
+            let is_topical = may_be_topical && is_topical(word);
             let [own, of_tags, all_grams, _] = &mut self.blocks;
             if let Some(known) = own.iter_mut().chain(of_tags.iter_mut()).find(|known| known.hash == hash) {
                 known.is_topical |= is_topical;
@@ -185,6 +203,19 @@ impl Terms {
 
     pub(super) fn topical_words(&self) -> impl Iterator<Item = &Term> {
         self.words().filter(|word| word.is_topical)
+    }
+
+    /// The topical words that are not vague.
+    pub(super) fn specific_words(&self) -> impl Iterator<Item = &Term> {
+        self.topical_words().filter(|word| !is_vague(word.hash))
+    }
+
+    pub(super) fn has_word(&self, hash: u32) -> bool {
+        self.topical_words().any(|word| word.hash == hash)
+    }
+
+    pub(super) fn field(&self) -> Option<Field> {
+        self.subject.map(Subject::field)
     }
 
     /// The hash of the link's site.

@@ -8,7 +8,7 @@ use super::address::Address;
 use super::words::{is_number, lowercase_start, start_of, words};
 use crate::storage::{Array, stored};
 
-const SEPARATORS: [&str; 10] = ["|", "｜", " - ", " – ", " — ", " · ", " • ", "::", " » ", " « "];
+const SEPARATORS: [&str; 11] = ["|", "｜", " - ", " : ", " – ", " — ", " · ", " • ", "::", " » ", " « "];
 
 /// The end of a title is a site's name once this many of the site's titles have it, and a third of them all.
 const LEAST_REPEATS: u32 = 3;
@@ -51,8 +51,9 @@ fn hash(host: &str, end: &str) -> u64 {
 fn separators(title: &str) -> impl DoubleEndedIterator<Item = (&str, &str)> {
     // By their first two bytes, which rules out nearly every space. 0xEF starts the full-width bar.
     let bytes = title.as_bytes();
-    let may_start =
-        |&at: &usize| matches!(bytes[at..], [b'|' | 0xef, ..] | [b':', b':', ..] | [b' ', b'-' | 0x80.., ..]);
+    let may_start = |&at: &usize| {
+        matches!(bytes[at..], [b'|' | 0xef, ..] | [b':', b':', ..] | [b' ', b'-' | b':' | 0x80.., ..])
+    };
     (0..bytes.len()).filter(may_start).filter_map(|at| {
         let after = SEPARATORS.iter().find_map(|separator| title[at..].strip_prefix(separator))?;
         Some((title[..at].trim(), after.trim()))
@@ -110,14 +111,15 @@ pub(crate) fn own_words(link: &str, title: &str) -> String {
     [own_title(title, address.as_ref(), &[]), address.as_ref().map_or("", |address| &address.path)].join("\n")
 }
 
-/// What a sentence model reads for a link: its title, or for want of one the words of its path. It depends on
-/// nothing but the post, so that a vector is computed once.
+/// What a sentence model reads for a link: its title, or for want of one the words of its path, or else of its host.
+/// It depends on nothing but the post, so that a vector is computed once.
 pub fn sentence_of(link: &str, title: &str) -> String {
     let address = Address::parse(link);
+    let words_of = |text: &str| words(&lowercase_start(text)).filter(|word| !is_number(word)).join(" ");
     match (own_title(title, address.as_ref(), &[]), &address) {
-        ("", Some(address)) => {
-            words(&lowercase_start(&address.path)).filter(|word| !is_number(word)).join(" ")
-        }
+        ("", Some(address)) => Some(words_of(&address.path))
+            .filter(|words| !words.is_empty())
+            .unwrap_or_else(|| words_of(address.name())),
         (title, _) => title.to_owned(),
     }
 }

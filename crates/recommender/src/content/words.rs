@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use foldhash::HashSet;
-use tagcube_text::{is_unspaced, lowercase};
+use tagcube_text::{fold, is_unspaced, lowercase, stem};
+use twox_hash::XxHash3_64;
 
 /// Only the start of a text is read: a title longer than this is a pasted page.
 const MAX_CHARACTERS: usize = 300;
@@ -15,6 +16,20 @@ const MAX_WORD_LENGTH: usize = 48;
 /// Stop words still count towards a score, because they tell languages and styles apart, but they never name a topic.
 static STOP_WORDS: LazyLock<HashSet<&str>> =
     LazyLock::new(|| include_str!("stop_words.txt").split_whitespace().collect());
+
+/// The hashes of words such as "project" and "David". Two titles can share one without being about the same thing.
+static VAGUE_WORDS: LazyLock<HashSet<u32>> =
+    LazyLock::new(|| include_str!("vague_words.txt").split_whitespace().map(word_hash).collect());
+
+/// The same for all spellings of a word that search treats as equal.
+pub(crate) fn word_hash(word: &str) -> u32 {
+    XxHash3_64::oneshot_with_seed(0, stem(&fold(word)).as_bytes()) as u32
+}
+
+/// Whether the word with this hash is too vague to name an interest, or to be the reason for a link.
+pub(super) fn is_vague(hash: u32) -> bool {
+    VAGUE_WORDS.contains(&hash)
+}
 
 /// Hiragana, and the commonest function words of Chinese.
 fn is_particle(c: char) -> bool {

@@ -162,7 +162,11 @@ impl Index {
 
     /// Prepares `blend` for drawing a day's links.
     pub fn daily_ranker(&self) -> DailyRanker {
-        DailyRanker(self.link_blend(false).reading_ahead())
+        let mut blend = self.link_blend(false);
+        // A person's interests and followed feeds need content, even if the cube is empty or has only plain ids.
+        let of_any = || Content::new(self.cube(), &ContentIndex::of_any(self.cube()), self.1.as_ref()).into();
+        blend.context.content.get_or_insert_with(of_any);
+        DailyRanker(blend.reading_ahead())
     }
 
     /// How much of a profile this index can use. A post that shares no whole word with any link can still be

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use crate::cube::{Cube, DAY, Kind, LinkId};
 use crate::feedback::Feedback;
+use crate::follows::FollowedEntry;
+use crate::points::Popularities;
 use crate::sparse::IdVec;
 
 /// A link's score is divided by (1 + its age in days) to this power: by about 3 after a day, and by about 20 after
@@ -17,6 +19,10 @@ const UNDATED_DAYS: f32 = 365.0;
 pub struct Scope {
     pub(crate) subset: Option<Arc<Subset>>,
     pub(crate) feedback: Option<Arc<Feedback>>,
+    pub(crate) popularities: Arc<Popularities>,
+    pub(crate) followed: Arc<[FollowedEntry]>,
+    /// Whether the list is a daily one, and if so the time at which it is drawn.
+    pub(crate) drawn_at: Option<i64>,
     /// The time from which ages are counted. `None` if age does not affect scores.
     fresh_at: Option<i64>,
 }
@@ -61,10 +67,20 @@ impl Scope {
         Self { feedback, ..self.clone() }
     }
 
-    /// A copy in which older links score lower.
-    pub(crate) fn preferring_fresh(&self, cube: &Cube, now: i64) -> Self {
+    /// The same scope, in which `blend` and the daily list favour links that did well on their source.
+    pub fn with_popularities(self, popularities: Arc<Popularities>) -> Self {
+        Self { popularities, ..self }
+    }
+
+    /// The same scope, in which a daily list may also hold the new ones of these entries.
+    pub fn with_followed(self, followed: Arc<[FollowedEntry]>) -> Self {
+        Self { followed, ..self }
+    }
+
+    /// A copy for a daily list, in which older links score lower.
+    pub(crate) fn daily(&self, cube: &Cube, now: i64) -> Self {
         // If the store has had no new posts for a while, ages are counted from its newest post.
-        Self { fresh_at: cube.newest().map(|newest| newest.min(now)), ..self.clone() }
+        Self { drawn_at: Some(now), fresh_at: cube.newest().map(|newest| newest.min(now)), ..self.clone() }
     }
 
     /// Whether it rules out every link for everyone.

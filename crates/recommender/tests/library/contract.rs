@@ -111,7 +111,7 @@ fn personal_rankers_find_a_planted_interest() {
 #[test]
 fn a_scope_holds_for_scored_links_and_for_filler() {
     let index = index(&corpus(planted(18, 1)));
-    let (cube, since) = (index.cube(), 1_000_000_000 + 950 * DAY);
+    let (cube, since) = (index.cube(), 1_000_000_000 + 850 * DAY);
     let is_recent = |link| cube.posts_on(link).any(|post| post.time >= Some(since));
     let user = cube.user("u0").unwrap();
     let expected = cube.links().filter(|&link| is_recent(link) && cube.post(user, link).is_none()).count();
@@ -129,11 +129,11 @@ fn the_daily_ranker_gives_the_list_that_is_drawn_for_a_reader() {
     for (profile, n) in profiles(&index).iter().zip([5, 10, 200].into_iter().cycle()) {
         let drawn = index.daily_ranker().draw(profile, n, &Scope::default(), NOW).into_iter();
         let ranked = recommend(&index, "daily", profile, n).into_iter();
-        assert!(
-            ranked
-                .map(|one| (one.link, one.score, one.why))
-                .eq(drawn.map(|one| (one.link, one.score, one.why)))
-        );
+        assert!(ranked.map(|one| (one.link, one.score, one.why)).eq(drawn.map(|one| (
+            one.item.link().unwrap(),
+            one.score,
+            one.why
+        ))));
     }
 }
 

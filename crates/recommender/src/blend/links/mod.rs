@@ -6,7 +6,7 @@
 //! | 1 | `candidates` | A few hundred shared links, and a few hundred links that fit by content |
 //! | 2 | `features` | A row of numbers for each candidate |
 //! | 3 | `model` | A probability for each candidate |
-//! | 4 | `rules` | The list: its order, its variety, and for a day's list a minimum fit and no spam or repeats |
+//! | 4 | `rules` | The list: its order, its variety, and for a day's list a sound reason and no spam or repeats |
 //! | | `reasons` | A sentence that explains each link |
 
 mod candidates;
@@ -18,7 +18,9 @@ mod rules;
 
 use foldhash::HashMap;
 
-pub(crate) use self::features::{ContentFeatures, ContentInput, SharedLinkFeatures};
+pub(crate) use self::features::{
+    ContentFeatures, ContentInput, DailyFeatures, DailyInput, SharedLinkFeatures,
+};
 pub(crate) use self::model::LinkModel;
 use self::model::Scores;
 pub use self::query::Coverage;
@@ -26,9 +28,9 @@ use self::query::Preferences;
 pub(crate) use self::query::{Context, CubeSummary, Topics};
 pub use self::rules::daily::DailyLink;
 use self::rules::{daily, picks};
-use crate::content::{Content, is_quoted};
+use crate::content::{Content, InterestSummary, Matcher, is_quoted};
 use crate::cube::LinkId;
-use crate::list::{LinkScorer, Scope, Shortlist, Why};
+use crate::list::{Item, LinkScorer, Scope, Shortlist, Why};
 use crate::profile::Profile;
 
 pub(crate) struct LinkBlend {
@@ -65,7 +67,10 @@ impl LinkScorer for LinkBlend {
     fn rank<'a>(&'a self, list: &mut Shortlist<'a>) -> Why<'a> {
         let scores = Scores::new(&self.context, &self.model, list);
         for pick in picks::list(&scores.query, scores.all(), list.n) {
-            list.offer(pick.link, pick.score.max(f32::MIN_POSITIVE.into()));
+            pick.item
+                .link()
+                .into_iter()
+                .for_each(|link| list.offer(link, pick.score.max(f32::MIN_POSITIVE.into())));
         }
         Box::new(move |link| scores.why(link))
     }
@@ -78,27 +83,45 @@ impl DailyRanker {
     /// Up to `n` links in `scope`, favouring fresh ones. It leaves out spam and stories that the person has seen or
     /// saved, and never pads the list. `now` is in Unix seconds.
     pub fn draw(&self, profile: &Profile, n: usize, scope: &Scope, now: i64) -> Vec<DailyLink> {
-        let LinkBlend { context, model } = &self.0;
-        let scope = scope.preferring_fresh(&context.cube, now);
-        daily::list(&Scores::new(context, model, &Shortlist::new(&context.cube, profile, n, &scope)), n)
+        self.with_scores(profile, n, scope, now, |scores, matcher| daily::list(scores, matcher, n))
     }
 
     /// The reason and the topic that each of these links would be drawn with now. Both are empty for a link that has
     /// nothing in common with the profile any more.
-    pub fn explain(&self, profile: &Profile, links: &[LinkId], now: i64) -> Vec<(String, String)> {
+    pub fn explain(
+        &self,
+        profile: &Profile,
+        links: &[LinkId],
+        scope: &Scope,
+        now: i64,
+    ) -> Vec<(String, String)> {
+        self.with_scores(profile, links.len(), scope, now, |scores, matcher| {
+            let explain =
+                |item| Some((daily::reason(scores, matcher, item)?, daily::topic(scores, matcher, item)));
+            links.iter().map(|&link| explain(link.into()).unwrap_or_default()).collect()
+        })
+    }
+
+    /// The person's interests: those that they typed, and then the clusters of their posts, largest first. These are
+    /// the only topics of their lists.
+    pub fn interests(&self, profile: &Profile, scope: &Scope) -> Vec<InterestSummary> {
+        let content = self.0.context.content.iter();
+        content.flat_map(|content| Matcher::new(content, profile, scope).interest_summaries()).collect()
+    }
+
+    fn with_scores<T>(
+        &self,
+        profile: &Profile,
+        n: usize,
+        scope: &Scope,
+        now: i64,
+        read: impl FnOnce(&Scores, &Matcher) -> Vec<T>,
+    ) -> Vec<T> {
         let LinkBlend { context, model } = &self.0;
-        let scope = Scope::default().preferring_fresh(&context.cube, now);
-        let scores =
-            Scores::new(context, model, &Shortlist::new(&context.cube, profile, links.len(), &scope));
-        let is_related = |link| {
-            scores.chances.contains_key(&link)
-                || scores.query.matcher.as_ref().is_some_and(|matcher| matcher.is_related(link))
-        };
-        let explain = |&link: &LinkId| match is_related(link) {
-            true => (scores.why(link), daily::topic(&scores, link).unwrap_or_default()),
-            false => Default::default(),
-        };
-        links.iter().map(explain).collect()
+        let scope = scope.daily(&context.cube, now);
+        let scores = Scores::new(context, model, &Shortlist::new(&context.cube, profile, n, &scope));
+        // `Index::daily_ranker` gives every cube its content, so there is always a matcher.
+        scores.query.matcher.as_ref().map(|matcher| read(&scores, matcher)).unwrap_or_default()
     }
 }
 
@@ -108,10 +131,11 @@ impl LinkScorer for DailyRanker {
         let drawn = self.draw(list.profile, list.n, list.scope, i64::MAX);
         list.leave_unfilled();
         for (daily, later) in drawn.iter().zip((0..drawn.len()).rev()) {
-            list.offer_with_tie_break(daily.link, daily.score.into(), later as f64);
+            if let Item::Link(link) = daily.item {
+                list.offer_with_tie_break(link, daily.score.into(), later as f64);
+            }
         }
-        let reasons: HashMap<LinkId, String> =
-            drawn.into_iter().map(|daily| (daily.link, daily.why)).collect();
-        Box::new(move |link| reasons.get(&link).cloned().unwrap_or_default())
+        let reasons: HashMap<Item, String> = drawn.into_iter().map(|daily| (daily.item, daily.why)).collect();
+        Box::new(move |link| reasons.get(&link.into()).cloned().unwrap_or_default())
     }
 }

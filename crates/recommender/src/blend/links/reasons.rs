@@ -25,8 +25,8 @@ const WORDINGS: [(Evidence, &str, Wording); 5] = [
     (Evidence::SharedLinks, "savers", shared_links),
     (Evidence::SharedTags, "savers", shared_tags),
     (Evidence::Tags, "topic", tags),
-    (Evidence::Site, "site", site),
-    (Evidence::Words, "topic", |query, link| query.matcher.as_ref()?.topic_reason(link)),
+    (Evidence::Site, "site", |query, link| query.matcher.as_ref()?.site_reason(link.into())),
+    (Evidence::Words, "topic", |query, link| query.matcher.as_ref()?.topic_reason(link.into())),
 ];
 
 pub(super) fn why(
@@ -95,13 +95,6 @@ fn tags(query: &Query, link: LinkId) -> Option<String> {
         _ => (guessed, "which your titles, folders or sites suggest"),
     };
     Some(format!("tagged {}, {relation}", reason::leading_tags(cube, terms, 3)?))
-}
-
-fn site(query: &Query, link: LinkId) -> Option<String> {
-    let cube = &query.context.cube;
-    let host = cube.host_of(link).filter(|_| query.site_shares(link)[0] > 0.0)?;
-    let saved = query.profile.posts.iter().filter(|post| post.host == Some(host)).count();
-    Some(format!("from {}, like {saved} of your links", reason::clipped(cube.host_name(host))))
 }
 
 /// The links that are in both lists, which must be sorted.

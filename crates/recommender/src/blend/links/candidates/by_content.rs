@@ -1,26 +1,51 @@
-//! Candidates by content: of the links that the inverted index retrieves, those whose titles, addresses and tags fit
-//! the person's posts best. This finds links that only a stranger has saved.
+//! Candidates by content: of the links that the inverted index retrieves and the entries of followed feeds, those whose
+//! titles, addresses and tags fit the person's posts best. This finds links that only a stranger has saved.
 
-use crate::blend::links::features::{ContentFeatures, ContentInput};
-use crate::content::{LinkTerms, Matcher, imputed};
-use crate::cube::LinkId;
-use crate::list::Shortlist;
+use crate::blend::links::features::{ContentFeatures, ContentInput, DailyFeatures, DailyInput};
+use crate::blend::links::query::Query;
+use crate::content::{Category, LinkTerms, Matcher, MeaningFit, imputed};
+use crate::list::{Item, Shortlist};
 use crate::model::{Evidence, Features};
 
 /// How many of the best links are kept overall, and how many for each of the person's interests.
 const KEPT: usize = 500;
 const KEPT_PER_INTEREST: usize = 30;
+/// A link whose terms have nothing to do with the person is still a candidate if it is this much closer to their posts
+/// in meaning than the average link.
+const LEAST_CLOSENESS: f32 = 0.08;
 
-/// The links that fit best among those that the list allows, with some for every interest. They come with their
-/// features, because those are needed to choose them.
-pub(crate) fn candidates(matcher: &Matcher, list: &Shortlist) -> Vec<(LinkId, ContentFeatures)> {
+/// A candidate with what was measured in order to choose it.
+pub(crate) struct ContentCandidate {
+    pub item: Item,
+    pub features: ContentFeatures,
+    /// The share of the crowd's links that are on its site.
+    pub site_share: f32,
+    /// See [`Query::prior`].
+    pub prior: f32,
+}
+
+impl ContentCandidate {
+    /// `learned` is the network's correction.
+    pub fn logit(&self, query: &Query, matcher: &Matcher, learned: f32) -> f32 {
+        let Self { features: ref content, site_share, prior, .. } = *self;
+        if query.scope.drawn_at.is_none() {
+            return prior + content.fitted_logit() + learned;
+        }
+        let words_logit = content.without(Evidence::Meaning).fitted_logit() + learned;
+        let input = DailyInput { content, words_logit, site_share, trust: matcher.trust_in_meaning() };
+        prior + DailyFeatures::measure(input).fitted_logit()
+    }
+}
+
+/// The links that fit best among those that the list allows, with some for every interest.
+pub(crate) fn candidates(query: &Query, matcher: &Matcher, list: &Shortlist) -> Vec<ContentCandidate> {
     let (mut wanted, mut kept) = (vec![KEPT_PER_INTEREST; matcher.interests().len()], Vec::new());
-    for (rank, (link, features, terms)) in related(matcher, list).enumerate() {
-        let interest = matcher.interest_of(&terms).filter(|&at| wanted[at] > 0);
+    for (rank, (candidate, terms)) in related(query, matcher, list).enumerate() {
+        let interest = matcher.interest_of(candidate.item, &terms).filter(|&at| wanted[at] > 0);
         interest.into_iter().for_each(|at| wanted[at] -= 1);
         if rank < KEPT || interest.is_some() {
-            matcher.keep_terms(link, terms);
-            kept.push((link, features));
+            matcher.keep_terms(candidate.item, terms);
+            kept.push(candidate);
         }
         if rank >= KEPT && wanted.iter().all(|&left| left == 0) {
             break;
@@ -29,39 +54,45 @@ pub(crate) fn candidates(matcher: &Matcher, list: &Shortlist) -> Vec<(LinkId, Co
     kept
 }
 
-/// The retrieved links that are related to the person, best first by the fitted weights, feedback and age.
+/// The retrieved links that are related to the person or popular, and the followed entries, best first.
 fn related<'a>(
+    query: &Query,
     matcher: &Matcher<'a>,
     list: &Shortlist,
-) -> impl Iterator<Item = (LinkId, ContentFeatures, LinkTerms<'a>)> + use<'a> {
-    let links = matcher.retrieve(list);
-    let meanings = matcher.meanings(&links);
+) -> impl Iterator<Item = (ContentCandidate, LinkTerms<'a>)> + use<'a> {
+    let entries = query.entry_priors.keys().copied().map(Item::Followed);
+    let items = Vec::from_iter(matcher.retrieve(list).into_iter().map(Item::Link).chain(entries));
+    let meanings = matcher.meanings(&items);
     let has_meanings = meanings.iter().any(Option::is_some);
-    let (mut found, mut by_words, mut related) = (Vec::with_capacity(links.len()), Vec::new(), Vec::new());
-    for (&link, &meaning) in links.iter().zip(&meanings) {
-        let terms = matcher.take_terms(link);
+    let (mut found, mut by_words, mut related) = (Vec::with_capacity(items.len()), Vec::new(), Vec::new());
+    for (&item, &meaning) in items.iter().zip(&meanings) {
+        let terms = matcher.take_terms(item);
         let fit = matcher.taste.fit(&terms);
-        let is_related = fit.is_related(meaning) || list.scope.topic().is_some();
+        let is_related = fit.is_related()
+            || meaning.is_some_and(|meaning| meaning.closeness >= LEAST_CLOSENESS)
+            || list.scope.topic().is_some()
+            || item.link().is_none()
+            || query.is_popular(item);
         // Unrelated links also help to estimate the meaning of titles that the sentence model cannot read.
         if is_related || has_meanings {
             let features =
-                ContentFeatures::measure(ContentInput { fit: &fit, meaning: meaning.unwrap_or(0.0) });
-            by_words.push(features.without(Evidence::Meaning).fitted_logit());
+                ContentFeatures::measure(ContentInput { fit: &fit, meaning: meaning.unwrap_or_default() });
+            by_words.extend(has_meanings.then(|| features.without(Evidence::Meaning).fitted_logit()));
             related.extend(is_related.then_some(found.len()));
-            found.push(Some((link, features, terms)));
+            let site_share = fit.category(Category::Site).usual;
+            found.push(Some((ContentCandidate { item, features, site_share, prior: 0.0 }, terms)));
         }
     }
-    let estimates = has_meanings.then(|| imputed(&by_words, &meanings));
+    let estimates: Option<Vec<MeaningFit>> = has_meanings.then(|| imputed(&by_words, &meanings));
     let mut order = Vec::new();
     for at in related {
-        let Some((link, features, terms)) = &mut found[at] else { continue };
+        let Some((candidate, terms)) = &mut found[at] else { continue };
         if let Some(estimates) = estimates.as_ref().filter(|_| meanings[at].is_none()) {
             let input = ContentInput { fit: &matcher.taste.fit(terms), meaning: estimates[at] };
-            *features = ContentFeatures::measure(input);
+            candidate.features = ContentFeatures::measure(input);
         }
-        let adjustment =
-            list.scope.freshness(list.cube, *link) + matcher.reactions.logit(terms, &matcher.taste);
-        order.push((features.fitted_logit() + adjustment, *link, at));
+        candidate.prior = query.prior(candidate.item, Some(terms));
+        order.push((candidate.logit(query, matcher, 0.0), candidate.item, at));
     }
     order.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
     order.into_iter().filter_map(move |(.., at)| found[at].take())

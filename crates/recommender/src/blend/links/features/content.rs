@@ -2,15 +2,15 @@
 
 use std::sync::LazyLock;
 
-use crate::content::{Block, Category, CategoryFit, Fit};
+use crate::content::{Block, Category, CategoryFit, Fit, MeaningFit};
 use crate::model::{Features, features, fitted_weights};
 
 /// What the content features are computed from.
 pub(crate) struct ContentInput<'a> {
     /// How the link's terms compare with the person's posts.
     pub fit: &'a Fit,
-    /// The sentence model's standard score for the title, or 0 without a model.
-    pub meaning: f32,
+    /// How the title compares in meaning. It is 0 without a sentence model.
+    pub meaning: MeaningFit,
 }
 
 features! {
@@ -32,11 +32,15 @@ features! {
         domain_lately: Raw = link.fit.category(Category::Domain).lift_lately.ln_1p();
         suffix: Raw = dense_log_ratio(link.fit.category(Category::Suffix));
         script: Raw = dense_log_ratio(link.fit.category(Category::Script));
+        /// These count as evidence from tags, because a link's subject may come from its tags.
+        subject: Raw, Tags = subject_log_ratio(link.fit.category(Category::Subject));
+        field: Raw, Tags = subject_log_ratio(link.fit.category(Category::Field));
         /// The same for every link. It lets the network weigh the other features by the length of the history.
         history: Raw = link.fit.posts.ln_1p();
-        /// Meaning has two weights, because it adds little once a link's tags have said what it is about.
-        meaning_untagged: Raw, Meaning = if link.has_tags() { 0.0 } else { link.meaning };
-        meaning_tagged: Raw, Meaning = if link.has_tags() { link.meaning } else { 0.0 };
+        /// Meaning has two sets of weights, because it adds little once a link's tags have said what it is about.
+        discriminant_untagged: Raw, Meaning = if link.has_tags() { 0.0 } else { link.meaning.discriminant };
+        closeness_untagged: Raw, Meaning = if link.has_tags() { 0.0 } else { link.meaning.closeness };
+        discriminant_tagged: Raw, Meaning = if link.has_tags() { link.meaning.discriminant } else { 0.0 };
     }
 }
 
@@ -64,4 +68,9 @@ fn sparse_log_ratio(CategoryFit { count, expected, .. }: CategoryFit) -> f32 {
 /// person has never saved counts against a link, however rare it is.
 fn dense_log_ratio(CategoryFit { count, expected, usual, .. }: CategoryFit) -> f32 {
     if usual > 0.0 { ((count + 2.0 * usual) / (expected + 2.0 * usual)).ln() } else { 0.0 }
+}
+
+/// The same ratio for a subject. The prior is one post, so a subject says little in a short history.
+fn subject_log_ratio(CategoryFit { count, expected, .. }: CategoryFit) -> f32 {
+    ((count + 1.0) / (expected + 1.0)).ln()
 }

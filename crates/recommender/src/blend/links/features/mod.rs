@@ -2,8 +2,10 @@
 
 mod candidate;
 mod content;
+mod daily;
 mod shared;
 
 pub(crate) use self::candidate::Candidate;
 pub(crate) use self::content::{ContentFeatures, ContentInput};
+pub(crate) use self::daily::{DailyFeatures, DailyInput};
 pub(crate) use self::shared::{SharedLinkFeatures, measure_shared};

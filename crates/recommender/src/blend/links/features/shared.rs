@@ -175,6 +175,8 @@ fn links_shared(Coverage { by_link, matched, .. }: Coverage) -> f32 {
 /// The link's tags are left out, because the content index includes the tags of the posts that training holds out.
 fn words_logit(&Candidate { query, link, .. }: &Candidate) -> f32 {
     let Some(matcher) = &query.matcher else { return 0.0 };
-    let fit = &matcher.with_terms(link, |terms| matcher.taste.fit(terms));
-    ContentFeatures::measure(ContentInput { fit, meaning: 0.0 }).without(Evidence::Tags).fitted_logit()
+    let fit = &matcher.with_terms(link.into(), |terms| matcher.taste.fit(terms));
+    ContentFeatures::measure(ContentInput { fit, meaning: Default::default() })
+        .without(Evidence::Tags)
+        .fitted_logit()
 }

@@ -11,6 +11,7 @@ use crate::blend::side_info::SideInfo;
 use crate::content::{Content, Matcher, Terms};
 use crate::cube::{Cube, LinkId, Saved, UserId};
 use crate::holdout::shuffled;
+use crate::list::Scope;
 use crate::model::Example;
 use crate::profile::{Profile, ProfilePost};
 use crate::sparse::Id;
@@ -54,13 +55,16 @@ pub(crate) fn examples(cube: &Cube, side: &SideInfo, content: &Content) -> Vec<E
     let rivals: Vec<(LinkId, Terms)> =
         pool.into_iter().take(RIVALS).map(|link| (link, terms(link))).collect();
 
+    let scope = Scope::default();
     let example = |NewLinkCase { user, earlier, targets }: &NewLinkCase| {
         let posts = earlier.iter().map(|post| ProfilePost::of_saved(cube, post)).collect();
         let profile = Profile::new(cube, Some(*user), posts);
-        let matcher = Matcher::new(content, &profile, None);
+        let matcher = Matcher::new(content, &profile, &scope);
         let row = |terms: &Terms, is_right| {
-            let features =
-                ContentFeatures::measure(ContentInput { fit: &matcher.taste.fit(terms), meaning: 0.0 });
+            let features = ContentFeatures::measure(ContentInput {
+                fit: &matcher.taste.fit(terms),
+                meaning: Default::default(),
+            });
             (features, features.fitted_logit(), is_right)
         };
         let wrong = rivals

@@ -6,4 +6,4 @@ mod scores;
 mod shared_examples;
 
 pub(crate) use self::networks::LinkModel;
-pub(crate) use self::scores::{Chances, Scores};
+pub(crate) use self::scores::Scores;

@@ -11,9 +11,10 @@ use crate::blend::links::candidates::{by_content, shared};
 use crate::blend::links::features::{SharedLinkFeatures, measure_shared};
 use crate::blend::links::query::{Context, Coverage, Query};
 use crate::blend::links::reasons::why;
-use crate::content::has_text;
+use crate::content::{Matcher, asked_for, has_text};
 use crate::cube::LinkId;
-use crate::list::{Scope, Shortlist};
+use crate::list::reason::clipped;
+use crate::list::{Item, Shortlist};
 use crate::model::{Network, soft_max};
 
 /// The estimate of a person's share of shared links starts from the cube's share, with the weight of this many
@@ -40,8 +41,7 @@ pub(crate) struct Chances {
 
 pub(crate) struct Scores<'a> {
     pub query: Query<'a>,
-    pub scope: &'a Scope,
-    pub chances: BTreeMap<LinkId, Chances>,
+    pub chances: BTreeMap<Item, Chances>,
     measured: Vec<(LinkId, SharedLinkFeatures)>,
     network: Option<&'a Network>,
 }
@@ -51,50 +51,78 @@ impl<'a> Scores<'a> {
         let query = Query::new(context, list);
         let network = (!query.preferences.is_atypical(context)).then_some(&model.shared_links);
         let measured = measure_shared(&query, shared::candidates(&query, list));
-        let mut scores = Self { query, scope: list.scope, chances: BTreeMap::new(), measured, network };
+        let mut scores = Self { query, chances: BTreeMap::new(), measured, network };
 
         let by_content = scores.by_content(&model.new_links, list);
         let share = if by_content.is_empty() { 1.0 } else { scores.shared_share() };
         let logit = |(link, features): &(LinkId, SharedLinkFeatures)| {
-            scores.shared_logit(features) + scores.adjustment(*link)
+            scores.shared_logit(features) + scores.prior(*link)
         };
+        if let Some(matcher) = &scores.query.matcher {
+            matcher.load_vectors(scores.measured.iter().map(|&(link, _)| link.into()));
+        }
         let logits: Vec<f32> = scores.measured.iter().map(logit).collect();
         for (&(link, _), chance) in scores.measured.iter().zip(soft_max(&logits)) {
             let is_new = !by_content.is_empty() && is_new_to(&scores.query, link);
-            scores.chances.entry(link).or_default().as_shared =
+            scores.chances.entry(link.into()).or_default().as_shared =
                 chance * if is_new { UNSHARED * share } else { share };
         }
-        for (link, chance, fit) in by_content {
-            let chances = scores.chances.entry(link).or_default();
-            (chances.as_new, chances.fit) = ((1.0 - share).max(LEAST_SHARED) * chance, Some(fit));
+        for (item, chance, fit) in by_content {
+            // Following a feed is the person's own choice, however many of their links are shared.
+            let weight = if item.link().is_some() { (1.0 - share).max(LEAST_SHARED) } else { 1.0 };
+            let chances = scores.chances.entry(item).or_default();
+            (chances.as_new, chances.fit) = (weight * chance, Some(fit));
+        }
+        if let Some(matcher) = scores.query.matcher.as_ref().filter(|_| list.scope.topic().is_none()) {
+            scores.chances.retain(|&item, _| !matcher.is_dropped(item));
         }
         scores
     }
 
-    pub fn all(&self) -> impl Iterator<Item = (LinkId, f64)> {
-        self.chances.iter().map(|(&link, chances)| (link, chances.as_shared + chances.as_new))
+    pub fn all(&self) -> impl Iterator<Item = (Item, f64)> {
+        self.chances.iter().map(|(&item, chances)| (item, chances.as_shared + chances.as_new))
     }
 
+    /// The reason for a link in a ranking, which has one for every link.
     pub fn why(&self, link: LinkId) -> String {
-        let is_shared = self.chances.get(&link).is_some_and(|chances| chances.as_shared >= chances.as_new);
-        let asked = self.scope.topic().map(|(topic, _)| topic.as_str());
-        match (self.measured.binary_search_by_key(&link, |&(link, _)| link), &self.query.matcher) {
-            (Ok(at), _) if is_shared => {
-                why(&self.query, link, &self.measured[at].1, |features| self.shared_logit(features))
+        let by_others = || self.shared_reason(link);
+        let by_content = || self.content_reason(self.query.matcher.as_ref()?, link.into());
+        let first = if self.is_mostly_shared(link.into()) { by_others() } else { by_content() };
+        first
+            .or_else(|| self.query.popular_reason(link.into()))
+            .or_else(|| self.query.matcher.as_ref()?.loose_reason(link.into()))
+            .unwrap_or_default()
+    }
+
+    /// Whether a link owes more of its score to other people than to its content.
+    pub fn is_mostly_shared(&self, item: Item) -> bool {
+        self.chances.get(&item).is_some_and(|chances| chances.as_shared >= chances.as_new)
+    }
+
+    /// `None` unless the link is a shared candidate.
+    pub fn shared_reason(&self, link: LinkId) -> Option<String> {
+        let at = self.measured.binary_search_by_key(&link, |&(link, _)| link).ok()?;
+        Some(why(&self.query, link, &self.measured[at].1, |features| self.shared_logit(features)))
+    }
+
+    /// The reason by the link's feed, topic or site, if there is one that the person can check.
+    pub fn content_reason(&self, matcher: &Matcher, item: Item) -> Option<String> {
+        let scope = self.query.scope;
+        match item {
+            Item::Followed(at) => {
+                Some(format!("from {}, which you follow", clipped(&scope.followed[at].feed_title)))
             }
-            (_, matcher) => matcher.as_ref().map(|matcher| matcher.reason(link, asked)).unwrap_or_default(),
+            Item::Link(_) => matcher.reason(item).or_else(|| Some(asked_for(&scope.topic()?.0))),
         }
     }
 
-    /// What the person's saves and dismissals add to a link's logit.
-    pub fn feedback_logit(&self, link: LinkId) -> f32 {
-        self.query.matcher.as_ref().map_or(0.0, |matcher| matcher.feedback_logit(link))
-    }
-
-    /// What this list adds to a link's logit for the person's feedback and the link's age. Neither is part of
-    /// training.
-    fn adjustment(&self, link: LinkId) -> f32 {
-        self.feedback_logit(link) + self.scope.freshness(&self.query.context.cube, link)
+    fn prior(&self, link: LinkId) -> f32 {
+        match &self.query.matcher {
+            Some(matcher) => {
+                matcher.with_terms(link.into(), |terms| self.query.prior(link.into(), Some(terms)))
+            }
+            None => self.query.prior(link.into(), None),
+        }
     }
 
     fn shared_logit(&self, features: &SharedLinkFeatures) -> f32 {
@@ -110,18 +138,24 @@ impl<'a> Scores<'a> {
     }
 
     /// The candidates by content, each with its probability among them and its [`Chances::fit`].
-    fn by_content(&self, network: &Network, list: &Shortlist) -> Vec<(LinkId, f64, f32)> {
-        let Query { context: Context { cube, side, .. }, matcher, profile, .. } = &self.query;
-        let found = matcher.as_ref().map(|matcher| by_content::candidates(matcher, list)).unwrap_or_default();
+    fn by_content(&self, network: &Network, list: &Shortlist) -> Vec<(Item, f64, f32)> {
+        let Query { context: Context { cube, side, .. }, matcher: Some(matcher), profile, .. } = &self.query
+        else {
+            return Vec::new();
+        };
+        let found = by_content::candidates(&self.query, matcher, list);
         // Typed interests are unlike any history that the network saw.
-        let network = profile.typed.is_empty().then_some(network);
-        let logits = found.iter().map(|&(link, features)| {
-            let savers: f32 = cube.savers(link).iter().map(|&user| side.vote_weight(user)).sum();
-            let learned = network.map_or(0.0, |network| network.correction(features));
-            features.fitted_logit() + learned + SAVERS_POWER * savers.ln() + self.adjustment(link)
+        let network = (profile.typed.is_empty() && profile.post_count() > 0).then_some(network);
+        let savers = |link| cube.savers(link).iter().map(|&user| side.vote_weight(user)).sum::<f32>();
+        let logits = found.iter().map(|candidate| {
+            let learned = network.map_or(0.0, |network| network.correction(candidate.features));
+            let by_savers = SAVERS_POWER * candidate.item.link().map_or(1.0, savers).ln();
+            candidate.logit(&self.query, matcher, learned) + by_savers
         });
         let chances = found.iter().zip(soft_max(&logits.collect::<Vec<_>>()));
-        chances.map(|((link, features), chance)| (*link, chance, features.fitted_logit())).collect()
+        chances
+            .map(|(candidate, chance)| (candidate.item, chance, candidate.features.fitted_logit()))
+            .collect()
     }
 }
 

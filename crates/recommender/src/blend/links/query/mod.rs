@@ -1,5 +1,6 @@
 //! What is known about the cube and about one profile before any link is considered. Every stage reads it.
 
+mod care;
 mod context;
 mod neighbours;
 mod preferences;
@@ -7,36 +8,79 @@ mod ridge;
 mod subgraph;
 mod tag_sets;
 
+use std::collections::BTreeMap;
+
+use self::care::care_for_points;
 pub(crate) use self::context::{Context, CubeSummary, ONE_DAY, ONE_WEEK, breadth, nearness};
 pub(crate) use self::neighbours::{Affinity, Neighbourhood, Overlap};
 pub use self::preferences::Coverage;
 pub(crate) use self::preferences::{Preferences, TOPICS, Topics};
-use crate::content::Matcher;
+use crate::content::{Matcher, Terms};
 use crate::cube::LinkId;
-use crate::list::Shortlist;
+use crate::follows::entry_priors;
+use crate::list::reason::clipped;
+use crate::list::{Item, Scope, Shortlist};
+use crate::points::USUAL_SLOPE;
 use crate::profile::Profile;
+
+/// What belonging to a typed interest adds to a link's logit. A phrase is one interest, so a link that has all of it
+/// must lead those that have one of its words.
+const ASKED_FOR_LOGIT: f32 = 2.5;
 
 pub(crate) struct Query<'a> {
     pub context: &'a Context,
     pub profile: &'a Profile,
+    pub scope: &'a Scope,
     pub preferences: Preferences,
     pub neighbourhood: Neighbourhood,
     /// `None` for a cube without titles or addresses.
     pub matcher: Option<Matcher<'a>>,
+    /// For each followed entry that may be offered, what its feed and its age add to its logit.
+    pub entry_priors: BTreeMap<usize, f32>,
+    /// The factor for the weight of points, which is 1 for a typical reader.
+    care_for_points: f32,
 }
 
 impl<'a> Query<'a> {
     pub fn new(context: &'a Context, &Shortlist { profile, scope, .. }: &Shortlist<'a>) -> Self {
         let preferences = Preferences::new(context, profile);
         let neighbourhood = Neighbourhood::new(context, profile, &preferences);
-        let matcher = |content| Matcher::new(content, profile, scope.feedback.as_deref());
+        let entries_at = scope.drawn_at.filter(|_| scope.topic().is_none());
         Self {
             context,
             profile,
+            scope,
             preferences,
             neighbourhood,
-            matcher: context.content.as_deref().map(matcher),
+            matcher: context.content.as_deref().map(|content| Matcher::new(content, profile, scope)),
+            entry_priors: entries_at.into_iter().flat_map(|now| entry_priors(&scope.followed, now)).collect(),
+            care_for_points: care_for_points(&scope.popularities, profile, scope.feedback.as_deref()),
         }
+    }
+
+    /// What a link's logit gains from things that no network is trained on: its points and age or else its feed, and
+    /// the person's feedback and typed interests. `terms` are the link's, if the cube has content.
+    pub fn prior(&self, item: Item, terms: Option<&Terms>) -> f32 {
+        let own = match item {
+            Item::Followed(at) => self.entry_priors.get(&at).copied().unwrap_or_default(),
+            Item::Link(link) => {
+                let points = self.scope.popularities.get(link).map_or(0.0, |popularity| popularity.score);
+                self.care_for_points * USUAL_SLOPE * points + self.scope.freshness(&self.context.cube, link)
+            }
+        };
+        let Some((matcher, terms)) = self.matcher.as_ref().zip(terms) else { return own };
+        let asked_for = if matcher.is_asked_for(item, terms) { ASKED_FOR_LOGIT } else { 0.0 };
+        own + asked_for + matcher.reactions.logit(terms, &matcher.taste)
+    }
+
+    /// Whether a link is in the top tenth of its source by points.
+    pub fn is_popular(&self, item: Item) -> bool {
+        item.link().and_then(|link| self.scope.popularities.get(link)).is_some_and(|one| one.is_top_tenth)
+    }
+
+    pub fn popular_reason(&self, item: Item) -> Option<String> {
+        let popularity = self.scope.popularities.get(item.link()?).filter(|one| one.is_top_tenth)?;
+        Some(format!("popular on {}", clipped(&popularity.source)))
     }
 
     /// How much of the profile is on a link's site, over all time and lately.

@@ -1,26 +1,24 @@
-//! The rules of a daily list. Unlike a ranking, it only takes links that fit well enough, so it may be short.
+//! The rules of a daily list. Unlike a ranking, it only takes links that have a sound reason, so it may be short.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::picks;
 use super::spam::SpamFilter;
 use crate::blend::links::features::Candidate;
-use crate::blend::links::model::{Chances, Scores};
+use crate::blend::links::model::Scores;
 use crate::blend::links::query::Topics;
 use crate::content::{Headline, Matcher};
-use crate::cube::LinkId;
-use crate::list::reason::clipped;
-use crate::sparse::best_ids;
+use crate::cube::{HostId, LinkId};
+use crate::list::Item;
 
-/// A link qualifies by content if its logit reaches `LEAST_FIT`, or `LEAST_FIT_ON_TOPIC` if one of the person's
-/// topics can be named for it. A link on one of their main topics always qualifies, because in a store that is all
-/// about that topic no link stands out.
-const LEAST_FIT: f32 = 2.0;
-const LEAST_FIT_ON_TOPIC: f32 = 0.0;
-/// A shared link also qualifies if its savers' cosines with the person add up to `LEAST_VOTES`, or if the cosine of
-/// its tags with the person's reaches `LEAST_TAG_COSINE`.
+/// Other people are a sound reason for a link if its savers' cosines with the person add up to `LEAST_VOTES`, or if
+/// the cosine of its tags with the person's reaches `LEAST_TAG_COSINE`.
 const LEAST_VOTES: f32 = 0.15;
 const LEAST_TAG_COSINE: f32 = 0.3;
+/// At most this many links in ten have no reason but their points. Their content's logit must reach `LEAST_FIT`, so
+/// they are not in a language or on a subject that the person avoids.
+const MOST_ONLY_POPULAR: usize = 3;
+const LEAST_FIT: f32 = -1.0;
 /// A link is ruled out if dismissals of similar links lower its logit by more than this, which takes about a dozen.
 const MOST_DISLIKE: f32 = 3.5;
 /// Candidates are checked for repeated stories against this many of the links shown last. A link itself is never
@@ -30,80 +28,115 @@ const STORIES_READ: usize = 5000;
 /// One link of a day's list.
 #[derive(Clone, Debug, PartialEq)]
 pub struct DailyLink {
-    /// The link.
-    pub link: LinkId,
+    /// The link, or the entry of a followed feed.
+    pub item: Item,
     /// The link's score, which is above 0.
     pub score: f32,
     /// The reason, in plain words.
     pub why: String,
-    /// The name of the person's interest that the link belongs to. It is empty if there is no name for it.
+    /// The name of the person's interest that the link belongs to. It is empty if it belongs to none.
     pub topic: String,
 }
 
-pub(crate) fn list(scores: &Scores, n: usize) -> Vec<DailyLink> {
-    let query = &scores.query;
-    let mut spam = SpamFilter::new(query);
-    let mut fitting: Vec<(LinkId, f64)> =
-        scores.all().filter(|&(link, _)| clears_bar(scores, link) && !spam.catches(link)).collect();
+pub(crate) fn list(scores: &Scores, matcher: &Matcher, n: usize) -> Vec<DailyLink> {
+    let mut spam = SpamFilter::new(&scores.query);
+    let is_wanted =
+        |item: Item| scores.query.scope.topic().is_some() || -matcher.feedback_logit(item) <= MOST_DISLIKE;
+    let mut fitting: Vec<(Item, f64)> = scores
+        .all()
+        .filter(|&(item, _)| is_wanted(item) && !item.link().is_some_and(|link| spam.catches(link)))
+        .collect();
     fitting.sort_by(|a, b| b.1.total_cmp(&a.1));
-    if let Some(matcher) = &query.matcher {
-        let feedback = scores.scope.feedback.as_deref();
-        let shown = feedback.iter().flat_map(|feedback| feedback.shown.iter().take(STORIES_READ));
-        let dismissed =
-            feedback.iter().flat_map(|feedback| feedback.dismissed.iter().filter_map(|one| one.id));
-        let mut seen: Vec<Headline> =
-            shown.copied().chain(dismissed).map(|link| matcher.with_terms(link, Headline::new)).collect();
-        let saved: Vec<Headline> = matcher.headlines().collect();
-        fitting.retain(|&(link, _)| {
-            let headline = matcher.with_terms(link, Headline::new);
-            let is_new = !seen.iter().any(|other| headline.repeats(other))
-                && !saved.iter().any(|own| headline.is_copy(own));
-            seen.extend(is_new.then_some(headline));
-            is_new
-        });
-    }
-    // A title such as "Twitter" is too short to count as a story, but it should still appear only once per site.
-    let (cube, mut titles) = (&query.context.cube, HashSet::default());
-    fitting.retain(|&(link, _)| {
-        cube.title(link).is_empty() || titles.insert((cube.title(link), cube.host_of(link)))
+    matcher.load_vectors(fitting.iter().map(|&(item, _)| item));
+
+    let (mut stories, mut reasons, mut only_popular) = (Stories::new(scores, matcher), HashMap::default(), 0);
+    fitting.retain(|&(item, _)| {
+        let personal = personal_reason(scores, matcher, item);
+        let is_only_popular = personal.is_none();
+        let has_room = only_popular < MOST_ONLY_POPULAR * (1 + reasons.len() / 10);
+        let why = personal.or_else(|| popular_reason(scores, matcher, item).filter(|_| has_room));
+        let Some(why) = why.filter(|_| stories.admit(item)) else { return false };
+        only_popular += usize::from(is_only_popular);
+        reasons.insert(item, why);
+        true
     });
-    let daily = |link, score: f64| DailyLink {
-        link,
+    let daily = |item, score: f64| DailyLink {
+        item,
         score: (score as f32).max(f32::MIN_POSITIVE),
-        why: scores.why(link),
-        topic: topic(scores, link).unwrap_or_default(),
+        why: reasons.get(&item).cloned().unwrap_or_default(),
+        topic: topic(scores, matcher, item),
     };
-    picks::list(query, fitting.into_iter(), n).into_iter().map(|pick| daily(pick.link, pick.score)).collect()
+    let picks = picks::list(&scores.query, fitting.into_iter(), n);
+    picks.into_iter().map(|pick| daily(pick.item, pick.score)).collect()
 }
 
-fn clears_bar(scores: &Scores, link: LinkId) -> bool {
-    let Some(&Chances { as_shared, fit, .. }) = scores.chances.get(&link) else { return false };
-    let is_on_topic = |matcher: &Matcher| {
-        matcher.is_on_main_topic(link)
-            || (fit >= Some(LEAST_FIT_ON_TOPIC) && matcher.topic_reason(link).is_some())
-    };
-    let is_vouched_for = || {
-        let mut saves = Vec::new();
+/// The reason that a link would be listed with. `None` if it would not be.
+pub(crate) fn reason(scores: &Scores, matcher: &Matcher, item: Item) -> Option<String> {
+    personal_reason(scores, matcher, item).or_else(|| popular_reason(scores, matcher, item))
+}
+
+pub(crate) fn topic(scores: &Scores, matcher: &Matcher, item: Item) -> String {
+    let asked = scores.query.scope.topic().map(|(topic, _)| topic.clone());
+    asked.or_else(|| matcher.topic(item)).unwrap_or_default()
+}
+
+fn personal_reason(scores: &Scores, matcher: &Matcher, item: Item) -> Option<String> {
+    let by_others = || scores.shared_reason(item.link().filter(|&link| is_vouched_for(scores, link))?);
+    match scores.is_mostly_shared(item) {
+        true => by_others().or_else(|| scores.content_reason(matcher, item)),
+        false => scores.content_reason(matcher, item).or_else(by_others),
+    }
+}
+
+/// Popularity alone is a reason only for someone whose own links are much like the stream's.
+fn popular_reason(scores: &Scores, matcher: &Matcher, item: Item) -> Option<String> {
+    let fits = scores.chances.get(&item)?.fit >= Some(LEAST_FIT) && matcher.is_at_home();
+    scores.query.popular_reason(item).filter(|_| fits)
+}
+
+fn is_vouched_for(scores: &Scores, link: LinkId) -> bool {
+    let mut saves = Vec::new();
+    scores.chances.get(&link.into()).is_some_and(|chances| chances.as_shared > 0.0) && {
         let candidate = Candidate::new(&scores.query, link, &mut saves);
         candidate.votes.cosine >= LEAST_VOTES || candidate.cosine(Topics::Own) >= LEAST_TAG_COSINE
-    };
-    let fits = || {
-        fit >= Some(LEAST_FIT)
-            || (as_shared > 0.0 && is_vouched_for())
-            || scores.query.matcher.as_ref().is_some_and(is_on_topic)
-    };
-    scores.scope.topic().is_some() || (-scores.feedback_logit(link) <= MOST_DISLIKE && fits())
+    }
 }
 
-pub(crate) fn topic(scores: &Scores, link: LinkId) -> Option<String> {
-    let (query, cube) = (&scores.query, &scores.query.context.cube);
-    let by_tag = || {
-        let weights = cube
-            .tags_on(link)
-            .iter()
-            .map(|(tag, users)| (tag, users * query.preferences.weight(tag, Topics::Own)));
-        Some(clipped(cube.name(*best_ids(weights, 1).first()?)).into_owned())
-    };
-    let asked = scores.scope.topic().map(|(topic, _)| topic.clone());
-    asked.or_else(|| query.matcher.as_ref()?.topic(link)).or_else(by_tag)
+/// The stories that the person has seen or saved, and those that are already in the list.
+struct Stories<'a> {
+    scores: &'a Scores<'a>,
+    matcher: &'a Matcher<'a>,
+    seen: Vec<Headline>,
+    saved: Vec<Headline>,
+    titles: HashSet<(&'a str, Option<HostId>)>,
+}
+
+impl<'a> Stories<'a> {
+    fn new(scores: &'a Scores, matcher: &'a Matcher) -> Self {
+        let feedback = scores.query.scope.feedback.iter();
+        let shown = feedback.clone().flat_map(|feedback| feedback.shown.iter().take(STORIES_READ));
+        let dismissed = feedback.flat_map(|feedback| feedback.dismissed.iter().filter_map(|one| one.id));
+        let seen = shown.copied().chain(dismissed).map(|link| matcher.with_terms(link.into(), Headline::new));
+        Self {
+            scores,
+            matcher,
+            seen: seen.collect(),
+            saved: matcher.headlines().collect(),
+            titles: HashSet::default(),
+        }
+    }
+
+    /// Whether a link's story is new. If so, it counts as seen from now on.
+    fn admit(&mut self, item: Item) -> bool {
+        let (cube, headline) =
+            (&self.scores.query.context.cube, self.matcher.with_terms(item, Headline::new));
+        let is_new = !self.seen.iter().any(|other| headline.repeats(other))
+            && !self.saved.iter().any(|own| headline.is_copy(own))
+            // A title such as "Twitter" is too short to count as a story, but it should still appear only once per site.
+            && item.link().is_none_or(|link| {
+                cube.title(link).is_empty() || self.titles.insert((cube.title(link), cube.host_of(link)))
+            });
+        self.seen.extend(is_new.then_some(headline));
+        is_new
+    }
 }

@@ -1,9 +1,10 @@
-//! Keeps a list from being dominated by one interest, one site or one bulk account.
+//! Keeps a list from being dominated by one interest, one site, one feed or bulk account, or the front page.
 
 use std::collections::VecDeque;
 
 use super::quotas::Quotas;
-use crate::cube::{HostId, LinkId, UserId};
+use crate::cube::{HostId, UserId};
+use crate::list::Item;
 
 /// The limits apply to every run of this many positions.
 const WINDOW: usize = 10;
@@ -14,21 +15,33 @@ const SITE_MOST: usize = 5;
 /// have links with close scores.
 const LARGE_SITE_USUAL: usize = 7;
 const CLOSE: f64 = 0.05;
-const ACCOUNT_MOST: usize = 2;
+const PUBLISHER_MOST: usize = 2;
+/// At most this many links are from the top tenth by points, which a reader could see on a front page.
+const POPULAR_MOST: usize = 7;
 /// A link that is moved down gets the previous link's score times this. The gap is small, but survives rounding to
 /// `f32`.
 const JUST_UNDER: f64 = 0.999;
 
+/// Someone who supplies many links, and must not fill a list alone.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Publisher {
+    /// A stranger's bulk account, or a group of copies of one account.
+    Account(UserId),
+    /// One of the feeds that the person follows.
+    Feed(u32),
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Pick {
-    pub link: LinkId,
+    pub item: Item,
     pub score: f64,
     pub host: Option<HostId>,
     /// The share of all links that are on the link's host. If nearly everything is on one host, the few poor links
     /// elsewhere must not be forced in.
     pub host_share: f64,
-    /// The bulk account or group of copies that is the link's only saver, if there is one.
-    pub account: Option<UserId>,
+    /// The link's only source, if it is one that must be limited.
+    pub publisher: Option<Publisher>,
+    pub is_popular: bool,
     /// A bit for each of the person's interests that it is in.
     pub interests: u64,
 }
@@ -42,22 +55,32 @@ pub(super) fn varied(picks: Vec<Pick>, mut quotas: Quotas, n: usize) -> Vec<Pick
     let mut has_moved = false;
     while let Some(best) = waiting.front().filter(|_| list.len() < n) {
         let recent = &list[list.len().saturating_sub(WINDOW - 1)..];
+        let popular = recent.iter().filter(|pick| pick.is_popular).count();
         let fits = |pick: &Pick, least: usize, most: usize| {
             let per_site = ((pick.host_share * WINDOW as f64).ceil() as usize).clamp(least, most);
             let on_site = recent.iter().filter(|other| other.host.is_some() && other.host == pick.host);
-            let by_account =
-                recent.iter().filter(|other| other.account.is_some() && other.account == pick.account);
-            on_site.count() < per_site && by_account.count() < ACCOUNT_MOST
+            let same_publisher =
+                recent.iter().filter(|other| other.publisher.is_some() && other.publisher == pick.publisher);
+            on_site.count() < per_site
+                && same_publisher.count() < PUBLISHER_MOST
+                && !(pick.is_popular && popular >= POPULAR_MOST)
         };
         // A plain id has no site, so it does not add variety to a run of one site's links.
-        let is_rival = |pick: &Pick| pick.host.is_some() || best.host.is_none();
-        let mut close = waiting.iter().take_while(|pick| pick.score >= CLOSE * best.score);
+        let is_rival = |pick: &Pick| pick.host.is_some() || pick.item.link().is_none() || best.host.is_none();
+        let full = quotas.full(recent.iter().map(|pick| pick.interests), WINDOW);
+        let close = waiting.iter().take_while(|pick| pick.score >= CLOSE * best.score);
+        let first_close = |avoided: u64| {
+            let suits =
+                |pick: &Pick| pick.interests & avoided == 0 && fits(pick, SITE_USUAL, LARGE_SITE_USUAL);
+            close.clone().position(|pick| is_rival(pick) && suits(pick))
+        };
         let due = quotas.due(list.len());
         let is_due = |pick: &Pick| pick.interests & due != 0 && fits(pick, SITE_USUAL, LARGE_SITE_USUAL);
         let next = (due != 0)
             .then(|| waiting.iter().position(is_due))
             .flatten()
-            .or_else(|| close.position(|pick| is_rival(pick) && fits(pick, SITE_USUAL, LARGE_SITE_USUAL)))
+            .or_else(|| first_close(full))
+            .or_else(|| first_close(0))
             .or_else(|| waiting.iter().position(|pick| fits(pick, SITE_MOST, WINDOW)))
             .or_else(|| waiting.iter().position(|pick| fits(pick, WINDOW, WINDOW)))
             .or_else(|| waiting.iter().position(|pick| pick.interests & due != 0));
@@ -77,27 +100,29 @@ pub(super) fn varied(picks: Vec<Pick>, mut quotas: Quotas, n: usize) -> Vec<Pick
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::cube::LinkId;
     use crate::sparse::Id;
 
     fn pick(link: usize, score: f64, host: usize, host_share: f64) -> Pick {
         Pick {
-            link: LinkId::new(link),
+            item: LinkId::new(link).into(),
             score,
             host: Some(HostId::new(host)),
             host_share,
-            account: None,
+            publisher: None,
+            is_popular: false,
             interests: 0,
         }
     }
 
     fn order(picks: &[(f64, usize, Option<usize>)]) -> Vec<usize> {
         let picks = (0..).zip(picks).map(|(link, &(score, host, account))| Pick {
-            account: account.map(UserId::new),
+            publisher: account.map(UserId::new).map(Publisher::Account),
             ..pick(link, score, host, 0.0)
         });
         let list = varied(picks.collect(), Quotas::new(Vec::new(), 1), 99);
         assert!(list.is_sorted_by(|a, b| a.score >= b.score));
-        list.iter().map(|pick| pick.link.index()).collect()
+        list.iter().map(|pick| pick.item.link().unwrap().index()).collect()
     }
 
     #[test]
@@ -106,6 +131,13 @@ mod tests {
             order(&[(9., 0, None), (8., 0, None), (7., 0, None), (6., 0, None), (5., 1, None)]),
             [0, 1, 2, 4, 3]
         );
+    }
+
+    #[test]
+    fn three_in_ten_are_from_outside_the_top_tenth_however_far_behind_they_are() {
+        let story = |at| Pick { is_popular: at < 20, ..pick(at, if at < 20 { 9.0 } else { 0.001 }, at, 0.0) };
+        let list = varied((0..30).map(story).collect(), Quotas::new(Vec::new(), 1), 10);
+        assert_eq!(list.iter().filter(|pick| pick.is_popular).count(), 7);
     }
 
     #[test]
@@ -123,7 +155,9 @@ mod tests {
             Quotas::new(Vec::new(), 1),
             10,
         );
-        assert!(list.iter().map(|pick| pick.link.index()).eq([0, 1, 2, 3, 4, 5, 6, 12, 7, 8]));
+        assert!(
+            list.iter().map(|pick| pick.item.link().unwrap().index()).eq([0, 1, 2, 3, 4, 5, 6, 12, 7, 8])
+        );
     }
 
     #[test]

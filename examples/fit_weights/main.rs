@@ -1,7 +1,13 @@
 //! Fits the recommender's built-in weights on real readers, and writes `crates/recommender/src/model/weights.json`.
 //!
-//! Run `cargo run --release --example fit_weights DATA_DIR` from the repository's root. It reads only the histories
-//! in `DATA_DIR`, never the posts on which docs/results.md measures the weights. It downloads the sentence model.
+//! Run `cargo run --release --example fit_weights DATA_DIR` from the repository's root. It downloads the sentence model,
+//! and the first run takes about ten minutes to encode the titles.
+//!
+//! The weights for content and for tags are fitted on the histories in `DATA_DIR`, never on the posts that measure them.
+//! The five weights of the daily list are fitted on the same readers that `benches/stream.py` scores, so this also prints
+//! that task's figures with each reader left out of the fit.
+
+mod stream;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
@@ -48,7 +54,10 @@ fn main() -> Result<()> {
         // benches/untagged.py measures on the latest fifth.
         add_tagged_posts(&mut fitter, &without_latest(&set), 1.0 / 3.0)?;
     }
-    std::fs::write(WEIGHTS, serde_json::to_string_pretty(&fitter.fit())? + "\n").context(WEIGHTS)
+    let sets = stream::add_cases(&mut fitter, Path::new(&data), &model)?;
+    std::fs::write(WEIGHTS, serde_json::to_string_pretty(&fitter.fit())? + "\n").context(WEIGHTS)?;
+    stream::report(&fitter, &sets);
+    Ok(())
 }
 
 fn histories(file: &Path) -> Result<Histories> {

@@ -1,14 +1,18 @@
 //! Fitting the weights in `model/weights.json` on real people's posts.
 
+mod stream;
+
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use tagcube_posts::{Post, tag_key};
 
+pub use self::stream::StreamCase;
 use crate::blend::{ContentFeatures, ContentInput};
 use crate::content::Matcher;
 use crate::cube::LinkId;
 use crate::index::Index;
+use crate::list::{Item, Scope};
 use crate::model::{ANSWERS_POWER, Evidence, Example, Features, fit_linear, weights_by_name};
 use crate::profile::Profile;
 use crate::suggest::Suggester;
@@ -25,6 +29,8 @@ const LINKS_PER_EXAMPLE: usize = 5;
 pub struct WeightFitter {
     content: Vec<Example<ContentFeatures>>,
     untagged: Vec<Example<UntaggedFeatures>>,
+    /// Each case with the number of its fold.
+    stream: Vec<(usize, StreamCase)>,
 }
 
 impl WeightFitter {
@@ -33,18 +39,19 @@ impl WeightFitter {
     pub fn add_readers(&mut self, index: &Index, readers: &[(Profile, Vec<LinkId>)], weight: f32) {
         let Some(content) = index.content() else { return };
         let pool = Vec::from_iter(readers.iter().flat_map(|(_, next)| next).copied());
+        let (items, scope) = (Vec::from_iter(pool.iter().copied().map(Item::Link)), Scope::default());
         self.content.par_extend(readers.par_iter().flat_map_iter(|(profile, next)| {
             // Marked as stored, so that the vectors of its titles are kept for the next cut and the next run.
             let profile = Profile { is_stored: true, ..profile.clone() };
-            let matcher = Matcher::new(&content, &profile, None);
-            let row = |(&link, meaning): (&LinkId, Option<f32>)| {
+            let matcher = Matcher::new(&content, &profile, &scope);
+            let row = |(&link, meaning): (&LinkId, Option<_>)| {
                 let fit = &matcher.taste.fit(&content.terms(link));
                 let features =
-                    ContentFeatures::measure(ContentInput { fit, meaning: meaning.unwrap_or(0.0) });
+                    ContentFeatures::measure(ContentInput { fit, meaning: meaning.unwrap_or_default() });
                 (features, features.fitted_logit(), next.contains(&link))
             };
             let (right, wrong): (Vec<_>, Vec<_>) =
-                pool.iter().zip(matcher.meanings(&pool)).map(row).partition(|&(.., is_right)| is_right);
+                pool.iter().zip(matcher.meanings(&items)).map(row).partition(|&(.., is_right)| is_right);
             let per_link = weight / (readers.len() * right.len()) as f32;
             Vec::from_iter(right.chunks(LINKS_PER_EXAMPLE).zip(0..).filter_map(|(right, seed)| {
                 let weight = per_link * (right.len() as f32).powf(ANSWERS_POWER);
@@ -71,10 +78,31 @@ impl WeightFitter {
         }));
     }
 
+    /// Adds one reader's week. All the weeks of a reader must have the same `fold`.
+    pub fn add_stream_case(&mut self, fold: usize, case: StreamCase) {
+        self.stream.push((fold, case));
+    }
+
     /// The weight of each feature in each table, as `weights.json` holds them.
     pub fn fit(&self) -> BTreeMap<&'static str, BTreeMap<&'static str, f32>> {
-        let untagged = fit_linear(&self.untagged, UNTAGGED_PRIOR, f32::MIN);
-        BTreeMap::from([weights_by_name(&self.fit_content()), weights_by_name(&untagged)])
+        let (content, untagged) = (self.fit_content(), fit_linear(&self.untagged, UNTAGGED_PRIOR, f32::MIN));
+        let daily = stream::fit(&Vec::from_iter(self.stream.iter().map(|(_, case)| case)), &content);
+        BTreeMap::from([weights_by_name(&content), weights_by_name(&daily), weights_by_name(&untagged)])
+    }
+
+    /// The nDCG@10 of each stream case, in the order added, by words and with the sentence model. With `leaves_out`, each
+    /// is scored with daily weights that were fitted without its fold.
+    pub fn stream_scores(&self, leaves_out: bool) -> Vec<[f64; 2]> {
+        let (content, mut fitted) = (self.fit_content(), BTreeMap::new());
+        let score = |(fold, case): &(usize, StreamCase)| {
+            let left_out = leaves_out.then_some(*fold);
+            let others =
+                self.stream.iter().filter(|(other, _)| Some(*other) != left_out).map(|(_, case)| case);
+            let daily =
+                fitted.entry(left_out).or_insert_with(|| stream::fit(&Vec::from_iter(others), &content));
+            [false, true].map(|has_model| case.ndcg(&content, daily, has_model))
+        };
+        self.stream.iter().map(score).collect()
     }
 
     /// Most readers have no sentence model, so the words are fitted first and alone, and meaning on top of them.
@@ -86,13 +114,10 @@ impl WeightFitter {
             let examples = Vec::from_iter(self.content.iter().map(|example| example.remapped(change)));
             fit_linear(&examples, CONTENT_PRIOR, 0.0)
         };
-        let with_meaning = |rest, ContentFeatures { meaning_untagged, meaning_tagged, .. }| ContentFeatures {
-            meaning_untagged,
-            meaning_tagged,
-            ..rest
-        };
         let words = fit(&|row| row.without(Evidence::Meaning), ContentFeatures::default());
-        with_meaning(words, fit(&|row| with_meaning(ContentFeatures::default(), row), words))
+        let mut all = fit(&|row| row.only(Evidence::Meaning), words);
+        all.values_mut().iter_mut().zip(words.values()).for_each(|(weight, of_words)| *weight += of_words);
+        all
     }
 }
 
@@ -104,7 +129,7 @@ mod tests {
     #[test]
     fn the_file_has_a_weight_for_every_feature_and_no_others() {
         let file: BTreeMap<&str, BTreeMap<&str, f32>> =
-            serde_json::from_str(include_str!("model/weights.json")).unwrap();
+            serde_json::from_str(include_str!("../model/weights.json")).unwrap();
         let names = |tables: BTreeMap<_, BTreeMap<_, _>>| {
             Vec::from_iter(
                 tables.into_iter().map(|(table, weights)| (table, Vec::from_iter(weights.into_keys()))),
@@ -132,6 +157,6 @@ mod tests {
         fitter.add_readers(&index, &Vec::from_iter((0..6).map(reader)), 1.0);
         let weights = fitter.fit_content();
         assert!(weights.words_odds > 0.1 && weights.grams_odds > 0.1);
-        assert_eq!([weights.tags_odds, weights.site, weights.meaning_untagged], [0.0; 3]);
+        assert_eq!([weights.tags_odds, weights.site, weights.closeness_untagged], [0.0; 3]);
     }
 }

@@ -1,0 +1,124 @@
+//! The names that a cluster of posts could have: tags and folders, built-in subjects and keywords, and other words
+//! that a person's titles often have.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use itertools::Itertools;
+use tagcube_text::is_unspaced;
+
+use super::interest::Marker;
+use crate::content::history::OwnPost;
+use crate::content::quotes::{is_fragment, phrase};
+use crate::content::terms::{Term, Text};
+use crate::content::words::{is_vague, lowercase_start};
+use crate::list::reason::clipped;
+
+pub(super) const FEWEST_POSTS: usize = 3;
+/// How much each kind of name is preferred to a general subject with as many posts. People recognise their own tags
+/// best, and a keyword such as `emacs` says more than its subject.
+const TAG_PREFERENCE: f32 = 2.0;
+const KEYWORD_PREFERENCE: f32 = 1.6;
+const WORD_PREFERENCE: f32 = 0.8;
+/// Any other word is more likely to be chance, so it needs this many posts and this share of the history. In a short
+/// history `FEWEST_POSTS` will do, with `LARGE_WORD_SHARE`.
+const WORD_POSTS: usize = 6;
+const WORD_SHARE: f32 = 0.05;
+const LARGE_WORD_SHARE: f32 = 0.15;
+/// A word is part of a site's name or layout if this share of its posts are on one site, and it is on this share of
+/// that site's posts.
+const ONE_SITE_SHARE: f32 = 0.75;
+
+/// A possible interest.
+pub(super) struct Seed {
+    pub name: String,
+    pub marker: Marker,
+    pub preference: f32,
+    /// The positions in the history of the posts that have the marker.
+    pub posts: Vec<usize>,
+}
+
+/// In an order that depends only on the posts.
+pub(super) fn seeds(history: &[OwnPost]) -> Vec<Seed> {
+    let mut named = BTreeMap::<Marker, (String, f32)>::new();
+    // A later kind of name replaces an earlier one with the same marker.
+    for (marker, name, preference) in by_words(history).chain(by_keywords(history)).chain(by_tags(history)) {
+        named.insert(marker, (name, preference));
+    }
+    let seed = |(marker, (name, preference)): (Marker, (String, f32))| {
+        let posts = Vec::from_iter(history.iter().positions(|post| marker.is_in(&post.terms)));
+        let is_of_site = matches!(marker, Marker::Words(_)) && belongs_to_site(&posts, history);
+        (posts.len() >= FEWEST_POSTS && !is_of_site).then_some(Seed { name, marker, preference, posts })
+    };
+    named.into_iter().filter_map(seed).collect()
+}
+
+/// The items that occur at least `FEWEST_POSTS` times, the most frequent last.
+fn frequent<T: Ord + std::hash::Hash>(items: impl Iterator<Item = T>) -> impl Iterator<Item = (usize, T)> {
+    let mut counts = HashMap::<T, usize>::default();
+    items.for_each(|item| *counts.entry(item).or_default() += 1);
+    counts.into_iter().filter(|&(_, count)| count >= FEWEST_POSTS).map(|(item, count)| (count, item)).sorted()
+}
+
+fn by_keywords(history: &[OwnPost]) -> impl Iterator<Item = (Marker, String, f32)> {
+    let subjects = frequent(history.iter().filter_map(|post| post.terms.subject));
+    let keywords =
+        frequent(history.iter().flat_map(|post| &post.terms.keywords).filter(|one| one.is_topic()));
+    let keywords =
+        keywords.map(|(_, &one)| (Marker::Keyword(one), one.text().to_owned(), KEYWORD_PREFERENCE));
+    subjects.map(|(_, subject)| (Marker::Subject(subject), subject.name().to_owned(), 1.0)).chain(keywords)
+}
+
+fn by_words(history: &[OwnPost]) -> impl Iterator<Item = (Marker, String, f32)> {
+    let words = frequent(history.iter().flat_map(|post| post.terms.specific_words()).map(|word| word.hash));
+    words.filter_map(move |(count, hash)| {
+        let share = count as f32 / history.len() as f32;
+        if share < if count < WORD_POSTS { LARGE_WORD_SHARE } else { WORD_SHARE } {
+            return None;
+        }
+        let has_in_title = |post: &&OwnPost| post.terms.title_words().iter().any(|word| word.hash == hash);
+        let (first, second) = history.iter().filter(has_in_title).next_tuple()?;
+        let alone = phrase(hash, &first.text, &Text::default())?;
+        // In unspaced text that is a pair of characters, and the word is the run that two titles share.
+        let name =
+            if alone.starts_with(is_unspaced) { phrase(hash, &first.text, &second.text)? } else { alone };
+        let marker = Marker::Words(vec![hash]);
+        let is_keyword = !matches!(Marker::named(&name), Marker::Words(_));
+        (!is_fragment(&name) && !is_keyword).then_some((marker, name, WORD_PREFERENCE))
+    })
+}
+
+fn by_tags(history: &[OwnPost]) -> impl Iterator<Item = (Marker, String, f32)> {
+    let labels = history.iter().flat_map(|post| post.text.tags.iter().chain(&post.text.folders));
+    frequent(labels.map(|label| lowercase_start(label))).filter_map(move |(_, label)| {
+        let marker = Marker::named(&label);
+        let names_topic = match &marker {
+            Marker::Words(words) => {
+                words.iter().any(|&word| !is_vague(word))
+                    && words.iter().all(|&word| is_in_use(word, history))
+            }
+            _ => true,
+        };
+        names_topic.then(|| (marker, clipped(&label).into_owned(), TAG_PREFERENCE))
+    })
+}
+
+/// Whether a tag's word is in any title of the person's, or on other people's links. Tags such as `nextweek` or
+/// `viaphone` are not, and say how a post is filed and not what it is about.
+fn is_in_use(hash: u32, history: &[OwnPost]) -> bool {
+    let is_it = |word: &&Term| word.hash == hash;
+    let uses = || history.iter().filter_map(|post| Some((post, post.terms.words().find(is_it)?)));
+    let own_links = uses().filter(|(post, _)| post.is_in_crowd).count();
+    uses().any(|(post, word)| {
+        usize::from(word.frequency) > own_links || post.terms.title_words().iter().any(|word| is_it(&word))
+    })
+}
+
+/// Whether the posts with some word are simply the posts from one site.
+fn belongs_to_site(posts: &[usize], history: &[OwnPost]) -> bool {
+    let sites = frequent(posts.iter().filter_map(|&at| history[at].terms.site()));
+    sites.last().is_some_and(|(count, site)| {
+        let on_site = history.iter().filter(|post| post.terms.site() == Some(site));
+        count as f32 >= ONE_SITE_SHARE * posts.len().max(on_site.count()) as f32
+    })
+}
