@@ -54,6 +54,8 @@ pub struct Caches {
     pub recent_posts: OnceLock<Vec<(UserId, LinkId)>>,
     /// Keyed by the revision of the stories and the time of the oldest one wanted.
     pub popularities: Cache<Popularities>,
+    /// All links by their savers and points, keyed by the revision of the stories.
+    pub popular_links: Cache<Vec<LinkId>>,
     pub common_tags: OnceLock<Vec<TagId>>,
 }
 

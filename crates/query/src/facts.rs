@@ -56,10 +56,6 @@ impl View {
 impl Dataset {
     /// What each source reports about a link, with the most points first. If a link was posted several times to one
     /// source, the story with the most points stands for it.
-    pub fn facts_of(&self, link: LinkId) -> Result<Vec<StoredStory>, Error> {
-        Ok(self.folder.read(|snapshot| self.facts_in(snapshot, link))?.unwrap_or_default())
-    }
-
     fn facts_in(&self, snapshot: &Snapshot, link: LinkId) -> Result<Vec<StoredStory>, Error> {
         let (cube, policy) = (self.index.cube(), self.folder.settings.policy());
         let mut stories =
@@ -73,30 +69,35 @@ impl Dataset {
         Ok(Scope::default().with_popularities(self.popularities(RANKED_PERIOD)?))
     }
 
-    /// Compares the stories of the last `period` seconds before the index's newest post. If a link was posted several
-    /// times to one source, the story with the most points stands for it.
+    /// Compares the stories of the last `period` seconds before the index's newest post.
     pub(crate) fn popularities(&self, period: i64) -> Result<Arc<Popularities>, Error> {
-        let (cube, policy) = (self.index.cube(), self.folder.settings.policy());
-        let since = cube.newest().unwrap_or(0).saturating_sub(period);
+        let since = self.index.cube().newest().unwrap_or(0).saturating_sub(period);
+        let read = |snapshot: &Snapshot| {
+            let key = format!("{} {since}", snapshot.stories_revision(self.folder.settings.policy())?);
+            self.caches
+                .popularities
+                .get_or_make(key, || Ok(Popularities::new(&self.story_points(snapshot, since)?)))
+        };
+        Ok(self.folder.read(read)?.unwrap_or_default())
+    }
+
+    /// The points of the stories that were posted at `since` or later, or are undated. If a link was posted several times to
+    /// one source, the story with the most points stands for it.
+    pub(crate) fn story_points(&self, snapshot: &Snapshot, since: i64) -> Result<Vec<StoryPoints>, Error> {
         let points = |story: StoredStory| {
             Some(StoryPoints {
-                link: cube.link(&story.link, &story.source)?,
+                link: self.index.cube().link(&story.link, &story.source)?,
                 source: story.source.into(),
                 points: story.points?,
                 comments: story.comments,
-                age: story.read_at.saturating_sub(story.posted_at?),
+                // An undated story counts as old enough to have all its points.
+                age: story.posted_at.map_or(i64::MAX, |posted_at| story.read_at.saturating_sub(posted_at)),
             })
         };
-        let read = |snapshot: &Snapshot| {
-            let key = format!("{} {since}", snapshot.stories_revision(policy)?);
-            self.caches.popularities.get_or_make(key, || {
-                let mut all =
-                    Vec::from_iter(snapshot.stories_since(since, policy)?.into_iter().filter_map(points));
-                all.sort_by(|a, b| (a.link, &a.source, b.points).cmp(&(b.link, &b.source, a.points)));
-                all.dedup_by(|a, b| (a.link, &a.source) == (b.link, &b.source));
-                Ok(Popularities::new(&all))
-            })
-        };
-        Ok(self.folder.read(read)?.unwrap_or_default())
+        let stories = snapshot.stories_since(since, self.folder.settings.policy())?;
+        let mut all = Vec::from_iter(stories.into_iter().filter_map(points));
+        all.sort_by(|a, b| (a.link, &a.source, b.points).cmp(&(b.link, &b.source, a.points)));
+        all.dedup_by(|a, b| (a.link, &a.source) == (b.link, &b.source));
+        Ok(all)
     }
 }

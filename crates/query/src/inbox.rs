@@ -52,7 +52,7 @@ pub struct Inbox<'a> {
 pub struct InboxEntry<'a> {
     /// The link. Its rank counts only the links of that day that are not hidden.
     pub row: Recommended<'a>,
-    /// Whether the link has been dismissed or muted since it was drawn.
+    /// Whether the link has been dismissed or muted since it was drawn, or its topic has been dropped.
     pub is_hidden: bool,
     /// Whether the owner has saved the link.
     pub is_saved: bool,
@@ -303,6 +303,8 @@ impl<'a> Inbox<'a> {
                 None => self.indexed_entry(shown)?,
                 Some(_) => self.followed_entry(shown, followed.entry_of(shown)?, followed),
             };
+            entry.is_hidden |=
+                self.user.feedback.iter().any(|own| own.dropped_interests.contains(&shown.topic));
             rank += usize::from(!entry.is_hidden);
             let (topic, drawn_at) = (Some(shown.topic.clone()), Some(Time(shown.time)));
             entry.row = Recommended { rank, topic, drawn_at, ..entry.row };

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde::Serialize;
 use tagcube_posts::clipped;
-use tagcube_recommender::Scope;
+use tagcube_recommender::{InterestSummary, Scope};
 use tagcube_store::{Feedback, InterestChange, Person};
 use tagcube_text::lowercase;
 
@@ -39,10 +39,25 @@ pub struct InterestRow {
 impl View {
     /// A person's interests, the largest first.
     pub fn interests_of(&self, person: &Person) -> Result<Vec<InterestRow>, Error> {
-        let added = self.stored_feedback(person)?.added_interests;
-        let share = (added.len() as f32).recip();
-        let row = |interest| InterestRow { interest, share, is_typed: true, ..InterestRow::default() };
-        Ok(added.into_iter().map(row).collect())
+        let user = self.user_shown_as(&person.name)?.unwrap_or_default();
+        let scope = Scope::default().with_feedback(user.feedback);
+        let row = |InterestSummary { name, share, posts, examples, is_typed }| InterestRow {
+            interest: name,
+            share,
+            posts,
+            examples,
+            is_typed,
+        };
+        let mut rows =
+            self.dataset.daily_ranker()?.interests(&user.profile, &scope).into_iter().map(row).collect_vec();
+        // The ranker leaves out a typed interest that it cannot use, which must still be seen in order to be dropped.
+        for interest in self.stored_feedback(person)?.added_interests {
+            if !rows.iter().any(|row| is_same(&row.interest, &interest)) {
+                rows.push(InterestRow { interest, is_typed: true, ..InterestRow::default() });
+            }
+        }
+        rows.sort_by(|a, b| b.share.total_cmp(&a.share));
+        Ok(rows)
     }
 
     /// The interests that a person has dropped, the oldest first.

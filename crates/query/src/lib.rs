@@ -39,7 +39,8 @@ pub use live::LiveDataset;
 pub use mutes::{HiddenLinks, MuteRow};
 pub use params::{Length, PageNumber};
 pub use questions::{
-    link::*, lists::*, posts::*, recommend::*, search::*, similar::*, suggest::*, tag::*, untagged::*,
+    link::*, lists::*, popular::*, posts::*, recommend::*, search::*, similar::*, suggest::*, tag::*,
+    untagged::*,
 };
 pub use rows::{Health, LinkRef, LinkRow, Paged, PostRow, TagRow, Time, UserRow};
 pub use search::excerpt::Excerpt;

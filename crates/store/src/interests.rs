@@ -6,11 +6,11 @@ use tagcube_datadir::Select;
 
 use crate::error::Error;
 use crate::people::Person;
+use crate::snapshot::ADDED_INTEREST;
 use crate::store::Store;
 
-/// The values of `mutes.kind`. An added interest that is dropped has a row of each kind, so that the drop can be undone.
-pub(crate) const ADDED: &str = "added interest";
-const DROPPED: &str = "dropped interest";
+/// The `mutes.kind` of a dropped interest. A typed one keeps its other row too, so that the drop can be undone.
+const DROPPED_INTEREST: &str = "dropped interest";
 
 /// A change to one of a person's interests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,8 +32,8 @@ pub(crate) fn added_and_dropped(
     let (mut added, mut dropped) = (Vec::new(), Vec::new());
     for account in &person.accounts {
         let sql = "SELECT name FROM mutes WHERE account = ? AND kind = ? ORDER BY rowid";
-        added.extend(db.column::<String>(sql, (account.id.0, ADDED))?);
-        dropped.extend(db.column::<String>(sql, (account.id.0, DROPPED))?);
+        added.extend(db.column::<String>(sql, (account.id.0, ADDED_INTEREST))?);
+        dropped.extend(db.column::<String>(sql, (account.id.0, DROPPED_INTEREST))?);
     }
     added.retain(|name| !dropped.contains(name));
     Ok((added, dropped))
@@ -48,7 +48,7 @@ impl Store {
     ) -> Result<(), Error> {
         let writer = self.writer()?;
         for &(change, name) in changes {
-            let kind = if change == InterestChange::Add { ADDED } else { DROPPED };
+            let kind = if change == InterestChange::Add { ADDED_INTEREST } else { DROPPED_INTEREST };
             set_row(&writer.db, person, kind, name, change != InterestChange::Restore)?;
         }
         writer.commit()

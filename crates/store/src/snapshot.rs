@@ -6,12 +6,14 @@ use tagcube_posts::{Post, Record, Site};
 
 use crate::account::{Account, AccountId, accounts_where};
 use crate::error::Error;
-use crate::interests::ADDED;
 use crate::row::{COLUMNS, NEXT_COLUMN, Row};
 use crate::secret::derived_key;
 use crate::stored_post::load;
 use crate::version::Version;
 use crate::visibility::{Audience, ExportPolicy, HeldBack, Policy};
+
+/// The `mutes.kind` of an interest that someone has typed.
+pub(crate) const ADDED_INTEREST: &str = "added interest";
 
 /// The store as it was at one moment.
 pub struct Snapshot<'a> {
@@ -171,7 +173,7 @@ impl<'a> Snapshot<'a> {
             "SELECT 1 FROM posts INDEXED BY private_posts WHERE account = ?1 AND private AND NOT withdrawn
              UNION ALL SELECT 1 FROM versions WHERE account = ?1 AND private
              UNION ALL SELECT 1 FROM mutes WHERE account = ?1 AND kind = ?2";
-        Ok(self.db.exists(sql, (account.0, ADDED))?)
+        Ok(self.db.exists(sql, (account.0, ADDED_INTEREST))?)
     }
 
     /// Whether others can see any post of an account. This stops at the first.

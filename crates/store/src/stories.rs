@@ -84,9 +84,15 @@ impl Snapshot<'_> {
         self.stories_where("link_hash = ?", &link_hash(link, source), policy)
     }
 
-    /// The visible stories that were posted at or after a time, in Unix seconds.
+    /// The visible stories that were posted at or after a time, in Unix seconds, and those that are undated.
     pub fn stories_since(&self, since: i64, policy: Policy) -> Result<Vec<StoredStory>, Error> {
-        self.stories_where("posted_at >= ?", &since, policy)
+        self.stories_where("(posted_at >= ? OR posted_at IS NULL)", &since, policy)
+    }
+
+    /// When the `n`th newest public story was posted, if there are that many.
+    pub fn time_of_nth_newest_story(&self, n: usize) -> Result<Option<i64>, Error> {
+        let sql = "SELECT posted_at FROM stories WHERE posted_at NOT NULL AND NOT private ORDER BY 1 DESC LIMIT 1 OFFSET ?";
+        Ok(self.db.optional_value(sql, [n.saturating_sub(1)])?)
     }
 
     fn stories_where(

@@ -66,6 +66,35 @@ fn typed_interests_are_added_dropped_and_brought_back() {
 }
 
 #[test]
+fn typed_interests_alone_give_a_daily_list() {
+    let sandbox = newcomer();
+    sandbox.ok("interests add board games and climate change");
+    let rows = sandbox.rows("today");
+    let links = links_of(&rows);
+    assert_eq!([about("board-games", &links), about("climate-change", &links)], [5, 5]);
+    assert!(rows.iter().all(|row| row["topic"] == "board games" || row["topic"] == "climate change"));
+}
+
+#[test]
+fn interests_are_found_in_posts_and_a_dropped_one_leaves_the_list_until_it_is_brought_back() {
+    let sandbox = reader(30);
+    let rows = sandbox.rows("interests");
+    let sizes = Vec::from_iter(
+        rows.iter().map(|row| (row["interest"].as_str().unwrap(), row["posts"].as_u64().unwrap())),
+    );
+    assert_eq!(sizes, [("kiln", 20), ("sailing", 10)]);
+    assert!(rows[1]["examples"][0].as_str().unwrap().starts_with("sailing "));
+
+    let before = links(&sandbox, "today");
+    sandbox.ok("interests drop Kiln");
+    assert_eq!(names(&sandbox.rows("interests")), ["sailing"]);
+    assert_eq!(links(&sandbox, "today").len(), about("sailing", &before));
+    assert_eq!(about("sailing", &links(&sandbox, "today --more")), 10);
+    sandbox.ok("interests drop kiln --undo");
+    assert_eq!(links(&sandbox, "today")[..10], before);
+}
+
+#[test]
 fn what_cannot_be_an_interest_is_refused_and_changes_nothing() {
     let sandbox = newcomer();
     let many = Vec::from_iter((0..51).map(word)).join(",");
@@ -80,10 +109,15 @@ fn what_cannot_be_an_interest_is_refused_and_changes_nothing() {
 #[test]
 fn they_are_private_are_backed_up_and_are_forgotten() {
     let sandbox = newcomer();
+    sandbox.ok("import more.csv --public --data without");
     sandbox.ok("interests add quokka husbandry, wood kiln --user stranger1");
     assert!(sandbox.rows("interests").is_empty() && sandbox.rows("mute --user stranger1").is_empty());
+    let public_list = |data: &str| {
+        let rows = sandbox.rows(&format!("today --all --data {data}"));
+        Vec::from_iter(rows.into_iter().filter(|row| row["user"] == "stranger1"))
+    };
     sandbox.ok("today stranger1");
-    assert!(!sandbox.ok("today --all --format json").out.contains("quokka"));
+    assert_eq!(public_list("tagcube-data"), public_list("without"));
 
     sandbox.ok("backup saved.tar");
     sandbox.ok("restore saved.tar --data copy");

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::client::Served;
 use crate::data::files_holding;
-use crate::inbox::{HOUR, link, posts, reader};
+use crate::inbox::{HOUR, link, links_of, posts, reader};
 use crate::sandbox::Sandbox;
 
 const TALK: &str = "https://talk.example/item?id=7&x=\"<b>";
@@ -72,6 +72,35 @@ fn pages_and_feeds_link_to_the_discussion_and_show_new_points_with_the_same_inde
     sandbox.ok("index");
     assert_eq!(facts_of(server.ok("/api/today").json().as_array().unwrap(), 0)[0], 1300);
     assert_eq!(index(), before);
+}
+
+#[test]
+fn points_count_in_the_popular_links_beside_savers_and_within_their_source() {
+    let sandbox = Sandbox::new();
+    let import = |source: &str, scale: u32| {
+        let points = |number: u32| scale * if number == 13 { 100 } else { 1 + number % 3 };
+        let row = |number| format!("poster{number},https://{source}.example/{number},{}\n", points(number));
+        sandbox.write("stories.csv", format!("user,link,points\n{}", (0..20).map(row).collect::<String>()));
+        sandbox.ok(&format!("import stories.csv --source {source}"));
+    };
+    let saves =
+        |link: &str, savers: u32| (0..savers).map(|n| format!("saver{n},{link}\n")).collect::<String>();
+    sandbox.write(
+        "saves.csv",
+        format!("user,link\n{}{}", saves("https://classic.example/", 40), saves("https://two.example/", 2)),
+    );
+    sandbox.ok("import saves.csv");
+    import("small", 1);
+    import("large", 200);
+
+    let rows = Served::start(&sandbox, "").ok("/api/popular?n=4").json();
+    let mut links = links_of(rows.as_array().unwrap());
+    links[1..3].sort();
+    // The small site's best story has fewer points than any on the large site.
+    let expected = ["classic.example/", "large.example/13", "small.example/13", "two.example/"];
+    assert_eq!(links, expected.map(|link| format!("https://{link}")));
+    assert_eq!(rows[0], json!({"link": "https://classic.example/", "title": "", "users": 40}));
+    assert!(rows[1]["points"].is_number());
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Lists that are the same for every viewer: popular and recent links, top tags and users, and the statistics.
+//! Lists that are the same for every viewer: recent links, top tags and users, and the statistics.
 
 use serde::Deserialize;
 use tagcube_evaluation::stats::Stats;
@@ -7,27 +7,11 @@ use tagcube_recommender::LinkId;
 use crate::error::Error;
 use crate::leaders::greatest;
 use crate::params::{Length, PageNumber};
-use crate::rows::{LinkRef, LinkRow, Paged, PostRow, TagRow, UserRow};
+use crate::rows::{Paged, PostRow, TagRow, UserRow};
 use crate::view::{Question, View};
 
 /// Maximum length of the lists of recent links and of common tags.
 const MAX_LISTED: usize = 1000;
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Popular {
-    pub n: Length,
-    pub page: PageNumber,
-}
-
-impl Question for Popular {
-    type Answer<'a> = Paged<LinkRow<'a>>;
-
-    fn answer<'a>(&self, view: &'a View) -> Result<Self::Answer<'a>, Error> {
-        let page = Paged::new(view.cube().by_popularity().iter(), self.n, self.page);
-        Ok(page.map(|&link| view.link_row(LinkRef(link))))
-    }
-}
 
 /// The newest post of each recently saved link.
 #[derive(Default, Deserialize)]

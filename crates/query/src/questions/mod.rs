@@ -5,6 +5,7 @@
 
 pub mod link;
 pub mod lists;
+pub mod popular;
 pub mod posts;
 pub mod recommend;
 pub mod search;

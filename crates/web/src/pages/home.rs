@@ -2,7 +2,7 @@
 
 use askama::Template;
 use itertools::Itertools;
-use tagcube_query::{Counts, Length, Popular, Question, Recent, Viewer};
+use tagcube_query::{Counts, Length, Popular, PopularLink, Question, Recent, View, Viewer};
 
 use super::items::{Anchor, LinkItem, PAGE_LENGTH, Pager, cloud, page_number};
 use crate::context::{Context, Reply};
@@ -36,7 +36,7 @@ pub fn page(context @ Context { view, .. }: &Context) -> Reply {
         counts: view.counts(),
         no_account: has_no_account.then(|| sentence(NO_ACCOUNT)),
         example: examples.take(3).map(|row| short(row.tag)).join(", "),
-        popular: LinkItem::of_rows(view, &popular.rows),
+        popular: popular_items(view, &popular.rows),
         recent: LinkItem::of_posts(view, &Recent { n: LINKS_SHOWN, ..Recent::default() }.answer(view)?.rows),
         tags: cloud(common_tags, "person"),
         people: view.active_users(PEOPLE_SHOWN).map(|row| Anchor::counted_user(&row)).collect(),
@@ -55,9 +55,16 @@ struct Links {
 
 pub fn popular(context @ Context { view, .. }: &Context) -> Reply {
     let page = Popular { n: PAGE_LENGTH, page: page_number(context)? }.answer(view)?;
-    let (links, pager) = (LinkItem::of_rows(view, &page.rows), Pager::new(&page, "/popular"));
-    let about = "The links that most people have saved.";
+    let (links, pager) = (popular_items(view, &page.rows), Pager::new(&page, "/popular"));
+    let about = match page.rows.iter().any(|row| row.facts.is_some()) {
+        true => "The links that most people have saved, or that got the most points for their site.",
+        false => "The links that most people have saved.",
+    };
     context.page("Popular", &Links { heading: "Popular", about, links, pager })
+}
+
+fn popular_items(view: &View, rows: &[PopularLink]) -> Vec<LinkItem> {
+    rows.iter().map(|row| LinkItem::of(view, row.link.id)).collect()
 }
 
 pub fn recent(context @ Context { view, .. }: &Context) -> Reply {
