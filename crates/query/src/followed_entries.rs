@@ -2,17 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
-use tagcube_posts::{clipped, host_of, link_key, without_fragment};
+use tagcube_posts::{host_of, link_key, without_fragment};
+use tagcube_recommender::{EntryState, FollowedEntry};
 use tagcube_store::{FeedEntry, FollowId, Person, Shown, Snapshot};
 
 use crate::error::Error;
 
-/// An entry can be drawn for this many seconds after it was published. That is long enough for a monthly blog which
-/// has just been followed to have one.
-pub const CANDIDATE_AGE: i64 = 45 * 86_400;
-
-/// The number of characters to which a reason truncates a feed's title.
-const TITLE_IN_REASON: usize = 60;
+/// An entry can be drawn for this many seconds after it was published. The ranker also judges from this period how busy
+/// a feed is.
+pub const CANDIDATE_AGE: i64 = 90 * 86_400;
 
 /// Some entries of one person's feeds, and what the person has done with them.
 #[derive(Default)]
@@ -21,15 +19,15 @@ pub struct FollowedEntries {
     entries: Vec<FeedEntry>,
     /// The position of each entry in `entries`.
     positions: HashMap<(FollowId, String), usize>,
-    /// The name to show for each feed.
-    names: HashMap<FollowId, String>,
+    /// Each feed's position among the person's follows, and the name to show for it.
+    feeds: HashMap<FollowId, (u32, String)>,
     /// The [`page_key`]s of the links that the person has dismissed, and of those that they have bookmarked.
     dismissed: HashSet<String>,
     bookmarked: HashSet<String>,
 }
 
 /// A key that is equal for all spellings and fragments of a web page.
-pub fn page_key(link: &str) -> String {
+fn page_key(link: &str) -> String {
     link_key(without_fragment(link), "")
 }
 
@@ -41,12 +39,11 @@ impl FollowedEntries {
             return Ok(Self::default());
         }
         let mut loaded = Self::default();
-        for follow in snapshot.follows(person)? {
+        for (follow, position) in snapshot.follows(person)?.into_iter().zip(0..) {
             // Never the whole address, which may be a secret: a reason also goes to the person's feed reader.
             let host = || host_of(follow.best_address()).unwrap_or_default().to_string();
-            let name =
-                if follow.title.is_empty() { host() } else { clipped(&follow.title, TITLE_IN_REASON).into() };
-            loaded.names.insert(follow.id, name);
+            let name = if follow.title.is_empty() { host() } else { follow.title.clone() };
+            loaded.feeds.insert(follow.id, (position, name));
         }
         for account in &person.accounts {
             loaded.bookmarked.extend(snapshot.own_posts(account.id)?.iter().map(|post| page_key(&post.link)));
@@ -63,9 +60,34 @@ impl FollowedEntries {
         self.entries.get(*self.positions.get(&(shown.follow?, shown.link.link.clone()))?)
     }
 
-    /// The name of an entry's feed.
-    pub fn feed_name(&self, entry: &FeedEntry) -> &str {
-        self.names.get(&entry.follow).map_or("", String::as_str)
+    /// The entry at a position of [`Self::for_ranker`].
+    pub fn nth(&self, position: usize) -> Option<&FeedEntry> {
+        self.entries.get(position)
+    }
+
+    /// All entries, each with what has happened to it. A page that is in several feeds counts as new in only one.
+    pub fn for_ranker(&self, shown: &[Shown], is_muted: impl Fn(&FeedEntry) -> bool) -> Vec<FollowedEntry> {
+        if self.entries.is_empty() {
+            return Vec::new();
+        }
+        let mut seen: HashSet<String> = shown.iter().map(|shown| shown.link.page_key()).collect();
+        let convert = |entry: &FeedEntry| {
+            let state = match page_key(&entry.link) {
+                key if self.dismissed.contains(&key) => EntryState::Dismissed,
+                key if self.bookmarked.contains(&key) => EntryState::Saved,
+                key => {
+                    if !is_muted(entry) && seen.insert(key) {
+                        EntryState::New
+                    } else {
+                        EntryState::Seen
+                    }
+                }
+            };
+            let (feed, feed_title) = self.feeds.get(&entry.follow).cloned().unwrap_or_default();
+            let (link, title) = (entry.link.clone(), entry.title.clone());
+            FollowedEntry { link, title, time: entry.time, feed, feed_title, state }
+        };
+        self.entries.iter().map(convert).collect()
     }
 
     pub fn is_dismissed(&self, link: &str) -> bool {

@@ -11,11 +11,11 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 use parking_lot::Mutex;
 use tagcube_posts::clipped;
-use tagcube_recommender::{DailyLink, LinkId, Quotable};
+use tagcube_recommender::{DailyLink, Item, LinkId, Quotable};
 use tagcube_store::{Account, FeedEntry, NamedLink, Person, Shown, Snapshot};
 
 use crate::error::Error;
-use crate::followed_entries::FollowedEntries;
+use crate::followed_entries::{CANDIDATE_AGE, FollowedEntries};
 use crate::questions::recommend::Recommended;
 use crate::rows::{LinkRef, Time};
 use crate::user::User;
@@ -144,10 +144,14 @@ impl<'a> Inbox<'a> {
             let seen = shown.iter().rev().filter(|shown| self.user.is_own || shown.follow.is_none());
             let seen = seen.map(|shown| &shown.link);
             let feedback = self.user.feedback.clone().unwrap_or_default().having_seen(cube, seen);
-            let scope = dataset.scope()?.with_feedback(Some(Arc::new(feedback)));
+            let followed = self.followed(now.saturating_sub(CANDIDATE_AGE))?;
+            let entries = followed.for_ranker(&shown, |entry| self.is_muted(entry));
+            let scope =
+                dataset.scope()?.with_feedback(Some(Arc::new(feedback))).with_followed(entries.into());
             let scope = about.into_iter().fold(scope, |scope, about| dataset.index.about(scope, about));
             let drawn = dataset.daily_ranker()?.draw(&self.user.profile, n, &scope, *now);
-            let drawn: Vec<Shown> = drawn.into_iter().filter_map(|link| self.to_stored(day, link)).collect();
+            let drawn: Vec<Shown> =
+                drawn.into_iter().filter_map(|link| self.to_stored(day, link, &followed)).collect();
             let links = drawn.iter().map(|shown| shown.link.clone()).collect();
             let last = shown.last().map(|shown| shown.number);
             *self.shown.lock() = None;
@@ -160,22 +164,36 @@ impl<'a> Inbox<'a> {
         }
     }
 
-    fn to_stored(&self, day: Date, DailyLink { item, score, why, topic }: DailyLink) -> Option<Shown> {
-        let (cube, link) = (self.view.cube(), item.link()?);
-        let savers = cube.savers(link).iter().map(|&user| cube.name(user));
-        let is_named = |name: &&str| why.contains(clipped(name, NAME_IN_REASON - 1).trim_end_matches('…'));
+    fn to_stored(&self, day: Date, drawn: DailyLink, followed: &FollowedEntries) -> Option<Shown> {
+        let (cube, DailyLink { item, score, why, topic }) = (self.view.cube(), drawn);
+        let (link, named, follow) = match item {
+            Item::Link(link) => {
+                let savers = cube.savers(link).iter().map(|&user| cube.name(user));
+                let is_named =
+                    |name: &&str| why.contains(clipped(name, NAME_IN_REASON - 1).trim_end_matches('…'));
+                (
+                    self.view.named_link(LinkRef(link)),
+                    savers.filter(is_named).map(String::from).collect(),
+                    None,
+                )
+            }
+            Item::Followed(position) => {
+                let FeedEntry { link, follow, .. } = followed.nth(position)?;
+                (NamedLink { link: link.clone(), source: String::new() }, Vec::new(), Some(*follow))
+            }
+        };
         Some(Shown {
             number: 0,
-            link: self.view.named_link(LinkRef(link)),
+            link,
             day: day.to_string(),
             time: self.view.now,
             score,
-            named: savers.filter(is_named).map(String::from).collect(),
+            named,
             why,
             topic,
             for_owner: self.is_for_owner || !self.has_private_data,
-            for_all: !self.is_for_owner || !self.has_private_data,
-            follow: None,
+            for_all: follow.is_none() && (!self.is_for_owner || !self.has_private_data),
+            follow,
         })
     }
 
@@ -277,9 +295,11 @@ impl<'a> Inbox<'a> {
         let mut shown = Vec::from_iter(self.on_days(&self.shown()?, days).map(|(_, shown)| shown.clone()));
         let quotable = self.is_for_owner.then(|| Quotable::new(cube, profile));
         let (mut links, mut outdated) = (Vec::new(), Vec::new());
-        for shown in
-            shown.iter_mut().filter(|shown| !quotable.as_ref().is_some_and(|own| own.allows(&shown.why)))
-        {
+        // The reason for a followed entry only names its feed.
+        let is_kept = |shown: &Shown| {
+            shown.follow.is_some() || quotable.as_ref().is_some_and(|own| own.allows(&shown.why))
+        };
+        for shown in shown.iter_mut().filter(|shown| !is_kept(shown)) {
             (shown.why, shown.topic, shown.named) = Default::default();
             if let Some(link) = cube.link(&shown.link.link, &shown.link.source) {
                 links.push(link);
@@ -334,14 +354,13 @@ impl<'a> Inbox<'a> {
             (row.points, row.comments) = (story.points, story.comments);
             row.discussion = story.discussion().map(String::from);
         }
-        let source = format!("from {}, which you follow", followed.feed_name(entry));
         InboxEntry {
             row: Recommended {
                 user: self.user.name.clone(),
                 link: entry.link.clone().into(),
                 title: entry.title.clone().into(),
                 score: shown.score,
-                why: if shown.why.is_empty() { source } else { format!("{source}; {}", shown.why) },
+                why: shown.why.clone(),
                 time: Some(Time(entry.time)),
                 ..row
             },

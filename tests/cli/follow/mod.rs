@@ -1,6 +1,7 @@
 //! Following feeds, against servers on loopback.
 
 mod commands;
+mod inbox;
 mod page;
 mod privacy;
 mod refresh;

@@ -48,6 +48,7 @@ fn each_file(folder: &Path, check: &dyn Fn(&str, &str)) {
 fn a_visitor_and_another_member_learn_nothing() {
     let (sandbox, hosts) = club_with_a_paid_feed();
     assert_reveals_nothing("the log", &run_when_due(&sandbox), &hosts);
+    assert!(sandbox.ok("today ann").out.contains("A hushed stew"));
     for command in [
         "status",
         "follow --user bob",
@@ -104,7 +105,7 @@ fn forget_leaves_no_trace_in_any_file() {
     let (sandbox, hosts) = club_with_a_paid_feed();
     let kept = feeds_everywhere();
     sandbox.ok(&format!("follow {} --user bob", kept.url));
-    sandbox.ok("today ann");
+    assert!(sandbox.ok("today ann").out.contains("A hushed stew"));
     sandbox.ok("backup backup.zip");
     sandbox.ok("restore backup.zip");
     assert!(
