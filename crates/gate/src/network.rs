@@ -164,9 +164,16 @@ mod tests {
         listener.set_nonblocking(true).unwrap();
         let url = format!("http://localhost:{}/robots.txt", listener.local_addr().unwrap().port());
         let request = Request { public_only: true, ..Request::get(url.parse().unwrap()) };
-        let failure = Network::default().send(&request).await.unwrap_err();
+        let network = Network::default();
+        let failure = network.send(&request).await.unwrap_err();
         assert!(failure.to_string().contains("resolves to a private address"), "{failure}");
         assert!(listener.accept().is_err());
+
+        // The refusal does not carry over to someone who may reach that host, nor their permission to a stranger.
+        let timeout = std::time::Duration::from_millis(500);
+        let trusted = Request { timeout, ..Request::get(request.url.clone()) };
+        assert!(!network.send(&trusted).await.unwrap_err().to_string().contains("private address"));
+        assert!(network.send(&request).await.unwrap_err().to_string().contains("private address"));
     }
 
     #[test]
