@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tagcube_query::{Error, Length, Person};
-use tagcube_service::{Budget, Fetching, Requester};
+use tagcube_service::{Budget, Fetching, Requester, Suggestion};
 
 use crate::context::Context;
 use crate::output::{Report, printable};
@@ -67,12 +67,9 @@ pub fn offer(context: &Context, person: &Person) -> anyhow::Result<()> {
     if !suggestions.is_empty() {
         note += " Give any of these to `tagcube follow`:";
     }
-    for suggestion in &suggestions {
-        note += &format!(
-            "\n  {}  {}",
-            suggestion.feed,
-            printable(&format!("({}: {})", suggestion.title, suggestion.why))
-        );
+    for Suggestion { feed, title, why, .. } in &suggestions {
+        let about = if why.contains(title) { why.clone() } else { format!("{title}; {why}") };
+        note += &format!("\n  {}  ({})", shell_word(feed), printable(&about));
     }
     note += if suggestions.is_empty() {
         " `tagcube follow --suggest` looks for some."
@@ -81,4 +78,19 @@ pub fn offer(context: &Context, person: &Person) -> anyhow::Result<()> {
     };
     context.ui.note(note);
     Ok(())
+}
+
+/// An address from a catalogue is a stranger's text, and will be pasted into a shell.
+fn shell_word(address: &str) -> String {
+    let is_plain = address.chars().all(|c| c.is_ascii_alphanumeric() || "/:.-_@%=".contains(c));
+    if is_plain { address.into() } else { format!("'{}'", address.replace('\'', "%27")) }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_address_is_quoted_if_a_shell_would_act_on_it() {
+        assert_eq!(super::shell_word("https://a.example/feed.xml"), "https://a.example/feed.xml");
+        assert_eq!(super::shell_word("https://a.example/it's?a&b"), "'https://a.example/it%27s?a&b'");
+    }
 }

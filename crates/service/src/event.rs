@@ -164,7 +164,9 @@ pub enum Problem<'a> {
     OwnerForgotten(&'a str, &'a str),
     #[display("the file has {}, and none is assumed to be you; put your name in `me`", count(*_0, "user"))]
     SeveralOwners(usize),
-    #[display("suggestions go without a catalogue of feeds, or use its old copy: {_0}")]
+    #[display(
+        "a catalogue of feeds could not be read: {_0}. Suggestions use the other catalogues and any old copy"
+    )]
     Catalogue(&'a str),
     #[display("ranking by words alone: {_0}")]
     Model(&'a ModelError),

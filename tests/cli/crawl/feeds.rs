@@ -155,3 +155,14 @@ fn a_page_that_names_no_feed_or_only_another_page_fails_with_the_cause() {
     following(&format!("users = ['{}/loop']", mock.url)).exits(1, "run");
     assert!(mock.paths().len() <= 5);
 }
+
+#[test]
+fn an_aggregators_points_and_discussion_reach_the_store() {
+    let feed = "<rss><channel><item><title>Ash glazes</title><link>https://club.example/post/1</link>
+        <enclosure url='https://glaze.example/ash' type='text/html'/><description><![CDATA[submitted by ann to pottery<br>
+        12 points | <a href='https://club.example/post/1'>3 comments</a>]]></description></item></channel></rss>";
+    let mock = Mock::start(move |hit| if hit.path == "/feed" { ok(feed) } else { status(404) });
+    let sandbox = following(&format!("users = ['{}/feed']", mock.url));
+    sandbox.ok("run");
+    assert_eq!(stories(&sandbox), ["https://glaze.example/ash 12 3 https://club.example/post/1"]);
+}

@@ -49,7 +49,7 @@ impl Service {
         n: usize,
         requester: Requester,
     ) -> Result<Vec<Suggestion>, Error> {
-        let candidates = self.candidates(&self.reader(person)?, requester)?;
+        let candidates = self.candidates(&self.reader(person)?, requester);
         Ok(numbered(candidates.take(n)))
     }
 
@@ -62,7 +62,7 @@ impl Service {
         budget: Budget,
     ) -> Result<Vec<Suggestion>, Error> {
         let reader = self.reader(person)?;
-        let mut candidates = self.candidates(&reader, Requester::CommandLine)?;
+        let mut candidates = self.candidates(&reader, Requester::CommandLine);
         let gate = Gate::live(&self.open_crawl(budget)?, self.anywhere());
         let task = self.start(Task::Suggestions);
         let (mut verified, mut seen, mut left_out) = (Vec::new(), HashSet::new(), 0);
@@ -125,11 +125,7 @@ impl Service {
     }
 
     /// Every candidate that the person may follow, the best first.
-    fn candidates(
-        &self,
-        reader: &Reader,
-        requester: Requester,
-    ) -> Result<impl Iterator<Item = Candidate> + use<>, Error> {
+    fn candidates(&self, reader: &Reader, requester: Requester) -> impl Iterator<Item = Candidate> + use<> {
         let topics = self.catalogue_topics();
         let is_listed = |feed: &Url| self.config.pages.hosts.iter().any(|host| stands_for(&host.0, feed));
         let is_wanted = |Candidate { feed, title, site, .. }: &Candidate| {
@@ -147,10 +143,11 @@ impl Service {
             sites.iter().filter(|site| !site.is_weak).map(|site| &*site.site).collect();
         // Otherwise a topic's places would go to feeds that are suggested anyway.
         listed.retain(|feed| is_wanted(feed) && !strong_sites.contains(&*feed.site));
-        let db = self.existing_crawl_db()?;
+        // The daily list shows suggestions, and must not fail because the crawl's state cannot be read.
+        let db = self.existing_crawl_db().ok().flatten();
         let is_forbidden =
             move |feed: &Url| db.as_ref().is_some_and(|db| GateTables(db).is_known_forbidden(feed));
-        Ok(merged(sites, listed, reader).into_iter().filter(move |candidate| !is_forbidden(&candidate.feed)))
+        merged(sites, listed, reader).into_iter().filter(move |candidate| !is_forbidden(&candidate.feed))
     }
 }
 

@@ -183,7 +183,7 @@ impl<'a> FeedRanker<'a> {
     }
 
     fn is_readable(&self, feed: &Subscription) -> bool {
-        let language = match feed.language.as_str() {
+        let language = match feed.language.trim() {
             "" => Some(title_language(&format!("{} {}", feed.title, feed.description)).unwrap_or("en")),
             stated => language_code(stated),
         };
