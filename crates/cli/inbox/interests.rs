@@ -102,7 +102,7 @@ fn print(context: &Context, rows: &[InterestRow], dropped: &[String]) -> anyhow:
         interest,
         share: *share,
         posts: *posts,
-        examples: examples.join(" | "),
+        examples: examples.join("; "),
     });
     let mut report = Report::of::<FlatRow>(context.format, None)?;
     report.append(match context.format {

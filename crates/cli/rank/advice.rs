@@ -22,6 +22,11 @@ pub fn example_user(view: &View) -> &str {
 pub fn coverage_note(view: &View, user: &User, list: &[Recommended]) -> String {
     let Coverage { posts, by_link, by_tag, by_words, matched } =
         view.coverage(user, &Vec::from_iter(list.iter().map(|row| row.why.as_str())));
+    if posts == 0 {
+        return "There are no bookmarks to go by, so only typed interests count. `tagcube interests` lists them, and \
+                `tagcube import FILE` adds bookmarks."
+            .into();
+    }
     let note = format!(
         "Matched {matched} of {}: {by_link} by link, {by_tag} more by tag, {by_words} more by title, folder or site.",
         count(posts, "post")

@@ -55,11 +55,12 @@ const OTHERS: [&str; 12] = [
 ];
 
 /// The commands that read no post, or that their own tests cover because they need a server.
-const ELSEWHERE: [&str; 18] = [
+const ELSEWHERE: [&str; 19] = [
     "backup",
     "restore",
     "dismiss",
     "mute",
+    "interests",
     "follow",
     "unfollow",
     "init",
