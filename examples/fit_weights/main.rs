@@ -4,7 +4,7 @@
 //! and the first run takes about ten minutes to encode the titles.
 //!
 //! The weights for content and for tags are fitted on the histories in `DATA_DIR`, never on the posts that measure them.
-//! The five weights of the daily list are fitted on the same readers that `benches/stream.py` scores, so this also prints
+//! The few weights of the daily list are fitted on the same readers that `benches/stream.py` scores, so this also prints
 //! that task's figures with each reader left out of the fit.
 
 mod stream;

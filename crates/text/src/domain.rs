@@ -1,5 +1,15 @@
 //! Which hosts belong to one owner, according to the Public Suffix List.
 
+/// A name that ends in a dot stands for that name under any public suffix.
+const PLATFORMS: &str = "amazon. apple.com archive. arxiv.org bilibili.com bit.ly bitbucket.org bsky.app codeberg.org \
+    codepen.io coub.com crates.io csdn.net del.icio.us delicious.com dev.to doi.org douban.com dropbox.com ebay. etsy.com \
+    facebook. feedburner.com flickr.com getpocket.com gfycat.com giphy.com github.com githubusercontent.com gitlab.com \
+    goo.gl goodreads.com google. googleusercontent.com huggingface.co imdb.com imgur.com instagram. jianshu.com juejin.cn \
+    kaggle.com linkedin. medium.com note.com notion.so npmjs.com pinboard.in pinterest. pocket.co pypi.org qiita.com qq.com \
+    quora.com reddit. researchgate.net scribd.com slideshare.net soundcloud.com sourceforge.net speakerdeck.com spotify.com \
+    stackexchange.com stackoverflow. t.co tiktok.com togetter.com twitter. vimeo.com vk.com weibo.com wikipedia. x.com \
+    youtu.be youtube. zenn.dev zhihu.com";
+
 /// The part of a lower-case host that one owner controls: `example.co.uk` for `blog.example.co.uk`, and
 /// `ann.github.io` for itself. An IP address, or a host that is only a public suffix, is its own domain.
 pub fn registrable_domain(host: &str) -> &str {
@@ -16,6 +26,12 @@ pub fn hosting_platform(domain: &str) -> Option<&str> {
     (psl::suffix(domain.as_bytes())?.typ() == Some(psl::Type::Private)).then_some(suffix)
 }
 
+/// Whether a site hosts every topic, as YouTube does, so that the site as a whole says nothing of anyone's taste.
+pub fn is_platform(host: &str) -> bool {
+    let domain = registrable_domain(host);
+    PLATFORMS.split(' ').any(|name| domain == name || (name.ends_with('.') && domain.starts_with(name)))
+}
+
 /// A host without its `:port`, if it has one.
 pub fn without_port(host: &str) -> &str {
     host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(host, |(name, _)| name)
@@ -24,6 +40,12 @@ pub fn without_port(host: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_platform_is_known_by_its_domain() {
+        assert!(["www.amazon.co.uk", "gist.github.com", "youtu.be"].into_iter().all(is_platform));
+        assert!(!["x.company", "google.example.org", "ann.github.io"].into_iter().any(is_platform));
+    }
 
     #[test]
     fn a_domain_is_what_one_owner_controls() {

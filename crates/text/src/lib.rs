@@ -16,7 +16,7 @@ mod plural;
 mod script;
 mod tokens;
 
-pub use domain::{hosting_platform, registrable_domain, without_port};
+pub use domain::{hosting_platform, is_platform, registrable_domain, without_port};
 pub use fold::{fold, lowercase};
 pub use language::{Languages, is_not_english, language_code, title_language};
 pub use plural::{other_forms, stem};

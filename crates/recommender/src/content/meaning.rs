@@ -14,6 +14,9 @@ use super::sentences::{Embedding, Sentences, dot, rows, second_moment, weighted_
 const RIDGE: f32 = 0.01;
 /// Closeness is the mean cosine with this many of the nearest posts.
 const NEAREST_POSTS: usize = 3;
+/// These bring each score to a standard deviation of about 1, so that one prior suits the weights of all features.
+const DISCRIMINANT_SCALE: f32 = 5.0;
+const CLOSENESS_SCALE: f32 = 10.0;
 /// With fewer candidates than this, they are compared with the newest links and not with one another.
 const ENOUGH_TITLES: usize = 200;
 
@@ -61,8 +64,8 @@ impl Meaning {
         let [usual_discriminant, usual_closeness] =
             [&discriminants, &closenesses].map(|scores| each * scores.iter().sum::<f32>());
         let mut fits = discriminants.iter().zip(&closenesses).map(|(discriminant, closeness)| MeaningFit {
-            discriminant: self.trust * (discriminant - usual_discriminant),
-            closeness: self.trust * (closeness - usual_closeness),
+            discriminant: self.trust * DISCRIMINANT_SCALE * (discriminant - usual_discriminant),
+            closeness: self.trust * CLOSENESS_SCALE * (closeness - usual_closeness),
         });
         titles.iter().map(|title| title.as_ref().and_then(|_| fits.next())).collect()
     }

@@ -3,6 +3,7 @@
 
 use foldhash::HashSet;
 use itertools::Itertools;
+use tagcube_text::is_platform;
 
 use super::address::Address;
 use super::history::OwnPost;
@@ -13,7 +14,7 @@ use super::sentences::{Embedding, dot};
 use super::subjects::Keyword;
 use super::taste::{CategoryFit, Taste};
 use super::terms::{Block, Category, Term, Terms, Text};
-use super::words::{word_hash, words};
+use super::words::{is_topical, is_vague, lowercase_start, word_hash, words};
 use crate::list::reason::clipped;
 
 /// This many of the words that a link shares with a history are tried as its topic.
@@ -32,11 +33,13 @@ const SAME_MEANING: f32 = 0.5;
 const SAME_WORDS: f32 = 0.3;
 /// With a sentence model, a post is never quoted for a link if their cosine is lower than this.
 const LEAST_QUOTED: f32 = 0.3;
-/// A site is a reason if the person has `SITE_POSTS` posts there, and `SITE_LIFT` times its share in the crowd. For a
-/// site that has at most `SMALL_SITE` of the crowd's links, such as one person's blog, a single post is enough.
+/// A site is a reason if the person has `SITE_POSTS` posts there, and `SITE_LIFT` times its share in the crowd. Fewer
+/// posts will do for a site with at most `SMALL_SITE` of the crowd's links, such as one person's blog, if they are
+/// `SITE_SHARE` of the history.
 const SITE_POSTS: usize = 3;
 const SITE_LIFT: f32 = 4.0;
 const SMALL_SITE: f32 = 0.003;
+const SITE_SHARE: f32 = 0.004;
 /// In a small crowd, a site with this many links is small whatever their share.
 const SMALL_SITE_LINKS: u16 = 3;
 
@@ -54,6 +57,12 @@ pub(super) struct Comparison<'a> {
 
 pub(crate) fn asked_for(topic: &str) -> String {
     format!("about {}, which you asked for", clipped(topic))
+}
+
+/// Whether the first folder on a platform is an author's name, and not a word such as `wiki`, `watch` or `abs`.
+fn names_author(folder: &str) -> bool {
+    let folder = lowercase_start(folder);
+    folder.len() > 3 && is_topical(&folder) && !is_vague(word_hash(&folder))
 }
 
 type Posts<'a> = Vec<&'a OwnPost<'a>>;
@@ -88,16 +97,21 @@ impl<'a> Comparison<'a> {
         })
     }
 
+    /// The wording for a wide topic, which does not claim that the quoted post is like the link.
+    fn broadly_about(&self, topic: &str, posts: &Posts<'a>) -> Option<String> {
+        let example = label(&self.nearest(posts)?.text);
+        Some(format!("about {topic}, as are your {example} and {} more", posts.len() - 1))
+    }
+
     fn by_keyword(&self) -> Option<String> {
         let keywords = self.terms.keywords.iter().filter(|keyword| keyword.is_topic());
         let shared =
             keywords.map(|keyword| (keyword, self.posts(|post| post.terms.keywords.contains(keyword))));
         shared.filter(|(_, posts)| !posts.is_empty()).sorted_by_key(|(_, posts)| posts.len()).rev().find_map(
             |(keyword, posts)| {
-                // One post may use the word in another sense, such as rust on roses, unless others are in its field.
-                let field = Some(keyword.subject().field());
-                let is_known =
-                    posts.len() > 1 || self.posts(|post| post.terms.field() == field).len() > SUBJECT_POSTS;
+                // One post may use the word in another sense, such as rust on roses, unless others are on its subject.
+                let subject = Some(keyword.subject());
+                let is_known = posts.len() > 1 || self.posts(|post| post.terms.subject == subject).len() > 2;
                 is_known.then(|| self.about(keyword.text(), &posts)).flatten()
             },
         )
@@ -152,31 +166,39 @@ impl<'a> Comparison<'a> {
 
     fn by_interest(&self) -> Option<String> {
         let interest = self.interest?;
-        self.about(&interest.name, &interest.posts.iter().map(|&at| &self.history[at]).collect())
+        self.broadly_about(&interest.name, &interest.posts.iter().map(|&at| &self.history[at]).collect())
     }
 
     fn by_subject(&self) -> Option<String> {
-        let subject = self.terms.subject?;
+        let subject = self.terms.subject.filter(|_| self.senses.is_subject_clear(self.terms))?;
         let CategoryFit { count, expected, .. } = self.taste.fit(self.terms).category(Category::Subject);
         let posts = self.posts(|post| post.terms.subject == Some(subject));
         (posts.len() >= SUBJECT_POSTS && count > expected)
-            .then(|| self.about(subject.name(), &posts))
+            .then(|| self.broadly_about(subject.name(), &posts))
             .flatten()
     }
 
-    /// The reason by site, and the number of the person's posts there.
+    /// The reason by site, and the number of the person's posts there. On a platform such as GitHub, the site is one
+    /// author's folder.
     pub fn by_site(&self) -> Option<(String, usize)> {
-        let site = self.terms.categories[Category::Site as usize]?;
-        let posts = self.posts(|post| post.terms.site() == Some(site.hash));
-        let CategoryFit { count, expected, usual, .. } = self.taste.fit(self.terms).category(Category::Site);
-        let is_small = usual <= SMALL_SITE || site.frequency <= SMALL_SITE_LINKS;
-        let host = clipped(&Address::parse(self.text.link)?.host).into_owned();
-        let reason = match posts[..] {
-            [] => return None,
-            [only] if is_small => format!("from {host}, the site of your {}", label(&only.text)),
-            _ if is_small || (posts.len() >= SITE_POSTS && count >= SITE_LIFT * expected) => {
-                format!("from {host}, like {} of your links", posts.len())
+        let address = Address::parse(self.text.link)?;
+        let (category, name) = match (is_platform(&address.host), address.section()) {
+            (false, _) => (Category::Site, address.host.to_string()),
+            (true, author) if names_author(author) => {
+                (Category::Section, format!("{}/{author}", address.host))
             }
+            (true, _) => return None,
+        };
+        let hash = |terms: &Terms| terms.categories[category as usize].map(|term| term.hash);
+        let posts = self.posts(|post| hash(&post.terms) == hash(self.terms));
+        let CategoryFit { count, expected, usual, .. } = self.taste.fit(self.terms).category(category);
+        let is_small =
+            usual <= SMALL_SITE || self.terms.categories[category as usize]?.frequency <= SMALL_SITE_LINKS;
+        let is_read = (posts.len() >= SITE_POSTS && count >= SITE_LIFT * expected)
+            || (is_small && posts.len() as f32 >= SITE_SHARE * self.history.len() as f32);
+        let reason = match posts[..] {
+            [only] if is_read => format!("from {}, the site of your {}", clipped(&name), label(&only.text)),
+            [_, _, ..] if is_read => format!("from {}, like {} of your links", clipped(&name), posts.len()),
             _ => return None,
         };
         Some((reason, posts.len()))

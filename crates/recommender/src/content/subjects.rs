@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use super::words::{word_hash, words};
+use super::words::{is_vague, word_hash, words};
 
 /// A general subject, such as cooking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -78,14 +78,13 @@ fn phrase_hash(phrase: &str) -> u32 {
 }
 
 impl Keyword {
-    /// The keyword that ends at a word, given the hashes of that word and of the one before it. A pair is preferred.
+    /// The keyword that ends at a word, given the hashes of that word and of the one before it. A pair is preferred. A
+    /// vague word counts only in a tag, because "The art of war" is about neither.
     #[inline]
-    pub fn ending_at(word: u32, previous: Option<u32>) -> Option<Self> {
+    pub fn ending_at(word: u32, previous: Option<u32>, is_in_tag: bool) -> Option<Self> {
         let by_hash = &LEXICON.by_hash;
-        previous
-            .and_then(|previous| by_hash.get(&pair_hash(previous, word)))
-            .or_else(|| by_hash.get(&word))
-            .copied()
+        let alone = || by_hash.get(&word).filter(|_| is_in_tag || !is_vague(word));
+        previous.and_then(|previous| by_hash.get(&pair_hash(previous, word))).or_else(alone).copied()
     }
 
     /// The keyword that a whole phrase in lower case spells.
@@ -164,11 +163,12 @@ mod tests {
     #[test]
     fn a_pair_of_words_has_its_own_sense() {
         let subject = |first: &str, second: &str| {
-            Keyword::ending_at(word_hash(second), Some(word_hash(first)))
+            Keyword::ending_at(word_hash(second), Some(word_hash(first)), false)
                 .map(|keyword| keyword.subject().name())
         };
         assert_eq!(subject("raspberry", "pi"), Some("electronics"));
         assert_eq!(subject("raspberry", "cakes"), Some("baking"));
         assert_eq!(subject("dinner", "network"), None);
+        assert_eq!(subject("the", "art"), None);
     }
 }

@@ -171,7 +171,9 @@ impl Terms {
         let mut previous = None;
         for word in words(text) {
             let hash = word_hash(word);
-            let keyword = may_be_topical.then(|| Keyword::ending_at(hash, previous.replace(hash))).flatten();
+            let keyword = may_be_topical
+                .then(|| Keyword::ending_at(hash, previous.replace(hash), block == Block::TagWords))
+                .flatten();
             self.keywords.extend(keyword.filter(|keyword| !self.keywords.contains(keyword)));
             if is_number(word) {
                 continue;

@@ -68,7 +68,8 @@ impl StreamCase {
             let by_words = story.content.without(Evidence::Meaning);
             let input = DailyInput {
                 content: if has_model { &story.content } else { &by_words },
-                words_logit: by_words.dot(content),
+                content_weights: content,
+                learned: 0.0,
                 site_share: story.site_share,
                 trust: if has_model { self.trust } else { 0.0 },
             };

@@ -15,9 +15,9 @@ use url::Url;
 
 use crate::error::{Error, Outcome};
 use crate::event::Problem;
-use crate::follow::suggest::sites::is_platform;
 use crate::import_summary::ImportSummary;
 use crate::service::{Service, now};
+use tagcube_text::is_platform;
 
 /// Kept low, because each topic costs every source a request in each harvest.
 const TOPICS: usize = 5;

@@ -4,13 +4,14 @@
 use super::interest::{Interest, Marker};
 use super::seeds::{FEWEST_POSTS, Seed, seeds};
 use crate::content::history::OwnPost;
+use crate::content::index::Content;
 use crate::content::senses::Senses;
 use crate::list::reason::clipped;
 
 const MOST_CLUSTERS: usize = 8;
-/// The minimum share of the history, which is one link in four days of lists. Real histories have a long tail, so
+/// The minimum share of the history, which is one link in five days of lists. Real histories have a long tail, so
 /// many posts belong to no interest.
-const LEAST_SHARE: f32 = 0.025;
+const LEAST_SHARE: f32 = 0.02;
 /// A name starts no interest if earlier ones have taken more than this share of its posts, because it is then another
 /// word for one of them.
 const MOST_TAKEN: f32 = 0.6;
@@ -19,11 +20,15 @@ const TYPED_SHARE: f32 = 0.2;
 const TYPED_TOTAL: f32 = 0.6;
 
 /// The typed interests in their order, and then the clusters, largest first.
-pub(in crate::content) fn interests(history: &[OwnPost], senses: &Senses) -> Vec<Interest> {
+pub(in crate::content) fn interests(
+    history: &[OwnPost],
+    content: &Content,
+    senses: &Senses,
+) -> Vec<Interest> {
     let mut is_taken = Vec::from_iter(history.iter().map(OwnPost::is_typed));
     let mut all = typed(history, &mut is_taken);
     let typed_share: f32 = all.iter().map(|interest| interest.share).sum();
-    let mut clusters = clusters(history, senses, &mut is_taken);
+    let mut clusters = clusters(history, content, senses, &mut is_taken);
     let excess = (clusters.iter().map(|cluster| cluster.share).sum::<f32>() / (1.0 - typed_share)).max(1.0);
     clusters.iter_mut().for_each(|cluster| cluster.share /= excess);
     clusters.sort_by(|a, b| b.share.total_cmp(&a.share));
@@ -47,11 +52,11 @@ fn typed(history: &[OwnPost], is_taken: &mut [bool]) -> Vec<Interest> {
     (0..count).map(interest).collect()
 }
 
-fn clusters(history: &[OwnPost], senses: &Senses, is_taken: &mut [bool]) -> Vec<Interest> {
+fn clusters(history: &[OwnPost], content: &Content, senses: &Senses, is_taken: &mut [bool]) -> Vec<Interest> {
     if is_taken.iter().all(|&is_taken| is_taken) {
         return Vec::new();
     }
-    let (mut seeds, mut clusters) = (seeds(history), Vec::new());
+    let (mut seeds, mut clusters) = (seeds(history, content), Vec::new());
     while clusters.len() < MOST_CLUSTERS {
         let free = |seed: &Seed| Vec::from_iter(seed.posts.iter().copied().filter(|&at| !is_taken[at]));
         let weight = |posts: &[usize]| posts.iter().map(|&at| history[at].weights[0]).sum::<f32>();

@@ -1,6 +1,6 @@
 //! One interest, and the test for whether a link belongs to it.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
 use crate::content::history::OwnPost;
@@ -37,11 +37,21 @@ impl Marker {
         match Keyword::spelled(&lowercase_start(name)) {
             Some(keyword) if keyword.names_subject() => Self::Subject(keyword.subject()),
             Some(keyword) => Self::Keyword(keyword),
-            None => {
-                let mut words = Vec::new();
-                topical_hashes(name, |hash| words.push(hash));
-                Self::Words(words)
-            }
+            None => Self::words(name),
+        }
+    }
+
+    fn words(phrase: &str) -> Self {
+        let mut words = Vec::new();
+        topical_hashes(phrase, |hash| words.push(hash));
+        Self::Words(words)
+    }
+
+    fn subject(&self) -> Option<Subject> {
+        match *self {
+            Self::Keyword(keyword) => Some(keyword.subject()),
+            Self::Words(_) => None,
+            Self::Subject(subject) => Some(subject),
         }
     }
 
@@ -65,6 +75,10 @@ pub(crate) struct Interest {
     /// The positions of its posts in the history.
     pub(in crate::content) posts: Vec<usize>,
     marker: Marker,
+    /// The words of its name.
+    phrase: Marker,
+    /// The keywords that its posts have.
+    keywords: HashSet<Keyword>,
     /// Its most frequent specific words, each with the number of its posts that have it.
     words: Vec<(u32, f64)>,
     core_words: usize,
@@ -102,6 +116,8 @@ impl Interest {
         let words = best(counts, Self::WORDS_KEPT);
         let least = (CORE_SHARE * posts.len() as f32).max(CORE_POSTS as f32);
         Self {
+            phrase: Marker::words(&name),
+            keywords: members.clone().flat_map(|post| &post.terms.keywords).copied().collect(),
             name,
             share: members.clone().map(|post| post.weights[0]).sum(),
             is_typed: members.clone().any(OwnPost::is_typed),
@@ -120,13 +136,18 @@ impl Interest {
 
     /// Whether a text has the interest's marker, in the sense that the person means.
     pub(super) fn is_named_in(&self, terms: &Terms, vector: Option<&Embedding>, senses: &Senses) -> bool {
-        self.marker.is_in(terms)
-            && match self.marker {
-                // Someone who types a phrase wants whatever has it.
-                _ if self.is_typed => true,
-                Marker::Words(_) => senses.agree(&self.context, terms, vector),
-                _ => Senses::keyword_agrees(&self.context, vector),
+        match self.marker {
+            // Someone who types a phrase wants whatever has it, even if it is as vague as "history".
+            _ if self.is_typed => self.marker.is_in(terms) || self.phrase.is_in(terms),
+            _ if !self.marker.is_in(terms) => false,
+            Marker::Words(_) => senses.agree(&self.context, terms, vector),
+            Marker::Keyword(_) => Senses::keyword_agrees(&self.context, vector),
+            Marker::Subject(_) => {
+                let is_familiar = terms.keywords.iter().any(|keyword| self.keywords.contains(keyword));
+                (is_familiar || senses.is_subject_clear(terms))
+                    && Senses::keyword_agrees(&self.context, vector)
             }
+        }
     }
 
     /// How much a text resembles the interest's posts. `None` if too little for it to belong there.
@@ -136,6 +157,10 @@ impl Interest {
         vector: Option<&Embedding>,
         senses: &Senses,
     ) -> Option<f32> {
+        // Its keywords show that it is about something else, however many words it shares.
+        if self.marker.subject().zip(terms.subject).is_some_and(|(own, other)| own != other) {
+            return None;
+        }
         let cosine = self.context.cosine(vector);
         let least = if self.is_typed { LEAST_TYPED_COSINE } else { LEAST_COSINE };
         let shared = self.words[..self.core_words].iter().filter(|&&(word, _)| terms.has_word(word)).count();

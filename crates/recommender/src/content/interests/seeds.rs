@@ -9,8 +9,9 @@ use tagcube_text::is_unspaced;
 
 use super::interest::Marker;
 use crate::content::history::OwnPost;
+use crate::content::index::Content;
 use crate::content::quotes::{is_fragment, phrase};
-use crate::content::terms::{Term, Text};
+use crate::content::terms::Text;
 use crate::content::words::{is_vague, lowercase_start};
 use crate::list::reason::clipped;
 
@@ -39,10 +40,12 @@ pub(super) struct Seed {
 }
 
 /// In an order that depends only on the posts.
-pub(super) fn seeds(history: &[OwnPost]) -> Vec<Seed> {
+pub(super) fn seeds(history: &[OwnPost], content: &Content) -> Vec<Seed> {
     let mut named = BTreeMap::<Marker, (String, f32)>::new();
     // A later kind of name replaces an earlier one with the same marker.
-    for (marker, name, preference) in by_words(history).chain(by_keywords(history)).chain(by_tags(history)) {
+    for (marker, name, preference) in
+        by_words(history).chain(by_keywords(history)).chain(by_tags(history, content))
+    {
         named.insert(marker, (name, preference));
     }
     let seed = |(marker, (name, preference)): (Marker, (String, f32))| {
@@ -70,7 +73,8 @@ fn by_keywords(history: &[OwnPost]) -> impl Iterator<Item = (Marker, String, f32
 }
 
 fn by_words(history: &[OwnPost]) -> impl Iterator<Item = (Marker, String, f32)> {
-    let words = frequent(history.iter().flat_map(|post| post.terms.specific_words()).map(|word| word.hash));
+    let words = history.iter().flat_map(|post| post.terms.title_words()).filter(|word| word.is_topical);
+    let words = frequent(words.map(|word| word.hash).filter(|&hash| !is_vague(hash)));
     words.filter_map(move |(count, hash)| {
         let share = count as f32 / history.len() as f32;
         if share < if count < WORD_POSTS { LARGE_WORD_SHARE } else { WORD_SHARE } {
@@ -88,14 +92,14 @@ fn by_words(history: &[OwnPost]) -> impl Iterator<Item = (Marker, String, f32)> 
     })
 }
 
-fn by_tags(history: &[OwnPost]) -> impl Iterator<Item = (Marker, String, f32)> {
+fn by_tags(history: &[OwnPost], content: &Content) -> impl Iterator<Item = (Marker, String, f32)> {
     let labels = history.iter().flat_map(|post| post.text.tags.iter().chain(&post.text.folders));
     frequent(labels.map(|label| lowercase_start(label))).filter_map(move |(_, label)| {
         let marker = Marker::named(&label);
         let names_topic = match &marker {
             Marker::Words(words) => {
                 words.iter().any(|&word| !is_vague(word))
-                    && words.iter().all(|&word| is_in_use(word, history))
+                    && words.iter().all(|&word| is_in_use(word, history, content))
             }
             _ => true,
         };
@@ -105,13 +109,10 @@ fn by_tags(history: &[OwnPost]) -> impl Iterator<Item = (Marker, String, f32)> {
 
 /// Whether a tag's word is in any title of the person's, or on other people's links. Tags such as `nextweek` or
 /// `viaphone` are not, and say how a post is filed and not what it is about.
-fn is_in_use(hash: u32, history: &[OwnPost]) -> bool {
-    let is_it = |word: &&Term| word.hash == hash;
-    let uses = || history.iter().filter_map(|post| Some((post, post.terms.words().find(is_it)?)));
-    let own_links = uses().filter(|(post, _)| post.is_in_crowd).count();
-    uses().any(|(post, word)| {
-        usize::from(word.frequency) > own_links || post.terms.title_words().iter().any(|word| is_it(&word))
-    })
+fn is_in_use(hash: u32, history: &[OwnPost], content: &Content) -> bool {
+    let is_own = |link: &str| history.iter().any(|post| post.text.link == link);
+    history.iter().any(|post| post.terms.title_words().iter().any(|word| word.hash == hash))
+        || content.has_key(hash, |link| is_own(content.cube.name(link)))
 }
 
 /// Whether the posts with some word are simply the posts from one site.

@@ -5,6 +5,6 @@ mod candidate;
 pub mod catalogues;
 mod keywords;
 mod reader;
-pub mod sites;
+mod sites;
 pub mod suggestions;
 mod topics;

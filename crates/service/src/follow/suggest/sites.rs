@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use tagcube_sites::Topic;
-use tagcube_text::registrable_domain;
+use tagcube_text::is_platform;
 use url::Url;
 
 use super::candidate::Candidate;
@@ -13,24 +13,8 @@ use crate::words::count;
 /// A link that does not look like an article counts this much. Shops, tools and databases seldom have a feed worth reading.
 const NON_ARTICLE_WEIGHT: f32 = 0.2;
 
-/// Sites that host every topic, so that a feed of the whole site would not reflect anyone's taste. A name that ends in
-/// a dot stands for that name under any public suffix.
-const PLATFORMS: &str = "amazon. apple.com archive. arxiv.org bilibili.com bit.ly bitbucket.org bsky.app codeberg.org \
-    codepen.io coub.com crates.io csdn.net del.icio.us delicious.com dev.to doi.org douban.com dropbox.com ebay. etsy.com \
-    facebook. feedburner.com flickr.com getpocket.com gfycat.com giphy.com github.com githubusercontent.com gitlab.com \
-    goo.gl goodreads.com google. googleusercontent.com huggingface.co imdb.com imgur.com instagram. jianshu.com juejin.cn \
-    kaggle.com linkedin. medium.com note.com notion.so npmjs.com pinboard.in pinterest. pocket.co pypi.org qiita.com qq.com \
-    quora.com reddit. researchgate.net scribd.com slideshare.net soundcloud.com sourceforge.net speakerdeck.com spotify.com \
-    stackexchange.com stackoverflow. t.co tiktok.com togetter.com twitter. vimeo.com vk.com weibo.com wikipedia. x.com \
-    youtu.be youtube. zenn.dev zhihu.com";
-
 /// The first labels of hosts that hold reference pages or applications, and seldom have a feed.
 const REFERENCE_HOSTS: &str = "api app cdn community developer developers doc docs forum forums help learn login mail man msdn support wiki";
-
-pub fn is_platform(host: &str) -> bool {
-    let domain = registrable_domain(host);
-    PLATFORMS.split(' ').any(|name| domain == name || (name.ends_with('.') && domain.starts_with(name)))
-}
 
 /// The best first. A site that a catalogue lists is suggested with that feed, and any other with its home page.
 pub fn from_sites(reader: &Reader, topics: &[Topic]) -> Vec<Candidate> {
@@ -98,15 +82,4 @@ fn is_main_feed(feed: &Url) -> bool {
         "rss", "xml",
     ];
     feed.path().split(['/', '.']).all(|word| USUAL_WORDS.contains(&word))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_platform_is_known_by_its_domain() {
-        assert!(["www.amazon.co.uk", "gist.github.com", "youtu.be"].into_iter().all(is_platform));
-        assert!(!["x.company", "google.example.org", "ann.github.io"].into_iter().any(is_platform));
-    }
 }

@@ -8,8 +8,8 @@ use tagcube_text::{language_code, title_language};
 use super::candidate::Candidate;
 use super::keywords::{Keywords, keywords_of, terms_of_feed};
 use super::reader::{Bookmark, Reader, Terms};
-use super::sites::is_platform;
 use crate::words::count;
+use tagcube_text::is_platform;
 
 /// A topic is suggested only if it has this many of a person's bookmarks, and this share of them by weight.
 const MIN_BOOKMARKS: usize = 3;

@@ -10,9 +10,9 @@ use crate::model::{Evidence, Features};
 /// How many of the best links are kept overall, and how many for each of the person's interests.
 const KEPT: usize = 500;
 const KEPT_PER_INTEREST: usize = 30;
-/// A link whose terms have nothing to do with the person is still a candidate if it is this much closer to their posts
-/// in meaning than the average link.
-const LEAST_CLOSENESS: f32 = 0.08;
+/// A link whose terms have nothing to do with the person is still a candidate if its closeness in meaning
+/// reaches this.
+const LEAST_CLOSENESS: f32 = 0.8;
 
 /// A candidate with what was measured in order to choose it.
 pub(crate) struct ContentCandidate {
@@ -31,8 +31,8 @@ impl ContentCandidate {
         if query.scope.drawn_at.is_none() {
             return prior + content.fitted_logit() + learned;
         }
-        let words_logit = content.without(Evidence::Meaning).fitted_logit() + learned;
-        let input = DailyInput { content, words_logit, site_share, trust: matcher.trust_in_meaning() };
+        let (content_weights, trust) = (ContentFeatures::weights(), matcher.trust_in_meaning());
+        let input = DailyInput { content, content_weights, learned, site_share, trust };
         prior + DailyFeatures::measure(input).fitted_logit()
     }
 }

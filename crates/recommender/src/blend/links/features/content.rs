@@ -32,9 +32,8 @@ features! {
         domain_lately: Raw = link.fit.category(Category::Domain).lift_lately.ln_1p();
         suffix: Raw = dense_log_ratio(link.fit.category(Category::Suffix));
         script: Raw = dense_log_ratio(link.fit.category(Category::Script));
-        /// These count as evidence from tags, because a link's subject may come from its tags.
-        subject: Raw, Tags = subject_log_ratio(link.fit.category(Category::Subject));
-        field: Raw, Tags = subject_log_ratio(link.fit.category(Category::Field));
+        /// A link's own tags say more than its general subject does.
+        subject: Raw = if link.has_tags() { 0.0 } else { subject_log_ratio(link.fit.category(Category::Subject)) };
         /// The same for every link. It lets the network weigh the other features by the length of the history.
         history: Raw = link.fit.posts.ln_1p();
         /// Meaning has two sets of weights, because it adds little once a link's tags have said what it is about.
@@ -45,10 +44,14 @@ features! {
 }
 
 impl ContentFeatures {
+    pub fn weights() -> &'static Self {
+        static WEIGHTS: LazyLock<ContentFeatures> = LazyLock::new(fitted_weights);
+        &WEIGHTS
+    }
+
     /// Roughly the log of how much more likely the person is to save this link than a typical one.
     pub fn fitted_logit(&self) -> f32 {
-        static WEIGHTS: LazyLock<ContentFeatures> = LazyLock::new(fitted_weights);
-        self.dot(&WEIGHTS)
+        self.dot(Self::weights())
     }
 }
 

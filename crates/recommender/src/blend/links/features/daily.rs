@@ -7,7 +7,7 @@
 use std::sync::LazyLock;
 
 use super::content::ContentFeatures;
-use crate::model::{Features, features, fitted_weights};
+use crate::model::{Evidence, Features, features, fitted_weights};
 
 /// The logit of a link's words is multiplied by (the history's length / `USUAL_POSTS`) to the power `-TEMPERING`. Shorter
 /// histories than `FEWEST_POSTS` are treated as that long.
@@ -19,8 +19,9 @@ const TEMPERING: f32 = 0.3;
 #[derive(Clone, Copy)]
 pub(crate) struct DailyInput<'a> {
     pub content: &'a ContentFeatures,
-    /// The logit of `content` without its meaning.
-    pub words_logit: f32,
+    /// The weights of `content`, and what the network for new links adds to its logit.
+    pub content_weights: &'a ContentFeatures,
+    pub learned: f32,
     /// The share of the crowd's links that are on the link's site.
     pub site_share: f32,
     /// How far the sentence model can be trusted for this person, from 0 to 1.
@@ -32,6 +33,9 @@ features! {
         /// Words have two weights, because they add less when the meaning is known.
         words_alone: Raw = (1.0 - link.trust) * link.words();
         words_beside_meaning: Raw = link.trust * link.words();
+        /// The meaning knows the subject better, and says nothing of the site.
+        subject_alone: Raw = (1.0 - link.trust) * link.content.subject;
+        site_beside_meaning: Raw = link.trust * link.tempered(link.content.site.max(0.0));
         discriminant: Raw = link.content.discriminant_untagged;
         closeness: Raw = link.content.closeness_untagged;
         /// Any one story of a site that fills the stream, such as a newspaper, is less often saved.
@@ -41,7 +45,12 @@ features! {
 
 impl DailyInput<'_> {
     fn words(&self) -> f32 {
-        self.words_logit * (self.content.history.exp_m1().max(FEWEST_POSTS) / USUAL_POSTS).powf(-TEMPERING)
+        let words = ContentFeatures { subject: 0.0, ..self.content.without(Evidence::Meaning) };
+        self.tempered(words.dot(self.content_weights) + self.learned)
+    }
+
+    fn tempered(&self, logit: f32) -> f32 {
+        logit * (self.content.history.exp_m1().max(FEWEST_POSTS) / USUAL_POSTS).powf(-TEMPERING)
     }
 }
 
