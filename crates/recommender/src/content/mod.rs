@@ -46,6 +46,7 @@ pub(crate) use self::quotes::is_quoted;
 pub(crate) use self::reasons::asked_for;
 pub use self::sentences::SentenceModel;
 pub(crate) use self::story::Headline;
+pub use self::subjects::{subject_named, subjects_in};
 pub(crate) use self::taste::{CategoryFit, Fit};
 pub(crate) use self::terms::{Block, Category, Terms, Text, topical_hashes};
 pub(crate) use self::title::own_words;

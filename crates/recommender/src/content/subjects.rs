@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use super::words::{is_vague, word_hash, words};
+use super::words::{is_vague, start_of, word_hash, words};
 
 /// A general subject, such as cooking.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -148,6 +148,24 @@ impl Field {
     }
 }
 
+/// The built-in subject that has this name, such as `cooking` for "Recipes". A subject is known by its first name.
+pub fn subject_named(name: &str) -> Option<&'static str> {
+    Keyword::spelled(name).filter(|keyword| keyword.names_subject()).map(|keyword| keyword.subject().name())
+}
+
+/// The built-in subjects that a title and its tags show signs of. A subject is repeated for each of its keywords there.
+pub fn subjects_in(title: &str, tags: &[&str]) -> Vec<&'static str> {
+    let mut keywords = Vec::new();
+    for (text, is_tag) in tags.iter().map(|tag| (*tag, true)).chain([(title, false)]) {
+        let mut previous = None;
+        for hash in words(start_of(text)).map(word_hash) {
+            let keyword = Keyword::ending_at(hash, previous.replace(hash), is_tag);
+            keywords.extend(keyword.filter(|keyword| !keywords.contains(keyword)));
+        }
+    }
+    keywords.into_iter().map(|keyword| keyword.subject().name()).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -158,6 +176,15 @@ mod tests {
             assert!(*role == Role::Name || (1..=2).contains(&words(text).count()), "{text}");
             assert_eq!(Keyword::spelled(text).unwrap().subject(), *subject, "{text}");
         }
+    }
+
+    #[test]
+    fn subjects_are_found_by_name_and_once_for_each_keyword() {
+        assert_eq!(["Recipes", "soup"].map(subject_named), [Some("cooking"), None]);
+        assert_eq!(
+            subjects_in("The art of Soup: lentil soups", &["History"]),
+            ["history", "cooking", "cooking"]
+        );
     }
 
     #[test]
