@@ -140,6 +140,17 @@ fn what_is_followed_or_muted_is_left_out() {
 }
 
 #[test]
+fn a_dropped_interest_brings_neither_its_topic_nor_its_sites() {
+    let sandbox = cook(BOTH);
+    let has = |title: &str| suggested(&sandbox, "title").contains(&title.into());
+    assert!(has("loaf.example"));
+    sandbox.ok("interests drop baking");
+    assert!(!has("loaf.example") && has("wok.example") && has("The Tin Spoon"));
+    sandbox.ok("interests drop cooking");
+    assert_eq!(suggested(&sandbox, "title"), [""; 0]);
+}
+
+#[test]
 fn a_catalogue_is_fetched_whole_and_once_and_one_that_fails_is_only_a_warning() {
     let server = catalogue_server();
     let [good, gone] = ["topics.opml", "gone.opml"].map(|name| format!("{}/{name}", server.url));

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use tagcube_gate::host_key;
 use tagcube_posts::{Post, is_web_link};
-use tagcube_recommender::{DAY, is_stock_folder, is_topical};
+use tagcube_recommender::{DAY, is_stock_folder, is_topical, subject_named, subjects_in};
 use tagcube_store::{Feedback, Follow, MuteKind, follow_key};
 use tagcube_text::{fold, stem, title_language, words};
 use url::Url;
@@ -27,6 +27,15 @@ pub fn terms_of(text: &str) -> Terms {
     words(&text).filter(|word| is_topical(word)).map(|word| stem(word).into_owned()).collect()
 }
 
+/// The most frequent of a text's subjects. The earliest wins a tie.
+pub fn main_subject(subjects: &[&'static str]) -> Option<&'static str> {
+    subjects
+        .iter()
+        .copied()
+        .rev()
+        .max_by_key(|subject| subjects.iter().filter(|other| *other == subject).count())
+}
+
 /// The host without `www.`, by which bookmarks, feeds and follows are matched.
 pub fn site_of(address: &Url) -> String {
     host_key(address).trim_start_matches("www.").into()
@@ -41,6 +50,8 @@ pub struct Bookmark {
     pub terms: Terms,
     /// Each of its tags and folders.
     pub labels: Vec<Terms>,
+    /// The recommender's subject for each keyword in it.
+    pub subjects: Vec<&'static str>,
 }
 
 #[derive(Default)]
@@ -58,14 +69,16 @@ pub struct Reader {
     /// Each is a host, perhaps followed by a path.
     muted_sites: Vec<String>,
     /// Muted tags and dropped interests.
-    unwanted_subjects: Vec<Terms>,
+    unwanted_terms: Vec<Terms>,
+    /// Those of them that name one of the recommender's subjects.
+    unwanted_subjects: Vec<&'static str>,
 }
 
 impl Reader {
     pub fn new(posts: Vec<Post>, feedback: Feedback, follows: &[Follow], now: i64) -> Self {
         let muted =
             |kind| feedback.mutes.iter().filter(move |mute| mute.kind == kind).map(|mute| mute.name.clone());
-        let subjects = muted(MuteKind::Tag).chain(feedback.dropped_interests.iter().cloned());
+        let unwanted = Vec::from_iter(muted(MuteKind::Tag).chain(feedback.dropped_interests.iter().cloned()));
         let addresses = follows.iter().flat_map(|follow| [&follow.address, follow.best_address()]);
         let titles =
             follows.iter().map(|follow| follow.title.to_lowercase()).filter(|title| !title.is_empty());
@@ -78,10 +91,12 @@ impl Reader {
             followed: follows.iter().flat_map(Follow::keys).chain(titles).collect(),
             muted_languages: muted(MuteKind::Language).collect(),
             muted_sites: muted(MuteKind::Site).collect(),
-            unwanted_subjects: subjects
-                .map(|name| terms_of(&name))
+            unwanted_terms: unwanted
+                .iter()
+                .map(|name| terms_of(name))
                 .filter(|terms| !terms.is_empty())
                 .collect(),
+            unwanted_subjects: unwanted.iter().filter_map(|name| subject_named(name)).collect(),
         }
     }
 
@@ -99,8 +114,17 @@ impl Reader {
         })
     }
 
-    pub fn mutes_subject(&self, terms: &Terms) -> bool {
-        self.unwanted_subjects.iter().any(|subject| subject.is_subset(terms))
+    pub fn mutes_terms(&self, terms: &Terms) -> bool {
+        self.unwanted_terms.iter().any(|unwanted| unwanted.is_subset(terms))
+    }
+
+    pub fn mutes_subject(&self, subject: Option<&str>) -> bool {
+        subject.is_some_and(|subject| self.unwanted_subjects.contains(&subject))
+    }
+
+    /// Whether a bookmark is about a muted tag or a dropped interest.
+    pub fn mutes_bookmark(&self, bookmark: &Bookmark) -> bool {
+        self.mutes_terms(&bookmark.terms) || self.mutes_subject(main_subject(&bookmark.subjects))
     }
 
     pub fn mutes_language(&self, code: &str) -> bool {
@@ -122,14 +146,16 @@ fn bookmarks(posts: &[Post], now: i64) -> Vec<Bookmark> {
         let link: Url = post.link.parse().ok()?;
         let age = post.time.map_or(HALF_LIFE, |time| newest.saturating_sub(time).clamp(0, 20 * HALF_LIFE));
         let folders = post.folder.iter().filter(|folder| !is_stock_folder(folder));
-        let labels: Vec<Terms> =
-            post.tags.iter().chain(folders).take(20).map(|label| terms_of(label)).collect();
+        let labels = Vec::from_iter(post.tags.iter().chain(folders).take(20).map(String::as_str));
         // An extension such as `.html` or `.php` says nothing about the subject.
         let path = link.path().rsplit_once('.').map_or(link.path(), |(name, _)| name);
-        let mut terms = terms_of(if is_web_link(&post.title) { "" } else { &post.title });
+        let title = if is_web_link(&post.title) { "" } else { &post.title };
+        let subjects = subjects_in(&format!("{title} {path}"), &labels);
+        let labels = Vec::from_iter(labels.into_iter().map(terms_of));
+        let mut terms = terms_of(title);
         terms.extend(terms_of(path).into_iter().chain(labels.iter().flatten().cloned()));
         let weight = (-(age as f32) / HALF_LIFE as f32).exp2();
-        Some(Bookmark { site: site_of(&link), link, weight, terms, labels })
+        Some(Bookmark { site: site_of(&link), link, weight, terms, labels, subjects })
     };
     posts.iter().filter_map(bookmark).collect()
 }

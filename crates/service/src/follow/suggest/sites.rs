@@ -24,8 +24,13 @@ pub fn from_sites(reader: &Reader, topics: &[Topic]) -> Vec<Candidate> {
             by_site.entry(site).or_insert((home, Vec::new())).1.push(bookmark);
         }
     }
+    let is_unknown = |bookmark: &Bookmark| bookmark.subjects.is_empty() && !reader.mutes_bookmark(bookmark);
     by_site.retain(|site, (_, saved)| {
-        (saved.len() > 1 || is_article(&saved[0].link)) && !reader.followed_sites.contains(site)
+        // Bookmarks whose subject is unknown are probably about the same as the site's others.
+        let (before, unknown) = (saved.len(), saved.iter().filter(|saved| is_unknown(saved)).count());
+        saved.retain(|bookmark| !reader.mutes_bookmark(bookmark));
+        let is_wanted = saved.len() == before || 2 * (before - saved.len()) < before - unknown;
+        is_wanted && (saved.len() > 1 || is_article(&saved[0].link)) && !reader.followed_sites.contains(site)
     });
     let mut listed = HashMap::<String, Candidate>::new();
     let feeds = topics

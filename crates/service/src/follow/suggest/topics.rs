@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+use tagcube_recommender::{subject_named, subjects_in};
 use tagcube_sites::{Subscription, Topic};
-use tagcube_text::{language_code, title_language};
+use tagcube_text::{is_platform, language_code, title_language};
 
 use super::candidate::Candidate;
 use super::keywords::{Keywords, keywords_of, terms_of_feed};
 use super::reader::{Bookmark, Reader, Terms};
 use crate::words::count;
-use tagcube_text::is_platform;
 
 /// A topic is suggested only if it has this many of a person's bookmarks, and this share of them by weight.
 const MIN_BOOKMARKS: usize = 3;
@@ -36,17 +36,21 @@ struct Group {
 pub fn from_topics(reader: &Reader, topics: &[Topic]) -> Vec<Candidate> {
     let keywords = keywords_of(topics, reader);
     let ranker = FeedRanker::new(reader);
-    let wanted = || {
-        topics
-            .iter()
-            .zip(&keywords)
-            .filter(|(_, words)| !words.names.iter().any(|name| reader.mutes_subject(name)))
+    let is_muted = |words: &Keywords| {
+        reader.mutes_subject(words.namesake) || words.names.iter().any(|name| reader.mutes_terms(name))
     };
+    let wanted = || topics.iter().zip(&keywords).filter(|(_, words)| !is_muted(words));
     let mut groups = Vec::new();
     for (interest, terms) in reader.interests.iter().filter(|(_, terms)| !terms.is_empty()) {
         let mentions = |feed: &&Subscription| terms.is_subset(&terms_of_feed(feed));
-        let named = wanted().filter(|(_, words)| words.names.contains(terms));
-        let related = wanted().filter(|(_, words)| words.in_titles.iter().any(|word| word.is_subset(terms)));
+        let (namesake, subjects) = (subject_named(interest), subjects_in("", &[interest]));
+        let named = wanted().filter(|(_, words)| {
+            words.names.contains(terms) || (namesake.is_some() && words.namesake == namesake)
+        });
+        let related = wanted().filter(|(_, words)| {
+            words.in_titles.iter().any(|word| word.is_subset(terms))
+                || words.subjects.iter().any(|subject| subjects.contains(subject))
+        });
         let choices: [Vec<&Subscription>; 3] = [
             named.flat_map(|(topic, _)| &topic.feeds).collect(),
             wanted().flat_map(|(topic, _)| &topic.feeds).filter(mentions).collect(),
@@ -60,8 +64,7 @@ pub fn from_topics(reader: &Reader, topics: &[Topic]) -> Vec<Candidate> {
     let total: f32 = reader.bookmarks.iter().map(|bookmark| bookmark.weight).sum();
     for (place, bookmarks) in bookmarks_by_topic(reader, topics, &keywords) {
         let share = bookmarks.iter().map(|bookmark| bookmark.weight).sum::<f32>() / total;
-        let is_muted = keywords[place].names.iter().any(|name| reader.mutes_subject(name));
-        if bookmarks.len() >= MIN_BOOKMARKS && share >= MIN_SHARE && !is_muted {
+        if bookmarks.len() >= MIN_BOOKMARKS && share >= MIN_SHARE && !is_muted(&keywords[place]) {
             let Topic { name, feeds, .. } = &topics[place];
             let subject = if name.is_empty() { "similar subjects" } else { name };
             let why = format!("you saved {} about {subject}", count(bookmarks.len(), "link"));
@@ -95,7 +98,11 @@ fn bookmarks_by_topic<'a>(
 ) -> BTreeMap<usize, Vec<&'a Bookmark>> {
     let (mut by_first_term, mut by_name) = (HashMap::<&str, Vec<_>>::new(), HashMap::<&Terms, Vec<_>>::new());
     let mut by_site = HashMap::<String, BTreeSet<usize>>::new();
+    let mut by_subject = HashMap::<&str, BTreeSet<usize>>::new();
     for (place, (topic, words)) in topics.iter().zip(keywords).enumerate() {
+        for subject in &words.subjects {
+            by_subject.entry(subject).or_default().insert(place);
+        }
         for (first, word) in words.in_titles.iter().filter_map(|word| Some((word.first()?, word))) {
             by_first_term.entry(first).or_default().push((place, word));
         }
@@ -105,7 +112,8 @@ fn bookmarks_by_topic<'a>(
         }
     }
     let mut assigned = BTreeMap::<usize, Vec<_>>::new();
-    for bookmark in &reader.bookmarks {
+    for bookmark in reader.bookmarks.iter().filter(|bookmark| !reader.mutes_bookmark(bookmark)) {
+        let subjects = bookmark.subjects.iter().filter_map(|subject| by_subject.get(subject)).flatten();
         let words = bookmark.terms.iter().filter_map(|term| by_first_term.get(term.as_str())).flatten();
         let words = words.filter(|(_, word)| word.is_subset(&bookmark.terms)).map(|(place, _)| place);
         let labels = bookmark.labels.iter().filter_map(|label| by_name.get(label)).flatten();
@@ -113,7 +121,7 @@ fn bookmarks_by_topic<'a>(
         let site =
             by_site.get(&bookmark.site).filter(|places| places.len() == 1 && !is_platform(&bookmark.site));
         let mut signs = BTreeMap::<usize, usize>::new();
-        for place in words.chain(labels).chain(site.into_iter().flatten()) {
+        for place in subjects.chain(words).chain(labels).chain(site.into_iter().flatten()) {
             *signs.entry(*place).or_default() += 1;
         }
         let most = signs.values().copied().max();
@@ -161,7 +169,7 @@ impl<'a> FeedRanker<'a> {
             let candidate = Candidate::listed(feed, why.into())?;
             let terms = terms_of_feed(feed);
             let is_wanted = self.is_readable(feed)
-                && !self.reader.mutes_subject(&terms)
+                && !self.reader.mutes_terms(&terms)
                 && !self.reader.follows(&candidate.feed, &feed.title);
             let shared: f32 = terms
                 .iter()
