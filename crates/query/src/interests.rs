@@ -5,7 +5,7 @@ use serde::Serialize;
 use tagcube_posts::clipped;
 use tagcube_recommender::{InterestSummary, Scope};
 use tagcube_store::{Feedback, InterestChange, Person};
-use tagcube_text::lowercase;
+use tagcube_text::{fold, lowercase, stem, words};
 
 use crate::error::Error;
 use crate::view::View;
@@ -68,8 +68,11 @@ impl View {
     /// Parses typed interests into their names. It fails if there is none, or if one cannot be an interest.
     pub fn typed_interests(&self, typed: &str) -> Result<Vec<String>, Error> {
         check_length(typed)?;
-        let name = |phrase: String| lowercase(phrase.trim_start_matches('#')).to_string();
-        let names = self.phrases(typed.trim()).into_iter().map(name).unique().collect_vec();
+        let name = |phrase: String| {
+            lowercase(phrase.trim_start_matches('#').trim_end_matches(['.', '。'])).to_string()
+        };
+        let names =
+            self.phrases(typed.trim()).into_iter().map(name).unique_by(|name| key_of(name)).collect_vec();
         let is_valid = |name: &str| {
             name.contains(char::is_alphanumeric)
                 && !name.contains(char::is_control)
@@ -86,16 +89,20 @@ impl View {
         }
     }
 
-    /// Adds the [`Self::typed_interests`] with these names, and undoes any drop of them.
+    /// Adds the [`Self::typed_interests`] with these names, and undoes any drop of them. An interest that was added
+    /// before in another spelling is not added again.
     pub fn add_interests(&self, person: &Person, names: &[String]) -> Result<(), Error> {
         let stored = self.stored_feedback(person)?;
-        if stored.added_interests.iter().chain(names).unique().count() > MAX_ADDED {
+        let is_new = |name: &&String| !stored.added_interests.iter().any(|old| is_same(old, name));
+        // A dropped interest returns under its old name, which may be stored as added too.
+        let old_name = |name| stored.dropped_interests.iter().find(|old| is_same(old, name));
+        let undone = names.iter().filter_map(|name| old_name(name.as_str()));
+        let added = names.iter().filter(is_new).map(|name| old_name(name).unwrap_or(name)).collect_vec();
+        if !added.is_empty() && stored.added_interests.len() + added.len() > MAX_ADDED {
             return Err(Error::Invalid(format!("you can add at most {MAX_ADDED} interests; drop one first")));
         }
-        let dropped =
-            stored.dropped_interests.iter().filter(|old| names.iter().any(|name| is_same(old, name)));
-        let undone = dropped.map(|name| (InterestChange::Restore, name));
-        self.change_interests(person, undone.chain(names.iter().map(|name| (InterestChange::Add, name))))
+        let undone = undone.map(|name| (InterestChange::Restore, name));
+        self.change_interests(person, undone.chain(added.into_iter().map(|name| (InterestChange::Add, name))))
     }
 
     /// Drops the interests that `typed` names, and returns their names. If the person lacks one of them, nothing changes.
@@ -165,9 +172,13 @@ impl View {
     }
 }
 
-/// Whether two names are equal apart from case and spacing.
+/// What the spellings of one interest share. It ignores case, accents, punctuation and plurals, as matching does.
+fn key_of(name: &str) -> String {
+    words(&fold(name)).map(stem).join(" ")
+}
+
 fn is_same(a: &str, b: &str) -> bool {
-    lowercase(a).split_whitespace().eq(lowercase(b).split_whitespace())
+    key_of(a) == key_of(b)
 }
 
 fn check_length(typed: &str) -> Result<(), Error> {

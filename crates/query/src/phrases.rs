@@ -8,7 +8,7 @@ use crate::tag_list::split_tags;
 use crate::view::View;
 
 /// Besides the comma and the word "and", these separate interests.
-const SEPARATORS: [char; 4] = [';', '、', '，', '；'];
+const SEPARATORS: [char; 5] = ['\n', ';', '、', '，', '；'];
 
 /// The most words of a tag such as `rock and roll` that is recognised within a list.
 const LONGEST_TAG: usize = 8;
@@ -16,7 +16,7 @@ const LONGEST_TAG: usize = 8;
 /// How many of the links that have a phrase's words are searched for the phrase itself.
 const TITLES_SEARCHED: usize = 2000;
 
-/// Splits a text at commas, semicolons and the word "and", except inside a known tag or double quotes.
+/// Splits a text at commas, semicolons, line breaks and the word "and", except inside a known tag or double quotes.
 pub(crate) fn split_phrases(text: &str, is_tag: impl Fn(&str) -> bool) -> Vec<String> {
     let pieces = match split_tags(text, &is_tag) {
         // The whole text is one tag that contains a comma, probably copied from a page without quotes.
@@ -108,6 +108,7 @@ mod tests {
             ("jazz and rock and roll and drum and bass", "jazz|rock and roll|drum and bass"),
             ("\"pride and prejudice\" and tea", "pride and prejudice|tea"),
             ("a;b, \"x,y\"", "a;b|x,y"),
+            ("board games\r\nchess", "board games|chess"),
             ("x,y", "x,y"),
             (" , and ; \"\"", ""),
         ] {

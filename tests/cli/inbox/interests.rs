@@ -66,6 +66,20 @@ fn typed_interests_are_added_dropped_and_brought_back() {
 }
 
 #[test]
+fn spellings_of_an_interest_are_one_interest() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("interests add board games, café, c, c++, c#, Board-Game, 将棋, 将軍, tea.");
+    sandbox.ok("interests add board game, cafe, TEAS");
+    let all = ["board games", "c", "c#", "c++", "café", "tea", "将棋", "将軍"];
+    assert_eq!(names(&sandbox.rows("interests")), all);
+    sandbox.ok("interests drop board-game, cafes, c");
+    assert_eq!(names(&sandbox.rows("interests")), ["c#", "c++", "tea", "将棋", "将軍"]);
+    sandbox.ok("interests drop Cafe, C --undo");
+    sandbox.ok("interests add Board_Game");
+    assert_eq!(names(&sandbox.rows("interests")), all);
+}
+
+#[test]
 fn typed_interests_alone_give_a_daily_list() {
     let sandbox = newcomer();
     sandbox.ok("interests add board games and climate change");
