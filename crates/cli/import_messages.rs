@@ -57,6 +57,9 @@ pub fn totals(ui: &Ui, summary: &ImportSummary) {
             "{files}: {added} added, {updated} updated, {unchanged} unchanged, {withdrawn} withdrawn."
         ));
     }
+    if summary.changes.stories > 0 {
+        ui.note(format!("Stored new points or comments for {}.", count(summary.changes.stories, "post")));
+    }
     made_public(ui, summary);
     let Changes { kept_private, kept_public, .. } = summary.changes;
     if kept_private > 0 {

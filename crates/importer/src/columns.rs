@@ -60,6 +60,9 @@ const NAMES: [(Field, &[&str]); 15] = [
 pub const CSV_HEADER: [&str; 10] =
     ["source", "user", "link", "title", "note", "tags", "time", "private", "folder", "site"];
 
+/// The columns that follow [`CSV_HEADER`] in an export that has stories.
+pub const STORY_HEADER: [&str; 3] = ["points", "comments", "discussion"];
+
 /// The header of `suggest-tags --untagged`, whose CSV the user can correct and import.
 pub const SUGGESTIONS_HEADER: [&str; 8] =
     ["user", "link", "rank", "tag", "score", "title", "source", "private"];

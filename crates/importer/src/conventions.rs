@@ -124,6 +124,8 @@ impl<'a, 'b> RecordBuilder<'a, 'b> {
         let has_link = self.has_link(&draft, conventions.has_ids);
         let Draft { mut record, tag_list, time, private, has_invalid_flag, folder_id, .. } = draft;
         record.post.story = Story::new(draft.points, draft.comments, draft.discussion.as_deref());
+        let has_unusable_discussion = draft.discussion.is_some()
+            && record.post.story.as_ref().is_none_or(|story| story.discussion().is_none());
         if conventions.owners == Owners::AccountNumber {
             record.user = None;
         }
@@ -154,6 +156,7 @@ impl<'a, 'b> RecordBuilder<'a, 'b> {
         report.assumed_private +=
             u64::from(post.private && !is_flagged && self.out.options.visibility != Visibility::Private);
         report.warn(Warning::UnreadablePoints, draft.has_unreadable_points);
+        report.warn(Warning::UnusableDiscussions, has_unusable_discussion);
         report.warn(Warning::InvalidFlags, has_invalid_flag);
         match conventions.dates.read(&time) {
             Ok(time) => post.time = time,

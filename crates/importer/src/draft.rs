@@ -1,6 +1,6 @@
 //! A record as it was parsed, before the conventions of its file are known.
 
-use tagcube_posts::{Record, Site, parse_flag};
+use tagcube_posts::{Record, Site, Story, parse_flag};
 
 use crate::columns::Field;
 use crate::limits::folder_path;
@@ -45,10 +45,10 @@ impl Draft {
             Field::Source => record.source = Some(trimmed.into()),
             Field::Site => record.site = Site::named(trimmed),
             Field::Points => {
-                self.points = whole_number(trimmed);
+                self.points = Story::parse_count(trimmed);
                 self.has_unreadable_points = self.points.is_none();
             }
-            Field::Comments => match whole_number(trimmed) {
+            Field::Comments => match Story::parse_count(trimmed) {
                 Some(count) => self.comments = Some(count),
                 None => self.set(Field::Note, text),
             },
@@ -102,19 +102,6 @@ impl Draft {
             texts.chain(&self.discussion).chain(source).chain(user).chain(&post.tags).chain(&post.folder);
         size_of::<Self>() + texts.map(|text| text.len() + size_of::<String>()).sum::<usize>()
     }
-}
-
-/// Reads a count as spreadsheets and pandas write it: `1204`, `1,204`, `1.204`, `1 204`, `1204.0` or `1.204E+03`. A count has no
-/// fraction, so a mark before three digits can only separate thousands.
-fn whole_number(text: &str) -> Option<i64> {
-    let groups = text.split([',', '.', '\'', ' ', '\u{a0}', '\u{202f}']);
-    let is_grouped = groups
-        .clone()
-        .skip(1)
-        .all(|group| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit()));
-    let number: f64 =
-        if is_grouped { String::from_iter(groups) } else { text.replace(',', ".") }.parse().ok()?;
-    (number.fract() == 0.0).then_some(number as i64)
 }
 
 fn means_private(field: Field, text: &str) -> Option<bool> {

@@ -31,6 +31,8 @@ pub enum Warning {
     UnreadableTimes,
     #[error("records whose points are not a whole number were kept without points")]
     UnreadablePoints,
+    #[error("records whose discussion is not an http or https address were kept without it")]
+    UnusableDiscussions,
     #[error("values that were not escaped properly were read as written")]
     Unescaped,
     #[error("rows with more cells than the header were skipped")]

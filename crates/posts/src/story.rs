@@ -36,6 +36,25 @@ impl Story {
         (story != Self::default()).then(|| Box::new(story))
     }
 
+    /// Reads a count as sites, spreadsheets and pandas write it: `1204`, `1,204`, `1.204`, `1 204`, `1204.0`, `1.204E+03` or
+    /// `1.2k`. A count has no fraction, so a mark before three digits can only separate thousands.
+    pub fn parse_count(text: &str) -> Option<i64> {
+        let text = text.replace('−', "-");
+        if let Some(thousands) = text.strip_suffix(['k', 'K']) {
+            let number =
+                thousands.replace(',', ".").parse::<f64>().ok().filter(|number| number.is_finite())?;
+            return Some((number * 1000.0).round() as i64);
+        }
+        let groups = text.split([',', '.', '\'', ' ', '\u{a0}', '\u{202f}']);
+        let is_grouped = groups
+            .clone()
+            .skip(1)
+            .all(|group| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit()));
+        let number: f64 =
+            if is_grouped { String::from_iter(groups) } else { text.replace(',', ".") }.parse().ok()?;
+        (number.fract() == 0.0).then_some(number as i64)
+    }
+
     /// The http or https address of the page with the comments.
     pub fn discussion(&self) -> Option<&str> {
         self.discussion.as_deref()

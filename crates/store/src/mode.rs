@@ -62,4 +62,6 @@ pub struct Changes {
     pub kept_public: u64,
     /// Posts that others can see now and could not before.
     pub made_public: u64,
+    /// Posts whose points, comments or discussion were stored or changed. That alone does not count as `updated`.
+    pub stories: u64,
 }

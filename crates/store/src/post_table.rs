@@ -139,9 +139,10 @@ impl<'a> PostTable<'a> {
         })?;
         let mut delete = self.db.prepare_cached("DELETE FROM versions WHERE account = ? AND link = ?")?;
         delete.execute((account, &row.post.link))?;
-        if list.is_empty() {
-            let mut delete = self.db.prepare_cached("DELETE FROM stories WHERE account = ? AND link = ?")?;
-            delete.execute((account, &row.post.link))?;
+        // A public story goes with the last public version, so that it does not return if the link is published again.
+        if list.iter().all(|(_, version)| version.post.private) {
+            let sql = "DELETE FROM stories WHERE account = ? AND link = ? AND (? OR NOT private)";
+            self.db.prepare_cached(sql)?.execute((account, &row.post.link, list.is_empty()))?;
         }
         for (origin, version) in list.iter().filter(|_| sole_origin.is_none()) {
             let sql = format!("INSERT INTO versions ({COLUMNS}, account, origin) VALUES ({PARAMETERS}, ?)");

@@ -121,6 +121,7 @@ impl<'a> Snapshot<'a> {
             let (source, user) = (Some(account.source.clone()), Some(account.name.clone()));
             records.push(Record { source, user, site: *site, post: post.clone(), ..Record::default() });
         })?;
+        self.add_stories(account.id, &mut records)?;
         Ok(records)
     }
 

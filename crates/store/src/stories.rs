@@ -3,10 +3,13 @@
 //! A story is stored for the post that it came with, because its discussion names the person who posted it. Others see it
 //! only while they see that post.
 
+use std::collections::HashMap;
+
 use rusqlite::{Connection, ToSql};
 use tagcube_datadir::Select;
-use tagcube_posts::{Story, link_key};
+use tagcube_posts::{Record, Story, link_key};
 
+use crate::account::AccountId;
 use crate::error::Error;
 use crate::snapshot::Snapshot;
 use crate::visibility::Policy;
@@ -41,7 +44,8 @@ pub(crate) struct NewStory {
 }
 
 /// Stores a story, unless its post is withdrawn or the store has a later reading. Returns whether anything changed.
-/// A story that does not say when it was read counts as read `now`, if its figures are new.
+/// A story that does not say when it was read counts as read `now`, if its figures are new. What it leaves unknown stays as
+/// it was, so that a table of only points does not erase the discussions.
 pub(crate) fn write_story(
     db: &Connection,
     account: i64,
@@ -52,9 +56,10 @@ pub(crate) fn write_story(
     let sql = "INSERT INTO stories SELECT account, link, ?3, ?4, ?5, ?6, ?7, coalesce(?8, time), coalesce(?9, ?10)
                FROM posts WHERE account = ?1 AND link = ?2 AND NOT withdrawn
                ON CONFLICT DO UPDATE
-               SET (points, comments, discussion, posted_at, read_at) = (?5, ?6, ?7, excluded.posted_at, excluded.read_at)
-               WHERE ?9 > read_at OR (coalesce(?9 = read_at, true)
-                   AND (points, comments, discussion, posted_at) IS NOT (?5, ?6, ?7, excluded.posted_at))";
+               SET (points, comments, discussion, posted_at, read_at) = (coalesce(?5, points), coalesce(?6, comments),
+                   coalesce(?7, discussion), excluded.posted_at, excluded.read_at)
+               WHERE ?9 > read_at OR (coalesce(?9 = read_at, true) AND (points, comments, discussion, posted_at)
+                   IS NOT (coalesce(?5, points), coalesce(?6, comments), coalesce(?7, discussion), excluded.posted_at))";
     let NewStory { link, is_private, posted_at, story, .. } = new;
     let (hash, discussion) = (link_hash(link, source), story.discussion());
     let Story { points, comments, read_at, .. } = &**story;
@@ -79,6 +84,13 @@ impl Snapshot<'_> {
         Ok(self.db.exists("SELECT 1 FROM stories", [])?)
     }
 
+    /// Whether an account has a story that is public, or any if private ones are included.
+    pub fn has_stories_of(&self, account: AccountId, include_private: bool) -> Result<bool, Error> {
+        let sql = "SELECT 1 FROM stories CROSS JOIN posts USING (account, link)
+                   WHERE account = ? AND (? OR NOT (stories.private OR posts.private))";
+        Ok(self.db.exists(sql, (account.0, include_private))?)
+    }
+
     /// The visible stories of a link in any spelling. `source` matters only to plain ids.
     pub fn stories_of(&self, link: &str, source: &str, policy: Policy) -> Result<Vec<StoredStory>, Error> {
         self.stories_where("link_hash = ?", &link_hash(link, source), policy)
@@ -93,6 +105,33 @@ impl Snapshot<'_> {
     pub fn time_of_nth_newest_story(&self, n: usize) -> Result<Option<i64>, Error> {
         let sql = "SELECT posted_at FROM stories WHERE posted_at NOT NULL AND NOT private ORDER BY 1 DESC LIMIT 1 OFFSET ?";
         Ok(self.db.optional_value(sql, [n.saturating_sub(1)])?)
+    }
+
+    /// Gives each of an account's exported records its story. A public record never gets a private story.
+    pub(crate) fn add_stories(&self, account: AccountId, records: &mut [Record]) -> Result<(), Error> {
+        let sql =
+            "SELECT link, private, points, comments, discussion, read_at FROM stories WHERE account = ?";
+        let story = |(link, private, points, comments, discussion, read_at): (
+            String,
+            bool,
+            _,
+            _,
+            Option<String>,
+            _,
+        )| {
+            let mut story = Story::new(points, comments, discussion.as_deref())?;
+            story.read_at = read_at;
+            Some(((link, private), story))
+        };
+        let mut stories: HashMap<_, _> =
+            self.db.rows(sql, [account.0])?.into_iter().filter_map(story).collect();
+        if !stories.is_empty() {
+            for Record { post, .. } in records {
+                let mut take = |private| stories.remove(&(post.link.clone(), private));
+                post.story = take(post.private).or_else(|| take(false));
+            }
+        }
+        Ok(())
     }
 
     fn stories_where(

@@ -83,24 +83,24 @@ impl<'a> Writer<'a> {
             changes.kept_private += hidden_at_once;
             Ok(changes)
         })?;
-        self.write_stories(batch, &targets)?;
-        Ok(changes)
+        Ok(Changes { stories: self.write_stories(batch, &targets)?, ..changes })
     }
 
-    fn write_stories(&self, batch: &mut Batch, targets: &[Target]) -> Result<(), Error> {
+    /// Returns how many stories changed.
+    fn write_stories(&self, batch: &mut Batch, targets: &[Target]) -> Result<u64, Error> {
         let (owners, is_private, now) = (batch.owners().to_vec(), batch.is_private, batch.made_at);
-        let mut has_changed = false;
+        let mut changed = 0;
         batch.for_each_story(|story| {
             if let Target::Open(account) = &targets[story.owner] {
                 story.is_private |= is_private;
-                has_changed |= write_story(&self.db, account.id, &owners[story.owner].0, story, now)?;
+                changed += u64::from(write_story(&self.db, account.id, &owners[story.owner].0, story, now)?);
             }
             Ok(())
         })?;
-        if has_changed {
+        if changed > 0 {
             self.db.prepare_cached("UPDATE meta SET stories_revision = random()")?.execute([])?;
         }
-        Ok(())
+        Ok(changed)
     }
 
     /// Whether an account is one of `me` and has imports, all of them private. A newer export of it should stay private too,

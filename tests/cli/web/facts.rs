@@ -125,3 +125,42 @@ fn a_backup_keeps_them_and_they_are_forgotten_with_their_poster() {
     assert_eq!(facts_of(&sandbox.rows("recommend -n 200 --ranker popular"), 0), json!([null, null, null]));
     assert!(files_holding(&sandbox.path("tagcube-data"), "talk.example").is_empty());
 }
+
+#[test]
+fn an_export_keeps_them_and_publishes_no_private_ones() {
+    let sandbox = with_stories();
+    let secret =
+        format!("user,link,points,discussion\nposter2,{},9,https://secret.example/\n", link("kiln", 2));
+    sandbox.write("own.csv", secret);
+    sandbox.ok("import own.csv --source news");
+    let expected = [json!([1200, 1, TALK]), json!([-2, null, null]), json!([null, null, null])];
+    for format in ["xml", "csv", "jsonl", "parquet"] {
+        let (file, copy) = (format!("all.{format}"), Sandbox::new());
+        sandbox.ok(&format!("export --to {format} -o {file}"));
+        copy.write(&file, std::fs::read(sandbox.path(&file)).unwrap());
+        assert!(!copy.ok(&format!("import {file}")).err.contains("warning"), "{format}");
+        let rows = copy.rows("recommend --tags kiln -n 100");
+        assert_eq!([0, 1, 2].map(|number| facts_of(&rows, number)), expected, "{format}");
+    }
+    assert!(!sandbox.ok("export --to csv --user poster2").out.contains("points"));
+    assert!(!sandbox.ok("export --to jsonl --pseudonymise").out.contains("talk.example"));
+}
+
+#[test]
+fn a_later_table_changes_only_what_it_has_and_says_so() {
+    let sandbox = with_stories();
+    let rows = format!("poster0,{},1300,talk\nposter1,{},-2,\n", link("kiln", 0), link("kiln", 1));
+    sandbox.write("later.csv", format!("user,link,points,discussion\n{rows}"));
+    let said = sandbox.ok("import later.csv --source news").err;
+    assert!(said.contains("points or comments for 1 post.") && said.contains("not an http"), "{said}");
+    assert_eq!(facts_of(&sandbox.rows("recommend --about kiln"), 0), json!([1300, 1, TALK]));
+}
+
+#[test]
+fn they_do_not_return_with_a_link_that_was_private_for_a_while() {
+    let sandbox = with_stories();
+    sandbox.write("one.csv", format!("user,link,title\nposter0,{},Kiln\n", link("kiln", 0)));
+    sandbox.ok("import one.csv --source news --replace");
+    sandbox.ok("import one.csv --source news --public");
+    assert_eq!(facts_of(&sandbox.rows("recommend --about kiln"), 0), json!([null, null, null]));
+}

@@ -70,6 +70,10 @@ pub fn export(
         Some(pseudonyms) => pseudonyms.owner(&account.source, &account.name),
         None => (account.source.clone(), account.name.clone()),
     };
+    let mut has_stories = false;
+    for account in selected.iter().filter(|_| pseudonyms.is_none()) {
+        has_stories = has_stories || snapshot.has_stories_of(account.id, options.policy.include_private)?;
+    }
     // Sort by the exported names, so that the order of pseudonyms reveals nothing about the real names.
     selected.sort_by_cached_key(|account| owner(account));
     let sole_owner = selected.iter().copied().exactly_one().ok().map(owner);
@@ -90,9 +94,9 @@ pub fn export(
     match options.format {
         ExportFormat::Xml => write_xml(records, &mut out, sole_owner, exported.posts)?,
         ExportFormat::Html => html::write(records, &mut out, sole_owner.is_none())?,
-        ExportFormat::Csv => lines::write_csv(records, &mut out)?,
+        ExportFormat::Csv => lines::write_csv(records, &mut out, has_stories)?,
         ExportFormat::JsonLines => lines::write_json(records, &mut out)?,
-        ExportFormat::Parquet => parquet::write(records, &mut out, options.fold_case)?,
+        ExportFormat::Parquet => parquet::write(records, &mut out, options.fold_case, has_stories)?,
     }
     out.flush()?;
     Ok(exported)

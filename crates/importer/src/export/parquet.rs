@@ -15,7 +15,7 @@ use tagcube_store::enters_cube;
 
 use crate::error::ExportError;
 
-const SCHEMA: &str = "message posts {
+const COLUMNS: &str = "
     required binary source (STRING);
     required binary user (STRING);
     required binary link (STRING);
@@ -27,8 +27,11 @@ const SCHEMA: &str = "message posts {
     required group folder (LIST) { repeated group list { required binary element (STRING); } }
     optional binary site (STRING);
     required binary link_key (STRING);
-    required group tag_keys (LIST) { repeated group list { required binary element (STRING); } }
-}";
+    required group tag_keys (LIST) { repeated group list { required binary element (STRING); } }";
+
+/// The last columns of an export that has stories.
+const STORY_COLUMNS: &str =
+    "optional int64 points; optional int64 comments; optional binary discussion (STRING);";
 
 /// About DuckDB's own row group size. DuckDB reads one group on each thread.
 const GROUP_ROWS: usize = 100_000;
@@ -37,9 +40,12 @@ pub fn write(
     mut records: impl Iterator<Item = Result<Record, ExportError>>,
     out: impl Write + Send,
     fold_case: bool,
+    has_stories: bool,
 ) -> Result<(), ExportError> {
     let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
-    let schema = parse_message_type(SCHEMA).map_err(to_io)?;
+    let more_columns = if has_stories { STORY_COLUMNS } else { "" };
+    let schema =
+        parse_message_type(&format!("message posts {{ {COLUMNS} {more_columns} }}")).map_err(to_io)?;
     let mut file = SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties)).map_err(to_io)?;
     loop {
         let rows: Vec<Record> = records.by_ref().take(GROUP_ROWS).collect::<Result<_, _>>()?;
@@ -47,11 +53,15 @@ pub fn write(
             return Ok(file.close().map(drop).map_err(to_io)?);
         }
         let writer = file.next_row_group().map_err(to_io)?;
-        write_group(Group { writer, rows: &rows }, fold_case).map_err(to_io)?;
+        write_group(Group { writer, rows: &rows }, fold_case, has_stories).map_err(to_io)?;
     }
 }
 
-fn write_group(mut group: Group<impl Write + Send>, fold_case: bool) -> Result<(), ParquetError> {
+fn write_group(
+    mut group: Group<impl Write + Send>,
+    fold_case: bool,
+    has_stories: bool,
+) -> Result<(), ParquetError> {
     group.texts(|row| row.source.as_deref().map(ByteArray::from))?;
     group.texts(|row| row.user.as_deref().map(ByteArray::from))?;
     group.texts(|row| [row.post.link.as_str().into()])?;
@@ -64,6 +74,11 @@ fn write_group(mut group: Group<impl Write + Send>, fold_case: bool) -> Result<(
     group.texts(|row| row.site.map(Site::name).map(ByteArray::from))?;
     group.texts(|row| [printable_link_key(row).as_str().into()])?;
     group.texts(|row| list(&tag_keys(row, fold_case)))?;
+    if has_stories {
+        group.column::<Int64Type, _>(|row| row.post.story.as_ref()?.points.map(i64::from))?;
+        group.column::<Int64Type, _>(|row| row.post.story.as_ref()?.comments.map(i64::from))?;
+        group.texts(|row| row.post.story.as_ref()?.discussion().map(ByteArray::from))?;
+    }
     group.writer.close().map(drop)
 }
 

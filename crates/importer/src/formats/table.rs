@@ -4,7 +4,7 @@ use csv::StringRecord;
 use tagcube_posts::{RECORD_LIMIT, TextError, from_spreadsheet_cell, parse_time};
 
 use crate::collector::Collector;
-use crate::columns::{CSV_HEADER, Columns, Field, Mapping, SUGGESTIONS_HEADER};
+use crate::columns::{CSV_HEADER, Columns, Field, Mapping, STORY_HEADER, SUGGESTIONS_HEADER};
 use crate::conventions::RecordBuilder;
 use crate::delimited::layout::Layout;
 use crate::delimited::rows::{Rows, column_names, filled_width, without_decimal_point};
@@ -18,10 +18,11 @@ use crate::report::Warning;
 pub fn read(text: Text, start: &str, out: &mut Collector) -> Result<(), Problem> {
     let mut layout = Layout::find(start, &out.options.columns)?;
     out.report.format = "table";
-    let is_ours = layout
-        .header
-        .as_ref()
-        .is_some_and(|header| header.iter().eq(CSV_HEADER) || header.iter().eq(SUGGESTIONS_HEADER));
+    let is_ours = layout.header.as_ref().is_some_and(|header| {
+        header.iter().eq(CSV_HEADER)
+            || header.iter().eq(CSV_HEADER.into_iter().chain(STORY_HEADER))
+            || header.iter().eq(SUGGESTIONS_HEADER)
+    });
     if is_ours {
         layout.dialect.tags = COMMAS;
     }

@@ -126,12 +126,16 @@ fn or_default(configured: &Option<Css>, default: &'static str) -> Css {
     configured.clone().unwrap_or_else(|| Css::fixed(default))
 }
 
-/// The first whole number in a text such as `1,204 points` or `score: -3`.
+/// The first count in a text such as `1,204 points`, `1.2k votes` or `score: -3`.
 fn first_number(text: &str) -> Option<i64> {
     let start = text.find(|c: char| c.is_ascii_digit())?;
-    let digits = text[start..].chars().take_while(|&c| c.is_ascii_digit() || c == ',').filter(|&c| c != ',');
-    let sign = if text[..start].ends_with(['-', '−']) { -1 } else { 1 };
-    String::from_iter(digits).parse().ok().map(|number: i64| sign * number)
+    let rest =
+        text[start..].trim_start_matches(|c: char| c.is_ascii_digit() || ",.'\u{a0}\u{202f}".contains(c));
+    let number = text[start..text.len() - rest.len()].trim_end_matches(|c: char| !c.is_ascii_digit());
+    let is_in_thousands =
+        rest.strip_prefix(['k', 'K']).is_some_and(|rest| !rest.starts_with(char::is_alphabetic));
+    let sign = if text[..start].ends_with(['-', '−']) { "-" } else { "" };
+    Story::parse_count(&format!("{sign}{number}{}", if is_in_thousands { "k" } else { "" }))
 }
 
 fn time_in(date: ElementRef) -> Option<i64> {
@@ -152,4 +156,17 @@ fn may_be_cut(page: &Document) -> Result<bool, LayoutError> {
         return Err(page.cut_off());
     }
     Ok(is_left_open || page.is_open_ended)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_count_is_read_as_sites_write_it() {
+        let texts =
+            ["1,204 points", "1.204 Punkte", "1.2k votes", "score: −3.", "5\u{a0}Kommentare", "discuss"];
+        assert_eq!(
+            texts.map(super::first_number),
+            [Some(1204), Some(1204), Some(1200), Some(-3), Some(5), None]
+        );
+    }
 }
