@@ -45,7 +45,7 @@ impl FormerName {
                 Ok(Some(mut profile)) => {
                     profile.header.user = Some(new_name.into());
                     // Links that repeat the feed's whole address can be corrected without fetching the feed.
-                    let links = FeedLinks::new(&self.address);
+                    let links = FeedLinks::new(&self.address, tagcube_sites::Audience::Public);
                     for post in &mut profile.posts {
                         if let Some(link) = links.resolve(None, &post.link).filter(|link| *link != post.link)
                         {

@@ -2,7 +2,7 @@
 //! here, because a followed feed is private and has no profile.
 
 use tagcube_gate::{Error, Fetch, Gate, Page, Validators};
-use tagcube_sites::{Feed, LayoutError, feeds_named, read_feed};
+use tagcube_sites::{Audience, Feed, LayoutError, feeds_named, read_feed};
 use url::Url;
 
 /// Where blog software puts its feed: WordPress and Substack, most site generators, Hugo, Jekyll and Ghost.
@@ -111,7 +111,7 @@ async fn fetch(
 ) -> Result<Fetched, FeedFailure> {
     let fetch = Fetch { trusted: request.trusted.clone(), validators, ..Fetch::new(url.clone()) };
     let (page, new_address) = gate.fetch_with_new_address(&fetch).await.map_err(FeedFailure::Request)?;
-    let contents = match (!page.is_unchanged()).then(|| read_feed(&page)).transpose() {
+    let contents = match (!page.is_unchanged()).then(|| read_feed(&page, Audience::Follower)).transpose() {
         Ok(contents) => contents,
         Err(error) => {
             let named = feeds_named(&page).into_iter().next();

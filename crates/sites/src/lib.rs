@@ -40,7 +40,7 @@ pub use catalogue::{Topic, read_catalogue};
 pub use config::{SourceConfig, Span, is_source_name};
 pub use delivery::Outcome;
 pub use document::{LayoutError, PageError};
-pub use feed::{Feed, FeedLinks, feeds_named, read_feed};
+pub use feed::{Audience, Feed, FeedLinks, feeds_named, read_feed};
 pub use kind::{Coverage, Located, SiteKind, Spec};
 pub use kinds::{KINDS, kind_named};
 pub use manager::{Bookmarks, Manager, ManagerSpec};

@@ -3,7 +3,7 @@
 
 use tagcube_gate::{Page, Response};
 use tagcube_posts::{Post, format_time};
-use tagcube_sites::{Feed, feeds_named, read_feed};
+use tagcube_sites::{Audience, Feed, feeds_named, read_feed};
 
 const ATOM: &str = "http://www.w3.org/2005/Atom";
 
@@ -12,7 +12,7 @@ fn page(url: &str, body: &str) -> Page {
 }
 
 fn feed(body: &str) -> Feed {
-    read_feed(&page("https://blog.example/feed.xml", body)).unwrap()
+    read_feed(&page("https://blog.example/feed.xml", body), Audience::Public).unwrap()
 }
 
 fn rss(items: &[&str]) -> String {
@@ -176,9 +176,41 @@ fn an_id_or_enclosure_that_repeats_the_feeds_secret_is_no_link() {
         let (enclosure, id) =
             (format!("<enclosure url='{secret_link}'/>"), format!("<guid>{secret_link}</guid>"));
         let body = rss(&[&enclosure, &id, "<enclosure url='https://audio.example/2.mp3'/>"]);
-        let posts = read_feed(&page(address, &body)).unwrap().posts;
-        assert_eq!(posts.iter().map(|post| &post.link).collect::<Vec<_>>(), ["https://audio.example/2.mp3"]);
+        assert_eq!(links_for(Audience::Public, address, &body), ["https://audio.example/2.mp3"]);
+        let all = [secret_link, secret_link, "https://audio.example/2.mp3"];
+        assert_eq!(links_for(Audience::Follower, address, &body), all);
     }
+}
+
+fn links_for(audience: Audience, address: &str, body: &str) -> Vec<String> {
+    read_feed(&page(address, body), audience).unwrap().posts.into_iter().map(|post| post.link).collect()
+}
+
+#[test]
+fn only_a_follower_gets_links_that_are_relative_to_the_feeds_address() {
+    let (address, body) =
+        ("https://a.example/blog/atom.xml", "<feed><entry><link href='1.html'/></entry></feed>");
+    assert_eq!(links_for(Audience::Follower, address, body), ["https://a.example/blog/1.html"]);
+    assert_eq!(links_for(Audience::Public, address, body), ["https://a.example/1.html"]);
+}
+
+#[test]
+fn a_related_file_does_not_replace_the_entrys_page() {
+    let related = "<link rel='related' type='application/pdf' href='https://files.example/1.pdf'/>";
+    let body = format!("<feed><entry><link href='https://blog.example/1'/>{related}</entry></feed>");
+    assert_eq!(links(&body), ["https://blog.example/1"]);
+}
+
+#[test]
+fn a_servers_warning_in_front_of_the_feed_is_skipped() {
+    let warning = "<br />\n<b>Warning</b>: Undefined key in <b>theme.php</b><br />\n";
+    let body = format!("{warning}<?xml version='1.0'?>{}", rss(&["<link>/1</link>"]));
+    assert_eq!(links(&body), ["https://blog.example/1"]);
+}
+
+#[test]
+fn a_title_has_no_control_characters() {
+    assert_eq!(item("<title>Red&#27;[31m\u{7} kilns</title>").title, "Red [31m kilns");
 }
 
 #[test]

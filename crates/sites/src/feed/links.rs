@@ -1,23 +1,40 @@
-//! Resolves the links in a feed. The path or query of the feed's address may be a secret, so no link may repeat
-//! them.
+//! Resolves the links in a feed. The path or query of the feed's address may be a secret, so no link that becomes
+//! public may repeat them.
 
 use tagcube_posts::is_web_link;
 use url::{Position, Url};
 
 use crate::markup::base::resolve;
 
-/// Makes a feed's links absolute without using the feed's own path or query.
+/// Who will see a feed's entries.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Audience {
+    /// Anyone, so the links must not give away the feed's address.
+    Public,
+    /// Only someone who knows the feed's address already.
+    Follower,
+}
+
+/// Makes a feed's links absolute.
 pub struct FeedLinks<'a> {
     feed: &'a Url,
-    /// The base for relative links: the feed's home page if that is on the same host, or else the root of the
-    /// host.
-    pub(crate) home: Url,
+    audience: Audience,
+    /// The feed's home page if that is on the same host, or else the root of the host.
+    home: Url,
 }
 
 impl<'a> FeedLinks<'a> {
     /// A resolver for the feed at this address.
-    pub fn new(feed: &'a Url) -> Self {
-        Self { feed, home: feed.join("/").unwrap_or_else(|_| feed.clone()) }
+    pub fn new(feed: &'a Url, audience: Audience) -> Self {
+        Self { feed, audience, home: feed.join("/").unwrap_or_else(|_| feed.clone()) }
+    }
+
+    /// The base for relative links where the feed sets no `xml:base`.
+    pub(crate) fn base(&self) -> &Url {
+        match self.audience {
+            Audience::Public => &self.home,
+            Audience::Follower => self.feed,
+        }
     }
 
     /// Uses the home page that the feed declares as the base, if it is safe to.
@@ -29,7 +46,8 @@ impl<'a> FeedLinks<'a> {
 
     /// Makes a link absolute. `base` is the `xml:base` in force, if the feed sets one.
     pub fn resolve(&self, base: Option<&Url>, written: &str) -> Option<String> {
-        let link = resolve(base.filter(|base| !self.has_feeds_path(base)).unwrap_or(&self.home), written)?;
+        let is_safe = |base: &&Url| self.audience == Audience::Follower || !self.has_feeds_path(base);
+        let link = resolve(base.filter(is_safe).unwrap_or(self.base()), written)?;
         // Some feeds give their own address, with a fragment, as the link of an entry.
         let is_feed = |url: &Url| self.has_feeds_path(url) && url.query() == self.feed.query();
         let Some(own) = Url::parse(&link).ok().filter(is_feed) else { return Some(link) };

@@ -19,7 +19,7 @@ use tagcube_posts::Post;
 pub use self::discovery::feeds_named;
 pub(crate) use self::discovery::feeds_named_in;
 use self::entry::{Channel, Entry};
-pub use self::links::FeedLinks;
+pub use self::links::{Audience, FeedLinks};
 use self::posts::posts_of;
 use crate::document::{Document, LayoutError};
 use crate::pages::is_importable;
@@ -38,12 +38,12 @@ pub struct Feed {
 }
 
 /// Parses an RSS, Atom or JSON feed. If `page` is a web page, this fails, and [`feeds_named`] gives its feeds.
-pub fn read_feed(page: &Page) -> Result<Feed, LayoutError> {
-    read(&Document::of(page)?)
+pub fn read_feed(page: &Page, audience: Audience) -> Result<Feed, LayoutError> {
+    read(&Document::of(page)?, audience)
 }
 
-pub(crate) fn read(page: &Document) -> Result<Feed, LayoutError> {
-    let resolver = FeedLinks::new(&page.url);
+pub(crate) fn read(page: &Document, audience: Audience) -> Result<Feed, LayoutError> {
+    let resolver = FeedLinks::new(&page.url, audience);
     let is_json = page.text.trim_start().starts_with(['{', '[']);
     let Channel { title, home, entries } =
         if is_json { json::read(page, resolver)? } else { xml::read(page, resolver)? };
@@ -51,7 +51,7 @@ pub(crate) fn read(page: &Document) -> Result<Feed, LayoutError> {
     if records > 0 && !entries.iter().any(Entry::has_link) {
         return Err(page.error("has no link in any entry"));
     }
-    let mut posts = posts_of(entries, &page.url, home.as_deref());
+    let mut posts = posts_of(entries, &page.url, home.as_deref(), audience);
     posts.retain(is_importable);
     Ok(Feed { title, home, posts, records })
 }

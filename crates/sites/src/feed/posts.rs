@@ -7,7 +7,7 @@ use url::Url;
 
 use crate::feed::aggregator::Submission;
 use crate::feed::entry::Entry;
-use crate::feed::links::repeats_secret;
+use crate::feed::links::{Audience, repeats_secret};
 
 /// In characters. Notes are clipped because many feeds carry whole articles.
 const MAX_NOTE_LENGTH: usize = 500;
@@ -16,7 +16,7 @@ const MAX_NOTE_LENGTH: usize = 500;
 const MAX_MADE_TITLE_LENGTH: usize = 100;
 
 /// Makes a post of each entry that has a web address. `feed` is the feed's own address.
-pub fn posts_of(mut entries: Vec<Entry>, feed: &Url, home: Option<&str>) -> Vec<Post> {
+pub fn posts_of(mut entries: Vec<Entry>, feed: &Url, home: Option<&str>, audience: Audience) -> Vec<Post> {
     let own_hosts = [host_of(feed.as_str()), home.and_then(host_of)];
     let is_own = |link: &str| own_hosts.contains(&host_of(link));
     let mut uses: HashMap<String, usize> = HashMap::new();
@@ -30,7 +30,8 @@ pub fn posts_of(mut entries: Vec<Entry>, feed: &Url, home: Option<&str>) -> Vec<
     }
     let is_home =
         |link: &str| home.is_some_and(|home| home.trim_end_matches('/') == link.trim_end_matches('/'));
-    let is_usable = |link: &&String| is_web_link(link) && !repeats_secret(link, feed);
+    let is_usable =
+        |link: &&String| is_web_link(link) && (audience == Audience::Follower || !repeats_secret(link, feed));
     let link_of = |entry: &Entry| {
         let permalink = entry.permalink.as_ref().filter(is_usable);
         let enclosure = entry.enclosure.as_ref().filter(is_usable);

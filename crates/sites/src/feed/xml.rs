@@ -41,7 +41,7 @@ const TIMES: [&str; 12] = [
 
 /// RSS 2.0 has its items inside the channel, RSS 1.0 has them beside it, and Atom has no channel.
 pub fn read(page: &Document, resolver: FeedLinks) -> Result<Channel, LayoutError> {
-    let root = page.xml_with_base(&["rss", "RDF", "feed"], &resolver.home)?;
+    let root = page.xml_with_base(&["rss", "RDF", "feed"], resolver.base())?;
     let is_atom = root.name() == "feed";
     let channel = root.child("channel").unwrap_or(&root);
     let home = links(channel, &resolver).into_iter().next();
@@ -93,7 +93,12 @@ fn links_of_relation<'a>(
     resolver: &'a FeedLinks,
 ) -> impl Iterator<Item = String> {
     let links = element.children("link").chain(element.children("atom:link"));
-    links.filter(move |link| link.attribute("rel").unwrap_or("alternate") == relation).filter_map(|link| {
+    // A related file, such as the PDF of a paper, must not take the place of the entry's page.
+    let is_wanted = move |link: &&Element| {
+        link.attribute("rel").unwrap_or("alternate") == relation
+            && (relation != "related" || link.attribute("type").is_none_or(|kind| kind.contains("html")))
+    };
+    links.filter(is_wanted).filter_map(|link| {
         resolver.resolve(link.stated_base(), link.attribute("href").unwrap_or(link.text()))
     })
 }

@@ -47,7 +47,7 @@ users = ["https://blog.example/"]   # feeds, or web pages that link to a feed
     }
 
     fn read_posts(&self, page: &Document, _: &Settings) -> Result<PostPage, LayoutError> {
-        let error = match feed::read(page) {
+        let error = match feed::read(page, feed::Audience::Public) {
             Ok(feed) => {
                 return Ok(PostPage { posts: feed.posts, records: feed.records, ..PostPage::default() });
             }

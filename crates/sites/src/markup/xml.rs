@@ -14,6 +14,9 @@ use crate::markup::namespaces::Namespaces;
 
 pub const CUT_OFF: &str = "it was cut off";
 
+/// PHP prints its warnings as HTML in front of a document. Up to this many bytes before the XML declaration are skipped.
+const MAX_PREAMBLE: usize = 2048;
+
 /// An XML element. Names have the conventional prefix of their namespace, such as `dc:date`.
 #[derive(Debug)]
 pub struct Element {
@@ -155,9 +158,13 @@ pub fn parse(text: &str, url: &Url, roots: &[&str]) -> Result<Element, String> {
     let mut open: Vec<(String, Element)> = Vec::new();
     let mut namespaces = Namespaces::default();
     let mut nodes = 0;
+    let preamble = text[..text.floor_char_boundary(MAX_PREAMBLE)].find("<?xml ").unwrap_or(0) as u64;
     loop {
         let text = match reader.read_event().map_err(|error| error.to_string())? {
             Event::Start(tag) if open.is_empty() && !roots.contains(&tag.local_name().as_ref()) => {
+                if reader.buffer_position() <= preamble {
+                    continue;
+                }
                 return Err(format!("its root is <{}>, not <{}>", tag.name().0, roots.join("> or <")));
             }
             Event::Start(tag) => {
