@@ -3,7 +3,8 @@
 use std::io::Read;
 
 use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
-use tagcube_posts::{TextError, is_web_link};
+use tagcube_posts::markup::{Tokens, UsedNames, unescape};
+use tagcube_posts::{TextError, TextReader, is_web_link};
 
 use crate::collector::Collector;
 use crate::columns::Field;
@@ -11,7 +12,7 @@ use crate::conventions::RecordBuilder;
 use crate::dialects::{Dialect, EXPORT};
 use crate::draft::Draft;
 use crate::error::Problem;
-use crate::formats::link_list::{split_line, without_separator};
+use crate::formats::link_list::{links_in, without_separator};
 use crate::input::Text;
 use crate::limits::folder_path;
 
@@ -46,7 +47,8 @@ pub fn read(mut text: Text, out: &mut Collector) -> Result<(), Problem> {
     };
     let options =
         Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
-    Parser::new_ext(&source, options).try_for_each(|event| reader.take(event))?;
+    let mut events = Parser::new_ext(&source, options).into_offset_iter();
+    events.try_for_each(|(event, range)| reader.take(event, &source[range]))?;
     if reader.has_found_links { reader.builder.flush() } else { Err(Problem::UnknownFormat) }
 }
 
@@ -59,13 +61,33 @@ struct Line {
     /// The text outside the links.
     text: String,
     tags: Vec<String>,
+    /// For each open emphasis, the marker to add to `text` at its end. See [`Self::open_emphasis`].
+    markers: Vec<String>,
+    /// Whether `text` ends inside a bare address.
+    is_in_address: bool,
 }
 
 impl Line {
+    fn open_link(&mut self, address: String) {
+        self.links.push((address, String::new()));
+        self.is_in_link = true;
+    }
+
+    /// In a bare address such as `https://a.example/__init__.py`, the markers are part of the address.
+    fn open_emphasis(&mut self, marker: &str) {
+        let marker = if self.is_in_address && !self.is_in_link { marker } else { "" };
+        self.text.push_str(marker);
+        self.markers.push(marker.into());
+    }
+
     fn push_text(&mut self, text: &str) {
         match self.links.last_mut().filter(|_| self.is_in_link) {
             Some((_, label)) => label.push_str(text),
-            None => self.text.push_str(text),
+            None => {
+                let last_word = text.rsplit(char::is_whitespace).next().unwrap_or_default();
+                self.is_in_address = last_word.contains("://") || (self.is_in_address && last_word == text);
+                self.text.push_str(text);
+            }
         }
     }
 
@@ -95,7 +117,8 @@ struct Reader<'a, 'b> {
 }
 
 impl Reader<'_, '_> {
-    fn take(&mut self, event: Event) -> Result<(), Problem> {
+    /// `source` is the Markdown that the event stands for.
+    fn take(&mut self, event: Event, source: &str) -> Result<(), Problem> {
         let line = &mut self.line;
         match event {
             Event::Start(Tag::Image { .. } | Tag::CodeBlock(_) | Tag::MetadataBlock(_)) => {
@@ -108,16 +131,24 @@ impl Reader<'_, '_> {
                     line.links.pop_if(|(_, label)| line.is_in_link && label.is_empty()).is_none();
             }
             _ if self.hidden_depth > 0 => {}
-            Event::Start(Tag::Link { link_type: LinkType::Autolink, .. }) => {}
+            // An autolink is read as a bare address, whose brackets show where it ends.
+            Event::Start(Tag::Link { link_type: LinkType::Autolink, .. }) => line.push_text("<"),
+            Event::End(TagEnd::Link) if source.starts_with('<') => line.push_text(">"),
             Event::Start(Tag::Link { dest_url, .. }) if is_web_link(&dest_url) => {
-                line.links.push((dest_url.into_string(), String::new()));
-                line.is_in_link = true;
+                line.open_link(dest_url.into_string())
             }
             Event::End(TagEnd::Link) => line.is_in_link = false,
+            Event::InlineHtml(html) if html.eq_ignore_ascii_case("</a>") => line.is_in_link = false,
+            Event::Start(Tag::Emphasis) => line.open_emphasis(source.get(..1).unwrap_or_default()),
+            Event::Start(Tag::Strong) => line.open_emphasis(source.get(..2).unwrap_or_default()),
+            Event::End(TagEnd::Emphasis | TagEnd::Strong) => line.text.extend(line.markers.pop()),
             Event::Text(text) | Event::Code(text) => line.push_text(&text),
             // In a title, `Vec<T>` is text.
             Event::InlineHtml(html) if line.is_in_link => line.push_text(&html),
-            Event::InlineHtml(html) => line.tags.extend(tags_in_comment(&html)),
+            Event::InlineHtml(html) => match address_in_anchor(&html) {
+                Some(address) => line.open_link(address),
+                None => line.tags.extend(tags_in_comment(&html)),
+            },
             Event::SoftBreak | Event::HardBreak if line.is_in_link => line.push_text(" "),
             Event::End(TagEnd::TableCell) => line.push_text(" "),
             Event::End(TagEnd::Heading(level)) => {
@@ -142,17 +173,16 @@ impl Reader<'_, '_> {
         let mut line = std::mem::take(&mut self.line);
         line.take_hashtags();
         let Line { links, text, mut tags, .. } = line;
-        let found: Vec<(&str, &str)> = match &links[..] {
-            [] => split_line(&text).into_iter().collect(),
-            links => links.iter().map(|(link, label)| (link.as_str(), label.trim())).collect(),
-        };
-        // Of several links in a line, the first gets the tags. The text between them is a note for none.
-        let is_single = found.len() == 1;
-        for (link, title) in found {
+        let labelled = links.iter().map(|(link, label)| (link.as_str(), label.trim()));
+        let bare = links_in(&text)
+            .into_iter()
+            .map(|(link, title)| (link, if links.is_empty() { title } else { "" }));
+        // Of several links in a line, the first gets the tags. The text between labelled links is a note for none.
+        for (position, (link, title)) in labelled.chain(bare).enumerate() {
             let mut draft = Draft::default();
             draft.set(Field::Link, link);
             draft.set(Field::Title, if title == link { "" } else { title });
-            if is_single && !links.is_empty() && text.contains(char::is_alphanumeric) {
+            if position == 0 && links.len() == 1 && text.contains(char::is_alphanumeric) {
                 draft.set(
                     Field::Note,
                     &without_separator(&text).split_whitespace().collect::<Vec<_>>().join(" "),
@@ -165,6 +195,16 @@ impl Reader<'_, '_> {
         }
         Ok(())
     }
+}
+
+/// The web address of an `<a>` tag.
+fn address_in_anchor(html: &str) -> Option<String> {
+    let used = UsedNames { attribute: |_| true, element: |_| false };
+    let anchor = html.get(..2).is_some_and(|start| start.eq_ignore_ascii_case("<a")).then_some(html)?;
+    let mut tokens = Tokens::new(TextReader::new(anchor.as_bytes()), used).ok()?;
+    let tag = tokens.next(false).ok()??;
+    let (_, address) = tag.attributes().find(|(name, _)| name.eq_ignore_ascii_case("href"))?;
+    Some(unescape(address).0.into_owned()).filter(|address| is_web_link(address))
 }
 
 /// buku writes a link's tags as `<!-- TAGS: a,b -->`.

@@ -65,6 +65,7 @@ fn a_line_may_have_its_title_before_or_after_its_address() {
         "https://a.example/1,2 | Wood kilns | Blog",
         "https://a.example/1,2 - Wood kilns | Blog",
         "https://a.example/1,2   Wood kilns | Blog",
+        "https://a.example/1,2 |Wood kilns | Blog",
         "✓ https://a.example/1,2 | Wood kilns | Blog",
         "Wood kilns | Blog | https://a.example/1,2",
         "* Wood kilns | Blog: https://a.example/1,2",
@@ -78,6 +79,43 @@ fn a_line_may_have_its_title_before_or_after_its_address() {
         assert_eq!(read(file), expected, "{line}");
     }
     assert_eq!(read("https://a.example/ | One tab"), ["https://a.example/ | One tab"]);
+}
+
+#[test]
+fn markdown_loses_and_alters_no_address() {
+    let file = "\
+See https://a.example/1. Or (better: https://a.example/2), and https://a.example/Raku_(ware).
+- [Three](https://a.example/3) via https://a.example/4
+- <https://a.example/5> <https://a.example/Kilns_Inc.>
+- <a href=\"https://a.example/6?a&amp;b\">Six</a>
+- https://a.example/__init__.py?x*y*z
+- **https://a.example/7** *Seven*
+";
+    let expected = [
+        "1 | See",
+        "2",
+        "Raku_(ware)",
+        "3 | Three | via https://a.example/4",
+        "4",
+        "5",
+        "Kilns_Inc.",
+        "6?a&b | Six",
+        "__init__.py?x*y*z",
+        "7 | Seven",
+    ];
+    assert_eq!(read(file), expected.map(|rest| format!("https://a.example/{rest}")));
+}
+
+#[test]
+fn a_line_may_have_several_addresses_or_be_a_sentence() {
+    let file = "\
+https://a.example/1 https://a.example/2
+Read this: https://a.example/3.
+Kilns | https://a.example/Kilns_Inc.
+https://a.example/4 | A copy of https://b.example/
+";
+    let expected = ["1", "2", "3 | Read this", "Kilns_Inc. | Kilns", "4 | A copy of https://b.example/"];
+    assert_eq!(read(file), expected.map(|rest| format!("https://a.example/{rest}")));
 }
 
 #[test]
