@@ -145,7 +145,7 @@ fn parse(arguments: &[String]) -> anyhow::Result<WantedFeeds> {
 /// A mistyped file name such as `feeds.opml` must not be taken for the name of a host.
 fn is_file(argument: &str) -> bool {
     let start = argument.split('/').next().unwrap_or_default().to_lowercase();
-    let looks_like_path =
-        !start.contains(['.', ':']) || [".", ".opml", ".xml", ".txt"].iter().any(|end| start.ends_with(end));
+    let looks_like_path = !start.trim_matches('.').contains(['.', ':'])
+        || [".opml", ".xml", ".txt", ".json", ".csv", ".html"].iter().any(|end| start.ends_with(end));
     Path::new(argument).is_file() || (looks_like_path && argument.contains(['/', '.']))
 }

@@ -361,7 +361,7 @@ impl<'a> Inbox<'a> {
                 title: entry.title.clone().into(),
                 score: shown.score,
                 why: shown.why.clone(),
-                time: Some(Time(entry.time)),
+                time: entry.is_dated.then_some(Time(entry.time)),
                 ..row
             },
             is_hidden: followed.is_dismissed(&entry.link) || self.is_muted(entry),

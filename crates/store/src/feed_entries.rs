@@ -21,6 +21,9 @@ const LONGEST_SUMMARY: usize = 500;
 /// In bytes. An entry with a longer link is skipped.
 const LONGEST_LINK: usize = 2000;
 
+/// In seconds. A date that is no further in the future is put down to a wrong time zone, and taken as now.
+const CLOCK_TOLERANCE: i64 = 86_400;
+
 /// An entry of a feed that someone follows.
 #[derive(Clone)]
 pub struct FeedEntry {
@@ -32,8 +35,10 @@ pub struct FeedEntry {
     pub title: String,
     /// Plain text, which may be empty.
     pub summary: String,
-    /// When it was published, or first seen if that is earlier or unknown. In Unix seconds.
+    /// When it was published, or else an estimate of that. In Unix seconds, and never after it was first seen.
     pub time: i64,
+    /// Whether `time` is the date that the feed gave. An estimate serves for ranking, but must not be shown.
+    pub is_dated: bool,
     /// Its points, comments and discussion, if the feed reports them.
     pub story: Option<Box<Story>>,
 }
@@ -54,15 +59,15 @@ impl Snapshot<'_> {
     /// must be shown to nobody else.
     pub fn feed_entries(&self, person: &Person, since: i64) -> Result<Vec<FeedEntry>, Error> {
         let sql = format!(
-            "SELECT follow, link, title, summary, time, points, comments, discussion FROM feed_entries
+            "SELECT follow, link, title, summary, time, points, comments, discussion, is_dated FROM feed_entries
              WHERE follow IN (SELECT id FROM follows WHERE {OF_PERSON}) AND time >= ?2
-             UNION SELECT follow, link, title, summary, feed_entries.time, points, comments, discussion
+             UNION SELECT follow, link, title, summary, feed_entries.time, points, comments, discussion, is_dated
              FROM shown JOIN feed_entries USING (follow, link) WHERE {OF_PERSON}
              ORDER BY 5 DESC, 1, 2"
         );
-        let entry = |(follow, link, title, summary, time, points, comments, discussion)| {
+        let entry = |(follow, link, title, summary, time, points, comments, discussion, is_dated)| {
             let story = Story::new(points, comments, Option::<String>::as_deref(&discussion));
-            FeedEntry { follow: FollowId(follow), link, title, summary, time, story }
+            FeedEntry { follow: FollowId(follow), link, title, summary, time, is_dated, story }
         };
         Ok(self.db.rows(&sql, (account_list(person)?, since))?.into_iter().map(entry).collect())
     }
@@ -92,6 +97,9 @@ impl Store {
                         [other, id],
                     )?;
                 }
+                // The remaining follow takes over the page, so that `unfollow` and a new search for the feed can use it.
+                let sql = "UPDATE follows SET address = ?, trust = ?, is_page = 1 WHERE id = ? AND address = feed AND ?";
+                writer.db.execute(sql, (&follow.address, follow.trust as u8, other, follow.is_page))?;
                 delete_follow(&writer.db, follow.id)?;
                 writer.commit()?;
                 return Ok(Recorded::SameAs(FollowId(other)));
@@ -133,14 +141,21 @@ fn store_entries(db: &Connection, follow: i64, entries: &[Post], now: i64) -> Re
     }
     let stored_links = || db.column::<String>("SELECT link FROM feed_entries WHERE follow = ?", [follow]);
     let known: HashSet<String> = stored_links()?.into_iter().collect();
+    // An undated entry is new if it has appeared since the last visit. On the first visit it counts as no newer than
+    // any other, because it is usually a page such as "About".
+    let oldest = entries.iter().filter_map(|entry| entry.time).min().filter(|_| known.is_empty());
+    let undated = oldest.unwrap_or(now).min(now);
     // Undated entries are a second apart, to keep the feed's order.
-    let dated = entries.iter().zip(0..).map(|(entry, at)| (entry, entry.time.unwrap_or(now - at).min(now)));
+    let dated = entries
+        .iter()
+        .zip(0..)
+        .map(|(entry, at)| (entry, entry.time.unwrap_or(undated.saturating_sub(at)).min(now)));
     let is_usable =
         |link: &str| is_web_link(link) && link.len() <= LONGEST_LINK && !link.contains(char::is_control);
     let mut newest = Vec::from_iter(dated.filter(|(entry, _)| is_usable(&entry.link)));
     newest.sort_by_key(|&(_, time)| Reverse(time));
-    for (Post { link, title, note, story, .. }, time) in newest.into_iter().take(ENTRIES_KEPT) {
-        let sql = "INSERT INTO feed_entries VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+    for (Post { link, title, note, story, time: date, .. }, time) in newest.into_iter().take(ENTRIES_KEPT) {
+        let sql = "INSERT INTO feed_entries VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
                    ON CONFLICT DO UPDATE SET title = ?3, summary = ?4, points = ?6, comments = ?7, discussion = ?8";
         let story = story.clone().unwrap_or_default();
         let (title, summary) = (clipped(title, LONGEST_TITLE), clipped(note, LONGEST_SUMMARY));
@@ -153,6 +168,7 @@ fn store_entries(db: &Connection, follow: i64, entries: &[Post], now: i64) -> Re
             story.points,
             story.comments,
             story.discussion(),
+            date.is_some_and(|date| date <= now + CLOCK_TOLERANCE),
         ))?;
     }
     let prune = "DELETE FROM feed_entries WHERE follow = ?1

@@ -156,6 +156,10 @@ impl Store {
         let (mut count, mut ids) = (existing.len(), Vec::new());
         for NewFollow { address, title, trust, revisits } in wanted {
             if let Some(&id) = known.get(&follow_key(address)) {
+                // Another spelling, such as `http://` for `https://`, replaces one that does not work.
+                let sql = "UPDATE follows SET address = ?2, trust = ?3, feed = NULL, is_page = 0
+                           WHERE id = ?1 AND ?4 AND state != 'ok' AND address != ?2 AND feed IS NOT ?2";
+                writer.db.prepare_cached(sql)?.execute((id.0, address, *trust as u8, revisits))?;
                 let sql = "UPDATE follows SET due_at = 0, feed = iif(state = 'no feed', NULL, feed),
                                trust = iif(address = ?2, max(trust, ?3), trust) WHERE id = ?1 AND ?4";
                 writer.db.prepare_cached(sql)?.execute((id.0, address, *trust as u8, revisits))?;

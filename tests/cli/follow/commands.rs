@@ -52,6 +52,19 @@ fn a_feed_is_followed_once_by_whichever_address() {
         &["1 feed", "was not followed"],
     );
     assert_eq!(sandbox.rows("follow").len(), 2);
+    sandbox.ok(&format!("unfollow {url}"));
+    assert_eq!(column(&sandbox.rows("follow"), "feed"), feeds[2..]);
+}
+
+#[test]
+fn a_corrected_address_replaces_one_that_does_not_work() {
+    let mock = Mock::start(|hit| if hit.path == "/feed/" { ok(one_entry("Stews")) } else { status(404) });
+    let (sandbox, right) = (follower(), format!("{}/feed/", mock.url));
+    for (typed, state) in [("/feed", "dead"), ("/feed/", "ok"), ("/feed", "ok")] {
+        sandbox.ok(&format!("follow {}{typed}", mock.url));
+        assert_eq!(states(&sandbox), [state]);
+    }
+    assert_eq!(column(&sandbox.rows("follow"), "feed"), [right]);
 }
 
 #[test]
@@ -93,6 +106,8 @@ fn a_mistake_adds_nothing() {
     for (argument, message) in [
         ("cooking", "is not the address"),
         ("missing.opml", "cannot read missing.opml"),
+        ("missing.json", "cannot read missing.json"),
+        ("../missing", "cannot read ../missing"),
         ("cut.opml", "not a list of feeds"),
         ("links.csv", "line 1 is not an address"),
         ("large.opml", "limit of 8 MiB"),

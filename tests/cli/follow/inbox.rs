@@ -56,6 +56,19 @@ fn someone_who_has_only_follows_gets_a_list_in_every_form() {
 }
 
 #[test]
+fn an_entry_with_no_date_or_a_future_one_is_not_said_to_be_from_just_now() {
+    let mock = Mock::start(|_| {
+        let feed = rss("Stews", &[(TART, "Plum fair", -90_000), (STEW, "Barley stew", 48)]);
+        ok(feed.replace("</channel>", "<item><link>https://stew.example/about</link></item></channel>"))
+    });
+    let sandbox = follower();
+    sandbox.ok(&format!("follow {}/feed", mock.url));
+    let rows = sandbox.rows("today");
+    assert_eq!(column(&rows, "link"), [TART, STEW, "https://stew.example/about"]);
+    assert_eq!(Vec::from_iter(rows.iter().map(|row| row["time"].is_string())), [false, true, false]);
+}
+
+#[test]
 fn an_entry_keeps_its_discussion() {
     let talk = "https://forum.example/s/1";
     let feed = one_entry("Forum").replace("</item>", &format!("<comments>{talk}</comments></item>"));

@@ -24,9 +24,9 @@ pub struct WantedFeeds {
 }
 
 impl WantedFeeds {
-    /// Adds the address of a feed or a page.
+    /// Adds the address of a feed or a page, which may have been pasted with the punctuation around it.
     pub fn add_address(&mut self, typed: &str) -> Result<(), Invalid> {
-        self.typed.push(parse_address(typed)?);
+        self.typed.push(parse_address(without_punctuation(typed))?);
         Ok(())
     }
 
@@ -65,11 +65,22 @@ impl WantedFeeds {
     }
 }
 
+fn without_punctuation(pasted: &str) -> &str {
+    let text = pasted.trim().trim_end_matches(['.', ',', ';']);
+    let pairs = [('<', '>'), ('(', ')'), ('"', '"'), ('\'', '\''), ('“', '”')];
+    pairs.iter().find_map(|&(open, close)| text.strip_prefix(open)?.strip_suffix(close)).unwrap_or(text)
+}
+
 /// Accepts an address without a scheme, and the `feed:` scheme of subscription buttons.
 pub(super) fn parse_address(typed: &str) -> Result<Url, Invalid> {
     let typed = typed.trim();
-    let text = typed.strip_prefix("feed://").or(typed.strip_prefix("feed:")).unwrap_or(typed);
-    let url = match text.contains("://") {
+    let text = match typed.split_once(':') {
+        Some((scheme, rest)) if scheme.eq_ignore_ascii_case("feed") => rest.trim_start_matches('/'),
+        _ => typed,
+    };
+    // The path or the query may hold another address.
+    let has_scheme = text.split_once("://").is_some_and(|(scheme, _)| !scheme.contains(['/', '?']));
+    let url = match has_scheme {
         true => text.parse().ok(),
         false if text.contains(char::is_whitespace) || text.starts_with(['/', '.']) => None,
         // A server on a private network rarely has a certificate.
@@ -106,8 +117,14 @@ mod tests {
             ("feed://blog.example/rss", "https://blog.example/rss"),
             ("feed:http://blog.example/rss", "http://blog.example/rss"),
             ("localhost:8080/feed", "http://localhost:8080/feed"),
+            ("FEED://blog.example/rss", "https://blog.example/rss"),
+            ("bridge.example/?url=https://blog.example", "https://bridge.example/?url=https://blog.example"),
+            ("https://blog.example/feed.xml,", "https://blog.example/feed.xml"),
+            ("<https://blog.example/rss>.", "https://blog.example/rss"),
+            ("“blog.example”", "https://blog.example/"),
+            ("https://wiki.example/Raku_(ware)", "https://wiki.example/Raku_(ware)"),
         ] {
-            assert_eq!(parse_address(typed).unwrap().as_str(), address);
+            assert_eq!(parse_address(without_punctuation(typed)).unwrap().as_str(), address);
         }
         let long = format!("https://blog.example/{}", "x".repeat(2000));
         for typed in [

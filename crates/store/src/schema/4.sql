@@ -109,12 +109,14 @@ CREATE TABLE feed_entries (
     link    TEXT NOT NULL,
     title   TEXT NOT NULL,
     summary TEXT NOT NULL,
-    -- When it was published, or first seen if that is earlier or unknown.
+    -- When it was published, or else an estimate of that.
     time    INTEGER NOT NULL,
     -- What an aggregator's feed reports about the link, if anything.
     points     INTEGER,
     comments   INTEGER,
     discussion TEXT,
+    -- `time` is the date that the feed gave.
+    is_dated   INTEGER NOT NULL,
     UNIQUE (follow, link)
 ) STRICT;
 CREATE INDEX feed_entries_by_time ON feed_entries (follow, time);
