@@ -192,7 +192,8 @@ def every_page_fits_a_phone(trial: Trial) -> None:
     trial.use_phone()
     trial.open("/popular")
     link = trial.find(".savers").get_dom_attribute("href") or ""
-    pages = "/ /recent /user/alice /user/stranger /posts/alice /tag/rust?for=bob /search?q=a /follows /interests /mutes"
+    pages = "/ /recent /user/alice /user/stranger /posts/alice /tag/rust?for=bob /search?q=a"
+    pages += " /follows /interests /mutes"
     for path in [*pages.split(), "/recommend?tags=rust", "/today", "/stats", "/status", link]:
         trial.open(path)
         trial.wait_for(".sign-out")
