@@ -39,7 +39,7 @@ const LEAST_QUOTED: f32 = 0.3;
 const SITE_POSTS: usize = 3;
 const SITE_LIFT: f32 = 4.0;
 const SMALL_SITE: f32 = 0.003;
-const SITE_SHARE: f32 = 0.004;
+const SITE_SHARE: f32 = 0.012;
 /// In a small crowd, a site with this many links is small whatever their share.
 const SMALL_SITE_LINKS: u16 = 3;
 

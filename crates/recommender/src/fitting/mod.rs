@@ -13,7 +13,7 @@ use crate::content::Matcher;
 use crate::cube::LinkId;
 use crate::index::Index;
 use crate::list::{Item, Scope};
-use crate::model::{ANSWERS_POWER, Evidence, Example, Features, fit_linear, weights_by_name};
+use crate::model::{ANSWERS_POWER, Evidence, Example, Features, features, fit_linear, weights_by_name};
 use crate::profile::Profile;
 use crate::suggest::Suggester;
 use crate::untagged::{TagScorer, UntaggedFeatures};
@@ -23,6 +23,17 @@ const CONTENT_PRIOR: f32 = 0.006;
 const UNTAGGED_PRIOR: f32 = 1e-4;
 /// A reader's next links are divided among examples of this size, so that no example dominates a batch.
 const LINKS_PER_EXAMPLE: usize = 5;
+
+/// This keeps the weights of meaning finite if words turn out to add nothing.
+const LEAST_WORDS_WEIGHT: f32 = 0.25;
+
+features! {
+    WordsAndMeaning from link: (ContentFeatures, f32) {
+        words: Raw = link.1;
+        discriminant: Raw = link.0.discriminant;
+        closeness: Raw = link.0.closeness;
+    }
+}
 
 /// Collects training examples, and fits every table of weights on them.
 #[derive(Default)]
@@ -105,19 +116,28 @@ impl WeightFitter {
         self.stream.iter().map(score).collect()
     }
 
-    /// Most readers have no sentence model, so the words are fitted first and alone, and meaning on top of them.
+    /// Most readers have no sentence model, so the words are fitted first and alone. Meaning is then fitted beside their
+    /// sum, and scaled so that the words keep their weights.
     fn fit_content(&self) -> ContentFeatures {
-        // The present weights only served to pick the hardest wrong links, so their logit is subtracted again. No
-        // weight may be negative: a similarity that counted against a link would be a quirk of these readers.
-        let fit = |inputs: &dyn Fn(ContentFeatures) -> ContentFeatures, held: ContentFeatures| {
-            let change = |row: ContentFeatures| (inputs(row), row.dot(&held) - row.fitted_logit());
-            let examples = Vec::from_iter(self.content.iter().map(|example| example.remapped(change)));
-            fit_linear(&examples, CONTENT_PRIOR, 0.0)
-        };
-        let words = fit(&|row| row.without(Evidence::Meaning), ContentFeatures::default());
-        let mut all = fit(&|row| row.only(Evidence::Meaning), words);
-        all.values_mut().iter_mut().zip(words.values()).for_each(|(weight, of_words)| *weight += of_words);
-        all
+        let words = self.fit_rows(|row| row.without(Evidence::Meaning));
+        let both = self.fit_rows(|row| WordsAndMeaning::measure((row, row.dot(&words))));
+        let scale = both.words.max(LEAST_WORDS_WEIGHT).recip();
+        ContentFeatures {
+            discriminant: scale * both.discriminant,
+            closeness: scale * both.closeness,
+            ..words
+        }
+    }
+
+    /// No weight may be negative: a similarity that counted against a link would be a quirk of these readers.
+    fn fit_rows<F: Features>(&self, inputs: impl Fn(ContentFeatures) -> F) -> F {
+        // The present weights only served to pick the hardest wrong links, so their logit is subtracted again.
+        let change = |row: ContentFeatures| (inputs(row), -row.fitted_logit());
+        fit_linear(
+            &Vec::from_iter(self.content.iter().map(|example| example.remapped(change))),
+            CONTENT_PRIOR,
+            0.0,
+        )
     }
 }
 
@@ -157,6 +177,6 @@ mod tests {
         fitter.add_readers(&index, &Vec::from_iter((0..6).map(reader)), 1.0);
         let weights = fitter.fit_content();
         assert!(weights.words_odds > 0.1 && weights.grams_odds > 0.1);
-        assert_eq!([weights.tags_odds, weights.site, weights.closeness_untagged], [0.0; 3]);
+        assert_eq!([weights.tags_odds, weights.site, weights.closeness], [0.0; 3]);
     }
 }

@@ -104,19 +104,11 @@ pub(crate) trait Features: Pod + Send + Sync {
 
     /// A copy in which the features of one kind of evidence are 0.
     #[inline]
-    fn without(self, evidence: Evidence) -> Self {
-        self.keeping(|feature| feature.evidence != Some(evidence))
-    }
-
-    /// A copy in which all the other features are 0.
-    fn only(self, evidence: Evidence) -> Self {
-        self.keeping(|feature| feature.evidence == Some(evidence))
-    }
-
-    #[inline]
-    fn keeping(mut self, keeps: impl Fn(&Feature) -> bool) -> Self {
+    fn without(mut self, evidence: Evidence) -> Self {
         let features = Self::ALL.iter().zip(self.values_mut());
-        features.filter(|(feature, _)| !keeps(feature)).for_each(|(_, value)| *value = 0.0);
+        features
+            .filter(|(feature, _)| feature.evidence == Some(evidence))
+            .for_each(|(_, value)| *value = 0.0);
         self
     }
 

@@ -71,10 +71,10 @@ impl<F: Features> Example<F> {
     }
 
     /// A copy with other rows. `change` gives each row's replacement, and an amount to add to its fixed logit.
-    pub fn remapped(&self, change: impl Fn(F) -> (F, f32)) -> Self {
+    pub fn remapped<G>(&self, change: impl Fn(F) -> (G, f32)) -> Example<G> {
         let changed = self.rows.iter().map(|&row| change(row)).zip(&self.offsets);
         let (rows, offsets) = changed.map(|((row, shift), offset)| (row, offset + shift)).unzip();
-        Self { rows, offsets, ..*self }
+        Example { rows, offsets, right: self.right, weight: self.weight }
     }
 
     /// Each right answer competes with all the wrong ones, and not with the other right ones.

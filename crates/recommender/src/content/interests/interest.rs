@@ -137,8 +137,13 @@ impl Interest {
     /// Whether a text has the interest's marker, in the sense that the person means.
     pub(super) fn is_named_in(&self, terms: &Terms, vector: Option<&Embedding>, senses: &Senses) -> bool {
         match self.marker {
-            // Someone who types a phrase wants whatever has it, even if it is as vague as "history".
-            _ if self.is_typed => self.marker.is_in(terms) || self.phrase.is_in(terms),
+            _ if self.is_typed && self.marker.is_in(terms) => true,
+            // A typed name may be too vague to be a keyword, as "space" is. It still counts unless it has another sense.
+            Marker::Subject(subject) if self.is_typed => {
+                self.phrase.is_in(terms)
+                    && terms.field().is_none_or(|field| field == subject.field())
+                    && Senses::keyword_agrees(&self.context, vector)
+            }
             _ if !self.marker.is_in(terms) => false,
             Marker::Words(_) => senses.agree(&self.context, terms, vector),
             Marker::Keyword(_) => Senses::keyword_agrees(&self.context, vector),

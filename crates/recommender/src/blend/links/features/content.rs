@@ -36,10 +36,9 @@ features! {
         subject: Raw = if link.has_tags() { 0.0 } else { subject_log_ratio(link.fit.category(Category::Subject)) };
         /// The same for every link. It lets the network weigh the other features by the length of the history.
         history: Raw = link.fit.posts.ln_1p();
-        /// Meaning has two sets of weights, because it adds little once a link's tags have said what it is about.
-        discriminant_untagged: Raw, Meaning = if link.has_tags() { 0.0 } else { link.meaning.discriminant };
-        closeness_untagged: Raw, Meaning = if link.has_tags() { 0.0 } else { link.meaning.closeness };
-        discriminant_tagged: Raw, Meaning = if link.has_tags() { link.meaning.discriminant } else { 0.0 };
+        /// Meaning adds nothing once a link's tags have said what it is about.
+        discriminant: Raw, Meaning = if link.has_tags() { 0.0 } else { link.meaning.discriminant };
+        closeness: Raw, Meaning = if link.has_tags() { 0.0 } else { link.meaning.closeness };
     }
 }
 
@@ -47,6 +46,11 @@ impl ContentFeatures {
     pub fn weights() -> &'static Self {
         static WEIGHTS: LazyLock<ContentFeatures> = LazyLock::new(fitted_weights);
         &WEIGHTS
+    }
+
+    /// Whether the link has tags, in which case its meaning is not used.
+    pub fn has_tags(&self) -> bool {
+        self.tags_odds != 0.0
     }
 
     /// Roughly the log of how much more likely the person is to save this link than a typical one.

@@ -31,13 +31,14 @@ pub(crate) struct DailyInput<'a> {
 features! {
     DailyFeatures from link: DailyInput {
         /// Words have two weights, because they add less when the meaning is known.
-        words_alone: Raw = (1.0 - link.trust) * link.words();
-        words_beside_meaning: Raw = link.trust * link.words();
-        /// The meaning knows the subject better, and says nothing of the site.
-        subject_alone: Raw = (1.0 - link.trust) * link.content.subject;
-        site_beside_meaning: Raw = link.trust * link.tempered(link.content.site.max(0.0));
-        discriminant: Raw = link.content.discriminant_untagged;
-        closeness: Raw = link.content.closeness_untagged;
+        words_alone: Raw = (1.0 - link.trust()) * link.words();
+        words_beside_meaning: Raw = link.trust() * link.words();
+        /// A subject takes a long history to estimate, so its weight grows where that of words shrinks. Meaning replaces it.
+        subject_alone: Raw = (1.0 - link.trust()) * link.content.subject / link.tempering();
+        /// The words' weight is lowered beside meaning, but meaning says nothing of the site.
+        site_beside_meaning: Raw = link.trust() * link.tempering() * link.content.site.max(0.0);
+        discriminant: Raw = link.content.discriminant;
+        closeness: Raw = link.content.closeness;
         /// Any one story of a site that fills the stream, such as a newspaper, is less often saved.
         site_rarity: Raw = -(1000.0 * link.site_share).ln_1p();
     }
@@ -46,11 +47,15 @@ features! {
 impl DailyInput<'_> {
     fn words(&self) -> f32 {
         let words = ContentFeatures { subject: 0.0, ..self.content.without(Evidence::Meaning) };
-        self.tempered(words.dot(self.content_weights) + self.learned)
+        self.tempering() * (words.dot(self.content_weights) + self.learned)
     }
 
-    fn tempered(&self, logit: f32) -> f32 {
-        logit * (self.content.history.exp_m1().max(FEWEST_POSTS) / USUAL_POSTS).powf(-TEMPERING)
+    fn tempering(&self) -> f32 {
+        (self.content.history.exp_m1().max(FEWEST_POSTS) / USUAL_POSTS).powf(-TEMPERING)
+    }
+
+    fn trust(&self) -> f32 {
+        if self.content.has_tags() { 0.0 } else { self.trust }
     }
 }
 

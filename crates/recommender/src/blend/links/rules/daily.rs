@@ -11,9 +11,10 @@ use crate::content::{Headline, Matcher};
 use crate::cube::{HostId, LinkId};
 use crate::list::Item;
 
-/// Other people are a sound reason for a link if its savers' cosines with the person add up to `LEAST_VOTES`, or if
-/// the cosine of its tags with the person's reaches `LEAST_TAG_COSINE`.
+/// Other people are a sound reason for a link if its savers' cosines with the person add up to `LEAST_VOTES` and they
+/// share `FEWEST_SHARED` links with the person, or if the cosine of its tags with the person's reaches `LEAST_TAG_COSINE`.
 const LEAST_VOTES: f32 = 0.15;
+const FEWEST_SHARED: u32 = 2;
 const LEAST_TAG_COSINE: f32 = 0.3;
 /// At most this many links in ten have no reason but their points. Their content's logit must reach `LEAST_FIT`, so
 /// they are not in a language or on a subject that the person avoids.
@@ -98,7 +99,10 @@ fn is_vouched_for(scores: &Scores, link: LinkId) -> bool {
     let mut saves = Vec::new();
     scores.chances.get(&link.into()).is_some_and(|chances| chances.as_shared > 0.0) && {
         let candidate = Candidate::new(&scores.query, link, &mut saves);
-        candidate.votes.cosine >= LEAST_VOTES || candidate.cosine(Topics::Own) >= LEAST_TAG_COSINE
+        let savers = scores.query.context.cube.savers(link).iter();
+        let shared: u32 = savers.map(|&user| scores.query.neighbourhood.users[user].shared).sum();
+        (candidate.votes.cosine >= LEAST_VOTES && shared >= FEWEST_SHARED)
+            || candidate.cosine(Topics::Own) >= LEAST_TAG_COSINE
     }
 }
 

@@ -18,6 +18,9 @@ const NEIGHBOUR_COSINE: f32 = 0.2;
 const REPEAT: f64 = 0.05;
 const MOST_REPEATS: usize = 4;
 const QUOTA_PERIOD: usize = 10;
+/// This share of a list is reserved for entries of followed feeds, however well other links fit. Entries that are
+/// stale, or whose feed is very busy or often dismissed, have a prior below 0 and must compete by score.
+const FOLLOWED_SHARE: f32 = 0.3;
 /// How many links of earlier daily lists count towards the quotas.
 const SHOWN_COUNTED: usize = 50;
 /// For each position that is reserved for links similar to recent saves, this many of the most similar links
@@ -74,6 +77,15 @@ pub(crate) fn list(query: &Query, scores: impl Iterator<Item = (Item, f64)>, n: 
     // Typed interests take turns from the first position, because someone who types three expects all three at the
     // top.
     let period = if typed.is_empty() && query.profile.post_count() > 0 { QUOTA_PERIOD } else { 1 };
+    let is_reserved = |item| matches!(item, Item::Followed(at) if query.entry_priors[&at] >= 0.0);
+    if picks.iter().any(|pick| is_reserved(pick.item)) {
+        picks
+            .iter_mut()
+            .filter(|pick| is_reserved(pick.item))
+            .for_each(|pick| pick.interests |= bit(Some(shares.len())));
+        shares.iter_mut().for_each(|share| *share *= 1.0 - FOLLOWED_SHARE);
+        shares.push(FOLLOWED_SHARE);
+    }
     // An interest that has no links must not keep positions from the others.
     let present = picks.iter().fold(0, |present, pick| present | pick.interests);
     shares.iter_mut().zip(0..).for_each(|(share, at)| *share *= f32::from(present & bit(Some(at)) != 0));

@@ -5,6 +5,9 @@ const EARLY: f32 = 0.25;
 /// While other links score nearly as well, an interest gets at most this many times its share, plus one position.
 const MOST_EXCESS: f32 = 1.5;
 
+/// In a ranking, an interest gets no position for a link that scores under this share of the best one left.
+const LEAST_SCORE: f64 = 0.1;
+
 /// Interests are bits of a `u64`.
 pub(super) const MOST_INTERESTS: usize = u64::BITS as usize;
 
@@ -17,21 +20,20 @@ pub(super) struct Quotas {
     /// Quotas are only enforced at the end of each run of this many positions, so that the best links can still
     /// come first.
     period: usize,
-    /// Whether an interest can be [`Self::full`].
-    has_ceilings: bool,
+    is_daily: bool,
 }
 
 impl Quotas {
     pub fn new(mut shares: Vec<f32>, period: usize) -> Self {
         shares.truncate(MOST_INTERESTS);
-        Self { credits: vec![0.0; shares.len()], shares, period, has_ceilings: false }
+        Self { credits: vec![0.0; shares.len()], shares, period, is_daily: false }
     }
 
     /// The quotas of a daily list, given the interests of the links in earlier lists. Each interest has a ceiling, and
     /// carries its credit over, so that a small one gets a position every few days. The credit is under one position, so
     /// that an interest which lacked links cannot take over.
     pub fn daily(mut self, earlier: impl Iterator<Item = u64>) -> Self {
-        self.has_ceilings = true;
+        self.is_daily = true;
         for interests in earlier {
             self.count(interests);
             self.credits.iter_mut().for_each(|credit| *credit = credit.clamp(0.0, 1.0 - EARLY));
@@ -48,11 +50,17 @@ impl Quotas {
         if behind.clone().map(owed).sum::<f32>() >= left { behind.map(|at| 1 << at).sum() } else { 0 }
     }
 
+    /// The share of the best remaining score that a link needs in order to take a position that is due. There is no
+    /// minimum for typed interests, nor in a daily list, where every link has a sound reason.
+    pub fn least_score(&self) -> f64 {
+        if self.is_daily || self.period == 1 { 0.0 } else { LEAST_SCORE }
+    }
+
     /// The interests that have had enough of `window` positions, as bits, given the interests of the latest links.
     pub fn full(&self, latest: impl Iterator<Item = u64> + Clone, window: usize) -> u64 {
         let count = |at: usize| latest.clone().filter(|interests| interests >> at & 1 == 1).count() as f32;
         let is_full = |&at: &usize| count(at) > (MOST_EXCESS * self.shares[at] * window as f32).ceil();
-        (0..self.shares.len()).filter(|at| self.has_ceilings && is_full(at)).map(|at| 1 << at).sum()
+        (0..self.shares.len()).filter(|at| self.is_daily && is_full(at)).map(|at| 1 << at).sum()
     }
 
     /// Records that a link of these interests was added to the list.
