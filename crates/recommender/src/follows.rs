@@ -16,6 +16,8 @@ const VOLUME_POWER: f32 = 0.75;
 const AGE_POWER: f32 = 1.5;
 const LONGEST_INTERVAL: f32 = 14.0;
 const MONTH: f32 = 30.0;
+/// This is added to the time that a feed's entries span, so that a few entries on one day do not make it look busy.
+const PRIOR_DAYS: f32 = 3.0;
 /// An older entry is not offered, so a list is never filled from a feed's archive.
 const OLDEST_DAYS: f32 = 90.0;
 /// A feed's chance is multiplied by the square of (this + its saves) / (this + its dismissals).
@@ -66,7 +68,7 @@ pub(crate) fn entry_priors(entries: &[FollowedEntry], now: i64) -> Vec<(usize, f
         // A busy feed may show only its last day, so the rate is taken over the time that its entries span.
         let ages =
             Vec::from_iter(feed.iter().map(|(_, entry)| days(entry)).filter(|&age| age <= OLDEST_DAYS));
-        let span = ages.iter().copied().fold(1.0, f32::max);
+        let span = PRIOR_DAYS + ages.iter().copied().fold(0.0, f32::max);
         let interval = if ages.len() > 2 { span / ages.len() as f32 } else { MONTH };
         let of_feed = FOLLOW_LOGIT - VOLUME_POWER * (MONTH / interval).max(1.0).ln() + 2.0 * liking.ln();
         let unit = interval.clamp(1.0, LONGEST_INTERVAL);

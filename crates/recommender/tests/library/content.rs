@@ -131,7 +131,7 @@ fn tracking_a_site_s_name_and_an_address_for_a_title_say_nothing() {
     let mut posts = writer.strangers(120, 1);
     let mut export = writer.history(&[12]);
     for (at, post) in export.iter_mut().enumerate() {
-        post.link = format!("https://dailynews.example/{at}?utm_source=newsletter&ref=zeppelin");
+        post.link = format!("https://bugle.example/{at}?utm_source=newsletter&ref=zeppelin");
         post.title = if at < 4 { post.link.clone() } else { format!("{} | Morning Courier", post.title) };
     }
     for title in ["Morning courier", "Zeppelin newsletter source", "https://x.example/?utm_source=newsletter"]

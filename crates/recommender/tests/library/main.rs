@@ -5,6 +5,7 @@ mod blend;
 mod content;
 mod contract;
 mod corpora;
+mod daily;
 mod definitions;
 mod dense;
 mod index;

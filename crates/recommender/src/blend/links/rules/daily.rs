@@ -19,7 +19,9 @@ const LEAST_TAG_COSINE: f32 = 0.3;
 /// At most this many links in ten have no reason but their points. Their content's logit must reach `LEAST_FIT`, so
 /// they are not in a language or on a subject that the person avoids.
 const MOST_ONLY_POPULAR: usize = 3;
-const LEAST_FIT: f32 = -1.0;
+const LEAST_FIT: f32 = -2.0;
+/// Their score is multiplied by this, because lacking any other reason is itself a sign of a worse fit.
+const ONLY_POPULAR_FACTOR: f64 = 0.6;
 /// A link is ruled out if dismissals of similar links lower its logit by more than this, which takes about a dozen.
 const MOST_DISLIKE: f32 = 3.5;
 /// Candidates are checked for repeated stories against this many of the links shown last. A link itself is never
@@ -51,13 +53,16 @@ pub(crate) fn list(scores: &Scores, matcher: &Matcher, n: usize) -> Vec<DailyLin
     matcher.load_vectors(fitting.iter().map(|&(item, _)| item));
 
     let (mut stories, mut reasons, mut only_popular) = (Stories::new(scores, matcher), HashMap::default(), 0);
-    fitting.retain(|&(item, _)| {
+    fitting.retain_mut(|&mut (item, ref mut score)| {
         let personal = personal_reason(scores, matcher, item);
         let is_only_popular = personal.is_none();
         let has_room = only_popular < MOST_ONLY_POPULAR * (1 + reasons.len() / 10);
         let why = personal.or_else(|| popular_reason(scores, matcher, item).filter(|_| has_room));
         let Some(why) = why.filter(|_| stories.admit(item)) else { return false };
-        only_popular += usize::from(is_only_popular);
+        if is_only_popular {
+            only_popular += 1;
+            *score *= ONLY_POPULAR_FACTOR;
+        }
         reasons.insert(item, why);
         true
     });

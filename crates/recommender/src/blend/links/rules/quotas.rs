@@ -5,9 +5,6 @@ const EARLY: f32 = 0.25;
 /// While other links score nearly as well, an interest gets at most this many times its share, plus one position.
 const MOST_EXCESS: f32 = 1.5;
 
-/// In a ranking, an interest gets no position for a link that scores under this share of the best one left.
-const LEAST_SCORE: f64 = 0.1;
-
 /// Interests are bits of a `u64`.
 pub(super) const MOST_INTERESTS: usize = u64::BITS as usize;
 
@@ -46,14 +43,12 @@ impl Quotas {
     pub fn due(&self, filled: usize) -> u64 {
         let left = (self.period - filled % self.period) as f32;
         let owed = |at: usize| (self.credits[at] + self.shares[at] * left + EARLY).floor().max(0.0);
-        let behind = (0..self.shares.len()).filter(|&at| owed(at) > 0.0);
+        // The interest that is furthest ahead in a ranking would get the remaining positions anyway.
+        let ahead =
+            (0..self.shares.len()).filter(|&at| self.credits[at] < 0.0 && !self.is_daily && self.period > 1);
+        let leading = ahead.min_by(|&a, &b| self.credits[a].total_cmp(&self.credits[b]));
+        let behind = (0..self.shares.len()).filter(|&at| owed(at) > 0.0 && Some(at) != leading);
         if behind.clone().map(owed).sum::<f32>() >= left { behind.map(|at| 1 << at).sum() } else { 0 }
-    }
-
-    /// The share of the best remaining score that a link needs in order to take a position that is due. There is no
-    /// minimum for typed interests, nor in a daily list, where every link has a sound reason.
-    pub fn least_score(&self) -> f64 {
-        if self.is_daily || self.period == 1 { 0.0 } else { LEAST_SCORE }
     }
 
     /// The interests that have had enough of `window` positions, as bits, given the interests of the latest links.
@@ -65,6 +60,11 @@ impl Quotas {
 
     /// Records that a link of these interests was added to the list.
     pub fn count(&mut self, interests: u64) {
+        // A ranking divides only the positions that go to an interest, because it has no rule against links that fit
+        // badly, and its best links often belong to none.
+        if interests == 0 && !self.is_daily {
+            return;
+        }
         for (at, (credit, share)) in self.credits.iter_mut().zip(&self.shares).enumerate() {
             *credit += share - (interests >> at & 1) as f32;
         }

@@ -75,11 +75,7 @@ pub(super) fn varied(picks: Vec<Pick>, mut quotas: Quotas, n: usize) -> Vec<Pick
             close.clone().position(|pick| is_rival(pick) && suits(pick))
         };
         let due = quotas.due(list.len());
-        let is_due = |pick: &Pick| {
-            pick.interests & due != 0
-                && pick.score >= quotas.least_score() * best.score
-                && fits(pick, SITE_USUAL, LARGE_SITE_USUAL)
-        };
+        let is_due = |pick: &Pick| pick.interests & due != 0 && fits(pick, SITE_USUAL, LARGE_SITE_USUAL);
         let next = (due != 0)
             .then(|| waiting.iter().position(is_due))
             .flatten()
