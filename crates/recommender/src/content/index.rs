@@ -137,25 +137,20 @@ impl Content {
 
     /// Whether another link is about a word of this post, or on its site.
     pub fn has_match(&self, post: &ProfilePost) -> bool {
-        self.index
-            .crowd
-            .words(&text_of(&self.cube, post))
-            .keys()
-            .any(|key| self.has_key(key, |link| Some(link) == post.link))
+        self.index.crowd.words(&text_of(&self.cube, post)).keys().any(|key| self.has_key(key, post.link))
     }
 
     /// Whether every word of a typed interest is the topic of some link.
     pub fn has_words(&self, typed: &str) -> bool {
         let terms = Terms::new(&Text { tags: vec![typed], ..Text::default() }, &[], false);
         terms.topical_words().next().is_some()
-            && terms.topical_words().all(|word| self.has_key(word.hash, |_| false))
+            && terms.topical_words().all(|word| self.has_key(word.hash, None))
     }
 
-    /// Whether some link that is not skipped has this topical word or site.
-    pub(super) fn has_key(&self, hash: u32, skips: impl Fn(LinkId) -> bool) -> bool {
+    fn has_key(&self, hash: u32, except: Option<LinkId>) -> bool {
         let links =
             self.index.postings.of(hash).iter().map(|place| self.index.postings.newest[place.index()]);
-        let mut others = links.filter(|&link| !skips(link)).take(LINKS_CHECKED);
+        let mut others = links.filter(|&link| Some(link) != except).take(LINKS_CHECKED);
         others.any(|link| self.terms(link).keys().any(|key| key == hash))
     }
 }

@@ -206,7 +206,7 @@ impl<'a> Matcher<'a> {
     /// The person's interests. Typed interests come first, in the order typed.
     pub fn interests(&self) -> &[Interest] {
         self.interests.get_or_init(|| {
-            let mut interests = interests(&self.history, self.content, self.senses());
+            let mut interests = interests(&self.history, &self.content.cube, self.senses());
             self.reactions.lower_shares(&mut interests, self.senses());
             interests
         })

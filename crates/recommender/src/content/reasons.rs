@@ -125,7 +125,9 @@ impl<'a> Comparison<'a> {
 
     fn by_this_word(&self, word: &Term) -> Option<String> {
         let mut posts = self.posts(|post| post.terms.has_word(word.hash));
-        let is_tag = posts.iter().filter(|post| post.labels().contains(&word.hash)).count() >= TAGGED_POSTS;
+        let is_tag = posts.iter().filter(|post| post.labels().contains(&word.hash)).count() >= TAGGED_POSTS
+            // A tag that is in none of the person's titles may be a name or a code that only looks like this word.
+            && (self.text.labels().any(|label| label == word.hash) || posts.iter().any(|post| post.terms.has_in_title(word.hash)));
         let is_frequent = posts.len() >= ENOUGH_POSTS && self.taste.lift(word.hash) >= LEAST_LIFT;
         // A word that is only ever on one site is part of its name or its layout.
         let is_of_site =

@@ -216,6 +216,10 @@ impl Terms {
         self.topical_words().any(|word| word.hash == hash)
     }
 
+    pub(super) fn has_in_title(&self, hash: u32) -> bool {
+        self.title_words().iter().any(|word| word.hash == hash)
+    }
+
     pub(super) fn field(&self) -> Option<Field> {
         self.subject.map(Subject::field)
     }

@@ -4,8 +4,8 @@
 use super::interest::{Interest, Marker};
 use super::seeds::{FEWEST_POSTS, Seed, seeds};
 use crate::content::history::OwnPost;
-use crate::content::index::Content;
 use crate::content::senses::Senses;
+use crate::cube::Cube;
 use crate::list::reason::clipped;
 
 const MOST_CLUSTERS: usize = 8;
@@ -20,15 +20,11 @@ const TYPED_SHARE: f32 = 0.2;
 const TYPED_TOTAL: f32 = 0.6;
 
 /// The typed interests in their order, and then the clusters, largest first.
-pub(in crate::content) fn interests(
-    history: &[OwnPost],
-    content: &Content,
-    senses: &Senses,
-) -> Vec<Interest> {
+pub(in crate::content) fn interests(history: &[OwnPost], cube: &Cube, senses: &Senses) -> Vec<Interest> {
     let mut is_taken = Vec::from_iter(history.iter().map(OwnPost::is_typed));
     let mut all = typed(history, &mut is_taken);
     let typed_share: f32 = all.iter().map(|interest| interest.share).sum();
-    let mut clusters = clusters(history, content, senses, &mut is_taken);
+    let mut clusters = clusters(history, cube, senses, &mut is_taken);
     let excess = (clusters.iter().map(|cluster| cluster.share).sum::<f32>() / (1.0 - typed_share)).max(1.0);
     clusters.iter_mut().for_each(|cluster| cluster.share /= excess);
     clusters.sort_by(|a, b| b.share.total_cmp(&a.share));
@@ -52,11 +48,11 @@ fn typed(history: &[OwnPost], is_taken: &mut [bool]) -> Vec<Interest> {
     (0..count).map(interest).collect()
 }
 
-fn clusters(history: &[OwnPost], content: &Content, senses: &Senses, is_taken: &mut [bool]) -> Vec<Interest> {
+fn clusters(history: &[OwnPost], cube: &Cube, senses: &Senses, is_taken: &mut [bool]) -> Vec<Interest> {
     if is_taken.iter().all(|&is_taken| is_taken) {
         return Vec::new();
     }
-    let (mut seeds, mut clusters) = (seeds(history, content), Vec::new());
+    let (mut seeds, mut clusters) = (seeds(history, cube), Vec::new());
     while clusters.len() < MOST_CLUSTERS {
         let free = |seed: &Seed| Vec::from_iter(seed.posts.iter().copied().filter(|&at| !is_taken[at]));
         let weight = |posts: &[usize]| posts.iter().map(|&at| history[at].weights[0]).sum::<f32>();

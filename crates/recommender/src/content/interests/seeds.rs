@@ -9,10 +9,10 @@ use tagcube_text::is_unspaced;
 
 use super::interest::Marker;
 use crate::content::history::OwnPost;
-use crate::content::index::Content;
 use crate::content::quotes::{is_fragment, phrase};
 use crate::content::terms::Text;
 use crate::content::words::{is_vague, lowercase_start};
+use crate::cube::Cube;
 use crate::list::reason::clipped;
 
 pub(super) const FEWEST_POSTS: usize = 3;
@@ -40,11 +40,11 @@ pub(super) struct Seed {
 }
 
 /// In an order that depends only on the posts.
-pub(super) fn seeds(history: &[OwnPost], content: &Content) -> Vec<Seed> {
+pub(super) fn seeds(history: &[OwnPost], cube: &Cube) -> Vec<Seed> {
     let mut named = BTreeMap::<Marker, (String, f32)>::new();
     // A later kind of name replaces an earlier one with the same marker.
     for (marker, name, preference) in
-        by_words(history).chain(by_keywords(history)).chain(by_tags(history, content))
+        by_words(history).chain(by_keywords(history)).chain(by_tags(history, cube))
     {
         named.insert(marker, (name, preference));
     }
@@ -80,8 +80,7 @@ fn by_words(history: &[OwnPost]) -> impl Iterator<Item = (Marker, String, f32)> 
         if share < if count < WORD_POSTS { LARGE_WORD_SHARE } else { WORD_SHARE } {
             return None;
         }
-        let has_in_title = |post: &&OwnPost| post.terms.title_words().iter().any(|word| word.hash == hash);
-        let (first, second) = history.iter().filter(has_in_title).next_tuple()?;
+        let (first, second) = history.iter().filter(|post| post.terms.has_in_title(hash)).next_tuple()?;
         let alone = phrase(hash, &first.text, &Text::default())?;
         // In unspaced text that is a pair of characters, and the word is the run that two titles share.
         let name =
@@ -92,27 +91,21 @@ fn by_words(history: &[OwnPost]) -> impl Iterator<Item = (Marker, String, f32)> 
     })
 }
 
-fn by_tags(history: &[OwnPost], content: &Content) -> impl Iterator<Item = (Marker, String, f32)> {
+fn by_tags(history: &[OwnPost], cube: &Cube) -> impl Iterator<Item = (Marker, String, f32)> {
     let labels = history.iter().flat_map(|post| post.text.tags.iter().chain(&post.text.folders));
     frequent(labels.map(|label| lowercase_start(label))).filter_map(move |(_, label)| {
         let marker = Marker::named(&label);
         let names_topic = match &marker {
+            // Tags such as `nextweek` say how a post is filed. They are in no title, and nobody else uses them.
             Marker::Words(words) => {
-                words.iter().any(|&word| !is_vague(word))
-                    && words.iter().all(|&word| is_in_use(word, history, content))
+                let is_in_title = |&word: &u32| history.iter().any(|post| post.terms.has_in_title(word));
+                let is_shared = cube.tag(&label).is_some_and(|tag| cube.popularity(tag) > 1);
+                words.iter().any(|&word| !is_vague(word)) && (is_shared || words.iter().all(is_in_title))
             }
             _ => true,
         };
         names_topic.then(|| (marker, clipped(&label).into_owned(), TAG_PREFERENCE))
     })
-}
-
-/// Whether a tag's word is in any title of the person's, or on other people's links. Tags such as `nextweek` or
-/// `viaphone` are not, and say how a post is filed and not what it is about.
-fn is_in_use(hash: u32, history: &[OwnPost], content: &Content) -> bool {
-    let is_own = |link: &str| history.iter().any(|post| post.text.link == link);
-    history.iter().any(|post| post.terms.title_words().iter().any(|word| word.hash == hash))
-        || content.has_key(hash, |link| is_own(content.cube.name(link)))
 }
 
 /// Whether the posts with some word are simply the posts from one site.
