@@ -33,7 +33,7 @@ MODEL = '[text]\nmodel = "minilm"\n'
 # So that no one reader decides a set's figure.
 MOST_WEEKS = {"savers": 60, "lobsters": 2}
 # Just under the published figures by words.
-FLOORS = {"savers": 0.105, "lobsters": 0.235}
+FLOORS = {"savers": 0.11, "lobsters": 0.24}
 LEAST_OUTSIDE_TOP_TENTH = 0.3
 FEW_POINTS = 3
 MOST_WITH_FEW_POINTS = 1 / 3
