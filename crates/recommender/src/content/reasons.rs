@@ -86,6 +86,7 @@ impl<'a> Comparison<'a> {
             .or_else(|| self.by_one_post())
             .or_else(|| self.by_interest())
             .or_else(|| self.by_subject())
+            .or_else(|| self.by_tag())
     }
 
     /// "like your “A title”, and 11 more about kilns". `None` if no post is near enough to be quoted.
@@ -125,9 +126,11 @@ impl<'a> Comparison<'a> {
 
     fn by_this_word(&self, word: &Term) -> Option<String> {
         let mut posts = self.posts(|post| post.terms.has_word(word.hash));
-        let is_tag = posts.iter().filter(|post| post.labels().contains(&word.hash)).count() >= TAGGED_POSTS
-            // A tag that is in none of the person's titles may be a name or a code that only looks like this word.
-            && (self.text.labels().any(|label| label == word.hash) || posts.iter().any(|post| post.terms.has_in_title(word.hash)));
+        // A tag that is in none of the person's titles may be a name or a code that only looks like this word.
+        let is_plain = self.text.labels().any(|label| label == word.hash)
+            || posts.iter().any(|post| post.terms.has_in_title(word.hash));
+        let tagged = posts.iter().filter(|post| post.labels().contains(&word.hash)).count();
+        let is_tag = is_plain && tagged >= TAGGED_POSTS;
         let is_frequent = posts.len() >= ENOUGH_POSTS && self.taste.lift(word.hash) >= LEAST_LIFT;
         // A word that is only ever on one site is part of its name or its layout.
         let is_of_site =
@@ -178,6 +181,23 @@ impl<'a> Comparison<'a> {
         (posts.len() >= SUBJECT_POSTS && count > expected)
             .then(|| self.broadly_about(subject.name(), &posts))
             .flatten()
+    }
+
+    /// A tag that both the link and some posts have. It needs no check of its sense, because people chose it for both.
+    fn by_tag(&self) -> Option<String> {
+        let tags = self
+            .text
+            .tags
+            .iter()
+            .zip(self.text.labels())
+            .filter(|(tag, _)| is_topical(&lowercase_start(tag)));
+        let used = tags.map(|(tag, hash)| (tag, self.posts(|post| post.labels().contains(&hash))));
+        let (tag, posts) = used.max_by_key(|(_, posts)| posts.len())?;
+        let example = label(&self.most_similar(posts.iter().copied())?.text);
+        Some(match posts.len() - 1 {
+            0 => format!("tagged {}, as is your {example}", clipped(tag)),
+            more => format!("tagged {}, as are your {example} and {more} more", clipped(tag)),
+        })
     }
 
     /// The reason by site, and the number of the person's posts there. On a platform such as GitHub, the site is one

@@ -12,6 +12,7 @@ use crate::sparse::IdVec;
 /// A link's score is divided by (1 + its age in days) to this power: by about 3 after a day, and by about 20 after
 /// a week. An old link must fit far better than a fresh one, because there are far more old links to choose from.
 const AGE_POWER: f32 = 1.5;
+const FRESH_DAYS: i64 = 2;
 const UNDATED_DAYS: f32 = 365.0;
 
 /// Which links may be recommended. The default is all of them. Cloning shares it.
@@ -96,6 +97,11 @@ impl Scope {
 
     pub(crate) fn topic(&self) -> Option<&(String, Vec<LinkId>)> {
         self.subset.as_ref()?.topic.as_ref()
+    }
+
+    /// Whether a link is more than `FRESH_DAYS` old, in a list where age counts.
+    pub(crate) fn is_stale(&self, cube: &Cube, link: LinkId) -> bool {
+        self.fresh_at.is_some_and(|now| cube.last_saved(link) < Some(now.saturating_sub(FRESH_DAYS * DAY)))
     }
 
     /// The logarithm of what a link's age multiplies its score by.

@@ -178,6 +178,17 @@ fn topics_are_the_interests_and_a_tenth_of_a_history_gets_a_place() {
 }
 
 #[test]
+fn an_old_link_does_not_take_the_position_of_its_interest() {
+    let fresh = (0..60).map(|at| about(at, "Python"));
+    let old = Post { time: Some(NOW - 200 * DAY), ..about(60, "Emacs") };
+    let others = (100..400).map(|at| about(at, "Postgres"));
+    let posts =
+        fresh.chain([old]).chain(others).enumerate().map(|(at, post)| (format!("stranger{at}"), post));
+    let stream = Stream { index: index(&corpus(posts)), points: Vec::new() };
+    assert_eq!(stream.count(&stream.draw(&history(&[("Python", 90), ("Emacs", 10)])), "Python"), 10);
+}
+
+#[test]
 fn a_tag_that_only_files_posts_names_no_interest() {
     let stream = Stream::new(&[]);
     let filed = |post: Post| Post { tags: vec!["nextweek".into(), "tools".into()], ..post };

@@ -11,10 +11,11 @@ use crate::content::{Headline, Matcher};
 use crate::cube::{HostId, LinkId};
 use crate::list::Item;
 
-/// Other people are a sound reason for a link if its savers' cosines with the person add up to `LEAST_VOTES` and they
-/// share `FEWEST_SHARED` links with the person, or if the cosine of its tags with the person's reaches `LEAST_TAG_COSINE`.
+/// Other people are a sound reason for a link if its savers' cosines with the person add up to `LEAST_VOTES`, or if the
+/// cosine of its tags with the person's reaches `LEAST_TAG_COSINE`. One shared link is chance, unless the person has at
+/// most `FEW_POSTS`.
 const LEAST_VOTES: f32 = 0.15;
-const FEWEST_SHARED: u32 = 2;
+const FEW_POSTS: usize = 10;
 const LEAST_TAG_COSINE: f32 = 0.3;
 /// At most this many links in ten have no reason but their points. Their content's logit must reach `LEAST_FIT`, so
 /// they are not in a language or on a subject that the person avoids.
@@ -106,7 +107,8 @@ fn is_vouched_for(scores: &Scores, link: LinkId) -> bool {
         let candidate = Candidate::new(&scores.query, link, &mut saves);
         let savers = scores.query.context.cube.savers(link).iter();
         let shared: u32 = savers.map(|&user| scores.query.neighbourhood.users[user].shared).sum();
-        (candidate.votes.cosine >= LEAST_VOTES && shared >= FEWEST_SHARED)
+        let shares_enough = shared > 1 || scores.query.profile.post_count() <= FEW_POSTS;
+        (candidate.votes.cosine >= LEAST_VOTES && shares_enough)
             || candidate.cosine(Topics::Own) >= LEAST_TAG_COSINE
     }
 }

@@ -46,7 +46,17 @@ pub(crate) fn list(query: &Query, scores: impl Iterator<Item = (Item, f64)>, n: 
             }
         };
         let host_share = host.map_or(0.0, |host| host_share(cube, host));
-        Pick { item, score, host, host_share, publisher, is_popular: query.is_popular(item), interests }
+        let is_stale = item.link().is_some_and(|link| query.scope.is_stale(cube, link));
+        Pick {
+            item,
+            score,
+            host,
+            host_share,
+            publisher,
+            is_popular: query.is_popular(item),
+            is_stale,
+            interests,
+        }
     };
     let mut picks: Vec<Pick> = scores.map(pick).collect();
     let savers = |pick: &Pick| pick.item.link().map(|link| cube.savers(link).len());
@@ -86,8 +96,9 @@ pub(crate) fn list(query: &Query, scores: impl Iterator<Item = (Item, f64)>, n: 
         shares.iter_mut().for_each(|share| *share *= 1.0 - FOLLOWED_SHARE);
         shares.push(FOLLOWED_SHARE);
     }
-    // An interest that has no links must not keep positions from the others.
-    let present = picks.iter().fold(0, |present, pick| present | pick.interests);
+    // An interest that has no fresh links must not keep positions from the others.
+    let present =
+        picks.iter().filter(|pick| !pick.is_stale).fold(0, |present, pick| present | pick.interests);
     shares.iter_mut().zip(0..).for_each(|(share, at)| *share *= f32::from(present & bit(Some(at)) != 0));
     let quotas = match query.matcher.as_ref().filter(|_| query.scope.drawn_at.is_some()) {
         Some(matcher) => Quotas::new(shares, period).daily(interests_shown(query, matcher)),

@@ -42,6 +42,8 @@ pub(crate) struct Pick {
     /// The link's only source, if it is one that must be limited.
     pub publisher: Option<Publisher>,
     pub is_popular: bool,
+    /// Whether it is too old to take a position that is reserved for its interest.
+    pub is_stale: bool,
     /// A bit for each of the person's interests that it is in.
     pub interests: u64,
 }
@@ -75,7 +77,9 @@ pub(super) fn varied(picks: Vec<Pick>, mut quotas: Quotas, n: usize) -> Vec<Pick
             close.clone().position(|pick| is_rival(pick) && suits(pick))
         };
         let due = quotas.due(list.len());
-        let is_due = |pick: &Pick| pick.interests & due != 0 && fits(pick, SITE_USUAL, LARGE_SITE_USUAL);
+        let is_due = |pick: &Pick| {
+            pick.interests & due != 0 && !pick.is_stale && fits(pick, SITE_USUAL, LARGE_SITE_USUAL)
+        };
         let next = (due != 0)
             .then(|| waiting.iter().position(is_due))
             .flatten()
@@ -111,6 +115,7 @@ mod tests {
             host_share,
             publisher: None,
             is_popular: false,
+            is_stale: false,
             interests: 0,
         }
     }
