@@ -16,7 +16,7 @@ use crate::rows::LinkRef;
 use crate::view::View;
 
 /// Points count in ranking for stories that were posted within this time of the index's newest post.
-pub(crate) const RANKED_PERIOD: i64 = 30 * DAY;
+const RANKED_PERIOD: i64 = 30 * DAY;
 
 /// A link's points, comments and discussion on one source. Each is `None` if it is unknown.
 #[derive(Clone, Default, PartialEq, Eq, Serialize)]
@@ -66,12 +66,12 @@ impl Dataset {
 
     /// The scope of all links, with their points.
     pub(crate) fn scope(&self) -> Result<Scope, Error> {
-        Ok(Scope::default().with_popularities(self.popularities(RANKED_PERIOD)?))
+        Ok(Scope::default().with_popularities(self.popularities()?))
     }
 
-    /// Compares the stories of the last `period` seconds before the index's newest post.
-    pub(crate) fn popularities(&self, period: i64) -> Result<Arc<Popularities>, Error> {
-        let since = self.index.cube().newest().unwrap_or(0).saturating_sub(period);
+    /// Compares the stories of the last `RANKED_PERIOD` before the index's newest post.
+    pub(crate) fn popularities(&self) -> Result<Arc<Popularities>, Error> {
+        let since = self.index.cube().newest().unwrap_or(0).saturating_sub(RANKED_PERIOD);
         let read = |snapshot: &Snapshot| {
             let key = format!("{} {since}", snapshot.stories_revision(self.folder.settings.policy())?);
             self.caches

@@ -10,7 +10,6 @@ use tagcube_recommender::{Change, LinkId, LinkRanker, Recommendation, Recommende
 use crate::dataset::DEFAULT_RANKER;
 use crate::error::Error;
 use crate::facts::Facts;
-use crate::facts::RANKED_PERIOD;
 use crate::params::{Length, PageNumber, duration, only_item, parsed};
 use crate::rows::{LinkRef, LinkRow, Time};
 use crate::user::User;
@@ -109,7 +108,7 @@ impl Recommend {
         let since =
             |span: Duration| Scope::since(view.cube(), view.now.saturating_sub_unsigned(span.as_secs()));
         let scope = self.since.map_or_else(Scope::default, since);
-        let scope = scope.with_popularities(view.dataset.popularities(RANKED_PERIOD)?);
+        let scope = scope.with_popularities(view.dataset.popularities()?);
         let scope = self.about.iter().fold(scope, |scope, about| view.about(scope, about));
         let skipped = self.page.skipped * self.n.0;
         if skipped >= MAX_PAGED_LINKS {

@@ -80,7 +80,7 @@ impl Senses {
     }
 
     /// Whether a title's keywords leave little doubt of its subject. One keyword from outside the crowd's usual field
-    /// does not, because it is often a detail of some other story, such as the pizza box in a report of an arrest.
+    /// does not, because it is often a detail of some other story, such as the chicken in a report on farm prices.
     pub fn is_subject_clear(&self, terms: &Terms) -> bool {
         let keywords = || terms.keywords.iter().filter(|keyword| Some(keyword.subject()) == terms.subject);
         self.usual_field.is_none_or(|usual| terms.field() == Some(usual))
@@ -88,7 +88,8 @@ impl Senses {
             || keywords().count() > 1
     }
 
-    /// Whether a keyword has the sense that it has in some posts. A keyword is seldom ambiguous, so only the model can overrule it.
+    /// Whether a keyword has the sense that it has in some posts. A keyword is seldom ambiguous, so only the
+    /// sentence model can overrule it.
     pub fn keyword_agrees(context: &Context, vector: Option<&Embedding>) -> bool {
         context.cosine(vector).is_none_or(|cosine| cosine >= LEAST_COSINE)
     }

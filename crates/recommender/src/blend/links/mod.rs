@@ -67,10 +67,9 @@ impl LinkScorer for LinkBlend {
     fn rank<'a>(&'a self, list: &mut Shortlist<'a>) -> Why<'a> {
         let scores = Scores::new(&self.context, &self.model, list);
         for pick in picks::list(&scores.query, scores.all(), list.n) {
-            pick.item
-                .link()
-                .into_iter()
-                .for_each(|link| list.offer(link, pick.score.max(f32::MIN_POSITIVE.into())));
+            if let Item::Link(link) = pick.item {
+                list.offer(link, pick.score.max(f32::MIN_POSITIVE.into()));
+            }
         }
         Box::new(move |link| scores.why(link))
     }

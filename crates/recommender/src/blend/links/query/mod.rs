@@ -20,7 +20,7 @@ use crate::cube::LinkId;
 use crate::follows::entry_priors;
 use crate::list::reason::clipped;
 use crate::list::{Item, Scope, Shortlist};
-use crate::points::USUAL_SLOPE;
+use crate::points::{Popularity, USUAL_SLOPE};
 use crate::profile::Profile;
 
 /// What belonging to a typed interest adds to a link's logit. A phrase is one interest, so a link that has all of it
@@ -58,8 +58,9 @@ impl<'a> Query<'a> {
         }
     }
 
-    /// What a link's logit gains from things that no network is trained on: its points and age or else its feed, and
-    /// the person's feedback and typed interests. `terms` are the link's, if the cube has content.
+    /// The part of a logit that no network is trained on. For a link that is its points and its age, and for a followed
+    /// entry its feed and its age. Both also get the effect of the person's feedback and typed interests, which needs
+    /// the item's `terms`.
     pub fn prior(&self, item: Item, terms: Option<&Terms>) -> f32 {
         let own = match item {
             Item::Followed(at) => self.entry_priors.get(&at).copied().unwrap_or_default(),
@@ -73,14 +74,17 @@ impl<'a> Query<'a> {
         own + asked_for + matcher.reactions.logit(terms, &matcher.taste)
     }
 
-    /// Whether a link is in the top tenth of its source by points.
+    /// A link's popularity, if it is in the top tenth of its source by points.
+    fn top_tenth(&self, item: Item) -> Option<&Popularity> {
+        self.scope.popularities.get(item.link()?).filter(|popularity| popularity.is_top_tenth)
+    }
+
     pub fn is_popular(&self, item: Item) -> bool {
-        item.link().and_then(|link| self.scope.popularities.get(link)).is_some_and(|one| one.is_top_tenth)
+        self.top_tenth(item).is_some()
     }
 
     pub fn popular_reason(&self, item: Item) -> Option<String> {
-        let popularity = self.scope.popularities.get(item.link()?).filter(|one| one.is_top_tenth)?;
-        Some(format!("popular on {}", clipped(&popularity.source)))
+        Some(format!("popular on {}", clipped(&self.top_tenth(item)?.source)))
     }
 
     /// How much of the profile is on a link's site, over all time and lately.

@@ -12,8 +12,8 @@ use crate::cube::{HostId, LinkId};
 use crate::list::Item;
 
 /// Other people are a sound reason for a link if its savers' cosines with the person add up to `LEAST_VOTES`, or if the
-/// cosine of its tags with the person's reaches `LEAST_TAG_COSINE`. One shared link is chance, unless the person has at
-/// most `FEW_POSTS`.
+/// cosine of its tags with the person's reaches `LEAST_TAG_COSINE`. The savers must also share more than one link with
+/// the person, because one may be chance. That is not required of a person with at most `FEW_POSTS` posts.
 const LEAST_VOTES: f32 = 0.15;
 const FEW_POSTS: usize = 10;
 const LEAST_TAG_COSINE: f32 = 0.3;
@@ -51,7 +51,6 @@ pub(crate) fn list(scores: &Scores, matcher: &Matcher, n: usize) -> Vec<DailyLin
         .filter(|&(item, _)| is_wanted(item) && !item.link().is_some_and(|link| spam.catches(link)))
         .collect();
     fitting.sort_by(|a, b| b.1.total_cmp(&a.1));
-    matcher.load_vectors(fitting.iter().map(|&(item, _)| item));
 
     let (mut stories, mut reasons, mut only_popular) = (Stories::new(scores, matcher), HashMap::default(), 0);
     fitting.retain_mut(|&mut (item, ref mut score)| {
