@@ -5,9 +5,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tagcube_datadir::FailureKind;
 use tagcube_gate::{Error, Page, StateError};
+use tagcube_pages::rebased;
 use url::Url;
 
-use crate::markup::base::rebased;
 use crate::markup::html::{self, Css};
 use crate::markup::xml::{self, Element};
 

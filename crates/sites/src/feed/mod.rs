@@ -5,7 +5,6 @@
 //! lenient XML tree.
 
 mod aggregator;
-mod discovery;
 mod entry;
 mod json;
 mod links;
@@ -15,9 +14,8 @@ mod xml;
 
 use tagcube_gate::Page;
 use tagcube_posts::Post;
+use url::Url;
 
-pub use self::discovery::feeds_named;
-pub(crate) use self::discovery::feeds_named_in;
 use self::entry::{Channel, Entry};
 pub use self::links::{Audience, FeedLinks};
 use self::posts::posts_of;
@@ -40,6 +38,11 @@ pub struct Feed {
 /// Parses an RSS, Atom or JSON feed. If `page` is a web page, this fails, and [`feeds_named`] gives its feeds.
 pub fn read_feed(page: &Page, audience: Audience) -> Result<Feed, LayoutError> {
     read(&Document::of(page)?, audience)
+}
+
+/// The feeds that a web page names, with the one most likely to be the site's main feed first.
+pub fn feeds_named(page: &Page) -> Vec<Url> {
+    Document::of(page).map(|page| tagcube_pages::feeds_named(&page.text, &page.url)).unwrap_or_default()
 }
 
 pub(crate) fn read(page: &Document, audience: Audience) -> Result<Feed, LayoutError> {

@@ -55,7 +55,7 @@ users = ["https://blog.example/"]   # feeds, or web pages that link to a feed
             Err(_) if page.is_web_page() => page.error("is a web page that names no feed"),
             Err(error) => error,
         };
-        let feed = feed::feeds_named_in(page).into_iter().next().ok_or(error)?;
+        let feed = tagcube_pages::feeds_named(&page.text, &page.url).into_iter().next().ok_or(error)?;
         Ok(PostPage { feed: Some(feed), ..PostPage::default() })
     }
 

@@ -5,10 +5,11 @@ use std::rc::Rc;
 
 use quick_xml::escape::{escape, partial_escape};
 use quick_xml::events::{BytesStart, Event};
+use tagcube_pages::rebased;
 use tagcube_posts::markup::unescape;
 use url::Url;
 
-use crate::markup::base::{rebased, resolve};
+use crate::markup::base::resolve;
 use crate::markup::limits::check_size;
 use crate::markup::namespaces::Namespaces;
 
