@@ -70,6 +70,7 @@ pub(crate) fn delete_account(db: &Connection, account: i64) -> Result<u64, Error
         "keys",
         "versions",
         "stories",
+        "pages",
         "synced_accounts",
         "saves",
         "saved_here",

@@ -48,6 +48,7 @@ impl Store {
             ("links shown", "shown WHERE"),
             ("dismissals", "dismissals WHERE"),
             ("follows", "follows WHERE"),
+            ("checked pages", "pages WHERE"),
             ("mutes", "mutes WHERE kind NOT LIKE '% interest' AND"),
             ("added or dropped interests", "mutes WHERE kind LIKE '% interest' AND"),
             ("waiting saves", "saves WHERE"),

@@ -144,6 +144,10 @@ impl<'a> PostTable<'a> {
             let sql = "DELETE FROM stories WHERE account = ? AND link = ? AND (? OR NOT private)";
             self.db.prepare_cached(sql)?.execute((account, &row.post.link, list.is_empty()))?;
         }
+        if list.is_empty() {
+            let mut delete = self.db.prepare_cached("DELETE FROM pages WHERE account = ? AND link = ?")?;
+            delete.execute((account, &row.post.link))?;
+        }
         for (origin, version) in list.iter().filter(|_| sole_origin.is_none()) {
             let sql = format!("INSERT INTO versions ({COLUMNS}, account, origin) VALUES ({PARAMETERS}, ?)");
             let mut insert = self.db.prepare_cached(&sql)?;

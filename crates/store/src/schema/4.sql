@@ -124,3 +124,42 @@ CREATE INDEX feed_entries_by_time ON feed_entries (follow, time);
 -- The follow whose entry this link is. The link is hidden once that follow is deleted.
 ALTER TABLE shown ADD COLUMN follow INTEGER;
 CREATE INDEX shown_by_follow ON shown (follow) WHERE follow NOT NULL;
+
+-- What `check` learned about the page behind a bookmark. Each row belongs to one post, is private to that post's owner, and is
+-- deleted with it. Times are Unix seconds.
+CREATE TABLE pages (
+    id         INTEGER PRIMARY KEY,
+    account    INTEGER NOT NULL REFERENCES accounts,
+    link       TEXT NOT NULL,
+    -- ok, moved, dead, unreachable, forbidden or skipped, and the reason for it, which contains no address.
+    state      TEXT NOT NULL,
+    reason     TEXT NOT NULL,
+    checked_at INTEGER NOT NULL,
+    -- The number of checks in a row that did not find the page.
+    failures   INTEGER NOT NULL,
+    -- The number of days in a row on which its host was gone while other hosts answered, and the first such check.
+    gone_days  INTEGER NOT NULL,
+    gone_since INTEGER,
+    -- Where its redirects led when it was last found, if it had any.
+    final_url  TEXT,
+    -- When the page was last read, and what it said then. A later check that fails changes none of these.
+    read_at    INTEGER,
+    title      TEXT NOT NULL DEFAULT '',
+    excerpt    TEXT NOT NULL DEFAULT '',
+    language   TEXT,
+    canonical  TEXT,
+    -- A JSON array of addresses.
+    feeds      TEXT NOT NULL DEFAULT '[]',
+    UNIQUE (account, link)
+) STRICT;
+
+-- The text is kept apart, so that listing a person's pages does not read it.
+CREATE TABLE page_texts (page INTEGER PRIMARY KEY REFERENCES pages, text TEXT NOT NULL) STRICT;
+
+-- Drawn at random by every change to the account's rows in `pages`.
+ALTER TABLE accounts ADD COLUMN pages_revision INTEGER NOT NULL DEFAULT 0;
+
+CREATE TRIGGER page_deleted AFTER DELETE ON pages BEGIN
+    DELETE FROM page_texts WHERE page = old.id;
+    UPDATE accounts SET pages_revision = random() WHERE id = old.account;
+END;
