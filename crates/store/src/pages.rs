@@ -4,6 +4,7 @@
 //! their addresses cannot reach a log.
 
 use std::collections::HashMap;
+use std::str::FromStr;
 
 use rusqlite::{Connection, Params, Row};
 use tagcube_datadir::Select;
@@ -52,14 +53,18 @@ impl LinkState {
         ["ok", "moved", "dead", "unreachable", "forbidden", "skipped", "unchecked"][self as usize]
     }
 
-    /// The state with this name.
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|state| state.name() == name)
-    }
-
     /// Whether the last check found the page.
     pub fn is_alive(self) -> bool {
         matches!(self, Self::Ok | Self::Moved)
+    }
+}
+
+impl FromStr for LinkState {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let state = Self::ALL.into_iter().find(|state| state.name() == name);
+        state.ok_or_else(|| format!("write one of {}", Self::ALL.map(Self::name).join(", ")))
     }
 }
 
@@ -208,7 +213,7 @@ fn pages_where(db: &Connection, condition: &str, values: impl Params) -> Result<
 
 fn page_of(row: &Row) -> Result<CheckedPage, Error> {
     let status = LinkStatus {
-        state: LinkState::named(&row.get::<_, String>(1)?).unwrap_or_default(),
+        state: row.get::<_, String>(1)?.parse().unwrap_or_default(),
         reason: row.get(2)?,
         checked_at: row.get(3)?,
         failures: row.get(4)?,

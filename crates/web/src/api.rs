@@ -3,8 +3,8 @@
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tagcube_query::{
-    AboutLink, AboutTag, DAILY_LINKS, Length, Popular, PostsOf, Question, Recent, Recommend, Search, Similar,
-    Statistics, SuggestTags,
+    AboutLink, AboutTag, DAILY_LINKS, Length, LinkReport, Popular, PostsOf, Question, Recent, Recommend,
+    Search, Similar, Statistics, SuggestTags,
 };
 
 use crate::context::{Context, Handler, Reply, json};
@@ -18,6 +18,7 @@ pub const ENDPOINTS: &[(&str, Handler)] = &[
     ("/api/today", today),
     ("/api/follows", follows::api_list),
     ("/api/interests", interests::api),
+    ("/api/check", answer::<LinkReport>),
     ("/api/similar", answer::<Similar>),
     ("/api/suggest-tags", answer::<SuggestTags>),
     ("/api/search", answer::<Search>),

@@ -4,6 +4,7 @@
 #![allow(missing_docs, reason = "docs/api.md defines the parameters and fields")]
 
 pub mod link;
+pub mod link_report;
 pub mod lists;
 pub mod popular;
 pub mod posts;
