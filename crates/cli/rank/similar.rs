@@ -35,7 +35,7 @@ impl SimilarArgs {
     }
 
     fn answer(&self, context: &Context, view: &View) -> anyhow::Result<()> {
-        let Comparison { subjects, rows, user } = self.question.prepare(view)?;
+        let Comparison { subjects, rows, user, limit } = self.question.prepare(view)?;
         if user.as_ref().is_none_or(|user| !user.has_private_data) {
             context.share_output();
         }
@@ -53,6 +53,12 @@ impl SimilarArgs {
             );
         }
         report.finish()?;
+        if let Some(limit) = limit {
+            context.ui.note(format!(
+                "A link with a title is compared only with the {limit} that share the most words with it. \
+                 --space tag and --space user compare it with all links."
+            ));
+        }
         note_hidden(context, user.as_ref().map(|user| &*user.name))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::content::Content;
+use crate::content::{Content, LINKS_COMPARED};
 use crate::cube::LinkId;
 use crate::index::Index;
 use crate::kernel::Neighbour;
@@ -14,6 +14,9 @@ pub struct SimilarLinks {
 }
 
 impl SimilarLinks {
+    /// A link is compared only with this many others, which share the most words with it.
+    pub const COMPARED: usize = LINKS_COMPARED;
+
     /// Uses the index's sentence model, if it has one.
     pub fn new(index: &Index) -> Self {
         Self { index: index.clone(), content: index.content() }

@@ -93,6 +93,8 @@ pub struct Comparison<'a> {
     pub rows: Box<dyn Fn(usize) -> Vec<SimilarRow<'a>> + Sync + 'a>,
     /// The person whose profile is used, if any.
     pub user: Option<User<'a>>,
+    /// How many links each link is compared with, if that is fewer than were asked for and than there are.
+    pub limit: Option<usize>,
 }
 
 impl Similar {
@@ -107,7 +109,7 @@ impl Similar {
             let (user, asked) = view.user(name).map(|user| (user.clone(), user))?;
             let rows =
                 move |_| rows(asked.name.clone(), kernel.nearest_to(&asked.profile, n), |id| cube.name(id));
-            return Ok(Comparison { subjects: 1, rows: Box::new(rows), user: Some(user) });
+            return Ok(Comparison { subjects: 1, rows: Box::new(rows), user: Some(user), limit: None });
         }
         let ids = self.subjects(view)?;
         let subjects = ids.len();
@@ -118,12 +120,13 @@ impl Similar {
         let is_plain =
             kind == Kind::Link && to.is_none_or(|to| to == kind) && space.is_none() && !raw && !tfidf;
         let by_content = is_plain.then(|| view.by_content()).transpose()?;
+        let limit = Some(SimilarLinks::COMPARED).filter(|&limit| is_plain && limit < n.min(cube.len(kind)));
         let rows = move |at: usize| {
             let link = ids[at].link();
             let alike = by_content.as_ref().and_then(|by_content| by_content.nearest(link?, n, min_users));
             rows(cube.name(ids[at]).into(), alike.unwrap_or_else(|| kernel.nearest(ids[at], n)), &name)
         };
-        Ok(Comparison { subjects, rows: Box::new(rows), user: None })
+        Ok(Comparison { subjects, rows: Box::new(rows), user: None, limit })
     }
 
     fn for_one_user<'a>(&self, user: &str, view: &'a View) -> Result<Comparison<'a>, Error> {
@@ -151,7 +154,7 @@ impl Similar {
             };
             (1..).zip(related).map(row).collect()
         };
-        Ok(Comparison { subjects, rows: Box::new(rows), user: Some(user) })
+        Ok(Comparison { subjects, rows: Box::new(rows), user: Some(user), limit: None })
     }
 
     /// The thing that was named or, with `all`, everything of its kind that passes `min_users`.

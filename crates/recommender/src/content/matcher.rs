@@ -25,9 +25,9 @@ use crate::sparse::distinct;
 
 /// How many older links are retrieved for the whole history.
 const LINKS_FOUND: usize = 500;
-/// A short history has few words to search by, so at most this many links are retrieved per post, unless the list
-/// is long. Each interest retrieves `LINKS_FOUND_PER_INTEREST` more.
+/// A daily list rarely holds an older link, so for a short history it saves time by retrieving only this many per post.
 const LINKS_FOUND_PER_POST: usize = 50;
+/// How many more are retrieved for each interest.
 const LINKS_FOUND_PER_INTEREST: usize = 40;
 /// When a topic is requested, this many of its newest links are scored.
 const TOPIC_LINKS_SCORED: usize = 5000;
@@ -182,8 +182,10 @@ impl<'a> Matcher<'a> {
             // The person's own links will be the best matches and cannot be recommended, so that many more are
             // retrieved.
             let own = self.history.iter().filter(|post| post.is_in_crowd).count();
-            let n =
-                (LINKS_FOUND_PER_POST * self.history.len()).max(list.n.saturating_mul(5)).min(LINKS_FOUND);
+            let n = match list.scope.drawn_at {
+                Some(_) => (LINKS_FOUND_PER_POST * self.history.len().max(1)).min(LINKS_FOUND),
+                None => LINKS_FOUND,
+            };
             older = postings.search(&self.taste.keys, NEWEST_SCORED..in_scope, n + own);
             for interest in self.interests() {
                 let n = LINKS_FOUND_PER_INTEREST + (interest.share * own as f32) as usize;

@@ -45,6 +45,7 @@ pub use self::quotes::Quotable;
 pub(crate) use self::quotes::is_quoted;
 pub(crate) use self::reasons::asked_for;
 pub use self::sentences::SentenceModel;
+pub(crate) use self::similar::LINKS_COMPARED;
 pub(crate) use self::story::Headline;
 pub use self::subjects::{subject_named, subjects_in};
 pub(crate) use self::taste::{CategoryFit, Fit};

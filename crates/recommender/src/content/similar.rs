@@ -10,8 +10,10 @@ use crate::cube::{Cube, LinkId, TagId};
 use crate::profile::{Profile, ProfilePost};
 use crate::sparse::{Vector, best, distinct, vote_shares};
 
-/// How many links are retrieved by their words for a close comparison, and how many more by meaning.
-const LINKS_COMPARED: usize = 300;
+/// How many links are retrieved by their words for a close comparison. The number is fixed, because more candidates
+/// would change the start of the list.
+pub(crate) const LINKS_COMPARED: usize = 310;
+/// How many more are retrieved by meaning.
 const LINKS_BY_MEANING: usize = 50;
 /// The shares of the cosines in topical words, in the title's n-grams and in tags.
 const SHARES: [f32; 3] = [0.5, 0.25, 0.25];
@@ -78,7 +80,7 @@ impl Content {
         let keys = Weighted::new(terms.topical_words(), &self.idf).keys();
         let [grams, tags] =
             [terms.title_grams(), terms.block(Block::Tags)].map(|terms| Weighted::new(terms, &self.idf));
-        let mut links = postings.search(&keys, 0..postings.newest.len(), n.saturating_add(LINKS_COMPARED));
+        let mut links = postings.search(&keys, 0..postings.newest.len(), LINKS_COMPARED);
         let vector = self.vectors(&[link]).pop().flatten();
         if let Some((vector, sentences)) = vector.as_ref().zip(self.sentences.as_ref()) {
             let newest = postings.newest.iter().zip(&sentences.newest);

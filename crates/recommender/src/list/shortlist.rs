@@ -17,7 +17,8 @@ pub(crate) struct Shortlist<'a> {
     pub cube: &'a Cube,
     pub profile: &'a Profile,
     pub scope: &'a Scope,
-    /// How many links are wanted.
+    /// How many links are wanted. It may decide where a ranker stops, but never its candidates or their order, because a
+    /// shorter list must be the start of a longer one.
     pub n: usize,
     top: Top<SortKey>,
     floor: u32,

@@ -9,6 +9,7 @@ mod daily;
 mod definitions;
 mod dense;
 mod index;
+mod prefixes;
 mod spellings;
 mod tags;
 mod updates;

@@ -66,9 +66,10 @@ impl LinkBlend {
 impl LinkScorer for LinkBlend {
     fn rank<'a>(&'a self, list: &mut Shortlist<'a>) -> Why<'a> {
         let scores = Scores::new(&self.context, &self.model, list);
-        for pick in picks::list(&scores.query, scores.all(), list.n) {
+        // The rules have already ordered equal scores, and the shortlist must keep that order.
+        for (later, pick) in picks::list(&scores.query, scores.all(), list.n).iter().rev().enumerate() {
             if let Item::Link(link) = pick.item {
-                list.offer(link, pick.score.max(f32::MIN_POSITIVE.into()));
+                list.offer_with_tie_break(link, pick.score.max(f32::MIN_POSITIVE.into()), later as f64);
             }
         }
         Box::new(move |link| scores.why(link))

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::quotas::{MOST_INTERESTS, Quotas};
-use super::variety::{Pick, Publisher, varied};
+use super::variety::{Pick, Publisher, WINDOW, varied};
 use crate::blend::links::query::{Context, Query};
 use crate::blend::side_info::host_share;
 use crate::content::{Headline, Matcher};
@@ -56,6 +56,7 @@ pub(crate) fn list(query: &Query, scores: impl Iterator<Item = (Item, f64)>, n: 
             is_popular: query.is_popular(item),
             is_stale,
             interests,
+            joins_later: None,
         }
     };
     let mut picks: Vec<Pick> = scores.map(pick).collect();
@@ -80,7 +81,7 @@ pub(crate) fn list(query: &Query, scores: impl Iterator<Item = (Item, f64)>, n: 
         picks.sort_by(best_first);
         shares = matcher.interests().iter().map(|interest| interest.share).collect();
         if matcher.reactions.share_of_saves() > 0.0 && shares.len() < MOST_INTERESTS {
-            mark_similar_to_saves(matcher, &mut picks, shares.len(), n);
+            mark_similar_to_saves(matcher, &mut picks, shares.len());
             shares.push(matcher.reactions.share_of_saves());
         }
     }
@@ -139,13 +140,19 @@ fn read_titles(matcher: &Matcher, picks: &mut [Pick], may_join: impl Fn(Item, us
     }
 }
 
-/// Marks the links that are most similar to recent saves as an extra interest, with the number `at`.
-fn mark_similar_to_saves(matcher: &Matcher, picks: &mut [Pick], at: usize, n: usize) {
+/// Marks the links that are most similar to recent saves as an extra interest, with the number `at`. A few more of
+/// them join it for every ten positions, so the first ten do not depend on the length of the list.
+fn mark_similar_to_saves(matcher: &Matcher, picks: &mut [Pick], at: usize) {
     let likeness =
         (0u32..).zip(&*picks).map(|(place, pick)| (place, f64::from(matcher.likeness_to_saves(pick.item))));
-    let wanted = (SIMILAR_PER_PLACE * matcher.reactions.share_of_saves() * n as f32).ceil() as usize;
-    for place in best_ids(likeness.filter(|&(_, likeness)| likeness >= LEAST_LIKENESS), wanted) {
-        picks[place as usize].interests |= 1 << at;
+    let most_similar = best_ids(likeness.filter(|&(_, likeness)| likeness >= LEAST_LIKENESS), usize::MAX);
+    let per_window = SIMILAR_PER_PLACE * matcher.reactions.share_of_saves() * WINDOW as f32;
+    for (rank, place) in most_similar.into_iter().enumerate() {
+        let pick = &mut picks[place as usize];
+        match (rank as f32 / per_window.ceil()) as usize {
+            0 => pick.interests |= 1 << at,
+            windows => pick.joins_later = Some((windows * WINDOW, 1 << at)),
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use crate::cube::{HostId, UserId};
 use crate::list::Item;
 
 /// The limits apply to every run of this many positions.
-const WINDOW: usize = 10;
+pub(super) const WINDOW: usize = 10;
 /// One site gets this many positions, or [`SITE_MOST`] if no other link has at least [`CLOSE`] times its score.
 const SITE_USUAL: usize = 3;
 const SITE_MOST: usize = 5;
@@ -46,6 +46,8 @@ pub(crate) struct Pick {
     pub is_stale: bool,
     /// A bit for each of the person's interests that it is in.
     pub interests: u64,
+    /// A length of the list, and the bit of an interest that the link joins once the list has that length.
+    pub joins_later: Option<(usize, u64)>,
 }
 
 /// The first `n` of `picks`, which must be sorted best first. A link that would break a limit is moved down, and
@@ -97,6 +99,11 @@ pub(super) fn varied(picks: Vec<Pick>, mut quotas: Quotas, n: usize) -> Vec<Pick
         }
         quotas.count(pick.interests);
         list.push(pick);
+        for pick in &mut waiting {
+            if let Some((_, interest)) = pick.joins_later.filter(|&(length, _)| length == list.len()) {
+                pick.interests |= interest;
+            }
+        }
     }
     list
 }
@@ -117,6 +124,7 @@ mod tests {
             is_popular: false,
             is_stale: false,
             interests: 0,
+            joins_later: None,
         }
     }
 
