@@ -5,6 +5,12 @@ use std::borrow::Cow;
 use md5::{Digest, Md5};
 use unicode_normalization::UnicodeNormalization;
 
+/// Raise this when [`link_key`] or [`host_key`] changes. The indexes hold hashes of keys, and are then rebuilt.
+pub const KEY_VERSION: u32 = 2;
+
+/// Reserved characters that delimit nothing after the host. Some programs percent-encode them and others do not.
+const HARMLESS: &[u8] = b"!$'()*,:@[]";
+
 /// Parameters that only say where a visitor came from. `ref` and `source` are absent because many sites
 /// select content with them.
 const TRACKING: [&str; 12] = [
@@ -36,6 +42,7 @@ fn parts(link: &str) -> Option<Parts<'_>> {
     let (authority, rest) = after.split_at(end);
     let (login, host) = authority.split_at(authority.rfind('@').map_or(0, |at| at + 1));
     let host = host.strip_suffix(port).or(host.strip_suffix(':')).unwrap_or(host);
+    let host = host.strip_suffix('.').unwrap_or(host);
     (!host.is_empty()).then_some(Parts { login, host, rest })
 }
 
@@ -68,27 +75,30 @@ pub fn host_key(host: &str) -> Cow<'_, str> {
 
 /// The key on which the cube joins links.
 ///
-/// It ignores http versus https, a leading `www.`, a final `/` on the path, tracking parameters, and what
-/// RFC 3986 (section 6.2) and RFC 3987 (section 5.3) call equivalent: the host's case and script, a default
-/// port, percent-encoding, and `.` and `..` in the path. A plain id belongs to its `source`.
+/// It ignores http versus https, a leading `www.`, a final `.` on the host, a final `/` on the path, tracking
+/// parameters, an empty parameter, query or fragment, and what RFC 3986 (section 6.2) and RFC 3987 (section 5.3) call
+/// equivalent: the host's case and script, a default port, percent-encoding, and `.` and `..` in the path. A plain id
+/// belongs to its `source`.
 pub fn link_key(link: &str, source: &str) -> String {
     let Some(Parts { login, host, rest }) = parts(link) else {
         return if link.contains("://") { link.to_owned() } else { format!("{link}\0{source}") };
     };
     let mut key = String::with_capacity(link.len());
-    key.extend(["//", &escaped(login), &host_key(host)]);
+    key.extend(["//", &escaped(login, b""), &host_key(host)]);
     let (address, fragment) = rest.split_at(rest.find('#').unwrap_or(rest.len()));
-    let address = escaped(address);
+    let address = escaped(address, HARMLESS);
     let (path, query) =
         address.split_once('?').map_or((&*address, None), |(path, query)| (path, Some(query)));
     let path = without_dot_segments(path);
     key.push_str(path.strip_suffix('/').unwrap_or(&path));
     let pairs = query.into_iter().flat_map(|query| query.split('&'));
-    for (at, pair) in pairs.filter(|pair| !is_tracking(pair)).enumerate() {
+    for (at, pair) in pairs.filter(|pair| !pair.is_empty() && !is_tracking(pair)).enumerate() {
         key.push(if at == 0 { '?' } else { '&' });
         key.push_str(pair);
     }
-    key.push_str(&escaped(fragment));
+    if fragment != "#" {
+        key.push_str(&escaped(fragment, HARMLESS));
+    }
     key
 }
 
@@ -98,8 +108,9 @@ pub fn without_fragment(link: &str) -> &str {
 }
 
 /// Normalises percent-encoding: exactly the bytes that a URI cannot hold are escaped, in upper-case hex. Delimiters
-/// stay as written, because `/` and `%2F` mean different things (RFC 3986, section 2.2).
-fn escaped(text: &str) -> Cow<'_, str> {
+/// stay as written, because `/` and `%2F` mean different things (RFC 3986, section 2.2). Those in `decoded` are
+/// never escaped.
+fn escaped<'a>(text: &'a str, decoded: &[u8]) -> Cow<'a, str> {
     let is_unreserved = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_' | b'~');
     let is_legal = |byte: u8| is_unreserved(byte) || byte == b'/' || b":?#[]@!$&'()*+,;=".contains(&byte);
     if text.bytes().all(is_legal) {
@@ -113,7 +124,7 @@ fn escaped(text: &str) -> Cow<'_, str> {
             _ => None,
         };
         let byte = escape.unwrap_or(*first);
-        if escape.map_or(is_legal(byte), is_unreserved) {
+        if escape.map_or(is_legal(byte), is_unreserved) || decoded.contains(&byte) {
             out.push(byte.into());
         } else {
             out.push_str(percent_encoding::percent_encode_byte(byte));
@@ -186,6 +197,12 @@ mod tests {
             ("http://a.example/Café?q=é#é", "http://a.example/Caf%c3%a9?q=%C3%A9#%C3%A9"),
             ("http://a.example/%7Ejo/a b%2fc|", "http://a.example/~%6Ao/a%20b%2Fc%7C"),
             ("http://a.example/x?utm%5Fsource=f", "http://a.example/x"),
+            ("http://a.example/x?", "http://a.example/x#"),
+            ("http://a.example/x/?&#", "http://a.example./x"),
+            ("http://a.example/x?&a=1&&b=2&", "http://a.example/x?a=1&b=2"),
+            ("http://a.example/x?utm_medium=m&#top", "http://a.example/x#top"),
+            ("http://a.example/Help%3AO%27Hara_%28film%29", "http://a.example/Help:O'Hara_(film)"),
+            ("http://a.example/%40jo?id%5B%5D=1%2C2#%21", "http://a.example/@jo?id[]=1,2#!"),
             ("http://a.example/../x/./y/%2E%2E/.z/", "http://a.example/x/.z"),
         ] {
             assert_eq!(link_key(a, "one"), link_key(b, "two"), "{a}");
@@ -202,6 +219,13 @@ mod tests {
             ("http://a.example/%2541", "http://a.example/%41"),
             ("http://a.example/%E9", "http://a.example/%E8"),
             ("http://a.example/?q=a%26b", "http://a.example/?q=a&b"),
+            ("http://a.example/x%3F", "http://a.example/x"),
+            ("http://a.example/x?q=", "http://a.example/x"),
+            ("http://a.example/x?q=a?", "http://a.example/x?q=a"),
+            ("http://a.example/x#/", "http://a.example/x"),
+            ("http://a.example/Inc.", "http://a.example/Inc"),
+            ("http://a.example/?q=c%2B%2B", "http://a.example/?q=c++"),
+            ("http://a%3Ab@a.example/", "http://a:b@a.example/"),
             ("http://a.example/?q=a+b", "http://a.example/?q=a%20b"),
             ("http://a.example/?q=x/", "http://a.example/?q=x"),
             ("http://a.example%2Fx/", "http://a.example/x"),

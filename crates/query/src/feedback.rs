@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
 use tagcube_posts::{Post, is_web_link};
 use tagcube_recommender::{Cube, Feedback};
 use tagcube_store::{NamedLink, Person, Snapshot};
@@ -23,7 +24,12 @@ impl DataFolder {
     /// The links that a person has dismissed, the latest first.
     pub fn dismissed(&self, person: &Person) -> Result<Vec<NamedLink>, Error> {
         let feedback = self.read(|snapshot| Ok(snapshot.feedback(person)?))?.unwrap_or_default();
-        Ok(feedback.dismissals.into_iter().map(|dismissal| dismissal.link).collect())
+        Ok(feedback
+            .dismissals
+            .into_iter()
+            .map(|dismissal| dismissal.link)
+            .unique_by(NamedLink::page_key)
+            .collect())
     }
 }
 

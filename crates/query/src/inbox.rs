@@ -330,7 +330,9 @@ impl<'a> Inbox<'a> {
             entry.row = Recommended { rank, topic, drawn_at, ..entry.row };
             Some(entry)
         };
-        self.on_days(shown, day..=day).filter_map(entry).collect()
+        // An earlier release may have drawn two spellings of one link.
+        let distinct = self.on_days(shown, day..=day).unique_by(|(_, shown)| shown.link.page_key());
+        distinct.filter_map(entry).collect()
     }
 
     fn indexed_entry(&self, shown: &Shown) -> Option<InboxEntry<'a>> {

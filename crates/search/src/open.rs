@@ -16,7 +16,7 @@ const LAYOUT: u32 = 1;
 
 /// The start of an index's label. The rest of the label is the store revision that was indexed.
 fn label_prefix() -> String {
-    format!("layout {LAYOUT}.{} of ", tagcube_text::RULES_VERSION)
+    format!("layout {LAYOUT}.{}.{} of ", tagcube_text::RULES_VERSION, tagcube_posts::KEY_VERSION)
 }
 
 impl PostIndex {

@@ -140,6 +140,31 @@ fn a_store_of_version_3_opens_whole_and_each_post_has_its_origins() {
     assert_eq!(brief(&sandbox, "--user ann").len(), 1, "deleting a private bookmark publishes nothing");
 }
 
+/// Version 3 took each of these spellings for a link of its own.
+#[test]
+fn dismissals_shown_links_and_marks_of_version_3_apply_to_spellings_that_it_kept_apart() {
+    let sandbox = sandbox_for_version_3();
+    let file = sandbox.write("tagcube-data/store.db", std::fs::read(fixture("stores/version-3.db")).unwrap());
+    let respell = "UPDATE dismissals SET link = link || '?'; UPDATE shown SET link = link || '#';
+        UPDATE posts SET link = link || '?&'
+        WHERE account = (SELECT id FROM accounts WHERE name = 'ann') AND link <> 'https://ann.example/';
+        INSERT INTO shown SELECT account, replace(link, '#', '?'), source, day, time, score, why, named, topic,
+            for_owner, for_all FROM shown";
+    rusqlite::Connection::open(&file).unwrap().execute_batch(respell).unwrap();
+    assert_version_3_is_whole(&sandbox);
+    assert!(!sandbox.ok("recommend").out.contains("Raku"));
+    let server = Served::start(&sandbox, "");
+    let bearer = server.bearer();
+    let titles = server.with(&bearer).ok("/today?day=2027-01-02").texts(".title");
+    assert_eq!(titles.iter().filter(|title| *title == "Soda kiln firing").count(), 1);
+
+    sandbox.write("new.csv", "user,link,points\neve,https://d.example/soda?,40\n");
+    sandbox.ok("import new.csv --public");
+    let link = Served::start(&sandbox, "").ok("/api/link?name=https://d.example/soda").json();
+    assert_eq!([&link["users"], &link["points"]], [2, 40]);
+    assert!(sandbox.ok("dismiss --undo https://d.example/raku").err.contains("1 dismissal"));
+}
+
 #[test]
 fn a_newer_store_is_refused_and_left_alone() {
     let sandbox = sandbox_with(&["v1/store.db", "club.csv"]);

@@ -6,6 +6,7 @@ use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use tagcube_datadir::unless_missing;
+use tagcube_posts::KEY_VERSION;
 use tagcube_text::RULES_VERSION;
 use twox_hash::XxHash3_64;
 
@@ -28,7 +29,7 @@ struct IndexKey {
 impl IndexKey {
     fn new(settings: &Settings) -> Self {
         let program = format!(
-            "tagcube {} layout {LAYOUT}.{RULES_VERSION} {}",
+            "tagcube {} layout {LAYOUT}.{RULES_VERSION}.{KEY_VERSION} {}",
             env!("CARGO_PKG_VERSION"),
             std::env::consts::ARCH
         );
