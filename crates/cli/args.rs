@@ -67,7 +67,16 @@ enum AnyCommand {
 impl Args {
     /// Parses the command line, with the commands grouped in `--help`.
     pub fn parse_grouped() -> Self {
-        let matches = manual::with_grouped_help(Self::command()).get_matches();
+        let mut arguments = Vec::from_iter(std::env::args_os());
+        let is_search = |end: usize| {
+            let matches = Self::command().ignore_errors(true).try_get_matches_from(&arguments[..=end]);
+            matches.is_ok_and(|matches| matches.subcommand_name() == Some("search"))
+        };
+        if let Some(at) = (0..arguments.len()).find(|&at| arguments[at] == "search" && is_search(at)) {
+            let words = arguments.split_off(at + 1);
+            arguments.extend(words.into_iter().map(crate::search::with_exclusion_as_word));
+        }
+        let matches = manual::with_grouped_help(Self::command()).get_matches_from(arguments);
         Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
     }
 

@@ -1,5 +1,6 @@
 //! `tagcube search`.
 
+use std::ffi::OsString;
 use std::fmt::Write as _;
 use std::io::{IsTerminal, Write as _};
 
@@ -17,12 +18,13 @@ use crate::ui::count;
 /// Search the titles, addresses, tags and notes of links
 ///
 /// Case and accents do not matter, and the start of a word is enough. Narrow a search with tag:NAME, site:HOST,
-/// user:NAME and "a phrase". With a sentence model, links with a similar meaning are listed last.
+/// user:NAME and "a phrase", and exclude any of them or a word with a `-` before it. With a sentence model, links with a similar meaning are listed last.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tagcube search wood kiln --mine
   tagcube search glaze user:me --mine        (only your own)
   tagcube search tag:rust site:example.org --page 2
+  tagcube search rust -game -site:example.org
   tagcube search '\"wood kiln\"'              (a phrase; the outer quotes are for the shell)
   tagcube search https://example.org/kilns")]
 pub struct SearchArgs {
@@ -64,11 +66,13 @@ impl SearchArgs {
             Search { q: words.join(" "), n: self.n, page: self.page }.answer_for(view, owner.clone())
         };
         // `tag:"wood fire"` and `"tag:wood fire"` are the same after the shell removes the quotes. The first
-        // reading is used if it finds anything.
+        // reading is used if it finds anything and has no unknown name with a space.
         let quoted =
             Vec::from_iter(self.words.iter().map(|word| with_quoted_value(word).unwrap_or(word.clone())));
+        let is_misread =
+            |found: &Found| found.total == 0 || found.unknown.iter().any(|filter| filter.name.contains(' '));
         let found = match search(&quoted)? {
-            found if found.total == 0 && quoted != self.words => search(&self.words)?,
+            found if is_misread(&found) && quoted != self.words => search(&self.words)?,
             found => found,
         };
         let (rows, format) = (&found.links.rows, context.format);
@@ -84,10 +88,12 @@ impl SearchArgs {
             report.finish()?;
         }
         let (links, page, pages) = (count(found.total, "link"), found.links.number, found.links.last);
+        found.unknown.iter().for_each(|filter| context.ui.note(printable(&filter.message()).to_string()));
         match found.total {
+            0 if !found.unknown.is_empty() => {}
             0 => context
                 .ui
-                .note("No post fits all of that. Try fewer words or filters, or the start of a word."),
+                .note("No link matches all of that. Try fewer words or filters, or the start of a word."),
             _ if page < pages => context.ui.note(format!("{links} in all; --page {} goes on.", page + 1)),
             _ if page > pages => context.ui.note(format!("{links} in all, which end on page {pages}.")),
             _ => {}
@@ -99,9 +105,23 @@ impl SearchArgs {
     }
 }
 
+/// Puts a space before an argument such as `-game`, so that clap takes it for a word. `search` has no short flag but
+/// `-n` and single letters.
+pub fn with_exclusion_as_word(argument: OsString) -> OsString {
+    let is_count = |word: &str| {
+        word.strip_prefix('n').is_some_and(|n| n.starts_with(|c: char| c == '=' || c.is_ascii_digit()))
+    };
+    let is_flag = |word: &str| word.len() < 2 || word.starts_with('-') || is_count(word);
+    match argument.to_str().and_then(|text| text.strip_prefix('-')) {
+        Some(word) if !is_flag(word) => format!(" -{word}").into(),
+        _ => argument,
+    }
+}
+
 fn with_quoted_value(word: &str) -> Option<String> {
     let (filter, value) = word.split_once(':')?;
-    let is_filter = ["tag", "user"].iter().any(|known| filter.eq_ignore_ascii_case(known));
+    let is_filter =
+        ["tag", "user"].iter().any(|known| filter.trim_start_matches([' ', '-']).eq_ignore_ascii_case(known));
     (is_filter && value.contains(' ') && !value.contains('"')).then(|| format!("{filter}:\"{value}\""))
 }
 

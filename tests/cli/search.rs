@@ -72,11 +72,85 @@ fn it_finds_what_people_type() {
         ("user:ANN", &[KILN]),
         ("tag:wood fire", &[KILN]),
         ("tag:diy flue", &[KILN]),
+        // ann gave the first word or tag, and bob the second.
+        ("tag:pottery tag:diy", &[KILN]),
+        ("fire flue", &[KILN]),
+        ("tag:pottery tag:diy user:bob", &[]),
+        ("tag:pottery tag:diy user:ann user:bob", &[KILN]),
+        ("kiln -glaze", &[KILN]),
+        ("kiln -flue", &["Glazes"]),
+        ("kiln -flu", &[KILN, "Glazes"]),
+        ("kiln -\"wood kiln\"", &["Glazes"]),
+        ("kiln -tag:diy", &["Glazes"]),
+        ("kiln -user:ann", &["Glazes"]),
+        ("kiln -site:blog.clay.example", &[KILN]),
+        ("-user:bob -user:cy -pointers", &["Move semantics in C++"]),
+        ("wood - kiln --flue", &[KILN]),
+        ("(https://clay.example/kilns?).", &[KILN]),
+        ("<http://clay.example/kilns#>", &[KILN]),
+        ("[Kilns](http://clay.example/kilns)", &[KILN]),
+        ("https://blog.clay.example/", &["Glazes"]),
+        ("https://www.clay.example", &[KILN, "Glazes"]),
+        ("https://clay.example/ flue", &[KILN]),
     ] {
         assert_eq!(titles(&sandbox, "", typed), expected, "{typed}");
     }
     assert_eq!(titles(&sandbox, "-n 1 --page 2", "kiln"), ["Glazes"]);
     assert!(sandbox.exits(2, &format!("search {}", "a ".repeat(201))).err.contains("200 words"));
+}
+
+#[test]
+fn an_exclusion_needs_no_quotes_in_a_shell_and_also_reads_private_posts() {
+    let sandbox = filled();
+    assert_eq!(sandbox.rows("search -nothing kiln -flue -n1 -q")[0]["title"], "Glazes");
+    assert_eq!(titles(&sandbox, "--mine", "kiln -zebranote"), ["A zebra kiln", "Glazes"]);
+}
+
+#[test]
+fn a_pasted_address_finds_its_link_in_a_search_and_by_name() {
+    let sandbox = Sandbox::new();
+    let posts = "user,link,title\na,http://w.example/Kiln_(oven),Oven\na,http://w.example/a%20b.pdf,Paper\n\
+                 a,http://w.example/Inc.,Firm\na,http://w.example/Inc,Other\na,http://w.example/,Front\n";
+    sandbox.write("posts.csv", posts);
+    sandbox.ok("import posts.csv --public");
+    let server = Served::start(&sandbox, "");
+    for (pasted, title) in [
+        ("https://w.example/Kiln_%28oven%29", "Oven"),
+        ("(https://w.example/Kiln_(oven)).", "Oven"),
+        ("w.example/Kiln_(oven) ", "Oven"),
+        ("https://w.example/a b.pdf", "Paper"),
+        ("<https://w.example/a b.pdf#page=2>,", "Paper"),
+        ("https://w.example/Inc.", "Firm"),
+        ("https://w.example/Inc!", "Other"),
+        ("https://w.example.", "Front"),
+    ] {
+        assert_eq!(titles(&sandbox, "", pasted)[0], title, "{pasted}");
+        let name = String::from_iter(pasted.bytes().map(|byte| format!("%{byte:02x}")));
+        assert_eq!(server.ok(&format!("/api/link?name={name}")).json()["title"], title, "{pasted}");
+    }
+    assert_eq!(titles(&sandbox, "", "https://w.example/").len(), 5);
+}
+
+#[test]
+fn a_filter_with_an_unknown_name_says_so() {
+    let sandbox = filled();
+    let server = Served::start(&sandbox, "");
+    for (typed, said) in [
+        ("user:anne", "There is no user `anne` here. Did you mean `ann`"),
+        ("user:bob user:hermit", "There is no user `hermit` here."),
+        ("kiln tag:potery", "There is no tag `potery` here. Did you mean `pottery`"),
+        ("kiln -site:none.example", "There is no site `none.example` here."),
+    ] {
+        assert!(sandbox.ok(&format!("search {typed}")).err.contains(said), "{typed}");
+        let page = server.ok(&format!("/search?q={}", typed.replace(' ', "+")));
+        assert!(page.texts(".results [role=status]")[0].starts_with(&said.replace('`', "")), "{typed}");
+    }
+    let unknown = |typed| server.ok(&format!("/api/search?q={typed}")).json()["unknown"].clone();
+    assert_eq!(
+        unknown("site:none.example"),
+        json!([{"filter": "site", "name": "none.example", "nearest": []}])
+    );
+    assert_eq!(unknown("user:ann+tag:diy"), json!([]));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use tagcube_posts::format_time;
-use tagcube_query::{Recommend, Recommended, SetMember, User, View};
+use tagcube_query::{Kind, Recommend, Recommended, SetMember, User, View};
 use tagcube_web::{Feed, PublicUrl, Subject};
 
 use super::advice::coverage_note;
@@ -91,7 +91,7 @@ impl RecommendArgs {
         }
         if let Some(about) = question.about.as_ref().filter(|_| ranking.has_no_candidates()) {
             let nearest = view
-                .nearest_tags(about)
+                .nearest_names(Kind::Tag, about)
                 .into_iter()
                 .next()
                 .map(|tag| format!(" The nearest tag is `{tag}`."));

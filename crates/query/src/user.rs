@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use tagcube_posts::{Post, Record, is_web_link};
-use tagcube_recommender::{Coverage, Cube, Feedback, Id, Profile, UserId};
+use tagcube_recommender::{Coverage, Cube, Feedback, Id, Kind, Profile, UserId};
 use tagcube_store::{People, Snapshot};
 
 use crate::error::Error;
@@ -192,9 +192,9 @@ impl View {
         Ok(self.dataset.folder.read(attribute)?.unwrap_or_default())
     }
 
-    /// Spelling suggestions for a tag that nobody uses.
-    pub fn nearest_tags(&self, typed: &str) -> Vec<String> {
-        match self.find(Cube::find_tag, typed) {
+    /// Spelling suggestions for a name that is not in the index.
+    pub fn nearest_names(&self, kind: Kind, typed: &str) -> Vec<String> {
+        match self.find(|cube, typed| cube.find(kind, typed), typed) {
             Err(Error::Unknown(unknown, _)) => unknown.nearest,
             _ => Vec::new(),
         }

@@ -1,5 +1,7 @@
 //! Groups matching posts by link, and ranks the links.
 
+use std::cmp::Reverse;
+
 use foldhash::HashMap;
 use itertools::Itertools;
 use tagcube_store::AccountId;
@@ -22,19 +24,21 @@ pub struct Hit {
     /// timing.
     pub account: AccountId,
     pub(crate) best_post: DocAddress,
+    /// Whether one post matches the whole query, as opposed to several posts together.
+    pub(crate) is_in_one_post: bool,
 }
 
 /// The links that a search found.
 #[derive(Default)]
 pub struct Hits {
     by_link: HashMap<u64, Hit>,
-    /// The ids of addresses in the query. They rank above links to the same page with another fragment.
+    /// The ids of addresses in the query, the most literal first. They rank above links to the same page with another fragment.
     pub(crate) typed: Vec<u64>,
 }
 
 impl Hits {
-    pub(crate) fn with_capacity(links: usize) -> Self {
-        Self { by_link: HashMap::with_capacity_and_hasher(links, Default::default()), typed: Vec::new() }
+    pub(crate) fn reserve(&mut self, links: usize) {
+        self.by_link.reserve(links);
     }
 
     pub(crate) fn add(&mut self, post: Hit) {
@@ -43,6 +47,21 @@ impl Hits {
             *known = Hit { posts: known.posts + 1, time: known.time.max(post.time), ..best };
         };
         self.by_link.entry(post.link).and_modify(merge).or_insert(post);
+    }
+
+    /// Combines each hit with the same link's hit for another part of the query.
+    pub(crate) fn combine(&mut self, others: &Self) {
+        for (link, hit) in &mut self.by_link {
+            let Some(other) = others.get(*link) else { continue };
+            let best = if other.score > hit.score { other } else { *hit };
+            let (score, posts, time) =
+                (hit.score + other.score, hit.posts.min(other.posts), hit.time.max(other.time));
+            *hit = Hit { score, posts, time, is_in_one_post: false, ..best };
+        }
+    }
+
+    pub(crate) fn extend(&mut self, others: Self) {
+        self.by_link.extend(others.by_link);
     }
 
     /// How many links there are.
@@ -65,13 +84,15 @@ impl Hits {
         others.by_link.keys().for_each(|link| _ = self.by_link.remove(link));
     }
 
-    /// The best `n` hits, ordered by score, then by the number of matching posts, then by recency.
+    /// The best `n` hits. Those that match in one post come first, ordered by score, then by the number of matching
+    /// posts, then by recency.
     pub fn best(&self, n: usize) -> Vec<Hit> {
         let key = |hit: &Hit| {
             let gain = if hit.posts > 1 { WEIGHT_OF_POSTS * (hit.posts as f32).ln() } else { 0.0 };
             // Scores are not negative, so their bits sort as they do.
             let score = (hit.score * (1.0 + gain)).to_bits();
-            (self.typed.contains(&hit.link), score, hit.posts, hit.time, hit.link)
+            let typed = self.typed.iter().position(|&link| link == hit.link).map(Reverse);
+            (typed, hit.is_in_one_post, score, hit.posts, hit.time, hit.link)
         };
         let best = self.by_link.values().map(key).k_largest_relaxed(n.min(self.len()));
         best.filter_map(|(.., link)| self.get(link)).collect()

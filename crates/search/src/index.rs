@@ -10,7 +10,7 @@ use tantivy::{DocAddress, Index, ReloadPolicy, Searcher, TantivyDocument};
 use crate::error::Error;
 use crate::fields::{ACCOUNT, Fields, LINK_ID, TIME, link_id, with_tokenizer};
 use crate::hits::{Hit, Hits};
-use crate::matching::matcher;
+use crate::matching::{conditions, matcher};
 use crate::query::Query;
 
 /// The writer's buffer for each thread, in bytes. A segment is written whenever it is full.
@@ -57,32 +57,56 @@ impl PostIndex {
         Ok(Self { fields: Fields::new().0, searcher: reader.searcher() })
     }
 
-    /// Finds every link that has a matching post. `accounts` are the accounts that the query's `user:` filters name.
+    /// Finds every matching link, including those that the query excludes. `accounts` are the accounts that its
+    /// `user:` filters name.
     pub fn search(&self, query: &Query, accounts: &[AccountId]) -> Result<Hits, Error> {
+        let (mut hits, conditions) = (self.in_one_post(query, accounts, |_| true)?, conditions(query));
+        if let [first, others @ ..] = &conditions[..]
+            && !others.is_empty()
+        {
+            // A link is shown with everyone's tags, so different posts of it may meet different conditions.
+            let mut across = self.in_one_post(first, accounts, |link| hits.get(link).is_none())?;
+            for condition in others {
+                if across.is_empty() {
+                    break;
+                }
+                let mut found = self.in_one_post(condition, accounts, |link| across.get(link).is_some())?;
+                found.combine(&across);
+                across = found;
+            }
+            hits.extend(across);
+        }
+        let addresses = query.terms.iter().flat_map(|term| &term.addresses);
+        hits.typed = addresses.map(|address| link_id(address, "")).collect();
+        Ok(hits)
+    }
+
+    /// The links that have a post which matches the whole query, among those whose id `keeps` accepts.
+    fn in_one_post(
+        &self,
+        query: &Query,
+        accounts: &[AccountId],
+        keeps: impl Fn(u64) -> bool,
+    ) -> Result<Hits, Error> {
         let scoring = EnableScoring::enabled_from_searcher(&self.searcher);
         let weight = matcher(&self.fields, query, accounts).weight(scoring)?;
-        let mut segments = Vec::new();
-        for segment in self.searcher.segment_readers() {
+        let mut hits = Hits::default();
+        for (segment, reader) in (0..).zip(self.searcher.segment_readers()) {
             let mut posts = Vec::new();
-            weight.for_each(segment, &mut |post, score| posts.push((post, score)))?;
-            segments.push((segment.fast_fields(), posts));
-        }
-        let mut hits = Hits::with_capacity(segments.iter().map(|(_, posts)| posts.len()).sum());
-        hits.typed = query.terms.iter().filter_map(|term| Some(link_id(&term.address()?, ""))).collect();
-        for (segment, (columns, posts)) in (0..).zip(segments).filter(|(_, (_, posts))| !posts.is_empty()) {
+            weight.for_each(reader, &mut |post, score| posts.push((post, score)))?;
+            if posts.is_empty() {
+                continue;
+            }
+            let columns = reader.fast_fields();
             let (links, times, accounts) =
                 (columns.u64(LINK_ID)?.values, columns.i64(TIME)?.values, columns.i64(ACCOUNT)?.values);
+            posts.retain(|&(post, _)| keeps(links.get_val(post)));
+            hits.reserve(posts.len());
             for (post, score) in posts {
                 let (link, time, account) =
                     (links.get_val(post), times.get_val(post), AccountId(accounts.get_val(post)));
-                hits.add(Hit {
-                    link,
-                    posts: 1,
-                    score,
-                    time,
-                    account,
-                    best_post: DocAddress::new(segment, post),
-                });
+                let best_post = DocAddress::new(segment, post);
+                hits.add(Hit { link, posts: 1, score, time, account, best_post, is_in_one_post: true });
             }
         }
         Ok(hits)

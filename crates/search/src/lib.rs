@@ -32,4 +32,4 @@ pub use error::Error;
 pub use fields::link_id;
 pub use hits::{Hit, Hits};
 pub use index::PostIndex;
-pub use query::Query;
+pub use query::{Filter, Query};

@@ -1,14 +1,16 @@
 //! Translates a [`Query`] into a tantivy query. The weights were chosen by reading results, not fitted.
 
+use std::cmp::Reverse;
 use std::ops::Bound;
 use std::slice;
 
-use tagcube_posts::without_fragment;
+use itertools::Itertools;
+use tagcube_posts::{host_of, link_key, without_fragment};
 use tagcube_store::AccountId;
 use tantivy::Term as Key;
 use tantivy::query::{
-    BooleanQuery, BoostQuery, ConstScoreQuery, InvertedIndexRangeQuery, PhraseQuery, Query as Matcher,
-    TermQuery,
+    AllQuery, BooleanQuery, BoostQuery, ConstScoreQuery, InvertedIndexRangeQuery, PhraseQuery,
+    Query as Matcher, TermQuery,
 };
 use tantivy::schema::{Field, IndexRecordOption};
 
@@ -23,6 +25,8 @@ const OTHER_FORM_WEIGHT: f32 = 0.7;
 const PREFIX_SCORE: f32 = 0.5;
 /// The score of the page whose address was typed. No match on words scores as high.
 const PAGE_SCORE: f32 = 1000.0;
+/// The score of the other pages of a site whose front page was typed.
+const SITE_SCORE: f32 = 0.5;
 
 type Part = Box<dyn Matcher>;
 
@@ -37,14 +41,32 @@ pub fn matcher(fields: &Fields, query: &Query, accounts: &[AccountId]) -> Boolea
     if !query.users.is_empty() {
         filter(accounts.iter().map(|account| Key::from_field_i64(fields.account, account.0)).collect());
     }
+    if parts.is_empty() {
+        // The query only excludes things.
+        parts.push(Box::new(AllQuery));
+    }
     BooleanQuery::intersection(parts)
+}
+
+/// A query for each tag and each term, with the same sites and users. Longer words come first, because they tend to
+/// match fewer links.
+pub fn conditions(query: &Query) -> Vec<Query> {
+    let base = Query { sites: query.sites.clone(), users: query.users.clone(), ..Query::default() };
+    let tags = query.tags.iter().map(|tag| Query { tags: vec![tag.clone()], ..base.clone() });
+    let terms = query.terms.iter().sorted_by_key(|term| Reverse(term.typed.len()));
+    tags.chain(terms.map(|term| Query { terms: vec![term.clone()], ..base.clone() })).collect()
 }
 
 fn of_term(fields: &Fields, term: &Term) -> Part {
     let mut alternatives = Vec::new();
-    if let Some(address) = term.address() {
-        let page = Key::from_field_u64(fields.page_id, link_id(without_fragment(&address), ""));
+    for address in &term.addresses {
+        let page = Key::from_field_u64(fields.page_id, link_id(without_fragment(address), ""));
         alternatives.push(scored(has(page), PAGE_SCORE));
+        let is_front_page =
+            !link_key(without_fragment(address), "").trim_start_matches('/').contains(['/', '?']);
+        if let Some(host) = host_of(address).filter(|_| is_front_page) {
+            alternatives.push(scored(has(Key::from_field_text(fields.site, &site_term(&host))), SITE_SCORE));
+        }
     }
     if term.words.is_empty() {
         alternatives.push(has(Key::from_field_text(fields.tag, &tag_term(&term.typed))));

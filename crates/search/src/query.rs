@@ -3,18 +3,21 @@
 
 use std::ops::Range;
 
-use tagcube_posts::{host_of, is_web_link};
+use tagcube_posts::{host_of, is_pasted_web_link, is_web_link, pasted_addresses};
 use tagcube_text::{other_forms, tokens};
 
 use crate::error::Error;
-use crate::fields::word_term;
+use crate::fields::{tag_term, word_term};
 
 /// Bounds the work of one query. A pasted title has far fewer words.
 const MAX_WORDS: usize = 200;
 /// The minimum length, in characters, for prefix matching. A shorter prefix matches too many unrelated words.
 const MIN_PREFIX_LENGTH: usize = 3;
+/// Curly quotes count, because phones type them.
+const QUOTES: [char; 4] = ['"', '“', '”', '„'];
 
-/// A parsed search. A post matches if it has every term, every tag, one of the sites and one of the users.
+/// A parsed search. A link matches if it is on one of the sites, and each term and tag is in a post of it by one of the
+/// users.
 #[derive(Clone, Debug, Default)]
 pub struct Query {
     pub(crate) terms: Vec<Term>,
@@ -23,6 +26,36 @@ pub struct Query {
     pub(crate) sites: Vec<String>,
     /// The names in the `user:` filters, as typed. The caller resolves them to accounts.
     pub users: Vec<String>,
+    /// A query for each term or filter that follows a `-`. The caller removes the links that any of them finds.
+    pub excluded: Vec<Self>,
+}
+
+/// What a `NAME:value` filter selects by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Filter {
+    /// A whole tag.
+    Tag,
+    /// A host and its subdomains.
+    Site,
+    /// The owner of a post.
+    User,
+}
+
+impl Filter {
+    /// The name that is typed before the colon.
+    pub fn name(self) -> &'static str {
+        ["tag", "site", "user"][self as usize]
+    }
+
+    /// Splits off the filter's name and colon, if the text starts with them and a value follows.
+    fn strip(text: &str) -> Option<(Self, &str)> {
+        [Self::Tag, Self::Site, Self::User].into_iter().find_map(|filter| {
+            let (head, rest) = text.split_at_checked(filter.name().len())?;
+            let value =
+                rest.strip_prefix(':').filter(|value| value.starts_with(|c: char| !c.is_whitespace()))?;
+            head.eq_ignore_ascii_case(filter.name()).then_some((filter, value))
+        })
+    }
 }
 
 /// One word or quoted phrase of the query.
@@ -34,11 +67,20 @@ pub(crate) struct Term {
     pub is_quoted: bool,
     /// The singular or plural of a single unquoted word.
     pub other_forms: Vec<String>,
+    /// The addresses that the term may mean, the most literal first.
+    pub addresses: Vec<String>,
+    /// An excluded word matches no longer word, so that `-java` keeps `javascript`.
+    is_excluded: bool,
 }
 
 impl Term {
-    fn new(typed: &str, words: Vec<String>, is_quoted: bool) -> Self {
-        let term = Self { typed: typed.into(), words, is_quoted, other_forms: Vec::new() };
+    fn new(typed: &str, is_quoted: bool, is_excluded: bool) -> Self {
+        let is_address = is_pasted_web_link(typed);
+        let tokens = tokens(typed).take_while(|_| !is_address).take(MAX_WORDS + 1);
+        let (words, addresses) =
+            (tokens.map(|token| word_term(&typed[token])).collect(), pasted_addresses(typed));
+        let term =
+            Self { typed: typed.into(), words, is_quoted, other_forms: Vec::new(), addresses, is_excluded };
         let mut other_forms = term.unquoted_word().map(other_forms).unwrap_or_default();
         // The prefix search already finds these.
         other_forms.retain(|form| !term.prefix().is_some_and(|prefix| form.starts_with(prefix)));
@@ -49,19 +91,12 @@ impl Term {
     /// does not find `2.10`.
     pub fn prefix(&self) -> Option<&str> {
         self.unquoted_word()
+            .filter(|_| !self.is_excluded)
             .filter(|word| word.chars().count() >= MIN_PREFIX_LENGTH && word.ends_with(char::is_alphabetic))
     }
 
     fn unquoted_word(&self) -> Option<&str> {
         if let ([word], false) = (&self.words[..], self.is_quoted) { Some(word) } else { None }
-    }
-
-    /// The term as an address with a scheme, if it looks like an address.
-    pub fn address(&self) -> Option<String> {
-        match is_web_link(&self.typed) {
-            true => Some(self.typed.clone()),
-            false => self.typed.contains('.').then(|| format!("http://{}", self.typed)),
-        }
     }
 
     fn fits(&self, found: &[String]) -> bool {
@@ -77,23 +112,24 @@ impl Query {
     pub fn parse(typed: &str) -> Result<Self, Error> {
         let (mut query, mut rest, mut size) = (Self::default(), typed.trim_start(), 0);
         while !rest.is_empty() {
-            let filter = ["tag:", "site:", "user:"].into_iter().find(|filter| {
-                let (head, value) = rest.split_at_checked(filter.len()).unwrap_or_default();
-                head.eq_ignore_ascii_case(filter) && value.starts_with(|c: char| !c.is_whitespace())
-            });
-            let (value, is_quoted, after) = next_value(&rest[filter.map_or(0, str::len)..]);
+            // `--flag` and a dash between words are text.
+            let is_operand = |c: char| c.is_alphanumeric() || QUOTES.contains(&c);
+            let operand = rest.strip_prefix('-').filter(|operand| operand.starts_with(is_operand));
+            let text = operand.unwrap_or(rest);
+            let filter = Filter::strip(text);
+            let (value, is_quoted, after) = next_value(filter.map_or(text, |(_, value)| value));
+            let mut excluded = operand.map(|_| Self::default());
+            let target = excluded.as_mut().unwrap_or(&mut query);
             size += 1;
             match filter {
-                Some("tag:") => query.tags.push(value.into()),
-                Some("site:") => query.sites.push(host(value)),
-                Some(_) => query.users.push(value.into()),
+                Some((filter, _)) => target.add_filter(filter, value),
                 None => {
-                    let tokens = tokens(value).take_while(|_| !is_web_link(value)).take(MAX_WORDS + 1);
-                    let words = Vec::from_iter(tokens.map(|token| word_term(&value[token])));
-                    size += words.len().saturating_sub(1);
-                    query.terms.push(Term::new(value, words, is_quoted));
+                    let term = Term::new(value, is_quoted, operand.is_some());
+                    size += term.words.len().saturating_sub(1);
+                    target.terms.push(term);
                 }
             }
+            query.excluded.extend(excluded);
             if size > MAX_WORDS {
                 return Err(Error::TooLong(MAX_WORDS));
             }
@@ -101,16 +137,50 @@ impl Query {
         }
         // Drop punctuation, such as the dash in a pasted title. Keep it if the query has nothing else, because `+++`
         // may be someone's tag.
-        let is_word = |term: &Term| !term.words.is_empty() || is_web_link(&term.typed);
+        let is_word = |term: &Term| !term.words.is_empty() || is_pasted_web_link(&term.typed);
         if query.terms.iter().any(is_word) {
             query.terms.retain(is_word);
         }
         Ok(query)
     }
 
+    /// The whole text as one address, if it may be an address that contains spaces.
+    pub fn address_with_spaces(typed: &str) -> Option<Self> {
+        let is_likely = is_pasted_web_link(typed) && typed.trim().contains(' ');
+        is_likely.then(|| Self { terms: vec![Term::new(typed, false, false)], ..Self::default() })
+    }
+
+    /// A query that has only this filter.
+    pub fn of_filter(filter: Filter, value: &str) -> Self {
+        let mut query = Self::default();
+        query.add_filter(filter, value);
+        query
+    }
+
+    fn add_filter(&mut self, filter: Filter, value: &str) {
+        match filter {
+            Filter::Tag => self.tags.push(value.into()),
+            Filter::Site => self.sites.push(host(value)),
+            Filter::User => self.users.push(value.trim().into()),
+        }
+    }
+
+    /// Each filter with its value, without the excluded ones.
+    pub fn each_filter(&self) -> impl Iterator<Item = (Filter, &str)> {
+        let filters = [(Filter::Tag, &self.tags), (Filter::Site, &self.sites), (Filter::User, &self.users)];
+        filters
+            .into_iter()
+            .flat_map(|(filter, values)| values.iter().map(move |value| (filter, value.as_str())))
+    }
+
+    /// Whether a `tag:` filter names this tag, or a term matches it.
+    pub fn matches_tag(&self, tag: &str) -> bool {
+        self.tags.iter().any(|wanted| tag_term(wanted) == tag_term(tag)) || !self.matches_in(tag).is_empty()
+    }
+
     /// Whether nothing at all was typed.
     pub fn is_empty(&self) -> bool {
-        self.terms.is_empty() && !self.has_filters()
+        self.terms.is_empty() && !self.has_filters() && self.excluded.is_empty()
     }
 
     /// Whether it has `tag:`, `site:` or `user:`.
@@ -157,10 +227,8 @@ impl Query {
     }
 }
 
-/// Splits off the next word or quoted phrase. Returns it, whether it was quoted, and the remaining text. Curly quotes
-/// count, because phones type them.
+/// Splits off the next word or quoted phrase. Returns it, whether it was quoted, and the remaining text.
 fn next_value(text: &str) -> (&str, bool, &str) {
-    const QUOTES: [char; 4] = ['"', '“', '”', '„'];
     match text.strip_prefix(QUOTES).and_then(|inside| inside.split_once(QUOTES)) {
         Some((value, after)) if !value.trim().is_empty() => (value, true, after),
         _ => {

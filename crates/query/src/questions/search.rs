@@ -1,10 +1,11 @@
 //! Search: finds links by the words in their posts, and people and tags by parts of their names.
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use tagcube_posts::Post;
+use tagcube_posts::{Post, clipped, tag_key};
 use tagcube_recommender::{AnyId, Kind};
-use tagcube_search::Query;
-use tagcube_store::{Person, Snapshot};
+use tagcube_search::{Filter, Query};
+use tagcube_store::{ME, Person, Snapshot};
 
 use crate::error::Error;
 use crate::params::{Length, PageNumber};
@@ -19,6 +20,8 @@ const COMMON_TAGS: usize = 5;
 /// Maximum length in bytes of an excerpt from a title, address or note. `LONGEST_TAG` is the same for a tag.
 const LONGEST_EXCERPT: usize = 300;
 const LONGEST_TAG: usize = 90;
+/// How many filters that match nothing are reported. Each costs a search through the names for similar ones.
+const UNKNOWN_REPORTED: usize = 3;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -41,6 +44,40 @@ pub struct Found<'a> {
     pub matches: Vec<Match>,
     /// How many links there are on all pages.
     pub total: usize,
+    pub unknown: Vec<UnknownFilter>,
+}
+
+/// A `tag:`, `site:` or `user:` filter that matches none of the posts that were searched.
+#[derive(Serialize)]
+pub struct UnknownFilter {
+    pub filter: &'static str,
+    pub name: String,
+    /// Similar public names, the closest first.
+    pub nearest: Vec<String>,
+}
+
+impl UnknownFilter {
+    fn new(view: &View, filter: Filter, name: &str) -> Self {
+        let nearest = match filter {
+            Filter::Tag => view.nearest_names(Kind::Tag, name),
+            Filter::User if name != ME => view.nearest_names(Kind::User, name),
+            _ => Vec::new(),
+        };
+        Self { filter: filter.name(), name: name.into(), nearest }
+    }
+
+    /// One or two sentences for the person who searched, with names in backticks.
+    pub fn message(&self) -> String {
+        let quoted = |name: &String| format!("`{}`", clipped(name, 60));
+        let problem = match self.filter {
+            "user" if self.name == ME => "None of the posts that were searched is yours.".into(),
+            filter => format!("There is no {filter} {} here.", quoted(&self.name)),
+        };
+        match self.nearest.is_empty() {
+            true => problem,
+            false => format!("{problem} Did you mean {}?", self.nearest.iter().map(quoted).join(" or ")),
+        }
+    }
 }
 
 #[derive(Default, Serialize)]
@@ -82,10 +119,22 @@ impl Question for Search {
 impl Search {
     /// Searches the public posts and those of `owner`, which come first. Get `owner` from [`View::own_person`].
     pub fn answer_for<'a>(&self, view: &'a View, owner: Option<Person>) -> Result<Found<'a>, Error> {
-        let (query, public, cube) = (&Query::parse(&self.q)?, view.dataset.post_index()?, view.cube());
+        let query = Query::parse(&self.q)?;
+        let as_address =
+            Query::address_with_spaces(&self.q).map(|address| self.find(view, &address, owner.clone()));
+        as_address
+            .transpose()?
+            .filter(|found| found.total > 0)
+            .map_or_else(|| self.find(view, &query, owner), Ok)
+    }
+
+    fn find<'a>(&self, view: &'a View, query: &Query, owner: Option<Person>) -> Result<Found<'a>, Error> {
+        let (public, cube, mut unknown) = (view.dataset.post_index()?, view.cube(), Vec::new());
         let search = |snapshot: &Snapshot| {
             let results = Finder { view, snapshot, public, owner, query }.find()?;
             let page = Paged::new(0..results.len(), self.n, self.page);
+            let filters = results.unknown_filters()?.into_iter().take(UNKNOWN_REPORTED);
+            unknown.extend(filters.map(|(filter, name)| UnknownFilter::new(view, filter, name)));
             Ok((results.len(), results.read(&page.rows)?, page))
         };
         let nothing = || (0, Vec::new(), Paged::new(0..0, self.n, self.page));
@@ -93,13 +142,13 @@ impl Search {
         let (total, results, Paged { rows: places, number, last }) = found.unwrap_or_else(nothing);
         let (rows, matches) =
             results.into_iter().zip(places).map(|(found, place)| row(view, query, place + 1, found)).unzip();
-        let names = (number == 1 && !query.has_filters())
+        let names = (number == 1 && !query.has_filters() && query.excluded.is_empty())
             .then(|| view.dataset.caches.names.get_or_init(|| NameIndex::new(cube)));
         let named =
             |kind| names.into_iter().flat_map(move |names| names.search(cube, kind, &query.text(), self.n.0));
         let users = named(Kind::User).filter_map(AnyId::user).map(|user| view.user_row(user)).collect();
         let tags = named(Kind::Tag).filter_map(AnyId::tag).map(|tag| view.tag_row(tag)).collect();
-        Ok(Found { users, tags, links: Paged { rows, number, last }, matches, total })
+        Ok(Found { users, tags, links: Paged { rows, number, last }, matches, total, unknown })
     }
 }
 
@@ -109,7 +158,6 @@ fn row(view: &View, query: &Query, rank: usize, result: SearchResult) -> (FoundL
     let (SearchResult { source, post, is_own, is_by_meaning, public_posts }, cube) = (result, view.cube());
     let (id, excerpt) =
         (cube.link(&post.link, &source), |text: &str| Excerpt::new(query, text, LONGEST_EXCERPT));
-    let has_match = |text: &str| !query.matches_in(text).is_empty();
     let users = id.map_or(0, |id| cube.savers(id).len()).max(public_posts);
     let Post { link, title, tags, time, note, private, .. } = post;
     let mut row = FoundLink { rank, link, title, tags, users, time: time.map(Time), id: id.map(LinkRef) };
@@ -120,7 +168,13 @@ fn row(view: &View, query: &Query, rank: usize, result: SearchResult) -> (FoundL
         }
         let leading: Vec<&str> = view.link_tags(LinkRef(id), COMMON_TAGS).collect();
         let is_leading = |tag: &str| leading.iter().any(|known| cube.tag(known) == cube.tag(tag));
-        let matching = row.tags.iter().map(String::as_str).filter(|tag| has_match(tag) && !is_leading(tag));
+        let all = row
+            .tags
+            .iter()
+            .map(String::as_str)
+            .chain(view.link_tags(LinkRef(id), cube.tags_on(id).ids.len()));
+        let matching =
+            all.filter(|tag| query.matches_tag(tag) && !is_leading(tag)).unique_by(|tag| tag_key(tag, true));
         row.tags = leading.iter().copied().chain(matching.take(COMMON_TAGS)).map(String::from).collect();
         (row.link, row.time) = (cube.name(id).into(), cube.last_saved(id).map(Time).max(row.time));
     }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use tagcube_posts::Post;
 use tagcube_recommender::sentence_of;
-use tagcube_search::{Hit, Hits, PostIndex, Query, link_id};
+use tagcube_search::{Filter, Hit, Hits, PostIndex, Query, link_id};
 use tagcube_store::{AccountId, ME, Person, Snapshot};
 use tagcube_text::fold;
 
@@ -46,6 +46,16 @@ struct Matched {
     public: Hits,
 }
 
+impl Matched {
+    fn has(&self, link: u64) -> bool {
+        self.own.get(link).or(self.public.get(link)).is_some()
+    }
+
+    fn len(&self) -> usize {
+        self.own.len() + self.public.len()
+    }
+}
+
 /// All results of a search. Posts are loaded only for the page that is read.
 pub struct SearchResults<'a> {
     finder: Finder<'a>,
@@ -60,24 +70,34 @@ impl<'a> Finder<'a> {
         let open = |owner: &Person| {
             own_indexes.get_or_make(self.key(owner), || PostIndex::of_owner(self.snapshot, &owner.accounts))
         };
-        let (own_index, accounts) = (self.owner.as_ref().map(open).transpose()?, self.accounts()?);
-        let search = |query: &Query| {
-            let own = own_index.as_ref().map_or(Ok(Hits::default()), |own| own.search(query, &accounts))?;
-            let mut public = self.public.search(query, &accounts)?;
-            public.remove(&own);
-            Ok::<_, Error>(Matched { own, public })
-        };
-        let (matched, mut by_meaning) = (search(self.query)?, self.by_meaning()?);
+        let own_index = self.owner.as_ref().map(open).transpose()?;
+        let search = |query: &Query| self.matched(own_index.as_deref(), query);
+        let (mut matched, mut by_meaning) = (search(self.query)?, self.by_meaning()?);
         let is_filtered = self.query.has_filters() && !by_meaning.is_empty();
         let (allowed, mut seen) =
             (is_filtered.then(|| search(&self.query.filters())).transpose()?, HashSet::new());
         by_meaning.retain(|near| {
             let id = link_id(&near.link, &near.source);
-            let is_in = |Matched { own, public }: &Matched| own.get(id).or(public.get(id)).is_some();
-            !is_in(&matched) && allowed.as_ref().is_none_or(is_in) && seen.insert(id)
+            !matched.has(id) && allowed.as_ref().is_none_or(|allowed| allowed.has(id)) && seen.insert(id)
         });
+        for query in &self.query.excluded {
+            let excluded = search(query)?;
+            // The owner's post is shown with only its own text, so other people's words do not exclude it.
+            matched.own.remove(&excluded.own);
+            matched.public.remove(&excluded.own);
+            matched.public.remove(&excluded.public);
+            by_meaning.retain(|near| !excluded.has(link_id(&near.link, &near.source)));
+        }
         by_meaning.truncate(MAX_BY_MEANING);
         Ok(SearchResults { finder: self, own_index, matched, by_meaning })
+    }
+
+    fn matched(&self, own_index: Option<&PostIndex>, query: &Query) -> Result<Matched, Error> {
+        let accounts = self.accounts(query)?;
+        let own = own_index.map_or(Ok(Hits::default()), |own| own.search(query, &accounts))?;
+        let mut public = self.public.search(query, &accounts)?;
+        public.remove(&own);
+        Ok(Matched { own, public })
     }
 
     /// The cache key for one person's data.
@@ -87,9 +107,9 @@ impl<'a> Finder<'a> {
 
     /// The accounts named by the `user:` filters. A name with no exact match is matched again ignoring case and
     /// accents.
-    fn accounts(&self) -> Result<Vec<AccountId>, Error> {
+    fn accounts(&self, query: &Query) -> Result<Vec<AccountId>, Error> {
         let mut accounts = Vec::new();
-        for typed in &self.query.users {
+        for typed in &query.users {
             let (exact, wanted) = (self.accounts_called(typed)?, fold(typed));
             let alike = exact.is_empty().then(|| self.view.user_names().filter(|name| fold(name) == wanted));
             for name in alike.into_iter().flatten() {
@@ -152,7 +172,26 @@ impl<'a> Finder<'a> {
 
 impl SearchResults<'_> {
     pub fn len(&self) -> usize {
-        self.matched.own.len() + self.matched.public.len() + self.by_meaning.len()
+        self.matched.len() + self.by_meaning.len()
+    }
+
+    /// The filters that match no post even on their own. They are judged by the posts that were searched, so someone
+    /// who has only private posts is as unknown as someone who does not exist.
+    pub fn unknown_filters(&self) -> Result<Vec<(Filter, &str)>, Error> {
+        let (query, mut unknown) = (self.finder.query, Vec::new());
+        // If something was found, only one of several alternatives can be unknown.
+        let is_doubtful = |&(filter, _): &(Filter, &str)| {
+            self.matched.len() == 0
+                || (filter != Filter::Tag
+                    && query.each_filter().filter(|other| other.0 == filter).count() > 1)
+        };
+        let excluded = query.excluded.iter().flat_map(Query::each_filter);
+        for (filter, value) in query.each_filter().filter(is_doubtful).chain(excluded) {
+            if self.finder.matched(self.own_index.as_deref(), &Query::of_filter(filter, value))?.len() == 0 {
+                unknown.push((filter, value));
+            }
+        }
+        Ok(unknown)
     }
 
     /// Loads the results at some positions, counted from 0. Each post is read from the store, so it is current.

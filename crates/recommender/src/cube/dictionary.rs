@@ -70,6 +70,11 @@ impl Dictionary {
         let alike = self.by_hash[from..].iter().take_while(|&&[hash, _]| hash == wanted);
         alike.map(|&[_, id]| id).find(|&id| self.joining.key(self.names.get(id)) == key).map(bytemuck::cast)
     }
+
+    /// An id's spellings other than the one in `names`.
+    pub fn rarer_spellings(&self, id: impl Id) -> impl Iterator<Item = &str> {
+        self.votes.other_spellings(id.index())
+    }
 }
 
 /// Gives provisional ids, in order of first sight.

@@ -1,6 +1,6 @@
 //! From names, in any spelling, to ids.
 
-use tagcube_posts::{host_of, without_fragment};
+use tagcube_posts::{host_of, pasted_addresses, without_fragment};
 
 use super::data::Cube;
 use super::dictionary::link_spelling;
@@ -31,6 +31,11 @@ impl Cube {
         listed.or_else(|| self.link(page, source))
     }
 
+    /// Every spelling under which someone has saved a link, the most common first.
+    pub fn spellings(&self, link: LinkId) -> impl Iterator<Item = &str> {
+        std::iter::once(self.name(link)).chain(self.names.links.rarer_spellings(link))
+    }
+
     /// A tag in any spelling.
     pub fn tag(&self, tag: &str) -> Option<TagId> {
         self.names.tags.find(tag)
@@ -47,9 +52,15 @@ impl Cube {
     }
 
     /// Like [`Self::find_user`], for a link. A plain id that several sources have must be written `ID@SOURCE`, or
-    /// the error is [`Error::Invalid`].
+    /// the error is [`Error::Invalid`]. An address may be pasted with punctuation around it, or with any fragment.
     pub fn find_link(&self, typed: &str) -> Result<LinkId, Error> {
-        self.typed_link(typed)?.ok_or_else(|| self.unknown(Kind::Link, typed))
+        let pasted = || {
+            let addresses = pasted_addresses(typed);
+            let exact = addresses.iter().find_map(|address| self.link(address, ""));
+            exact.or_else(|| addresses.iter().find_map(|address| self.page(address, "")))
+        };
+        let found = self.typed_link(typed)?.or_else(|| self.typed_link(typed.trim()).ok()?).or_else(pasted);
+        found.ok_or_else(|| self.unknown(Kind::Link, typed))
     }
 
     /// Like [`Self::find_user`].
@@ -72,7 +83,7 @@ impl Cube {
         Error::unknown(kind.name(), typed, nearby.map(|id| self.name(id)))
     }
 
-    /// Like [`Self::find_link`], but an unknown link is `None` and not an error.
+    /// A link by its address, its plain id or `ID@SOURCE`. An unknown link is `None` and not an error.
     pub fn typed_link(&self, typed: &str) -> Result<Option<LinkId>, Error> {
         let links = &self.names.links;
         let prefix = format!("{typed}\0");

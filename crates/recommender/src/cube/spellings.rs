@@ -24,6 +24,15 @@ pub(super) struct Votes {
 
 stored!(Votes { for_commonest, others, other_texts });
 
+impl Votes {
+    /// An id's spellings other than the most common one.
+    pub fn other_spellings(&self, id: usize) -> impl Iterator<Item = &str> {
+        let [start, end] =
+            [id, id + 1].map(|id| self.others.partition_point(|&[other, _]| other.index() < id));
+        ids::<u32>(start..end).map(|at| self.other_texts.get(at))
+    }
+}
+
 /// Nearly everything has one spelling, so only the others cost an allocation.
 #[derive(Default)]
 pub(super) struct Spellings {

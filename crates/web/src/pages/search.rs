@@ -1,7 +1,7 @@
 //! The results of a search.
 
 use askama::Template;
-use tagcube_query::{FoundLink, Match, Question, Search, TagRow};
+use tagcube_query::{FoundLink, Match, Question, Search, TagRow, UnknownFilter};
 
 use super::items::{Anchor, LinkItem, MAX_TAGS, Pager, page_number};
 use crate::address;
@@ -17,6 +17,8 @@ struct SearchPage<'a> {
     people: Vec<Anchor>,
     tags: Vec<Anchor>,
     total: usize,
+    /// A message for each filter that names an unknown tag, site or user.
+    unknown: Vec<String>,
     links: Vec<(LinkItem, Match)>,
     pager: Pager,
 }
@@ -43,6 +45,7 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
         people: found.users.iter().take(NAMES_SHOWN).map(Anchor::counted_user).collect(),
         tags: found.tags.iter().take(NAMES_SHOWN).map(tag).collect(),
         total: found.total,
+        unknown: found.unknown.iter().map(UnknownFilter::message).collect(),
         links: found.links.rows.iter().zip(found.matches).map(item).collect(),
         pager: Pager::new(&found.links, &first),
     };

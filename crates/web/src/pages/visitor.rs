@@ -41,7 +41,7 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
         None => {
             let tags = view.typed_tags(&[typed.into()], false)?;
             for wrong in tags.unknown.iter().take(TAGS_CORRECTED) {
-                let nearest = view.nearest_tags(wrong);
+                let nearest = view.nearest_names(Kind::Tag, wrong);
                 corrections.extend(nearest.iter().map(|right| Anchor::corrected_tag(typed, wrong, right)));
             }
             (Recommendations::new(context, Recipient::Tags(typed), &tags.user)?, about_tags(&tags), tags.user)
