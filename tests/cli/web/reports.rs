@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::client::texts;
+use super::client::{Served, texts};
 use super::{add, club};
 use crate::sandbox::{Sandbox, fixture};
 
@@ -44,8 +44,22 @@ fn the_page_of_statistics_plots_what_there_is() {
 
     let bare = Sandbox::new();
     add(&bare, "user,link\nann,http://a.example/\n");
-    let expected = ["links per user figure 3.6", "users per link figure 3.7", "tags per post figure 3.11"];
+    let expected = ["links per user figure 3.6", "users per link figure 3.7"];
     assert_eq!(captions(&bare.ok("stats --html -").out), expected);
+    let stats: Value = serde_json::from_str(&bare.ok("stats --format json").out).unwrap();
+    assert_eq!(stats["distributions"][8]["mean"], 0.0, "a post without tags has no tags");
+    for page in [page, Served::start(&sandbox, "").ok("/stats").body] {
+        assert_eq!(page.matches("Matteo Bertini’s thesis").count(), 1);
+    }
+}
+
+#[test]
+fn asking_for_plots_does_not_change_an_evaluation() {
+    let sandbox = Sandbox::new();
+    sandbox.command("import").arg(fixture("reference/cube.csv")).output().unwrap();
+    for command in ["evaluate", "evaluate --task tags"] {
+        assert_eq!(sandbox.ok(&format!("{command} --html page.html")).out, sandbox.ok(command).out);
+    }
 }
 
 #[test]

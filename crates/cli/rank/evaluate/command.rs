@@ -26,8 +26,6 @@ use crate::dataset::note_hidden;
 use crate::exit::Usage;
 use crate::output::{Format, printable, write_document};
 
-/// The thesis's figures 7.4 to 7.6 compare these with `uth`.
-const PLOTTED_TOO: &[&str] = &["uth:norm=true", "uth:tfidf=true"];
 /// The default table shows only these of the measured depths.
 const SHOWN_DEPTHS: &[usize] = &[10, 20, 100];
 const TAG_DEPTH: usize = 5;
@@ -178,14 +176,13 @@ impl EvaluateArgs {
 
     fn rankers(&self) -> Result<AnyRankers, Usage> {
         let usual = match self.task {
-            Task::Links if self.html.is_some() && !self.tune => [FOR_SHARED_LINKS, PLOTTED_TOO],
-            Task::Links => [FOR_SHARED_LINKS, &[]],
-            Task::NewLinks => [FOR_NEW_LINKS, &[]],
-            Task::Tags => [FOR_TAGS, &[]],
+            Task::Links => FOR_SHARED_LINKS,
+            Task::NewLinks => FOR_NEW_LINKS,
+            Task::Tags => FOR_TAGS,
         };
         // `uth` knows a link by its tags alone.
         let is_blind = |text: &str| self.task == Task::NewLinks && !self.keep_tags && text.starts_with("uth");
-        let usual = usual.into_iter().flatten().copied().filter(|text| !is_blind(text));
+        let usual = usual.iter().copied().filter(|text| !is_blind(text));
         match self.is_links() {
             true => Rankers::new(&self.rankers, usual, self.tune).map(AnyRankers::Links),
             false => Rankers::new(&self.rankers, usual, self.tune).map(AnyRankers::Tags),

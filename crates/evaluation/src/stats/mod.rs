@@ -36,7 +36,7 @@ pub struct Stats {
     pub shared_links: f64,
     /// The mean share of a user's links that someone else saved.
     pub shared_per_user: f64,
-    /// The six distributions of the thesis's table 3.1, then the distributions of the entries of U, H and T.
+    /// The six distributions of the thesis's table 3.1, then those of the entries of U and H, and the tags per post.
     pub distributions: Vec<Distribution>,
     /// The links that most users saved.
     pub popular_links: Vec<PopularLink>,
@@ -93,7 +93,7 @@ fn distributions(cube: &Cube) -> Vec<Distribution> {
     for user in cube.users() {
         count_tags(cube, cube.posts_of(user), |_, links| h.add(links));
     }
-    let t = Histogram::of(cube.posts().map(|post| post.tags.len().max(1)));
+    let t = Histogram::of(cube.posts().map(|post| post.tags.len()));
     vec![
         per("links_per_user", Kind::User, Kind::Link),
         per("tags_per_user", Kind::User, Kind::Tag),
@@ -148,7 +148,7 @@ mod tests {
             &[(1, 1), (2, 1)],
             &[(1, 2), (2, 1)],
             &[(1, 2), (2, 1)],
-            &[(1, 3), (2, 1)],
+            &[(0, 1), (1, 2), (2, 1)],
         ];
         assert_eq!(stats.distributions.iter().map(bins).collect::<Vec<_>>(), expected);
         let pairs: Vec<_> =
