@@ -47,7 +47,11 @@ impl SimilarArgs {
             |piece| context.format.encode(piece.map(&rows)),
             |rows| report.append(rows?),
         )?;
-        if report.is_empty() {
+        if report.is_empty() && self.question.used_by.is_some() {
+            context
+                .ui
+                .note("That person never used this tag, or the links that they gave it have no other tags.");
+        } else if report.is_empty() {
             context.ui.note(
                 "Nothing has anything in common with that. Another --space or --to may find something.",
             );

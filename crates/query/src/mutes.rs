@@ -203,8 +203,12 @@ impl View {
         Ok(vec![mute.name])
     }
 
-    /// Only public accounts can be muted, so that a member cannot use this to discover private ones.
     fn user_to_mute(&self, typed: &str) -> Result<String, Error> {
+        self.with_respelling(typed, |name| self.public_account(name))
+    }
+
+    /// Only public accounts can be muted, so that a member cannot use this to discover private ones.
+    fn public_account(&self, typed: &str) -> Result<String, Error> {
         let find = |people: &People| {
             let mut accounts = people.find_visible(typed).into_iter().flat_map(|person| &person.accounts);
             Ok(accounts.find(|account| people.is_visible(account)).map(|account| account.full_name()))

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use tagcube_posts::{Post, Record, is_web_link};
 use tagcube_recommender::{Coverage, Cube, Feedback, Id, Kind, Profile, UserId};
 use tagcube_store::{People, Snapshot};
+use tagcube_text::fold;
 
 use crate::error::Error;
 use crate::folder::private_posts_of;
@@ -60,6 +61,27 @@ impl View {
     /// the operator or holds that person's key. To anyone else, a person with no public post does not exist.
     /// Suggestions for an unknown name come from the index, never from the store.
     pub fn user(&self, typed: &str) -> Result<User<'_>, Error> {
+        self.with_respelling(typed, |name| self.user_spelled(name))
+    }
+
+    /// Looks a user's name up as it was typed. If that fails, it tries it without the white space around it, and then
+    /// tries the one name known to the viewer that differs only in case or accents.
+    pub(crate) fn with_respelling<T>(
+        &self,
+        typed: &str,
+        find: impl Fn(&str) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        match find(typed) {
+            Err(Error::Unknown(..)) if typed.trim() != typed => self.with_respelling(typed.trim(), find),
+            Err(unknown @ Error::Unknown(..)) => {
+                let (wanted, names) = (fold(typed), self.user_names().chain(self.viewer.name()));
+                names.filter(|name| fold(name) == wanted).unique().exactly_one().map_or(Err(unknown), find)
+            }
+            found => found,
+        }
+    }
+
+    fn user_spelled(&self, typed: &str) -> Result<User<'_>, Error> {
         let cube = self.cube();
         if let Some(user) = self.indexed_user(typed).filter(|_| self.viewer == Viewer::Visitor) {
             return Ok(user);

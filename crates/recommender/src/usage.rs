@@ -4,7 +4,7 @@
 //! separates two senses of a word. This module uses only the posts that have the tag.
 
 use crate::cube::{Cube, Kind, TagId};
-use crate::profile::{Profile, ProfilePost};
+use crate::profile::Profile;
 use crate::sparse::{Accumulator, best};
 
 /// Limits on how many of the person's latest posts are read, and how many savers of each.
@@ -20,17 +20,12 @@ pub struct Usage {
 }
 
 impl Usage {
-    /// Reads the person's posts that have the tag. If there are none, it reads their posts of links that others
-    /// gave the tag. Another tag's score is the share of those posts that have it, times its rarity. The person's
-    /// own tags and the other savers' tags each count for half.
+    /// Reads the person's posts that have the tag, so the result is empty if they never used it. Another tag's score is
+    /// the share of those posts that have it, times its rarity. The person's own tags and the other savers' tags each
+    /// count for half.
     pub fn of(cube: &Cube, profile: &Profile, tag: TagId, n: usize, min_users: usize) -> Self {
-        let latest = |has_it: &dyn Fn(&ProfilePost) -> bool| {
-            Vec::from_iter(profile.posts.iter().rev().filter(|post| has_it(post)).take(POSTS_READ))
-        };
-        let mut posts = latest(&|post| post.tags.binary_search(&tag).is_ok());
-        if posts.is_empty() {
-            posts = latest(&|post| post.link.is_some_and(|link| cube.tags_on(link).get(tag) > 0.0));
-        }
+        let tagged = profile.posts.iter().rev().filter(|post| post.tags.binary_search(&tag).is_ok());
+        let posts = Vec::from_iter(tagged.take(POSTS_READ));
         let (mut shares, half) = (Accumulator::new(cube.len(Kind::Tag)), 0.5 / posts.len() as f64);
         for post in &posts {
             shares.add_to(&post.tags, half);

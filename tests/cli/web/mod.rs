@@ -17,6 +17,7 @@ mod reports;
 mod sessions;
 mod strangers;
 mod today;
+mod truth;
 
 use crate::sandbox::Sandbox;
 
