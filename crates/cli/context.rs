@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use derive_more::Deref;
 use tagcube_datadir::permissions::declare_output_public;
 use tagcube_service::{Config, Error, Service};
+use tagcube_web::PublicUrl;
 
 use crate::events;
 use crate::output::Format;
@@ -46,6 +47,16 @@ impl Context {
         config.cube.include_private |= global.include_private;
         let service = Service::new(config, global.data.clone(), events::printer(ui.clone()));
         Ok(Self { service, format: global.format, ui })
+    }
+
+    /// The address that --public-url gave, or else that of the server which is running on the data folder.
+    pub fn public_url(&self, given: Option<&PublicUrl>) -> Option<PublicUrl> {
+        given.cloned().or_else(|| self.data.server_address()?.parse().ok())
+    }
+
+    /// The server that a feed links to. Atom needs an address even if no server is running.
+    pub fn public_url_for_feed(&self, given: Option<&PublicUrl>) -> anyhow::Result<PublicUrl> {
+        self.public_url(given).map_or_else(|| PublicUrl::USUAL.parse().map_err(anyhow::Error::msg), Ok)
     }
 
     /// Declares that the command's output comes only from the index or from visible posts. Other accounts may then read

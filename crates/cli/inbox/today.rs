@@ -39,9 +39,10 @@ pub struct Today {
     /// Write to this file. With --all and --format atom, write a feed for each user into this folder
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
-    /// The address of `tagcube serve`, which a feed links to
-    #[arg(long, value_name = "URL", default_value = PublicUrl::USUAL)]
-    public_url: PublicUrl,
+    /// The address of `tagcube serve`, which a feed links to [default: the running server's, else that of port
+    /// 8417 on this machine]
+    #[arg(long, value_name = "URL")]
+    public_url: Option<PublicUrl>,
 }
 
 impl Today {
@@ -74,6 +75,7 @@ impl Today {
             false => Inbox::open(view, self.user.as_deref(), TimeZone::system()),
         };
         let output = self.output.as_deref();
+        let server = context.public_url_for_feed(self.public_url.as_ref())?;
         let lists = Lists { context, view, user, output };
         let is_short = AtomicBool::new(false);
         let list = |user: &User<'a>| {
@@ -98,7 +100,7 @@ impl Today {
                 } else {
                     drop(self.draw(context, &inbox)?)
                 }
-                Ok(Feed::of_inbox(view, &inbox, &self.public_url)?)
+                Ok(Feed::of_inbox(view, &inbox, &server)?)
             }),
         }
     }

@@ -52,9 +52,10 @@ pub struct RecommendArgs {
     /// With --ranker hyper:evolve=…, print the final sets in place of a list: the links kept, gained and lost
     #[arg(long)]
     sets: bool,
-    /// The address of `tagcube serve`, which a feed links to
-    #[arg(long, value_name = "URL", default_value = PublicUrl::USUAL)]
-    public_url: PublicUrl,
+    /// The address of `tagcube serve`, which a feed links to [default: the running server's, else that of port
+    /// 8417 on this machine]
+    #[arg(long, value_name = "URL")]
+    public_url: Option<PublicUrl>,
     #[command(flatten)]
     read: ReadArgs,
 }
@@ -105,6 +106,7 @@ impl RecommendArgs {
         // A single user's list is computed here, because the coverage note below needs it too.
         let own = user.as_ref().map(|user| ranking.list(user));
         let list = |user: &User<'a>| anyhow::Ok(own.clone().unwrap_or_else(|| ranking.list(user)));
+        let server = context.public_url_for_feed(self.public_url.as_ref())?;
         let lists = Lists { context, view, user, output };
         match context.format {
             _ if self.sets => lists.write_rows(&SetMember::default(), |user| {
@@ -120,7 +122,7 @@ impl RecommendArgs {
                     None if question.tags.is_empty() => Subject::User(&user.name),
                     None => Subject::Tags(view.typed_tags(&question.tags, true)?.known),
                 };
-                Ok(Feed::new(view, &subject, question, &list(user)?, &self.public_url))
+                Ok(Feed::new(view, &subject, question, &list(user)?, &server))
             })?,
         }
         let with_posts = lists.user.as_ref().filter(|_| question.tags.is_empty());

@@ -22,9 +22,9 @@ pub struct KeyArgs {
     /// Revoke all of that person's keys and feeds instead. This takes effect on a running server too
     #[arg(long)]
     revoke: bool,
-    /// The address at which they reach the server
-    #[arg(long, value_name = "URL", default_value = PublicUrl::USUAL)]
-    public_url: PublicUrl,
+    /// The address at which they reach the server [default: that of the running server]
+    #[arg(long, value_name = "URL")]
+    public_url: Option<PublicUrl>,
 }
 
 impl KeyArgs {
@@ -38,8 +38,15 @@ impl KeyArgs {
             return report.finish();
         }
         let key = context.create_key(&person)?;
-        let (address, feed) =
-            (self.public_url.sign_in_address(&key.secret), self.public_url.feed_address(&key.feed_secret));
+        let server = context.public_url(self.public_url.as_ref());
+        if server.is_none() {
+            context.ui.note(
+                "No server is running on this data folder, so `address` and `feed` are only paths. Put the address \
+                 that `tagcube serve` prints before them.",
+            );
+        }
+        let [address, feed] = [PublicUrl::sign_in_path(&key.secret), PublicUrl::feed_path(&key.feed_secret)]
+            .map(|path| server.as_ref().map_or_else(|| path.clone(), |server| server.address(&path)));
         if context.format == Format::Table {
             // A table would cut the addresses to fit the terminal.
             let (user, key) = (shown(&person.name), key.secret);

@@ -14,6 +14,7 @@ mod layout;
 mod lock;
 mod moment;
 pub mod permissions;
+mod server_address;
 mod sql;
 pub mod swap;
 

@@ -25,18 +25,18 @@ impl PublicUrl {
     }
 
     /// The absolute address of one of the server's paths.
-    pub(crate) fn address(&self, path: &str) -> String {
+    pub fn address(&self, path: &str) -> String {
         [&self.origin(), self.folder(), path].concat()
     }
 
-    /// The address at which a browser signs in with a key.
-    pub fn sign_in_address(&self, key: &str) -> String {
-        self.address(&format!("/sign-in?key={key}"))
+    /// The path at which a browser signs in with a key.
+    pub fn sign_in_path(key: &str) -> String {
+        format!("/sign-in?key={key}")
     }
 
-    /// The address of the feed that belongs to a feed key.
-    pub fn feed_address(&self, feed_key: &str) -> String {
-        self.address(&format!("/feed?key={feed_key}"))
+    /// The path of the feed that belongs to a feed key.
+    pub fn feed_path(feed_key: &str) -> String {
+        format!("/feed?key={feed_key}")
     }
 }
 
@@ -74,7 +74,7 @@ mod tests {
     fn it_is_a_folder_of_a_web_site_and_nothing_more() {
         for text in ["https://a.example/links", "https://A.example:443/links/"] {
             assert_eq!(
-                text.parse::<PublicUrl>().unwrap().feed_address("k"),
+                text.parse::<PublicUrl>().unwrap().address(&PublicUrl::feed_path("k")),
                 "https://a.example/links/feed?key=k"
             );
         }

@@ -16,14 +16,35 @@ pub struct Key {
 impl Key {
     pub fn new(sandbox: &Sandbox, user: &str) -> Self {
         let row = sandbox.rows(&format!("key {user}")).remove(0);
-        let [key, address, feed] = ["key", "address", "feed"]
-            .map(|field| row[field].as_str().unwrap().trim_start_matches("http://127.0.0.1:8417").to_owned());
+        let [key, address, feed] = ["key", "address", "feed"].map(|field| {
+            let text = row[field].as_str().unwrap();
+            text[text.rfind('/').unwrap_or(0)..].to_owned()
+        });
         Self { bearer: format!("Authorization: Bearer {key}"), key, address, feed }
     }
 }
 
 fn with(server: &Served, header: &str, path: &str) -> Answer {
     server.get_with(path, &format!("Host: localhost\r\n{header}"))
+}
+
+#[test]
+fn a_key_has_the_address_of_the_running_server_or_none() {
+    let sandbox = club();
+    let feed =
+        || sandbox.rows("key ann")[0]["feed"].as_str().unwrap().split_once("/feed?").unwrap().0.to_owned();
+    assert_eq!(feed(), "");
+    let server = Served::start(&sandbox, "--public-url https://example.org/a/long/folder/");
+    assert_eq!(feed(), "https://example.org/a/long/folder");
+    assert!(
+        sandbox.ok("recommend ann --format atom").out.contains("https://example.org/a/long/folder/user/ann")
+    );
+    drop(server);
+    let server = Served::start(&sandbox, "");
+    assert_eq!(feed(), format!("http://127.0.0.1:{}", server.port()));
+    drop(server);
+    assert_eq!(feed(), "", "the server was killed");
+    assert!(sandbox.ok("key ann").err.contains("No server is running"));
 }
 
 #[test]

@@ -7,13 +7,14 @@ mod routes;
 mod state;
 
 use std::io;
-use std::net::{SocketAddr, TcpListener};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
 use axum::serve::ListenerExt;
+use tagcube_datadir::Lock;
 use tagcube_query::{Keys, LiveDataset};
 use tagcube_service::{Service, now};
 use tokio::sync::Semaphore;
@@ -50,6 +51,8 @@ pub enum ServeError {
 pub struct Server {
     listener: TcpListener,
     state: Arc<ServerState>,
+    /// While this is held, other commands can read the server's address.
+    recorded_address: Option<Lock>,
 }
 
 impl Server {
@@ -68,6 +71,9 @@ impl Server {
         }
         let listener = TcpListener::bind(address).map_err(|cause| ServeError::Listen(address, cause))?;
         listener.set_nonblocking(true)?;
+        let home = public_url.as_ref().map_or(home_address(listener.local_addr()?), |url| url.address("/"));
+        // A server on a read-only data folder cannot record its address, and works without that.
+        let recorded_address = service.data.record_server_address(&home).unwrap_or_default();
         let state = ServerState {
             address: listener.local_addr()?,
             public_url,
@@ -79,7 +85,7 @@ impl Server {
             )),
             upload_memory: Arc::new(Semaphore::new(UPLOAD_MEMORY)),
         };
-        Ok(Self { listener, state: Arc::new(state) })
+        Ok(Self { listener, state: Arc::new(state), recorded_address })
     }
 
     /// The bound address. If port 0 was requested, it has the port that the system chose.
@@ -91,13 +97,15 @@ impl Server {
     pub fn sign_in_address(&self) -> Option<String> {
         let root =
             self.state.public_url.clone().or_else(|| format!("http://{}", self.address()).parse().ok())?;
-        self.state.is_loopback().then(|| root.sign_in_address(&self.state.shared.keys.temporary))
+        self.state
+            .is_loopback()
+            .then(|| root.address(&PublicUrl::sign_in_path(&self.state.shared.keys.temporary)))
     }
 
     /// Serves requests until `stop` completes, then finishes the requests in progress. `stop` is polled on the server's
     /// own Tokio runtime.
     pub fn run(self, stop: impl Future<Output = ()>) -> Result<(), ServeError> {
-        let Self { listener, state } = self;
+        let Self { listener, state, recorded_address: _recorded_address } = self;
         let (_running, stopped) = mpsc::channel::<()>();
         let watched = Arc::clone(&state);
         thread::Builder::new().spawn(move || keep_fresh(&watched, &stopped))?;
@@ -126,6 +134,19 @@ impl Server {
         runtime.shutdown_background();
         Ok(served?)
     }
+}
+
+/// The home page's address. A server that listens on every interface is named by loopback, the only one that is sure
+/// to reach it.
+fn home_address(mut address: SocketAddr) -> String {
+    if address.ip().is_unspecified() {
+        address.set_ip(if address.is_ipv4() {
+            Ipv4Addr::LOCALHOST.into()
+        } else {
+            Ipv6Addr::LOCALHOST.into()
+        });
+    }
+    format!("http://{address}/")
 }
 
 /// Polls the store and refreshes the index until the sender of `stopped` is dropped.
