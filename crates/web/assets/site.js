@@ -1,115 +1,75 @@
-// Progressive enhancement: live forms, uploads by drag and drop, and keyboard shortcuts. Every page works without it.
+// Keyboard shortcuts, and the focus on arrival at a page. Every page works without this file.
 "use strict";
 
-let pending;
-
-function request(form, submitter) {
-  const address = new URL(form.action);
-  const fields = [...new FormData(form, submitter)].filter(([, value]) => value !== "");
-  if (form.method === "post") return new Request(address, { method: "POST", body: new URLSearchParams(fields) });
-  const isNamed = address.pathname.slice(document.querySelector(".brand").pathname.length).includes("/");
-  address.search = new URLSearchParams(fields.filter(([key]) => key !== "name" || !isNamed));
-  return new Request(address);
+// The entries of the page's lists, between which `j` and `k` move.
+function entries() {
+  return [...document.querySelectorAll(".links > li:has(a.title[href]), .saves > li, #inbox li, .undoable > li, #more:has(button)")];
 }
 
-async function parse(response) {
-  return new DOMParser().parseFromString(await response.text(), "text/html");
+// Focuses an entry's link, or its button if it has no link.
+function focusEntry(entry, options) {
+  (entry?.querySelector("a.title[href]") ?? entry?.querySelector("button") ?? entry?.querySelector("a[href]"))?.focus(options);
 }
 
-// Replaces a section with its new version. Keeps the focus, and keeps the element with the id `entry` in place on screen.
-function swap(fresh, entry) {
-  const section = document.getElementById(fresh.id);
-  // DOMParser parses with scripting disabled, so the contents of <noscript> would become visible.
-  fresh.querySelectorAll("noscript").forEach((fallback) => fallback.remove());
-  const known = new Set([...section.querySelectorAll("li[id]")].map((item) => item.id));
-  const focused = document.activeElement.closest("[id]")?.id;
-  const top = document.getElementById(entry)?.getBoundingClientRect().top;
-  section.replaceWith(fresh);
-  const added = entry ? null : [...fresh.querySelectorAll("li[id]")].find((item) => !known.has(item.id));
-  focus(added ?? document.getElementById(focused), { preventScroll: true });
-  if (top !== undefined && document.getElementById(entry)) scrollBy(0, document.getElementById(entry).getBoundingClientRect().top - top);
+// Notes in the history which entry was in use, because a page that is loaded again keeps only its scroll position.
+function rememberPlace(element) {
+  const index = entries().findIndex((entry) => entry.contains(element));
+  history.replaceState(index < 0 ? null : { index, id: entries()[index].id }, "");
 }
 
-// Submits a read-only form and replaces its section with the response. A new request cancels the previous one.
-async function refresh(form, submitter) {
-  const section = document.getElementById(form.dataset.live);
-  const asked = request(form, submitter);
-  section.ariaBusy = "true";
-  pending?.abort();
-  pending = new AbortController();
-  try {
-    const page = await parse(await fetch(asked, { signal: pending.signal }));
-    const fresh = page.getElementById(section.id);
-    if (!fresh) return document.querySelector("main").replaceWith(page.querySelector("main"));
-    swap(fresh);
-    if (submitter?.name === "page") fresh.scrollIntoView();
-    if (asked.method === "GET") history.replaceState(null, "", asked.url);
-  } catch (error) {
-    if (error.name === "AbortError") return;
-    delete form.dataset.live;
-    form.requestSubmit(submitter);
+function restorePlace() {
+  const target = document.querySelector(":target");
+  const mistake = document.querySelector("[aria-invalid], main > .failed");
+  const all = entries();
+  const { id, index } = history.state ?? {};
+  if (mistake) {
+    mistake.scrollIntoView({ block: "center" });
+    mistake.focus();
+  } else if (history.state) {
+    focusEntry(document.getElementById(id) ?? all[index] ?? all.at(-1));
+  } else if (target) {
+    const entry = all.find((entry) => target.contains(entry));
+    if (entry && target.id !== "main") focusEntry(entry, { preventScroll: target.id === "list" });
+    else target.focus({ preventScroll: target.id !== "done" });
   }
 }
 
-// Focuses an element. For a list item, that means its link, or its undo button if the item was dismissed.
-function focus(element, options) {
-  (element?.matches("li, #more") ? element.querySelector(".title, button") : element)?.focus(options);
-}
-
-// Checks the size first: the server refuses a large file mid-upload, which browsers report as a broken connection.
-function upload(input) {
-  const most = Number(input.dataset.mostBytes);
-  const isTooLarge = input.files[0]?.size > most;
-  input.setCustomValidity(isTooLarge ? `The limit is ${most / 2 ** 20} MiB. Zip the file and try again.` : "");
-  input.form.requestSubmit();
-}
-
-document.addEventListener("change", ({ target }) => {
-  if (target.type === "file") upload(target);
-  else if (target.form?.dataset.live && target.isConnected) refresh(target.form);
+addEventListener("pageshow", ({ persisted }) => {
+  // After Back, the controls still show the choices that led away from this page, and not those of its list.
+  if (persisted) document.querySelectorAll("form[autocomplete=off]").forEach((form) => form.reset());
+  // On a slow connection, the reader may have started to use the page already.
+  else if (document.activeElement.matches("body, :target, [autofocus]")) setTimeout(restorePlace);
 });
 
-document.addEventListener("submit", (event) => {
-  if (!event.target.dataset.live) return;
-  event.preventDefault();
-  refresh(event.target, event.submitter);
+document.addEventListener("click", ({ target }) => {
+  const link = target.closest("a[href]");
+  if (link) rememberPlace(link);
+  // Turning the page also applies choices that were not sent yet, or whose page has not arrived.
+  if (!link?.matches(".pager [rel]")) return;
+  const address = new URL(link.href);
+  for (const { name, value } of document.querySelectorAll("main form[action*='#'] [data-changed]")) address.searchParams.set(name, value);
+  link.href = address;
 });
 
-// After Back, the form still holds its file, so choosing the same file again would fire no change event.
-addEventListener("pageshow", () => document.getElementById("export")?.form.reset());
-
-// A file may be dropped anywhere on a page that has the upload form.
-for (const type of ["dragover", "dragleave", "drop"]) {
-  document.addEventListener(type, (event) => {
-    const input = document.getElementById("export");
-    if (!input || !event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    input.form.classList.toggle("over", type === "dragover");
-    if (type === "drop") {
-      input.files = event.dataTransfer.files;
-      upload(input);
-    }
+for (const type of ["input", "change"]) {
+  document.addEventListener(type, ({ target }) => {
+    target.dataset.changed = "";
+    if (!target.dataset.ranker) return;
+    const menu = target.form.elements.ranker;
+    menu.value = target.dataset.ranker;
+    menu.dataset.changed = "";
   });
 }
 
 // Moves to the next or the previous entry, and past the end of a list to its next page.
 function move(from, step) {
-  const items = [...document.querySelectorAll(".links > li:has(a.title[href]), #inbox li, #more:has(button)")];
-  const current = items.findIndex((item) => item.contains(from));
-  if (items[current + step] || from.closest("#inbox")) focus(items[current + step]);
-  else if (current >= 0 && step > 0) turn("next");
-}
-
-function turn(rel) {
-  const link = document.querySelector(`.pager [rel=${rel}]`);
-  if (link) sessionStorage.setItem("turned", "yes");
-  link?.click();
-}
-
-// After paging with the keyboard, focus the first link of the new page.
-if (sessionStorage.getItem("turned")) {
-  sessionStorage.removeItem("turned");
-  move(document.body, 1);
+  const all = entries();
+  const current = all.findIndex((entry) => entry.contains(from));
+  const pager = document.querySelector(".pager [rel=next][href$='#list']");
+  const isLastOfList = pager && all[current] === all.findLast((entry) => entry.closest("#list"));
+  if (current < 0) focusEntry(all.find((entry) => entry.getBoundingClientRect().top >= 0) ?? all.at(-1));
+  else if (step > 0 && isLastOfList) pager.click();
+  else focusEntry(all[current + step]);
 }
 
 document.addEventListener("keydown", (event) => {
@@ -120,7 +80,7 @@ document.addEventListener("keydown", (event) => {
     event.preventDefault();
     target.blur();
     if (key === "ArrowDown") move(document.body, 1);
-  } else if (target.matches("select, input:not([type=range], [type=file])")) {
+  } else if (target.matches("select, textarea, input:not([type=range], [type=file])")) {
     return;
   } else if (key === "/") {
     event.preventDefault();
@@ -131,9 +91,9 @@ document.addEventListener("keydown", (event) => {
   } else if (event.repeat) {
     return;
   } else if (key === "n" || key === "p") {
-    turn(key === "n" ? "next" : "prev");
+    document.querySelector(`.pager [rel=${key === "n" ? "next" : "prev"}]`)?.click();
   } else {
     const controls = target.closest("#inbox li, .links > li")?.querySelectorAll("[aria-keyshortcuts]") ?? [];
-    [...controls].find((control) => control.ariaKeyShortcuts === key)?.click();
+    [...controls].find((control) => control.ariaKeyShortcuts === key && !control.closest("[hidden]"))?.click();
   }
 });

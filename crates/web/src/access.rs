@@ -11,7 +11,7 @@ use crate::problem::Problem;
 use crate::public_url::PublicUrl;
 
 /// The sender of a request that passed the host and origin checks. Only a key or a session identifies a person.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Client {
     /// The server's address as this client sees it.
     pub root: PublicUrl,
@@ -20,6 +20,8 @@ pub struct Client {
     pub session: Option<String>,
     /// The id that the browser was given at an earlier sign-in.
     pub browser: Option<String>,
+    /// The id that the browser was given when it first left something in a [`Stash`](crate::stash::Stash).
+    pub stash_owner: Option<String>,
 }
 
 impl Client {
@@ -52,8 +54,9 @@ impl Client {
         let session = cookies::received(headers, cookies::SESSION)
             .find(|secret| Some(&SessionPath::of(secret)) == path);
         let is_id = |id: &&str| !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let browser = cookies::received(headers, cookies::BROWSER).find(is_id);
-        Ok(Self { root, bearer, session: session.map(String::from), browser: browser.map(String::from) })
+        let id = |cookie| cookies::received(headers, cookie).find(is_id).map(String::from);
+        let (browser, stash_owner) = (id(cookies::BROWSER), id(cookies::STASH));
+        Ok(Self { root, bearer, session: session.map(String::from), browser, stash_owner })
     }
 
     /// Finds the viewer from a key in the address, a bearer key or a session, in that order. `now` is in Unix seconds.

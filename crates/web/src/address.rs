@@ -51,7 +51,8 @@ pub fn with(address: impl AsRef<str>, key: &str, value: &str) -> String {
         address if value.is_empty() => address.into(),
         address => {
             let separator = if address.contains('?') { '&' } else { '?' };
-            format!("{address}{separator}{key}={}", utf8_percent_encode(value, ESCAPED))
+            let [key, value] = [key, value].map(|text| utf8_percent_encode(text, ESCAPED));
+            format!("{address}{separator}{key}={value}")
         }
     }
 }

@@ -10,9 +10,12 @@ use tagcube_service::Service;
 
 use crate::access::Client;
 use crate::cookies::SessionPath;
+use crate::form::Rejection;
+use crate::location::Location;
 use crate::params::Params;
 use crate::problem::Problem;
-use crate::upload::Upload;
+use crate::stash::Stash;
+use crate::upload::{Bookmarks, Upload};
 
 pub type Handler = fn(&Context) -> Reply;
 
@@ -21,7 +24,9 @@ pub type Reply = Result<Response, Problem>;
 pub struct Context {
     pub view: View,
     pub params: Params,
-    /// The body of a POST. Form fields are moved from it to `params`.
+    /// The page's address. For a POST it is the address of the page that has the form.
+    pub location: Location,
+    /// The body of a POST. A form's fields are also in `params`.
     pub upload: Option<Upload>,
     pub client: Client,
     pub shared: Arc<Shared>,
@@ -31,6 +36,8 @@ pub struct Context {
 pub struct Shared {
     pub service: Service,
     pub keys: Keys,
+    pub uploads: Stash<Bookmarks>,
+    pub rejections: Stash<Rejection>,
     /// The number of responses in each status class, from 1xx to 5xx.
     pub responses: [AtomicU64; 5],
 }
@@ -46,6 +53,18 @@ impl Context {
 
     pub fn redirect(&self, path: &str) -> Reply {
         Ok(Redirect::to(&(self.base_address() + path)).into_response())
+    }
+
+    /// Ends a form's handler by redirecting to the form's page. `notices` are parameters that tell the page what was done,
+    /// and `place` is the id of the element that gets the focus.
+    pub fn back_to_page(&self, notices: &[(&str, &str)], place: &str) -> Reply {
+        let page = notices.iter().fold(self.location.clone(), |page, (key, value)| page.with(key, value));
+        self.redirect(&format!("{page}#{place}"))
+    }
+
+    /// The failed form from which the browser was redirected to this page.
+    pub fn rejection(&self) -> Option<Arc<Rejection>> {
+        self.shared.rejections.get(&self.client, self.params.get("rejected")?, self.view.now)
     }
 
     /// The health of each part. Only `me` may see their bookmark managers. Anyone else gets one anonymous failing part

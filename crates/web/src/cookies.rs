@@ -16,6 +16,8 @@ pub const SESSION: &str = "tagcube_session";
 /// The cookie that holds a random browser id. It grants no access, and only lets sign-out end all of a browser's
 /// sessions.
 pub const BROWSER: &str = "tagcube_browser";
+/// The cookie that ties an upload or a rejected form to the browser that sent it. It grants no access by itself.
+pub const STASH: &str = "tagcube_stash";
 /// The cookie in which earlier releases stored the key itself. The server deletes it whenever a browser sends it.
 pub const OBSOLETE: &str = "tagcube_key";
 
@@ -53,8 +55,10 @@ pub fn received<'a>(headers: &'a HeaderMap, name: &'a str) -> impl Iterator<Item
 /// cookie. `SameSite` is `Lax` because with `Strict` a link from an email or a feed reader would arrive signed out.
 pub fn set(root: &PublicUrl, name: &str, path: &str, value: Option<&str>) -> (HeaderName, String) {
     let (value, seconds) = value.map_or(("", 0), |value| (value, SESSION_SECONDS));
+    // A visitor who only uploads a file is not marked beyond the closing of their browser.
+    let max_age = if name == STASH && seconds > 0 { String::new() } else { format!("; Max-Age={seconds}") };
     let secure = if root.0.scheme() == "https" { "; Secure" } else { "" };
     let path = [root.folder(), path].concat();
     let path = if path.is_empty() { "/" } else { &path };
-    (SET_COOKIE, format!("{name}={value}; Path={path}; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}"))
+    (SET_COOKIE, format!("{name}={value}; Path={path}{max_age}; HttpOnly; SameSite=Lax{secure}"))
 }

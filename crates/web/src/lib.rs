@@ -10,6 +10,8 @@ mod api;
 mod context;
 mod cookies;
 mod feed;
+mod form;
+mod location;
 mod monitor;
 mod pages;
 mod params;
@@ -18,6 +20,7 @@ mod problem;
 mod public_url;
 mod reports;
 mod server;
+mod stash;
 mod upload;
 mod wording;
 

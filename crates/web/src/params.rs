@@ -12,6 +12,7 @@ use crate::problem::Problem;
 const LONGEST_QUERY: usize = 16 * 1024;
 
 /// The first value of each parameter. An empty value counts as absent, because a form sends one for a blank field.
+#[derive(Default)]
 pub struct Params(BTreeMap<String, String>);
 
 impl Params {

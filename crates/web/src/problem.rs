@@ -19,7 +19,9 @@ pub const NO_ACCOUNT: &str = "none of the bookmarks here are known to be yours. 
 pub struct Problem {
     pub status: StatusCode,
     pub message: String,
-    pub unknown: Option<Unknown>,
+    pub unknown: Option<Box<Unknown>>,
+    /// The input of a form that caused the problem.
+    pub field: Option<&'static str>,
     /// The underlying error. It is only logged, because it may contain file names.
     pub cause: Option<String>,
     /// Whether the request failed only because another writer had locked the store.
@@ -29,11 +31,19 @@ pub struct Problem {
 impl Problem {
     pub fn new(status: StatusCode, message: impl Display) -> Self {
         let message = clipped(&message.to_string(), 600).into_owned();
-        Self { status, message, unknown: None, cause: None, is_store_busy: false }
+        Self { status, message, unknown: None, field: None, cause: None, is_store_busy: false }
     }
 
     pub fn invalid(message: impl Display) -> Self {
         Self::new(StatusCode::BAD_REQUEST, message)
+    }
+
+    /// For `map_err`: blames one input of a form for an error, unless the error is the server's own.
+    pub fn in_field<E: Into<Self>>(field: &'static str) -> impl Fn(E) -> Self {
+        move |error| {
+            let problem = error.into();
+            Self { field: problem.status.is_client_error().then_some(field), ..problem }
+        }
     }
 
     pub fn too_large(limit: &str) -> Self {
@@ -61,7 +71,7 @@ impl From<Error> for Problem {
                 unknown.nearest.retain(|name| name.len() <= LONGEST_SUGGESTION);
                 let message =
                     format!("there is no {} `{}` here", unknown.kind.name(), clipped(&unknown.name, 200));
-                Self { unknown: Some(unknown), ..Self::new(StatusCode::NOT_FOUND, message) }
+                Self { unknown: Some(unknown.into()), ..Self::new(StatusCode::NOT_FOUND, message) }
             }
             Error::OnlyForMe => Self::new(
                 StatusCode::UNAUTHORIZED,

@@ -1,6 +1,5 @@
 //! Receives and parses an uploaded bookmark export, in memory and within size and time limits.
 
-use std::io::Write;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,13 +7,9 @@ use axum::body::{Body, Bytes};
 use axum::extract::{FromRequest, Multipart, Request};
 use axum::http::StatusCode;
 use axum::http::header::{CONTENT_LENGTH, CONTENT_TYPE};
-use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use flate2::Compression;
-use flate2::write::GzEncoder;
 use futures_util::StreamExt;
 use tagcube_importer::{ReadOptions, read_bytes};
-use tagcube_posts::{Post, Record, clipped, format_time};
+use tagcube_posts::{Post, Record, clipped};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 
@@ -28,14 +23,14 @@ pub const MAX_UPLOAD_BYTES: usize = 32 << 20;
 /// upload does not block others.
 pub const UPLOAD_MEMORY: usize = 8 * MAX_UPLOAD_BYTES;
 
+/// The memory budget of the [`Bookmarks`] that are kept from all uploads.
+pub const BOOKMARK_MEMORY: usize = 256 << 20;
+
 /// Maximum number of bookmarks, tags and folders in an upload. A small compressed file can hold millions of them.
 const MAX_ITEMS: usize = 500_000;
 
 const LONGEST_UPLOAD: Duration = Duration::from_secs(120);
 const LONGEST_STALL: Duration = Duration::from_secs(15);
-
-/// The start of the body that a results page posts when it sends the [`packed`] bookmarks back.
-const PACKED_FIELD: &[u8] = b"bookmarks=";
 
 pub struct Upload {
     /// The file name, for messages.
@@ -65,22 +60,7 @@ impl Upload {
         Err(incomplete(()))
     }
 
-    /// Takes the form fields out of the body. If the route `takes_export`, the body counts as a form only if it starts
-    /// with [`packed`] bookmarks, which then become the upload. The content type cannot decide this, because `curl
-    /// --data-binary` labels every file as a form.
-    pub fn take_fields(&mut self, takes_export: bool) -> Option<Bytes> {
-        if !takes_export {
-            return Some(std::mem::take(&mut self.bytes));
-        }
-        let value = self.bytes.strip_prefix(PACKED_FIELD)?;
-        let (value, fields) =
-            value.split_at(value.iter().position(|&byte| byte == b'&').unwrap_or(value.len()));
-        let (unpacked, fields) = (URL_SAFE_NO_PAD.decode(value).ok()?, Bytes::copy_from_slice(fields));
-        self.bytes = unpacked.into();
-        Some(fields)
-    }
-
-    pub fn bytes(&self) -> &[u8] {
+    pub fn bytes(&self) -> &Bytes {
         &self.bytes
     }
 
@@ -120,18 +100,31 @@ impl Upload {
     }
 }
 
-/// Compresses the parts of an export that ranking needs into the value of a form field. The page sends it back with
-/// each request, so the server stores nothing. Returns `None` if it would be too large to send back.
-pub fn packed(records: &[Record]) -> Option<String> {
-    let mut out = GzEncoder::new(Vec::new(), Compression::fast());
-    for Record { source, user, post: Post { link, title, tags, folder, time, .. }, .. } in records {
-        let time = time.map(|time| format_time(time).to_string());
-        let line = serde_json::json!({
-            "source": source, "user": user, "link": link, "title": title, "tags": tags, "folder": folder, "time": time,
-        });
-        out.write_all(format!("{line}\n").as_bytes()).ok()?;
+/// The parts of an export that ranking needs. They are kept in memory for the pages of the upload's result.
+pub struct Bookmarks {
+    pub file_name: String,
+    pub records: Vec<Record>,
+}
+
+impl Bookmarks {
+    pub fn of(upload: &Upload) -> Result<Self, Problem> {
+        let mut records = upload.records()?;
+        for Record { post, .. } in &mut records {
+            *post = Post { note: String::new(), story: None, ..std::mem::take(post) };
+        }
+        records.shrink_to_fit();
+        Ok(Self { file_name: upload.name.clone(), records })
     }
-    Some(URL_SAFE_NO_PAD.encode(out.finish().ok()?)).filter(|packed| packed.len() < MAX_UPLOAD_BYTES / 2)
+
+    /// The memory that they take.
+    pub fn bytes(&self) -> usize {
+        let of_record = |Record { source, user, post, .. }: &Record| {
+            let texts = [&post.link, &post.title].into_iter().chain(source).chain(user);
+            let text: usize = texts.chain(&post.tags).chain(&post.folder).map(String::capacity).sum();
+            size_of::<Record>() + (post.tags.capacity() + post.folder.capacity()) * size_of::<String>() + text
+        };
+        self.records.iter().map(of_record).sum()
+    }
 }
 
 fn check_size(bytes: usize) -> Result<(), Problem> {

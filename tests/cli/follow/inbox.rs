@@ -109,10 +109,10 @@ fn the_buttons_of_the_page_work_on_an_entry() {
         assert_eq!(sorted_today(&sandbox), [STEW, TART]);
     }
     act("save");
-    assert_eq!(server.ok("/today").texts(".saved").len(), 1);
+    assert_eq!(server.ok("/today").texts(":not([hidden]) > .saved").len(), 1);
     assert_says(&sandbox.ok("export --to csv --include-private").out, &[&format!("{STEW},Barley stew,")]);
     act("unsave");
-    assert_eq!(server.ok("/today").texts(".saved").len(), 0);
+    assert_eq!(server.ok("/today").texts(":not([hidden]) > .saved").len(), 0);
 }
 
 #[test]

@@ -28,7 +28,7 @@ fn a_member_follows_imports_exports_and_unfollows_with_plain_forms() {
     let sandbox = follower();
     let server = served_to_ann(&sandbox, &proxy);
     let added = server.submit("/follows", "address=http%3A%2F%2Fstew.example%2Ffeed", "");
-    assert_eq!((added.status, added.header("location")), (303, "/follows?added=1&skipped=0"));
+    assert_eq!((added.status, added.header("location")), (303, "/follows?added=1&skipped=0#done"));
     let upload = "--b\r\nContent-Disposition: form-data; name=opml; filename=\"feeds.opml\"\r\n\r\n\
         <opml><outline text='Soups &lt;script>' xmlUrl='http://soup.example/feed'/></opml>\r\n--b--\r\n";
     let imported =

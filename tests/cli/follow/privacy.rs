@@ -92,7 +92,7 @@ fn a_visitor_and_another_member_learn_nothing() {
 
     // Guessing an id or an address gives the same answer as for one that nobody follows.
     let form = format!("unfollow={}", own.attributes("button[name=unfollow]", "value")[0]);
-    assert_eq!(member.submit("/follows", &form, "").header("location"), "/follows?removed=0");
+    assert_eq!(member.submit("/follows", &form, "").header("location"), "/follows?removed=0#done");
     assert_eq!(
         member.submit("/api/unfollow", &format!("http://{}/feed?key=hushed", hosts[1]), "").body,
         "[]\n"

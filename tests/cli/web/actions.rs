@@ -27,7 +27,7 @@ fn actions_wait_for_an_import_in_order_even_if_the_browser_hangs_up_and_hold_up_
             fields.len()
         );
         click.write_all(format!("{head}\r\n\r\n{fields}").as_bytes()).unwrap();
-        assert!(server.ok("/today").texts(".saved").is_empty());
+        assert!(server.ok("/today").texts(":not([hidden]) > .saved").is_empty());
     }
     assert_eq!(Browser::signed_in(&server, &key.address).post(&server, "/sign-out").status, 303);
 

@@ -83,6 +83,7 @@ impl Served {
     }
 
     pub fn get_with(&self, path: &str, headers: &str) -> Answer {
+        let path = path.split('#').next().unwrap();
         self.send(&format!("GET {path} HTTP/1.1\r\n{headers}"), b"")
     }
 
@@ -97,6 +98,18 @@ impl Served {
         let head =
             format!("POST {path} HTTP/1.1\r\n{}\r\n{header}Content-Length: {}", self.headers, fields.len());
         self.send(&head, fields.as_bytes())
+    }
+
+    /// The page that a redirect leads to, asked for with the cookie that the redirect set.
+    #[track_caller]
+    pub fn follow(&self, redirect: &Answer) -> Answer {
+        assert_eq!(redirect.status, 303, "{}", redirect.body);
+        self.get_with_cookie_of(redirect, redirect.header("location"))
+    }
+
+    pub fn get_with_cookie_of(&self, answer: &Answer, path: &str) -> Answer {
+        let cookie = answer.header("set-cookie").split(';').next().unwrap();
+        self.get_with(path, &format!("{}\r\nCookie: {cookie}", self.headers))
     }
 
     pub fn send(&self, head: &str, body: &[u8]) -> Answer {
@@ -132,6 +145,7 @@ impl Served {
         while let Some(path) = known.get(pages.len()).cloned() {
             let answer = self.ok(&path);
             for href in answer.attributes("a", "href") {
+                let href = href.split('#').next().unwrap().to_owned();
                 if href.starts_with('/') && !known.contains(&href) {
                     known.push(href);
                 }

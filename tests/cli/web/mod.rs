@@ -7,6 +7,7 @@ mod browsing;
 pub mod client;
 mod facts;
 mod feeds;
+mod forms;
 mod freshness;
 mod interests;
 pub mod keys;

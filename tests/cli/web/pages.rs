@@ -5,7 +5,7 @@ use super::{add, club};
 use crate::sandbox::Sandbox;
 
 /// The titles that a ranker chose, without the popular ones that fill the list.
-const PICKED: &str = "#picks > ol:first-of-type .title";
+const PICKED: &str = "#list > ol:first-of-type .title";
 
 #[test]
 fn the_home_page_lists_what_is_popular_and_recent() {
@@ -83,6 +83,7 @@ fn a_newcomer_gets_links_from_tags_or_an_export_and_nothing_is_stored() {
     let form = "--x\r\nContent-Disposition: form-data; name=\"export\"; filename=\"mine.html\"\r\n\r\n\
         <!DOCTYPE NETSCAPE-Bookmark-file-1>\n<DL><DT><A HREF=\"http://moss.example/\">Moss</A></DL>\r\n--x--\r\n";
     let uploaded = server.post("/recommend?ranker=uhu", "multipart/form-data; boundary=x", form.as_bytes());
+    let uploaded = server.follow(&uploaded);
     assert_eq!(uploaded.texts(PICKED), ["Ferns of the north"]);
     assert!(uploaded.body.contains("Of 1 bookmark in mine.html, 1 matched: 1 by link"));
     assert_eq!(sandbox.ok("export --to jsonl --include-private").out, before);

@@ -26,13 +26,14 @@ fn the_next_page_goes_on_with_the_same_settings() {
 fn an_upload_s_result_has_the_controls_too() {
     let sandbox = reader(20);
     let server = Served::start(&sandbox, "");
-    let first = server.post("/recommend", "text/csv", sandbox.read("mine.csv").as_bytes());
-    let bookmarks = first.attributes("input[name=bookmarks]", "value").remove(0);
-    let again = |fields| server.submit("/recommend", &format!("bookmarks={bookmarks}&{fields}"), "");
+    let sent = server.post("/recommend", "text/csv", sandbox.read("mine.csv").as_bytes());
+    let (first, address) = (server.follow(&sent), sent.header("location"));
+    let second = server.get_with_cookie_of(&sent, &first.attributes("[rel=next]", "href")[0]);
     assert_eq!(
-        [listed(&first), listed(&again("page=2"))].concat(),
+        [listed(&first), listed(&second)].concat(),
         links(&sandbox, "recommend --like mine.csv -n 30")
     );
+    let again = |fields| server.get_with_cookie_of(&sent, &format!("{address}&{fields}"));
     assert_eq!(about("sailing", &listed(&again("about=sailing&since=1d"))), 15);
     assert!(again("ranker=popular").texts("#picks p").iter().all(|reason| !reason.contains("like your")));
 
@@ -43,11 +44,27 @@ fn an_upload_s_result_has_the_controls_too() {
 }
 
 #[test]
+fn an_upload_s_result_is_shown_only_to_its_browser_and_says_when_it_is_gone() {
+    let sandbox = reader(20);
+    let server = Served::start(&sandbox, "");
+    let [own, other] =
+        [(); 2].map(|()| server.post("/recommend", "text/csv", sandbox.read("mine.csv").as_bytes()));
+    let address = own.header("location");
+    assert_eq!(server.follow(&own).header("cache-control"), "no-store");
+    assert!(!own.header("set-cookie").contains("Max-Age"));
+    let restarted = Served::start(&sandbox, "");
+    for page in [server.get(address), server.get_with_cookie_of(&other, address), restarted.follow(&own)] {
+        assert_eq!((page.status, page.texts("h1")), (410, vec!["This result has expired".into()]));
+        assert!(listed(&page).is_empty() && page.texts("input[type=file]").len() == 1);
+    }
+}
+
+#[test]
 fn the_period_keeps_the_slider_and_another_ranker_replaces_it() {
     let sandbox = club();
     let server = Served::start(&sandbox, "");
     let page = server.ok("/user/ann?tag_weight=0.9&ranker=uthu&since=1y");
-    assert_eq!(page.attributes("input[name=tag_weight]", "value"), ["0.9"; 2]);
+    assert_eq!(page.attributes("input[name=tag_weight]", "value"), ["0.9"]);
     assert_eq!(
         server.ok("/user/ann?tag_weight=0.9&ranker=uth").texts("#ranker [selected]"),
         ["links with the same tags"]
@@ -62,8 +79,9 @@ fn a_tag_that_is_nearly_right_leads_to_the_list_for_its_neighbour() {
         server.get("/recommend?tags=botanny").attributes(".related a", "href")[0],
         "/recommend?tags=botany"
     );
-    let page = server.ok("/recommend?tags=wind,trians");
-    assert_eq!(page.attributes(".related a", "href")[0], "/recommend?tags=wind%2Ctrains");
+    assert_eq!(server.get("/recommend?tags=botanny").attributes("#tags", "value"), ["botanny"]);
+    let page = server.ok("/recommend?tags=wind,trians&n=3");
+    assert_eq!(page.attributes(".related a", "href")[0], "/recommend?n=3&tags=wind%2Ctrains");
 }
 
 #[test]
@@ -99,6 +117,7 @@ fn a_post_that_a_reason_names_counts_as_matched() {
     sandbox.write("odd.csv", export);
     let ran = sandbox.ok("recommend --like odd.csv");
     assert!(ran.out.contains("your “Porcelainish") && ran.err.contains("Matched 1 of 1"), "{ran:?}");
-    let page = Served::start(&sandbox, "").post("/recommend", "text/csv", export.as_bytes());
+    let server = Served::start(&sandbox, "");
+    let page = server.follow(&server.post("/recommend", "text/csv", export.as_bytes()));
     assert!(page.body.contains("your “Porcelainish") && page.body.contains("1 matched"));
 }

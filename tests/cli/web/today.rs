@@ -34,7 +34,7 @@ fn each_action_leads_back_to_its_link_and_can_be_undone() {
     for action in ["dismiss", "mute", "save"] {
         let (page, fragment) = follow(&server, "/today", &format!("at={id}&do={action}"));
         assert_eq!(
-            (&fragment, page.attributes(&format!("#{id} button"), "value")),
+            (&fragment, page.attributes(&format!("#{id} :not([hidden]) > button"), "value")),
             (&id, vec![format!("un{action}")])
         );
         assert_eq!(

@@ -85,18 +85,22 @@ pub fn mutes(context @ Context { view, params, .. }: &Context) -> Reply {
 
 pub fn change_mutes(context @ Context { view, params, .. }: &Context) -> Reply {
     let (folder, person) = (view.folder(), view.own_person(None)?);
-    let mut to = "/mutes".to_owned();
     if let Some(hash) = params.get("undismiss") {
         let mut links = folder.dismissed(&person)?;
         links.retain(|one| link_hash(&one.link) == hash);
         folder.write(|store| store.set_dismissed(&person, &links, None))?;
-    } else {
-        let kind: MuteKind = params.required("kind")?.parse().map_err(Problem::invalid)?;
-        let (typed, is_muted) = (params.required("name")?.trim(), params.get("undo").is_none());
-        view.set_muted(&person, kind, typed, is_muted)?;
-        if is_muted {
-            to = address::with(address::with(to, "kind", kind.name()), "added", typed);
-        }
+        return context.back_to_page(&[], "dismissed");
     }
-    context.redirect(&to)
+    let kind: MuteKind = params.required("kind")?.parse().map_err(Problem::invalid)?;
+    if params.get("undo").is_some() {
+        view.set_muted(&person, kind, params.required("name")?.trim(), false)?;
+        return context.back_to_page(&[], "muted");
+    }
+    let typed = params
+        .get("name")
+        .ok_or_else(|| Problem::invalid("type what to mute"))
+        .map_err(Problem::in_field("name"))?
+        .trim();
+    view.set_muted(&person, kind, typed, true).map_err(Problem::in_field("name"))?;
+    context.back_to_page(&[("kind", kind.name()), ("added", typed)], "done")
 }

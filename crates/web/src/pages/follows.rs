@@ -63,14 +63,22 @@ pub fn page(context @ Context { view, params, shared, .. }: &Context) -> Reply {
 pub fn change(context @ Context { view, params, shared, .. }: &Context) -> Reply {
     if let Some(id) = params.get("unfollow") {
         let removed = shared.service.unfollow(&view.own_person(None)?, |follow| form_id(follow) == id)?;
-        return context.redirect(&format!("/follows?removed={}", removed.len()));
+        return context.back_to_page(&[("removed", &removed.len().to_string())], "done");
     }
     if params.get("catalogues").is_some() {
         shared.service.fetch_catalogues_in_background(Fetching::All);
-        return context.redirect("/follows");
+        return context.back_to_page(&[], "fetching");
     }
+    follow_address(context).map_err(Problem::in_field("address"))
+}
+
+fn follow_address(context: &Context) -> Reply {
+    let typed = context
+        .params
+        .get("address")
+        .ok_or_else(|| Problem::invalid("type the address of a site or a feed"))?;
     let mut wanted = WantedFeeds::default();
-    wanted.add_address(params.required("address")?).map_err(Problem::invalid)?;
+    wanted.add_address(typed).map_err(Problem::invalid)?;
     follow_and_redirect(context, &wanted)
 }
 
@@ -145,5 +153,5 @@ fn follow(
 fn follow_and_redirect(context: &Context, wanted: &WantedFeeds) -> Reply {
     let Followed { added, skipped, .. } = follow(context, wanted)?;
     context.shared.service.read_new_follows_in_background();
-    context.redirect(&format!("/follows?added={added}&skipped={skipped}"))
+    context.back_to_page(&[("added", &added.to_string()), ("skipped", &skipped.to_string())], "done")
 }

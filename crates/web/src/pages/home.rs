@@ -55,7 +55,7 @@ struct Links {
 
 pub fn popular(context @ Context { view, .. }: &Context) -> Reply {
     let page = Popular { n: PAGE_LENGTH, page: page_number(context)? }.answer(view)?;
-    let (links, pager) = (popular_items(view, &page.rows), Pager::new(&page, "/popular"));
+    let (links, pager) = (popular_items(view, &page.rows), Pager::new(&page, &context.location));
     let about = match page.rows.iter().any(|row| row.facts.is_some()) {
         true => "The links that most people have saved, or that got the most points for their site.",
         false => "The links that most people have saved.",
@@ -69,7 +69,7 @@ fn popular_items(view: &View, rows: &[PopularLink]) -> Vec<LinkItem> {
 
 pub fn recent(context @ Context { view, .. }: &Context) -> Reply {
     let page = Recent { n: PAGE_LENGTH, page: page_number(context)? }.answer(view)?;
-    let (links, pager) = (LinkItem::of_posts(view, &page.rows), Pager::new(&page, "/recent"));
+    let (links, pager) = (LinkItem::of_posts(view, &page.rows), Pager::new(&page, &context.location));
     let about = if links.is_empty() {
         "No post here has a date, so there are no recent links."
     } else {

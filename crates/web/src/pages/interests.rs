@@ -3,7 +3,6 @@
 use askama::Template;
 use tagcube_query::{Error, InterestRow, Person, View};
 
-use crate::address;
 use crate::context::{Context, Reply, json};
 use crate::problem::Problem;
 use crate::wording::{counted, link_label, short};
@@ -31,17 +30,18 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
 
 /// Applies the form's `add`, `drop` or `restore`, each of which names interests.
 pub fn change(context @ Context { view, params, shared, .. }: &Context) -> Reply {
-    let mut to = "/interests".to_owned();
     if let Some(typed) = params.get("drop") {
         view.drop_interests(&view.own_person(None)?, typed)?;
-    } else if let Some(typed) = params.get("restore") {
-        view.restore_interests(&view.own_person(None)?, typed)?;
-    } else {
-        let (person, names) = (own_person(view)?, view.typed_interests(params.text("add"))?);
-        view.add_interests(&person.map_or_else(|| shared.service.person_or_new_me(None), Ok)?, &names)?;
-        to = address::with(to, "added", "yes");
+        return context.back_to_page(&[], "current");
     }
-    context.redirect(&to)
+    if let Some(typed) = params.get("restore") {
+        view.restore_interests(&view.own_person(None)?, typed)?;
+        return context.back_to_page(&[], "current");
+    }
+    let names = view.typed_interests(params.text("add")).map_err(Problem::in_field("add"))?;
+    let person = own_person(view)?.map_or_else(|| shared.service.person_or_new_me(None), Ok)?;
+    view.add_interests(&person, &names).map_err(Problem::in_field("add"))?;
+    context.back_to_page(&[("added", "yes")], "done")
 }
 
 pub fn api(Context { view, params, .. }: &Context) -> Reply {

@@ -9,6 +9,7 @@ use tagcube_query::{
 
 use crate::address;
 use crate::context::Context;
+use crate::location::Location;
 use crate::problem::Problem;
 use crate::wording::{counted, day, link_label, points_and_comments, short};
 
@@ -55,12 +56,12 @@ impl Anchor {
     }
 
     /// Leads to the recommendations for the `typed` tags, with the tag `wrong` replaced by `right`.
-    pub fn corrected_tag(typed: &str, wrong: &str, right: &str) -> Self {
+    pub fn corrected_tag(location: &Location, typed: &str, wrong: &str, right: &str) -> Self {
         let quoted = join_tags([right]);
         let correct = |word| if word == wrong { quoted.as_str() } else { word };
         let correct_words = |phrase| correct(str::trim(phrase)).split_whitespace().map(correct).join(" ");
         let phrases = typed.split(',').map(correct_words).join(",");
-        Self::new(right, address::for_tags(&phrases))
+        Self::new(right, location.with("tags", &phrases).at_page(1).to_string())
     }
 
     pub fn detailed(self, detail: String) -> Self {
@@ -174,17 +175,26 @@ impl LinkItem {
 /// The links to the previous and the next page of a list.
 pub struct Pager {
     pub number: usize,
-    pub last: usize,
+    /// `None` if the length of the list is not known.
+    pub last: Option<usize>,
     pub before: Option<String>,
     pub after: Option<String>,
 }
 
 impl Pager {
-    /// `first` is the address of the list's first page.
-    pub fn new<T>(&Paged { number, last, .. }: &Paged<T>, first: &str) -> Self {
-        let to =
-            |page: usize| (1..=last).contains(&page).then(|| address::with(first, "page", &page.to_string()));
-        Self { number, last, before: to(number - 1), after: to(number + 1) }
+    /// `location` is the address of any page of the list.
+    pub fn new<T>(&Paged { number, last, .. }: &Paged<T>, location: &Location) -> Self {
+        Self { last: Some(last), ..Self::open_ended(number, number < last, location) }
+    }
+
+    pub fn open_ended(number: usize, has_next: bool, location: &Location) -> Self {
+        let to = |page| location.at_page(page).to_string();
+        Self {
+            number,
+            last: None,
+            before: (number > 1).then(|| to(number - 1)),
+            after: has_next.then(|| to(number + 1)),
+        }
     }
 }
 

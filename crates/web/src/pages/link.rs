@@ -4,7 +4,6 @@ use askama::Template;
 use tagcube_query::{AboutLink, Kind, NotedPost, Question};
 
 use super::items::{Anchor, LinkItem, PAGE_LENGTH, Pager, StoryItem, cloud, page_number};
-use crate::address;
 use crate::context::{Context, Reply};
 use crate::wording::{clipped, counted, day};
 
@@ -47,7 +46,7 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
         stories: view.facts_by_source(id).into_iter().map(|(source, facts)| (source, facts.into())).collect(),
         cloud: cloud(tags, "person"),
         posts: private.into_iter().chain(about.posts.rows.iter().map(public)).collect(),
-        pager: Pager::new(&about.posts, &address::link(&view.link_name(id))),
+        pager: Pager::new(&about.posts, &context.location),
         by_tags: LinkItem::of_rows(view, &view.similar_links(id, Kind::Tag, SIMILAR_SHOWN)?),
         by_people: LinkItem::of_rows(view, &view.similar_links(id, Kind::User, SIMILAR_SHOWN)?),
     };

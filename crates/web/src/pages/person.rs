@@ -62,7 +62,7 @@ pub fn posts(context @ Context { view, params, .. }: &Context) -> Reply {
     let person = PersonSummary::new(view, &user, &posts)?;
     view.keep_tagged(&mut posts, tag);
     let shown = Paged::new(posts.iter(), PAGE_LENGTH, page_number(context)?);
-    let pager = Pager::new(&shown, &params.append_to(address::named("posts", &user.name), &["tag"]));
+    let pager = Pager::new(&shown, &context.location);
     let links = shown.map(|post| LinkItem::of_stored_post(view, post)).rows;
     let public_tag = tag.filter(|tag| view.has_tag(tag));
     let tag_page = public_tag.map(|tag| address::with(address::tag(tag), "for", &user.name));

@@ -3,12 +3,12 @@
 use askama::Template;
 use tagcube_query::{Recommend, User};
 
-use super::items::LinkItem;
+use super::items::{LinkItem, Pager};
 use crate::context::Context;
 use crate::problem::Problem;
 use crate::{address, params};
 
-/// The parameters that choose a list, which its feed and its other pages must keep.
+/// The parameters that choose a list, which its feed must keep.
 pub const SETTINGS: &[&str] = &["ranker", "tag_weight", "since", "about"];
 
 /// The ranker whose `tag_weight` the slider sets.
@@ -33,11 +33,7 @@ pub enum Recipient<'a> {
     User(&'a str),
     /// The tags as they were typed.
     Tags(&'a str),
-    /// An uploaded export. `packed` holds its bookmarks for the next request, and is `None` if there are too many.
-    Upload {
-        name: &'a str,
-        packed: Option<String>,
-    },
+    Upload,
 }
 
 #[derive(Template)]
@@ -49,14 +45,10 @@ pub struct Recommendations<'a> {
     filler: Vec<LinkItem>,
     ranker: &'a str,
     since: &'a str,
-    /// The slider's position, if the slider's ranker is in use.
-    tag_weight: Option<&'a str>,
+    /// The slider's position, which counts only while the slider's ranker is selected.
+    tag_weight: &'a str,
     about: &'a str,
-    /// The page number, from 1.
-    number: usize,
-    has_next: bool,
-    /// The address of the first page. An upload's list has none, and is paged by POST.
-    address: Option<String>,
+    pager: Pager,
     pub feed: Option<String>,
 }
 
@@ -75,41 +67,33 @@ impl<'a> Recommendations<'a> {
                 false => filler.push(LinkItem::of(view, id)),
             }
         }
-        let ranker = params.get("ranker").unwrap_or(RANKERS[0].0);
-        let tag_weight = slider(context).or((ranker == SLIDER_RANKER).then_some("0.5"));
-        let (page, feed) = match recipient {
+        let ranker = slider(context).map(|_| SLIDER_RANKER).or(params.get("ranker")).unwrap_or(RANKERS[0].0);
+        let feed = match recipient {
             // A feed reader sends no cookie, so it could not see a person who has no public post.
-            Recipient::User(name) => {
-                (Some(address::user(name)), view.indexed_user(name).map(|_| address::named("feed", name)))
-            }
-            Recipient::Tags(tags) => {
-                (Some(address::for_tags(tags)), Some(address::with("/feed", "tags", tags)))
-            }
-            Recipient::Upload { .. } => (None, None),
+            Recipient::User(name) => view.indexed_user(name).map(|_| address::named("feed", name)),
+            Recipient::Tags(tags) => Some(address::with("/feed", "tags", tags)),
+            Recipient::Upload => None,
         };
         let (number, may_have_next) = request.position();
+        let has_next = may_have_next && ranked.len() + filler.len() == request.n.0;
         Ok(Self {
             about: params.text("about"),
-            number,
-            has_next: may_have_next && ranked.len() + filler.len() == request.n.0,
-            address: page.map(|page| params.append_to(page, &[SETTINGS, &["n"]].concat())),
+            pager: Pager::open_ended(number, has_next, &context.location),
             recipient,
             ranked,
             filler,
-            ranker: if tag_weight.is_some() { SLIDER_RANKER } else { ranker },
+            ranker,
             since: params.text("since"),
-            tag_weight,
+            tag_weight: params.get("tag_weight").unwrap_or("0.5"),
             // People give this address to other services, so it must not contain the session's path.
-            feed: feed.map(|feed| params.append_to([context.client.root.folder(), &feed].concat(), SETTINGS)),
+            feed: feed.map(|feed| {
+                params.append_to([context.client.root.folder(), &feed].concat(), &[SETTINGS, &["n"]].concat())
+            }),
         })
     }
 
     pub fn reasons(&self) -> Vec<&str> {
         self.ranked.iter().map(|item| item.remark.as_str()).collect()
-    }
-
-    fn has_controls(&self) -> bool {
-        !matches!(self.recipient, Recipient::Upload { packed: None, .. })
     }
 }
 

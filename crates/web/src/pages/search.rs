@@ -4,7 +4,6 @@ use askama::Template;
 use tagcube_query::{FoundLink, Match, Question, Search, TagRow, UnknownFilter};
 
 use super::items::{Anchor, LinkItem, MAX_TAGS, Pager, page_number};
-use crate::address;
 use crate::context::{Context, Reply};
 use crate::wording::{clipped, counted, day};
 
@@ -39,7 +38,6 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
         (LinkItem { tags, day, is_private: why.private, savers: row.users, ..link }, why)
     };
     let tag = |row: &TagRow| Anchor::tag(row.tag).detailed(counted(row.users, "person"));
-    let first = params.append_to(address::with("/search", "q", query), &["n"]);
     let page = SearchPage {
         query,
         people: found.users.iter().take(NAMES_SHOWN).map(Anchor::counted_user).collect(),
@@ -47,7 +45,7 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
         total: found.total,
         unknown: found.unknown.iter().map(UnknownFilter::message).collect(),
         links: found.links.rows.iter().zip(found.matches).map(item).collect(),
-        pager: Pager::new(&found.links, &first),
+        pager: Pager::new(&found.links, &context.location),
     };
     context.page(if query.is_empty() { "Search" } else { query }, &page)
 }

@@ -21,7 +21,10 @@ pub fn sign_in(Context { view, params, client, shared, .. }: &Context) -> Reply 
 }
 
 pub fn sign_out(Context { view, client, shared, .. }: &Context) -> Reply {
-    let mut cookies = Vec::new();
+    // Whoever uses this browser next must not see an upload's result or a rejected form by going back.
+    let mut cookies = Vec::from_iter(
+        client.stash_owner.as_ref().map(|_| cookies::set(&client.root, cookies::STASH, "", None)),
+    );
     if let Some(secret) = &client.session {
         shared.keys.end_session(secret, view.now)?;
         cookies.push(cookies::set(&client.root, cookies::SESSION, &SessionPath::of(secret).0, None));

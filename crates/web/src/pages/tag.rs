@@ -11,6 +11,7 @@ use crate::{address, params};
 
 const TAGS_SHOWN: usize = 12;
 const PEOPLE_SHOWN: usize = 10;
+const EXAMPLES_SHOWN: usize = 3;
 
 /// With fewer links than this under a tag, the page warns that a person's related tags are unreliable.
 const ENOUGH_LINKS: usize = 3;
@@ -30,6 +31,8 @@ struct TagPage<'a> {
     /// How many links the chosen person gave this tag, and the other tags on those links. `None` if nobody is chosen
     /// or the name is unknown.
     usage: Option<(usize, Vec<Anchor>)>,
+    /// People to choose, with links that stay on this page of the list.
+    examples: Vec<Anchor>,
     /// The address of the recommendations for someone who likes this tag.
     recommendations: String,
 }
@@ -45,31 +48,34 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
         Some(user) => {
             let (posts, tags) = view.tag_usage(&user?, name, TAGS_SHOWN)?;
             // Each link keeps the `for` parameter, so the next page shows the same person's usage.
-            Some((posts, tags.into_iter().map(|tag| Anchor::new(tag, as_used_by(tag, chosen))).collect()))
+            Some((
+                posts,
+                tags.into_iter()
+                    .map(|tag| Anchor::new(tag, params.append_to(address::tag(tag), &["for", "n"])))
+                    .collect(),
+            ))
         }
     };
     let best = |row: &LinkRow| LinkItem {
         remark: format!("{} gave it this tag", counted(row.users, "person")),
         ..LinkItem::of(view, row.id)
     };
+    let example =
+        |row: &UserRow| Anchor::new(row.user, format!("{}#related", context.location.with("for", row.user)));
     let page = TagPage {
         name,
         users,
         links,
         best: best_links.rows.iter().map(best).collect(),
-        pager: Pager::new(&best_links, &params.append_to(address::tag(name), &["for", "n"])),
+        pager: Pager::new(&best_links, &context.location),
         related: related(view, name)?.into_iter().map(Anchor::tag).collect(),
         people: &best_users,
         chosen,
         usage,
+        examples: best_users.iter().take(EXAMPLES_SHOWN).map(example).collect(),
         recommendations: address::for_tags(&join_tags([name])),
     };
     context.page(name, &page)
-}
-
-/// The address of a tag's page, showing how `user` uses the tag.
-fn as_used_by(tag: &str, user: &str) -> String {
-    address::with(address::tag(tag), "for", user)
 }
 
 /// Related tags, preferring those that at least two people use. A tag that only one person uses scores too highly

@@ -11,6 +11,7 @@ use super::items::{Anchor, LinkItem};
 use super::suggested_follows::suggestions;
 use crate::address;
 use crate::context::{Context, Reply};
+use crate::location::Location;
 use crate::problem::Problem;
 use crate::wording::{age, clipped, counted};
 
@@ -30,19 +31,20 @@ pub fn open_inbox(context: &Context) -> Result<Inbox<'_>, Problem> {
 pub struct InboxPosition<'a> {
     pub day: Date,
     pub topic: &'a str,
+    location: &'a Location,
 }
 
 impl<'a> InboxPosition<'a> {
-    pub fn of(Context { params, .. }: &'a Context, inbox: &Inbox) -> Result<Self, Problem> {
+    pub fn of(Context { params, location, .. }: &'a Context, inbox: &Inbox) -> Result<Self, Problem> {
         let day = params.get("day").map_or(Ok(inbox.today), str::parse);
         let day = day.map_err(|_| Problem::invalid("in `day`: write a date such as 2026-12-31"))?;
-        Ok(Self { day, topic: params.text("topic") })
+        Ok(Self { day, topic: params.text("topic"), location })
     }
 
     /// The page's path. It omits today's date, so that reloading it tomorrow shows tomorrow's links.
     pub fn address(&self, inbox: &Inbox) -> String {
         let day = if self.day == inbox.today { String::new() } else { self.day.to_string() };
-        address::with(address::with("/today", "day", &day), "topic", self.topic)
+        self.location.with("day", &day).with("topic", self.topic).to_string()
     }
 }
 
@@ -140,7 +142,7 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
         let label = |day: Date| {
             if day == inbox.today { "today".into() } else { day.strftime("%a %-d %b").to_string() }
         };
-        day.map(|&day| Anchor::new(&label(day), InboxPosition { day, topic: "" }.address(&inbox)))
+        day.map(|&day| Anchor::new(&label(day), InboxPosition { day, topic: "", ..position }.address(&inbox)))
     };
     let (drawn, is_exhausted) = (inbox.drawn_today()?, params.get("more") == Some("none"));
     let is_short = is_today && (is_exhausted || drawn < DAILY_LINKS);

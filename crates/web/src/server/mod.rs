@@ -2,6 +2,7 @@
 //! and another keeps the dataset up to date.
 
 mod actions;
+mod posts;
 mod render;
 mod routes;
 mod state;
@@ -22,8 +23,10 @@ use tokio::sync::Semaphore;
 use self::actions::ActionQueue;
 use self::state::ServerState;
 use crate::context::Shared;
+use crate::form::REJECTION_MEMORY;
 use crate::public_url::PublicUrl;
-use crate::upload::UPLOAD_MEMORY;
+use crate::stash::Stash;
+use crate::upload::{BOOKMARK_MEMORY, UPLOAD_MEMORY};
 
 const POLL: Duration = Duration::from_millis(500);
 /// How long requests in progress may take to finish after the server is told to stop.
@@ -78,7 +81,13 @@ impl Server {
             address: listener.local_addr()?,
             public_url,
             dataset: LiveDataset::open(folder.clone(), now())?,
-            shared: Arc::new(Shared { service, keys: Keys::new(folder)?, responses: Default::default() }),
+            shared: Arc::new(Shared {
+                keys: Keys::new(folder)?,
+                service,
+                uploads: Stash::new(BOOKMARK_MEMORY),
+                rejections: Stash::new(REJECTION_MEMORY),
+                responses: Default::default(),
+            }),
             actions: ActionQueue::default(),
             workers: Arc::new(Semaphore::new(
                 thread::available_parallelism().map_or(2, usize::from).clamp(2, 8),
@@ -149,10 +158,12 @@ fn home_address(mut address: SocketAddr) -> String {
     format!("http://{address}/")
 }
 
-/// Polls the store and refreshes the index until the sender of `stopped` is dropped.
+/// Polls the store, refreshes the index and drops expired uploads until the sender of `stopped` is dropped.
 fn keep_fresh(ServerState { dataset, shared, .. }: &ServerState, stopped: &Receiver<()>) {
     let mut pause = POLL;
     while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
+        shared.uploads.drop_expired(now());
+        shared.rejections.drop_expired(now());
         shared.service.refresh(dataset);
         pause = if shared.service.has_index_failed() { PAUSE_AFTER_FAILURE } else { POLL };
     }

@@ -9,7 +9,7 @@ use axum::response::Response;
 use axum::routing::{get, post};
 use axum::{Router, middleware};
 
-use super::state::ServerState;
+use super::state::{Route, ServerState};
 use crate::context::Handler;
 use crate::cookies::SessionPath;
 use crate::problem::Problem;
@@ -34,14 +34,14 @@ const SECURITY_HEADERS: [(&str, &str); 5] = [
 const CSS: &str = "text/css; charset=utf-8";
 const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
 
-const ASSETS: [(&str, &str, &str); 9] = [
+const ASSETS: &[(&str, &str, &str)] = &[
     ("/assets/base.css", CSS, BASE_STYLE),
     ("/assets/plots.css", CSS, PLOT_STYLE),
     ("/assets/site.css", CSS, include_str!("../../assets/site.css")),
     ("/assets/inbox.css", CSS, include_str!("../../assets/inbox.css")),
     ("/assets/session.js", JAVASCRIPT, include_str!("../../assets/session.js")),
     ("/assets/site.js", JAVASCRIPT, include_str!("../../assets/site.js")),
-    ("/assets/inbox.js", JAVASCRIPT, include_str!("../../assets/inbox.js")),
+    ("/assets/forms.js", JAVASCRIPT, include_str!("../../assets/forms.js")),
     ("/assets/cube.svg", "image/svg+xml", include_str!("../../assets/cube.svg")),
     // The pages show people's profiles, and those people did not choose to publish them here.
     ("/robots.txt", "text/plain", "User-agent: *\nDisallow: /\n"),
@@ -56,7 +56,7 @@ const NAMED_PAGES: [(&str, Handler); 5] = [
     ("/feed", pages::feed::atom),
 ];
 
-const GET_ROUTES: [(&str, Handler); 15] = [
+const GET_ROUTES: &[(&str, Handler)] = &[
     ("/recommend", pages::visitor::page),
     ("/", pages::home::page),
     ("/sign-in", pages::session::sign_in),
@@ -74,18 +74,18 @@ const GET_ROUTES: [(&str, Handler); 15] = [
     ("/metrics", monitor::metrics),
 ];
 
-const POST_ROUTES: [(&str, Handler); 11] = [
-    ("/recommend", pages::visitor::page),
-    ("/today", pages::feedback::act),
-    ("/today/more", pages::today::more),
-    ("/mutes", pages::feedback::change_mutes),
-    ("/follows", pages::follows::change),
-    ("/follows/import", pages::follows::import),
-    ("/api/follows", pages::follows::api_follow),
-    ("/api/unfollow", pages::follows::api_unfollow),
-    ("/interests", pages::interests::change),
-    ("/sign-out", pages::session::sign_out),
-    ("/api/recommend", api::recommend_for_upload),
+const POST_ROUTES: &[(&str, Route)] = &[
+    ("/recommend", Route::query(pages::visitor::upload).with_file()),
+    ("/today", Route::action(pages::feedback::act)),
+    ("/today/more", Route::action(pages::today::more)),
+    ("/mutes", Route::action(pages::feedback::change_mutes)),
+    ("/follows", Route::action(pages::follows::change)),
+    ("/follows/import", Route::action(pages::follows::import).with_file()),
+    ("/api/follows", Route::action(pages::follows::api_follow).with_file()),
+    ("/api/unfollow", Route::action(pages::follows::api_unfollow).with_file()),
+    ("/interests", Route::action(pages::interests::change)),
+    ("/sign-out", Route::query(pages::session::sign_out)),
+    ("/api/recommend", Route::query(api::recommend_for_upload).with_file()),
 ];
 
 /// Builds the router, which strips the server's folder and the session's path from a request before routing it.
@@ -109,22 +109,23 @@ fn strip_prefix(request: &mut Request, folder: &str) {
 }
 
 fn routes(state: Arc<ServerState>) -> Router {
-    let serve = |handler: Handler| {
-        move |State(state): State<Arc<ServerState>>, request: Request| state.respond(request, handler)
+    let respond = |route: Route| {
+        move |State(state): State<Arc<ServerState>>, request: Request| state.respond(request, route)
     };
+    let serve = |handler: Handler| respond(Route::query(handler));
     let mut router = Router::new();
-    for (path, content_type, content) in ASSETS {
+    for &(path, content_type, content) in ASSETS {
         let headers = [(CONTENT_TYPE, content_type), (CACHE_CONTROL, "max-age=600")];
         router = router.route(path, get((headers, content)));
     }
-    for (path, handler) in GET_ROUTES.into_iter().chain(NAMED_PAGES).chain(api::ENDPOINTS.iter().copied()) {
+    for &(path, handler) in GET_ROUTES.iter().chain(&NAMED_PAGES).chain(api::ENDPOINTS) {
         router = router.route(path, get(serve(handler)));
     }
     for (path, handler) in NAMED_PAGES {
         router = router.route(&format!("{path}/{{*name}}"), get(serve(handler)));
     }
-    for (path, handler) in POST_ROUTES {
-        router = router.route(path, post(serve(handler)));
+    for &(path, route) in POST_ROUTES {
+        router = router.route(path, post(respond(route)));
     }
     router
         .method_not_allowed_fallback(serve(|_| {

@@ -10,15 +10,19 @@ use axum::RequestPartsExt;
 use axum::extract::{RawPathParams, Request};
 use axum::http::{Method, StatusCode};
 use axum::response::{AppendHeaders, IntoResponse, Response};
+use itertools::Itertools;
 use tagcube_query::{Access, Dataset, LiveDataset, View, Viewer};
 use tagcube_service::{Event, now};
 use tokio::sync::Semaphore;
 
 use super::actions::ActionQueue;
+use super::posts::PostedForm;
 use super::render::{Renderer, with_cache_headers};
 use crate::access::Client;
 use crate::context::{Context, Handler, Shared};
 use crate::cookies;
+use crate::form::FILE_FIELD;
+use crate::location::Location;
 use crate::params::Params;
 use crate::problem::Problem;
 use crate::public_url::PublicUrl;
@@ -36,17 +40,31 @@ const PAUSE_FOR_STORE: Duration = Duration::from_millis(100);
 /// Paths that show no posts, and so must work while the index is out of date.
 const WITHOUT_POSTS: [&str; 6] = ["/status", "/api/status", "/healthz", "/metrics", "/sign-in", "/sign-out"];
 
-/// A POST to one of these paths is an action, which means that it writes to the store.
-const ACTIONS: [&str; 8] = [
-    "/today",
-    "/today/more",
-    "/mutes",
-    "/interests",
-    "/follows",
-    "/follows/import",
-    "/api/follows",
-    "/api/unfollow",
-];
+/// A handler, and how the server must run it.
+#[derive(Clone, Copy)]
+pub struct Route {
+    handler: Handler,
+    is_action: bool,
+    takes_file: bool,
+}
+
+impl Route {
+    /// A request that does not write to the store.
+    pub const fn query(handler: Handler) -> Self {
+        Self { handler, is_action: false, takes_file: false }
+    }
+
+    /// A request that writes to the store. It needs a key, and waits in the [`ActionQueue`].
+    pub const fn action(handler: Handler) -> Self {
+        Self { is_action: true, ..Self::query(handler) }
+    }
+
+    /// The body is a file, and not a form's fields. The content type cannot decide this, because `curl --data-binary`
+    /// labels every file as a form.
+    pub const fn with_file(self) -> Self {
+        Self { takes_file: true, ..self }
+    }
+}
 
 /// What all requests share.
 pub struct ServerState {
@@ -70,7 +88,7 @@ impl ServerState {
         self.public_url.as_ref().map_or("", PublicUrl::folder)
     }
 
-    pub async fn respond(self: Arc<Self>, request: Request, handler: Handler) -> Response {
+    pub async fn respond(self: Arc<Self>, request: Request, route: Route) -> Response {
         let section = request.uri().path().split('/').nth(1).unwrap_or_default();
         let is_monitor = matches!(section, "healthz" | "metrics");
         let renderer = Renderer {
@@ -86,8 +104,19 @@ impl ServerState {
             "feed" => Some(Access::Feed),
             _ => None,
         };
-        let answered = Arc::clone(&self).answer(request, handler, renderer.clone(), key_in_address).await;
-        let mut response = answered.unwrap_or_else(|problem| self.failure(&problem, &renderer, None));
+        let mut form = None;
+        let answered =
+            Arc::clone(&self).answer(request, route, renderer.clone(), key_in_address, &mut form).await;
+        let mut response = match (answered, form) {
+            (Ok(response), Some(form)) => form.accepted(response),
+            (Ok(response), None) => response,
+            (Err(problem), Some(form)) => {
+                self.report(&problem);
+                let problem = if route.takes_file { Problem::in_field(FILE_FIELD)(problem) } else { problem };
+                form.rejected(&problem, &self.shared).unwrap_or_else(|_| renderer.failure(&problem, None))
+            }
+            (Err(problem), None) => self.failure(&problem, &renderer, None),
+        };
         if has_obsolete_cookie {
             let root = self.public_url.clone().or_else(|| PublicUrl::USUAL.parse().ok());
             let deletion = root.map(|root| cookies::set(&root, cookies::OBSOLETE, "", None));
@@ -99,12 +128,14 @@ impl ServerState {
         response
     }
 
+    /// Sets `form` if the request is a browser's form. Any failure is then returned as an error, and not as a page.
     async fn answer(
         self: Arc<Self>,
         request: Request,
-        handler: Handler,
+        route @ Route { is_action, takes_file, .. }: Route,
         renderer: Renderer,
         key_in_address: Option<Access>,
+        form: &mut Option<PostedForm>,
     ) -> Result<Response, Problem> {
         let (mut head, body) = request.into_parts();
         let client = Client::new(&head, self.public_url.as_ref(), self.is_loopback())?;
@@ -112,20 +143,23 @@ impl ServerState {
         let name = in_path.as_ref().and_then(|path| path.iter().next()).map(|(_, name)| name);
         let mut params = Params::new(head.uri.query().unwrap_or_default(), name)?;
         let shows_posts = !WITHOUT_POSTS.contains(&head.uri.path());
-        let is_action = renderer.is_post && ACTIONS.contains(&head.uri.path());
+        let mut location = Location::new(head.uri.path(), head.uri.query().unwrap_or_default());
+        if (is_action || takes_file) && !renderer.is_api {
+            // A form posts to its page's path, or to a path below it.
+            location.path = location.path.split('/').take(2).join("/");
+            *form = PostedForm::new(&head, &client, &location);
+        }
         // With this header (RFC 7240), the client does not wait for the action to be stored.
         let prefers_async = head.headers.get("prefer").is_some_and(|value| value == "respond-async");
-        let takes_export = head.uri.path().ends_with("/recommend") || head.uri.path() == "/follows/import";
-        let mut upload = match head.method {
+        let upload = match head.method {
             Method::POST => {
                 Some(Upload::receive(Request::from_parts(head, body), &self.upload_memory).await?)
             }
             _ => None,
         };
-        if let Some(fields) =
-            upload.as_mut().filter(|_| !renderer.is_api).and_then(|upload| upload.take_fields(takes_export))
-        {
-            params.add(&fields)?;
+        if let Some(fields) = upload.as_ref().filter(|_| !takes_file && !renderer.is_api).map(Upload::bytes) {
+            params.add(fields)?;
+            form.iter_mut().for_each(|form| form.body = fields.clone());
         }
         // An action's viewer is identified on arrival, so that signing out does not cancel a queued action. Identifying
         // only reads the store, so it never waits for a writer.
@@ -133,7 +167,7 @@ impl ServerState {
         if actor == Some(Viewer::Visitor) {
             return Err(tagcube_query::Error::KeyNeeded.into());
         }
-        let state = Arc::clone(&self);
+        let (state, is_form) = (Arc::clone(&self), form.is_some());
         let work = move || {
             let dataset = match shows_posts {
                 true if is_action => state.dataset_for_action()?,
@@ -143,8 +177,13 @@ impl ServerState {
             let identify =
                 || client.identify(&state.shared.keys, params.get("key").zip(key_in_address), now());
             let view = View::new(dataset, actor.map_or_else(identify, Ok)?, now())?;
-            let context = Context { view, params, upload, client, shared: Arc::clone(&state.shared) };
-            Ok(state.handle(handler, &context, &renderer, is_action))
+            let context =
+                Context { view, params, location, upload, client, shared: Arc::clone(&state.shared) };
+            match handle(route, &context) {
+                Ok(response) => Ok(with_cache_headers(response, Some(&context))),
+                Err(problem) if is_form => Err(problem),
+                Err(problem) => Ok(state.failure(&problem, &renderer, Some(&context))),
+            }
         };
         if is_action {
             let stored = self.actions.push(work)?;
@@ -177,21 +216,24 @@ impl ServerState {
         self.current_dataset()
     }
 
-    /// Runs the handler. An action is retried for as long as another writer has the store locked.
-    fn handle(&self, handler: Handler, context: &Context, renderer: &Renderer, is_action: bool) -> Response {
-        loop {
-            match handler(context) {
-                Ok(response) => return with_cache_headers(response, Some(context)),
-                Err(problem) if is_action && problem.is_store_busy => std::thread::sleep(PAUSE_FOR_STORE),
-                Err(problem) => return self.failure(&problem, renderer, Some(context)),
-            }
-        }
+    fn failure(&self, problem: &Problem, renderer: &Renderer, context: Option<&Context>) -> Response {
+        self.report(problem);
+        renderer.failure(problem, context)
     }
 
-    fn failure(&self, problem: &Problem, renderer: &Renderer, context: Option<&Context>) -> Response {
+    fn report(&self, problem: &Problem) {
         if let Some(cause) = &problem.cause {
             self.shared.service.report(Event::Failure(tagcube_service::Problem::WebRequest(cause)));
         }
-        renderer.failure(problem, context)
+    }
+}
+
+/// Runs the handler. An action is retried for as long as another writer has the store locked.
+fn handle(route: Route, context: &Context) -> Result<Response, Problem> {
+    loop {
+        match (route.handler)(context) {
+            Err(problem) if route.is_action && problem.is_store_busy => std::thread::sleep(PAUSE_FOR_STORE),
+            reply => return reply,
+        }
     }
 }

@@ -1,0 +1,1 @@
+"""The checks that browser.py runs, and what they need."""
