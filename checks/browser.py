@@ -32,6 +32,7 @@ CHECKS: list[tuple[Callable[[Trial], None], str]] = [
     (controls.controls_keep_the_place_when_signed_out, BOTH),
     (controls.controls_keep_the_place_when_signed_in_over_a_slow_connection, BOTH),
     (controls.choices_survive_turning_the_page_before_they_have_arrived, BOTH),
+    (controls.what_is_typed_while_a_page_loads_is_kept, BOTH),
     (controls.choices_and_the_list_survive_a_failing_connection, BOTH),
     (controls.choosing_a_person_stays_on_the_page_of_a_tag_s_links, BOTH),
     (controls.results_are_reached_and_opened_with_few_keys, BOTH),

@@ -127,7 +127,9 @@ def use_every_control(trial: Trial, path: str) -> set[str]:
         )
         turned |= {name} if turn_open_and_return(trial) else set()
         trial.back()
-        assert_shows(trial, start)
+        # A form that leads to another page describes nothing on this one, so it may keep what was typed.
+        is_control = urlsplit(page["address"]).path == urlsplit(start["address"]).path
+        assert_shows(trial, start if is_control else {**start, "controls": shown(trial)["controls"]})
     return turned
 
 
@@ -162,6 +164,19 @@ def choices_survive_turning_the_page_before_they_have_arrived(trial: Trial) -> N
         )
     assert shown(trial)["controls"].items() >= chosen.items()
     assert parameters(trial.browser.current_url).items() >= chosen.items()
+
+
+def what_is_typed_while_a_page_loads_is_kept(trial: Trial) -> None:
+    trial.open(f"/user/{trial.store.reader}")
+    period = change(trial, "since")
+    # A driver waits for a page that is loading, so the page itself has to do the typing.
+    script = """const [show, about] = arguments;
+        setTimeout(() => show.click());
+        setTimeout(() => { about.focus(); document.execCommand("insertText", false, "typed"); }, 200);"""
+    with trial.proxy.slow(1), trial.loading():
+        trial.run(script, trial.find("#settings button"), trial.find("#about"))
+    trial.wait("the typed text", lambda: shown(trial)["controls"]["about"] == "typed")
+    assert parameters(trial.browser.current_url)["since"] == period and has_focus(trial, "#about")
 
 
 def choices_and_the_list_survive_a_failing_connection(trial: Trial) -> None:

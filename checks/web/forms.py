@@ -34,6 +34,7 @@ def a_failing_connection_leaves_the_page_and_what_was_typed(trial: Trial) -> Non
 
 
 def a_mistake_comes_back_beside_what_was_typed(trial: Trial) -> None:
+    trial.sign_in()
     for path, typed in MISTAKES.items():
         trial.open(path)
         if path == "/mutes":
@@ -58,16 +59,17 @@ def mistakes_come_back_without_scripts(trial: Trial) -> None:
 
 
 def undoing_keeps_the_place_in_a_long_list(trial: Trial) -> None:
+    trial.sign_in()
     trial.open("/mutes")
     trial.find("select").send_keys("site")
     with trial.loading():
         trial.find(TEXT_FIELD).send_keys(
-            ",".join(f"zz{number:02}.example" for number in range(30)), Keys.ENTER
+            ",".join(f"zz{number:02}.example" for number in range(20)), Keys.ENTER
         )
     assert trial.find(TEXT_FIELD).get_property("value") == ""
     for _ in range(2):
-        row = "#muted li:nth-child(20)"
-        following = trial.find("#muted li:nth-child(21) bdi").text
+        row = "#muted li:nth-child(17)"
+        following = trial.find("#muted li:nth-child(18) bdi").text
         trial.click(f"{row} button")
         trial.wait(
             "the next row", lambda: trial.run("return document.activeElement.closest('li')") is not None

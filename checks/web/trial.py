@@ -74,9 +74,9 @@ class Trial:
         mark = uuid.uuid4().hex
         self.run("document.documentElement.dataset.left = arguments[0]", mark)
         yield
-        script = """const page = document.documentElement;
-            // Firefox's own error page never completes.
-            const isLoaded = document.readyState === "complete" || /^about:neterror/.test(document.documentURI);
+        # Firefox passes through about:blank, and its own error page never completes.
+        script = """const { documentElement: page, documentURI: address, readyState } = document;
+            const isLoaded = /^about:/.test(address) ? /neterror/.test(address) : readyState === "complete";
             return page.dataset.left !== arguments[0] && !page.hidden && isLoaded;"""
         self.wait("the next page", lambda: self.run(script, mark))
 

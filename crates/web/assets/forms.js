@@ -49,14 +49,18 @@ async function perform(action) {
 }
 
 async function performAll() {
+  const forms = new Set();
   let result;
   while (queue.length > 0) {
+    forms.add(queue[0].form);
     result = (await perform(queue[0])) ?? result;
     queue.shift();
     rememberQueue();
   }
   if (!result) return;
   const { next, form, ok } = result;
+  // Loading a page would erase the message of a later failure, and would probably fail as well.
+  if (ok && [...forms].some((other) => other.querySelector(".failed"))) return note(form, "pending", "Done. Reload to see it.");
   if (new URL(next, location).pathname !== location.pathname || form.matches(".drop")) return location.assign(next);
   // Reloading keeps the scroll position, and Back does not have to step through the actions.
   history.replaceState(null, "", next);
@@ -95,7 +99,9 @@ addEventListener("pageshow", ({ persisted }) => {
   // After Back, a form may still be marked as pending. It also holds its file, so choosing that again would do nothing.
   if (persisted && queue.length === 0) document.querySelectorAll("form[aria-busy]").forEach((form) => note(form));
   document.querySelector("form.drop")?.reset();
+  if (!document.getElementById("inbox")) return;
   for (const selector of JSON.parse(sessionStorage.getItem("unconfirmed")) ?? []) document.querySelector(selector)?.click();
+  rememberQueue();
 });
 
 // Checks the size first: the server refuses a large file mid-upload, which browsers report as a broken connection.

@@ -1,4 +1,4 @@
-// Keyboard shortcuts, and the focus on arrival at a page. Every page works without this file.
+// Keyboard shortcuts, and the reader's place and unsent choices on arrival at a page. Every page works without this file.
 "use strict";
 
 // The entries of the page's lists, between which `j` and `k` move.
@@ -26,7 +26,8 @@ function restorePlace() {
     mistake.scrollIntoView({ block: "center" });
     mistake.focus();
   } else if (history.state) {
-    focusEntry(document.getElementById(id) ?? all[index] ?? all.at(-1));
+    // Of the day's links, which have ids, those that were dismissed are gone now, so the others may have moved.
+    focusEntry(id ? document.getElementById(id) : (all[index] ?? all.at(-1)), { preventScroll: !id });
   } else if (target) {
     const entry = all.find((entry) => target.contains(entry));
     if (entry && target.id !== "main") focusEntry(entry, { preventScroll: target.id === "list" });
@@ -34,11 +35,44 @@ function restorePlace() {
   }
 }
 
+// On a slow connection, the reader may go on typing and choosing after sending a form. That is kept for the next page.
+let lateInput = null;
+document.addEventListener("submit", () => (lateInput = {}));
+addEventListener("pagehide", () => sessionStorage.setItem("late input", JSON.stringify([location.pathname, lateInput])));
+
+function restoreLateInput() {
+  const [path, values] = JSON.parse(sessionStorage.getItem("late input")) ?? [];
+  sessionStorage.removeItem("late input");
+  for (const [name, value] of Object.entries((path === location.pathname && values) || {})) {
+    const field = document.querySelector(`[name="${name}"]:not([type=hidden], button)`);
+    if (field) setField(field, value).focus();
+  }
+}
+
+function setField(field, value) {
+  if (field.value !== value) field.value = value;
+  field.dataset.changed = "";
+  if (lateInput) lateInput[field.name] = value;
+  return field;
+}
+
+for (const type of ["input", "change"]) {
+  document.addEventListener(type, ({ target }) => {
+    if (target.matches("[type=file], [type=password], [type=checkbox], [type=radio]")) return;
+    setField(target, target.value);
+    if (target.dataset.ranker) setField(target.form.elements.ranker, target.dataset.ranker);
+  });
+}
+
 addEventListener("pageshow", ({ persisted }) => {
+  lateInput = null;
   // After Back, the controls still show the choices that led away from this page, and not those of its list.
-  if (persisted) document.querySelectorAll("form[autocomplete=off]").forEach((form) => form.reset());
-  // On a slow connection, the reader may have started to use the page already.
-  else if (document.activeElement.matches("body, :target, [autofocus]")) setTimeout(restorePlace);
+  if (persisted) return document.querySelectorAll("form[autocomplete=off]").forEach((form) => form.reset());
+  // The browser first moves to the address's fragment. The reader may also have started to use the page already.
+  setTimeout(() => {
+    if (document.activeElement.matches("body, :target, [autofocus]")) restorePlace();
+    if (performance.getEntriesByType("navigation")[0]?.type !== "back_forward") restoreLateInput();
+  });
 });
 
 document.addEventListener("click", ({ target }) => {
@@ -50,16 +84,6 @@ document.addEventListener("click", ({ target }) => {
   for (const { name, value } of document.querySelectorAll("main form[action*='#'] [data-changed]")) address.searchParams.set(name, value);
   link.href = address;
 });
-
-for (const type of ["input", "change"]) {
-  document.addEventListener(type, ({ target }) => {
-    target.dataset.changed = "";
-    if (!target.dataset.ranker) return;
-    const menu = target.form.elements.ranker;
-    menu.value = target.dataset.ranker;
-    menu.dataset.changed = "";
-  });
-}
 
 // Moves to the next or the previous entry, and past the end of a list to its next page.
 function move(from, step) {
