@@ -1,19 +1,15 @@
-//! Extracts each HTML file that is named, for `checks/pages.py`. It writes the title and the text beside the file, with
-//! the ending `.txt`, and prints the seconds that extraction took in all.
+//! Extracts each HTML file that is named, and prints the seconds that this took in all. `checks/pages.py` runs it.
 
-use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::hint::black_box;
+use std::time::Instant;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let url = "https://pages.example/article".parse()?;
-    let mut spent = Duration::ZERO;
-    for path in std::env::args_os().skip(1).map(PathBuf::from) {
-        let body = std::fs::read(&path)?;
-        let start = Instant::now();
-        let content = tagcube_pages::extract(&body, Some("utf-8"), &url);
-        spent += start.elapsed();
-        std::fs::write(path.with_extension("txt"), format!("{}\n{}", content.title, content.text))?;
+    let bodies = std::env::args_os().skip(1).map(std::fs::read).collect::<Result<Vec<_>, _>>()?;
+    let start = Instant::now();
+    for body in &bodies {
+        black_box(tagcube_pages::extract(body, None, &url));
     }
-    println!("{}", spent.as_secs_f64());
+    println!("{}", start.elapsed().as_secs_f64());
     Ok(())
 }

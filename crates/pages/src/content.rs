@@ -11,8 +11,6 @@ use url::Url;
 use crate::plain::one_line;
 use crate::{article, links, title, tree};
 
-/// The most of an article that is kept. It is about 16,000 words of English.
-pub const MAX_TEXT_BYTES: usize = 100_000;
 const MAX_TITLE_CHARS: usize = 300;
 const MAX_EXCERPT_CHARS: usize = 300;
 
@@ -52,8 +50,7 @@ pub fn extract(body: &[u8], charset: Option<&str>, url: &Url) -> Content {
     let (feeds, canonical) = (links::site_feeds(&document, url), links::canonical(&document, url));
 
     // The library is large, and its input is a stranger's. A fault in it should cost one page's text, and not the run.
-    let mut text = catch_unwind(AssertUnwindSafe(|| article::text(document))).unwrap_or_default();
-    text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
+    let text = catch_unwind(AssertUnwindSafe(|| article::text(document))).unwrap_or_default();
     if title::is_of_stand_in(&title, &text) {
         return Content { is_stand_in: true, ..Content::default() };
     }

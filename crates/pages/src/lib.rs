@@ -15,5 +15,6 @@ mod plain;
 mod title;
 mod tree;
 
-pub use content::{Content, MAX_TEXT_BYTES, extract};
+pub use article::MAX_TEXT_BYTES;
+pub use content::{Content, extract};
 pub use links::{feeds_named, rebased};

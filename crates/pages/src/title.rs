@@ -5,6 +5,9 @@ use tagcube_posts::markup::unescape;
 
 use crate::plain::{one_line, text_of};
 
+/// What stands between a headline and the name of its site.
+const SEPARATORS: [char; 9] = ['|', '｜', '-', '–', '—', '·', '•', '»', '«'];
+
 /// What editors and frameworks put in a page whose author gave no title.
 #[rustfmt::skip]
 const PLACEHOLDERS: [&str; 15] = [
@@ -35,27 +38,34 @@ pub fn of(document: &Document) -> String {
     let clean = |text: &str| Some(one_line(&unescape(text).0)).filter(|title| says_something(title));
     let element = |selector| clean(&text_of(document.select_single(selector).nodes().first()?));
     let meta = |selector| clean(&document.select_single(selector).attr("content")?);
-    let mut headlines = [
+    let heading = element("h1");
+    let declared = [
         meta("meta[property='og:title'], meta[name='og:title']"),
         meta("meta[name='twitter:title'], meta[property='twitter:title']"),
-        element("h1"),
-    ]
-    .into_iter()
-    .flatten();
+    ];
+    let mut headlines = declared.iter().flatten().chain(&heading).cloned();
     let Some(title) = element("title:not(svg *)") else { return headlines.next().unwrap_or_default() };
     let site = meta("meta[property='og:site_name']");
     if site.as_ref() == Some(&title) {
         return headlines.find(|headline| *headline != title).unwrap_or(title);
     }
-    // Some sites give their own name as every page's headline. That is the smaller part of a title.
+    // Some sites give their own name as every page's headline. So a part of the title is used only if the rest is known
+    // to be the site's name, or if it is a declared headline that comes first and is the longer part.
     let is_main_part = |headline: &String| {
-        (title.len() / 2..title.len()).contains(&headline.len())
-            && site.as_ref() != Some(headline)
-            && title.split_once(headline).is_some_and(|(before, after)| {
-                let is_separator = |c: Option<char>| c.is_none_or(|c| "|-–—·•:»«/｜".contains(c));
-                is_separator(before.trim_end().chars().next_back())
-                    && is_separator(after.trim_start().chars().next())
-            })
+        let (is_first, rest) = match title.strip_prefix(headline) {
+            Some(rest) => (true, rest.trim_start().strip_prefix(SEPARATORS)),
+            None => (
+                false,
+                title.strip_suffix(headline).and_then(|rest| rest.trim_end().strip_suffix(SEPARATORS)),
+            ),
+        };
+        rest.is_some_and(|rest| match &site {
+            Some(site) if site == headline => false,
+            Some(site) if site == rest.trim() => true,
+            _ => {
+                is_first && headline.len() > rest.len() && declared.iter().flatten().any(|it| it == headline)
+            }
+        })
     };
     headlines.find(is_main_part).unwrap_or(title)
 }
@@ -66,11 +76,11 @@ pub fn is_of_stand_in(title: &str, text: &str) -> bool {
         let words = lower_case_words(part);
         let is_status =
             |word: &&str| matches!(*word, "401" | "403" | "404" | "410" | "429" | "500" | "502" | "503");
-        let rest: Vec<_> = words.split(' ').filter(|word| !is_status(word)).collect();
+        let rest = Vec::from_iter(words.split(' ').filter(|word| !is_status(word)));
         rest.is_empty() || STAND_INS.contains(&rest.join(" ").as_str())
     };
     // The site's name may come before or after.
-    let mut parts = title.split(['|', '–', '—', '·', ':']).flat_map(|part| part.split(" - "));
+    let mut parts = title.split(['|', '–', '—', '·']).flat_map(|part| part.split(" - "));
     text.len() <= MAX_STAND_IN_BYTES && parts.any(is_stand_in)
 }
 
