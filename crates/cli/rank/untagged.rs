@@ -71,7 +71,7 @@ impl UntaggedArgs {
 
 fn listed(tags: &[TagForPost]) -> String {
     let sure = tags.iter().map(|row| format!("{} {:.0}%", shown(&row.tag), (100.0 * row.score).min(99.0)));
-    let post = tags.iter().take(1).flat_map(|row| [shown(row.title.trim()), shown(&row.link)]);
+    let post = tags.iter().take(1).flat_map(|row| [shown(row.label.trim()), shown(&row.link)]);
     let lines = post.chain([Vec::from_iter(sure).join(", ")]);
     Vec::from_iter(lines.filter(|line| !line.is_empty())).join("\n  ")
 }

@@ -31,7 +31,7 @@ pub struct User<'a> {
     pub(crate) is_own: bool,
     /// The person's saves, dismissals and mutes, which are as private as their private posts.
     pub(crate) feedback: Option<Arc<Feedback>>,
-    /// Whether answers about this person depend on private posts or feedback in the store.
+    /// Whether answers about this person depend on private posts, fetched pages or feedback in the store.
     pub has_private_data: bool,
 }
 
@@ -96,7 +96,7 @@ impl View {
                 let by_other_name = || self.indexed_user(&people.find_visible(typed)?.name);
                 return Ok(self.indexed_user(typed).or_else(by_other_name));
             };
-            let key = format!("{} {}", people.snapshot().revision(), person.name);
+            let key = people.snapshot().own_revision(person)?;
             let is_current = self.dataset.index.lag_behind(people, self.now)? == Some(0);
             let make = || Profile::of_owner(cube, is_current, people, person, self.now);
             let profile = self.dataset.caches.own_profiles.get_or_make(key, make)?;
@@ -104,7 +104,9 @@ impl View {
             let stored = people.snapshot().feedback(person)?;
             let choices = stored.mutes.len() + stored.added_interests.len() + stored.dropped_interests.len();
             let has_feedback = !stored.dismissals.is_empty() || choices > 0;
-            let has_private_data = has_feedback || private_posts_of(people.snapshot(), person)? > 0;
+            let has_private_data = has_feedback
+                || private_posts_of(people.snapshot(), person)? > 0
+                || people.snapshot().has_read_pages(person)?;
             let name = person.name.clone().into();
             Ok(Some(User { name, profile, is_own: true, feedback, has_private_data }))
         };

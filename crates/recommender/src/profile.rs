@@ -142,8 +142,12 @@ impl Profile {
     ) -> Result<Self, Error> {
         let (owner, snapshot) = (cube.user(&person.name), people.snapshot());
         let mut has_private_data = false;
-        for account in person.accounts.iter().filter(|_| !people.policy().include_private) {
-            has_private_data |= snapshot.has_private_data(account.id)?;
+        for account in &person.accounts {
+            // A cube that includes private posts still has no fetched titles.
+            has_private_data |= match people.policy().include_private {
+                true => snapshot.has_fetched_titles(account.id)?,
+                false => snapshot.has_private_data(account.id)?,
+            };
         }
         if let (Some(user), false, true) = (owner, has_private_data, is_current) {
             return Ok(Self::of_user(cube, user));

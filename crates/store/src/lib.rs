@@ -29,6 +29,7 @@ mod expiry;
 mod feed_entries;
 mod feed_names;
 mod feedback;
+mod fetched_titles;
 mod follows;
 mod forget;
 mod inbox;

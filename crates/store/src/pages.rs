@@ -9,7 +9,7 @@ use std::str::FromStr;
 use rusqlite::{Connection, Params, Row};
 use tagcube_datadir::Select;
 
-use crate::account::Account;
+use crate::account::{Account, AccountId};
 use crate::error::Error;
 use crate::follows::OF_PERSON;
 use crate::people::{Person, account_list};
@@ -143,6 +143,18 @@ impl Snapshot<'_> {
             "SELECT text FROM pages JOIN page_texts ON page = id WHERE {OF_PERSON} AND link = ?2 ORDER BY read_at DESC"
         );
         Ok(self.db.optional_value(&sql, (account_list(person)?, link))?)
+    }
+
+    /// Whether the page of any of a person's bookmarks has been read.
+    pub fn has_read_pages(&self, person: &Person) -> Result<bool, Error> {
+        let sql = format!("SELECT 1 FROM pages WHERE {OF_PERSON} AND read_at NOT NULL");
+        Ok(self.db.exists(&sql, [account_list(person)?])?)
+    }
+
+    /// The accounts that have a bookmark whose page has been read.
+    pub fn accounts_with_read_pages(&self) -> Result<Vec<AccountId>, Error> {
+        let ids = self.db.column("SELECT DISTINCT account FROM pages WHERE read_at NOT NULL", [])?;
+        Ok(ids.into_iter().map(AccountId).collect())
     }
 
     /// An id that changes whenever one of this person's [`Self::checked_pages`] is written or deleted.

@@ -81,16 +81,16 @@ impl<'a> Snapshot<'a> {
         self.scan(account, Audience::Cube(policy), |version| each(&version.post))
     }
 
-    /// The posts of an account as its owner sees them, ordered by link: private ones too, without `for:` and
+    /// The posts of an account as its owner wrote them, ordered by link: private ones too, without `for:` and
     /// `system:` tags.
-    pub fn own_posts(&self, account: AccountId) -> Result<Vec<Post>, Error> {
+    pub fn written_posts(&self, account: AccountId) -> Result<Vec<Post>, Error> {
         let mut posts = Vec::new();
         self.scan(account, Audience::Owner, |version| posts.push(version.post.clone()))?;
         Ok(posts)
     }
 
-    /// One of the [`Self::own_posts`], by its exact spelling.
-    pub fn own_post(&self, account: AccountId, link: &str) -> Result<Option<Post>, Error> {
+    /// One of the [`Self::written_posts`], by its exact spelling.
+    pub(crate) fn written_post(&self, account: AccountId, link: &str) -> Result<Option<Post>, Error> {
         self.post(account, link, Audience::Owner)
     }
 
@@ -168,13 +168,13 @@ impl<'a> Snapshot<'a> {
     }
 
     /// Whether its owner sees anything of an account that others do not: a private post, a private version of a
-    /// public one, or an interest that they typed.
+    /// public one, an interest that they typed, or a fetched title.
     pub fn has_private_data(&self, account: AccountId) -> Result<bool, Error> {
         let sql =
             "SELECT 1 FROM posts INDEXED BY private_posts WHERE account = ?1 AND private AND NOT withdrawn
              UNION ALL SELECT 1 FROM versions WHERE account = ?1 AND private
              UNION ALL SELECT 1 FROM mutes WHERE account = ?1 AND kind = ?2";
-        Ok(self.db.exists(sql, (account.0, ADDED_INTEREST))?)
+        Ok(self.db.exists(sql, (account.0, ADDED_INTEREST))? || self.has_fetched_titles(account)?)
     }
 
     /// Whether others can see any post of an account. This stops at the first.

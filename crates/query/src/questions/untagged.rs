@@ -1,7 +1,9 @@
 //! Tags for the posts that someone left untagged.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 use tagcube_posts::Post;
@@ -25,9 +27,13 @@ pub struct TagForPost {
     pub tag: String,
     /// The estimated probability that the person would have chosen this tag.
     pub score: f32,
+    /// The title as the person wrote it. A fetched one would be stored with the post by `import`, and perhaps published.
     pub title: String,
     pub source: String,
     pub private: bool,
+    /// The title to show, which may be a fetched one.
+    #[serde(skip)]
+    pub label: String,
 }
 
 impl View {
@@ -39,7 +45,9 @@ impl View {
         let tagger = PersonalTagger::new(&with_sources, &user.profile, &others);
         posts.retain(|(_, post)| post.tags.is_empty());
         posts.sort_by_key(|(_, post)| Reverse(post.time));
-        let with_tags = |(Account { source, name, .. }, post): (Account, Post)| {
+        let written = self.written_titles(user, &posts)?;
+        let with_tags = |(Account { id, source, name, .. }, post): (Account, Post)| {
+            let title = written.get(&(id.0, post.link.clone())).unwrap_or(&post.title);
             let likely =
                 tagger.suggest(&source, &post).into_iter().take_while(|&(_, chance)| chance >= least_chance);
             let row = |(rank, (tag, score)): (usize, (&str, f32))| TagForPost {
@@ -48,12 +56,31 @@ impl View {
                 rank,
                 tag: tag.into(),
                 score,
-                title: post.title.clone(),
+                title: title.clone(),
+                label: post.title.clone(),
                 source: source.clone(),
                 private: post.private,
             };
             (1..).zip(likely.take(n)).map(row).collect()
         };
         Ok(posts.into_par_iter().map(with_tags).collect())
+    }
+
+    /// The stored titles in the accounts of these posts, by account and link. Only the owner's view has other titles.
+    fn written_titles(
+        &self,
+        user: &User,
+        posts: &[(Account, Post)],
+    ) -> Result<HashMap<(i64, String), String>, Error> {
+        let mut titles = HashMap::new();
+        self.folder().read(|snapshot| {
+            for id in posts.iter().map(|(account, _)| account.id).unique().filter(|_| user.is_own) {
+                titles.extend(
+                    snapshot.written_posts(id)?.into_iter().map(|post| ((id.0, post.link), post.title)),
+                );
+            }
+            Ok(())
+        })?;
+        Ok(titles)
     }
 }

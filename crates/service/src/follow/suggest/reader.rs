@@ -1,12 +1,12 @@
 //! What suggestions are based on: a person's bookmarks, typed interests and languages, and what they do not want.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use tagcube_gate::host_key;
 use tagcube_posts::{Post, is_web_link};
 use tagcube_recommender::{DAY, is_stock_folder, is_topical, subject_named, subjects_in};
-use tagcube_store::{Feedback, Follow, MuteKind, follow_key};
+use tagcube_store::{CheckedPage, Feedback, Follow, LinkState, MuteKind, follow_key};
 use tagcube_text::{fold, stem, title_language, words};
 use url::Url;
 
@@ -52,6 +52,10 @@ pub struct Bookmark {
     pub labels: Vec<Terms>,
     /// The recommender's subject for each keyword in it.
     pub subjects: Vec<&'static str>,
+    /// The main feed that its page names, if `check` has read the page and it is not dead.
+    pub feed: Option<Url>,
+    /// Whether `check` found that its page is dead or names no feed.
+    pub lacks_feed: bool,
 }
 
 #[derive(Default)]
@@ -75,7 +79,13 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn new(posts: Vec<Post>, feedback: Feedback, follows: &[Follow], now: i64) -> Self {
+    pub fn new(
+        posts: Vec<Post>,
+        pages: &HashMap<String, CheckedPage>,
+        feedback: Feedback,
+        follows: &[Follow],
+        now: i64,
+    ) -> Self {
         let muted =
             |kind| feedback.mutes.iter().filter(move |mute| mute.kind == kind).map(|mute| mute.name.clone());
         let unwanted = Vec::from_iter(muted(MuteKind::Tag).chain(feedback.dropped_interests.iter().cloned()));
@@ -85,7 +95,7 @@ impl Reader {
         let posts = latest(posts);
         Self {
             languages: languages(&posts),
-            bookmarks: bookmarks(&posts, now),
+            bookmarks: bookmarks(&posts, pages, now),
             interests: feedback.added_interests.iter().map(|name| (name.clone(), terms_of(name))).collect(),
             followed_sites: addresses.filter_map(|address| Some(site_of(&address.parse().ok()?))).collect(),
             followed: follows.iter().flat_map(Follow::keys).chain(titles).collect(),
@@ -140,7 +150,7 @@ fn latest(mut posts: Vec<Post>) -> Vec<Post> {
 }
 
 /// Ages count from the latest bookmark, so that an old export is as good as a new one.
-fn bookmarks(posts: &[Post], now: i64) -> Vec<Bookmark> {
+fn bookmarks(posts: &[Post], pages: &HashMap<String, CheckedPage>, now: i64) -> Vec<Bookmark> {
     let newest = posts.iter().filter_map(|post| post.time).filter(|time| *time <= now).max().unwrap_or(now);
     let bookmark = |post: &Post| {
         let link: Url = post.link.parse().ok()?;
@@ -155,7 +165,12 @@ fn bookmarks(posts: &[Post], now: i64) -> Vec<Bookmark> {
         let mut terms = terms_of(title);
         terms.extend(terms_of(path).into_iter().chain(labels.iter().flatten().cloned()));
         let weight = (-(age as f32) / HALF_LIFE as f32).exp2();
-        Some(Bookmark { site: site_of(&link), link, weight, terms, labels, subjects })
+        let page = pages.get(&post.link);
+        let is_dead = page.is_some_and(|page| page.status.state == LinkState::Dead);
+        let summary = page.and_then(|page| page.summary.as_ref()).filter(|_| !is_dead);
+        let feed = summary.and_then(|summary| summary.feeds.first()?.parse().ok());
+        let lacks_feed = is_dead || (summary.is_some() && feed.is_none());
+        Some(Bookmark { site: site_of(&link), link, weight, terms, labels, subjects, feed, lacks_feed })
     };
     posts.iter().filter_map(bookmark).collect()
 }

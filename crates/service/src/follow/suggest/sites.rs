@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use itertools::Itertools;
 use tagcube_sites::Topic;
+use tagcube_store::follow_key;
 use tagcube_text::is_platform;
 use url::Url;
 
@@ -16,7 +18,8 @@ const NON_ARTICLE_WEIGHT: f32 = 0.2;
 /// The first labels of hosts that hold reference pages or applications, and seldom have a feed.
 const REFERENCE_HOSTS: &str = "api app cdn community developer developers doc docs forum forums help learn login mail man msdn support wiki";
 
-/// The best first. A site that a catalogue lists is suggested with that feed, and any other with its home page.
+/// The best first. A site is suggested with the feed that most of its saved pages name, or else with the one that a
+/// catalogue lists, or else with its home page.
 pub fn from_sites(reader: &Reader, topics: &[Topic]) -> Vec<Candidate> {
     let mut by_site = BTreeMap::<String, (Url, Vec<&Bookmark>)>::new();
     for bookmark in reader.bookmarks.iter().filter(|bookmark| !reader.mutes_address(&bookmark.link)) {
@@ -30,7 +33,9 @@ pub fn from_sites(reader: &Reader, topics: &[Topic]) -> Vec<Candidate> {
         let (before, unknown) = (saved.len(), saved.iter().filter(|saved| is_unknown(saved)).count());
         saved.retain(|bookmark| !reader.mutes_bookmark(bookmark));
         let is_wanted = saved.len() == before || 2 * (before - saved.len()) < before - unknown;
-        is_wanted && (saved.len() > 1 || is_article(&saved[0].link)) && !reader.followed_sites.contains(site)
+        is_wanted
+            && (saved.len() > 1 || is_article(&saved[0].link) || saved[0].feed.is_some())
+            && !reader.followed_sites.contains(site)
     });
     let mut listed = HashMap::<String, Candidate>::new();
     let feeds = topics
@@ -47,17 +52,29 @@ pub fn from_sites(reader: &Reader, topics: &[Topic]) -> Vec<Candidate> {
     };
     let scored = |(site, (home, saved)): (String, (Url, Vec<&Bookmark>))| {
         let why = format!("you saved {} from {site}", count(saved.len(), "link"));
-        let (feed, title) =
-            listed.remove(&site).map_or((home, String::new()), |feed| (feed.feed, feed.title));
-        // One bookmark may be chance.
-        (
-            saved.iter().map(weight).sum::<f32>(),
-            Candidate { feed, title, site, why, is_weak: saved.len() == 1 },
-        )
+        let known = match (most_named_feed(&saved), listed.remove(&site)) {
+            (Some(named), listed) => {
+                let same =
+                    listed.filter(|listed| follow_key(listed.feed.as_str()) == follow_key(named.as_str()));
+                Some((named.clone(), same.map(|listed| listed.title).unwrap_or_default()))
+            }
+            (None, listed) => listed.map(|listed| (listed.feed, listed.title)),
+        };
+        // One bookmark may be chance, and a site whose pages name no feed probably has none.
+        let is_weak = saved.len() == 1 || (known.is_none() && saved.iter().all(|saved| saved.lacks_feed));
+        let (feed, title) = known.unwrap_or((home, String::new()));
+        (saved.iter().map(weight).sum::<f32>(), Candidate { feed, title, site, why, is_weak })
     };
     let mut sites = Vec::from_iter(by_site.into_iter().map(scored));
     sites.sort_by(|(a, _), (b, _)| b.total_cmp(a));
     sites.into_iter().map(|(_, site)| site).collect()
+}
+
+/// The bookmarks are the latest first, and the latest wins a tie, because a site may have moved its feed.
+fn most_named_feed<'a>(saved: &[&'a Bookmark]) -> Option<&'a Url> {
+    let feeds = saved.iter().filter_map(|bookmark| bookmark.feed.as_ref());
+    let counts = feeds.clone().counts();
+    feeds.rev().max_by_key(|feed| counts[feed])
 }
 
 /// Whether a link's path has a headline, a year or a long number in it, or is under a blog.

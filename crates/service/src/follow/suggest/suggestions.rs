@@ -119,7 +119,8 @@ impl Service {
             for account in &person.accounts {
                 posts.extend(snapshot.own_posts(account.id)?);
             }
-            Ok(Reader::new(posts, snapshot.feedback(person)?, &snapshot.follows(person)?, now()))
+            let pages = snapshot.checked_pages(person)?;
+            Ok(Reader::new(posts, &pages, snapshot.feedback(person)?, &snapshot.follows(person)?, now()))
         };
         Ok(self.data_folder().read(read)?.unwrap_or_default())
     }
