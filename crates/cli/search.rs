@@ -31,7 +31,7 @@ pub struct SearchArgs {
     /// What to look for
     #[arg(value_name = "WORDS", required = true)]
     words: Vec<String>,
-    /// Also search your private posts, and list your own posts first
+    /// Also search your private posts, your folders and the pages that `check` has read, and list your own posts first
     #[arg(long)]
     mine: bool,
     /// How many links to show
@@ -51,6 +51,7 @@ struct CsvRow<'a> {
     tags: String,
     users: usize,
     time: Option<Time>,
+    passage: Option<&'a str>,
 }
 
 impl SearchArgs {
@@ -125,8 +126,16 @@ fn with_quoted_value(word: &str) -> Option<String> {
     (is_filter && value.contains(' ') && !value.contains('"')).then(|| format!("{filter}:\"{value}\""))
 }
 
-fn csv_row(FoundLink { rank, link, title, tags, users, time, .. }: &FoundLink) -> CsvRow<'_> {
-    CsvRow { rank: *rank, link, title, tags: tags.join(","), users: *users, time: *time }
+fn csv_row(FoundLink { rank, link, title, tags, users, time, passage, .. }: &FoundLink) -> CsvRow<'_> {
+    CsvRow {
+        rank: *rank,
+        link,
+        title,
+        tags: tags.join(","),
+        users: *users,
+        time: *time,
+        passage: passage.as_deref(),
+    }
 }
 
 /// Each link gets its own line, so that it never has to be truncated.
@@ -140,9 +149,10 @@ fn listing(view: &View, Found { links, matches, .. }: &Found, is_styled: bool) -
     let digits = links.rows.last().map_or(1, |last| last.rank.to_string().len());
     let mut out = String::new();
     for (row, why @ Match { note, tags, .. }) in links.rows.iter().zip(matches) {
-        let is_whole = why.link.pieces().map(|(text, _)| text).collect::<String>() == row.link;
+        let is_whole = why.link.text() == row.link;
         let facts = [
             why.own.then(|| if why.private { "yours, private" } else { "yours" }.into()),
+            why.folder.as_ref().map(|folder| format!("in {}", marked(folder))),
             (row.users > 0).then(|| format!("saved by {}", row.users)),
             row.time.map(|time| age(time.0, view.now)),
             why.by_meaning.then(|| "close in meaning".into()),
@@ -152,6 +162,7 @@ fn listing(view: &View, Found { links, matches, .. }: &Found, is_styled: bool) -
             marked(&why.title),
             if is_whole { marked(&why.link) } else { shown(&row.link) },
             note.as_ref().map(marked).unwrap_or_default(),
+            why.passage.as_ref().map(|passage| format!("“{}”", marked(passage))).unwrap_or_default(),
             tags.iter().map(marked).chain([facts]).collect::<Vec<_>>().join("  "),
             row.id.and_then(|id| view.facts(id)).as_ref().map(story_line).unwrap_or_default(),
         ];

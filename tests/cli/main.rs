@@ -9,6 +9,7 @@ mod follow;
 mod inbox;
 mod layers;
 mod manual;
+mod page_text;
 mod rank;
 mod sandbox;
 mod search;

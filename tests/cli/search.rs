@@ -190,12 +190,12 @@ fn a_row_is_a_link_with_all_its_savers_in_every_format() {
     let sandbox = filled();
     let row = json!({
         "rank": 1, "link": "http://blog.clay.example/glaze", "title": "Glazes", "tags": ["pottery"], "users": 1,
-        "time": "2006-03-01T00:00:00Z",
+        "time": "2006-03-01T00:00:00Z", "passage": null,
     });
     assert_eq!(sandbox.rows("search glaze"), [row]);
     let table = sandbox.ok("search flue --format csv").out;
-    assert!(table.starts_with("rank,link,title,tags,users,time\n1,"), "{table}");
-    assert!(table.ends_with(",\"pottery,diy,wood fire\",2,2006-01-02T00:00:00Z\n"), "{table}");
+    assert!(table.starts_with("rank,link,title,tags,users,time,passage\n1,"), "{table}");
+    assert!(table.ends_with(",\"pottery,diy,wood fire\",2,2006-01-02T00:00:00Z,\n"), "{table}");
     assert!(sandbox.ok("search flue").out.contains("\n   Mind the flue\n"));
 
     let server = Served::start(&sandbox, "");
@@ -281,9 +281,9 @@ fn the_index_follows_the_store_and_keeps_nothing_that_has_gone() {
 
     let meta = sandbox.path("tagcube-data/index/public.search/meta.json");
     let current = std::fs::read_to_string(&meta).unwrap();
-    std::fs::write(&meta, current.replace("layout 1.", "layout 0.")).unwrap();
+    std::fs::write(&meta, current.replace("layout 2.", "layout 0.")).unwrap();
     assert_eq!(titles(&sandbox, "", "building"), [KILN]);
-    assert!(std::fs::read_to_string(&meta).unwrap().contains("layout 1."), "other rules cause a rebuild");
+    assert!(std::fs::read_to_string(&meta).unwrap().contains("layout 2."), "other rules cause a rebuild");
 
     assert!(holds("eve.example"));
     sandbox.ok("forget eve");

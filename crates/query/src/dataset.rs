@@ -38,7 +38,7 @@ pub struct Caches {
     suggesters: Cache<Suggester>,
     pub kernels: Cache<Kernel>,
     pub similar_links: Cache<SimilarLinks>,
-    /// Profiles that include private posts, keyed by the store's revision and the person's name.
+    /// Profiles that include private posts, keyed by the person's own revision.
     pub own_profiles: Cache<Profile>,
     daily_ranker: Cache<DailyRanker>,
     pub meanings: OnceLock<Meanings>,

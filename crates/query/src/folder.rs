@@ -50,9 +50,33 @@ impl DataFolder {
         Store::open(&self.store).and_then(|mut store| write(&mut store)).map_err(Error::Unwritable)
     }
 
-    /// Brings the search index on disk up to date.
+    /// Brings the search indexes on disk up to date.
     pub fn update_search_index(&self, store: &Store) -> Result<(), Error> {
-        Ok(PostIndex::open(&self.index, store, self.settings.policy()).map(drop)?)
+        PostIndex::open(&self.index, store, self.settings.policy())?;
+        self.update_own_indexes(store)
+    }
+
+    /// Brings the search index of each person who has read pages up to date, and deletes any others.
+    pub fn update_own_indexes(&self, store: &Store) -> Result<(), Error> {
+        let snapshot = store.snapshot()?;
+        let accounts = snapshot.accounts_with_read_pages()?;
+        let people = (!accounts.is_empty()).then(|| self.settings.people(&snapshot)).transpose()?;
+        let owners =
+            Vec::from_iter(accounts.iter().filter_map(|&account| people.as_ref()?.owner_of(account)));
+        Ok(PostIndex::keep_own(&self.own_indexes(), &snapshot, &owners)?)
+    }
+
+    /// The folder of the search indexes that each hold one person's posts and pages.
+    pub fn own_indexes(&self) -> PathBuf {
+        self.index.join("own")
+    }
+
+    pub(crate) fn own_index(&self, snapshot: &Snapshot, owner: &Person) -> Result<PostIndex, Error> {
+        match PostIndex::open_own(&self.own_indexes(), snapshot, owner) {
+            // The folder may be read-only.
+            Err(tagcube_search::Error::Index(_)) => Ok(PostIndex::of_owner(snapshot, owner)?),
+            opened => Ok(opened?),
+        }
     }
 
     /// The sentence model, if one is configured. Call this before reading the posts to encode: see [`TextModel::new`].

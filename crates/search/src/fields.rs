@@ -16,6 +16,7 @@ use twox_hash::XxHash3_64;
 pub const LINK_ID: &str = "link_id";
 pub const ACCOUNT: &str = "account";
 pub const TIME: &str = "time";
+pub const FINGERPRINT: &str = "fingerprint";
 const TOKENIZER: &str = "words";
 /// Words are cut to this many bytes. Longer ones are ids.
 const MAX_WORD_LENGTH: usize = 64;
@@ -38,6 +39,10 @@ pub struct Fields {
     /// `account` and `link` are the post's key in the store. Everything that is displayed is read from the store.
     pub account: Field,
     pub link: Field,
+    /// The rest are filled only in the index of a person's own posts.
+    pub folder: Field,
+    pub page_text: Field,
+    pub fingerprint: Field,
 }
 
 impl Fields {
@@ -52,7 +57,7 @@ impl Fields {
             title: schema.add_text_field("title", words.clone()),
             tag_words: schema.add_text_field("tag_words", words.clone()),
             address: schema.add_text_field("address", words.clone()),
-            note: schema.add_text_field("note", words),
+            note: schema.add_text_field("note", words.clone()),
             tag: schema.add_text_field("tag", whole.clone()),
             site: schema.add_text_field("site", whole),
             page_id: schema.add_u64_field("page_id", INDEXED),
@@ -60,6 +65,9 @@ impl Fields {
             time: schema.add_i64_field(TIME, FAST),
             account: schema.add_i64_field(ACCOUNT, INDEXED | FAST),
             link: schema.add_text_field("link", STORED),
+            folder: schema.add_text_field("folder", words.clone()),
+            page_text: schema.add_text_field("page_text", words),
+            fingerprint: schema.add_u64_field(FINGERPRINT, INDEXED | FAST),
         };
         (fields, schema.build())
     }

@@ -3,7 +3,7 @@
 use tagcube_posts::Post;
 use tagcube_store::{Account, AccountId, Policy, Snapshot};
 use tantivy::indexer::UserOperation;
-use tantivy::query::{EnableScoring, Query as _};
+use tantivy::query::{Bm25StatisticsProvider, EnableScoring, Query as _};
 use tantivy::schema::Value;
 use tantivy::{DocAddress, Index, ReloadPolicy, Searcher, TantivyDocument};
 
@@ -27,28 +27,14 @@ pub(crate) type PostSink<'a> = dyn FnMut(&Account, &Post) + 'a;
 /// A searchable snapshot of some posts. It can be shared between threads.
 pub struct PostIndex {
     fields: Fields,
-    searcher: Searcher,
+    pub(crate) searcher: Searcher,
 }
 
 impl PostIndex {
-    /// Indexes these accounts' posts in memory, including private posts. Show the results only to their owner.
-    pub fn of_owner(snapshot: &Snapshot, accounts: &[Account]) -> Result<Self, Error> {
-        Self::in_memory(|each| {
-            for account in accounts {
-                snapshot.own_posts(account.id)?.iter().for_each(|post| each(account, post));
-            }
-            Ok(())
-        })
-    }
-
     /// Indexes everyone's visible posts in memory, for when the data folder is read-only.
     pub fn of_everyone(snapshot: &Snapshot, policy: Policy) -> Result<Self, Error> {
-        Self::in_memory(|each| visible_posts(snapshot, policy, each))
-    }
-
-    fn in_memory(posts: impl FnOnce(&mut PostSink) -> Result<(), Error>) -> Result<Self, Error> {
         let index = with_tokenizer(Index::create_in_ram(Fields::new().1));
-        add(&index, "", posts)?;
+        add(&index, "", |each| visible_posts(snapshot, policy, each))?;
         Self::new(&index)
     }
 
@@ -89,7 +75,8 @@ impl PostIndex {
         keeps: impl Fn(u64) -> bool,
     ) -> Result<Hits, Error> {
         let scoring = EnableScoring::enabled_from_searcher(&self.searcher);
-        let weight = matcher(&self.fields, query, accounts).weight(scoring)?;
+        let has_pages = self.searcher.total_num_tokens(self.fields.page_text)? > 0;
+        let weight = matcher(&self.fields, query, accounts, has_pages).weight(scoring)?;
         let mut hits = Hits::default();
         for (segment, reader) in (0..).zip(self.searcher.segment_readers()) {
             let mut posts = Vec::new();
@@ -132,11 +119,23 @@ pub(crate) fn add(
     label: &str,
     posts: impl FnOnce(&mut PostSink) -> Result<(), Error>,
 ) -> Result<(), Error> {
+    let fields = Fields::new().0;
+    write(index, label, |send| {
+        posts(&mut |account, post| send(UserOperation::Add(fields.document(account, post))))
+    })
+}
+
+/// Like [`add`], for any changes.
+pub(crate) fn write(
+    index: &Index,
+    label: &str,
+    changes: impl FnOnce(&mut dyn FnMut(UserOperation)) -> Result<(), Error>,
+) -> Result<(), Error> {
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
     let mut writer = index.writer_with_num_threads(threads, threads * WRITER_MEMORY)?;
-    let (fields, mut batch, mut added) = (Fields::new().0, Vec::new(), Ok(0));
-    posts(&mut |account, post| {
-        batch.push(UserOperation::Add(fields.document(account, post)));
+    let (mut batch, mut added) = (Vec::new(), Ok(0));
+    changes(&mut |change| {
+        batch.push(change);
         if batch.len() == BATCH_SIZE {
             added = std::mem::replace(&mut added, Ok(0)).and(writer.run(batch.drain(..)));
         }

@@ -9,16 +9,22 @@ use tagcube_posts::{host_of, link_key, without_fragment};
 use tagcube_store::AccountId;
 use tantivy::Term as Key;
 use tantivy::query::{
-    AllQuery, BooleanQuery, BoostQuery, ConstScoreQuery, InvertedIndexRangeQuery, PhraseQuery,
-    Query as Matcher, TermQuery,
+    AllQuery, BooleanQuery, BoostQuery, ConstScoreQuery, DisjunctionMaxQuery, InvertedIndexRangeQuery, Occur,
+    PhraseQuery, Query as Matcher, TermQuery,
 };
 use tantivy::schema::{Field, IndexRecordOption};
 
 use crate::fields::{Fields, link_id, site_term, tag_term};
 use crate::query::{Query, Term};
 
-/// The weights of the BM25 scores of the title, the tags, the address and the note.
-const FIELD_WEIGHTS: [f32; 4] = [1.0, 0.8, 0.3, 0.4];
+/// The weights of the BM25 scores of the title, the tags, the address, the note, the folder and the page's text.
+const FIELD_WEIGHTS: [f32; 6] = [1.0, 0.8, 0.3, 0.4, 0.6, 0.05];
+/// Where pages are searched, the bonus for a post that matches without its page. It outweighs any BM25 score.
+const WITHOUT_PAGE_SCORE: f32 = 400.0;
+/// The smaller bonus for a page that has the words in a row, if there are at least `MIN_WORDS_IN_A_ROW`. Many long
+/// pages have the words of a remembered sentence somewhere.
+const IN_A_ROW_SCORE: f32 = 200.0;
+const MIN_WORDS_IN_A_ROW: usize = 3;
 /// The weight of a match on the singular or plural of the typed word.
 const OTHER_FORM_WEIGHT: f32 = 0.7;
 /// The score of a prefix match. Nearly every whole-word match scores higher.
@@ -30,9 +36,10 @@ const SITE_SCORE: f32 = 0.5;
 
 type Part = Box<dyn Matcher>;
 
-/// `accounts` are the accounts that the query's `user:` filters name.
-pub fn matcher(fields: &Fields, query: &Query, accounts: &[AccountId]) -> BooleanQuery {
-    let mut parts: Vec<Part> = query.terms.iter().map(|term| of_term(fields, term)).collect();
+/// `accounts` are the accounts that the query's `user:` filters name. `has_pages` is whether the index holds any
+/// page's text.
+pub fn matcher(fields: &Fields, query: &Query, accounts: &[AccountId], has_pages: bool) -> BooleanQuery {
+    let mut parts: Vec<Part> = query.terms.iter().map(|term| of_term(fields, term, has_pages)).collect();
     let mut filter = |keys: Vec<Key>| parts.push(scored(any(keys.into_iter().map(has).collect()), 0.0));
     query.tags.iter().for_each(|tag| filter(vec![Key::from_field_text(fields.tag, &tag_term(tag))]));
     if !query.sites.is_empty() {
@@ -45,7 +52,22 @@ pub fn matcher(fields: &Fields, query: &Query, accounts: &[AccountId]) -> Boolea
         // The query only excludes things.
         parts.push(Box::new(AllQuery));
     }
-    BooleanQuery::intersection(parts)
+    let mut parts = Vec::from_iter(parts.into_iter().map(|part| (Occur::Must, part)));
+    if has_pages && !query.terms.is_empty() {
+        parts.push((Occur::Should, bonus(fields, &query.terms)));
+    }
+    BooleanQuery::new(parts)
+}
+
+fn bonus(fields: &Fields, terms: &[Term]) -> Part {
+    let without_page =
+        BooleanQuery::intersection(terms.iter().map(|term| of_term(fields, term, false)).collect());
+    let mut bonuses = vec![scored(Box::new(without_page), WITHOUT_PAGE_SCORE)];
+    let words = Vec::from_iter(terms.iter().flat_map(|term| term.words.clone()));
+    if words.len() >= MIN_WORDS_IN_A_ROW {
+        bonuses.push(scored(phrase(fields.page_text, &words), IN_A_ROW_SCORE));
+    }
+    Box::new(DisjunctionMaxQuery::new(bonuses))
 }
 
 /// A query for each tag and each term, with the same sites and users. Longer words come first, because they tend to
@@ -57,7 +79,7 @@ pub fn conditions(query: &Query) -> Vec<Query> {
     tags.chain(terms.map(|term| Query { terms: vec![term.clone()], ..base.clone() })).collect()
 }
 
-fn of_term(fields: &Fields, term: &Term) -> Part {
+fn of_term(fields: &Fields, term: &Term, with_page: bool) -> Part {
     let mut alternatives = Vec::new();
     for address in &term.addresses {
         let page = Key::from_field_u64(fields.page_id, link_id(without_fragment(address), ""));
@@ -72,8 +94,8 @@ fn of_term(fields: &Fields, term: &Term) -> Part {
         alternatives.push(has(Key::from_field_text(fields.tag, &tag_term(&term.typed))));
         return any(alternatives);
     }
-    for (field, weight) in
-        [fields.title, fields.tag_words, fields.address, fields.note].into_iter().zip(FIELD_WEIGHTS)
+    let of_post = [fields.title, fields.tag_words, fields.address, fields.note, fields.folder];
+    for (field, weight) in of_post.into_iter().chain(with_page.then_some(fields.page_text)).zip(FIELD_WEIGHTS)
     {
         let weighted = |part, factor: f32| Box::new(BoostQuery::new(part, weight * factor)) as Part;
         alternatives.push(weighted(phrase(field, &term.words), 1.0));

@@ -12,10 +12,10 @@ use crate::fields::{Fields, with_tokenizer};
 use crate::index::{PostIndex, PostSink, add, visible_posts};
 
 /// Raise this when the fields change.
-const LAYOUT: u32 = 1;
+const LAYOUT: u32 = 2;
 
 /// The start of an index's label. The rest of the label is the store revision that was indexed.
-fn label_prefix() -> String {
+pub(crate) fn label_prefix() -> String {
     format!("layout {LAYOUT}.{}.{} of ", tagcube_text::RULES_VERSION, tagcube_posts::KEY_VERSION)
 }
 
@@ -47,15 +47,20 @@ fn update(path: &Path, snapshot: &Snapshot, policy: Policy) -> Result<PostIndex,
         }
         return PostIndex::new(&index);
     }
-    unless_missing(fs::remove_dir_all(path))?;
-    fs::create_dir(path)?;
-    let index = with_tokenizer(Index::create_in_dir(path, Fields::new().1)?);
+    let index = create(path)?;
     add(&index, &label, |each| visible_posts(snapshot, policy, each))?;
     PostIndex::new(&index)
 }
 
+/// Replaces whatever is at `path` by an empty index.
+pub(crate) fn create(path: &Path) -> Result<Index, Error> {
+    unless_missing(fs::remove_dir_all(path))?;
+    fs::create_dir(path)?;
+    Ok(with_tokenizer(Index::create_in_dir(path, Fields::new().1)?))
+}
+
 /// Opens the index and returns the store revision that it holds. `None` if it is missing, damaged or of another layout.
-fn load(path: &Path) -> Option<(Index, String)> {
+pub(crate) fn load(path: &Path) -> Option<(Index, String)> {
     let index = with_tokenizer(Index::open_in_dir(path).ok()?);
     let revision = index.load_metas().ok()?.payload?.strip_prefix(&label_prefix())?.to_owned();
     let is_whole = index.schema() == Fields::new().1 && index.validate_checksum().ok()?.is_empty();

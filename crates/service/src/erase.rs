@@ -37,10 +37,16 @@ impl Service {
         };
         let posts: Result<Vec<u64>, Error> = users.iter().map(erase_one).collect();
         // The index is deleted even after a failure, because some users' posts may already be gone from the store.
+        let remove_own_indexes =
+            || remove(&self.data_folder().own_indexes(), |folder| fs::remove_dir_all(folder));
+        // A search that is writing its index can make this fail. It is done again below.
+        let _ = remove_own_indexes();
         remove(&self.data.index(), Index::erase)?;
         let posts = posts?;
         self.forget_unfollowed_hosts(store)?;
         store.wipe()?;
+        // The wipe has waited for every search that could still read the users' pages and index them again.
+        remove_own_indexes()?;
         tagcube_query::prune_vectors(&self.data.store(), &self.data.vectors(), None)?;
         Ok(posts)
     }

@@ -25,6 +25,7 @@ impl Service {
         let ((_lock, mut store), mut summary) = (self.lock_store()?, ImportSummary::default());
         let each = |file| self.count_file(&mut summary, &file, &mut each);
         tagcube_importer::import(&mut store, paths, options, self.import_progress(), each)?;
+        self.index_pages(&store);
         Ok(summary)
     }
 

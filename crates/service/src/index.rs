@@ -65,6 +65,14 @@ impl Service {
         self.process.has_index_failed.load(Ordering::Relaxed)
     }
 
+    /// Updates the search indexes of people's pages, after a job that may have read pages or deleted bookmarks. A failure
+    /// is only a warning, because the next search does the same.
+    pub(crate) fn index_pages(&self, store: &Store) {
+        if let Err(error) = self.data_folder().update_own_indexes(store) {
+            self.warn(Problem::IndexRefresh(&error.into()));
+        }
+    }
+
     /// Updates the index unless the store is empty, waiting for any other build. Titles are encoded until `must_stop`.
     pub(crate) fn index_if_filled(&self, must_stop: &dyn Fn() -> bool) -> Result<Encoded, Error> {
         let Some(store) = self.filled_store()? else { return Ok(Encoded::All) };

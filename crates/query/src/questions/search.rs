@@ -17,7 +17,7 @@ use crate::view::{Question, View};
 
 /// How many of a link's most common tags are shown for another person's post, in addition to the tags that match.
 const COMMON_TAGS: usize = 5;
-/// Maximum length in bytes of an excerpt from a title, address or note. `LONGEST_TAG` is the same for a tag.
+/// Maximum length in bytes of an excerpt from a title, address, note or page. `LONGEST_TAG` is the same for a tag.
 const LONGEST_EXCERPT: usize = 300;
 const LONGEST_TAG: usize = 90;
 /// How many filters that match nothing are reported. Each costs a search through the names for similar ones.
@@ -89,6 +89,8 @@ pub struct FoundLink {
     /// The number of people who have saved the link publicly.
     pub users: usize,
     pub time: Option<Time>,
+    /// The part of the page that matches, if the link is the viewer's own and `check` has read its page.
+    pub passage: Option<String>,
     /// `None` if the link is not in the index.
     #[serde(skip)]
     pub id: Option<LinkRef>,
@@ -106,6 +108,9 @@ pub struct Match {
     pub tags: Vec<Excerpt>,
     /// The post's note, if it matches or is the viewer's own.
     pub note: Option<Excerpt>,
+    /// The folders of the viewer's own post, if they match.
+    pub folder: Option<Excerpt>,
+    pub passage: Option<Excerpt>,
 }
 
 impl Question for Search {
@@ -155,12 +160,23 @@ impl Search {
 /// Builds the row for a result. Another person's post is shown with the link's most common title and tags, but keeps
 /// its own title and tags where they are the reason for the match.
 fn row(view: &View, query: &Query, rank: usize, result: SearchResult) -> (FoundLink, Match) {
-    let (SearchResult { source, post, is_own, is_by_meaning, public_posts }, cube) = (result, view.cube());
+    let (SearchResult { source, post, is_own, is_by_meaning, public_posts, page }, cube) =
+        (result, view.cube());
     let (id, excerpt) =
         (cube.link(&post.link, &source), |text: &str| Excerpt::new(query, text, LONGEST_EXCERPT));
     let users = id.map_or(0, |id| cube.savers(id).len()).max(public_posts);
-    let Post { link, title, tags, time, note, private, .. } = post;
-    let mut row = FoundLink { rank, link, title, tags, users, time: time.map(Time), id: id.map(LinkRef) };
+    let Post { link, title, tags, time, note, private, folder, .. } = post;
+    let passage = Excerpt::passage(query, &page, LONGEST_EXCERPT);
+    let mut row = FoundLink {
+        rank,
+        link,
+        title,
+        tags,
+        users,
+        time: time.map(Time),
+        passage: passage.as_ref().map(Excerpt::text),
+        id: id.map(LinkRef),
+    };
     if let Some(id) = id.filter(|_| !is_own) {
         let title = cube.title(id);
         if !title.is_empty() && query.matches_in(title).len() >= query.matches_in(&row.title).len() {
@@ -187,6 +203,8 @@ fn row(view: &View, query: &Query, rank: usize, result: SearchResult) -> (FoundL
         tags: row.tags.iter().map(|tag| Excerpt::new(query, tag, LONGEST_TAG)).collect(),
         note: Some(excerpt(note.trim()))
             .filter(|shown| shown.has_match() || (is_own && !note.trim().is_empty())),
+        folder: Some(excerpt(&folder.join(" / "))).filter(|shown| is_own && shown.has_match()),
+        passage,
     };
     (row, why)
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use tagcube_posts::Post;
 use tagcube_recommender::sentence_of;
-use tagcube_search::{Filter, Hit, Hits, PostIndex, Query, link_id};
+use tagcube_search::{Filter, Hit, Hits, PostIndex, Query, link_id, page_parts};
 use tagcube_store::{AccountId, ME, Person, Snapshot};
 use tagcube_text::fold;
 
@@ -29,6 +29,8 @@ pub struct SearchResult {
     pub is_by_meaning: bool,
     /// The number of matching public posts of this link. The cube may not have all of them yet.
     pub public_posts: usize,
+    /// What was searched of the page, if the post is the viewer's own and its page has been read.
+    pub page: Vec<String>,
 }
 
 pub struct Finder<'a> {
@@ -68,7 +70,8 @@ impl<'a> Finder<'a> {
     pub fn find(self) -> Result<SearchResults<'a>, Error> {
         let own_indexes = &self.view.dataset.caches.own_post_indexes;
         let open = |owner: &Person| {
-            own_indexes.get_or_make(self.key(owner), || PostIndex::of_owner(self.snapshot, &owner.accounts))
+            let make = || self.view.folder().own_index(self.snapshot, owner);
+            own_indexes.get_or_make(self.snapshot.own_revision(owner)?, make)
         };
         let own_index = self.owner.as_ref().map(open).transpose()?;
         let search = |query: &Query| self.matched(own_index.as_deref(), query);
@@ -98,11 +101,6 @@ impl<'a> Finder<'a> {
         let mut public = self.public.search(query, &accounts)?;
         public.remove(&own);
         Ok(Matched { own, public })
-    }
-
-    /// The cache key for one person's data.
-    fn key(&self, owner: &Person) -> String {
-        format!("{} {}", self.snapshot.revision(), owner.name)
     }
 
     /// The accounts named by the `user:` filters. A name with no exact match is matched again ignoring case and
@@ -166,7 +164,12 @@ impl<'a> Finder<'a> {
             });
             Ok(LinkVectors::new(model, links))
         };
-        self.view.dataset.caches.own_link_vectors.get_or_make(self.key(owner), make).map(Some)
+        self.view
+            .dataset
+            .caches
+            .own_link_vectors
+            .get_or_make(self.snapshot.own_revision(owner)?, make)
+            .map(Some)
     }
 }
 
@@ -222,7 +225,13 @@ impl SearchResults<'_> {
             }
         };
         let source = snapshot.account(account)?.map(|account| account.source).unwrap_or_default();
-        Ok(post.map(|post| SearchResult { source, post, is_own, is_by_meaning: false, public_posts }))
+        let mut page = Vec::new();
+        if let Some(owner) = self.finder.owner.as_ref().filter(|_| is_own)
+            && let Some(summary) = snapshot.checked_page(owner, &link)?.and_then(|page| page.summary)
+        {
+            page = page_parts(snapshot, owner, &link, &summary)?;
+        }
+        Ok(post.map(|post| SearchResult { source, post, is_own, is_by_meaning: false, public_posts, page }))
     }
 
     fn by_meaning(&self, encoded: &EncodedLink) -> Result<Option<SearchResult>, Error> {
@@ -232,6 +241,13 @@ impl SearchResults<'_> {
             None => Some(Post { link: link.clone(), ..Post::default() }),
         };
         let (source, is_own) = (source.clone(), account.is_some());
-        Ok(post.map(|post| SearchResult { source, post, is_own, is_by_meaning: true, public_posts: 0 }))
+        Ok(post.map(|post| SearchResult {
+            source,
+            post,
+            is_own,
+            is_by_meaning: true,
+            public_posts: 0,
+            page: Vec::new(),
+        }))
     }
 }

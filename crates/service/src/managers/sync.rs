@@ -87,6 +87,7 @@ pub fn sync_accounts(
             outcome = outcome.max(sync.outcome);
             rows.push(sync.row);
         }
+        service.index_pages(&store);
         Ok((outcome, rows))
     })?
 }
