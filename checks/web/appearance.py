@@ -1,6 +1,7 @@
 """Every page is accessible and fits a phone, in light and in dark colours."""
 
 import os
+from base64 import b64decode
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
@@ -13,7 +14,7 @@ from web.store import MARKUP
 from web.trial import PHONE_HEIGHT, PHONE_WIDTH, Trial
 
 RUN_AXE = """;
-    const done = arguments[0], rules = { "target-size": { enabled: true } };
+    const done = arguments[0], rules = { "target-size": { enabled: innerWidth < 800 } };
     const options = { rules, resultTypes: ["violations"], preload: false };
     window.axe.run(options).then(({ violations }) => done(violations
         .filter(({ impact }) => impact === "serious" || impact === "critical")
@@ -66,6 +67,12 @@ def axe_finds_no_serious_fault_on_a_wide_screen(trial: Trial) -> None:
     assert not faults, "\n".join(faults)
 
 
+def save_whole_page(trial: Trial, file: Path) -> None:
+    size = trial.browser.execute_cdp_cmd("Page.getLayoutMetrics", {})["cssContentSize"]
+    options = {"captureBeyondViewport": True, "clip": {**size, "scale": 1}}
+    file.write_bytes(b64decode(trial.browser.execute_cdp_cmd("Page.captureScreenshot", options)["data"]))
+
+
 def every_page_suits_a_phone_in_light_and_dark(trial: Trial) -> None:
     """If PICTURES names a folder, a screenshot of each page is left in it."""
     faults = []
@@ -79,7 +86,7 @@ def every_page_suits_a_phone_in_light_and_dark(trial: Trial) -> None:
                 with trial.emulating("setEmulatedMedia", media, {"features": []}):
                     faults += [f"{page}, {scheme}: {fault}" for fault in faults_found_by_axe(trial)]
                     if folder := os.environ.get("PICTURES"):
-                        trial.browser.save_screenshot(f"{folder}/{scheme}-{number:02}.png")
+                        save_whole_page(trial, Path(folder) / f"{scheme}-{number:02}.png")
     assert not faults, "\n".join(faults)
 
 

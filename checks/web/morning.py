@@ -2,9 +2,10 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 from loopback import Mock
+from selenium.common.exceptions import WebDriverException
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 
@@ -76,7 +77,9 @@ def a_double_tap_acts_once(trial: Trial) -> None:
         trial.wait_for_taps()
         button = trial.find(f"{entry} {offered(action)}")
         trial.run("arguments[0].scrollIntoView({block: 'center'})", button)
-        ActionChains(trial.browser, 0).move_to_element(button).click().pause(pause).click().perform()
+        # Firefox's driver fails if the page unloads under the second tap.
+        with suppress(WebDriverException):
+            ActionChains(trial.browser, 0).move_to_element(button).click().pause(pause).click().perform()
         trial.wait_for(f"{entry} {offered(result)}")
         trial.wait("the answers", lambda: not trial.all(".pending"))
 
