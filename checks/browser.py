@@ -1,6 +1,7 @@
 """Drives `tagcube serve` in headless Chromium and Firefox. The checks themselves are in web/.
 
 AXE_CORE must name axe-core's axe.min.js. .ci/steps/browser.sh installs what is needed.
+If PICTURES names a folder, a screenshot of every page at a phone's width is left in it.
 """
 
 import argparse

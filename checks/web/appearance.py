@@ -74,7 +74,6 @@ def save_whole_page(trial: Trial, file: Path) -> None:
 
 
 def every_page_suits_a_phone_in_light_and_dark(trial: Trial) -> None:
-    """If PICTURES names a folder, a screenshot of each page is left in it."""
     faults = []
     with trial.on_phone():
         for number, page in enumerate(visit_every_page(trial)):
