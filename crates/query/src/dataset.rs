@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use tagcube_evaluation::stats::Stats;
 use tagcube_recommender::{
     Cube, DailyRanker, Freshness, Index, Kernel, LinkId, LinkRanker, Meanings, Popularities, Posts, Profile,
-    Recommender, SimilarLinks, Step, Suggester, TagId, TagRanker, UserId,
+    Recommender, SimilarLinks, Step, Suggester, TagId, TagRanker,
 };
 use tagcube_search::PostIndex;
 use tagcube_store::Store;
@@ -51,7 +51,7 @@ pub struct Caches {
     /// Title vectors of one person's posts, keyed like `own_profiles`.
     pub own_link_vectors: Cache<LinkVectors>,
     /// The user and link of the newest post of each recently saved link.
-    pub recent_posts: OnceLock<Vec<(UserId, LinkId)>>,
+    pub recent_links: OnceLock<Vec<(i64, LinkId)>>,
     /// Keyed by the revision of the stories and the time of the oldest one wanted.
     pub popularities: Cache<Popularities>,
     /// All links by their savers and points, keyed by the revision of the stories.

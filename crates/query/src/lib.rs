@@ -39,8 +39,8 @@ pub use live::LiveDataset;
 pub use mutes::{HiddenLinks, MuteRow};
 pub use params::{Length, PageNumber};
 pub use questions::{
-    link::*, link_report::*, lists::*, popular::*, posts::*, recommend::*, search::*, similar::*, suggest::*,
-    tag::*, untagged::*,
+    link::*, link_report::*, lists::*, popular::*, posts::*, recent::*, recommend::*, search::*, similar::*,
+    suggest::*, tag::*, untagged::*,
 };
 pub use rows::{Health, LinkRef, LinkRow, Paged, PostRow, TagRow, Time, UserRow};
 pub use search::excerpt::Excerpt;

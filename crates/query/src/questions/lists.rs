@@ -1,41 +1,15 @@
-//! Lists that are the same for every viewer: recent links, top tags and users, and the statistics.
+//! Lists that are the same for every viewer: top tags and users, and the statistics.
 
 use serde::Deserialize;
 use tagcube_evaluation::stats::Stats;
-use tagcube_recommender::LinkId;
 
 use crate::error::Error;
 use crate::leaders::greatest;
-use crate::params::{Length, PageNumber};
-use crate::rows::{Paged, PostRow, TagRow, UserRow};
+use crate::rows::{TagRow, UserRow};
 use crate::view::{Question, View};
 
-/// Maximum length of the lists of recent links and of common tags.
+/// How many of the most common tags are kept for the home page to choose from.
 const MAX_LISTED: usize = 1000;
-
-/// The newest post of each recently saved link.
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Recent {
-    pub n: Length,
-    pub page: PageNumber,
-}
-
-impl Question for Recent {
-    type Answer<'a> = Paged<PostRow<'a>>;
-
-    fn answer<'a>(&self, view: &'a View) -> Result<Self::Answer<'a>, Error> {
-        let cube = view.cube();
-        let recent = view.dataset.caches.recent_posts.get_or_init(|| {
-            let newest =
-                |link: LinkId| cube.posts_on(link).filter_map(|post| Some((post.time?, post.user))).max();
-            let links = greatest(cube.links().filter_map(|link| Some((newest(link)?.0, link))), MAX_LISTED);
-            links.into_iter().filter_map(|link| Some((newest(link)?.1, link))).collect()
-        });
-        let posts = Vec::from_iter(recent.iter().filter_map(|&(user, link)| cube.post(user, link)));
-        Ok(Paged::new(posts.into_iter(), self.n, self.page).map(|post| view.post_row(post)))
-    }
-}
 
 #[derive(Deserialize)]
 pub struct Statistics {}

@@ -8,6 +8,7 @@ pub mod link_report;
 pub mod lists;
 pub mod popular;
 pub mod posts;
+pub mod recent;
 pub mod recommend;
 pub mod search;
 pub mod similar;

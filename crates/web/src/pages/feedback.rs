@@ -2,15 +2,14 @@
 
 use askama::Template;
 use tagcube_posts::{Post, host_of, link_hash};
-use tagcube_query::{InboxEntry, Mute, MuteKind, MuteRow, Unsaved};
+use tagcube_query::{InboxEntry, Mute, MuteKind, MuteRow, Paged, Unsaved};
 
+use super::items::{PAGE_LENGTH, Pager, page_number};
 use super::today::{InboxPosition, entry_id, hidden_by, open_inbox};
 use crate::address;
 use crate::context::{Context, Reply};
 use crate::problem::Problem;
 use crate::wording::{link_label, short};
-
-const DISMISSALS_SHOWN: usize = 100;
 
 /// Applies an action to one link of the inbox, and redirects back to that link.
 pub fn act(context @ Context { view, params, shared, .. }: &Context) -> Reply {
@@ -64,13 +63,14 @@ struct MutesPage {
     mutes: Vec<MuteRow>,
     /// The mutes that were just added, each with the number of links that it hides.
     added: Vec<(MuteRow, String)>,
-    /// The most recently dismissed links, each as its hash and its label.
+    /// One page of the dismissed links, the latest first, each as its hash and its label.
     dismissed: Vec<(String, String)>,
+    pager: Pager,
 }
 
 pub fn mutes(context @ Context { view, params, .. }: &Context) -> Reply {
     let (folder, person) = (view.folder(), view.own_person(None)?);
-    let dismissed = folder.dismissed(&person)?.into_iter().take(DISMISSALS_SHOWN);
+    let dismissed = Paged::new(folder.dismissed(&person)?.into_iter(), PAGE_LENGTH, page_number(context)?);
     let title_of = view.titles_for(&person)?;
     let labelled = |link: String| (link_hash(&link), link_label(&link, &title_of(&link)).into_owned());
     let (stored, kind) =
@@ -79,8 +79,9 @@ pub fn mutes(context @ Context { view, params, .. }: &Context) -> Reply {
     let just_added = typed.iter().flatten().filter(|mute| stored.contains(mute));
     let with_count = |mute: &Mute| Ok((folder.mute_row(mute)?, hidden_by(view, mute)?));
     let added = just_added.map(with_count).collect::<Result<_, Problem>>()?;
-    let dismissed = dismissed.map(|named| labelled(named.link)).collect();
-    context.page("Mutes", &MutesPage { added, mutes: folder.mutes(&person)?, dismissed })
+    let pager = Pager::new(&dismissed, &context.location);
+    let dismissed = dismissed.map(|named| labelled(named.link)).rows;
+    context.page("Mutes", &MutesPage { added, mutes: folder.mutes(&person)?, dismissed, pager })
 }
 
 pub fn change_mutes(context @ Context { view, params, .. }: &Context) -> Reply {

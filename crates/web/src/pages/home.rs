@@ -2,7 +2,9 @@
 
 use askama::Template;
 use itertools::Itertools;
-use tagcube_query::{Counts, Length, Popular, PopularLink, Question, Recent, View, Viewer};
+use tagcube_query::{
+    Counts, Length, Popular, PopularLink, Question, Recent, RecentPost, RecentPosts, View, Viewer,
+};
 
 use super::items::{Anchor, LinkItem, PAGE_LENGTH, Pager, cloud, page_number};
 use crate::context::{Context, Reply};
@@ -37,7 +39,7 @@ pub fn page(context @ Context { view, .. }: &Context) -> Reply {
         no_account: has_no_account.then(|| sentence(NO_ACCOUNT)),
         example: examples.take(3).map(|row| short(row.tag)).join(", "),
         popular: popular_items(view, &popular.rows),
-        recent: LinkItem::of_posts(view, &Recent { n: LINKS_SHOWN, ..Recent::default() }.answer(view)?.rows),
+        recent: recent_items(view, &Recent { n: LINKS_SHOWN, ..Recent::default() }.answer(view)?.rows),
         tags: cloud(common_tags, "person"),
         people: view.active_users(PEOPLE_SHOWN).map(|row| Anchor::counted_user(&row)).collect(),
     };
@@ -67,13 +69,30 @@ fn popular_items(view: &View, rows: &[PopularLink]) -> Vec<LinkItem> {
     rows.iter().map(|row| LinkItem::of(view, row.link.id)).collect()
 }
 
-pub fn recent(context @ Context { view, .. }: &Context) -> Reply {
-    let page = Recent { n: PAGE_LENGTH, page: page_number(context)? }.answer(view)?;
-    let (links, pager) = (LinkItem::of_posts(view, &page.rows), Pager::new(&page, &context.location));
-    let about = if links.is_empty() {
-        "No post here has a date, so there are no recent links."
-    } else {
-        "The most recently saved links."
+fn recent_items(view: &View, rows: &[RecentPost]) -> Vec<LinkItem> {
+    rows.iter().map(|row| LinkItem::of_post(view, &row.post)).collect()
+}
+
+pub fn recent(context @ Context { view, params, .. }: &Context) -> Reply {
+    let cursors = params.parse_with(&[("older_than", ""), ("newer_than", "")])?;
+    let mut page = Recent { n: PAGE_LENGTH, page: page_number(context)?, ..cursors }.answer(view)?;
+    if !page.has_newer || page.rows.is_empty() {
+        // Going back to the top gives a whole first page, and so does a cursor past either end.
+        page = Recent { n: PAGE_LENGTH, ..Recent::default() }.answer(view)?;
+    }
+    let (RecentPosts { rows, has_newer, has_older }, start) =
+        (page, context.location.without("older_than newer_than page"));
+    let to = |key, row: &RecentPost| start.with(key, &row.cursor.to_string()).to_string();
+    let pager = Pager {
+        number: 0,
+        last: None,
+        before: rows.first().filter(|_| has_newer).map(|first| to("newer_than", first)),
+        after: rows.last().filter(|_| has_older).map(|last| to("older_than", last)),
     };
-    context.page("Recent", &Links { heading: "Recent", about, links, pager })
+    let about = match (rows.is_empty(), has_older) {
+        (true, _) => "No post here has a date, so there are no recent links.",
+        (false, false) if has_newer => "These are the oldest links that have a date.",
+        _ => "The most recently saved links.",
+    };
+    context.page("Recent", &Links { heading: "Recent", about, links: recent_items(view, &rows), pager })
 }

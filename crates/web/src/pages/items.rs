@@ -1,6 +1,5 @@
 //! The items of lists that several pages share. templates/pages/parts.html renders them.
 
-use itertools::Itertools;
 use tagcube_posts::host_of;
 use tagcube_query::{
     Facts, Kind, Length, LinkRef, LinkRow, PageNumber, Paged, Popular, PostRow, StoredPost, User, UserRow,
@@ -58,9 +57,14 @@ impl Anchor {
     /// Leads to the recommendations for the `typed` tags, with the tag `wrong` replaced by `right`.
     pub fn corrected_tag(location: &Location, typed: &str, wrong: &str, right: &str) -> Self {
         let quoted = join_tags([right]);
-        let correct = |word| if word == wrong { quoted.as_str() } else { word };
-        let correct_words = |phrase| correct(str::trim(phrase)).split_whitespace().map(correct).join(" ");
-        let phrases = typed.split(',').map(correct_words).join(",");
+        let is_whole = |&at: &usize| {
+            !typed[..at].ends_with(char::is_alphanumeric)
+                && !typed[at + wrong.len()..].starts_with(char::is_alphanumeric)
+        };
+        let mut phrases = typed.to_owned();
+        if let Some(at) = typed.match_indices(wrong).map(|(at, _)| at).find(is_whole) {
+            phrases.replace_range(at..at + wrong.len(), &quoted);
+        }
         Self::new(right, location.with("tags", &phrases).at_page(1).to_string())
     }
 
@@ -71,7 +75,9 @@ impl Anchor {
 
 pub fn similar_people(view: &View, user: &User, space: Kind, n: usize) -> Result<Vec<Anchor>, Problem> {
     let rows = view.similar_users(user, space, n)?;
-    Ok(rows.iter().map(|row| Anchor::user(row.name).detailed(format!("{:.2}", row.score))).collect())
+    // The others would be shown with a score of 0.00.
+    let similar = rows.iter().filter(|row| row.score > 0.005);
+    Ok(similar.map(|row| Anchor::user(row.name).detailed(format!("{:.2}", row.score))).collect())
 }
 
 /// Sorts tags alphabetically and sizes them by the logarithm of their counts. `noun` names what is counted.
@@ -166,14 +172,11 @@ impl LinkItem {
             ..Self::new(view, &post.link, &post.title, view.indexed_link(post))
         }
     }
-
-    pub fn of_posts(view: &View, posts: &[PostRow]) -> Vec<Self> {
-        posts.iter().map(|post| Self::of_post(view, post)).collect()
-    }
 }
 
 /// The links to the previous and the next page of a list.
 pub struct Pager {
+    /// 0 for a list that is paged by a cursor.
     pub number: usize,
     /// `None` if the length of the list is not known.
     pub last: Option<usize>,

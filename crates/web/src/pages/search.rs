@@ -15,6 +15,8 @@ struct SearchPage<'a> {
     query: &'a str,
     people: Vec<Anchor>,
     tags: Vec<Anchor>,
+    /// For the tags and for the people, a note if only some are shown.
+    notes: [&'a str; 2],
     total: usize,
     /// A message for each filter that names an unknown tag, site or user.
     unknown: Vec<String>,
@@ -41,6 +43,8 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
     let page = SearchPage {
         query,
         people: found.users.iter().take(NAMES_SHOWN).map(Anchor::counted_user).collect(),
+        notes: [found.tags.len(), found.users.len()]
+            .map(|count| if count > NAMES_SHOWN { "the best matches; type more for others" } else { "" }),
         tags: found.tags.iter().take(NAMES_SHOWN).map(tag).collect(),
         total: found.total,
         unknown: found.unknown.iter().map(UnknownFilter::message).collect(),
