@@ -79,8 +79,12 @@ impl Today {
         let lists = Lists { context, view, user, output };
         let is_short = AtomicBool::new(false);
         let list = |user: &User<'a>| {
-            let list = self.draw(context, &open(user)?)?;
-            is_short.store(list.len() < self.n.map_or(DAILY_LINKS, |n| n.0), Ordering::Relaxed);
+            let inbox = open(user)?;
+            let list = self.draw(context, &inbox)?;
+            // Feeds are suggested under a table, and only if --more could not fill the list.
+            let may_suggest = !self.all && context.format == Format::Table;
+            let missing = self.n.map_or(DAILY_LINKS, |n| n.0).saturating_sub(list.len());
+            is_short.store(may_suggest && missing > 0 && !inbox.has_more(missing)?, Ordering::Relaxed);
             Ok(list)
         };
         match context.format {
@@ -125,6 +129,10 @@ impl Today {
             Some(0) => format!("No new link fits well enough. {fetch}."),
             Some(drawn) if drawn < n => {
                 format!("A short list: only {} fit well enough. {fetch}.", count(drawn, "new link"))
+            }
+            None if list.is_empty() && !inbox.entries(inbox.today)?.is_empty() => {
+                "You have dismissed or muted all of today’s links. `tagcube today --more` looks for others."
+                    .into()
             }
             None if list.len() < n => {
                 "Today’s list is short. `tagcube today --more` looks for further links.".into()

@@ -134,24 +134,12 @@ impl<'a> Inbox<'a> {
         n: usize,
         about: Option<&str>,
     ) -> Result<Option<Vec<NamedLink>>, Error> {
-        let (View { dataset, now, .. }, cube) = (self.view, self.view.cube());
         loop {
             let shown = self.shown()?;
             if after.is_some_and(|after| self.on_days(&shown, day..=day).count() != after) {
                 return Ok(None);
             }
-            // What someone's follows have shown them must not affect their public list.
-            let seen = shown.iter().rev().filter(|shown| self.user.is_own || shown.follow.is_none());
-            let seen = seen.map(|shown| &shown.link);
-            let feedback = self.user.feedback.clone().unwrap_or_default().having_seen(cube, seen);
-            let followed = self.followed(now.saturating_sub(CANDIDATE_AGE))?;
-            let entries = followed.for_ranker(&shown, |entry| self.is_muted(entry));
-            let scope =
-                dataset.scope()?.with_feedback(Some(Arc::new(feedback))).with_followed(entries.into());
-            let scope = about.into_iter().fold(scope, |scope, about| dataset.index.about(scope, about));
-            let drawn = dataset.daily_ranker()?.draw(&self.user.profile, n, &scope, *now);
-            let drawn: Vec<Shown> =
-                drawn.into_iter().filter_map(|link| self.to_stored(day, link, &followed)).collect();
+            let drawn = self.next_links(&shown, day, n, about)?;
             let links = drawn.iter().map(|shown| shown.link.clone()).collect();
             let last = shown.last().map(|shown| shown.number);
             *self.shown.lock() = None;
@@ -162,6 +150,32 @@ impl<'a> Inbox<'a> {
                 return Ok(Some(links));
             }
         }
+    }
+
+    /// Whether drawing now would add `n` links to today's list. This stores nothing.
+    pub fn has_more(&self, n: usize) -> Result<bool, Error> {
+        Ok(self.next_links(&self.shown()?, self.today, n, None)?.len() == n)
+    }
+
+    /// The best `n` links that are not among those `shown`.
+    fn next_links(
+        &self,
+        shown: &[Shown],
+        day: Date,
+        n: usize,
+        about: Option<&str>,
+    ) -> Result<Vec<Shown>, Error> {
+        let (View { dataset, now, .. }, cube) = (self.view, self.view.cube());
+        // What someone's follows have shown them must not affect their public list.
+        let seen = shown.iter().rev().filter(|shown| self.user.is_own || shown.follow.is_none());
+        let seen = seen.map(|shown| &shown.link);
+        let feedback = self.user.feedback.clone().unwrap_or_default().having_seen(cube, seen);
+        let followed = self.followed(now.saturating_sub(CANDIDATE_AGE))?;
+        let entries = followed.for_ranker(shown, |entry| self.is_muted(entry));
+        let scope = dataset.scope()?.with_feedback(Some(Arc::new(feedback))).with_followed(entries.into());
+        let scope = about.into_iter().fold(scope, |scope, about| dataset.index.about(scope, about));
+        let drawn = dataset.daily_ranker()?.draw(&self.user.profile, n, &scope, *now);
+        Ok(drawn.into_iter().filter_map(|link| self.to_stored(day, link, &followed)).collect())
     }
 
     fn to_stored(&self, day: Date, drawn: DailyLink, followed: &FollowedEntries) -> Option<Shown> {
@@ -236,8 +250,8 @@ impl<'a> Inbox<'a> {
         posts.sort_by_key(|post| Reverse(post.time));
         let find = |snapshot: &Snapshot| {
             for name in posts.iter().take(NOTES_TRIED).map(|post| cube.name(post.user)) {
-                if let Some(note) = self.view.public_note(snapshot, name, cube.name(link))? {
-                    return Ok(Some((name, note)));
+                if let Some(newest) = self.view.public_notes(snapshot, name, LinkRef(link))?.pop() {
+                    return Ok(Some((name, newest.note)));
                 }
             }
             Ok(None)

@@ -41,6 +41,11 @@ impl<'a> User<'a> {
         Self::new(name, Profile::default())
     }
 
+    /// Whether the viewer sees this person's private posts and feedback.
+    pub fn is_own(&self) -> bool {
+        self.is_own
+    }
+
     fn new(name: &'a str, profile: Profile) -> Self {
         Self { name: name.into(), profile: Arc::new(profile), ..Self::default() }
     }

@@ -6,7 +6,6 @@ use rusqlite::Connection;
 use tagcube_datadir::Select;
 use tagcube_posts::link_key;
 
-use crate::account::AccountId;
 use crate::error::Error;
 use crate::feedback::NamedLink;
 use crate::follows::FollowId;
@@ -14,7 +13,6 @@ use crate::people::{Person, account_list};
 use crate::secret::derived_key;
 use crate::snapshot::Snapshot;
 use crate::store::Store;
-use crate::visibility::Policy;
 
 /// The number of shown links that are kept for each person. At ten a day that is over five years.
 const SHOWN_KEPT: u32 = 20_000;
@@ -65,29 +63,6 @@ impl Snapshot<'_> {
             all.push(Shown { number, link, day, time, score, why, named, topic, for_owner, for_all, follow });
         }
         Ok(all)
-    }
-
-    /// The note of an account's visible post of a link, in any spelling.
-    pub fn visible_note(
-        &self,
-        account: AccountId,
-        link: &str,
-        policy: Policy,
-    ) -> Result<Option<String>, Error> {
-        let visible = "account = ? AND NOT withdrawn AND (? OR NOT private)";
-        let exact = format!("SELECT note FROM posts WHERE {visible} AND link = ?");
-        let mut note = self.db.optional_value(&exact, (account.0, policy.include_private, link))?;
-        if note.is_none() {
-            let key = link_key(link, "");
-            let mut noted = self
-                .db
-                .prepare_cached(&format!("SELECT link, note FROM posts WHERE {visible} AND note <> ''"))?;
-            let mut rows = noted.query((account.0, policy.include_private))?;
-            while let Some(row) = rows.next()?.filter(|_| note.is_none()) {
-                note = (link_key(row.get_ref(0)?.as_str()?, "") == key).then(|| row.get(1)).transpose()?;
-            }
-        }
-        Ok(note.filter(|note: &String| !note.trim().is_empty()))
     }
 
     /// An id that this store shares only with its own copies. It reveals nothing about the store's secret.

@@ -11,6 +11,7 @@ mod forms;
 mod freshness;
 mod interests;
 pub mod keys;
+mod lists;
 mod pages;
 mod privacy;
 mod recommendations;

@@ -2,9 +2,11 @@
 
 use std::cmp::Reverse;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tagcube_recommender::{Cube, Saved};
 
+use super::posts::Note;
 use crate::error::Error;
 use crate::facts::Facts;
 use crate::leaders::{top_tags, uses};
@@ -38,7 +40,9 @@ pub struct LinkDetails<'a> {
 pub struct NotedPost<'a> {
     #[serde(flatten)]
     pub post: PostRow<'a>,
+    /// All of `notes`, with an empty line between them.
     pub note: String,
+    pub notes: Vec<Note>,
 }
 
 impl Question for AboutLink {
@@ -49,11 +53,12 @@ impl Question for AboutLink {
         let tag = |tag| TagRow { users: uses(cube.posts_on(link), tag), ..view.tag_row(tag) };
         let mut posts: Vec<Saved> = cube.posts_on(link).collect();
         posts.sort_by_key(|post| Reverse(post.time));
-        let noted = |post| NotedPost { post: view.post_row(post), note: String::new() };
+        let noted = |post| NotedPost { post: view.post_row(post), note: String::new(), notes: Vec::new() };
         let mut posts = Paged::new(posts.into_iter(), self.n, self.page).map(noted);
         view.folder().read(|snapshot| {
-            for NotedPost { post, note } in &mut posts.rows {
-                *note = view.public_note(snapshot, post.user, post.link)?.unwrap_or_default();
+            for NotedPost { post, note, notes } in &mut posts.rows {
+                *notes = view.public_notes(snapshot, post.user, post.id)?;
+                *note = notes.iter().map(|one| &one.note).join("\n\n");
             }
             Ok(())
         })?;

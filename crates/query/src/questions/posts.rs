@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tagcube_posts::{Post, tag_key};
 use tagcube_store::{Account, People, Snapshot};
@@ -37,6 +38,13 @@ pub struct StoredPost {
     pub private: bool,
 }
 
+/// A note about a link, with the time of the post that has it.
+#[derive(Serialize)]
+pub struct Note {
+    pub note: String,
+    pub time: Option<Time>,
+}
+
 impl Question for PostsOf {
     type Answer<'a> = Paged<StoredPost>;
 
@@ -59,15 +67,15 @@ impl View {
         Ok(posts)
     }
 
-    /// The key holder's own private post of a link. `None` with `include_private`, where the index already lists that
-    /// post.
-    pub fn private_post(&self, link: LinkRef) -> Result<Option<StoredPost>, Error> {
-        let Some(name) = self.viewer.name() else { return Ok(None) };
+    /// The key holder's own private posts of a link, one for each spelling. There are none with `include_private`, where
+    /// the index already lists them.
+    pub fn private_posts(&self, link: LinkRef) -> Result<Vec<StoredPost>, Error> {
+        let Some(name) = self.viewer.name() else { return Ok(Vec::new()) };
         let user = self.user(name)?;
         let may_have_it =
             user.profile.has_page(self.cube(), link.0) && !self.folder().settings.include_private;
         let posts = if may_have_it { self.posts(&user)? } else { Vec::new() };
-        Ok(posts.into_iter().find(|post| post.private && self.indexed_link(post) == Some(link)))
+        Ok(posts.into_iter().filter(|post| post.private && self.indexed_link(post) == Some(link)).collect())
     }
 
     pub(crate) fn posts_with_accounts(&self, user: &User) -> Result<Vec<(Account, Post)>, Error> {
@@ -88,20 +96,22 @@ impl View {
         Ok(posts)
     }
 
-    /// A user's public note about a link.
-    pub(crate) fn public_note(
+    /// A user's public notes about a link, the oldest first. Each spelling of the link that they saved can have one.
+    pub(crate) fn public_notes(
         &self,
         snapshot: &Snapshot,
         user: &str,
-        link: &str,
-    ) -> Result<Option<String>, Error> {
-        let people = self.folder().settings.people_near(snapshot, user)?;
+        LinkRef(link): LinkRef,
+    ) -> Result<Vec<Note>, Error> {
+        let (people, mut notes) = (self.folder().settings.people_near(snapshot, user)?, Vec::new());
         for account in people.shown_as(user).iter().flat_map(|person| &person.accounts) {
-            if let Some(note) = snapshot.visible_note(account.id, link, people.policy())? {
-                return Ok(Some(note));
+            for spelling in self.cube().spellings(link) {
+                let post = snapshot.visible_post(account.id, spelling, people.policy())?;
+                notes.extend(post.map(|post| Note { note: post.note, time: post.time.map(Time) }));
             }
         }
-        Ok(None)
+        notes.retain(|one| !one.note.trim().is_empty());
+        Ok(notes.into_iter().sorted_by_key(|one| one.time).unique_by(|one| one.note.clone()).collect())
     }
 
     /// Keeps only the posts that have `tag` in any spelling. `None` keeps all posts.

@@ -1,5 +1,6 @@
 //! Serves feeds: the inbox of a key's owner, or the recommendations for a person or for some tags.
 
+use askama::Template;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use tagcube_query::DAILY_LINKS;
@@ -37,4 +38,19 @@ pub fn atom(context @ Context { view, params, client, .. }: &Context) -> Reply {
     };
     let list = request.prepare(view)?.list(&user);
     served(Feed::new(view, &Subject::User(&user.name), &request, &list, root), own)
+}
+
+#[derive(Template)]
+#[template(path = "pages/your_feed.html")]
+struct YourFeed<'a> {
+    name: &'a str,
+    is_me: bool,
+    /// The feed's address without its key.
+    address: String,
+}
+
+/// Tells a member where their feed is. The page cannot show its key, because the store keeps only a hash of it.
+pub fn explanation(context @ Context { view, client, .. }: &Context) -> Reply {
+    let (name, is_me) = (&view.own_person(None)?.name, view.viewer().is_me());
+    context.page("Your feed", &YourFeed { name, is_me, address: client.root.address("/feed") })
 }

@@ -49,7 +49,12 @@ pub struct Recommendations<'a> {
     tag_weight: &'a str,
     about: &'a str,
     pager: Pager,
+    /// The rank of the last link, if the server's limit on paging ends the list there.
+    cut_off_at: Option<usize>,
+    /// The address of a feed with the same links.
     pub feed: Option<String>,
+    /// Whether the list uses the viewer's private posts and feedback, so that only their own feed can match it.
+    is_private: bool,
 }
 
 impl<'a> Recommendations<'a> {
@@ -68,17 +73,21 @@ impl<'a> Recommendations<'a> {
             }
         }
         let ranker = slider(context).map(|_| SLIDER_RANKER).or(params.get("ranker")).unwrap_or(RANKERS[0].0);
+        // A feed reader sends no cookie, so it gets only what a visitor would.
+        let is_private = user.is_own() || view.folder().settings.include_private;
         let feed = match recipient {
-            // A feed reader sends no cookie, so it could not see a person who has no public post.
-            Recipient::User(name) => view.indexed_user(name).map(|_| address::named("feed", name)),
+            _ if is_private => None,
+            Recipient::User(name) => Some(address::named("feed", name)),
             Recipient::Tags(tags) => Some(address::with("/feed", "tags", tags)),
             Recipient::Upload => None,
         };
         let (number, may_have_next) = request.position();
-        let has_next = may_have_next && ranked.len() + filler.len() == request.n.0;
+        let is_full = ranked.len() + filler.len() == request.n.0;
         Ok(Self {
             about: params.text("about"),
-            pager: Pager::open_ended(number, has_next, &context.location),
+            pager: Pager::open_ended(number, may_have_next && is_full, &context.location),
+            cut_off_at: (is_full && !may_have_next).then_some(number * request.n.0),
+            is_private: user.is_own(),
             recipient,
             ranked,
             filler,

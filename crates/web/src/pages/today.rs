@@ -84,9 +84,11 @@ struct TodayPage<'a> {
     hidden_by_mute: String,
     /// How many links were drawn today.
     drawn: usize,
+    /// Whether links of this day and topic were drawn, and all of them have been dismissed or muted.
+    is_all_hidden: bool,
     /// Whether a request for more links has just found none.
     is_exhausted: bool,
-    /// Whether today has fewer links than were asked for, in which case feeds are suggested.
+    /// Whether today's list cannot be made as long as the reader wants, in which case feeds are suggested.
     is_short: bool,
     suggestions: Vec<Suggestion>,
     earlier: Option<Anchor>,
@@ -103,7 +105,11 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
     let at_topic = |topic: &str| Anchor::new(topic, InboxPosition { topic, ..position }.address(&inbox));
     let (mut entries, mut topics) = (Vec::new(), Vec::<(String, usize)>::new());
     let (done, mut hidden_by_mute) = (params.text("done"), String::new());
-    for InboxEntry { row, is_hidden, is_saved, summary, .. } in inbox.entries(position.day)? {
+    let listed = inbox.entries(position.day)?;
+    let is_in_topic =
+        |entry: &&InboxEntry| position.topic.is_empty() || entry.row.topic.as_deref() == Some(position.topic);
+    let is_all_hidden = listed.iter().filter(is_in_topic).map(|entry| entry.is_hidden).min() == Some(true);
+    for InboxEntry { row, is_hidden, is_saved, summary, .. } in listed {
         let (id, topic) = (entry_id(&row.link), row.topic.unwrap_or_default());
         match topics.iter_mut().find(|(known, _)| *known == topic) {
             _ if is_hidden || topic.is_empty() => {}
@@ -145,7 +151,9 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
         day.map(|&day| Anchor::new(&label(day), InboxPosition { day, topic: "", ..position }.address(&inbox)))
     };
     let (drawn, is_exhausted) = (inbox.drawn_today()?, params.get("more") == Some("none"));
-    let is_short = is_today && (is_exhausted || drawn < DAILY_LINKS);
+    // A list may also be short because fewer links were asked for, or because others have arrived since it was drawn.
+    let missing = if is_exhausted { 1 } else { DAILY_LINKS.saturating_sub(drawn) };
+    let is_short = is_today && missing > 0 && (drawn == 0 || !inbox.has_more(missing)?);
     let page = TodayPage {
         is_today,
         entries,
@@ -154,6 +162,7 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
         done,
         hidden_by_mute,
         drawn,
+        is_all_hidden,
         is_exhausted,
         is_short,
         suggestions: if is_short { suggestions(context, SUGGESTIONS)? } else { Vec::new() },

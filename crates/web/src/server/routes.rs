@@ -62,6 +62,7 @@ const GET_ROUTES: &[(&str, Handler)] = &[
     ("/sign-in", pages::session::sign_in),
     ("/today", pages::today::page),
     ("/mutes", pages::feedback::mutes),
+    ("/your-feed", pages::feed::explanation),
     ("/follows", pages::follows::page),
     ("/follows.opml", pages::follows::export),
     ("/interests", pages::interests::page),
