@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use derive_more::Deref;
+use tagcube_datadir::ServerAddress;
 use tagcube_datadir::permissions::declare_output_public;
 use tagcube_service::{Config, Error, Service};
 use tagcube_web::PublicUrl;
@@ -51,7 +52,7 @@ impl Context {
 
     /// The address that --public-url gave, or else that of the server which is running on the data folder.
     pub fn public_url(&self, given: Option<&PublicUrl>) -> Option<PublicUrl> {
-        given.cloned().or_else(|| self.data.server_address()?.parse().ok())
+        given.cloned().or_else(|| ServerAddress::read(&self.data)?.parse().ok())
     }
 
     /// The server that a feed links to. Atom needs an address even if no server is running.

@@ -27,4 +27,5 @@ pub use job::{Activity, HEARTBEAT, Job, RunningJob};
 pub use layout::{CRAWL_DB, DEFAULT_FOLDER, DataDir, PROFILES, SESSIONS_DB, STORE_DB};
 pub use lock::Lock;
 pub use moment::{Moment, micros};
+pub use server_address::ServerAddress;
 pub use sql::{Select, open_immutable};

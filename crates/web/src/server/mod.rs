@@ -15,7 +15,7 @@ use std::thread;
 use std::time::Duration;
 
 use axum::serve::ListenerExt;
-use tagcube_datadir::Lock;
+use tagcube_datadir::ServerAddress;
 use tagcube_query::{Keys, LiveDataset};
 use tagcube_service::{Service, now};
 use tokio::sync::Semaphore;
@@ -54,8 +54,7 @@ pub enum ServeError {
 pub struct Server {
     listener: TcpListener,
     state: Arc<ServerState>,
-    /// While this is held, other commands can read the server's address.
-    recorded_address: Option<Lock>,
+    recorded_address: ServerAddress,
 }
 
 impl Server {
@@ -75,8 +74,7 @@ impl Server {
         let listener = TcpListener::bind(address).map_err(|cause| ServeError::Listen(address, cause))?;
         listener.set_nonblocking(true)?;
         let home = public_url.as_ref().map_or(home_address(listener.local_addr()?), |url| url.address("/"));
-        // A server on a read-only data folder cannot record its address, and works without that.
-        let recorded_address = service.data.record_server_address(&home).unwrap_or_default();
+        let recorded_address = ServerAddress::new(service.data.clone(), home);
         let state = ServerState {
             address: listener.local_addr()?,
             public_url,
@@ -114,10 +112,10 @@ impl Server {
     /// Serves requests until `stop` completes, then finishes the requests in progress. `stop` is polled on the server's
     /// own Tokio runtime.
     pub fn run(self, stop: impl Future<Output = ()>) -> Result<(), ServeError> {
-        let Self { listener, state, recorded_address: _recorded_address } = self;
+        let Self { listener, state, recorded_address } = self;
         let (_running, stopped) = mpsc::channel::<()>();
         let watched = Arc::clone(&state);
-        thread::Builder::new().spawn(move || keep_fresh(&watched, &stopped))?;
+        thread::Builder::new().spawn(move || keep_fresh(&watched, recorded_address, &stopped))?;
         // Rankers keep large scratch vectors in each thread, so there are few worker threads and they are long-lived.
         let runtime = tokio::runtime::Builder::new_current_thread()
             .max_blocking_threads(state.workers.available_permits() + 1)
@@ -159,11 +157,16 @@ fn home_address(mut address: SocketAddr) -> String {
 }
 
 /// Polls the store, refreshes the index and drops expired uploads until the sender of `stopped` is dropped.
-fn keep_fresh(ServerState { dataset, shared, .. }: &ServerState, stopped: &Receiver<()>) {
+fn keep_fresh(
+    ServerState { dataset, shared, .. }: &ServerState,
+    mut address: ServerAddress,
+    stopped: &Receiver<()>,
+) {
     let mut pause = POLL;
     while stopped.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) {
         shared.uploads.drop_expired(now());
         shared.rejections.drop_expired(now());
+        address.try_to_record();
         shared.service.refresh(dataset);
         pause = if shared.service.has_index_failed() { PAUSE_AFTER_FAILURE } else { POLL };
     }
