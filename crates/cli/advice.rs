@@ -98,9 +98,9 @@ fn for_request(source: &Source, error: &Error) -> String {
             "Check the source's `url` and `kind`"
         }
         Error::Failed { failure: Failure::Endless(_), .. } => "If the site is only slow, raise `timeout`",
-        Error::Failed { failure: Failure::NoResponse(_), .. } => {
-            "Check `url` and the network; a later run tries again"
-        }
+        Error::Failed {
+            failure: Failure::NoHost(_) | Failure::PrivateName | Failure::NoResponse(_), ..
+        } => "Check `url` and the network; a later run tries again",
         Error::Failed { failure: Failure::NotRecorded, .. } => {
             "Record it, or remove `replay` to ask the site"
         }

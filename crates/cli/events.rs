@@ -21,6 +21,7 @@ pub fn printer(ui: Ui) -> impl Fn(Event) + Send + Sync {
                 let bar = bars.entry(task.clone()).or_insert_with(|| match task {
                     Task::Scrape(_)
                     | Task::Follows
+                    | Task::Check
                     | Task::Catalogues
                     | Task::Suggestions
                     | Task::FetchModel

@@ -5,10 +5,11 @@ use std::io::{self, Write};
 use clap_mangen::Man;
 
 /// The commands in `--help`, grouped by what a person is doing.
-const GROUPS: [(&str, &[&str]); 8] = [
+const GROUPS: [(&str, &[&str]); 9] = [
     ("Get started", &["init", "run"]),
     ("Read every day", &["today", "save", "dismiss", "mute", "interests", "follow", "unfollow"]),
     ("Find links and tags", &["search", "recommend", "similar", "suggest-tags"]),
+    ("Look after your bookmarks", &["check"]),
     ("Move bookmarks in and out", &["import", "export", "sync"]),
     ("Crawl and index step by step", &["harvest", "scrape", "index"]),
     ("Run a server", &["serve", "key", "status", "backup", "restore", "forget"]),

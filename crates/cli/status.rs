@@ -4,7 +4,7 @@ use tagcube_gate::{HostReport, Moment};
 use tagcube_posts::format_time;
 use tagcube_query::{Health, Time};
 use tagcube_scraper::SourceStatus;
-use tagcube_service::words::{duration, grouped, nonzero};
+use tagcube_service::words::{duration, grouped, link_states, nonzero};
 use tagcube_service::{Part, Status as Overview};
 
 use crate::context::Context;
@@ -70,6 +70,13 @@ impl Status {
             add_details(&mut lines, part, overview.now);
         }
         describe(&mut lines, &overview.index);
+        if let Some(states) = context.scheduled_checks()? {
+            lines.extend([
+                String::new(),
+                "Checking your bookmarks: on".into(),
+                format!("  {}.", link_states(&states)),
+            ]);
+        }
         print(&lines).map(|()| Exit::Done)
     }
 }

@@ -3,6 +3,7 @@
 
 mod accounts;
 mod backup;
+mod check;
 mod crawl;
 mod data;
 mod follow;

@@ -1,5 +1,6 @@
 //! A reader's daily commands: `today`, `save`, `dismiss`, `mute`, `interests` and `follow`.
 
+pub mod check;
 pub mod feedback;
 pub mod follow;
 pub mod interests;

@@ -33,6 +33,8 @@ pub enum Job {
     Withdrawal,
     /// Syncing with a bookmark manager.
     Sync,
+    /// Checking someone's bookmarks. It has a lock, and no record.
+    Check,
     /// Importing and indexing after a crawl. It has a single record, under the empty name.
     Index,
 }

@@ -57,6 +57,11 @@ impl Crawl {
         })
     }
 
+    /// The same crawl for hosts that are someone's private data, which a report of a long wait would name.
+    pub fn without_wait_reports(&self) -> Self {
+        Self { on_wait: Arc::new(|_| {}), ..self.clone() }
+    }
+
     /// The time on the crawl's clock.
     pub fn now(&self) -> Moment {
         self.clock.now()

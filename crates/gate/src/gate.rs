@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use tagcube_datadir::{CrawlDb, StateError};
+use tokio::sync::OwnedSemaphorePermit;
 use url::Url;
 
 use crate::clock::SkippingClock;
@@ -18,6 +19,7 @@ use crate::robots::Rules;
 use crate::server::{host_key, stands_for};
 use crate::site::Site;
 use crate::throttle::{Permit, Throttle};
+use crate::visit::{Redirect, Visit};
 use crate::warc::replay::Replay;
 use crate::warc::write::Recorder;
 
@@ -39,12 +41,20 @@ pub struct Fetch {
     /// The validators of the cached copy. If that copy is current, the result is a page that
     /// [`Page::is_unchanged`].
     pub validators: Validators,
+    /// Given this fetch's address and the target of a redirect, whether to stop without requesting the target.
+    pub declines: fn(&Url, &Url) -> bool,
 }
 
 impl Fetch {
     /// An unconditional fetch from a server that the config names.
     pub fn new(url: Url) -> Self {
-        Self { url, listed: None, trusted: Vec::new(), validators: Validators::default() }
+        Self {
+            url,
+            listed: None,
+            trusted: Vec::new(),
+            validators: Validators::default(),
+            declines: |_, _| false,
+        }
     }
 }
 
@@ -120,12 +130,19 @@ impl Gate {
 
     /// Like [`Self::fetch`], and also returns the address to use from now on if the page has moved permanently.
     pub async fn fetch_with_new_address(&self, fetch: &Fetch) -> Result<(Page, Option<Url>), Error> {
-        let (page, new_address) = self.follow_redirects(fetch, Purpose::Page).await?;
+        let Visit { page, redirects, .. } = self.visit(fetch).await?;
+        let permanent = redirects.into_iter().take_while(|redirect| redirect.is_permanent);
+        let new_address = permanent.last().map(|redirect| redirect.to);
         match page.response.status {
             200 | 203 => Ok((page, new_address)),
             304 if fetch.validators != Validators::default() => Ok((page, new_address)),
             status => Err(Error::Status { url: page.url.into(), status }),
         }
+    }
+
+    /// Like [`Self::fetch`], but returns the last response whatever its status.
+    pub async fn visit(&self, fetch: &Fetch) -> Result<Visit, Error> {
+        self.follow_redirects(fetch, Purpose::Page).await
     }
 
     /// Makes an API call within the host's rate limit, and returns the response whatever its status. robots.txt
@@ -136,25 +153,25 @@ impl Gate {
         let (fetch, purpose) = (Fetch::new(url.clone()), Purpose::Call { writes });
         let login = Some(Login { origin: url.origin(), secret });
         let request = Request { body, login, ..self.request(&url, &fetch, purpose)? };
-        Ok(Page { url, response: self.send_with_retries(&request, &fetch, purpose).await? })
+        Ok(Page { url, response: self.send_with_retries(&request, &fetch, purpose).await?.0 })
     }
 
-    /// Returns the last response, and where the permanent redirects before the first temporary one have led.
-    async fn follow_redirects(&self, fetch: &Fetch, purpose: Purpose) -> Result<(Page, Option<Url>), Error> {
-        let (mut url, mut new_address, mut is_permanent) = (fetch.url.clone(), None, true);
+    async fn follow_redirects(&self, fetch: &Fetch, purpose: Purpose) -> Result<Visit, Error> {
+        let (mut url, mut redirects) = (fetch.url.clone(), Vec::new());
         for _ in 0..=MAX_REDIRECTS {
-            let response =
+            let (response, slot) =
                 self.send_with_retries(&self.request(&url, fetch, purpose)?, fetch, purpose).await?;
-            if !matches!(response.status, 301..=303 | 307 | 308) {
-                return Ok((Page { url, response }, new_address));
+            let is_redirect = matches!(response.status, 301..=303 | 307 | 308);
+            if is_redirect {
+                let Some(Ok(next)) = response.header("location").map(|location| url.join(location)) else {
+                    break;
+                };
+                redirects
+                    .push(Redirect { to: next.clone(), is_permanent: matches!(response.status, 301 | 308) });
+                url = next;
             }
-            let Some(Ok(next)) = response.header("location").map(|location| url.join(location)) else {
-                break;
-            };
-            url = next;
-            is_permanent &= matches!(response.status, 301 | 308);
-            if is_permanent {
-                new_address = Some(url.clone());
+            if !is_redirect || (purpose == Purpose::Page && (fetch.declines)(&fetch.url, &url)) {
+                return Ok(Visit { page: Page { url, response }, redirects, _slot: slot });
             }
         }
         Err(Error::Redirects(fetch.url.to_string()))
@@ -177,7 +194,9 @@ impl Gate {
         headers.extend(fetch.validators.last_modified.clone().map(|date| ("If-Modified-Since", date)));
         let login =
             self.site.login.clone().filter(|login| purpose == Purpose::Page && login.origin == url.origin());
-        Ok(Request { url, headers, body: None, login, public_only, timeout: self.site.timeout })
+        let (timeout, html_limit) = (self.site.timeout, self.site.html_limit);
+        let is_any_type_read = purpose != Purpose::Page;
+        Ok(Request { url, headers, body: None, login, public_only, timeout, html_limit, is_any_type_read })
     }
 
     /// Retries one request until it gets a final response, has failed too often, or needs too long a wait.
@@ -186,10 +205,11 @@ impl Gate {
         request: &Request,
         fetch: &Fetch,
         purpose: Purpose,
-    ) -> Result<Response, Error> {
+    ) -> Result<(Response, Option<OwnedSemaphorePermit>), Error> {
         let mut failures = 0;
         loop {
-            let permit = self.wait_for_permit(&request.url, fetch, purpose).await?;
+            let mut permit = self.wait_for_permit(&request.url, fetch, purpose).await?;
+            let slot = permit.slot.take();
             // A host that did not respond last time is probably dead, so it gets only one try. Its backoff is
             // long by now, and four tries would keep every later run going for an hour.
             if purpose == Purpose::Robots && failures == 0 && permit.pace.cause == Cause::Network {
@@ -205,7 +225,8 @@ impl Gate {
                 }
             }
             if failures == MAX_ATTEMPTS || result.as_ref().is_err_and(Failure::is_permanent) {
-                return result.map_err(|failure| Error::Failed { url: request.url.to_string(), failure });
+                let failed = |failure| Error::Failed { url: request.url.to_string(), failure };
+                return Ok((result.map_err(failed)?, slot));
             }
         }
     }
@@ -242,7 +263,7 @@ impl Gate {
     /// The origin's robots.txt, no more than a day old.
     async fn rules(&self, url: &Url, fetch: &Fetch) -> Result<Rules, Error> {
         let (db, clock) = (self.throttle.tables(), &self.throttle.clock);
-        let mut lock = None;
+        let (mut lock, mut _slot) = (None, None);
         loop {
             match db.rules(url)?.filter(|rules| rules.is_fresh(clock.now())) {
                 Some(rules) => return Ok(rules),
@@ -250,6 +271,9 @@ impl Gate {
                 // would break the Crawl-delay that it sets.
                 None if lock.is_none() => {
                     let spacing = Spacing { delay: self.site.delay_for(url), crawl_delay: Duration::ZERO };
+                    if let Some(queue) = &self.throttle.queue {
+                        _slot = Some(queue.robots_slot(&host_key(url)).await);
+                    }
                     lock = Some(self.throttle.lock(&host_key(url), "robots", spacing).await?);
                 }
                 None => db.set_rules(url, &Box::pin(self.robots_txt(url, fetch)).await?, clock.now())?,
@@ -263,7 +287,13 @@ impl Gate {
         robots.url.set_path("/robots.txt");
         robots.url.set_query(None);
         let fetched = self.follow_redirects(&robots, Purpose::Robots).await;
-        let cause = match fetched.map(|(page, _)| (page.url, page.response)) {
+        let cause = match fetched.map(|Visit { page, .. }| (page.url, page.response)) {
+            // The missing part may have rules, unless it is past what the parser reads.
+            Ok((url, Response { status: 200..300, body, is_partial: true, .. }))
+                if body.len() <= robotxt::BYTE_LIMIT =>
+            {
+                Error::Failed { url: url.into(), failure: Failure::CutOff("only its start arrived".into()) }
+            }
             Ok((_, Response { status: 200..300, body, .. })) => return Ok(body),
             Ok((_, Response { status: 400..=407 | 409..=499, .. })) => return Ok(Vec::new()),
             Ok((url, Response { status, .. })) => Error::Status { url: url.into(), status },

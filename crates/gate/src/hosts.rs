@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use rusqlite::{Connection, OptionalExtension, Row, params};
-use tagcube_datadir::{CrawlDb, Moment, Select, StateError, micros};
+use tagcube_datadir::{CrawlDb, DataDir, Lock, Moment, Select, StateError, micros};
 use url::Url;
 
 use crate::clock::Clock;
@@ -58,12 +58,29 @@ impl GateTables<'_> {
 
     /// Erases the name of every host that has no statistics and is not `in_use`. This is how a site without
     /// [`crate::Site::keeps_statistics`] is cleaned up, including the hosts that its redirects led through.
-    pub fn forget_unused_hosts(&self, in_use: impl Iterator<Item = Url>) -> Result<(), StateError> {
+    /// A hash of the name could still be matched against a guess, so it is kept only while the host's wait lasts.
+    pub fn forget_unused_hosts(
+        &self,
+        folder: &DataDir,
+        in_use: impl Iterator<Item = Url>,
+    ) -> Result<(), StateError> {
         let mut kept: HashSet<String> = in_use.map(|url| host_key(&url)).collect();
-        self.0.write(|db| {
+        let expired = self.0.write(|db| {
             kept.extend(db.column::<String>("SELECT DISTINCT host FROM answers", [])?);
-            Ok(erase_hosts(db, |host| !kept.contains(host))?)
+            erase_hosts(db, |host| !kept.contains(host))?;
+            let expire =
+                "DELETE FROM hosts WHERE not_before < ? AND length(host) = 64 AND host NOT GLOB '*[^0-9a-f]*'
+                          RETURNING host";
+            Ok(db.column::<String>(expire, [Moment::now()])?)
         })?;
+        // The lock files have the same hashes in their names.
+        let kept_hashes = HashSet::<_>::from_iter(kept.iter().map(digest));
+        for hash in expired.iter().filter(|hash| !kept_hashes.contains(*hash)) {
+            let files = ["next", "turn", "robots"].map(|role| folder.lock_file(&format!("{hash}.{role}")));
+            if !files.iter().any(|file| Lock::is_held(file)) {
+                files.iter().for_each(|file| drop(std::fs::remove_file(file)));
+            }
+        }
         // The write-ahead log still contains the erased rows.
         self.0.read(|db| db.query_row("PRAGMA wal_checkpoint(truncate)", [], |_| Ok(())))
     }

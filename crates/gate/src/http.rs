@@ -52,6 +52,10 @@ pub struct Request {
     pub public_only: bool,
     /// The time limit, body included.
     pub timeout: Duration,
+    /// See [`crate::Site::html_limit`].
+    pub html_limit: Option<usize>,
+    /// Whether a body that is not HTML is read too, up to that limit.
+    pub is_any_type_read: bool,
 }
 
 impl Request {
@@ -64,6 +68,8 @@ impl Request {
             login: None,
             public_only: false,
             timeout: Duration::from_secs(30),
+            html_limit: None,
+            is_any_type_read: true,
         }
     }
 }
@@ -79,12 +85,14 @@ pub struct Response {
     pub body: Vec<u8>,
     /// Whether the body had no stated length and ended when the connection closed, so that it may be truncated.
     pub is_open_ended: bool,
+    /// Whether only the start of the body was read. See [`crate::Site::html_limit`].
+    pub is_partial: bool,
 }
 
 impl Response {
     /// A response with no headers.
     pub fn new(status: u16, body: impl Into<Vec<u8>>) -> Self {
-        Self { status, headers: Vec::new(), body: body.into(), is_open_ended: false }
+        Self { status, headers: Vec::new(), body: body.into(), is_open_ended: false, is_partial: false }
     }
 
     /// Adds a header.
@@ -93,17 +101,22 @@ impl Response {
         self
     }
 
-    /// Decompresses a gzipped body, and enforces the size limit.
-    pub(crate) fn decompress(&mut self) -> Result<(), Failure> {
+    /// Decompresses a gzipped body, and enforces the size limit. After a failure the body has what could be decompressed.
+    pub(crate) fn decompress(&mut self, limit: usize) -> Result<(), Failure> {
         if self.has_header("content-encoding", "gzip") {
             self.headers.retain(|(name, _)| !name.eq_ignore_ascii_case("content-encoding"));
             let packed = std::mem::take(&mut self.body);
-            let mut unpacked = MultiGzDecoder::new(packed.as_slice()).take(BODY_LIMIT as u64 + 1);
+            let mut unpacked = MultiGzDecoder::new(packed.as_slice()).take(limit as u64 + 1);
             unpacked.read_to_end(&mut self.body).map_err(|error| Failure::CutOff(error.to_string()))?;
             // A gzip stream marks its own end.
             self.is_open_ended = false;
         }
-        if self.body.len() > BODY_LIMIT { Err(Failure::TooLarge) } else { Ok(()) }
+        if self.body.len() > limit { Err(Failure::TooLarge) } else { Ok(()) }
+    }
+
+    /// Whether its content type is HTML, or is not given.
+    pub(crate) fn may_be_html(&self) -> bool {
+        self.header("content-type").is_none_or(|name| name.to_ascii_lowercase().contains("html"))
     }
 
     pub(crate) fn has_header(&self, name: &str, value: &str) -> bool {
@@ -164,7 +177,13 @@ impl Page {
 /// Why no complete response arrived.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Failure {
-    /// The connection failed, or the server sent no response.
+    /// The host's name does not resolve, or its address refuses the connection or has no route.
+    #[error("no answer ({0})")]
+    NoHost(String),
+    /// The host's name resolves to a private address, so no connection was made.
+    #[error("no answer (its name resolves to a private address that the config does not name)")]
+    PrivateName,
+    /// The connection failed in another way, or the server sent no response.
     #[error("no answer ({0})")]
     NoResponse(String),
     /// The body ended early.
@@ -192,7 +211,7 @@ impl Failure {
 
     pub(crate) fn kind(&self) -> &'static str {
         match self {
-            Self::NoResponse(_) => "no answer",
+            Self::NoHost(_) | Self::PrivateName | Self::NoResponse(_) => "no answer",
             Self::CutOff(_) => "cut off",
             Self::Endless(_) => "endless",
             Self::TooLarge => "too large",

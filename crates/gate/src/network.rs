@@ -1,6 +1,8 @@
 //! The transport that uses the real network.
 
 use std::collections::{HashMap, HashSet};
+use std::error::Error;
+use std::io::{self, ErrorKind};
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 
@@ -31,16 +33,17 @@ impl Resolve for Resolver {
     fn resolve(&self, name: Name) -> Resolving {
         let public_only = locked(&self.public_only).contains(name.as_str());
         Box::pin(async move {
-            let addresses: Vec<SocketAddr> = tokio::net::lookup_host((name.as_str(), 0)).await?.collect();
+            let found = tokio::net::lookup_host((name.as_str(), 0)).await;
+            let addresses = Vec::from_iter(found.map_err(|error| Failure::NoHost(error.to_string()))?);
             check_public(&addresses, public_only)?;
             Ok(Box::new(addresses.into_iter()) as Addrs)
         })
     }
 }
 
-fn check_public(addresses: &[SocketAddr], public_only: bool) -> Result<(), &'static str> {
+fn check_public(addresses: &[SocketAddr], public_only: bool) -> Result<(), Failure> {
     if public_only && !addresses.iter().all(|address| is_public(address.ip())) {
-        return Err("its name resolves to a private address that the config does not name");
+        return Err(Failure::PrivateName);
     }
     Ok(())
 }
@@ -97,7 +100,7 @@ impl Network {
         for (name, value) in &request.headers {
             builder = builder.header(*name, value);
         }
-        let mut incoming = builder.send().await.map_err(|error| Failure::NoResponse(root_cause(error)))?;
+        let mut incoming = builder.send().await.map_err(why_no_response)?;
 
         let mut response = Response::new(incoming.status().as_u16(), Vec::new());
         for (name, value) in incoming.headers() {
@@ -105,9 +108,14 @@ impl Network {
         }
         response.is_open_ended =
             incoming.content_length().is_none() && !response.has_header("transfer-encoding", "chunked");
-        let read = read_body(&mut incoming, request).await.map(|body| response.body = body);
-        match read.and(response.decompress()) {
+        if !request.is_any_type_read && request.html_limit.is_some() && !response.may_be_html() {
+            return Ok(response);
+        }
+        let limit = request.html_limit.unwrap_or(BODY_LIMIT);
+        let read = read_body(&mut incoming, request, limit, &mut response.body).await;
+        match read.and(response.decompress(limit)) {
             Ok(()) => {}
+            Err(_) if request.html_limit.is_some() => response.is_partial = true,
             Err(failure) if response.status < 300 => return Err(failure),
             // The status and Retry-After of an error response still count if its body is broken.
             Err(_) => response.body.clear(),
@@ -122,7 +130,13 @@ impl Transport for Network {
     }
 }
 
-async fn read_body(incoming: &mut reqwest::Response, request: &Request) -> Result<Vec<u8>, Failure> {
+/// After a failure, `body` has what had arrived.
+async fn read_body(
+    incoming: &mut reqwest::Response,
+    request: &Request,
+    limit: usize,
+    body: &mut Vec<u8>,
+) -> Result<(), Failure> {
     let failure = |error: reqwest::Error| {
         if error.is_timeout() {
             Failure::Endless(request.timeout)
@@ -130,24 +144,36 @@ async fn read_body(incoming: &mut reqwest::Response, request: &Request) -> Resul
             Failure::CutOff(root_cause(error))
         }
     };
-    if incoming.content_length().is_some_and(|length| length > BODY_LIMIT as u64) {
+    if request.html_limit.is_none() && incoming.content_length().is_some_and(|length| length > limit as u64) {
         return Err(Failure::TooLarge);
     }
-    let mut body = Vec::new();
     while let Some(chunk) = incoming.chunk().await.map_err(failure)? {
-        if body.len() + chunk.len() > BODY_LIMIT {
+        let room = limit - body.len();
+        body.extend_from_slice(&chunk[..chunk.len().min(room)]);
+        if chunk.len() > room {
             return Err(Failure::TooLarge);
         }
-        body.extend_from_slice(&chunk);
     }
-    Ok(body)
+    Ok(())
+}
+
+fn why_no_response(error: reqwest::Error) -> Failure {
+    let causes = || std::iter::successors(error.source(), |&cause| cause.source());
+    if let Some(from_resolver) = causes().find_map(|cause| cause.downcast_ref::<Failure>()) {
+        return from_resolver.clone();
+    }
+    let mut kinds = causes().filter_map(|cause| cause.downcast_ref().map(io::Error::kind));
+    match kinds.any(|kind| matches!(kind, ErrorKind::ConnectionRefused | ErrorKind::HostUnreachable)) {
+        true => Failure::NoHost(root_cause(error)),
+        false => Failure::NoResponse(root_cause(error)),
+    }
 }
 
 /// The innermost error's message. The outer errors only say "error sending request" and give the address, which
 /// may contain a token.
 fn root_cause(error: reqwest::Error) -> String {
     let error = error.without_url();
-    let mut error: &dyn std::error::Error = &error;
+    let mut error: &dyn Error = &error;
     while let Some(source) = error.source() {
         error = source;
     }
@@ -166,7 +192,7 @@ mod tests {
         let request = Request { public_only: true, ..Request::get(url.parse().unwrap()) };
         let network = Network::default();
         let failure = network.send(&request).await.unwrap_err();
-        assert!(failure.to_string().contains("resolves to a private address"), "{failure}");
+        assert_eq!(failure, Failure::PrivateName);
         assert!(listener.accept().is_err());
 
         // The refusal does not carry over to someone who may reach that host, nor their permission to a stranger.

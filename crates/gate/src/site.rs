@@ -24,6 +24,11 @@ pub struct Site {
     pub max_backoff: Duration,
     /// The time limit of one request, body included.
     pub timeout: Duration,
+    /// If set, the body of a page is read only if it may be HTML, and only up to this many bytes after decompression. A body
+    /// that is longer, too slow or broken is then [`crate::Response::is_partial`] and not a failure.
+    pub html_limit: Option<usize>,
+    /// The most requests at a time. Set it if more fetches run concurrently than the process can have files open.
+    pub max_in_flight: Option<usize>,
     /// The operator runs the covered servers, so robots.txt and [`Self::LEAST_DELAY`] do not apply to them.
     pub own_site: bool,
     /// The credentials, if the site needs any.
@@ -56,6 +61,8 @@ impl Site {
             delay: Duration::from_secs(5),
             max_backoff: Duration::from_secs(3600),
             timeout: Duration::from_secs(30),
+            html_limit: None,
+            max_in_flight: None,
             own_site: false,
             login: None,
             retries: true,

@@ -8,6 +8,7 @@ use governor::middleware::NoOpMiddleware;
 use governor::state::keyed::HashMapStateStore;
 use governor::{Quota, RateLimiter};
 use tagcube_datadir::{CrawlDb, Lock, StateError};
+use tokio::sync::OwnedSemaphorePermit;
 
 use crate::clock::Clock;
 use crate::crawl::{Crawl, Wait};
@@ -15,6 +16,7 @@ use crate::error::Error;
 use crate::hosts::GateTables;
 use crate::names::digest;
 use crate::pace::{Cause, Pace, ROBOTS_LIFETIME, Spacing, TRANSIT_TIME};
+use crate::queue::Queue;
 use crate::site::Site;
 
 /// Decides when a source's requests may start.
@@ -31,6 +33,7 @@ pub(crate) struct Throttle {
     /// Enforces the delay on the monotonic clock. The times in the database are wall-clock times, which would
     /// allow an early request if the system clock jumped ahead.
     limiter: Option<Limiter>,
+    pub queue: Option<Queue>,
 }
 
 type Limiter =
@@ -50,7 +53,10 @@ impl governor::clock::Clock for Monotonic {
 pub(crate) struct Permit {
     pub pace: Pace,
     pub spacing: Spacing,
+    /// The request's place among those in flight, if their number is limited.
+    pub slot: Option<OwnedSemaphorePermit>,
     _lock: Option<Lock>,
+    _turn: Option<OwnedSemaphorePermit>,
 }
 
 impl Throttle {
@@ -67,6 +73,7 @@ impl Throttle {
             opened_at: clock.elapsed(),
             // governor counts nanoseconds in 64 bits, which a delay of centuries would overflow.
             limiter: Quota::with_period(site.delay.min(ROBOTS_LIFETIME)).map(limiter),
+            queue: site.max_in_flight.map(Queue::new),
             db,
             clock,
             is_live,
@@ -79,6 +86,16 @@ impl Throttle {
 
     /// Waits until no other request to the host is in flight, and the host's delay has passed.
     pub async fn acquire(&self, host: &str, spacing: Spacing) -> Result<Permit, Error> {
+        let (mut turn, mut slot) = (None, None);
+        if let Some(queue) = &self.queue {
+            // The delay is waited out before a slot or a lock is taken. It is checked again under the lock.
+            turn = queue.turn_at(host).await;
+            let wait = self.remaining_wait(host, &self.tables().pace(host, &*self.clock)?, spacing)?;
+            if !wait.is_zero() {
+                self.sleep(wait).await?;
+            }
+            slot = queue.request_slot().await;
+        }
         // Two locks make the queue fair. With only one, a busy scraper would retake it the moment it let go, and
         // starve the harvester. So a task must hold `next` while it waits for `turn`.
         let next = self.lock(host, "next", spacing).await?;
@@ -98,7 +115,7 @@ impl Throttle {
         {
             self.sleep(early.wait_time_from(self.clock.elapsed())).await?;
         }
-        Ok(Permit { pace, spacing, _lock: lock })
+        Ok(Permit { pace, spacing, slot, _lock: lock, _turn: turn })
     }
 
     /// Records that a request is about to be sent, so that the wait after it holds even if this process dies.

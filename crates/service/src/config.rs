@@ -68,6 +68,8 @@ pub struct FollowConfig {
 pub struct PagesConfig {
     pub hosts: Vec<Host>,
     pub delay: Span,
+    /// Whether runs also check the bookmarks of `me`.
+    pub check: bool,
 }
 
 /// A host with an optional port, written with or without a scheme.
@@ -88,7 +90,7 @@ impl TryFrom<String> for Host {
 
 impl Default for PagesConfig {
     fn default() -> Self {
-        Self { hosts: Vec::new(), delay: Span(Duration::from_secs(5)) }
+        Self { hosts: Vec::new(), delay: Span(Duration::from_secs(5)), check: false }
     }
 }
 

@@ -43,7 +43,7 @@ impl Service {
         let _ = remove_own_indexes();
         remove(&self.data.index(), Index::erase)?;
         let posts = posts?;
-        self.forget_unfollowed_hosts(store)?;
+        self.forget_unused_hosts(store, [])?;
         store.wipe()?;
         // The wipe has waited for every search that could still read the users' pages and index them again.
         remove_own_indexes()?;

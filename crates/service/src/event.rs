@@ -1,6 +1,7 @@
 //! What a job reports while it runs. Each message is one line, and may contain text from a crawled site.
 #![expect(missing_docs, reason = "each variant's message describes it")]
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use derive_more::Display;
@@ -8,10 +9,11 @@ use tagcube_gate::{HostReport, StateError, Wait};
 use tagcube_query::ModelError;
 use tagcube_scraper::{Backlog, Failure, Scrape};
 use tagcube_sites::{PageError, Source};
+use tagcube_store::LinkState;
 
 use crate::error::Error;
 use crate::import_summary::ImportSummary;
-use crate::words::{count, duration, grouped, nonzero};
+use crate::words::{count, duration, grouped, link_states, nonzero};
 
 /// Something that happened in a running job.
 pub enum Event<'a> {
@@ -47,6 +49,8 @@ pub enum Task {
     Catalogues,
     #[display("checking suggested feeds")]
     Suggestions,
+    #[display("checking bookmarks")]
+    Check,
     #[display("importing")]
     Import,
     #[display("indexing")]
@@ -108,6 +112,8 @@ pub enum Note<'a> {
     /// Only counts are given, because a feed's address and title are private to those who follow it.
     #[display("Followed feeds: {} read{}.", grouped(*read), nonzero(&[(*changed, "with new entries"), (*failed, "failed"), (*postponed, "left for later")]))]
     FollowsRead { read: u64, changed: u64, failed: u64, postponed: u64 },
+    #[display("Checked {}{}.", link_states(states), nonzero(&[(*postponed, "left for later")]))]
+    Checked { states: &'a BTreeMap<LinkState, u64>, postponed: u64 },
     #[display("Encoding titles: {} of {} done.", grouped(*_0), count(*_1, "title"))]
     Encoding(u64, u64),
 }
@@ -135,6 +141,10 @@ pub enum Problem<'a> {
         "none of the sources could be read. If this machine is online, they are down or refuse robots for now"
     )]
     NoSourceAvailable,
+    #[display(
+        "this machine seems to be offline or behind a login page, so no link was marked as dead for that. The next check tries them again"
+    )]
+    Offline,
     #[display("{_0} is not on the site ({} withdrawn)", count(*_1, "post"))]
     UserGone(&'a str, u32),
     #[display("{_0} was forgotten, and is never crawled again")]

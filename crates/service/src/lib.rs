@@ -22,7 +22,9 @@
 //! # }
 //! ```
 
+mod anywhere;
 mod backup;
+mod check;
 mod config;
 mod crawl;
 mod encoding;
@@ -45,6 +47,7 @@ mod upgrade;
 pub mod words;
 
 pub use backup::restore::Restored;
+pub use check::job::Checked;
 pub use config::{Config, DEFAULT_CONFIG_FILE, login};
 pub use crawl::harvest::Harvested;
 pub use crawl::scrape::Scraped;

@@ -1,4 +1,4 @@
-//! The whole pipeline: sync, followed feeds, harvest, scrape, import and index.
+//! The whole pipeline: sync, followed feeds, checks of bookmarks, harvest, scrape, import and index.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::Ordering;
@@ -11,6 +11,7 @@ use tagcube_gate::{Budget, Crawl};
 use tagcube_scraper::Backlog;
 use tagcube_sites::Account;
 
+use crate::check::job::keep_checking;
 use crate::crawl::harvest::HarvestJob;
 use crate::crawl::scrape::scrape_source;
 use crate::crawl::session::{CrawlOptions, OpenSource, Session};
@@ -36,7 +37,7 @@ impl Watcher {
 }
 
 impl Service {
-    /// Runs the whole pipeline. Accounts are synced and followed feeds are read only if the options name no single source.
+    /// Runs the whole pipeline. Accounts, followed feeds and bookmarks are included only if the options name no single source.
     pub fn run(&self, options: &CrawlOptions) -> Result<(Outcome, Encoded), Error> {
         let (crawled, crawl) = self.crawl_all(options)?;
         let (imported, encoded) = self.publish(&crawl)?;
@@ -61,7 +62,7 @@ impl Service {
         let reads_follows = options.source.is_none();
         let accounts = if options.source.is_some() { Vec::new() } else { self.config.all_accounts()? };
         let sources = match self.config.sources.is_empty()
-            && (!accounts.is_empty() || reads_follows && self.has_follows()?)
+            && (!accounts.is_empty() || reads_follows && (self.config.pages.check || self.has_follows()?))
         {
             true => Vec::new(),
             false => self.config.sources_to_crawl(options.source.as_deref())?,
@@ -79,6 +80,8 @@ impl Service {
             // Syncing has its own thread because it blocks while the store is busy.
             let syncing = threads.spawn(|| keep_syncing(&session, &accounts));
             let following = reads_follows.then(|| threads.spawn(|| keep_following(&session)));
+            let checking =
+                (reads_follows && self.config.pages.check).then(|| threads.spawn(|| keep_checking(&session)));
             if reads_follows && !session.watch {
                 threads.spawn(|| {
                     if let Err(error) = self.fetch_catalogues(Fetching::InUse, options.budget.clone()) {
@@ -92,6 +95,7 @@ impl Service {
             }
             drop(syncing.join());
             drop(following.map(ScopedJoinHandle::join));
+            drop(checking.map(ScopedJoinHandle::join));
             crawled
         })?;
         let crawl = session.crawl.clone();

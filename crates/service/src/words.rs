@@ -1,6 +1,9 @@
 //! Counts and durations, formatted for messages.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
+
+use tagcube_store::LinkState;
 
 /// "2,500".
 pub fn grouped(number: impl TryInto<u64>) -> String {
@@ -25,6 +28,12 @@ pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
 pub fn nonzero(counts: &[(u64, &str)]) -> String {
     let present = counts.iter().filter(|(number, _)| *number > 0);
     present.map(|(number, what)| format!(", {} {what}", grouped(*number))).collect()
+}
+
+/// "12 bookmarks: 10 ok, 2 dead".
+pub fn link_states(states: &BTreeMap<LinkState, u64>) -> String {
+    let counts = Vec::from_iter(states.iter().map(|(state, number)| (*number, state.name())));
+    count(states.values().sum::<u64>(), "bookmark") + &nonzero(&counts).replacen(',', ":", 1)
 }
 
 /// "2.5 seconds", "3 hours".

@@ -55,7 +55,7 @@ const OTHERS: [&str; 12] = [
 ];
 
 /// The commands that read no post, or that their own tests cover because they need a server.
-const ELSEWHERE: [&str; 19] = [
+const ELSEWHERE: [&str; 20] = [
     "backup",
     "restore",
     "dismiss",
@@ -63,6 +63,7 @@ const ELSEWHERE: [&str; 19] = [
     "interests",
     "follow",
     "unfollow",
+    "check",
     "init",
     "run",
     "harvest",

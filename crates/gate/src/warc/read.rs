@@ -96,7 +96,7 @@ pub fn parse_response(bytes: &[u8]) -> Option<Response> {
     } else if stated.is_some_and(|stated| stated > response.body.len()) {
         return None;
     }
-    response.decompress().ok()?;
+    response.decompress(BODY_LIMIT).ok()?;
     Some(response)
 }
 

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use tagcube_gate::{GateTables, is_private, stands_for};
+use tagcube_gate::{is_private, stands_for};
 use tagcube_sites::{Subscription, write_opml};
-use tagcube_store::{Follow, FollowId, NewFollow, Person, Store, Trust, follow_key};
+use tagcube_store::{Follow, FollowId, NewFollow, Person, Trust, follow_key};
 use url::Url;
 
 use super::wanted::WantedFeeds;
@@ -83,7 +83,7 @@ impl Service {
         let mut store = self.open_store()?;
         let removed = store.remove_follows(person, chosen)?;
         if !removed.is_empty() {
-            self.forget_unfollowed_hosts(&store)?;
+            self.forget_unused_hosts(&store, [])?;
         }
         Ok(removed)
     }
@@ -102,13 +102,5 @@ impl Service {
     pub(crate) fn has_follows(&self) -> Result<bool, Error> {
         let Some(store) = self.existing_store()? else { return Ok(false) };
         Ok(store.snapshot()?.has_follows(None)?)
-    }
-
-    /// Erases from `crawl.db` the names of the hosts that only deleted follows have contacted.
-    pub(crate) fn forget_unfollowed_hosts(&self, store: &Store) -> Result<(), Error> {
-        let Some(db) = self.existing_crawl_db()? else { return Ok(()) };
-        let follows = store.snapshot()?.all_follows()?;
-        let addresses = follows.iter().flat_map(|follow| [&follow.address, follow.best_address()]);
-        Ok(GateTables(&db).forget_unused_hosts(addresses.filter_map(|address| address.parse().ok()))?)
     }
 }

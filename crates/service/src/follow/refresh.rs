@@ -3,25 +3,22 @@
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::sync::{Arc, mpsc};
+use std::sync::mpsc;
 use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
-use tagcube_gate::{Budget, Crawl, Error as GateError, Gate, Site, Validators, host_key, is_private};
+use tagcube_gate::{Budget, Crawl, Error as GateError, Gate, Validators, host_key, is_private};
 use tagcube_scraper::{BATCH_SIZE, FeedFailure, FeedRequest, MAX_WORKERS, read_followed_feed};
 use tagcube_store::{Follow, FollowId, FollowState, Recorded, Store, Trust};
 use url::Url;
 
 use super::outcome::{after_visit, next_visit};
-use crate::config::is_valid_contact;
+use crate::anywhere::by_host;
 use crate::crawl::session::Session;
 use crate::error::{Error, Outcome};
 use crate::event::{Note, Problem, Task};
 use crate::runtime::block_on;
 use crate::service::{RunningTask, Service};
-
-/// The longest wait for a host. After a longer one its feeds are left for a later run.
-const MAX_BACKOFF: Duration = Duration::from_mins(2);
 
 /// How often a long-running process looks for feeds that have become due.
 const POLL: Duration = Duration::from_secs(20);
@@ -111,21 +108,6 @@ impl Service {
         Ok(())
     }
 
-    /// Following needs no `contact`, as with any feed reader, but the config's is sent if it has one.
-    pub(super) fn open_crawl(&self, budget: Budget) -> Result<Crawl, Error> {
-        let contact =
-            self.config.contact.as_deref().map(str::trim).filter(|contact| is_valid_contact(contact));
-        let mut crawl = Crawl::open(&self.data, contact.unwrap_or_default())?;
-        crawl.budget = budget;
-        Ok(crawl)
-    }
-
-    /// The gate's settings for sites that people choose, as opposed to the config's sources.
-    pub(super) fn anywhere(&self) -> Site {
-        let (delay, max_backoff) = (self.config.pages.delay.0, MAX_BACKOFF);
-        Site { delay, max_backoff, retries: false, keeps_statistics: false, ..Site::anywhere("") }
-    }
-
     /// Makes one pass over the `wanted` follows that are due, with one worker for each host.
     fn refresh_follows(
         &self,
@@ -140,13 +122,10 @@ impl Service {
         if hosts.is_empty() {
             return Ok(Totals::default());
         }
-        let mut crawl = crawl.clone();
-        // A warning about a long wait would name the host.
-        crawl.on_wait = Arc::new(|_| {});
         let visits = hosts.iter().map(|visits| visits.len() as u64).sum();
         let refresh = Refresh {
             service: self,
-            gate: Gate::live(&crawl, self.anywhere()),
+            gate: Gate::live(&crawl.without_wait_reports(), self.anywhere()),
             store: self.open_store()?.into(),
             totals: Totals { visits, ..Totals::default() }.into(),
             task: self.start(Task::Follows),
@@ -157,7 +136,7 @@ impl Service {
         block_on(&[], work)??;
         let totals = refresh.totals.take();
         if totals.has_lost_follow {
-            self.forget_unfollowed_hosts(&refresh.store.borrow())?;
+            self.forget_unused_hosts(&refresh.store.borrow(), [])?;
         }
         Ok(totals)
     }
@@ -173,17 +152,7 @@ fn due_by_host(follows: Vec<Follow>, now: i64, per_host: usize) -> Vec<Vec<Visit
     let mut visits =
         Vec::from_iter(visits.into_values().filter(|visit| visit.iter().any(|one| one.is_due(now))));
     visits.sort_by_key(|visit| visit.iter().map(|follow| (follow.due_at, follow.id)).min());
-    let (mut hosts, mut places) = (Vec::<Vec<Visit>>::new(), HashMap::new());
-    for visit in visits {
-        let host = visit[0].best_address().parse().ok().map(|url| host_key(&url));
-        let place = *places.entry(host).or_insert(hosts.len());
-        match hosts.get_mut(place) {
-            None => hosts.push(vec![visit]),
-            Some(queue) if queue.len() < per_host => queue.push(visit),
-            Some(_) => {}
-        }
-    }
-    hosts
+    by_host(visits, |visit| visit[0].best_address().parse().ok().map(|url| host_key(&url)), per_host)
 }
 
 impl Refresh<'_> {
