@@ -6,18 +6,15 @@ Each mock host has ten feeds of twenty entries, and a robots.txt that forbids on
 """
 
 import json
-import os
-import re
 import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
 from email.utils import formatdate
-from itertools import pairwise
 from pathlib import Path
 
-from loopback import Mock
+from loopback import Mock, run_measured
 
 FEEDS_PER_HOST = 10
 ENTRIES = 20
@@ -36,18 +33,6 @@ def answer(path: str, _: dict[str, str]) -> str:
         for n in range(ENTRIES)
     )
     return f"<rss><channel><title>Feed {path}</title>{items}</channel></rss>"
-
-
-def run_measured(command: list[str], folder: str) -> tuple[float, float]:
-    """Returns the CPU seconds and the peak MiB. The child's own `ru_maxrss` includes this process."""
-    child, peak = subprocess.Popen(command, cwd=folder), 0.0
-    while (ended := os.wait4(child.pid, os.WNOHANG))[0] == 0:
-        if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{child.pid}/status").read_text()):
-            peak = int(found[1]) / 1024
-        time.sleep(0.01)
-    _, child.returncode, usage = ended
-    assert child.returncode == 0
-    return usage.ru_utime + usage.ru_stime, peak
 
 
 def measure(tagcube: str, feeds: int) -> tuple[float, float]:
@@ -85,7 +70,7 @@ def measure(tagcube: str, feeds: int) -> tuple[float, float]:
         paths = [path for path, _, _ in host.log]
         assert paths[0] == "/robots.txt" and paths.count("/robots.txt") == 1 and "/0" not in paths
         assert sorted(paths[earlier:]) == [f"/{n}" for n in range(1, FEEDS_PER_HOST)]
-        assert all(came - answered >= DELAY for (_, _, answered), (_, came, _) in pairwise(host.log))
+        assert host.is_spaced(DELAY)
     busiest = max(count for (count,) in hours)
     assert busiest < feeds / 6, "the next visits are not spread over the day"
     print(f"{feeds:5} feeds: {wall:5.1f} s, {cpu:5.2f} s CPU, {peak:4.0f} MiB, busiest hour {busiest}")
