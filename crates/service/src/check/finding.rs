@@ -6,7 +6,7 @@ use tagcube_gate::{Error, Failure, Redirect, Visit, is_private};
 use tagcube_pages::Content;
 use url::Url;
 
-use super::online::{Answer, Observation};
+use super::online::Answer;
 use super::risky::{is_among, reason_to_skip};
 use super::substitutes::{
     asks_for_password, is_bot_check, is_domain_market, is_lost_to_front_page, is_parked, is_same_page,
@@ -142,7 +142,7 @@ pub fn of_error(error: &Error) -> Option<Finding> {
 }
 
 /// What a response says about the network.
-pub fn observe(link: &Url, visit: &Visit, content: Option<&Content>) -> Observation {
+pub fn answer_of(link: &Url, visit: &Visit, content: Option<&Content>) -> Answer {
     let (end, response, site) = (&visit.page.url, &visit.page.response, site_of(link));
     let (is_elsewhere, is_complete) = (site_of(end) != site, !(300..400).contains(&response.status));
     // A portal may name the address that was asked for.
@@ -150,7 +150,7 @@ pub fn observe(link: &Url, visit: &Visit, content: Option<&Content>) -> Observat
     let (host, mut hasher) = (link.host_str().unwrap_or_default(), DefaultHasher::new());
     let words = texts.flat_map(|text| text.split_whitespace()).filter(|word| !word.contains(host));
     (response.status, Vec::from_iter(words)).hash(&mut hasher);
-    let answer = if link.scheme() == "https" || (end.scheme() == "https" && !is_elsewhere && is_complete) {
+    if link.scheme() == "https" || (end.scheme() == "https" && !is_elsewhere && is_complete) {
         Answer::Authentic
     } else if is_elsewhere {
         // Many domains do lead to the same parking page, so that is no sign of a portal.
@@ -163,8 +163,7 @@ pub fn observe(link: &Url, visit: &Visit, content: Option<&Content>) -> Observat
         Answer::Page(hasher.finish())
     } else {
         Answer::Refusal(hasher.finish())
-    };
-    Observation { site, answer }
+    }
 }
 
 #[cfg(test)]

@@ -5,6 +5,7 @@
 //! portal cannot forge, or a page that differs from an earlier one. If none comes, the caller makes a test request.
 
 use std::collections::{HashMap, HashSet};
+use std::time::Duration;
 
 /// With this many sites in doubt and no sign of the web since, the machine counts as offline.
 const SITES_FOR_OFFLINE: usize = 3;
@@ -38,6 +39,8 @@ pub struct Observation {
     /// The site that was asked.
     pub site: String,
     pub answer: Answer,
+    /// When it came, on the crawl's monotonic clock. Extraction takes time, so results are not added in this order.
+    pub at: Duration,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +64,7 @@ pub enum Probe {
 
 /// Holds results of type `T` until they can be judged.
 pub struct Monitor<T> {
+    /// In the order of their times.
     held: Vec<(Observation, T)>,
     /// How many results have left `held`.
     released: usize,
@@ -79,12 +83,16 @@ impl<T> Default for Monitor<T> {
 impl<T> Monitor<T> {
     /// Adds a result, and returns those that it settles.
     pub fn add(&mut self, observation: Observation, result: T) -> Vec<(T, Confidence)> {
+        let earlier = self.held.partition_point(|(held, _)| held.at <= observation.at);
         let settled = match &observation.answer {
-            Answer::Authentic => self.held.len() + 1,
+            Answer::Authentic => earlier + 1,
             // This page may be a portal's first. It only shows that an earlier, different page was not.
             page @ Answer::Page(_) => {
                 let is_other_page = |answer: &Answer| matches!(answer, Answer::Page(_)) && answer != page;
-                self.held.iter().rposition(|(held, _)| is_other_page(&held.answer)).map_or(0, |at| at + 1)
+                self.held[..earlier]
+                    .iter()
+                    .rposition(|(held, _)| is_other_page(&held.answer))
+                    .map_or(0, |at| at + 1)
             }
             Answer::Redirect { place, is_like_portal: true } => {
                 self.redirected.entry(*place).or_default().insert(observation.site.clone());
@@ -92,7 +100,7 @@ impl<T> Monitor<T> {
             }
             Answer::Redirect { .. } | Answer::Refusal(_) | Answer::Silence => 0,
         };
-        self.held.push((observation, result));
+        self.held.insert(earlier, (observation, result));
         self.settle(self.released + settled, Probe::Passed)
     }
 
@@ -128,10 +136,10 @@ impl<T> Monitor<T> {
             self.doubted.clear();
         }
         let mut sites = HashMap::<Answer, Vec<String>>::new();
-        for (Observation { site, answer }, _) in &settled {
+        for (Observation { site, answer, .. }, _) in &settled {
             sites.entry(answer.clone()).or_default().push(site.clone());
         }
-        let judge = |(Observation { site, answer }, result)| {
+        let judge = |(Observation { site, answer, .. }, result)| {
             let (is_repeated, is_shared) =
                 (sites[&answer].len() > 1, sites[&answer].iter().any(|it| *it != site));
             let confidence = match (probe, &answer) {
@@ -175,7 +183,8 @@ mod tests {
                 ("?", number) => Answer::Refusal(number.parse().unwrap()),
                 (number, _) => Answer::Page(number.parse().unwrap()),
             };
-            settled.extend(monitor.add(Observation { site: word[..1].into(), answer }, ()));
+            settled
+                .extend(monitor.add(Observation { site: word[..1].into(), answer, at: Duration::ZERO }, ()));
         }
         settled.extend(
             monitor.settle(monitor.added(), if monitor.needs_probe() { probe } else { Probe::NotMade }),
@@ -213,9 +222,17 @@ mod tests {
     }
 
     #[test]
+    fn a_page_from_before_an_outage_confirms_nothing_although_it_is_added_late() {
+        let mut monitor = Monitor::default();
+        let seen = |answer, second| Observation { site: "a".into(), answer, at: Duration::from_secs(second) };
+        monitor.add(seen(Answer::Silence, 2), "failure");
+        assert_eq!(monitor.add(seen(Answer::Authentic, 1), "page"), [("page", Confidence::Confirmed)]);
+    }
+
+    #[test]
     fn a_probe_settles_only_what_came_before_it() {
         let mut monitor = Monitor::default();
-        let silence = || Observation { site: "a".into(), answer: Answer::Silence };
+        let silence = || Observation { site: "a".into(), answer: Answer::Silence, at: Duration::ZERO };
         monitor.add(silence(), 1);
         let before = monitor.added();
         monitor.add(silence(), 2);

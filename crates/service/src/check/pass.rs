@@ -118,7 +118,11 @@ impl<'a> Pass<'a> {
             } else if !self.is_still_saved(bookmarks)? {
                 continue;
             }
-            let silence = || Observation { site: site_of(url), answer: Answer::Silence };
+            let silence = || Observation {
+                site: site_of(url),
+                answer: Answer::Silence,
+                at: self.crawl.clock.elapsed(),
+            };
             let known = without_robots.iter().find(|(origin, _)| *origin == url.origin());
             let result = match known {
                 Some((_, finding)) => Ok((finding.clone(), silence())),

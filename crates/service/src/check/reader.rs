@@ -46,9 +46,13 @@ impl Reader {
 
     /// Checks one address.
     pub async fn read(&self, link: &Url) -> Result<(Finding, Observation), Error> {
-        let (visit, content) =
+        let (visit, content, at) =
             self.visit(link, |link, target| finding::of_redirect(link, target).is_some()).await?;
-        let observation = finding::observe(link, &visit, content.as_ref());
+        let observation = Observation {
+            site: site_of(link),
+            answer: finding::answer_of(link, &visit, content.as_ref()),
+            at,
+        };
         Ok((finding::of_response(link, &visit, content), observation))
     }
 
@@ -58,30 +62,35 @@ impl Reader {
         let declines = |url: &Url, target: &Url| {
             site_of(url) != site_of(target) || finding::of_redirect(url, target).is_some()
         };
-        let (visit, content) = self.visit(url, declines).await?;
-        Ok((finding::observe(url, &visit, content.as_ref()).answer, content.unwrap_or_default().title))
+        let (visit, content, _) = self.visit(url, declines).await?;
+        Ok((finding::answer_of(url, &visit, content.as_ref()), content.unwrap_or_default().title))
     }
 
+    /// Returns the response, what its page says, and when it came.
+    ///
     /// The visit counts as in flight until it is dropped, so pages cannot pile up faster than they are extracted.
     async fn visit(
         &self,
         url: &Url,
         declines: fn(&Url, &Url) -> bool,
-    ) -> Result<(Visit, Option<Content>), Error> {
+    ) -> Result<(Visit, Option<Content>, Duration), Error> {
         let fetch = Fetch { trusted: self.listed.clone(), declines, ..Fetch::new(url.clone()) };
         let visit = self.gate.visit(&fetch).await?;
+        // A body may have stalled because the network went down just after its start.
+        let stalled_for = if visit.page.response.is_partial { REQUEST_TIME } else { Duration::ZERO };
+        let at = self.gate.crawl.clock.elapsed().saturating_sub(stalled_for);
         let (body, charset, url) = (&visit.page.response.body, visit.page.charset(), visit.page.url.clone());
         // A server that names no content type may have sent anything.
         let start = &body[..body.len().min(1024)];
         let is_markup = start.starts_with(b"\xff\xfe") || (start.contains(&b'<') && !start.contains(&0));
         if visit.page.response.status >= 300 || !is_markup || start.starts_with(b"%PDF") {
-            return Ok((visit, None));
+            return Ok((visit, None, at));
         }
         let _extracting = self.extractors.acquire().await;
         let body = body.clone();
         let content =
             isolated(EXTRACTION_TIME, move || tagcube_pages::extract(&body, charset.as_deref(), &url)).await;
-        Ok((visit, content))
+        Ok((visit, content, at))
     }
 }
 
