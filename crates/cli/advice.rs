@@ -1,5 +1,6 @@
 //! The next step to suggest after each error or problem of a job.
 
+use tagcube_datadir::Job;
 use tagcube_gate::{Error, Failure, StateError};
 use tagcube_harvester::ProfileError;
 use tagcube_query::ModelError;
@@ -20,6 +21,7 @@ pub fn for_error(error: &JobError) -> Option<&'static str> {
         JobError::Invalid(Invalid::NoSources) => {
             "`tagcube init --demo` or `tagcube init --kind KIND` writes one"
         }
+        JobError::Busy(Busy::Job(Job::Check, _)) => "`tagcube check --report` shows its results so far",
         JobError::Busy(Busy::Job(..)) => "`tagcube status` shows its progress",
         JobError::EmptyStore(_) | JobError::NoUsers(_) => HOW_TO_FILL,
         JobError::NoFolder(_) | JobError::NothingToBackUp(_) | JobError::UnwritableFolder(..) => {
