@@ -69,7 +69,7 @@ def axe_finds_no_serious_fault_on_a_wide_screen(trial: Trial) -> None:
 
 def save_whole_page(trial: Trial, file: Path) -> None:
     size = trial.browser.execute_cdp_cmd("Page.getLayoutMetrics", {})["cssContentSize"]
-    options = {"captureBeyondViewport": True, "clip": {**size, "scale": 1}}
+    options = {"captureBeyondViewport": True, "clip": {**size, "width": PHONE_WIDTH, "scale": 1}}
     file.write_bytes(b64decode(trial.browser.execute_cdp_cmd("Page.captureScreenshot", options)["data"]))
 
 

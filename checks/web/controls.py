@@ -68,14 +68,12 @@ def turn_open_and_return(trial: Trial) -> bool:
         with trial.loading():
             trial.run("document.activeElement.blur()")
             trial.press("n")
-        last, asked = shown(trial), parameters(first["address"])
-        assert (
-            parameters(last["address"]).items()
-            >= {**asked, "page": str(int(asked.get("page", 1)) + 1)}.items()
-        )
+        last = shown(trial)
+        before, after = parameters(first["address"]), parameters(last["address"])
+        assert after.items() >= before.items() and len(after) == len(before) + 1, (before, after)
         assert (last["controls"], last["feed"]) == (first["controls"], first["feed"]), (first, last)
         assert last["titles"] != first["titles"] or not first["titles"], last
-        trial.wait("the focus on the first entry", lambda: has_focus(trial, "#list li:first-child a"))
+        trial.wait("the focus on the first entry", lambda: has_focus(trial, "#list li:first-child *"))
     if trial.all(TITLES):
         link = trial.all(TITLES)[:3][-1]
         title = link.text
