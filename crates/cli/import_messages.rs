@@ -142,6 +142,7 @@ pub fn explain(error: &Error) -> String {
             "Write the times as 2006-04-25 08:43, check --date-order, or leave them out with --columns time="
         }
         Problem::TooLarge(_) => "If you trust it, unpack it and import what is inside",
+        Problem::Changing => "Try again, or close the program that writes it",
         Problem::Scratch(_) => return error.to_string(),
     };
     format!("{error}. {advice}")

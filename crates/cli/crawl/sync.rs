@@ -5,10 +5,10 @@ use crate::context::Context;
 use crate::exit::{Exit, Usage};
 use crate::output::Format;
 
-/// Sync with your own bookmark managers
+/// Sync with your own bookmark managers and browsers
 ///
-/// It reads their additions, edits, deletions and privacy changes into `me`, and sends them the saves that are waiting.
-/// Each manager is an `[[account]]` in the config. `run` does this too.
+/// It reads their additions, edits, deletions and privacy changes into `me`, and sends a manager the saves that are waiting.
+/// Each of them is an `[[account]]` in the config. `run` does this too.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tagcube sync")]
 pub struct Sync {}

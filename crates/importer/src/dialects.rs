@@ -46,6 +46,9 @@ pub struct Dialect {
     pub adjust: Adjust,
 }
 
+/// The name in reports of the format of Chrome's `Bookmarks` file.
+pub const CHROME_JSON: &str = "chrome-json";
+
 pub const COMMAS: TagLists = TagLists::Split(Separator::Comma);
 
 /// Any table, or any JSON with a table's column names as keys.
@@ -149,7 +152,7 @@ pub const JSON: &[Dialect] = &[
         ..EXPORT
     },
     Dialect {
-        format: "chrome-json",
+        format: CHROME_JSON,
         signature: &["roots", "children"],
         adjust: |draft, _| draft.time = unix_time_of_chrome(&draft.time).unwrap_or_default(),
         ..EXPORT

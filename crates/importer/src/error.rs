@@ -30,9 +30,12 @@ pub enum Problem {
     /// It breaks its format's rules, or one of the limits on nesting.
     #[error("line {line}: {reason}")]
     Malformed { line: u64, reason: String },
-    /// A zip or Parquet file, which has no lines, is broken or uses what we cannot read.
+    /// A zip, Parquet or SQLite file, which has no lines, is broken or uses what we cannot read.
     #[error("the {0} file is cut off, damaged or of an unsupported kind ({1})")]
     Container(&'static str, String),
+    /// Another program wrote to a database during each attempt to read it.
+    #[error("it kept changing while it was read")]
+    Changing,
     /// It is a profile of a later release.
     #[error("{0}")]
     Newer(XmlError),

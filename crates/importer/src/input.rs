@@ -61,7 +61,7 @@ pub struct Stream<'a> {
     pub bytes: Box<dyn Read + 'a>,
     pub size_limit: &'a SizeLimit,
     /// The path of the file, if the bytes come straight from disk without decompression.
-    path: Option<&'a Path>,
+    pub path: Option<&'a Path>,
     layers: usize,
 }
 

@@ -9,7 +9,7 @@ use crate::error::Problem;
 pub const MAX_TAGS: usize = 10_000;
 
 /// The longest tag, or name of a user, source or folder, in bytes. Sites allow at most 255 characters.
-const MAX_NAME_LENGTH: usize = 1 << 10;
+pub const MAX_NAME_LENGTH: usize = 1 << 10;
 
 /// People paste whole paragraphs into titles. A note is bounded only by its record.
 const MAX_TITLE_LENGTH: usize = 16 << 10;

@@ -8,9 +8,11 @@ use std::time::Duration;
 use serde::Deserialize;
 use tagcube_datadir::{DEFAULT_FOLDER, Moment};
 use tagcube_gate::{Login, Secret};
-use tagcube_sites::{Account, AccountConfig, Source, SourceConfig, Span};
+use tagcube_sites::{Account, AccountConfig, MANAGERS, Source, SourceConfig, Span};
 use url::Url;
 
+use crate::browsers::account::BrowserAccount;
+use crate::browsers::kinds::{BROWSERS, Browser};
 use crate::error::Invalid;
 
 /// The config that is read when none is named.
@@ -172,21 +174,35 @@ impl Config {
         }
     }
 
-    /// Validates and returns all bookmark manager accounts. There may be none.
+    /// Validates all accounts, and returns those with a bookmark manager. There may be none.
     pub fn all_accounts(&self) -> Result<Vec<Account>, Invalid> {
+        Ok(self.managers_and_browsers()?.0)
+    }
+
+    /// Validates and returns all accounts.
+    pub(crate) fn managers_and_browsers(&self) -> Result<(Vec<Account>, Vec<BrowserAccount>), Invalid> {
         let (mut names, mut has_save_target) = (HashSet::new(), false);
-        let check = |written: &AccountConfig| {
+        let (mut managers, mut browsers) = (Vec::new(), Vec::new());
+        let manager_kinds: Vec<&str> = MANAGERS.iter().map(|manager| manager.spec().name).collect();
+        for written in &self.accounts {
             let invalid =
                 |problem: &dyn Display| self.invalid(format!("account `{}`: {problem}", written.name));
             if !names.insert(written.name.to_lowercase()) {
-                Err(invalid(&"another account has this name; give each its own"))
+                return Err(invalid(&"another account has this name; give each its own"));
+            } else if let Some(browser) = Browser::of_kind(&written.kind) {
+                let account = BrowserAccount::new(written, browser, &self.resolve(Path::new("")));
+                browsers.push(account.map_err(|error| invalid(&error))?);
+            } else if !manager_kinds.contains(&&*written.kind) {
+                let kinds = [manager_kinds, BROWSERS.iter().map(|browser| browser.kind).collect()].concat();
+                let (kind, kinds) = (&written.kind, kinds.join("`, `"));
+                return Err(invalid(&format!("unknown kind `{kind}`, expected one of `{kinds}`")));
             } else if written.save_here && std::mem::replace(&mut has_save_target, true) {
-                Err(invalid(&"only one account can have `save_here`"))
+                return Err(invalid(&"only one account can have `save_here`"));
             } else {
-                Account::new(written).map_err(|error| invalid(&error))
+                managers.push(Account::new(written).map_err(|error| invalid(&error))?);
             }
-        };
-        self.accounts.iter().map(check).collect()
+        }
+        Ok((managers, browsers))
     }
 
     fn invalid(&self, problem: impl Into<String>) -> Invalid {

@@ -63,6 +63,9 @@ pub enum Error {
     #[error("{0} has no public tag or link, and their private posts ({1}) are never sent to a crawled site")]
     NothingPublic(String, u64),
 
+    #[error("cannot open a browser: {0}")]
+    NoBrowser(io::Error),
+
     #[error("there is nothing to back up in {0}")]
     NothingToBackUp(PathBuf),
     #[error("it is not a tagcube backup, or it is truncated or damaged")]
@@ -130,7 +133,8 @@ pub enum Invalid {
     #[error("crawling needs a config with a [[source]]")]
     NoSources,
     #[error(
-        "there is no account to sync; add an [[account]] with `name`, `kind`, `url` and `token_env` to pipeline.toml"
+        "there is no account to sync; add an [[account]] to pipeline.toml, with a `name` and a `kind` such as `firefox`. \
+         A bookmark manager also needs `url` and `token_env`"
     )]
     NoAccounts,
     #[error(

@@ -107,6 +107,8 @@ pub enum Note<'a> {
         "{_0}: it returned no bookmarks, or fewer than it claims to have, so none is taken as deleted."
     )]
     ManagerIncomplete(&'a str),
+    #[display("{_0}: the profile has no bookmarks of yours, and none is taken as deleted.")]
+    BrowserEmpty(&'a str),
     #[display("{_0}: {}.", _1.join("; "))]
     Synced(&'a str, Vec<String>),
     /// Only counts are given, because a feed's address and title are private to those who follow it.
@@ -162,6 +164,8 @@ pub enum Problem<'a> {
     /// `error` has had the token removed.
     #[display("{account}: {error}. {advice}")]
     Manager { account: &'a str, error: &'a str, advice: &'a str },
+    #[display("{_0}: {_1}")]
+    Browser(&'a str, &'a str),
     #[display("{account} answered {status} to the save of {link}")]
     SaveRejected { account: &'a str, link: &'a str, status: u16 },
     #[display("{account} did not take {link}: {reason}. The save is kept only here")]

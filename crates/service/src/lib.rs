@@ -24,6 +24,7 @@
 
 mod anywhere;
 mod backup;
+mod browsers;
 mod check;
 mod config;
 mod crawl;
@@ -47,6 +48,8 @@ mod upgrade;
 pub mod words;
 
 pub use backup::restore::Restored;
+pub use browsers::open::open_in_browser;
+pub use browsers::profiles::{BrowserProfile, browser_profiles};
 pub use check::job::Checked;
 pub use config::{Config, DEFAULT_CONFIG_FILE, login};
 pub use crawl::harvest::Harvested;

@@ -9,7 +9,6 @@ use std::time::{Duration, Instant};
 use tagcube_datadir::{Attempt, FailureKind, Job, Moment, StateError};
 use tagcube_gate::{Budget, Crawl};
 use tagcube_scraper::Backlog;
-use tagcube_sites::Account;
 
 use crate::check::job::keep_checking;
 use crate::crawl::harvest::HarvestJob;
@@ -21,8 +20,7 @@ use crate::event::{Event, Problem};
 use crate::follow::refresh::keep_following;
 use crate::follow::suggest::catalogues::Fetching;
 use crate::import_summary::ImportSummary;
-use crate::managers::sync::sync_accounts;
-use crate::runtime::block_on;
+use crate::managers::watch::keep_syncing;
 use crate::service::Service;
 
 /// A pipeline that is running on a background thread.
@@ -60,9 +58,15 @@ impl Service {
 
     fn crawl_all(&self, options: &CrawlOptions) -> Result<(Outcome, Crawl), Error> {
         let reads_follows = options.source.is_none();
-        let accounts = if options.source.is_some() { Vec::new() } else { self.config.all_accounts()? };
+        let (accounts, browsers) = if options.source.is_some() {
+            Default::default()
+        } else {
+            self.config.managers_and_browsers()?
+        };
         let sources = match self.config.sources.is_empty()
-            && (!accounts.is_empty() || reads_follows && (self.config.pages.check || self.has_follows()?))
+            && (!accounts.is_empty()
+                || !browsers.is_empty()
+                || reads_follows && (self.config.pages.check || self.has_follows()?))
         {
             true => Vec::new(),
             false => self.config.sources_to_crawl(options.source.as_deref())?,
@@ -78,7 +82,7 @@ impl Service {
                 threads.spawn(|| drop(self.index_if_filled(&|| session.crawl.is_out_of_time())));
             }
             // Syncing has its own thread because it blocks while the store is busy.
-            let syncing = threads.spawn(|| keep_syncing(&session, &accounts));
+            let syncing = threads.spawn(|| keep_syncing(&session, &accounts, &browsers));
             let following = reads_follows.then(|| threads.spawn(|| keep_following(&session)));
             let checking =
                 (reads_follows && self.config.pages.check).then(|| threads.spawn(|| keep_checking(&session)));
@@ -121,27 +125,6 @@ impl Service {
             if published.is_ok() { Attempt::Succeeded(false) } else { Attempt::Failed(FailureKind::Files) };
         Job::Index.record(&crawl.db, "", attempt, Moment::now());
         published
-    }
-}
-
-/// Syncs once, or periodically in watch mode.
-fn keep_syncing(session: &Session, accounts: &[Account]) {
-    const PAUSE: Duration = Duration::from_mins(15);
-    while !accounts.is_empty() {
-        let synced = sync_accounts(session.service, &session.crawl, accounts).map(|(outcome, _)| outcome);
-        session.add_outcome(synced.unwrap_or_else(|error| {
-            session.service.report(Event::Failure(Problem::Job(&error)));
-            if error.is_temporary() { Outcome::TryLater } else { Outcome::Failed }
-        }));
-        session.has_written.store(true, Ordering::Relaxed);
-        if session.watch
-            && let Err(error) = block_on(&[], session.crawl.sleep(PAUSE))
-        {
-            return session.fail(Problem::Job(&error.into()));
-        }
-        if !session.watch || session.crawl.is_over() {
-            break;
-        }
     }
 }
 

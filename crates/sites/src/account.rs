@@ -1,5 +1,6 @@
 //! The operator's own account with a bookmark manager, built from an `[[account]]` table of pipeline.toml.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::Deserialize;
@@ -29,6 +30,8 @@ pub struct AccountConfig {
     pub name: String,
     pub kind: String,
     pub url: Option<Address>,
+    pub path: Option<PathBuf>,
+    #[serde(default)]
     pub token_env: String,
     #[serde(default)]
     pub save_here: bool,
@@ -57,20 +60,23 @@ impl Account {
     }
 
     fn checked(config: &AccountConfig) -> Result<Self, String> {
-        let AccountConfig { name, kind, url, token_env, save_here } = config;
-        let manager = *MANAGERS.iter().find(|manager| manager.spec().name == kind).ok_or_else(|| {
-            let names: Vec<&str> = MANAGERS.iter().map(|manager| manager.spec().name).collect();
-            format!("unknown kind `{kind}`, expected one of `{}`", names.join("`, `"))
-        })?;
+        let AccountConfig { name, kind, url, path, token_env, save_here } = config;
+        let manager = MANAGERS.iter().find(|manager| manager.spec().name == kind);
+        let manager = *manager.ok_or_else(|| format!("`{kind}` is not a bookmark manager"))?;
         let spec = manager.spec();
         let base = url.as_ref().map(|url| url.0.clone()).or_else(|| spec.home?.parse().ok());
         let base: Url = base.ok_or_else(|| format!("kind `{kind}` needs `url`, the server's address"))?;
         // These messages never quote the value, because it may be the token itself.
         let is_variable_name = !token_env.starts_with(|c: char| c.is_ascii_digit())
-            && !token_env.is_empty()
             && token_env.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
         if !is_source_name(name) {
             return Err("`name` may have up to 64 letters, digits, `-`, `_` and `.`".into());
+        } else if path.is_some() {
+            return Err("`path` is only for browsers; this kind has a `url`".into());
+        } else if token_env.is_empty() {
+            return Err(format!(
+                "kind `{kind}` needs `token_env`, the name of the variable that holds the token"
+            ));
         } else if !is_variable_name {
             return Err(
                 "`token_env` must be the name of an environment variable, never the token itself".into()

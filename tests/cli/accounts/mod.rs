@@ -2,6 +2,7 @@
 //!
 //! A new manager joins with its answers in [`routes`].
 
+mod browsers;
 mod kills;
 mod managers;
 mod origins;

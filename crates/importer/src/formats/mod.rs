@@ -7,12 +7,14 @@ mod lines;
 mod link_list;
 mod markdown;
 mod parquet;
+mod places;
 mod table;
 mod xml_elements;
 
 use tagcube_posts::{Record, declared_encoding};
 
 pub use self::link_list::LINK_LIST;
+pub use self::places::FIREFOX_PLACES;
 use crate::collector::{Collector, IdNames};
 use crate::columns::Columns;
 use crate::delimited::layout::Layout;
@@ -22,8 +24,7 @@ use crate::options::ReadOptions;
 use crate::report::{FileReport, Warning};
 
 /// Binary formats that people try to import by mistake: the signature, its offset and a description.
-const SIGNATURES: [(&[u8], usize, &str); 7] = [
-    (b"SQLite format 3", 0, "an SQLite database"),
+const SIGNATURES: [(&[u8], usize, &str); 6] = [
     (b"bplist", 0, "a Safari property list"),
     (b"\xd0\xcf\x11\xe0", 0, "a workbook or an office document"),
     (b"ustar", 257, "a tar archive"),
@@ -64,6 +65,11 @@ fn read_stream(
     let head = &stream.head;
     if head.starts_with(b"PAR1") {
         return parquet::read(stream, out);
+    }
+    if head.starts_with(places::SIGNATURE) {
+        // The other databases in a browser's profile hold cookies, passwords and history, and are not read.
+        let may_be_places = !is_incidental || file_name == "places.sqlite";
+        return if may_be_places { places::read(stream, out) } else { Err(places::OTHER_DATABASE) };
     }
     let signed =
         SIGNATURES.iter().find(|(mark, at, _)| head.get(*at..).is_some_and(|rest| rest.starts_with(mark)));

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod archives;
+mod browsers;
 mod data_sets;
 mod exports;
 mod faults;

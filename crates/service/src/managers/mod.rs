@@ -3,3 +3,4 @@
 pub mod save;
 pub mod sync;
 mod token;
+pub mod watch;

@@ -1,4 +1,4 @@
-//! The sync job, which reads the operator's managers into the store and sends them the saves that are waiting.
+//! The sync job, which reads the operator's managers and browsers into the store, and sends a manager the waiting saves.
 //!
 //! Only one process may talk to the managers at a time. Otherwise one could read a manager just before the other sends
 //! it a save, and conclude that the bookmark was deleted.
@@ -9,9 +9,11 @@ use tagcube_datadir::{Attempt, FailureKind, Job};
 use tagcube_gate::{Budget, Crawl, Error as RequestError, Gate};
 use tagcube_posts::clipped;
 use tagcube_sites::{Account, Outcome as Sent, PageError};
-use tagcube_store::{Delivery, Reading, Store};
+use tagcube_store::{Changes, Delivery, Reading, Store};
 
 use super::token::{redact, token, variable};
+use crate::browsers::account::BrowserAccount;
+use crate::browsers::sync::{Occasion, sync_browser};
 use crate::error::{Error, Invalid, Outcome};
 use crate::event::{Event, Note, Problem, Task};
 use crate::runtime::block_on;
@@ -38,14 +40,20 @@ pub struct Synced {
     pub incomplete: Vec<String>,
 }
 
+impl Synced {
+    pub(crate) fn has_changes(&self) -> bool {
+        self.added + self.updated + self.withdrawn > 0
+    }
+}
+
 impl Service {
-    /// Syncs every account in the config. Fails if none of them has a token.
+    /// Syncs every account in the config. Fails if there is no browser, and no manager has a token.
     pub fn sync(&self) -> Result<(Outcome, Vec<Synced>), Error> {
-        let accounts = self.config.all_accounts()?;
-        if accounts.iter().all(|account| token(account).is_err()) {
+        let (accounts, browsers) = self.config.managers_and_browsers()?;
+        if browsers.is_empty() && accounts.iter().all(|account| token(account).is_err()) {
             token(accounts.first().ok_or(Invalid::NoAccounts)?)?;
         }
-        sync_accounts(self, &Crawl::open(&self.data, "")?, &accounts)
+        sync_accounts(self, &Crawl::open(&self.data, "")?, &accounts, &browsers, Occasion::Sync)
     }
 
     /// Sends the waiting saves to the account that has `save_here`. If another process is syncing, nothing is sent, and
@@ -57,7 +65,7 @@ impl Service {
         let mut crawl = Crawl::open(&self.data, "")?;
         crawl.budget = Budget::new(Some(SEND_TIMEOUT), None);
         let send = async {
-            let mut store = open_store(self, &accounts)?;
+            let mut store = open_store(self)?;
             let mut sync =
                 AccountSync { only_saves: true, ..AccountSync::new(self, &crawl, manager, &mut store) };
             let token = sync.token();
@@ -76,10 +84,25 @@ pub fn sync_accounts(
     service: &Service,
     crawl: &Crawl,
     accounts: &[Account],
+    browsers: &[BrowserAccount],
+    occasion: Occasion,
 ) -> Result<(Outcome, Vec<Synced>), Error> {
-    let job = service.start_job(Job::Sync, accounts.iter().map(|account| &*account.name))?;
+    let names = accounts.iter().map(|account| &*account.name);
+    let job = service.start_job(Job::Sync, names.chain(browsers.iter().map(|browser| &*browser.name)))?;
     block_on(&[job], async {
-        let (mut store, mut outcome, mut rows) = (open_store(service, accounts)?, Outcome::Done, Vec::new());
+        let (mut store, mut outcome, mut rows) = (open_store(service)?, Outcome::Done, Vec::new());
+        for browser in browsers {
+            let (ended, Changes { added, updated, withdrawn, .. }) =
+                sync_browser(service, crawl, &mut store, browser, occasion)?;
+            outcome = outcome.max(ended);
+            rows.push(Synced {
+                account: browser.name.clone(),
+                added,
+                updated,
+                withdrawn,
+                ..Synced::default()
+            });
+        }
         for account in accounts {
             let _task = service.start(Task::Sync(account.name.clone()));
             let mut sync = AccountSync::new(service, crawl, account, &mut store);
@@ -87,14 +110,18 @@ pub fn sync_accounts(
             outcome = outcome.max(sync.outcome);
             rows.push(sync.row);
         }
-        service.index_pages(&store);
+        if occasion == Occasion::Sync || rows.iter().any(Synced::has_changes) {
+            service.index_pages(&store);
+        }
         Ok((outcome, rows))
     })?
 }
 
-fn open_store(service: &Service, accounts: &[Account]) -> Result<Store, Error> {
+fn open_store(service: &Service) -> Result<Store, Error> {
+    let (accounts, browsers) = service.config.managers_and_browsers()?;
+    let files = browsers.iter().flat_map(|browser| browser.files().into_iter().map(|file| browser.id(&file)));
     let mut store = service.open_store()?;
-    store.keep_managers(&Vec::from_iter(accounts.iter().map(Account::id)))?;
+    store.keep_managers(&Vec::from_iter(accounts.iter().map(Account::id).chain(files)))?;
     Ok(store)
 }
 

@@ -78,17 +78,18 @@ impl Service {
                 now,
             });
         }
-        for account in config.all_accounts()? {
-            let mut status = SourceStatus {
-                name: account.name.clone(),
-                kind: account.spec.name,
-                ..SourceStatus::default()
-            };
+        let (managers, browsers) = config.managers_and_browsers()?;
+        let managers = managers.iter().map(|account| (&account.name, account.spec.name, Some(&account.site)));
+        let browsers = browsers.iter().map(|account| (&account.name, account.browser.kind, None));
+        for (name, kind, site) in managers.chain(browsers) {
+            let mut status = SourceStatus { name: name.clone(), kind, ..SourceStatus::default() };
             if let Some(db) = &db {
-                status.hosts = GateTables(db).hosts(&account.site.name, now)?;
-                status.history = Job::Sync.history(db, &account.name)?;
+                if let Some(site) = site {
+                    status.hosts = GateTables(db).hosts(&site.name, now)?;
+                }
+                status.history = Job::Sync.history(db, name)?;
             }
-            let (activity, interval) = (Job::Sync.activity(&self.data, &account.name), Duration::ZERO);
+            let (activity, interval) = (Job::Sync.activity(&self.data, name), Duration::ZERO);
             parts.push(Part {
                 status,
                 is_account: true,

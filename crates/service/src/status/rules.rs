@@ -186,6 +186,10 @@ impl Part {
                 "the site answers with a server error (HTTP 5xx)",
                 "Later runs try again. If it lasts, tell the site's owner.",
             ),
+            FailureKind::Files if self.is_account => (
+                "the browser's bookmarks cannot be read",
+                "`tagcube sync` shows the cause. Check the account's `path`.",
+            ),
             FailureKind::Refused if self.is_account => (
                 "the token is missing or refused",
                 "Set the variable that `token_env` names, where the service or cron sees it.",

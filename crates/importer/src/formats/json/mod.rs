@@ -129,9 +129,7 @@ impl Reader<'_, '_> {
                 let folder = &*folder.get_or_insert_with(|| self.folder(&object, number, outer));
                 return match key.as_str() {
                     "_embedded" => self.read_item(text, folder),
-                    "roots" => {
-                        for_each(text, |text| values::key(text).and_then(|_| self.read_item(text, folder)))
-                    }
+                    "roots" => self.read_roots(text, folder, true),
                     _ => for_each(text, |text| self.read_item(text, folder)),
                 };
             }
@@ -146,6 +144,16 @@ impl Reader<'_, '_> {
             Ok(())
         })?;
         self.finish(object, folder.is_some(), number, line, outer)
+    }
+
+    /// Reads the top folders of Chrome's file. Vivaldi and Opera keep deleted bookmarks in `trash`, and Opera groups
+    /// its own top folders in `custom_root`.
+    fn read_roots(&mut self, text: &mut Text, outer: &Folder, is_outermost: bool) -> Result<(), Problem> {
+        for_each(text, |text| match (values::key(text)?.as_str(), peek(text)?) {
+            ("trash", _) => values::value(text, || false).map(drop),
+            ("custom_root", Some(b'{')) if is_outermost => self.read_roots(text, outer, false),
+            _ => self.read_item(text, outer),
+        })
     }
 
     fn holds_entries(&self, key: &str, first: Option<u8>, outer: &Folder) -> bool {
@@ -180,6 +188,12 @@ impl Reader<'_, '_> {
                     None => object.push(key, value.get().into()),
                 }
             }
+        }
+        // Vivaldi and Opera mark the sponsored bookmarks that they come with.
+        let is_sponsored = |info| members(info).keys().any(|key| key == "Partner" || key == "partner_id");
+        if object.has_link && object.get("meta_info").is_some_and(is_sponsored) {
+            self.builder.out.skip();
+            return Ok(());
         }
         let links = object.get("links").filter(|links| links.starts_with('['));
         let is_listed_folder = self.builder.dialect.has_folder_ids && object.get("parentId").is_some();
