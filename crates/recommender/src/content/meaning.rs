@@ -1,12 +1,14 @@
-//! One person against the crowd, in the space of a sentence model. There are two scores, which fail differently.
+//! One person against the crowd, in the space of a sentence model. There are three scores, which fail differently.
 //!
 //! The discriminant is a ridge regression that tells the person's titles from the crowd's, so it finds what is broadly
 //! their kind of reading. Closeness to the few nearest posts finds each separate interest, however small. On
-//! validation data the two did as well as a kernel ridge regression, at a small part of its cost.
+//! validation data the two did as well as a kernel ridge regression, at a small part of its cost. The third is the cosine
+//! with the mean of the latest few dozen posts, which follows what the person is working on now.
 
 use faer::linalg::matmul::matmul;
 use faer::linalg::solvers::Solve;
 use faer::{Accum, Mat, MatRef, Par, Side};
+use itertools::izip;
 
 use super::history::OwnPost;
 use super::sentences::{Embedding, Sentences, dot, rows, second_moment, weighted_sum};
@@ -20,17 +22,20 @@ const CLOSENESS_SCALE: f32 = 10.0;
 /// With fewer candidates than this, they are compared with the newest links and not with one another.
 const ENOUGH_TITLES: usize = 200;
 
-/// How a title compares in meaning with a person's posts. Both scores are 0 for an average candidate.
+/// How a title compares in meaning with a person's posts. Each score is 0 for an average candidate.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct MeaningFit {
     pub discriminant: f32,
     pub closeness: f32,
+    pub lately: f32,
 }
 
 pub(super) struct Meaning {
     /// The vectors of the posts that the model can read, one in each row, and their weights, which add up to 1.
     posts: Mat<f32>,
     weights: Vec<f32>,
+    /// The mean of those vectors under the weights for "lately".
+    lately: Vec<f32>,
     /// Scales the scores down if the model can read under half of the person's titles, so that they are not judged
     /// by a few.
     pub trust: f32,
@@ -44,7 +49,9 @@ impl Meaning {
         let readable: f32 = weights.iter().sum();
         weights.iter_mut().for_each(|weight| *weight /= readable);
         let trust = (2.0 * readable / history.iter().map(|post| post.weights[0]).sum::<f32>()).min(1.0);
-        (readable > 0.0).then(|| Self { posts: rows(&vectors), weights, trust })
+        let lately =
+            weighted_sum(history.iter().filter_map(|post| Some((post.vector.as_ref()?, post.weights[1]))));
+        (readable > 0.0).then(|| Self { posts: rows(&vectors), weights, lately, trust })
     }
 
     /// The fit of each title that has a vector.
@@ -61,11 +68,15 @@ impl Meaning {
             self.direction(sentences, &weighted_sum(compared.iter().map(|&vector| (vector, each))));
         let discriminants = Vec::from_iter(compared.iter().map(|vector| dot(vector, &direction)));
         let closenesses = self.closenesses(rows(&compared).as_ref());
-        let [usual_discriminant, usual_closeness] =
-            [&discriminants, &closenesses].map(|scores| each * scores.iter().sum::<f32>());
-        let mut fits = discriminants.iter().zip(&closenesses).map(|(discriminant, closeness)| MeaningFit {
-            discriminant: self.trust * DISCRIMINANT_SCALE * (discriminant - usual_discriminant),
-            closeness: self.trust * CLOSENESS_SCALE * (closeness - usual_closeness),
+        let cosines_lately = Vec::from_iter(compared.iter().map(|vector| dot(vector, &self.lately)));
+        let [discriminants, closenesses, cosines_lately] =
+            [discriminants, closenesses, cosines_lately].map(centred);
+        // The length of a mean depends on how alike its posts are, so this score has no fixed scale.
+        let lately_scale = (each * dot(&cosines_lately, &cosines_lately)).sqrt().max(1e-6).recip();
+        let mut fits = (0..asked).map(|at| MeaningFit {
+            discriminant: self.trust * DISCRIMINANT_SCALE * discriminants[at],
+            closeness: self.trust * CLOSENESS_SCALE * closenesses[at],
+            lately: self.trust * lately_scale * cosines_lately[at],
         });
         titles.iter().map(|title| title.as_ref().and_then(|_| fits.next())).collect()
     }
@@ -105,14 +116,19 @@ impl Meaning {
     }
 }
 
+fn centred(scores: Vec<f32>) -> Vec<f32> {
+    let mean = scores.iter().sum::<f32>() / scores.len() as f32;
+    scores.into_iter().map(|score| score - mean).collect()
+}
+
 /// Fills in the fits of titles that the model cannot read, by a linear regression on their fit by words. If they got
 /// the crowd's mean instead, every good English title would overtake them.
 pub(crate) fn imputed(by_words: &[f32], fits: &[Option<MeaningFit>]) -> Vec<MeaningFit> {
     let one = |score: fn(MeaningFit) -> f32| {
         imputed_scores(by_words, &Vec::from_iter(fits.iter().map(|fit| fit.map(score))))
     };
-    let both = one(|fit| fit.discriminant).into_iter().zip(one(|fit| fit.closeness));
-    both.map(|(discriminant, closeness)| MeaningFit { discriminant, closeness }).collect()
+    let scores = izip!(one(|fit| fit.discriminant), one(|fit| fit.closeness), one(|fit| fit.lately));
+    scores.map(|(discriminant, closeness, lately)| MeaningFit { discriminant, closeness, lately }).collect()
 }
 
 fn imputed_scores(by_words: &[f32], scores: &[Option<f32>]) -> Vec<f32> {

@@ -24,7 +24,9 @@ pub(super) fn is_fragment(word: &str) -> bool {
 pub(super) fn label(text: &Text) -> String {
     let address = Address::parse(text.link);
     match (own_title(text.title, address.as_ref(), &[]), &address) {
-        ("", Some(Address { host, path })) => clipped(format!("{host}/{path}").trim_end_matches('/')).into(),
+        ("", Some(Address { host, path, .. })) => {
+            clipped(format!("{host}/{path}").trim_end_matches('/')).into()
+        }
         ("", None) if text.link.is_empty() => clipped(&text.tags.join(" ")).into(),
         ("", None) => clipped(text.link).into(),
         (title, _) => format!("“{}”", clipped(&title.split_whitespace().join(" "))),

@@ -59,12 +59,13 @@ pub(crate) enum Category {
     Section,
     Domain,
     Suffix,
+    PageKind,
     Script,
     Subject,
     Field,
 }
 
-pub(super) const CATEGORIES: usize = 7;
+pub(super) const CATEGORIES: usize = 8;
 
 #[derive(Clone, Copy)]
 pub(super) struct Term {
@@ -148,7 +149,8 @@ impl Terms {
             let site = site_term(address);
             let section = term(site.hash.into(), &lowercase_start(address.section()));
             let (domain, suffix) = address.domain_and_suffix();
-            let places = [site, section, term(2, domain), term(3, suffix)];
+            let page_kind = term(4 << 8 | address.page_kind() as u64, "");
+            let places = [site, section, term(2, domain), term(3, suffix), page_kind];
             terms.categories[..places.len()].copy_from_slice(&places.map(Some));
         }
         // A typed interest is nothing but a tag, and should find the other forms of its words.

@@ -32,6 +32,7 @@ features! {
         words: Raw = link.1;
         discriminant: Raw = link.0.discriminant;
         closeness: Raw = link.0.closeness;
+        closeness_lately: Raw = link.0.closeness_lately;
     }
 }
 
@@ -124,6 +125,7 @@ impl WeightFitter {
         let scale = both.words.max(LEAST_WORDS_WEIGHT).recip();
         ContentFeatures {
             discriminant: scale * both.discriminant,
+            closeness_lately: scale * both.closeness_lately,
             closeness: scale * both.closeness,
             ..words
         }

@@ -338,3 +338,30 @@ fn tags_come_from_posts_with_like_titles_and_never_from_function_words() {
         }
     }
 }
+
+#[test]
+fn the_only_link_with_two_savers_does_not_overtake_links_that_fit() {
+    let mut writer = Writer::new();
+    let mut posts = writer.strangers(600, 1);
+    let shared = writer.about(5, 1);
+    posts.extend(["ann", "bob"].map(|user| (user.to_owned(), shared.clone())));
+    let index = index(&corpus(posts));
+    let list = recommend(&index, "blend", &visitor(&index, &writer.history(&[30])), 90);
+    assert_eq!(counts(&index, &list), [90, 0, 0, 0, 0, 0]);
+}
+
+#[test]
+fn of_equal_titles_a_person_gets_the_kind_of_page_that_they_save() {
+    let mut writer = Writer::new();
+    let at_path = |post: Post, path: &str| Post { link: format!("{}{path}", post.link), ..post };
+    let mut posts = writer.strangers(300, 1);
+    // The paths have only numbers, so that no word tells the kinds apart.
+    posts.iter_mut().skip(150).for_each(|(_, post)| *post = at_path(post.clone(), "2024/05/17"));
+    let index = index(&corpus(posts));
+    for path in ["", "2019/11/02"] {
+        let export = Vec::from_iter(writer.history(&[60]).into_iter().map(|post| at_path(post, path)));
+        let list = recommend(&index, "blend", &visitor(&index, &export), 10);
+        let is_alike = |one: &&Recommendation| index.cube().name(one.link).ends_with('/') == path.is_empty();
+        assert!(list.iter().filter(is_alike).count() >= 8, "{path}");
+    }
+}

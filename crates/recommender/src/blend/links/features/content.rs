@@ -30,8 +30,9 @@ features! {
         section: Raw = sparse_log_ratio(link.fit.category(Category::Section));
         domain: Raw = sparse_log_ratio(link.fit.category(Category::Domain));
         domain_lately: Raw = link.fit.category(Category::Domain).lift_lately.ln_1p();
-        suffix: Raw = dense_log_ratio(link.fit.category(Category::Suffix));
-        script: Raw = dense_log_ratio(link.fit.category(Category::Script));
+        suffix: Raw = dense_log_ratio(link.fit.category(Category::Suffix), 2.0);
+        page_kind: Raw = dense_log_ratio(link.fit.category(Category::PageKind), 20.0);
+        script: Raw = dense_log_ratio(link.fit.category(Category::Script), 2.0);
         /// A link's own tags say more than its general subject does.
         subject: Raw = if link.has_tags() { 0.0 } else { subject_log_ratio(link.fit.category(Category::Subject)) };
         /// The same for every link. It lets the network weigh the other features by the length of the history.
@@ -39,6 +40,7 @@ features! {
         /// Meaning adds nothing once a link's tags have said what it is about.
         discriminant: Raw, Meaning = if link.has_tags() { 0.0 } else { link.meaning.discriminant };
         closeness: Raw, Meaning = if link.has_tags() { 0.0 } else { link.meaning.closeness };
+        closeness_lately: Raw, Meaning = if link.has_tags() { 0.0 } else { link.meaning.lately };
     }
 }
 
@@ -71,10 +73,11 @@ fn sparse_log_ratio(CategoryFit { count, expected, .. }: CategoryFit) -> f32 {
     ((count + 0.1) / (expected + 0.1)).ln()
 }
 
-/// The same ratio for a category with few values. The prior is two typical posts, so a script or country that the
+/// The same ratio for a category with few values. The prior is a number of typical posts, so a script or country that the
 /// person has never saved counts against a link, however rare it is.
-fn dense_log_ratio(CategoryFit { count, expected, usual, .. }: CategoryFit) -> f32 {
-    if usual > 0.0 { ((count + 2.0 * usual) / (expected + 2.0 * usual)).ln() } else { 0.0 }
+fn dense_log_ratio(CategoryFit { count, expected, usual, .. }: CategoryFit, prior_posts: f32) -> f32 {
+    let prior = prior_posts * usual;
+    if usual > 0.0 { ((count + prior) / (expected + prior)).ln() } else { 0.0 }
 }
 
 /// The same ratio for a subject. The prior is one post, so a subject says little in a short history.

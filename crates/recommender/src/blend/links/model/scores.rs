@@ -6,6 +6,8 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
+
 use super::networks::LinkModel;
 use crate::blend::links::candidates::{by_content, shared};
 use crate::blend::links::features::{SharedLinkFeatures, measure_shared};
@@ -23,6 +25,9 @@ const PRIOR_POSTS: f64 = 3.0;
 /// The minimum weight of each kind, so that someone who shares no link still gets links from neighbours who share
 /// their tags.
 const LEAST_SHARED: f64 = 0.02;
+/// Below this share of shared links, a list has so few of them to choose from that any one would get most of their
+/// probability, however badly it fits. So their content counts too, and the more so the lower the share is.
+const WELL_SHARED: f64 = 0.1;
 /// A link that only a stranger saved keeps this fraction of its probability as a shared link, which is enough to
 /// rank it above filler.
 const UNSHARED: f64 = 1e-3;
@@ -55,8 +60,15 @@ impl<'a> Scores<'a> {
 
         let by_content = scores.by_content(&model.new_links, list);
         let share = if by_content.is_empty() { 1.0 } else { scores.shared_share() };
-        let logit = |(link, features): &(LinkId, SharedLinkFeatures)| {
-            scores.shared_logit(features) + scores.prior(*link)
+        let content_chances = HashMap::from_iter(by_content.iter().map(|&(item, chance, _)| (item, chance)));
+        let weakest = content_chances.values().fold(1.0, |least, &chance| chance.min(least));
+        let content_power = (1.0 - share / WELL_SHARED).max(0.0);
+        let logit = |&(link, ref features): &(LinkId, SharedLinkFeatures)| {
+            let by_content =
+                content_chances.get(&link.into()).unwrap_or(&weakest).max(f64::MIN_POSITIVE).ln();
+            // The probability by content already includes the prior.
+            let prior = (1.0 - content_power) * f64::from(scores.prior(link));
+            scores.shared_logit(features) + (prior + content_power * by_content) as f32
         };
         if let Some(matcher) = &scores.query.matcher {
             matcher.load_vectors(scores.measured.iter().map(|&(link, _)| link.into()));
