@@ -9,7 +9,7 @@ const GROUPS: [(&str, &[&str]); 9] = [
     ("Get started", &["init", "run"]),
     ("Read every day", &["today", "save", "dismiss", "mute", "interests", "follow", "unfollow"]),
     ("Find links and tags", &["search", "recommend", "similar", "suggest-tags"]),
-    ("Look after your bookmarks", &["check"]),
+    ("Look after your bookmarks", &["check", "duplicates"]),
     ("Move bookmarks in and out", &["import", "export", "sync"]),
     ("Crawl and index step by step", &["harvest", "scrape", "index"]),
     ("Run a server", &["serve", "key", "status", "backup", "restore", "forget"]),

@@ -1,6 +1,7 @@
 //! A reader's daily commands: `today`, `save`, `dismiss`, `mute`, `interests` and `follow`.
 
 pub mod check;
+pub mod duplicates;
 pub mod feedback;
 pub mod follow;
 pub mod interests;

@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::anyhow;
 use jiff::tz::TimeZone;
-use tagcube_query::{DAILY_LINKS, Error, Freshness, Inbox, Length, NamedLink, Recommended, User, View};
+use tagcube_query::{
+    DAILY_LINKS, Error, Freshness, Inbox, Length, NamedLink, Person, Recommended, User, View,
+};
 use tagcube_web::{Feed, PublicUrl};
 
 use super::suggest_follows;
@@ -36,6 +38,9 @@ pub struct Today {
     /// Choose and print more links
     #[arg(long)]
     more: bool,
+    /// From now on, end each list with one of your old bookmarks that `check` found alive, or stop doing so
+    #[arg(long, value_enum, value_name = "on|off", hide_possible_values = true, conflicts_with = "all")]
+    resurface: Option<Switch>,
     /// Write to this file. With --all and --format atom, write a feed for each user into this folder
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
@@ -43,6 +48,12 @@ pub struct Today {
     /// 8417 on this machine]
     #[arg(long, value_name = "URL")]
     public_url: Option<PublicUrl>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Switch {
+    On,
+    Off,
 }
 
 impl Today {
@@ -66,6 +77,9 @@ impl Today {
     fn answer<'a>(&'a self, context: &'a Context, view: &'a View) -> anyhow::Result<()> {
         let person = (!self.all).then(|| view.own_person(self.user.as_deref()));
         let person = person.transpose().map_err(|error| with_advice(view, error))?;
+        if let Some((person, switch)) = person.as_ref().zip(self.resurface) {
+            set_resurfacing(context, view, person, switch)?;
+        }
         let user = person
             .as_ref()
             .map(|person| view.user(self.user.as_ref().unwrap_or(&person.name)))
@@ -83,7 +97,7 @@ impl Today {
             let list = self.draw(context, &inbox)?;
             // Feeds are suggested under a table, and only if --more could not fill the list.
             let may_suggest = !self.all && context.format == Format::Table;
-            let missing = self.n.map_or(DAILY_LINKS, |n| n.0).saturating_sub(list.len());
+            let missing = self.n.map_or(DAILY_LINKS, |n| n.0).saturating_sub(new_links(&list));
             is_short.store(may_suggest && missing > 0 && !inbox.has_more(missing)?, Ordering::Relaxed);
             Ok(list)
         };
@@ -119,10 +133,9 @@ impl Today {
     fn draw<'a>(&self, context: &Context, inbox: &Inbox<'a>) -> anyhow::Result<Vec<Recommended<'a>>> {
         let n = self.n.map_or(DAILY_LINKS, |n| n.0);
         let drawn = self.draw_due(inbox)?;
-        let mut list = inbox.list()?;
-        match &drawn {
-            Some(drawn) if self.more => list.retain(|row| drawn.iter().any(|new| new.link == row.link)),
-            _ => list.truncate(self.n.map_or(usize::MAX, |n| n.0)),
+        let mut list = inbox.first(self.n.filter(|_| !self.more).map_or(usize::MAX, |n| n.0))?;
+        if let Some(drawn) = drawn.as_ref().filter(|_| self.more) {
+            list.retain(|row| drawn.iter().any(|new| new.link == row.link));
         }
         let fetch = "`tagcube run` fetches new ones, and `tagcube today --more` then looks again";
         let note = match drawn.map(|drawn| drawn.len()) {
@@ -130,11 +143,11 @@ impl Today {
             Some(drawn) if drawn < n => {
                 format!("A short list: only {} fit well enough. {fetch}.", count(drawn, "new link"))
             }
-            None if list.is_empty() && !inbox.entries(inbox.today)?.is_empty() => {
+            None if new_links(&list) == 0 && !inbox.entries(inbox.today)?.is_empty() => {
                 "You have dismissed or muted all of today’s links. `tagcube today --more` looks for others."
                     .into()
             }
-            None if list.len() < n => {
+            None if new_links(&list) < n => {
                 "Today’s list is short. `tagcube today --more` looks for further links.".into()
             }
             _ => return Ok(list),
@@ -144,6 +157,25 @@ impl Today {
         }
         Ok(list)
     }
+}
+
+fn new_links(list: &[Recommended]) -> usize {
+    list.iter().filter(|row| !row.is_own_bookmark).count()
+}
+
+fn set_resurfacing(context: &Context, view: &View, person: &Person, switch: Switch) -> anyhow::Result<()> {
+    view.folder().set_resurfaces(person, switch == Switch::On)?;
+    context.ui.note(match switch {
+        Switch::Off => "Your lists no longer have an old bookmark.",
+        Switch::On if view.folder().old_living_count(person, view.now)? > 0 => {
+            "Each list now ends with one of your old bookmarks."
+        }
+        Switch::On => {
+            "Each list will end with an old bookmark, once `tagcube check` has found one alive that you saved over \
+             six months ago."
+        }
+    });
+    Ok(())
 }
 
 fn with_advice(view: &View, error: Error) -> anyhow::Error {

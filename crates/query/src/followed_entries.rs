@@ -27,7 +27,7 @@ pub struct FollowedEntries {
 }
 
 /// A key that is equal for all spellings and fragments of a web page.
-fn page_key(link: &str) -> String {
+pub(crate) fn page_key(link: &str) -> String {
     link_key(without_fragment(link), "")
 }
 

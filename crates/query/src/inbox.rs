@@ -17,6 +17,7 @@ use tagcube_store::{Account, FeedEntry, NamedLink, Person, Shown, Snapshot};
 use crate::error::Error;
 use crate::followed_entries::{CANDIDATE_AGE, FollowedEntries};
 use crate::questions::recommend::Recommended;
+use crate::resurface::Resurfacer;
 use crate::rows::{LinkRef, Time};
 use crate::user::User;
 use crate::view::{View, Viewer};
@@ -134,6 +135,24 @@ impl<'a> Inbox<'a> {
         n: usize,
         about: Option<&str>,
     ) -> Result<Option<Vec<NamedLink>>, Error> {
+        let drawn = self.draw_new_links(day, after, n, about)?;
+        if self.resurfacer().is_due(day)? {
+            self.resurfacer().draw(day, &Vec::from_iter(visible(self.entries(day)?)))?;
+        }
+        Ok(drawn)
+    }
+
+    fn resurfacer(&self) -> Resurfacer<'_, 'a> {
+        Resurfacer { view: self.view, user: &self.user, person: &self.person }
+    }
+
+    fn draw_new_links(
+        &self,
+        day: Date,
+        after: Option<usize>,
+        n: usize,
+        about: Option<&str>,
+    ) -> Result<Option<Vec<NamedLink>>, Error> {
         loop {
             let shown = self.shown()?;
             if after.is_some_and(|after| self.on_days(&shown, day..=day).count() != after) {
@@ -227,9 +246,14 @@ impl<'a> Inbox<'a> {
         Ok(self.entries_of(&self.with_current_reasons(day..=day)?, day, &self.followed(i64::MAX)?))
     }
 
-    /// Today's links, without the dismissed and muted ones.
-    pub fn list(&self) -> Result<Vec<Recommended<'a>>, Error> {
-        Ok(visible(self.entries(self.today)?).collect())
+    /// The old bookmark that follows one day's links, if the person gets one.
+    pub fn old_bookmark(&self, day: Date) -> Result<Option<Recommended<'a>>, Error> {
+        Ok(self.resurfacer().rows(day..=day)?.remove(&day))
+    }
+
+    /// The first `n` of today's links, without the dismissed and muted ones, and then its old bookmark.
+    pub fn first(&self, n: usize) -> Result<Vec<Recommended<'a>>, Error> {
+        Ok(followed_by(visible(self.entries(self.today)?).take(n), self.old_bookmark(self.today)?))
     }
 
     /// The links of the last two weeks, without the dismissed and muted ones. The latest day comes first.
@@ -239,7 +263,9 @@ impl<'a> Inbox<'a> {
         let (shown, days) =
             (self.with_current_reasons(day(FEED_DAYS - 1)..=day(-1))?, (-1..FEED_DAYS).map(day));
         let followed = self.followed(i64::MAX)?;
-        Ok(days.flat_map(|day| visible(self.entries_of(&shown, day, &followed))).collect())
+        let mut old = self.resurfacer().rows(day(FEED_DAYS - 1)..=day(-1))?;
+        let list = |day| followed_by(visible(self.entries_of(&shown, day, &followed)), old.remove(&day));
+        Ok(days.flat_map(list).collect())
     }
 
     /// A recent public note about a link, with its author's name. Notes by muted people are skipped.
@@ -406,4 +432,13 @@ impl<'a> Inbox<'a> {
 
 fn visible(entries: Vec<InboxEntry<'_>>) -> impl Iterator<Item = Recommended<'_>> {
     entries.into_iter().filter(|entry| !entry.is_hidden).map(|entry| entry.row)
+}
+
+fn followed_by<'a>(
+    list: impl Iterator<Item = Recommended<'a>>,
+    last: Option<Recommended<'a>>,
+) -> Vec<Recommended<'a>> {
+    let mut list = Vec::from_iter(list);
+    list.extend(last.map(|row| Recommended { rank: list.len() + 1, ..row }));
+    list
 }

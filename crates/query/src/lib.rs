@@ -20,6 +20,7 @@ mod mutes;
 mod params;
 mod phrases;
 mod questions;
+mod resurface;
 mod rows;
 mod search;
 mod tag_list;
@@ -39,7 +40,7 @@ pub use live::LiveDataset;
 pub use mutes::{HiddenLinks, MuteRow};
 pub use params::{Length, PageNumber};
 pub use questions::{
-    link::*, link_report::*, lists::*, popular::*, posts::*, recent::*, recommend::*, search::*, similar::*,
+    duplicates::*,    link::*, link_report::*, lists::*, popular::*, posts::*, recent::*, recommend::*, search::*, similar::*,
     suggest::*, tag::*, untagged::*,
 };
 pub use rows::{Health, LinkRef, LinkRow, Paged, PostRow, TagRow, Time, UserRow};

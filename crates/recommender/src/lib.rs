@@ -60,7 +60,8 @@ mod usage;
 pub use blend::{Coverage, DailyLink, DailyRanker};
 pub use content::words::is_topical;
 pub use content::{
-    InterestSummary, Quotable, SentenceModel, is_stock_folder, sentence_of, subject_named, subjects_in,
+    InterestSummary, Pairing, Quotable, SentenceModel, is_stock_folder, sentence_of, subject_named,
+    subjects_in,
 };
 pub use corpus::{Corpus, EachPost, Posts};
 pub use cube::{AnyId, Cube, DAY, Kind, LinkId, PostId, Saved, TagId, UserId};

@@ -3,8 +3,8 @@
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tagcube_query::{
-    AboutLink, AboutTag, DAILY_LINKS, Length, LinkReport, Popular, PostsOf, Question, Recent, Recommend,
-    Search, Similar, Statistics, SuggestTags,
+    AboutLink, AboutTag, DAILY_LINKS, Duplicates, Length, LinkReport, Popular, PostsOf, Question, Recent,
+    Recommend, Search, Similar, Statistics, SuggestTags,
 };
 
 use crate::context::{Context, Handler, Reply, json};
@@ -19,6 +19,7 @@ pub const ENDPOINTS: &[(&str, Handler)] = &[
     ("/api/follows", follows::api_list),
     ("/api/interests", interests::api),
     ("/api/check", answer::<LinkReport>),
+    ("/api/duplicates", answer::<Duplicates>),
     ("/api/similar", answer::<Similar>),
     ("/api/suggest-tags", answer::<SuggestTags>),
     ("/api/search", answer::<Search>),
@@ -53,7 +54,7 @@ fn today(context: &Context) -> Reply {
     }
     let (Today { n }, inbox) = (context.params.parse()?, open_inbox(context)?);
     inbox.draw_first(n.map_or(DAILY_LINKS, |n| n.0))?;
-    json(&Vec::from_iter(inbox.list()?.into_iter().take(n.map_or(usize::MAX, |n| n.0))))
+    json(&inbox.first(n.map_or(usize::MAX, |n| n.0))?)
 }
 
 pub fn recommend_for_upload(context: &Context) -> Reply {

@@ -39,7 +39,8 @@ const QUERIES: [&str; 25] = [
 ];
 
 /// Those that write files, or whose output differs from store to store.
-const OTHERS: [&str; 12] = [
+const OTHERS: [&str; 13] = [
+    "duplicates --user alice",
     "today mallory",
     "today --all --format json",
     "today --all --format atom -o out/inboxes",

@@ -3,6 +3,7 @@
 mod drawing;
 mod feedback;
 pub mod interests;
+mod library;
 mod mutes;
 mod privacy;
 

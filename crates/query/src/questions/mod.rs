@@ -3,6 +3,7 @@
 //! help.
 #![allow(missing_docs, reason = "docs/api.md defines the parameters and fields")]
 
+pub mod duplicates;
 pub mod link;
 pub mod link_report;
 pub mod lists;

@@ -68,6 +68,9 @@ pub struct Recommended<'a> {
     /// `None` for an entry of a followed feed that has no public post.
     #[serde(skip)]
     pub id: Option<LinkRef>,
+    /// Whether it is the old bookmark at the end of a daily list.
+    #[serde(skip)]
+    pub is_own_bookmark: bool,
 }
 
 /// A link that was kept in, added to or removed from one of a person's sets by the ranker `hyper` with `evolve`.
@@ -160,6 +163,7 @@ impl View {
             discussion,
             drawn_at,
             id: Some(id),
+            is_own_bookmark: false,
         }
     }
 }

@@ -8,7 +8,7 @@
 //! | A link becomes hashed terms | `words`, `address`, `title`, `subjects`, `terms` |
 //! | Everyone's links are counted and indexed | `crowd`, `postings`, `index` |
 //! | A person's posts are weighed against those | `sentences`, `history`, `taste`, `meaning`, `senses`, `interests`, `reactions` |
-//! | Links are retrieved, compared and explained | `story`, `topic`, `quotes`, `reasons`, `matcher`, `similar` |
+//! | Links are retrieved, compared and explained | `story`, `topic`, `quotes`, `reasons`, `matcher`, `similar`, `pairing` |
 //!
 //! Unless its comment says otherwise, a constant here either bounds time or was chosen on validation splits of real
 //! readers' histories.
@@ -20,6 +20,7 @@ mod index;
 mod interests;
 mod matcher;
 mod meaning;
+mod pairing;
 mod postings;
 mod quotes;
 mod reactions;
@@ -41,6 +42,7 @@ pub(crate) use self::index::{Content, ContentIndex, LinkTerms, has_text};
 pub use self::interests::InterestSummary;
 pub(crate) use self::matcher::Matcher;
 pub(crate) use self::meaning::{MeaningFit, imputed};
+pub use self::pairing::Pairing;
 pub use self::quotes::Quotable;
 pub(crate) use self::quotes::is_quoted;
 pub(crate) use self::reasons::asked_for;

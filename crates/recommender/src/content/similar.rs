@@ -30,14 +30,14 @@ const LINKS_FOUND: usize = 30;
 const VOTES_PRIOR: f64 = 0.05;
 
 /// Terms weighed by their rarity.
-struct Weighted<'a> {
+pub(super) struct Weighted<'a> {
     squares: HashMap<u32, f32>,
     total: f32,
     idf: &'a [f32; LEVELS],
 }
 
 impl<'a> Weighted<'a> {
-    fn new<'t>(terms: impl IntoIterator<Item = &'t Term>, idf: &'a [f32; LEVELS]) -> Self {
+    pub fn new<'t>(terms: impl IntoIterator<Item = &'t Term>, idf: &'a [f32; LEVELS]) -> Self {
         let squares: Vec<(u32, f32)> =
             terms.into_iter().map(|term| (term.hash, idf[level(term.frequency)].powi(2))).collect();
         Self {
@@ -47,7 +47,7 @@ impl<'a> Weighted<'a> {
         }
     }
 
-    fn cosine<'t>(&self, terms: impl IntoIterator<Item = &'t Term>) -> f32 {
+    pub fn cosine<'t>(&self, terms: impl IntoIterator<Item = &'t Term>) -> f32 {
         let (product, total) = terms.into_iter().fold((0.0, 0.0), |(product, total), term| {
             (
                 product + self.squares.get(&term.hash).unwrap_or(&0.0),

@@ -163,3 +163,20 @@ CREATE TRIGGER page_deleted AFTER DELETE ON pages BEGIN
     DELETE FROM page_texts WHERE page = old.id;
     UPDATE accounts SET pages_revision = random() WHERE id = old.account;
 END;
+
+-- The person wants one of their old bookmarks in each daily list.
+ALTER TABLE accounts ADD COLUMN resurfaces INTEGER NOT NULL DEFAULT 0;
+
+-- The last daily list that each checked bookmark was in. A row is deleted with its page.
+CREATE TABLE resurfaced (
+    page  INTEGER PRIMARY KEY REFERENCES pages,
+    -- The list's local date, and the time at which the bookmark was chosen.
+    day   TEXT NOT NULL,
+    time  INTEGER NOT NULL,
+    -- Its similarity to the nearest link of that list, and their common topic, which may be empty.
+    score REAL NOT NULL,
+    topic TEXT NOT NULL
+) STRICT;
+CREATE TRIGGER resurfaced_page_deleted AFTER DELETE ON pages BEGIN
+    DELETE FROM resurfaced WHERE page = old.id;
+END;

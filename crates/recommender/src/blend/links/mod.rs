@@ -17,6 +17,7 @@ mod reasons;
 mod rules;
 
 use foldhash::HashMap;
+use tagcube_posts::Post;
 
 pub(crate) use self::features::{
     ContentFeatures, ContentInput, DailyFeatures, DailyInput, SharedLinkFeatures,
@@ -28,7 +29,7 @@ use self::query::Preferences;
 pub(crate) use self::query::{Context, CubeSummary, Topics};
 pub use self::rules::daily::DailyLink;
 use self::rules::{daily, picks};
-use crate::content::{Content, InterestSummary, Matcher, is_quoted};
+use crate::content::{Content, InterestSummary, Matcher, Pairing, is_quoted};
 use crate::cube::LinkId;
 use crate::list::{Item, LinkScorer, Scope, Shortlist, Why};
 use crate::profile::Profile;
@@ -107,6 +108,12 @@ impl DailyRanker {
     pub fn interests(&self, profile: &Profile, scope: &Scope) -> Vec<InterestSummary> {
         let content = self.0.context.content.iter();
         content.flat_map(|content| Matcher::new(content, profile, scope).interest_summaries()).collect()
+    }
+
+    /// The one of `posts` that goes best with a list, which has the address and title of each link. Of equally good posts,
+    /// the last is chosen. `None` if either is empty.
+    pub fn pairing(&self, posts: &[Post], list: &[(&str, &str)]) -> Option<Pairing> {
+        self.0.context.content.as_ref()?.pairing(posts, list)
     }
 
     fn with_scores<T>(
