@@ -167,7 +167,7 @@ fn set_resurfacing(context: &Context, view: &View, person: &Person, switch: Swit
     view.folder().set_resurfaces(person, switch == Switch::On)?;
     context.ui.note(match switch {
         Switch::Off => "Your lists no longer have an old bookmark.",
-        Switch::On if view.folder().old_living_count(person, view.now)? > 0 => {
+        Switch::On if view.folder().bookmarks(person)?.iter().any(|one| one.can_resurface(view.now)) => {
             "Each list now ends with one of your old bookmarks."
         }
         Switch::On => {

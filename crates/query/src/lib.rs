@@ -40,8 +40,8 @@ pub use live::LiveDataset;
 pub use mutes::{HiddenLinks, MuteRow};
 pub use params::{Length, PageNumber};
 pub use questions::{
-    duplicates::*,    link::*, link_report::*, lists::*, popular::*, posts::*, recent::*, recommend::*, search::*, similar::*,
-    suggest::*, tag::*, untagged::*,
+    duplicates::*, link::*, link_report::*, lists::*, popular::*, posts::*, recent::*, recommend::*,
+    search::*, similar::*, suggest::*, tag::*, untagged::*,
 };
 pub use rows::{Health, LinkRef, LinkRow, Paged, PostRow, TagRow, Time, UserRow};
 pub use search::excerpt::Excerpt;
@@ -53,7 +53,7 @@ pub use tagcube_recommender::{Coverage, Freshness, Kind};
 pub use tagcube_sentences::Error as ModelError;
 pub use tagcube_store::{
     Access, Follow, FollowState, LinkState, Mute, MuteKind, NamedLink, Person, SESSION_SECONDS, Unsaved,
-    new_secret, secret_hash,
+    is_untitled, new_secret, secret_hash,
 };
 pub use text_model::{TextModel, TextSettings, private_sentences, prune_vectors};
 pub use user::{TypedTags, User};

@@ -33,18 +33,13 @@ impl DataFolder {
     pub fn set_resurfaces(&self, person: &Person, is_on: bool) -> Result<(), Error> {
         self.write(|store| store.set_resurfaces(person, is_on))
     }
-
-    /// How many of the person's bookmarks are old, and were found alive by `check`.
-    pub fn old_living_count(&self, person: &Person, now: i64) -> Result<usize, Error> {
-        Ok(self.read(|snapshot| old_and_living(snapshot, person, now))?.map_or(0, |links| links.len()))
-    }
 }
 
-fn old_and_living(snapshot: &Snapshot, person: &Person, now: i64) -> Result<HashSet<String>, Error> {
-    let suits = |bookmark: &Bookmark| {
-        bookmark.status().state.is_alive() && bookmark.time.is_none_or(|time| time <= now - LEAST_AGE)
-    };
-    Ok(Bookmark::all_of(snapshot, person)?.into_iter().filter(suits).map(|bookmark| bookmark.link).collect())
+impl Bookmark {
+    /// Whether it is old, and `check` found it alive.
+    pub fn can_resurface(&self, now: i64) -> bool {
+        self.status().state.is_alive() && self.time.is_none_or(|time| time <= now - LEAST_AGE)
+    }
 }
 
 /// One person's old bookmarks. `user` must be that person as they see themselves.
@@ -64,7 +59,8 @@ impl<'a> Resurfacer<'_, 'a> {
     pub fn draw(&self, day: Date, list: &[Recommended]) -> Result<(), Error> {
         let (View { now, dataset, .. }, folder) = (self.view, self.view.folder());
         let suitable =
-            folder.read(|snapshot| old_and_living(snapshot, self.person, *now))?.unwrap_or_default();
+            folder.bookmarks(self.person)?.into_iter().filter(|bookmark| bookmark.can_resurface(*now));
+        let suitable = HashSet::<String>::from_iter(suitable.map(|bookmark| bookmark.link));
         let recent = self.earlier()?.into_iter().flatten().filter(|one| one.time > now - LEAST_INTERVAL);
         let mut excluded = self.dismissed()?;
         excluded.extend(recent.map(|one| page_key(&one.link)));

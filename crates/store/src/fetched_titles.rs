@@ -43,14 +43,14 @@ impl Snapshot<'_> {
 }
 
 fn fill_title(post: &mut Post, fetched: Option<String>) {
-    if let Some(title) = fetched.filter(|_| is_untitled(post)) {
+    if let Some(title) = fetched.filter(|_| is_untitled(&post.link, &post.title)) {
         post.title = title;
     }
 }
 
-/// Managers and browsers fill in an address where they know no title. It may be the one that the link redirected to,
-/// or lack its scheme, or be only the host.
-fn is_untitled(Post { link, title, .. }: &Post) -> bool {
+/// Whether a title is empty or only an address, which managers and browsers fill in where they know no title. That
+/// address may be the one that the link redirected to, or lack its scheme, or be only the host.
+pub fn is_untitled(link: &str, title: &str) -> bool {
     let title = title.trim();
     let is_own_address = || {
         link_key(&format!("http://{title}"), "") == link_key(link, "")
@@ -66,8 +66,7 @@ mod tests {
     #[test]
     fn a_title_that_is_only_an_address_is_no_title() {
         let link = "https://www.clay.example/kilns/";
-        let is_untitled =
-            |title: &str| is_untitled(&Post { link: link.into(), title: title.into(), ..Post::default() });
+        let is_untitled = |title| is_untitled(link, title);
         for title in ["", " \t", link, "http://short.example/x", "clay.example/kilns", "www.clay.example"] {
             assert!(is_untitled(title), "{title}");
         }

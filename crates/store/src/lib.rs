@@ -73,6 +73,7 @@ pub use error::Error;
 pub use expiry::SeenLinks;
 pub use feed_entries::{FeedEntry, Recorded};
 pub use feedback::{Feedback, Mute, MuteKind, NamedLink, Reaction};
+pub use fetched_titles::is_untitled;
 pub use follows::{Follow, FollowId, FollowState, MAX_FOLLOWS, NewFollow, Trust, follow_key};
 pub use inbox::Shown;
 pub use interests::InterestChange;

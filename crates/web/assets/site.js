@@ -3,7 +3,7 @@
 
 // The entries of the page's lists, between which `j` and `k` move.
 function entries() {
-  return [...document.querySelectorAll(".links > li:has(a.title[href]), .saves > li, #inbox li, .undoable > li, #more:has(button)")];
+  return [...document.querySelectorAll(".links > li:has(a.title[href]), .saves > li, #inbox li, .undoable > li, .bookmarks > li, #more:has(button)")];
 }
 
 // Focuses an entry's link, or its button if it has no link.

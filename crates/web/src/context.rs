@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU64;
 
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Redirect, Response};
-use tagcube_query::{Health, Keys, View, Viewer};
+use tagcube_query::{Error, Health, Keys, Person, View, Viewer};
 use tagcube_service::Service;
 
 use crate::access::Client;
@@ -60,6 +60,14 @@ impl Context {
     pub fn back_to_page(&self, notices: &[(&str, &str)], place: &str) -> Reply {
         let page = notices.iter().fold(self.location.clone(), |page, (key, value)| page.with(key, value));
         self.redirect(&format!("{page}#{place}"))
+    }
+
+    /// The signed-in person. `None` for `me` while the store has no account of theirs.
+    pub fn own_person(&self) -> Result<Option<Person>, Problem> {
+        match self.view.own_person(None) {
+            Err(Error::NoMe(_)) => Ok(None),
+            person => Ok(Some(person?)),
+        }
     }
 
     /// The failed form from which the browser was redirected to this page.

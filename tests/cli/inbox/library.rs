@@ -1,4 +1,4 @@
-//! Duplicates, and the old bookmark in a daily list. What `check` would have found is written into the store directly, so
+//! Duplicates, the library's page, and the old bookmark in a daily list. What `check` would have found is written into the store directly, so
 //! that bookmarks can have any host.
 
 use serde_json::Value;
@@ -111,7 +111,7 @@ fn an_old_bookmark_is_in_no_public_list_and_goes_with_forget() {
     for command in ["today --all", "today --all --include-private"] {
         assert!(!sandbox.ok(&format!("{command} --format json")).out.contains("you saved this"), "{command}");
     }
-    sandbox.ok("forget me --yes");
+    sandbox.ok("forget me");
     let store = rusqlite::Connection::open(sandbox.path("tagcube-data/store.db")).unwrap();
     assert_eq!(store.query_row("SELECT count(*) FROM resurfaced", [], |row| row.get(0)), Ok(0));
 }
@@ -148,4 +148,46 @@ fn only_the_owner_s_key_gets_their_duplicates() {
     let count = |key| ask(key).json().as_array().unwrap().len();
     assert_eq!([count(&mine), count(&other)], [2, 0]);
     assert_eq!(server.get("/api/duplicates").status, 401);
+}
+
+#[test]
+fn the_page_lists_dead_moved_duplicated_and_untitled_bookmarks() {
+    let sandbox = reader_with_old_bookmarks();
+    let (twin, bare) = (format!("{RAKU}#glazes"), "https://old.example/bare");
+    import(&sandbox, &format!("{twin},<b>Raku</b>,2015-01-01\n{bare},,2013-01-01\n"));
+    let mut gone = checked(GONE, LinkState::Dead, None);
+    gone.status.reason = "the server answered HTTP 404".into();
+    record(&sandbox, &[gone, checked(TAXES, LinkState::Moved, Some("https://new.example/taxes"))]);
+    let server = Served::start(&sandbox, "");
+    assert_eq!(server.get("/library").status, 401);
+    let server = server.with(&Key::new(&sandbox, "me").bearer);
+    let listed = |query: &str| server.ok(&format!("/library?{query}")).attributes("#list a", "href");
+
+    assert_eq!(
+        server.ok("/library").texts(".topics a"),
+        ["all 36", "dead 1", "moved 1", "duplicates 1", "untitled 1"]
+    );
+    assert_eq!(listed("show=dead"), [GONE, &format!("https://web.archive.org/web/20140310000000/{GONE}")]);
+    assert_eq!(listed("show=moved"), [TAXES, "https://new.example/taxes"]);
+    assert_eq!(
+        server.ok("/library?show=duplicates").texts("#list .title"),
+        ["<b>Raku</b>", "A kiln for raku porcelain"]
+    );
+    assert_eq!(listed("show=untitled"), [bare]);
+    // Strangers have many links about sailing, and only the person's own may be found.
+    assert_eq!(server.ok("/library?q=%22sailing").texts("#list .title").len(), 11);
+    assert_eq!(server.get("/library?show=nothing").status, 400);
+}
+
+#[test]
+fn the_page_turns_the_old_bookmark_on_and_off() {
+    let sandbox = reader_with_old_bookmarks();
+    let server = Served::start(&sandbox, "").with(&Key::new(&sandbox, "me").bearer);
+    let count = || old(server.ok("/today").attributes(".title", "href")).len();
+    assert_eq!(count(), 0);
+    for (choice, expected) in [("on", 1), ("off", 0)] {
+        assert_eq!(server.submit("/library", &format!("resurface={choice}"), "").status, 303);
+        assert_eq!(count(), expected);
+        assert_eq!(server.ok("/api/today").json().as_array().unwrap().len(), 10 + expected);
+    }
 }

@@ -50,7 +50,7 @@ impl DataFolder {
     /// The groups of a person's bookmarks that are one page. Groups and their bookmarks come newest first. The caller must
     /// have checked that the viewer may act for the person.
     pub fn duplicates(&self, person: &Person) -> Result<Vec<Vec<Duplicate>>, Error> {
-        let bookmarks = self.read(|snapshot| Ok(Bookmark::all_of(snapshot, person)?))?.unwrap_or_default();
+        let bookmarks = self.bookmarks(person)?;
         let row = |group, at: usize| {
             let bookmark = &bookmarks[at];
             let (link, title) = (bookmark.link.clone(), bookmark.title.clone());
@@ -58,12 +58,12 @@ impl DataFolder {
         };
         let rows =
             |(members, group): (Vec<usize>, usize)| members.into_iter().map(|at| row(group, at)).collect();
-        Ok(groups(&bookmarks).into_iter().zip(1..).map(rows).collect())
+        Ok(duplicate_groups(&bookmarks).into_iter().zip(1..).map(rows).collect())
     }
 }
 
 /// The positions of the bookmarks in each group of two or more, in ascending order.
-fn groups(bookmarks: &[Bookmark]) -> Vec<Vec<usize>> {
+pub fn duplicate_groups(bookmarks: &[Bookmark]) -> Vec<Vec<usize>> {
     let mut sets = DisjointSets::new(bookmarks.len());
     let own_keys = Vec::from_iter(bookmarks.iter().map(|bookmark| page_key(&bookmark.link)));
     let mut saved_as = HashMap::new();
@@ -172,7 +172,7 @@ mod tests {
             "a.example/kilns?page=2",
             "a.example/kilns#:~:text=clay",
         ];
-        assert_eq!(groups(&links.map(unchecked)), [[0, 2, 4, 6]]);
+        assert_eq!(duplicate_groups(&links.map(unchecked)), [[0, 2, 4, 6]]);
     }
 
     #[test]
@@ -186,7 +186,7 @@ mod tests {
             checked("old.example/1", "Glaze", Some("new.example/glaze"), None),
             checked("old.example/?p=1", "Glaze", Some("new.example/glaze"), None),
         ];
-        assert_eq!(groups(&bookmarks), [vec![0, 2, 3], vec![1, 4], vec![5, 6]]);
+        assert_eq!(duplicate_groups(&bookmarks), [vec![0, 2, 3], vec![1, 4], vec![5, 6]]);
     }
 
     #[test]
@@ -201,6 +201,6 @@ mod tests {
             checked("b.example/#/one", "App", Some("app.b.example/"), None),
             checked("b.example/#/two", "App", Some("app.b.example/"), None),
         ];
-        assert!(groups(&bookmarks).is_empty());
+        assert!(duplicate_groups(&bookmarks).is_empty());
     }
 }

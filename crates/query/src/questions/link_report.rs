@@ -41,6 +41,7 @@ pub struct LinkReportRow {
 }
 
 /// One link of a person, whichever of their accounts have it.
+#[derive(Clone)]
 pub struct Bookmark {
     pub link: String,
     /// The person's own title, which may be empty.
@@ -107,6 +108,11 @@ impl Question for LinkReport {
 }
 
 impl DataFolder {
+    /// [`Bookmark::all_of`] a person. The caller must have checked that the viewer may act for them.
+    pub fn bookmarks(&self, person: &Person) -> Result<Vec<Bookmark>, Error> {
+        Ok(self.read(|snapshot| Ok(Bookmark::all_of(snapshot, person)?))?.unwrap_or_default())
+    }
+
     /// A person's bookmarks in this state, or all of them, the newest first. The caller must have checked that the viewer
     /// may act for the person.
     pub fn link_report(
@@ -114,8 +120,7 @@ impl DataFolder {
         person: &Person,
         state: Option<LinkState>,
     ) -> Result<Vec<LinkReportRow>, Error> {
-        let bookmarks = self.read(|snapshot| Ok(Bookmark::all_of(snapshot, person)?))?.unwrap_or_default();
-        let rows = bookmarks.into_iter().map(LinkReportRow::from);
+        let rows = self.bookmarks(person)?.into_iter().map(LinkReportRow::from);
         Ok(rows.filter(|row| state.is_none_or(|state| row.state == state.name())).collect())
     }
 }

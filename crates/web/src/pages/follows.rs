@@ -123,12 +123,9 @@ fn rows(follows: &[Follow]) -> Reply {
     json(&Vec::from_iter(follows.iter().map(FollowRow::from)))
 }
 
-/// `me` has none before the store has an account of theirs.
-fn own_follows(Context { view, .. }: &Context) -> Result<Vec<Follow>, Problem> {
-    match view.own_person(None) {
-        Err(Error::NoMe(_)) => Ok(Vec::new()),
-        person => Ok(view.folder().follows(&person?)?),
-    }
+fn own_follows(context: &Context) -> Result<Vec<Follow>, Problem> {
+    let follows = context.own_person()?.map(|person| context.view.folder().follows(&person));
+    Ok(follows.transpose()?.unwrap_or_default())
 }
 
 fn uploaded(context: &Context) -> Result<WantedFeeds, Problem> {

@@ -1,7 +1,7 @@
 //! The page and the API endpoint for the signed-in person's interests.
 
 use askama::Template;
-use tagcube_query::{Error, InterestRow, Person, View};
+use tagcube_query::InterestRow;
 
 use crate::context::{Context, Reply, json};
 use crate::problem::Problem;
@@ -18,7 +18,7 @@ struct InterestsPage {
 }
 
 pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
-    let (interests, dropped) = match own_person(view)? {
+    let (interests, dropped) = match context.own_person()? {
         Some(person) => (view.interests_of(&person)?, view.dropped_interests(&person)?),
         None => Default::default(),
     };
@@ -39,25 +39,17 @@ pub fn change(context @ Context { view, params, shared, .. }: &Context) -> Reply
         return context.back_to_page(&[], "current");
     }
     let names = view.typed_interests(params.text("add")).map_err(Problem::in_field("add"))?;
-    let person = own_person(view)?.map_or_else(|| shared.service.person_or_new_me(None), Ok)?;
+    let person = context.own_person()?.map_or_else(|| shared.service.person_or_new_me(None), Ok)?;
     view.add_interests(&person, &names).map_err(Problem::in_field("add"))?;
     context.back_to_page(&[("added", "yes")], "done")
 }
 
-pub fn api(Context { view, params, .. }: &Context) -> Reply {
+pub fn api(context @ Context { view, params, .. }: &Context) -> Reply {
     #[derive(serde::Deserialize)]
     #[serde(deny_unknown_fields)]
     struct NoParameters {}
     let NoParameters {} = params.parse()?;
-    json(&own_person(view)?.map(|person| view.interests_of(&person)).transpose()?.unwrap_or_default())
-}
-
-/// `None` for `me` while the store has no account of theirs.
-fn own_person(view: &View) -> Result<Option<Person>, Problem> {
-    match view.own_person(None) {
-        Err(Error::NoMe(_)) => Ok(None),
-        person => Ok(Some(person?)),
-    }
+    json(&context.own_person()?.map(|person| view.interests_of(&person)).transpose()?.unwrap_or_default())
 }
 
 /// An interest's share of the list, as in "25%".

@@ -7,6 +7,7 @@ pub mod home;
 pub mod interests;
 mod items;
 pub mod layout;
+pub mod library;
 pub mod link;
 pub mod person;
 mod recommendations;

@@ -1,7 +1,7 @@
 //! The results of a search.
 
 use askama::Template;
-use tagcube_query::{FoundLink, Match, Question, Search, TagRow, UnknownFilter};
+use tagcube_query::{Found, FoundLink, Match, Question, Search, TagRow, UnknownFilter};
 
 use super::items::{Anchor, LinkItem, MAX_TAGS, Pager, page_number};
 use crate::context::{Context, Reply};
@@ -17,6 +17,14 @@ struct SearchPage<'a> {
     tags: Vec<Anchor>,
     /// For the tags and for the people, a note if only some are shown.
     notes: [&'a str; 2],
+    results: SearchResults,
+}
+
+/// The links that a search found, which the library's page shows too.
+#[derive(Template)]
+#[template(path = "pages/search_results.html")]
+pub struct SearchResults {
+    has_query: bool,
     total: usize,
     /// A message for each filter that names an unknown tag, site or user.
     unknown: Vec<String>,
@@ -27,18 +35,6 @@ struct SearchPage<'a> {
 pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
     let search = Search { page: page_number(context)?, ..params.parse_with(&[("q", " "), ("n", "30")])? };
     let (query, found) = (search.q.trim(), search.answer(view)?);
-    let item = |(row, why): (&FoundLink, Match)| {
-        let tag_anchor = |tag: &String| match view.viewer().name().filter(|_| why.own) {
-            Some(name) => Anchor::own_tag(name, tag),
-            None if view.has_tag(tag) => Anchor::tag(tag),
-            // The search index can be newer than the cube, in which case a new tag has no page yet.
-            None => Anchor { href: None, ..Anchor::tag(tag) },
-        };
-        let tags = row.tags.iter().take(MAX_TAGS).map(tag_anchor).collect();
-        let (day, link) =
-            (row.time.map(|time| day(time.0)), LinkItem::new(view, &row.link, &row.title, row.id));
-        (LinkItem { tags, day, is_private: why.private, savers: row.users, ..link }, why)
-    };
     let tag = |row: &TagRow| Anchor::tag(row.tag).detailed(counted(row.users, "person"));
     let page = SearchPage {
         query,
@@ -46,10 +42,31 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
         notes: [found.tags.len(), found.users.len()]
             .map(|count| if count > NAMES_SHOWN { "the best matches; type more for others" } else { "" }),
         tags: found.tags.iter().take(NAMES_SHOWN).map(tag).collect(),
-        total: found.total,
-        unknown: found.unknown.iter().map(UnknownFilter::message).collect(),
-        links: found.links.rows.iter().zip(found.matches).map(item).collect(),
-        pager: Pager::new(&found.links, &context.location),
+        results: SearchResults::new(context, query, found),
     };
     context.page(if query.is_empty() { "Search" } else { query }, &page)
+}
+
+impl SearchResults {
+    pub fn new(Context { view, location, .. }: &Context, query: &str, found: Found) -> Self {
+        let item = |(row, why): (&FoundLink, Match)| {
+            let tag_anchor = |tag: &String| match view.viewer().name().filter(|_| why.own) {
+                Some(name) => Anchor::own_tag(name, tag),
+                None if view.has_tag(tag) => Anchor::tag(tag),
+                // The search index can be newer than the cube, in which case a new tag has no page yet.
+                None => Anchor { href: None, ..Anchor::tag(tag) },
+            };
+            let tags = row.tags.iter().take(MAX_TAGS).map(tag_anchor).collect();
+            let (day, link) =
+                (row.time.map(|time| day(time.0)), LinkItem::new(view, &row.link, &row.title, row.id));
+            (LinkItem { tags, day, is_private: why.private, savers: row.users, ..link }, why)
+        };
+        Self {
+            has_query: !query.is_empty(),
+            total: found.total,
+            unknown: found.unknown.iter().map(UnknownFilter::message).collect(),
+            links: found.links.rows.iter().zip(found.matches).map(item).collect(),
+            pager: Pager::new(&found.links, location),
+        }
+    }
 }

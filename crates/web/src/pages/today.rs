@@ -76,6 +76,7 @@ struct TodayPage<'a> {
     position: InboxPosition<'a>,
     is_today: bool,
     entries: Vec<InboxItem>,
+    old_bookmark: Option<LinkItem>,
     topics: Vec<Anchor>,
     all_topics: String,
     /// The action that has just hidden a link: `dismiss`, `mute` or empty.
@@ -154,7 +155,10 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
     // A list may also be short because fewer links were asked for, or because others have arrived since it was drawn.
     let missing = if is_exhausted { 1 } else { DAILY_LINKS.saturating_sub(drawn) };
     let is_short = is_today && missing > 0 && (drawn == 0 || !inbox.has_more(missing)?);
+    let old_bookmark = inbox.old_bookmark(position.day)?.filter(|_| position.topic.is_empty());
     let page = TodayPage {
+        old_bookmark: old_bookmark
+            .map(|row| LinkItem { remark: row.why, ..LinkItem::new(view, &row.link, &row.title, None) }),
         is_today,
         entries,
         topics: topics.iter().map(|(topic, links)| at_topic(topic).detailed(links.to_string())).collect(),

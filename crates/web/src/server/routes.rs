@@ -66,6 +66,7 @@ const GET_ROUTES: &[(&str, Handler)] = &[
     ("/follows", pages::follows::page),
     ("/follows.opml", pages::follows::export),
     ("/interests", pages::interests::page),
+    ("/library", pages::library::page),
     ("/popular", pages::home::popular),
     ("/recent", pages::home::recent),
     ("/search", pages::search::page),
@@ -85,6 +86,7 @@ const POST_ROUTES: &[(&str, Route)] = &[
     ("/api/follows", Route::action(pages::follows::api_follow).with_file()),
     ("/api/unfollow", Route::action(pages::follows::api_unfollow).with_file()),
     ("/interests", Route::action(pages::interests::change)),
+    ("/library", Route::action(pages::library::set_resurfacing)),
     ("/sign-out", Route::query(pages::session::sign_out)),
     ("/api/recommend", Route::query(api::recommend_for_upload).with_file()),
 ];
