@@ -42,6 +42,22 @@ fn the_article_is_read_without_what_surrounds_it() {
 }
 
 #[test]
+fn captions_and_pointers_to_other_pages_are_dropped_unless_they_are_the_page() {
+    let clutter = [
+        "<p class=wp-caption-text>The kiln on its second night, seen from the yard</p>",
+        "<p>See <a href=/raku>what happened when we tried raku in the rain last winter</a></p>",
+    ];
+    for line in clutter {
+        assert_eq!(read(&format!("<article>{}{line}", article())).text, read(&article()).text);
+        assert_eq!(
+            read(&format!("<article><p>{FIRST}{}", line.repeat(9))).text.lines().count(),
+            10,
+            "{line}"
+        );
+    }
+}
+
+#[test]
 fn the_title_is_what_a_person_would_call_the_page() {
     let og = |name: &str, text: &str| format!("<meta property='og:{name}' content='{text}'>");
     for (html, title) in [
