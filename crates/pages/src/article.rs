@@ -8,7 +8,7 @@ use crate::plain::text_of;
 /// Readability is made for a reader view, so it keeps pictures with their captions, and some controls. They are not
 /// part of the text. Neither are ruby annotations, which would split the words that they explain.
 const NOT_TEXT: &str =
-    "script, style, noscript, template, svg, iframe, nav, button, select, figcaption, rt, rp";
+    "meta, link, script, style, noscript, template, svg, iframe, nav, button, select, figcaption, rt, rp";
 
 /// Parts of the class names that sites give to what they put inside an article and is not part of it.
 #[rustfmt::skip]
@@ -34,17 +34,17 @@ pub fn text(document: Document) -> String {
     }
     let found = reader.doc.select_single("#readability-page-1");
     let Some(article) = found.nodes().first() else { return String::new() };
-    remove_if_minor(article, has_clutter_class);
-    remove_if_minor(article, is_line_of_links);
+    let third = article.normalized_char_count() / 3;
+    remove_if_minor(article, third, has_clutter_class);
+    remove_if_minor(article, third, is_line_of_links);
     // Readability's own text runs some blocks together, such as the terms of a definition list.
     let mut text = text_of(article);
     text.truncate(text.floor_char_boundary(MAX_TEXT_BYTES));
     text
 }
 
-/// Removes the elements of some kind, unless they are much of the article, as on a page of photos or a list of links.
-fn remove_if_minor(article: &NodeRef, is_of_kind: fn(&NodeRef) -> bool) {
-    let most = article.normalized_char_count() / 3;
+/// Removes the elements of some kind, unless they have `most` characters or more, as on a page of photos or a list of links.
+fn remove_if_minor(article: &NodeRef, most: usize, is_of_kind: fn(&NodeRef) -> bool) {
     let (mut pending, mut found, mut length) = (article.element_children(), Vec::new(), 0);
     while let Some(element) = pending.pop() {
         match is_of_kind(&element).then(|| element.normalized_char_count()).filter(|own| *own < most) {
@@ -68,11 +68,12 @@ fn has_clutter_class(element: &NodeRef) -> bool {
 
 /// Whether it is a line such as "Read more: …", which points to another page.
 fn is_line_of_links(element: &NodeRef) -> bool {
-    let linked = || {
-        let links = element.descendants_it().filter(|node| node.has_name("a") && !is_within_page(node));
-        links.map(|link| link.normalized_char_count()).sum::<usize>()
-    };
-    (element.has_name("p") || element.has_name("li")) && 5 * linked() > 4 * element.normalized_char_count()
+    if !element.has_name("p") && !element.has_name("li") {
+        return false;
+    }
+    let links = element.descendants_it().filter(|node| node.has_name("a") && !is_within_page(node));
+    let linked: usize = links.map(|link| link.normalized_char_count()).sum();
+    linked > 0 && 5 * linked > 4 * element.normalized_char_count()
 }
 
 fn is_within_page(link: &NodeRef) -> bool {

@@ -58,7 +58,7 @@ pub fn extract(body: &[u8], charset: Option<&str>, url: &Url) -> Content {
     Content {
         title: clipped(&title, MAX_TITLE_CHARS).into(),
         excerpt: clipped(excerpt.unwrap_or_default(), MAX_EXCERPT_CHARS).into(),
-        language: language_of(&text).or(declared_language),
+        language: language_of(&text, declared_language),
         text,
         feeds,
         canonical,
@@ -84,12 +84,16 @@ fn paragraphs(text: &str) -> impl Iterator<Item = &str> {
 
 /// The language of most of the first paragraphs. It is trusted more than `<html lang>`, which many templates set to
 /// English whatever is written in them.
-fn language_of(text: &str) -> Option<&'static str> {
-    let votes: Vec<_> = paragraphs(text)
-        .take(LANGUAGE_SAMPLES)
-        .map(|paragraph| title_language(&clipped(paragraph, MAX_EXCERPT_CHARS)))
-        .collect();
+fn language_of(text: &str, declared: Option<&'static str>) -> Option<&'static str> {
+    let mut votes = Vec::new();
+    for paragraph in paragraphs(text).take(LANGUAGE_SAMPLES) {
+        votes.push(title_language(&clipped(paragraph, MAX_EXCERPT_CHARS)));
+        // Detection is slow, and the usual page needs no second opinion.
+        if votes == [declared.or(Some("en"))] {
+            break;
+        }
+    }
     let has_majority =
         |language: &&str| 2 * votes.iter().filter(|vote| **vote == Some(language)).count() > votes.len();
-    votes.iter().flatten().copied().find(has_majority)
+    votes.iter().flatten().copied().find(has_majority).or(declared)
 }

@@ -11,6 +11,7 @@ use html5ever::buffer_queue::BufferQueue;
 use html5ever::tokenizer::{Tag, TagKind, Token, TokenSink, TokenSinkResult, Tokenizer};
 use html5ever::tree_builder::{Tracer, TreeBuilder};
 use html5ever::{TokenizerResult, local_name};
+use memchr::memchr2_iter;
 
 /// Real pages stay far below this, unless they leave tags unclosed.
 const MAX_DEPTH: usize = 100;
@@ -47,6 +48,7 @@ pub fn parse(html: &str) -> Document {
     let filter = Filter {
         builder: TreeBuilder::new(Document::default(), Default::default()),
         is_in_code: Cell::new(false),
+        is_after_block: Cell::new(false),
         has_new_token: Cell::new(false),
     };
     let tokenizer = Tokenizer::new(filter, Default::default());
@@ -60,6 +62,9 @@ pub fn parse(html: &str) -> Document {
         (piece, rest) = rest.split_at(rest.floor_char_boundary(PIECE_BYTES));
         input.push_back(piece.into());
         while !matches!(tokenizer.feed(&input), TokenizerResult::Done) {}
+        if tokenizer.sink.is_in_code.get() {
+            rest = without_code(piece, rest);
+        }
         if tokenizer.sink.has_new_token.take() {
             attributes = 0;
         } else {
@@ -74,10 +79,24 @@ pub fn parse(html: &str) -> Document {
     tokenizer.sink.builder.sink
 }
 
+/// Skips the start of `rest`, which continues a script, as far as it cannot affect where that script ends. The tokeniser is
+/// slow at scripts, and many pages have hundreds of kilobytes of them.
+fn without_code<'a>(piece: &str, rest: &'a str) -> &'a str {
+    let is_in_tag = piece.bytes().rev().take("</script>".len()).any(|byte| b"<-".contains(&byte));
+    if is_in_tag {
+        return rest;
+    }
+    let is_significant = |&at: &usize| rest[at..].starts_with('<') || rest[..at].ends_with("--");
+    let end = memchr2_iter(b'<', b'>', rest.as_bytes()).find(is_significant).unwrap_or(rest.len());
+    &rest[rest[..end].trim_end_matches('-').len()..]
+}
+
 struct Filter {
     builder: TreeBuilder<NodeId, Document>,
     /// Inside a script or a style sheet, whose text is dropped. It is half of a typical page.
     is_in_code: Cell<bool>,
+    /// After the tag of a common block, where white space means nothing. Indentation would be a third of the nodes.
+    is_after_block: Cell<bool>,
     has_new_token: Cell<bool>,
 }
 
@@ -104,6 +123,9 @@ impl TokenSink for Filter {
         let token = match token {
             Token::CommentToken(_) => return TokenSinkResult::Continue,
             Token::CharacterTokens(_) if self.is_in_code.get() => return TokenSinkResult::Continue,
+            Token::CharacterTokens(text) if self.is_after_block.get() && text.trim_ascii().is_empty() => {
+                return TokenSinkResult::Continue;
+            }
             // A space keeps the words on both sides apart.
             Token::TagToken(tag) if tag.kind == TagKind::StartTag && !self.admits(&tag) => {
                 Token::CharacterTokens(" ".into())
@@ -113,6 +135,10 @@ impl TokenSink for Filter {
                     USED_ATTRIBUTES.contains(&&*attribute.name.local)
                         && attribute.value.len() <= MAX_ATTRIBUTE_BYTES
                 });
+                self.is_after_block.set(matches!(
+                    &*tag.name,
+                    "div" | "li" | "ul" | "p" | "tr" | "td" | "section" | "option"
+                ));
                 let is_code = matches!(tag.name, local_name!("script") | local_name!("style"));
                 let result = self.builder.process_token(Token::TagToken(tag), line);
                 self.is_in_code.set(is_code && matches!(result, TokenSinkResult::RawData(_)));
@@ -120,6 +146,7 @@ impl TokenSink for Filter {
             }
             token => token,
         };
+        self.is_after_block.set(false);
         self.builder.process_token(token, line)
     }
 

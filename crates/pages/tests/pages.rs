@@ -155,6 +155,21 @@ fn a_canonical_address_must_be_plausible() {
 }
 
 #[test]
+fn a_long_script_ends_where_a_browser_would_end_it() {
+    for length in (960..1030).chain([9000]) {
+        let code = "x".repeat(length);
+        let old_style =
+            format!("<!-- {code} write('<script></script>'); leak(); {code} --> '<script>' {code}");
+        for script in [&code, &old_style] {
+            assert_eq!(
+                read(&format!("<p>{FIRST}<script>{script}</script><p>{SECOND}")).text,
+                format!("{FIRST}\n{SECOND}")
+            );
+        }
+    }
+}
+
+#[test]
 fn text_inside_thousands_of_unclosed_elements_is_kept() {
     for open in ["<div>", "<font size=2>", "<table><tr><td>", "<form><div></form>", "<b><div></b>"] {
         let content =
