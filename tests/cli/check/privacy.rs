@@ -67,14 +67,16 @@ fn the_api_gives_the_report_only_to_its_owner() {
 }
 
 #[test]
-fn results_are_only_in_the_store_survive_a_restore_and_go_with_forget() {
+fn results_are_only_in_the_store_and_the_own_index_survive_a_restore_and_go_with_forget() {
     let mock = site(|hit| if hit.path == "/wombat" { article(hit) } else { status(500) });
     let sandbox = library(&links(&mock, "/wombat /wombats"));
     let (data, host) = (sandbox.path("tagcube-data"), &mock.url["http://".len()..]);
     let ran = sandbox.ok("check");
     assert!(!(ran.out + &ran.err).contains(host));
     for secret in [host, "wombat"] {
-        assert_eq!(files_with(&data, secret), ["store.db"], "{secret}");
+        let (mut files, own_index) = (files_with(&data, secret), files_with(&data.join("index/own"), secret));
+        files.retain(|file| !own_index.contains(file));
+        assert_eq!(files, ["store.db"], "{secret}");
     }
 
     let report = sandbox.rows("check --report");

@@ -106,6 +106,7 @@ impl Service {
         let remaining = if seems_offline { Plan::default() } else { make_plan(None)? };
         self.forget_unused_hosts(&store, remaining.targets().map(|target| target.url.clone()))?;
         ended?;
+        self.index_pages(&store);
         let checked = Checked { postponed: plan.len() - states.values().sum::<u64>(), states, seems_offline };
         self.note(Note::Checked { states: &checked.states, postponed: checked.postponed });
         if seems_offline {
