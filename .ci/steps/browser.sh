@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The pages work in Chromium and Firefox, and a standard parser and a real reader read the feeds.
+# The bookmarks that both browsers write are synced.
 # shellcheck source=.ci/lib.sh
 source .ci/lib.sh
 need_debian chromium chromium-driver firefox-esr newsboat
@@ -22,4 +23,5 @@ if [ ! -e "$AXE_CORE" ]; then
     npm install --silent --no-save --prefix target/npm axe-core@4.14
 fi
 
+python3 checks/browser_profiles.py "$TAGCUBE"
 python3 checks/browser.py "$TAGCUBE" --data "$SHARED/data"

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from loopback import Mock
@@ -40,17 +41,21 @@ def dead_end() -> str:
     return Mock(lambda *_: None).url
 
 
-def chromium() -> Chrome:
+def chromium(data_folder: Path | None = None) -> Chrome:
+    """Without a folder for its profiles, it uses a temporary one."""
     options = ChromeOptions()
     options.binary_location = program("chromium")
     # Chromium does not start as root with its sandbox on.
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
     for flag in [*CHROMIUM_FLAGS, f"--proxy-server={dead_end()}"] + ["--no-sandbox"] * is_root:
         options.add_argument(flag)
+    if data_folder:
+        options.add_argument(f"--user-data-dir={data_folder}")
     return Chrome(options, ChromeService(program("chromedriver")))
 
 
-def firefox() -> Firefox:
+def firefox(profile: Path | None = None) -> Firefox:
+    """With a profile's folder, it runs in that folder, and scripts may use Firefox's internal APIs."""
     options, port = FirefoxOptions(), urlsplit(dead_end()).port or 0
     options.binary_location = program("firefox-esr")
     for flag in ("--headless", "--width=1100", "--height=800"):
@@ -60,4 +65,7 @@ def firefox() -> Firefox:
     for scheme in ("http", "ssl"):
         options.set_preference(f"network.proxy.{scheme}", "127.0.0.1")
         options.set_preference(f"network.proxy.{scheme}_port", port)
-    return Firefox(options, FirefoxService(program("geckodriver")))
+    for flag in ["-profile", str(profile)] if profile else []:
+        options.add_argument(flag)
+    access = ["--allow-system-access"] if profile else []
+    return Firefox(options, FirefoxService(program("geckodriver"), service_args=access))

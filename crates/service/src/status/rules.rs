@@ -8,6 +8,7 @@ use tagcube_query::Health;
 use tagcube_recommender::IndexStatus;
 use tagcube_scraper::{Backlog, SourceStatus};
 
+use crate::browsers::kinds::Browser;
 use crate::words::{count, duration};
 
 /// A source is failing once every request has failed for this long.
@@ -186,7 +187,7 @@ impl Part {
                 "the site answers with a server error (HTTP 5xx)",
                 "Later runs try again. If it lasts, tell the site's owner.",
             ),
-            FailureKind::Files if self.is_account => (
+            FailureKind::Files if self.is_account && Browser::of_kind(self.status.kind).is_some() => (
                 "the browser's bookmarks cannot be read",
                 "`tagcube sync` shows the cause. Check the account's `path`.",
             ),

@@ -132,7 +132,7 @@ fn read_items(Snapshot { mut db, bytes }: Snapshot) -> Result<Vec<Item>, Problem
         let item = Item::of(row);
         let weight = size_of::<Item>() + item.title.len() + item.guid.len() + item.link.len();
         budget = budget.checked_sub(weight).ok_or_else(|| {
-            Problem::TooLarge("its bookmarks add up to several times the size of the file".into())
+            Problem::Container("SQLite", "its bookmarks add up to several times the size of the file".into())
         })?;
         items.push(item);
     }
