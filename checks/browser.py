@@ -16,7 +16,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from selenium.webdriver import Chrome, Firefox
-from web import appearance, controls, feeds, forms, morning, sessions
+from web import appearance, controls, feeds, forms, morning, saving, sessions
 from web.browsers import chromium, firefox
 from web.proxy import Proxy
 from web.store import Store
@@ -58,6 +58,9 @@ CHECKS: list[tuple[Callable[[Trial], None], str]] = [
     (forms.a_mistake_comes_back_beside_what_was_typed, BOTH),
     (forms.mistakes_come_back_without_scripts, CHROMIUM),
     (forms.undoing_keeps_the_place_in_a_long_list, BOTH),
+    (saving.a_link_of_the_day_is_saved_with_tags_and_a_note, BOTH),
+    (saving.the_bookmarklet_opens_the_form_from_another_site, BOTH),
+    (saving.the_pages_can_be_installed, CHROMIUM),
     (appearance.the_browser_complained_of_nothing, CHROMIUM),
 ]
 

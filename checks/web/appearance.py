@@ -49,7 +49,7 @@ def visit_every_page(trial: Trial) -> Iterator[str]:
     trial.press("uku")
     trial.wait("two actions", lambda: not trial.all(".pending"))
     more = [f"/tag/{trial.store.tag}?for={trial.store.reader}&page=2", "/user/stranger", trial.upload()]
-    for path in pages(trial, True) + more:
+    for path in [*pages(trial, True), "/save", *more]:
         trial.open(path)
         yield path
     trial.open("/follows")

@@ -20,6 +20,7 @@ def pages(trial: Trial, is_signed_in: bool) -> list[str]:
         "/tag": f"/tag/{store.tag}",
         "/link": f"/link?name={quote(store.link, safe='')}",
         "/recommend": f"/recommend?tags={store.tag}",
+        "/save": f"/save?url={quote(store.link, safe='')}",
         "/search": f"/search?q={store.tag}",
     }
     tables = re.findall(r"const (?:NAMED_PAGES|GET_ROUTES).*?\n\];", ROUTES.read_text(), re.DOTALL)

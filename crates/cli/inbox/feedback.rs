@@ -1,20 +1,22 @@
 //! `tagcube dismiss` and `tagcube mute`.
 
 use tagcube_posts::is_web_link;
-use tagcube_query::{Freshness, MuteKind, NamedLink};
+use tagcube_query::{Error, Freshness, MuteKind, NamedLink, Person, View};
 
+use super::numbers::{link_numbered, number};
 use crate::context::Context;
 use crate::exit::Usage;
-use crate::output::{Format, Report};
+use crate::output::{Format, Report, shown};
 use crate::ui::count;
 
 /// Hide links for good, and see fewer like them
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
+  tagcube dismiss 2 5
   tagcube dismiss https://example.org/kilns
   tagcube dismiss https://example.org/kilns --undo")]
 pub struct Dismiss {
-    /// The links' addresses
+    /// The links' addresses, or their numbers in today's list
     #[arg(value_name = "LINK", required = true)]
     links: Vec<String>,
     /// For this user [default: me]
@@ -36,7 +38,7 @@ impl Dismiss {
             true => typed().map(|link| NamedLink { link: link.into(), source: String::new() }).collect(),
             false => {
                 let view = context.view(Freshness::MayLag)?;
-                typed().map(|link| view.typed_link(link)).collect::<Result<_, _>>()?
+                typed().map(|link| resolve(context, &view, &person, link)).collect::<Result<_, _>>()?
             }
         };
         let time = (!self.undo).then(tagcube_service::now);
@@ -48,6 +50,25 @@ impl Dismiss {
             (true, _) => format!("Took back {}.", count(changed, "dismissal")),
         });
         Ok(())
+    }
+}
+
+/// A number is a place in today's list, unless a data set in the store has an item with that id.
+fn resolve(context: &Context, view: &View, person: &Person, typed: &str) -> anyhow::Result<NamedLink> {
+    match (view.typed_link(typed), number(typed)) {
+        (Err(Error::Unknown(..)), Some(number)) => {
+            let named = link_numbered(context, person, number)?;
+            context.ui.note(format!("{number}. {}", shown(&named.link)));
+            Ok(named)
+        }
+        (Ok(item), Some(number)) => {
+            let source = shown(&item.source);
+            context
+                .ui
+                .note(format!("{number} is the id of an item of {source}, and not a place in today’s list."));
+            Ok(item)
+        }
+        (found, _) => Ok(found?),
     }
 }
 

@@ -5,19 +5,26 @@ use tagcube_posts::link_key;
 use tagcube_service::{NewSave, Synced};
 use tagcube_store::{Saved, Unsaved};
 
+use super::numbers::{link_numbered, number};
 use crate::context::Context;
+use crate::output::shown;
 
 /// Save a link as a private post
 ///
 /// If an account in the config has `save_here`, the link is also sent to that bookmark manager.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  tagcube save https://example.org/kilns --tags pottery,diy")]
+#[command(
+    after_help = "Examples:\n  tagcube save 3\n  tagcube save https://example.org/kilns --tags pottery,diy"
+)]
 pub struct Save {
-    /// The address of a page
+    /// The address of a page, or its number in today's list
     link: String,
     /// Your tags for it
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     tags: Vec<String>,
+    /// Your note about it
+    #[arg(long)]
+    note: Option<String>,
     /// Its title [default: the one that its feed or other people gave it]
     #[arg(long)]
     title: Option<String>,
@@ -25,13 +32,18 @@ pub struct Save {
     #[arg(long)]
     user: Option<String>,
     /// Undo a save, unless it has already reached your manager
-    #[arg(long, conflicts_with_all = ["tags", "title"])]
+    #[arg(long, conflicts_with_all = ["tags", "note", "title"])]
     undo: bool,
 }
 
 impl Save {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
-        let Self { link, tags, title, user, undo } = self;
+        let Self { mut link, tags, note, title, user, undo } = self;
+        if let Some(number) = number(&link) {
+            context.store()?;
+            link = link_numbered(context, &context.data_folder().person(user.as_deref())?, number)?.link;
+            context.ui.note(format!("{number}. {}", shown(&link)));
+        }
         if undo {
             context.ui.note(match context.unsave(&link, user.as_deref())? {
                 Unsaved::Done => "No longer saved.",
@@ -42,13 +54,16 @@ impl Save {
             });
             return Ok(());
         }
-        let (key, has_tags) = (link_key(link.trim(), "").to_string(), !tags.is_empty());
-        let (saved, is_queued) = context.save(NewSave { link, title, tags, user })?;
+        let (key, has_tags, has_note) =
+            (link_key(link.trim(), "").to_string(), !tags.is_empty(), note.is_some());
+        let (saved, is_queued) =
+            context.save(NewSave { link, title, tags, note: note.unwrap_or_default(), user })?;
         context.ui.note(match saved {
             Saved::Known if has_tags => "That link was saved already, and has these tags now too.",
+            Saved::Known if has_note => "That link was saved already, and has this note now too.",
             Saved::Known => "That link was saved already.",
             Saved::Public => {
-                "That link is one of your public posts already. Only you see any tags that this adds."
+                "That link is one of your public posts already. Only you see any tags or note that this adds."
             }
             _ => "Saved, in private.",
         });

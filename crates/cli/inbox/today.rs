@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::anyhow;
 use jiff::tz::TimeZone;
+use tagcube_posts::is_web_link;
 use tagcube_query::{
     DAILY_LINKS, Error, Freshness, Inbox, Length, NamedLink, Person, Recommended, User, View,
 };
@@ -95,6 +96,9 @@ impl Today {
         let list = |user: &User<'a>| {
             let inbox = open(user)?;
             let list = self.draw(context, &inbox)?;
+            if !self.all {
+                self.remember_numbers(context, view, &inbox, &list);
+            }
             // Feeds are suggested under a table, and only if --more could not fill the list.
             let may_suggest = !self.all && context.format == Format::Table;
             let missing = self.n.map_or(DAILY_LINKS, |n| n.0).saturating_sub(new_links(&list));
@@ -121,6 +125,21 @@ impl Today {
                 Ok(Feed::of_inbox(view, &inbox, &server)?)
             }),
         }
+    }
+
+    /// Lets `open`, `save` and `dismiss` name these rows by their ranks.
+    fn remember_numbers(&self, context: &Context, view: &View, inbox: &Inbox, list: &[Recommended]) {
+        let named = |row: &Recommended| match row.id.filter(|_| !is_web_link(&row.link)) {
+            Some(id) => view.named_link(id),
+            None => NamedLink { link: row.link.to_string(), source: String::new() },
+        };
+        let rows = list.iter().map(|row| (row.rank, named(row))).collect();
+        context.remember_numbers(
+            &inbox.person,
+            &inbox.today.to_string(),
+            rows,
+            !self.more && self.n.is_none(),
+        );
     }
 
     /// Chooses today's list, or more links with --more. `None` if today's list already existed.

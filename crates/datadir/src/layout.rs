@@ -68,6 +68,11 @@ impl DataDir {
         self.join(INDEX)
     }
 
+    /// The numbers of each person's list as it was last printed.
+    pub fn numbering(&self) -> PathBuf {
+        self.index().join("numbers")
+    }
+
     /// The lock file of a job or a host.
     pub fn lock_file(&self, name: &str) -> PathBuf {
         self.join(LOCKS).join(name)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use tagcube_posts::{Post, is_web_link};
+use tagcube_posts::{Post, is_web_link, link_key};
 use tagcube_recommender::{Cube, Feedback};
 use tagcube_store::{NamedLink, Person, Snapshot};
 
@@ -19,6 +19,16 @@ impl DataFolder {
         let account =
             account.ok_or_else(|| Error::Invalid("only an http or https address can be saved".into()))?;
         self.write(|store| store.save((&account.source, &account.name), post, is_for_manager)).map(drop)
+    }
+
+    /// A person's own post of a link, under any spelling.
+    pub fn own_post(&self, person: &Person, link: &str) -> Result<Option<Post>, Error> {
+        let key = link_key(link, "");
+        let find = |snapshot: &Snapshot| {
+            let posts = person.accounts.iter().map(|account| snapshot.written_posts(account.id)).flatten_ok();
+            Ok(posts.process_results(|mut posts| posts.find(|post| link_key(&post.link, "") == key))?)
+        };
+        Ok(self.read(find)?.flatten())
     }
 
     /// The links that a person has dismissed, the latest first.

@@ -41,6 +41,7 @@ impl Service {
             || remove(&self.data_folder().own_indexes(), |folder| fs::remove_dir_all(folder));
         // A search that is writing its index can make this fail. It is done again below.
         let _ = remove_own_indexes();
+        remove(&self.data.numbering(), |folder| fs::remove_dir_all(folder))?;
         remove(&self.data.index(), Index::erase)?;
         let posts = posts?;
         self.forget_unused_hosts(store, [])?;

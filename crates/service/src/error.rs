@@ -158,6 +158,10 @@ pub enum Invalid {
     AmbiguousUser(String, Vec<String>),
     #[error("`{0:.80}` is not the address of a page; write one like https://example.org/kilns")]
     Link(String),
+    #[error("a number means a place in today's list, which has not been shown yet")]
+    NoListShown,
+    #[error("today's list had no number {0} when it was last shown")]
+    NoSuchNumber(usize),
     #[error("`{0:.80}` is not the address of a site or a feed; write one like https://blog.example/")]
     FeedAddress(String),
     #[error(

@@ -39,6 +39,7 @@ mod import_summary;
 mod index;
 mod keys;
 mod managers;
+mod numbering;
 mod run;
 mod runtime;
 mod service;

@@ -70,7 +70,7 @@ impl Store {
             None => (Saved::New, post.link.clone()),
             Some((link, is_private)) => (if is_private { Saved::Known } else { Saved::Public }, link),
         };
-        let mut batch = Batch::default();
+        let (mut batch, note) = (Batch::default(), post.note.clone());
         batch.push(
             source,
             name,
@@ -78,6 +78,18 @@ impl Store {
         )?;
         writer.apply_from(&Origin::Save, &mut batch, Mode::Merge)?;
         let Some(account) = account_id(&writer.db, source, name)? else { return Ok(Saved::Forgotten) };
+        if !note.is_empty() {
+            // Merging keeps only the first note, and someone who saves a link again means both.
+            let added = Version::private(Post { note, ..Post::default() }, None);
+            writer.edit_posts(|table| {
+                table.edit(account, &link, |versions| {
+                    for mut save in versions.remove(&Origin::Save) {
+                        save.join(added.clone());
+                        versions.merge(&Origin::Save, save);
+                    }
+                })
+            })?;
+        }
         undismiss(&writer.db, AccountId(account), &[link_key(without_fragment(&link), "")].into())?;
         if saved == Saved::New {
             writer.db.execute("INSERT OR IGNORE INTO saved_here VALUES (?, ?)", (account, &link))?;

@@ -14,11 +14,13 @@ use crate::crawl::wait_until;
 #[test]
 fn a_save_is_private_on_both_sides_and_goes_when_it_is_deleted_there() {
     for_every_manager(1, |reader| {
-        let said = reader.exits(0, &format!("save {} --tags kilns,diy --title Wood", link(7))).err;
+        let said =
+            reader.exits(0, &format!("save {} --tags kilns,diy --title Wood --note Slow", link(7))).err;
         assert_says(&said, &["home has it"]);
         let saved = Bookmark {
             link: link(7),
             title: "Wood".into(),
+            note: "Slow".into(),
             tags: vec!["kilns".into(), "diy".into()],
             ..Bookmark::default()
         };

@@ -5,6 +5,7 @@ mod feedback;
 pub mod interests;
 mod library;
 mod mutes;
+mod numbers;
 mod privacy;
 
 use std::fmt::Write;

@@ -16,6 +16,7 @@ mod pages;
 mod privacy;
 mod recommendations;
 mod reports;
+mod saving;
 mod sessions;
 mod strangers;
 mod today;

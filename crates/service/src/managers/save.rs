@@ -19,6 +19,8 @@ pub struct NewSave {
     pub title: Option<String>,
     /// The saver's tags.
     pub tags: Vec<String>,
+    /// The saver's note, which may be empty.
+    pub note: String,
     /// Defaults to `me`. Other users' saves are not sent to a manager.
     pub user: Option<String>,
 }
@@ -26,7 +28,7 @@ pub struct NewSave {
 impl Service {
     /// Stores a save. Also returns whether it was queued for a manager, in which case [`Self::send_saves`] or the next
     /// sync sends it.
-    pub fn save(&self, NewSave { link, title, tags, user }: NewSave) -> Result<(Saved, bool), Error> {
+    pub fn save(&self, NewSave { link, title, tags, note, user }: NewSave) -> Result<(Saved, bool), Error> {
         let (link, accounts) = (checked_link(&link)?, self.config.all_accounts()?);
         let (name, source, is_me) = self.saver(user.as_deref())?;
         let is_queued = is_me && accounts.iter().any(|account| account.save_here);
@@ -42,7 +44,7 @@ impl Service {
             }
         };
         let tags = tags.iter().map(|tag| tag.trim().to_owned()).filter(|tag| !tag.is_empty()).collect();
-        let post = Post { link: link.into(), title, tags, time: Some(now()), ..Post::default() };
+        let post = Post { link: link.into(), title, tags, note, time: Some(now()), ..Post::default() };
         match self.open_store()?.save((&source, &name), post, is_queued)? {
             Saved::Forgotten => Err(Error::Forgotten(format!("{name}@{source}"))),
             saved => Ok((saved, is_queued)),

@@ -68,7 +68,8 @@ impl Manager for Karakeep {
         }
         // With any other `source`, posting an existing link resets that bookmark's date and title, and unarchives it.
         let title = Some(&save.title).filter(|title| !title.is_empty());
-        let new = json!({"type": "link", "url": save.link, "title": title, "source": "import"});
+        let new =
+            json!({"type": "link", "url": save.link, "title": title, "note": save.note, "source": "import"});
         let response = api.write(Method::POST, "api/v1/bookmarks", new).await?;
         api.bookmark(&response, "").map(if response.status == 201 { Added::Untagged } else { Added::Found })
     }

@@ -59,7 +59,7 @@ impl Manager for Linkding {
             Some(Value::Null) => {}
             Some(_) => return api.bookmark(&response, "/bookmark").map(Added::Found),
         }
-        let new = json!({"url": save.link, "title": save.title, "tag_names": save.tags, "shared": false});
+        let new = json!({"url": save.link, "title": save.title, "notes": save.note, "tag_names": save.tags, "shared": false});
         api.write(Method::POST, "api/bookmarks/", new).await.map(|_| Added::New)
     }
 

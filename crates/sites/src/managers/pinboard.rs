@@ -62,7 +62,8 @@ impl Manager for Pinboard {
     async fn add(&self, api: &Api<'_>, save: &Post) -> Result<Added, PageError> {
         let title = if save.title.is_empty() { &save.link } else { &save.title };
         let title = shortened(title, Some(MAX_TITLE_LENGTH));
-        let fields = [("url", &*save.link), ("description", &title), ("replace", "no")];
+        let fields =
+            [("url", &*save.link), ("description", &title), ("extended", &save.note), ("replace", "no")];
         match text(&write(api, &fields, &save.tags).await?.json["result_code"]) {
             "done" => Ok(Added::New),
             "item already exists" => {

@@ -70,7 +70,7 @@ impl Manager for Raindrop {
                 return api.bookmark(&response, "/item").map(Added::Found);
             }
         }
-        let mut new = json!({"link": save.link, "tags": save.tags});
+        let mut new = json!({"link": save.link, "note": save.note, "tags": save.tags});
         match save.title.is_empty() {
             true => new["pleaseParse"] = json!({}),
             false => new["title"] = save.title.clone().into(),

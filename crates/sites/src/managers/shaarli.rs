@@ -61,7 +61,7 @@ impl Manager for Shaarli {
 
     /// If the link exists, Shaarli responds with 409 and the existing bookmark.
     async fn add(&self, api: &Api<'_>, save: &Post) -> Result<Added, PageError> {
-        let new = json!({"url": save.link, "title": save.title, "tags": save.tags, "private": true});
+        let new = json!({"url": save.link, "title": save.title, "description": save.note, "tags": save.tags, "private": true});
         let url = api.url("api/v1/links", &[]);
         let response = api.call(url, Some((Method::POST, new)), true, &[200, 201, 409]).await?;
         if response.status == 409 { api.bookmark(&response, "").map(Added::Found) } else { Ok(Added::New) }

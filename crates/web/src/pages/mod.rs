@@ -11,6 +11,7 @@ pub mod library;
 pub mod link;
 pub mod person;
 mod recommendations;
+pub mod save;
 pub mod search;
 pub mod session;
 pub mod status;

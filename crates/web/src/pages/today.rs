@@ -61,6 +61,8 @@ pub fn hidden_by(view: &View, mute: &Mute) -> Result<String, Problem> {
 struct InboxItem {
     id: String,
     item: LinkItem,
+    /// The path of the form that saves it with tags.
+    save_form: Option<String>,
     age: String,
     topic: Option<Anchor>,
     /// Someone's note with their name, or a followed feed's own summary.
@@ -128,7 +130,10 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
             let note = note.map(|(by, note)| (Some(Anchor::user(by)), first_line(&note)));
             let facts = Facts { points: row.points, comments: row.comments, discussion: row.discussion };
             let story = (facts != Facts::default()).then(|| facts.into());
+            let form = Location::new("/save", position.address(&inbox).split_once('?').unwrap_or_default().1);
             entries.push(InboxItem {
+                save_form: address::external(&row.link)
+                    .and_then(|link| address::usable(form.with("url", &link).with("entry", &id).to_string())),
                 id,
                 item: LinkItem {
                     remark: row.why,

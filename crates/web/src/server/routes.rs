@@ -22,7 +22,7 @@ const SECURITY_HEADERS: [(&str, &str); 5] = [
     (
         "content-security-policy",
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
-         form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+         manifest-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
     ),
     ("x-content-type-options", "nosniff"),
     ("cross-origin-resource-policy", "same-origin"),
@@ -43,8 +43,16 @@ const ASSETS: &[(&str, &str, &str)] = &[
     ("/assets/site.js", JAVASCRIPT, include_str!("../../assets/site.js")),
     ("/assets/forms.js", JAVASCRIPT, include_str!("../../assets/forms.js")),
     ("/assets/cube.svg", "image/svg+xml", include_str!("../../assets/cube.svg")),
+    // Pages link to it under their session's path, and its addresses are relative to that.
+    ("/assets/app.webmanifest", "application/manifest+json", include_str!("../../assets/app.webmanifest")),
     // The pages show people's profiles, and those people did not choose to publish them here.
     ("/robots.txt", "text/plain", "User-agent: *\nDisallow: /\n"),
+];
+
+/// The cube of `cube.svg`, with a margin that a phone may crop.
+const ICONS: [(&str, &str, &[u8]); 2] = [
+    ("/assets/icon-192.png", "image/png", include_bytes!("../../assets/icon-192.png")),
+    ("/assets/icon-512.png", "image/png", include_bytes!("../../assets/icon-512.png")),
 ];
 
 /// Pages that are served both as `/PAGE/NAME` and as `/PAGE?name=NAME`.
@@ -61,6 +69,7 @@ const GET_ROUTES: &[(&str, Handler)] = &[
     ("/", pages::home::page),
     ("/sign-in", pages::session::sign_in),
     ("/today", pages::today::page),
+    ("/save", pages::save::page),
     ("/mutes", pages::feedback::mutes),
     ("/your-feed", pages::feed::explanation),
     ("/follows", pages::follows::page),
@@ -80,6 +89,7 @@ const POST_ROUTES: &[(&str, Route)] = &[
     ("/recommend", Route::query(pages::visitor::upload).with_file()),
     ("/today", Route::action(pages::feedback::act)),
     ("/today/more", Route::action(pages::today::more)),
+    ("/save", Route::action(pages::save::submit)),
     ("/mutes", Route::action(pages::feedback::change_mutes)),
     ("/follows", Route::action(pages::follows::change)),
     ("/follows/import", Route::action(pages::follows::import).with_file()),
@@ -117,7 +127,8 @@ fn routes(state: Arc<ServerState>) -> Router {
     };
     let serve = |handler: Handler| respond(Route::query(handler));
     let mut router = Router::new();
-    for &(path, content_type, content) in ASSETS {
+    let texts = ASSETS.iter().map(|&(path, content_type, text)| (path, content_type, text.as_bytes()));
+    for (path, content_type, content) in texts.chain(ICONS) {
         let headers = [(CONTENT_TYPE, content_type), (CACHE_CONTROL, "max-age=600")];
         router = router.route(path, get((headers, content)));
     }
