@@ -5,13 +5,15 @@ set -euo pipefail
 export TAGCUBE="${CARGO_TARGET_DIR:-$PWD/target}/release/tagcube"
 export SHARED="${SHARED:-$PWD/../shared}"
 
+as_root() {
+    if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
 # Installs the Debian packages that are missing.
 need_debian() {
     dpkg -s "$@" >/dev/null 2>&1 && return
-    local sudo=()
-    [ "$(id -u)" = 0 ] || sudo=(sudo)
-    "${sudo[@]}" apt-get update -qq
-    "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@" >/dev/null
+    as_root apt-get update -qq
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@" >/dev/null
 }
 
 # Installs Python packages into an environment under target/, and puts that first on PATH.

@@ -8,4 +8,4 @@ need_python ruff mypy numpy selenium duckdb
 ruff check .
 ruff format --check .
 mypy
-shellcheck -x .ci/run .ci/lib.sh .ci/steps/*.sh benches/run
+shellcheck -x .ci/run .ci/lib.sh .ci/steps/*.sh benches/run packaging/deb.sh
