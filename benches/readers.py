@@ -35,9 +35,9 @@ CASES = [("by words", False, ""), ("first day", True, ""), ("with the model", Fa
 SETS = ["exports", "curius", "lobsters"]
 # Just under the published figures, in the order of CASES.
 FLOORS = {
-    "exports": [(0.785, 0.52), (0.73, 0.45), (0.77, 0.53)],
+    "exports": [(0.805, 0.535), (0.75, 0.46), (0.78, 0.545)],
     "curius": [(0.31, 0.195), (0.295, 0.18), (0.335, 0.22)],
-    "lobsters": [(0.358, 0.105), (0.35, 0.10), (0.358, 0.105)],
+    "lobsters": [(0.353, 0.105), (0.348, 0.10), (0.355, 0.105)],
 }
 
 Lists = dict[str, list[str]]

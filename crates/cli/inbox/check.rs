@@ -1,15 +1,20 @@
 //! `tagcube check`.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use tagcube_query::LinkState;
-use tagcube_service::Budget;
+use tagcube_query::{LinkReportRow, LinkState};
+use tagcube_service::{Budget, PRIVATE_HOST};
 
 use crate::context::Context;
 use crate::exit::{Exit, Usage};
 use crate::output::{Format, Report};
 use crate::signals::stop_on_signal;
+
+/// How many of the most common reasons are named.
+const REASONS_SHOWN: usize = 8;
 
 /// Read the pages of your bookmarks, and find the dead links
 ///
@@ -56,6 +61,7 @@ impl Check {
             } else if rows.iter().all(|row| row.checked.is_none()) {
                 ui.note("These have not been checked yet. `tagcube check` does that.");
             }
+            note_reasons(context, &rows);
             return Report::print(context.format, rows).map(|()| Exit::Done);
         }
         let checked =
@@ -65,6 +71,30 @@ impl Check {
         } else if checked.states.contains_key(&LinkState::Dead) {
             ui.note("`tagcube check --report --state dead` lists the dead links, with their addresses in the Wayback Machine.");
         }
+        if [LinkState::Forbidden, LinkState::Unreachable]
+            .iter()
+            .any(|state| checked.states.contains_key(state))
+        {
+            note_reasons(context, &folder.link_report(&person, None)?);
+        }
         Ok(if checked.seems_offline { Exit::TryLater } else { Exit::Done })
+    }
+}
+
+/// Says why the links that do not work have their states.
+fn note_reasons(context: &Context, rows: &[LinkReportRow]) {
+    let mut counts = BTreeMap::<(&str, &str), usize>::new();
+    for row in rows.iter().filter(|row| !row.reason.is_empty()) {
+        *counts.entry((row.state, &row.reason)).or_default() += 1;
+    }
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_by_key(|&(_, count)| Reverse(count));
+    for ((state, reason), count) in counts.into_iter().take(REASONS_SHOWN) {
+        let advice = if reason == PRIVATE_HOST {
+            " To allow such a host, add it to `hosts` under [pages]."
+        } else {
+            ""
+        };
+        context.ui.note(format!("{count} {state}: {reason}.{advice}"));
     }
 }

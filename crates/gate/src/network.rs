@@ -1,5 +1,6 @@
 //! The transport that uses the real network.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::error::Error;
 use std::io::{self, ErrorKind};
@@ -7,6 +8,7 @@ use std::net::SocketAddr;
 use std::sync::{Arc, Mutex};
 
 use futures_util::future::BoxFuture;
+use percent_encoding::{CONTROLS, percent_encode};
 use reqwest::Client;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 
@@ -104,7 +106,12 @@ impl Network {
 
         let mut response = Response::new(incoming.status().as_u16(), Vec::new());
         for (name, value) in incoming.headers() {
-            response = response.with(name.as_str(), &String::from_utf8_lossy(value.as_bytes()));
+            // An address is a sequence of bytes in any encoding, and browsers request it as it was sent.
+            let value: Cow<str> = match name.as_str() {
+                "location" => percent_encode(value.as_bytes(), CONTROLS).into(),
+                _ => String::from_utf8_lossy(value.as_bytes()),
+            };
+            response = response.with(name.as_str(), &value);
         }
         response.is_open_ended =
             incoming.content_length().is_none() && !response.has_header("transfer-encoding", "chunked");

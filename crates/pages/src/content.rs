@@ -2,9 +2,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use dom_query::Document;
-use tagcube_posts::{clipped, decode, preview};
+use tagcube_posts::{clipped, decode};
 use tagcube_text::{language_code, title_language};
 use url::Url;
 
@@ -41,8 +40,9 @@ pub struct Content {
 /// Reads the HTML document that was fetched from `url`. `charset` is the encoding that its Content-Type header names.
 ///
 /// It never fails. Of a document that is cut off, or too large to parse in bounded time and memory, the start is read.
+/// One that is not in the encoding that it declares, or else in UTF-8, gives no content, which is better than a garbled title.
 pub fn extract(body: &[u8], charset: Option<&str>, url: &Url) -> Content {
-    let html = decode(body, charset).unwrap_or_else(|_| decode_by_guess(body));
+    let Ok(html) = decode(body, charset) else { return Content::default() };
     let document = tree::parse(&html);
     let title = title::of(&document);
     let description = description(&document);
@@ -64,13 +64,6 @@ pub fn extract(body: &[u8], charset: Option<&str>, url: &Url) -> Content {
         canonical,
         is_stand_in: false,
     }
-}
-
-/// Many old pages name no encoding or the wrong one, and nobody can be asked for it. This is Firefox's detector.
-fn decode_by_guess(body: &[u8]) -> String {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(body, false);
-    preview(body, Some(detector.guess(None, Utf8Detection::Allow))).into_owned()
 }
 
 fn description(document: &Document) -> Option<String> {

@@ -122,11 +122,11 @@ fn the_text_outvotes_the_declared_language() {
 }
 
 #[test]
-fn the_encoding_is_the_declared_one_or_else_the_likeliest() {
+fn the_encoding_is_the_declared_one_and_a_title_is_never_garbled() {
     let title = |body: &[u8], charset| extract(body, charset, &ADDRESS.parse().unwrap()).title;
     assert_eq!(title(b"<title>\xcf\xe5\xf7\xfc</title>", Some("windows-1251")), "Печь");
     assert_eq!(title(b"<meta charset=shift_jis><title>\x93\xfa\x96\x7b</title>", None), "日本");
-    assert_eq!(title(b"<title>Le caf\xe9 pr\xe8s de l'\xe9glise</title>", None), "Le café près de l'église");
+    assert_eq!(title(b"<title>Le caf\xe9 pr\xe8s de l'\xe9glise</title>", None), "");
 }
 
 #[test]

@@ -51,6 +51,7 @@ pub mod words;
 pub use backup::restore::Restored;
 pub use browsers::open::open_in_browser;
 pub use browsers::profiles::{BrowserProfile, browser_profiles};
+pub use check::finding::PRIVATE_HOST;
 pub use check::job::Checked;
 pub use config::{Config, DEFAULT_CONFIG_FILE, login};
 pub use crawl::harvest::Harvested;

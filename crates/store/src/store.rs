@@ -40,7 +40,8 @@ impl Store {
         // keys are off because the writer has just looked up each post's account.
         db.execute_batch(
             "PRAGMA page_size = 8192; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
-             PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 67108864; PRAGMA foreign_keys = OFF;",
+             PRAGMA cache_size = -65536; PRAGMA journal_size_limit = 67108864; PRAGMA foreign_keys = OFF;
+             PRAGMA secure_delete = ON;",
         )?;
         if found < VERSION {
             upgrade(&mut db, path)?;

@@ -89,3 +89,19 @@ fn results_are_only_in_the_store_and_the_own_index_survive_a_restore_and_go_with
         assert_eq!(files_with(&data, secret), [""; 0], "{secret}");
     }
 }
+
+#[test]
+fn a_deleted_bookmark_leaves_none_of_its_page_on_disk() {
+    let mock = site(|hit| {
+        html(format!(
+            "<title>Kilns</title><p>{}",
+            format!("{} is fired. ", &hit.path[1..].repeat(2)).repeat(900)
+        ))
+    });
+    let sandbox = library(&links(&mock, "/wombat /numbat"));
+    sandbox.ok("check");
+    let data = sandbox.path("tagcube-data");
+    assert!(!files_with(&data, "numbatnumbat").is_empty());
+    import(&sandbox, &links(&mock, "/wombat"), "--complete");
+    assert_eq!(files_with(&data, "numbatnumbat"), [""; 0]);
+}

@@ -82,6 +82,35 @@ fn a_page_that_dies_keeps_its_title_and_can_come_back() {
 }
 
 #[test]
+fn a_link_that_starts_to_redirect_to_a_notice_keeps_its_title() {
+    let mock =
+        site(|hit| if hit.path == "/a" && hit.attempt > 0 { redirect("/notice") } else { article(hit) });
+    let sandbox = library(&links(&mock, "/a"));
+    for _ in 0..3 {
+        sandbox.ok("check --state unchecked");
+        sandbox.ok("check --state ok");
+        assert_eq!(reported(&sandbox, "title"), ["Kiln /a"]);
+    }
+    assert!(mock.paths().contains(&"/notice".into()));
+}
+
+#[test]
+fn living_pages_behind_unusual_redirects_are_not_dead_and_the_reasons_are_named() {
+    let mock = site(|hit| match &*hit.path {
+        "/account/settings" | "/?ref=launch" => redirect("/"),
+        "/tea" => Reply::Raw(b"HTTP/1.1 301 X\r\nLocation: /th\xe9\r\nContent-Length: 0\r\n\r\n".into()),
+        "/" | "/th%E9" => article(hit),
+        _ => status(404),
+    });
+    let sandbox = library(
+        &[links(&mock, "/account/settings /?ref=launch /tea"), vec!["http://nas.lan/".into()]].concat(),
+    );
+    let notes = sandbox.ok("check").err;
+    assert_eq!(reported(&sandbox, "state"), ["forbidden", "ok", "moved", "forbidden"]);
+    assert!(notes.contains("1 forbidden: its host has a private address. To allow such a host"), "{notes}");
+}
+
+#[test]
 fn what_a_person_wrote_is_never_replaced() {
     let (mock, sandbox) = (site(article), library(&["place:sort=8".into()]));
     sandbox.write("own.csv", format!("url,title,tags\n{}/a,My own words,clay\n", mock.url));

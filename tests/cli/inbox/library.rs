@@ -176,6 +176,7 @@ fn the_page_lists_dead_moved_duplicated_and_untitled_bookmarks() {
     assert_eq!(listed("show=untitled"), [bare]);
     // Strangers have many links about sailing, and only the person's own may be found.
     assert_eq!(server.ok("/library?q=%22sailing").texts("#list .title").len(), 11);
+    assert!(listed("q=porcelain+site:old.example").iter().any(|link| link.contains("web.archive.org")));
     assert_eq!(server.get("/library?show=nothing").status, 400);
 }
 

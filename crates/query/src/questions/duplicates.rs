@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tagcube_posts::{is_web_link, link_key, without_fragment};
-use tagcube_store::Person;
+use tagcube_store::{Person, is_untitled};
 
 use super::link_report::Bookmark;
 use crate::error::Error;
@@ -16,6 +16,11 @@ use crate::view::{Question, View};
 
 /// The last part of an address that only names a folder's own page, or another format of it.
 const VARIANTS_OF_A_PAGE: [&str; 5] = ["index", "default", "home", "amp", "print"];
+
+/// Parameters that usually say only where a visitor came from. On some sites they select a page, so links that differ in
+/// them must also have the same title.
+const REFERRAL_PARAMETERS: [&str; 10] =
+    ["feature", "from", "ref", "ref_src", "referrer", "s", "si", "sid", "source", "usp"];
 
 /// The duplicates of the key's owner, or of `me` for the operator. A page holds `n` whole groups.
 #[derive(Deserialize)]
@@ -70,31 +75,47 @@ pub fn duplicate_groups(bookmarks: &[Bookmark]) -> Vec<Vec<usize>> {
     for (at, key) in own_keys.iter().enumerate() {
         sets.join(at, *saved_as.entry(key).or_insert(at));
     }
-    // A site may give one canonical address to different pages, so those must also agree in their titles.
+    let mut titled = HashMap::new();
+    for (at, (bookmark, key)) in bookmarks.iter().zip(&own_keys).enumerate() {
+        if !is_untitled(&bookmark.link, &bookmark.title) {
+            sets.join(at, *titled.entry((without_referral(key), bookmark.title.trim())).or_insert(at));
+        }
+    }
+    // A site may give one canonical address to different pages, so those must also agree in their titles and excerpts.
     let mut named_by = HashMap::new();
     for (at, (bookmark, own_key)) in bookmarks.iter().zip(&own_keys).enumerate() {
-        let title = fetched_title(bookmark);
+        let start = start_of_page(bookmark);
         for key in other_keys(bookmark, own_key) {
             let agrees = |&&other: &&usize| {
-                let other = fetched_title(&bookmarks[other]);
-                other.is_none() || other == title
+                let other = start_of_page(&bookmarks[other]);
+                other.is_none() || other == start
             };
             saved_as.get(&key).filter(agrees).into_iter().for_each(|&other| sets.join(at, other));
-            sets.join(at, *named_by.entry((key, title)).or_insert(at));
+            sets.join(at, *named_by.entry((key, start)).or_insert(at));
         }
     }
     let groups = (0..bookmarks.len()).into_group_map_by(|&at| sets.root(at)).into_values();
     groups.filter(|members| members.len() > 1).sorted().collect()
 }
 
-fn fetched_title(bookmark: &Bookmark) -> Option<&str> {
-    Some(&bookmark.page.as_ref()?.summary.as_ref()?.title)
+fn start_of_page(bookmark: &Bookmark) -> Option<(&str, &str)> {
+    let summary = bookmark.page.as_ref()?.summary.as_ref()?;
+    Some((&summary.title, &summary.excerpt))
 }
 
-/// The link key, without a fragment that only names a place on the page. Web applications use fragments such as `#/inbox`,
+fn without_referral(key: &str) -> String {
+    let (path, query) = key.split_once('?').unwrap_or((key, ""));
+    let is_referral =
+        |pair: &str| pair.split_once('=').is_some_and(|(name, _)| REFERRAL_PARAMETERS.contains(&name));
+    format!("{path}?{}", query.split('&').filter(|pair| !is_referral(pair)).join("&"))
+}
+
+/// The link key, without a final `index.html` or a fragment that only names a place on the page. Web applications use fragments such as `#/inbox`,
 /// `#!/ann` and `#q=kilns` to name different pages.
 fn page_key(link: &str) -> String {
-    link_key(if has_route(link) { link } else { without_fragment(link) }, "")
+    let key = link_key(if has_route(link) { link } else { without_fragment(link) }, "");
+    let folder = ["/index.html", "/index.htm", "/index.php"].iter().find_map(|name| key.strip_suffix(name));
+    folder.unwrap_or(&key).into()
 }
 
 fn has_route(link: &str) -> bool {
@@ -111,7 +132,26 @@ fn other_keys(bookmark: &Bookmark, own_key: &str) -> Vec<String> {
     let canonical = page.summary.as_ref().and_then(|summary| summary.canonical.as_deref());
     let addresses = page.status.final_url.as_deref().into_iter().chain(canonical);
     let keys = addresses.filter(|address| is_web_link(address)).map(page_key);
-    keys.filter(|key| key != own_key && !is_overview_of(key, own_key)).collect()
+    keys.filter(|key| key != own_key && !is_overview_of(key, own_key) && may_lead_to(own_key, key)).collect()
+}
+
+/// Whether a link can be another address of the page `target`, and was not sent to a notice that many lost pages share.
+/// That holds for a short link, for one that is only a query such as `?p=12`, and if the target has a word of its name.
+fn may_lead_to(key: &str, target: &str) -> bool {
+    let mut parts = key.split('?').next().unwrap_or(key).trim_start_matches('/').split('/');
+    let host = parts.next().unwrap_or_default();
+    let names = parts.map(|part| part.split_once('.').map_or(part, |(name, _)| name));
+    let names = Vec::from_iter(names.filter(|name| !VARIANTS_OF_A_PAGE.contains(name)));
+    let words = |text: &str| {
+        let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 2);
+        Vec::from_iter(words.map(str::to_lowercase))
+    };
+    let is_on_other_host = target.trim_start_matches('/').split(['/', '?']).next() != Some(host);
+    match names[..] {
+        [] => true,
+        [_] if is_on_other_host => true,
+        [.., last] => words(last).iter().any(|word| words(target).contains(word)),
+    }
 }
 
 /// Whether one key is a folder above another. Sites redirect lost pages there, and careless ones name it as canonical.
@@ -176,6 +216,22 @@ mod tests {
     }
 
     #[test]
+    fn a_referral_parameter_is_ignored_only_between_equal_titles() {
+        let titled = |(link, title): (&str, &str)| Bookmark { title: title.into(), ..unchecked(link) };
+        let bookmarks = [
+            ("a.example/kilns", "Kilns"),
+            ("a.example/kilns?ref=launch", "Kilns"),
+            ("a.example/story?sid=1", "Clay"),
+            ("a.example/story?sid=2", "Glaze"),
+            ("a.example/?s=kilns", ""),
+            ("a.example/?s=clay", ""),
+            ("b.example/", "Home"),
+            ("b.example/index.html", ""),
+        ];
+        assert_eq!(duplicate_groups(&bookmarks.map(titled)), [[0, 1], [6, 7]]);
+    }
+
+    #[test]
     fn redirects_and_canonical_addresses_join_bookmarks_in_a_chain() {
         let bookmarks = [
             checked("short.example/x", "Kilns", Some("m.a.example/kilns"), Some("a.example/kilns")),
@@ -198,6 +254,8 @@ mod tests {
             checked("a.example/blog/glaze", "Blog", Some("a.example/blog/"), None),
             checked("a.example/topic?t=1", "Kilns", None, Some("a.example/topic")),
             checked("a.example/topic?t=2", "Clay", None, Some("a.example/topic")),
+            checked("a.example/x/1", "Notice", Some("a.example/notice"), None),
+            checked("a.example/clay", "Notice", Some("a.example/notice"), None),
             checked("b.example/#/one", "App", Some("app.b.example/"), None),
             checked("b.example/#/two", "App", Some("app.b.example/"), None),
         ];

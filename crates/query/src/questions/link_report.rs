@@ -75,6 +75,12 @@ impl Bookmark {
         Ok(bookmarks)
     }
 
+    /// The Wayback Machine's address for the date of the save, if the link is dead or unreachable.
+    pub fn archive_if_lost(&self) -> Option<String> {
+        let is_lost = matches!(self.status().state, LinkState::Dead | LinkState::Unreachable);
+        archive_address(&self.link, self.time).filter(|_| is_lost)
+    }
+
     /// The result of the last check, or the default status of an unchecked link.
     pub fn status(&self) -> LinkStatus {
         self.page.as_ref().map(|page| page.status.clone()).unwrap_or_default()

@@ -10,10 +10,11 @@ use super::online::Answer;
 use super::risky::{is_among, reason_to_skip};
 use super::substitutes::{
     asks_for_password, is_bot_check, is_domain_market, is_lost_to_front_page, is_parked, is_same_page,
-    is_wall, is_wall_address, site_of,
+    is_wall, is_wall_address, needs_login, site_of,
 };
 
-pub const PRIVATE: &str = "its host has a private address";
+/// The reason for a link that is not requested because of its host's address.
+pub const PRIVATE_HOST: &str = "its host has a private address";
 
 /// The top-level names that exist only within a home or an office.
 const LOCAL_NAMES: &str = "lan local home internal intranet corp private localdomain arpa onion";
@@ -52,7 +53,7 @@ pub fn without_request(url: &Url, is_listed: bool) -> Option<Finding> {
     match reason_to_skip(url) {
         Some(reason) => Some(Finding::Skipped(reason.into())),
         None if !is_listed && (is_private(url) || url.domain().is_some_and(is_local)) => {
-            Some(Finding::Forbidden(PRIVATE.into()))
+            Some(Finding::Forbidden(PRIVATE_HOST.into()))
         }
         None => None,
     }
@@ -94,6 +95,7 @@ pub fn of_response(link: &Url, visit: &Visit, content: Option<Content>) -> Findi
         Some(content) if !is_same_page(link, end) && asks_for_password(content, &response.body) => {
             return wall();
         }
+        _ if is_lost && needs_login(link) => return wall(),
         _ if is_lost => return Finding::Dead("it redirects to a front page".into()),
         _ => {}
     }
@@ -131,7 +133,7 @@ pub fn of_error(error: &Error) -> Option<Finding> {
         }
         Error::Forbidden { .. } => Finding::Forbidden("the site's robots.txt forbids it".into()),
         Error::Private(_) => Finding::Forbidden("it redirects to a private address".into()),
-        Error::Failed { failure: Failure::PrivateName, .. } => Finding::Forbidden(PRIVATE.into()),
+        Error::Failed { failure: Failure::PrivateName, .. } => Finding::Forbidden(PRIVATE_HOST.into()),
         Error::NotCovered(_) | Error::Redirects(_) => {
             Finding::Unreachable("its redirects lead nowhere".into())
         }

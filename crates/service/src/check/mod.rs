@@ -1,6 +1,6 @@
 //! Reading the pages behind a person's bookmarks, and finding the links that have died.
 
-mod finding;
+pub mod finding;
 pub mod job;
 mod online;
 mod pass;

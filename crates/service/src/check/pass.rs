@@ -9,6 +9,7 @@ use std::time::Duration;
 use futures_util::future::try_join_all;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use tagcube_gate::{Crawl, Error as GateError};
+use tagcube_posts::{link_key, without_fragment};
 use tagcube_query::Bookmark;
 use tagcube_store::{CheckResult, LinkState, PageSummary, Person, Store};
 use tokio::time::sleep;
@@ -264,8 +265,12 @@ impl<'a> Pass<'a> {
             Finding::Found { contents, .. } if status.state.is_alive() && !is_shell => contents.as_deref(),
             _ => None,
         };
-        // What was read before is worth more than a page that is now cut off or empty.
-        let contents = contents.filter(|new| !(was_read && (new.is_partial || new.content.text.is_empty())));
+        // What was read before is worth more than a page that is now cut off or empty, or than another page that the link
+        // now leads to, which may only be a notice.
+        let key = |link: &str| link_key(without_fragment(link), "");
+        let leads_elsewhere = status.final_url.as_deref().is_some_and(|end| key(end) != key(&bookmark.link));
+        let is_worse = |new: &Contents| leads_elsewhere || new.is_partial || new.content.text.is_empty();
+        let contents = contents.filter(|new| !(was_read && is_worse(new)));
         let contents = contents.map(|Contents { content, .. }| {
             let summary = PageSummary {
                 read_at: now,

@@ -10,7 +10,7 @@ use tagcube_query::Bookmark;
 use tagcube_store::LinkState;
 use url::Url;
 
-use super::finding::{self, Finding, PRIVATE};
+use super::finding::{self, Finding, PRIVATE_HOST};
 use super::rot::is_due;
 use super::substitutes::site_of;
 
@@ -57,7 +57,7 @@ impl Plan {
                 (None, Some(url))
                     if state.is_some()
                         || is_due(&status, now)
-                        || (status.reason == PRIVATE && is_listed(&url)) =>
+                        || (status.reason == PRIVATE_HOST && is_listed(&url)) =>
                 {
                     let place = *places.entry(url.clone()).or_insert(targets.len());
                     match targets.get_mut(place) {

@@ -7,21 +7,23 @@ use url::Url;
 
 /// A path segment, a host's first label or a parameter that has one of these as its first or last words is an action.
 const ACTIONS: &str = "unsubscribe unsub optout logout signout logoff signoff resetpassword passwordreset magiclink \
-    verifyemail emailverify confirmemail emailconfirm confirmsubscription deleteaccount oneclick addtocart";
+    verifyemail emailverify confirmemail emailconfirm confirmsubscription deleteaccount oneclick addtocart userlogout \
+    abmelden abmeldung abbestellen austragen afmelden uitschrijven desabonner desabonnement desinscription deconnexion \
+    darsedebaja disiscriviti";
 
 /// These also name many ordinary pages, so they count only as a whole segment, and only in the ways that
 /// [`has_acting_path`] describes.
 const VERBS: &str = "confirm confirmation verify verification activate activation validate reset recover unlock delete \
     remove cancel approve reject accept decline invite invitation invitations rsvp subscribe vote upvote redeem claim \
-    magic callback auth login signin token";
+    magic callback auth login signin token add";
 
 /// Of the [`VERBS`], these are skipped even when nothing says what to act on, unless they are deep in a site's pages.
-const BARE_VERBS: &str = "confirm verify activate reset delete cancel";
+const BARE_VERBS: &str = "confirm verify activate reset delete cancel respond";
 
 /// Parameters whose names end with one of these hold a secret.
 const SECRET_ENDINGS: &str = "token apikey accesskey authkey secretkey resetkey secret password passwd nonce signature \
     sessionid sessid authcode confirmationcode verificationcode activationcode activationkey";
-const SECRET_NAMES: &str = "auth otp jwt pwd pass sig ticket";
+const SECRET_NAMES: &str = "auth otp jwt pwd pass sig ticket tok";
 /// These hold a secret only if the value looks like one.
 const MAYBE_SECRET_NAMES: &str = "key code";
 
@@ -100,7 +102,9 @@ fn has_acting_path(url: &Url) -> bool {
 fn has_acting_parameter(url: &Url) -> bool {
     url.query_pairs().any(|(name, value)| {
         let is_action = |word: &str| names_action(word) || is_among(&squeezed(word), BARE_VERBS);
-        is_action(&name) || (is_among(&squeezed(&name), ACTION_NAMES) && is_action(&value))
+        is_action(&name)
+            || (is_among(&squeezed(&name), ACTION_NAMES) && is_action(&value))
+            || value.strip_prefix("Special:").is_some_and(names_action)
     })
 }
 
@@ -139,7 +143,8 @@ mod tests {
             /reset-password/abc /password/reset/Zm9vYmFyYmF6cXV4cXV1eA /posts/12/delete /index.php?do=delete&id=3 \
             /invite/aB3dE9fG /vote?id=1&how=up /auth/callback?code=x /login?t=4f9a8b7c /magic-link/x /?add-to-cart=12 \
             /doc?token=x /doc?access_token=x /f?X-Amz-Signature=ab /p?api_key=1 /p?key=9f8e7d6c5b /p?otp=123456 \
-            /page;jsessionid=AB12 https://ann:secret@a.example/ https://ann@a.example/ \
+            /page;jsessionid=AB12 /event?action=RESPOND&rst=1 /cart/add?id=3 /index.php?title=Special:UserLogout \
+            /newsletter/abmelden?id=7 https://ann:secret@a.example/ https://ann@a.example/ \
             https://eu.onetimesecret.com/secret/abc https://us1.list-manage.com/track/click?u=1";
         for link in links.split(' ') {
             assert!(is_skipped(link), "{link}");
@@ -152,7 +157,7 @@ mod tests {
             /docs/Web/API/Window/confirm /docs/git-reset /questions/927358/how-to-delete-a-branch /auth/overview \
             /docs/auth/oauth2 /login /subscribe?utm_source=x /search?q=unsubscribe /watch?v=dQw4w9WgXcQ /p?key=colour \
             /p?code=US /p?token= /wiki/Access_token /w/index.php?title=Kiln&action=history /magic/card-tricks \
-            /p/a-title-3f9a8b7c6d5e https://privnote.com/";
+            /p/a-title-3f9a8b7c6d5e /docs/Web/API/Set/add https://privnote.com/";
         for link in links.split(' ') {
             assert!(!is_skipped(link), "{link}");
         }

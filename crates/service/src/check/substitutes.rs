@@ -9,7 +9,13 @@ use url::Url;
 use super::risky::{is_among, segment_names, squeezed};
 
 /// Path segments that do not make an address deep. Neither does a language code.
-const FRONT_NAMES: &str = "index default home homepage main welcome start blog";
+const FRONT_NAMES: &str = "index default home homepage main mainpage welcome start blog wiki";
+/// Parameters that select one page of a site, as do those whose value is a number.
+const PAGE_PARAMETERS: &str = "p page pagename title id article post story topic q";
+/// The first segments of paths that need a login. Without one, sites often redirect them to their front page.
+const ACCOUNT_NAMES: &str = "account accounts admin app console dashboard inbox mail me my profile settings";
+/// Parameters in which a login form keeps the page to go back to.
+const RETURN_PARAMETERS: &str = "next continue returnto returnurl redirectto";
 
 /// Path segments of services that redirect on purpose, and so may well lead to a front page.
 const REDIRECT_NAMES: &str = "r l go out url link links redirect redir click track away";
@@ -57,19 +63,37 @@ pub fn site_of(url: &Url) -> String {
     url.domain().map_or_else(|| tagcube_gate::host_key(url), |name| registrable_domain(name).into())
 }
 
-fn is_front_page(url: &Url) -> bool {
+fn has_front_path(url: &Url) -> bool {
     let is_language = |name: &str| {
         let code = name.split(['-', '_']).next().unwrap_or_default();
         matches!(name.len(), 2 | 5) && code.len() == 2 && tagcube_text::language_code(code).is_some()
     };
-    let is_front = |name: &String| is_among(name, FRONT_NAMES) || is_language(name);
-    segment_names(url).iter().all(is_front) && !link_key(&url[..url::Position::AfterQuery], "").contains('?')
+    segment_names(url).iter().all(|name| is_among(&squeezed(name), FRONT_NAMES) || is_language(name))
+}
+
+/// Both this and [`is_deep`] are false for an address that may be either, because a wrong `dead` costs more than a missed one.
+fn is_front_page(url: &Url) -> bool {
+    let has_route = url.fragment().is_some_and(|fragment| fragment.trim_matches(['/', '!']).contains('/'));
+    has_front_path(url) && !has_route && !link_key(&url[..url::Position::AfterQuery], "").contains('?')
+}
+
+fn is_deep(url: &Url) -> bool {
+    let selects_page = |name: &str, value: &str| {
+        is_among(&squeezed(name), PAGE_PARAMETERS)
+            || (!name.starts_with("utm_") && value.parse::<u64>().is_ok())
+    };
+    !has_front_path(url) || url.query_pairs().any(|(name, value)| selects_page(&name, &value))
+}
+
+/// Whether the address looks like that of a page which only a signed-in user can see.
+pub fn needs_login(url: &Url) -> bool {
+    segment_names(url).first().is_some_and(|name| is_among(name, ACCOUNT_NAMES))
 }
 
 /// Whether a deep link has been sent to a front page because its own page is gone. On another site, a front page can also be
 /// where a short link was meant to lead, or the new home of a project, so only a link that looks like an article counts.
 pub fn is_lost_to_front_page(link: &Url, end: &Url) -> bool {
-    if is_front_page(link) || !is_front_page(end) {
+    if !is_deep(link) || !is_front_page(end) {
         return false;
     }
     let (names, new_host) = (segment_names(link), end.host_str().unwrap_or_default());
@@ -90,6 +114,7 @@ pub fn is_wall_address(url: &Url) -> bool {
     let ends = [names.last(), names.first().filter(|_| url.query().is_some())];
     is_among(label, WALL_NAMES)
         || ends.into_iter().flatten().any(|name| is_among(&squeezed(name), WALL_NAMES))
+        || url.query_pairs().any(|(name, _)| is_among(&squeezed(&name), RETURN_PARAMETERS))
 }
 
 pub fn is_domain_market(url: &Url) -> bool {
@@ -152,6 +177,12 @@ mod tests {
             ("a.example/2009/kilns.html", "a.example/?p=123", false),
             ("a.example/index.html", "a.example/", false),
             ("a.example/", "b.example/", false),
+            ("a.example/?ref=launch", "a.example/", false),
+            ("a.example/index.php?lang=en", "a.example/", false),
+            ("a.example/wiki/Main_Page", "a.example/", false),
+            ("a.example/docs/guide", "a.example/#/docs/guide", false),
+            ("a.example/docs/guide", "a.example/#/", true),
+            ("a.example/index.php?title=Kilns", "a.example/", true),
             ("a.example/?utm_source=x", "a.example/home", false),
             ("a.example/docs", "docs.a.example/", false),
             ("short.example/x7Yq", "product.example/", false),
@@ -166,7 +197,7 @@ mod tests {
     #[test]
     fn walls_are_known_by_their_addresses() {
         let walls = "a.example/login a.example/users/sign_in a.example/wp-login.php?redirect_to=x consent.a.example/m \
-            a.example/sorry/index?continue=x a.example/authwall?trk=1";
+            a.example/sorry/index?continue=x a.example/authwall?trk=1 a.example/?next=/settings";
         assert!(walls.split(' ').all(|address| is_wall_address(&url(address))));
         let pages =
             "a.example/ a.example/oauth/introduction a.example/login-forms-done-right blog.a.example/x";

@@ -69,7 +69,9 @@ pub fn page(context @ Context { view, params, location, .. }: &Context) -> Reply
     };
     let page = LibraryPage {
         query,
-        results: (!query.is_empty() && !bookmarks.is_empty()).then(|| search(context, query)).transpose()?,
+        results: (!query.is_empty() && !bookmarks.is_empty())
+            .then(|| search(context, query, &bookmarks))
+            .transpose()?,
         lists: tabs,
         shown_list,
         entries: shown.rows.iter().map(items).collect(),
@@ -97,10 +99,12 @@ fn entries_of(list: &str, bookmarks: &[Bookmark]) -> Vec<Vec<usize>> {
     }
 }
 
-fn search(context: &Context, query: &str) -> Result<SearchResults, Problem> {
+fn search(context: &Context, query: &str, bookmarks: &[Bookmark]) -> Result<SearchResults, Problem> {
     // The filter comes first, so that an unclosed quotation mark in the query cannot swallow it.
     let search = Search { q: format!("user:me {query}"), n: PAGE_LENGTH, page: page_number(context)? };
-    Ok(SearchResults::new(context, query, search.answer(&context.view)?))
+    let dead = bookmarks.iter().filter(|bookmark| bookmark.status().state == LinkState::Dead);
+    let archives = dead.filter_map(|bookmark| Some((&*bookmark.link, bookmark.archive_if_lost()?))).collect();
+    Ok(SearchResults::new(context, query, search.answer(&context.view)?, &archives))
 }
 
 /// Turns the daily old bookmark on or off, as the form's `resurface` says.
@@ -113,8 +117,7 @@ impl BookmarkItem {
     fn new(view: &View, bookmark: &Bookmark) -> Self {
         let summary = bookmark.page.as_ref().and_then(|page| page.summary.as_ref());
         let excerpt = summary.map(|summary| summary.excerpt.clone()).unwrap_or_default();
-        let LinkReportRow { link, title, state, moved_to, archive, reason, .. } = bookmark.clone().into();
-        let is_lost = matches!(bookmark.status().state, LinkState::Dead | LinkState::Unreachable);
+        let LinkReportRow { link, title, state, moved_to, reason, .. } = bookmark.clone().into();
         Self {
             item: LinkItem {
                 remark: excerpt,
@@ -124,7 +127,7 @@ impl BookmarkItem {
             link,
             problem: (!reason.is_empty() && moved_to.is_none()).then(|| (state, sentence(&reason))),
             moved_to: moved_to.as_deref().and_then(address::external),
-            archive: archive.filter(|_| is_lost).as_deref().and_then(address::external),
+            archive: bookmark.archive_if_lost().as_deref().and_then(address::external),
         }
     }
 }

@@ -1,9 +1,12 @@
 //! The results of a search.
 
+use std::collections::HashMap;
+
 use askama::Template;
 use tagcube_query::{Found, FoundLink, Match, Question, Search, TagRow, UnknownFilter};
 
 use super::items::{Anchor, LinkItem, MAX_TAGS, Pager, page_number};
+use crate::address;
 use crate::context::{Context, Reply};
 use crate::wording::{clipped, counted, day};
 
@@ -28,7 +31,7 @@ pub struct SearchResults {
     total: usize,
     /// A message for each filter that names an unknown tag, site or user.
     unknown: Vec<String>,
-    links: Vec<(LinkItem, Match)>,
+    links: Vec<(LinkItem, Match, Option<String>)>,
     pager: Pager,
 }
 
@@ -42,13 +45,19 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
         notes: [found.tags.len(), found.users.len()]
             .map(|count| if count > NAMES_SHOWN { "the best matches; type more for others" } else { "" }),
         tags: found.tags.iter().take(NAMES_SHOWN).map(tag).collect(),
-        results: SearchResults::new(context, query, found),
+        results: SearchResults::new(context, query, found, &HashMap::new()),
     };
     context.page(if query.is_empty() { "Search" } else { query }, &page)
 }
 
 impl SearchResults {
-    pub fn new(Context { view, location, .. }: &Context, query: &str, found: Found) -> Self {
+    /// `archives` has the Wayback Machine's address for each link that is known to be dead.
+    pub fn new(
+        Context { view, location, .. }: &Context,
+        query: &str,
+        found: Found,
+        archives: &HashMap<&str, String>,
+    ) -> Self {
         let item = |(row, why): (&FoundLink, Match)| {
             let tag_anchor = |tag: &String| match view.viewer().name().filter(|_| why.own) {
                 Some(name) => Anchor::own_tag(name, tag),
@@ -59,7 +68,8 @@ impl SearchResults {
             let tags = row.tags.iter().take(MAX_TAGS).map(tag_anchor).collect();
             let (day, link) =
                 (row.time.map(|time| day(time.0)), LinkItem::new(view, &row.link, &row.title, row.id));
-            (LinkItem { tags, day, is_private: why.private, savers: row.users, ..link }, why)
+            let archive = archives.get(&*row.link).and_then(|archive| address::external(archive));
+            (LinkItem { tags, day, is_private: why.private, savers: row.users, ..link }, why, archive)
         };
         Self {
             has_query: !query.is_empty(),
