@@ -22,7 +22,6 @@ pub fn for_error(error: &JobError) -> Option<&'static str> {
             "`tagcube init --demo` or `tagcube init --kind KIND` writes one"
         }
         JobError::Invalid(Invalid::NoListShown | Invalid::NoSuchNumber(_)) => "`tagcube today` shows it",
-        JobError::NoBrowser(_) => "Name one in the environment variable BROWSER",
         JobError::Busy(Busy::Job(Job::Check, _)) => "`tagcube check --report` shows its results so far",
         JobError::Busy(Busy::Job(..)) => "`tagcube status` shows its progress",
         JobError::EmptyStore(_) | JobError::NoUsers(_) => HOW_TO_FILL,

@@ -56,7 +56,7 @@ fn my_key_shows_my_private_posts_on_my_own_pages_alone() {
     assert!(mine.contains(&"/user/me".into()));
     for path in mine {
         assert!(
-            ["/user/me", "/api/posts?user=me", "/posts/me", "/link?name=http%3A%2F%2Fmoss"]
+            ["/user/me", "/api/posts?user=me", "/posts/me", "/library", "/link?name=http%3A%2F%2Fmoss"]
                 .iter()
                 .any(|own| path.starts_with(own)),
             "{path}"

@@ -11,7 +11,7 @@ use crate::params::Params;
 use crate::problem::Problem;
 use crate::wording::{clipped, link_label, short};
 
-const SUGGESTIONS: usize = 8;
+const SUGGESTIONS: usize = 5;
 
 #[derive(Template)]
 #[template(path = "pages/save.html")]
