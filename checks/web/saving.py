@@ -38,7 +38,7 @@ def the_bookmarklet_opens_the_form_from_another_site(trial: Trial) -> None:
     try:
         trial.wait_for("#page-title")
         assert trial.find("#page-title").get_property("value") == "Kilns & 100% <b>窯</b>"
-        assert trial.attributes("main .title", "href") == [article] and not trial.all(".known")
+        assert trial.attributes(".address a", "href") == [article] and not trial.all(".known")
         trial.click("main form button")
         assert "Saved" in trial.find("#done").text
         trial.click(".known button")

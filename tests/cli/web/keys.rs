@@ -170,6 +170,8 @@ fn under_a_folder_every_address_and_the_cookie_stay_inside_it() {
     let server = server.with(&bearer);
     for (path, page) in server.everything(&["/links", "/links/search?q=kites"]) {
         for address in ["href", "src", "action"].into_iter().flat_map(|name| page.attributes("*", name)) {
+            // The bookmarklet opens the address that it starts with.
+            let address = address.trim_start_matches("javascript:void(open(\"");
             let is_own = address.starts_with('/') || address.contains("club.example");
             assert!(
                 !is_own || address.trim_start_matches("https://club.example").starts_with("/links/"),

@@ -53,7 +53,7 @@ fn any_page_is_saved_only_by_a_members_own_post() {
     drop(visitor);
     let server = signed_in(&sandbox);
     let form = server.ok(&format!("{path}&tags=a&note=b"));
-    assert_eq!(form.attributes("main .title", "href"), [link]);
+    assert_eq!(form.attributes(".address a", "href"), [link]);
     assert_eq!(
         [form.attributes("#page-title", "value"), form.attributes("#tags", "value")],
         [["<b>Kilns"], [""]]
