@@ -78,6 +78,7 @@ def turn_open_and_return(trial: Trial) -> bool:
         link = trial.all(TITLES)[:3][-1]
         title = link.text
         trial.run("arguments[0].href = arguments[1]", link, OTHER_SITE.url)
+        trial.wait_for_taps()
         with trial.loading():
             link.click()
         assert trial.browser.title == "Elsewhere"
