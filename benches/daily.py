@@ -127,7 +127,8 @@ def main(binary: str, data: Path, flags: list[str], is_short: bool) -> None:
     ways = {"feed": "`recommend --since 7d`", "plain": "`today`", "feedback": "`today`, with feedback"}
     with tempfile.TemporaryDirectory() as scratch:
         first = Folder(binary, Path(scratch, "first"), start)
-        first.path.mkdir()
+        # In a folder without `tagcube-data`, tagcube would use the data of `tagcube start`.
+        (first.path / "tagcube-data").mkdir(parents=True)
         first.add(history, "--public")
         first.run("index")
         folders = [Folder(binary, shutil.copytree(first.path, Path(scratch, way)), start) for way in ways]

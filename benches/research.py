@@ -75,6 +75,8 @@ def imported(trial: Trial) -> Iterator[tuple[Evaluate, str]]:
             )
             return list(json.loads(subprocess.check_output(command, cwd=folder)))
 
+        # In a folder without this, tagcube would use the data of `tagcube start`.
+        Path(folder, "tagcube-data").mkdir()
         subprocess.check_output([binary, "import", "-q", data / trial.store, *reading], cwd=folder)
         yield evaluate, folder
 

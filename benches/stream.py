@@ -130,6 +130,8 @@ def tagcube(binary: str, case: Case, vectors: Path | None) -> list[str]:
         history = case.history.assign(time=case.history.time + now - case.week * WEEK)
         stories.to_csv(folder / "stories.csv", index=False)
         history[["link", "title", "tags", "time"]].to_csv(folder / "mine.csv", index=False)
+        # In a folder without this, tagcube would use the data of `tagcube start`.
+        (folder / "tagcube-data").mkdir()
         run("import", "stories.csv", "--source", "hackernews")
         run("import", "mine.csv", "--tag-separator", ",")
         run("index")

@@ -52,6 +52,8 @@ def cases() -> Iterator[tuple[str, bytes]]:
 
 def is_refused(tagcube: str, name: str, content: bytes) -> bool:
     with tempfile.TemporaryDirectory() as folder:
+        # In a folder without this, tagcube would use the data of `tagcube start`.
+        Path(folder, "tagcube-data").mkdir()
         Path(folder, "file").write_bytes(content)
         started = time.perf_counter()
         run = subprocess.run(

@@ -120,6 +120,8 @@ def main() -> int:
     tagcube = str(arguments.tagcube.resolve())
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
+        # In a folder without this, tagcube would use the data of `tagcube start`.
+        Path("tagcube-data").mkdir()
         write_corpus(Path("corpus.csv"))
         for command in ("import corpus.csv", "export --to parquet -o posts.parquet"):
             subprocess.run([tagcube, "--quiet", *command.split()], check=True, stdout=subprocess.DEVNULL)

@@ -44,6 +44,8 @@ class Store:
     def fill(self, data: Path | None) -> None:
         """Imports the real sets in `data` or, if they are not there, crawls the demo."""
         if data and data.is_dir():
+            # In a folder without this, tagcube would use the data of `tagcube start`.
+            (self.folder / "tagcube-data").mkdir()
             for name, count in REAL_SETS.items():
                 self.import_as_recent(data / name, count)
         else:
