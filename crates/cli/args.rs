@@ -12,7 +12,7 @@ use crate::{crawl, data, inbox, init, manual, rank, search, status, web};
     name = "tagcube",
     version,
     max_term_width = 100,
-    after_help = "Example:\n  tagcube init --demo && tagcube run\n\n\
+    after_help = "Examples:\n  tagcube start\n  tagcube init --demo && tagcube run\n\n\
         Exit status: 0 done, 1 failed, 2 wrong usage or config, 75 try again later."
 )]
 pub struct Args {
@@ -24,6 +24,8 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum AnyCommand {
+    Start(web::start::Start),
+    Autostart(web::autostart::AutostartArgs),
     Init(init::Init),
     Run(crawl::run::Run),
     Harvest(crawl::harvest::Harvest),
@@ -90,6 +92,8 @@ impl Args {
             anyhow::Ok(Context { service: context.service.open(publishes)?, ..context })
         };
         match self.command {
+            AnyCommand::Start(args) => args.run(&self.global)?,
+            AnyCommand::Autostart(args) => args.run(&self.global)?,
             AnyCommand::Init(init) => return init.run(&self.global),
             AnyCommand::Run(args) => return args.run(&context()?),
             AnyCommand::Harvest(args) => return args.run(&context()?),

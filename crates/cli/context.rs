@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use derive_more::Deref;
 use tagcube_datadir::ServerAddress;
 use tagcube_datadir::permissions::declare_output_public;
-use tagcube_service::{Config, Error, Service};
+use tagcube_service::{Config, Error, Place, Service};
 use tagcube_web::PublicUrl;
 
 use crate::events;
@@ -15,7 +15,7 @@ use crate::ui::Ui;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options", next_display_order = 900)]
 pub struct Global {
-    /// The config file [default: ./pipeline.toml, if it exists]
+    /// The config file [default: ./pipeline.toml, or else that of `tagcube start`]
     #[arg(long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
     /// The data folder [default: the config's `data`, else tagcube-data]
@@ -44,7 +44,8 @@ pub struct Context {
 impl Context {
     /// Reads the config, but does not [open](Service::open) the data folder.
     pub fn new(global: &Global) -> Result<Self, Error> {
-        let (mut config, ui) = (Config::load(global.config.as_deref())?, Ui::new(global.quiet));
+        let file = Place::config_to_read(global.config.as_deref(), global.data.as_deref());
+        let (mut config, ui) = (Config::load(file.as_deref())?, Ui::new(global.quiet));
         config.cube.include_private |= global.include_private;
         let service = Service::new(config, global.data.clone(), events::printer(ui.clone()));
         Ok(Self { service, format: global.format, ui })

@@ -6,7 +6,7 @@ use clap_mangen::Man;
 
 /// The commands in `--help`, grouped by what a person is doing.
 const GROUPS: [(&str, &[&str]); 9] = [
-    ("Get started", &["init", "run"]),
+    ("Get started", &["start", "autostart", "init", "run"]),
     ("Read every day", &["today", "open", "save", "dismiss", "mute", "interests", "follow", "unfollow"]),
     ("Find links and tags", &["search", "recommend", "similar", "suggest-tags"]),
     ("Look after your bookmarks", &["check", "duplicates"]),

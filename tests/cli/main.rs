@@ -14,4 +14,5 @@ mod page_text;
 mod rank;
 mod sandbox;
 mod search;
+mod start;
 mod web;

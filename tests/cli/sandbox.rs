@@ -56,8 +56,19 @@ impl Sandbox {
     pub fn command(&self, args: &str) -> Command {
         let mut command = Command::new(binary());
         command.args(args.split_whitespace()).current_dir(self.0.path()).stdin(Stdio::null());
-        command.env("NO_PROXY", "*");
+        command.env("NO_PROXY", "*").envs(self.home());
         command
+    }
+
+    /// The variables that give a command a home folder in the sandbox, so that it finds nothing of the real user's.
+    pub fn home(&self) -> [(&'static str, PathBuf); 4] {
+        let folders = [
+            ("HOME", ""),
+            ("XDG_CONFIG_HOME", ".config"),
+            ("XDG_DATA_HOME", ".local/share"),
+            ("XDG_CACHE_HOME", ".cache"),
+        ];
+        folders.map(|(name, folder)| (name, self.path("home").join(folder)))
     }
 
     pub fn run(&self, args: &str) -> Ran {

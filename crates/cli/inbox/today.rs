@@ -95,6 +95,9 @@ impl Today {
         let is_short = AtomicBool::new(false);
         let list = |user: &User<'a>| {
             let inbox = open(user)?;
+            if !self.all {
+                context.replace_early_list(&inbox)?;
+            }
             let list = self.draw(context, &inbox)?;
             if !self.all {
                 self.remember_numbers(context, view, &inbox, &list);

@@ -1,5 +1,7 @@
-//! The commands stats, serve and key.
+//! The commands start, autostart, serve, key and stats.
 
+pub mod autostart;
 pub mod key;
 pub mod serve;
+pub mod start;
 pub mod stats;

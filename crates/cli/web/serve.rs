@@ -12,7 +12,7 @@ use crate::dataset::note_hidden;
 use crate::exit::{Exit, Usage};
 use crate::signals::stop_on_signal;
 
-const PORT: u16 = 8417;
+pub const PORT: u16 = 8417;
 
 /// Serve the web pages, the feeds and the JSON API
 ///
@@ -35,7 +35,7 @@ pub struct ServeArgs {
     crawl: bool,
 }
 
-fn address(text: &str) -> Result<SocketAddr, String> {
+pub fn address(text: &str) -> Result<SocketAddr, String> {
     let text = text.replacen("localhost", "127.0.0.1", 1);
     (text.parse())
         .or_else(|_| text.parse::<IpAddr>().map(|ip| (ip, PORT).into()))
@@ -81,7 +81,7 @@ impl ServeArgs {
     }
 }
 
-fn with_advice(error: ServeError) -> anyhow::Error {
+pub fn with_advice(error: ServeError) -> anyhow::Error {
     match &error {
         ServeError::WouldPublishPrivatePosts => Usage(format!(
             "{error}. Drop --include-private (or `include_private` in the config), or listen on loopback with no \

@@ -18,6 +18,8 @@ const VECTORS_DB: &str = "vectors.db";
 const INDEX: &str = "index";
 const RECORDINGS: &str = "recordings";
 const CATALOGUES: &str = "catalogues";
+const SECRETS: &str = "secrets";
+const SETUP_STAGE: &str = "setup-stage";
 const LOCKS: &str = "locks";
 const IMPORT_LOCK: &str = "import.lock";
 /// Holds a folder for each restore, with the files that the restore replaced.
@@ -26,8 +28,8 @@ pub(crate) const REPLACED: &str = "replaced";
 #[cfg(unix)]
 pub(crate) const DATABASES: [&str; 4] = [STORE_DB, CRAWL_DB, VECTORS_DB, SESSIONS_DB];
 #[cfg(unix)]
-pub(crate) const OTHER_ENTRIES: [&str; 7] =
-    [CATALOGUES, IMPORT_LOCK, INDEX, LOCKS, PROFILES, RECORDINGS, REPLACED];
+pub(crate) const OTHER_ENTRIES: [&str; 9] =
+    [CATALOGUES, IMPORT_LOCK, INDEX, LOCKS, PROFILES, RECORDINGS, REPLACED, SECRETS, SETUP_STAGE];
 
 /// The path of a data folder, which need not exist yet.
 #[derive(Clone, Debug, Deref)]
@@ -71,6 +73,16 @@ impl DataDir {
     /// The numbers of each person's list as it was last printed.
     pub fn numbering(&self) -> PathBuf {
         self.index().join("numbers")
+    }
+
+    /// The key of `start` and the managers' tokens. They are never backed up.
+    pub fn secrets(&self) -> PathBuf {
+        self.join(SECRETS)
+    }
+
+    /// Exists while the set-up of `start` is unfinished.
+    pub fn setup_stage(&self) -> PathBuf {
+        self.join(SETUP_STAGE)
     }
 
     /// The lock file of a job or a host.

@@ -171,6 +171,27 @@ impl<'a> Inbox<'a> {
         }
     }
 
+    /// Replaces the links of today's list that have not been saved, dismissed or muted with the best ones now, which
+    /// may be the same. A list that was shorter than `n` is filled up.
+    pub fn draw_again(&self, n: usize) -> Result<(), Error> {
+        let (shown, followed) = (self.shown()?, self.followed(i64::MAX)?);
+        let today = self.on_days(&shown, self.today..=self.today).map(|(_, shown)| shown).collect_vec();
+        let is_untouched = |shown: &&&Shown| {
+            let entries = self.entries_of(std::slice::from_ref(**shown), self.today, &followed);
+            entries.iter().any(|entry| !entry.is_saved && !entry.is_hidden)
+        };
+        let untouched = today.iter().filter(is_untouched).map(|shown| shown.link.clone()).collect_vec();
+        if !today.is_empty() {
+            self.view
+                .folder()
+                .write(|store| store.retract_shown(&self.person, &self.today.to_string(), &untouched))?;
+            *self.shown.lock() = None;
+            let kept = today.len() - untouched.len();
+            self.draw_on(self.today, Some(kept), today.len().max(n) - kept, None)?;
+        }
+        Ok(())
+    }
+
     /// Whether drawing now would add `n` links to today's list. This stores nothing.
     pub fn has_more(&self, n: usize) -> Result<bool, Error> {
         Ok(self.next_links(&self.shown()?, self.today, n, None)?.len() == n)

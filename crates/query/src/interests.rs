@@ -8,6 +8,7 @@ use tagcube_store::{Feedback, InterestChange, Person};
 use tagcube_text::{fold, lowercase, stem, words};
 
 use crate::error::Error;
+use crate::folder::private_posts_of;
 use crate::view::View;
 
 /// The most interests that a person can add. A day's list has room for only a few of them.
@@ -58,6 +59,17 @@ impl View {
         }
         rows.sort_by(|a, b| b.share.total_cmp(&a.share));
         Ok(rows)
+    }
+
+    /// The interests that a person has typed and not dropped, the oldest first.
+    pub fn added_interests(&self, person: &Person) -> Result<Vec<String>, Error> {
+        let Feedback { added_interests, dropped_interests, .. } = self.stored_feedback(person)?;
+        Ok(added_interests.into_iter().filter(|name| !dropped_interests.contains(name)).collect())
+    }
+
+    /// How many private bookmarks a person has.
+    pub fn private_post_count(&self, person: &Person) -> Result<usize, Error> {
+        Ok(self.folder().read(|snapshot| private_posts_of(snapshot, person))?.unwrap_or(0) as usize)
     }
 
     /// The interests that a person has dropped, the oldest first.

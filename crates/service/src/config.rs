@@ -129,14 +129,24 @@ impl Config {
         let Some(file) = named.or(default_file) else { return Ok(Self::default()) };
         let text =
             std::fs::read_to_string(file).map_err(|error| Invalid::UnreadableConfig(file.into(), error))?;
+        Self::parse(file, &text)
+    }
+
+    /// Parses the text of a config file.
+    pub(crate) fn parse(file: &Path, text: &str) -> Result<Self, Invalid> {
         let config =
-            toml::from_str(&text).map_err(|error| Invalid::Config(file.into(), explain(&error, &text)))?;
+            toml::from_str(text).map_err(|error| Invalid::Config(file.into(), explain(&error, text)))?;
         let sets_me = text.parse().is_ok_and(|keys: toml::Table| keys.contains_key("me"));
         let config = Self { file: Some(file.into()), sets_me, ..config };
         if config.cube.half_life.is_some_and(|span| span.0.as_secs() == 0) {
             return Err(config.invalid("half_life must be at least 1s; leave it out for no decay"));
         }
         Ok(config)
+    }
+
+    /// Checks the sources and the accounts, which loading leaves to the jobs that use them.
+    pub(crate) fn validate(&self) -> Result<(), Invalid> {
+        self.all_sources().and_then(|_| self.managers_and_browsers()).map(drop)
     }
 
     /// Resolves a path in the config, which is relative to the config file.

@@ -51,6 +51,8 @@ pub enum Error {
     Delete(PathBuf, io::Error),
     #[error("{0} already exists and was not changed. Move it away, or work in another folder")]
     Exists(PathBuf),
+    #[error("{0} was not written by `tagcube autostart`, so it was left alone. Move it away first")]
+    ForeignUnit(PathBuf),
     #[error("{0} has no bookmarks")]
     NoBookmarks(PathBuf),
     #[error("there is no user `{0}`: the store is empty")]
@@ -130,6 +132,17 @@ pub enum Invalid {
     UnreadableConfig(PathBuf, io::Error),
     #[error("{0}: {1}")]
     Config(PathBuf, String),
+    /// The setting's field in a form, and what is wrong with its value.
+    #[error("{1}")]
+    Setting(&'static str, String),
+    #[error("this account has no home folder; set HOME, or name a config with --config")]
+    NoHome,
+    #[error("the path {0:?} has characters that cannot be passed on; use another folder")]
+    UnusablePath(PathBuf),
+    #[error(
+        "autostart works only on Linux and macOS; have your system run `tagcube start --no-open` at login"
+    )]
+    NoAutostart,
     #[error("crawling needs a config with a [[source]]")]
     NoSources,
     #[error(

@@ -40,16 +40,18 @@ mod index;
 mod keys;
 mod managers;
 mod numbering;
+mod private_file;
 mod run;
 mod runtime;
 mod service;
 mod setup;
+mod start;
 mod status;
 mod upgrade;
 pub mod words;
 
 pub use backup::restore::Restored;
-pub use browsers::open::open_in_browser;
+pub use browsers::open::{open_file_in_browser, open_in_browser};
 pub use browsers::profiles::{BrowserProfile, browser_profiles};
 pub use check::finding::PRIVATE_HOST;
 pub use check::job::Checked;
@@ -72,6 +74,16 @@ pub use run::Watcher;
 pub use service::{Service, now};
 pub use setup::like::ReaderSetup;
 pub use setup::write::{Setup, Template};
+pub use start::app::App;
+pub use start::autostart::Autostart;
+pub use start::folders::Place;
+pub use start::instance::{Claim, Instance};
+pub use start::progress::Progress;
+pub use start::schedule::Schedule;
+pub use start::settings::{
+    AccountSetting, BrowserChoice, Changes, NewManager, Settings, SourceSetting, manager_kinds,
+};
+pub use start::stage::Stage;
 pub use status::gather::Status;
 pub use status::rules::Part;
 pub use tagcube_gate::Budget;

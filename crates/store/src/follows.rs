@@ -199,6 +199,16 @@ impl Store {
         writer.commit()?;
         Ok(follows)
     }
+
+    /// Makes every unreachable feed due, and takes back its last failure. That is for when the fault was this machine's.
+    pub fn retry_unreachable_follows(&mut self) -> Result<(), Error> {
+        let writer = self.writer()?;
+        writer.db.execute(
+            "UPDATE follows SET due_at = 0, failures = max(failures - 1, 0) WHERE state = ?",
+            [FollowState::Unreachable.name()],
+        )?;
+        writer.commit().map(drop)
+    }
 }
 
 /// The condition for a person's rows. Its parameter is their [`account_list`].

@@ -100,6 +100,18 @@ impl Store {
         writer.commit()?;
         Ok(true)
     }
+
+    /// Takes links off a person's list of one day, as if they had never been drawn.
+    pub fn retract_shown(&mut self, person: &Person, day: &str, links: &[NamedLink]) -> Result<(), Error> {
+        let (writer, accounts) = (self.writer()?, account_list(person)?);
+        for NamedLink { link, source } in links {
+            writer.db.execute(
+                "DELETE FROM shown WHERE account IN (SELECT value FROM json_each(?)) AND day = ? AND link = ? AND source = ?",
+                (&accounts, day, link, source),
+            )?;
+        }
+        writer.commit().map(drop)
+    }
 }
 
 /// Removes a person from other people's inboxes and mutes: their name, and the links that nobody else has.

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicU64;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Redirect, Response};
 use tagcube_query::{Error, Health, Keys, Person, View, Viewer};
-use tagcube_service::Service;
+use tagcube_service::{App, Service};
 
 use crate::access::Client;
 use crate::cookies::SessionPath;
@@ -35,6 +35,8 @@ pub struct Context {
 /// The parts of the server's state that handlers use.
 pub struct Shared {
     pub service: Service,
+    /// Set for the server of `tagcube start`, which has a set-up and settings, and answers only to a key.
+    pub app: Option<App>,
     pub keys: Keys,
     pub uploads: Stash<Bookmarks>,
     pub rejections: Stash<Rejection>,

@@ -47,6 +47,12 @@ impl Params {
         self.get(key).unwrap_or_default()
     }
 
+    /// The fields `NAME-1`, `NAME-2` and so on, each with its value.
+    pub fn numbered<'a>(&'a self, name: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let is_numbered = move |key: &str| key.strip_prefix(name).is_some_and(|rest| rest.starts_with('-'));
+        self.0.iter().map(|(key, value)| (&**key, &**value)).filter(move |(key, _)| is_numbered(key))
+    }
+
     /// Appends these parameters of the request to an address, so that following it keeps their values.
     pub fn append_to(&self, address: String, keys: &[&str]) -> String {
         keys.iter().fold(address, |address, key| address::with(address, key, self.text(key)))

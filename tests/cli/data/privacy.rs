@@ -56,7 +56,7 @@ const OTHERS: [&str; 13] = [
 ];
 
 /// The commands that read no post, or that their own tests cover because they need a server.
-const ELSEWHERE: [&str; 20] = [
+const ELSEWHERE: [&str; 23] = [
     "backup",
     "restore",
     "dismiss",
@@ -65,6 +65,9 @@ const ELSEWHERE: [&str; 20] = [
     "follow",
     "unfollow",
     "check",
+    "open",
+    "start",
+    "autostart",
     "init",
     "run",
     "harvest",

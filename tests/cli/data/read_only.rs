@@ -40,6 +40,7 @@ fn shell(sandbox: &Sandbox, script: &str) {
 fn as_reader(sandbox: &Sandbox, args: &str) -> Command {
     let mut command = Command::new(sandbox.path("tagcube"));
     command.args(args.split_whitespace()).current_dir(sandbox.path("")).env("TMPDIR", sandbox.path("out"));
+    command.envs(sandbox.home());
     if is_root() {
         command.uid(NOBODY).gid(NOBODY);
     }

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use scraper::{Html, Selector};
@@ -51,6 +51,20 @@ impl Served {
         served
     }
 
+    /// Runs a command line of `tagcube start`, and takes the sign-in address from the page that it names.
+    pub fn start_app(command: &mut Command) -> Self {
+        let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+        let mut served = Self { child, port: 0, sign_in: String::new(), headers: "Host: localhost".into() };
+        let page = lines.find_map(|line| line.strip_prefix("To sign in, open ").map(std::fs::read_to_string));
+        let page =
+            Answer { status: 200, head: String::new(), body: page.expect("it did not start").unwrap() };
+        let address: url::Url = page.attributes("a", "href")[0].parse().unwrap();
+        (served.port, served.sign_in) =
+            (address.port().unwrap(), address[url::Position::BeforePath..].into());
+        served
+    }
+
     /// From now on `get` sends this header too.
     pub fn with(mut self, header: &str) -> Self {
         self.headers = format!("Host: localhost\r\n{header}");
@@ -68,9 +82,7 @@ impl Served {
 
     /// Sends SIGTERM, and gives the exit status.
     pub fn terminate(mut self) -> Option<i32> {
-        assert!(
-            std::process::Command::new("kill").arg(self.child.id().to_string()).status().unwrap().success()
-        );
+        assert!(Command::new("kill").arg(self.child.id().to_string()).status().unwrap().success());
         self.child.wait().unwrap().code()
     }
 

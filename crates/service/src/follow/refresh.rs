@@ -57,7 +57,9 @@ pub fn keep_following(session: &Session) {
     // In watch mode a pass is kept short, so that a host with many feeds does not hold up those of other hosts.
     let per_host = if *watch { BATCH_SIZE } else { usize::MAX };
     loop {
-        match service.refresh_follows(crawl, |_| true, per_host) {
+        // Without a network every feed would count as failing, and then wait for hours.
+        let is_offline = *watch && service.is_offline();
+        match service.refresh_follows(crawl, |_| !is_offline, per_host) {
             Ok(Totals { visits: visits @ 1.., read, changed, failed, .. }) if !watch => {
                 service.note(Note::FollowsRead { read, changed, failed, postponed: visits - read - failed });
             }

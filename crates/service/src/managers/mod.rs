@@ -2,5 +2,5 @@
 
 pub mod save;
 pub mod sync;
-mod token;
+pub mod token;
 pub mod watch;

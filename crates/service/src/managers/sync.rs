@@ -11,7 +11,7 @@ use tagcube_posts::clipped;
 use tagcube_sites::{Account, Outcome as Sent, PageError};
 use tagcube_store::{Changes, Delivery, Reading, Store};
 
-use super::token::{redact, token, variable};
+use super::token::{origin, redact, token};
 use crate::browsers::account::BrowserAccount;
 use crate::browsers::sync::{Occasion, sync_browser};
 use crate::error::{Error, Invalid, Outcome};
@@ -50,8 +50,8 @@ impl Service {
     /// Syncs every account in the config. Fails if there is no browser, and no manager has a token.
     pub fn sync(&self) -> Result<(Outcome, Vec<Synced>), Error> {
         let (accounts, browsers) = self.config.managers_and_browsers()?;
-        if browsers.is_empty() && accounts.iter().all(|account| token(account).is_err()) {
-            token(accounts.first().ok_or(Invalid::NoAccounts)?)?;
+        if browsers.is_empty() && accounts.iter().all(|account| token(&self.data, account).is_err()) {
+            token(&self.data, accounts.first().ok_or(Invalid::NoAccounts)?)?;
         }
         sync_accounts(self, &Crawl::open(&self.data, "")?, &accounts, &browsers, Occasion::Sync)
     }
@@ -92,6 +92,7 @@ pub fn sync_accounts(
     block_on(&[job], async {
         let (mut store, mut outcome, mut rows) = (open_store(service)?, Outcome::Done, Vec::new());
         for browser in browsers {
+            let _task = (occasion == Occasion::Sync).then(|| service.start(Task::Sync(browser.name.clone())));
             let (ended, Changes { added, updated, withdrawn, .. }) =
                 sync_browser(service, crawl, &mut store, browser, occasion)?;
             outcome = outcome.max(ended);
@@ -173,7 +174,7 @@ impl<'a> AccountSync<'a> {
     }
 
     fn token(&mut self) -> Option<String> {
-        let token = token(self.account).map_err(Error::from);
+        let token = token(&self.service.data, self.account).map_err(Error::from);
         token
             .map_err(|missing| self.fail(Problem::Job(&missing), Some(FailureKind::Refused), Outcome::Failed))
             .ok()
@@ -281,8 +282,11 @@ impl<'a> AccountSync<'a> {
     /// `lead` goes before the error in the message.
     fn request_failed(&mut self, token: &str, error: &PageError, lead: &str) {
         let (Some(kind), account) = (error.kind(), self.account) else { return };
-        let refused =
-            format!("It refused the token: {} must hold {}", variable(account), account.spec.token_help);
+        let refused = format!(
+            "It refused the token: {} must hold {}",
+            origin(&self.service.data, account),
+            account.spec.token_help
+        );
         let (advice, outcome) = match error {
             PageError::Gate(RequestError::Status { status: 401 | 403, .. }) => (&*refused, Outcome::Failed),
             PageError::Gate(RequestError::Status { status: 300..=399, .. }) => {

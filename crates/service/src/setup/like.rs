@@ -65,12 +65,12 @@ pub struct ReaderSetup {
     pub topics: Vec<String>,
     /// The sites that the reader saves from most. These are commented out too.
     pub sites: Vec<String>,
-    pub(super) me: Vec<String>,
+    pub(crate) me: Vec<String>,
 }
 
 impl ReaderSetup {
     /// Imports the export as private, whatever its format.
-    pub(super) fn import(service: &Service, export: &Path) -> Result<Self, Error> {
+    pub(crate) fn import(service: &Service, export: &Path) -> Result<Self, Error> {
         service.hold_folder(false)?;
         let read = ReadOptions { visibility: Visibility::Own, ..ReadOptions::default() };
         let (options, mut owners) =
@@ -93,18 +93,24 @@ impl ReaderSetup {
 
     /// The config from its first table on.
     pub(super) fn tables(&self) -> String {
-        let mut tables = TEXT.to_owned();
-        for spec in default_kinds() {
-            tables += &format!("\n{}{OPTIONAL}", spec.template);
-            if spec.tag_listing.is_some() && !self.topics.is_empty() {
-                tables += &format!("{TOPICS_KEY}{}\n", toml_value(&self.topics));
-            }
-        }
+        let mut tables = TEXT.to_owned() + &default_sources(&self.topics);
         if !self.sites.is_empty() {
             tables += &format!("{FEEDS}{}\n", toml_value(&self.sites));
         }
         tables + ACCOUNT
     }
+}
+
+/// The tables of the default sources. The reader's `topics` are offered in comments.
+pub fn default_sources(topics: &[String]) -> String {
+    let mut tables = String::new();
+    for spec in default_kinds() {
+        tables += &format!("\n{}{OPTIONAL}", spec.template);
+        if spec.tag_listing.is_some() && !topics.is_empty() {
+            tables += &format!("{TOPICS_KEY}{}\n", toml_value(topics));
+        }
+    }
+    tables
 }
 
 fn default_kinds() -> impl Iterator<Item = Spec> {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use tagcube_datadir::DEFAULT_FOLDER;
 use tagcube_sites::SiteKind;
 
-use super::like::{ReaderSetup, toml_value};
+use super::like::{ReaderSetup, default_sources, toml_value};
 use crate::config::{Config, is_valid_contact};
 use crate::error::{Error, Invalid, Outcome};
 use crate::event::Event;
@@ -27,6 +27,8 @@ pub struct Setup<'a> {
 pub enum Template<'a> {
     /// The sources that need no key, for the reader whose bookmark export this is. The export is imported.
     Reader(&'a Path),
+    /// The sources that need no key, for the set-up of `start` to complete.
+    DefaultSources,
     /// A source of this kind, to be filled in.
     Site(&'static dyn SiteKind),
     /// A complete config, and the name and content of the recording that it replays.
@@ -54,6 +56,9 @@ impl Setup<'_> {
                     create(self.file, self.header(&reader.me)? + &reader.tables())?;
                 }
                 return Ok(Some(reader));
+            }
+            Template::DefaultSources => {
+                create(self.file, self.header(&["me".into()])? + &default_sources(&[]))?
             }
             Template::Site(kind) => {
                 create(self.file, self.header(&["me".into()])? + "\n" + kind.spec().template)?

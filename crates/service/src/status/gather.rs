@@ -3,12 +3,13 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use tagcube_datadir::{Job, Moment};
+use tagcube_datadir::{Activity, CrawlDb, Job, Moment};
 use tagcube_gate::{GateTables, HostReport};
 use tagcube_importer::count_unimported;
 use tagcube_query::{Health, Time};
 use tagcube_recommender::Index;
 use tagcube_scraper::SourceStatus;
+use tagcube_sites::SourceConfig;
 
 use super::rules::{Part, index_health};
 use crate::config::Config;
@@ -36,6 +37,12 @@ impl Service {
         Ok(self.status_for(&self.crawling_config()?)?.all())
     }
 
+    /// Whether this is a reader's machine that has no network.
+    pub fn is_offline(&self) -> bool {
+        let db = self.existing_crawl_db().ok().flatten();
+        db.is_some_and(|db| is_offline(&self.config, &db).unwrap_or(false))
+    }
+
     /// Whether the saves of `me` should be queued for a bookmark manager, for a long-running server.
     pub fn has_manager_for_saves(&self) -> bool {
         self.crawling_config()
@@ -58,6 +65,10 @@ impl Service {
     fn status_for(&self, config: &Config) -> Result<Status, Error> {
         let (db, store, now) = (self.existing_crawl_db()?, self.existing_store()?, Moment::now());
         let (stale_after, mut parts) = (config.stale_after.0, Vec::new());
+        let is_crawling =
+            |source: &SourceConfig| Job::Harvest.activity(&self.data, &source.name) == Activity::Running;
+        let is_waiting_for_network = config.sources.iter().any(is_crawling)
+            && db.as_ref().map(|db| is_offline(config, db)).transpose()?.unwrap_or(false);
         for source in config.all_sources()? {
             let [harvest, scrape] =
                 [Job::Harvest, Job::Scrape].map(|job| job.activity(&self.data, source.name()));
@@ -71,6 +82,7 @@ impl Service {
                 status,
                 is_account: false,
                 is_optional: source.is_optional,
+                is_waiting_for_network,
                 activity,
                 interval,
                 stale_after,
@@ -94,6 +106,7 @@ impl Service {
                 status,
                 is_account: true,
                 is_optional: false,
+                is_waiting_for_network: is_waiting_for_network && site.is_some(),
                 activity,
                 interval,
                 stale_after,
@@ -151,6 +164,19 @@ impl Status {
             ..part.verdict(paused_host)
         }
     }
+}
+
+/// Whether none of several optional sources has answered its latest request. Those are a reader's sources, on unrelated
+/// sites. A server's sources are not optional, and for a server it is a fault to be offline.
+fn is_offline(config: &Config, db: &CrawlDb) -> Result<bool, Error> {
+    let mut optional = config.all_sources()?;
+    optional.retain(|source| source.is_optional);
+    for source in &optional {
+        if GateTables(db).outage(source.name())?.is_none_or(|outage| outage.status.is_some()) {
+            return Ok(false);
+        }
+    }
+    Ok(optional.len() > 1)
 }
 
 fn time(moment: Moment) -> Time {

@@ -26,6 +26,8 @@ pub struct Part {
     pub is_account: bool,
     /// See [`tagcube_sites::Source::is_optional`].
     pub(super) is_optional: bool,
+    /// Whether a crawl is running on a reader's machine that has no network.
+    pub(super) is_waiting_for_network: bool,
     pub(super) activity: Activity,
     /// The longest acceptable time between attempts.
     pub(super) stale_after: Duration,
@@ -63,6 +65,12 @@ impl Part {
         {
             let summary = format!("Stopped: its process was killed or crashed, {} ago.", duration(since));
             return unhealthy("stopped", summary, START_AGAIN);
+        }
+        if self.is_waiting_for_network {
+            return healthy(
+                "waiting",
+                "Waiting for a network: no site answers, so this machine seems to be offline.",
+            );
         }
         if let Some((lead, kind)) = self.mostly_failed().or_else(|| self.outage()) {
             return self.failing(&lead, kind);
@@ -193,7 +201,7 @@ impl Part {
             ),
             FailureKind::Refused if self.is_account => (
                 "the token is missing or refused",
-                "Set the variable that `token_env` names, where the service or cron sees it.",
+                "Enter it in the settings of `tagcube start`, or set the variable that `token_env` names, where the service or cron sees it.",
             ),
             FailureKind::Refused => (
                 "the site refuses access (HTTP 401 or 403)",

@@ -40,6 +40,15 @@ impl<T: Template> Layout<'_, T> {
         Ok(Html(html).into_response())
     }
 
+    /// Whether every link of the header would only lead back to the set-up.
+    fn is_before_consent(&self) -> bool {
+        self.context.and_then(|context| context.shared.app.as_ref()).is_some_and(|app| !app.has_consent())
+    }
+
+    fn has_settings(&self) -> bool {
+        self.context.is_some_and(|context| context.shared.app.is_some() && context.view.viewer().is_me())
+    }
+
     /// The viewer, if they are signed in.
     fn member(&self) -> Option<&Viewer> {
         Some(self.context?.view.viewer()).filter(|viewer| **viewer != Viewer::Visitor)

@@ -14,6 +14,7 @@ mod recommendations;
 pub mod save;
 pub mod search;
 pub mod session;
+pub mod setup;
 pub mod status;
 mod suggested_follows;
 pub mod tag;

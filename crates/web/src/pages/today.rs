@@ -5,7 +5,7 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 use tagcube_posts::{host_key, host_of, link_hash};
 use tagcube_query::{DAILY_LINKS, Facts, Inbox, InboxEntry, Mute, MuteKind, View};
-use tagcube_service::Suggestion;
+use tagcube_service::{Stage, Suggestion};
 
 use super::items::{Anchor, LinkItem};
 use super::suggested_follows::suggestions;
@@ -77,6 +77,8 @@ struct InboxItem {
 struct TodayPage<'a> {
     position: InboxPosition<'a>,
     is_today: bool,
+    /// Whether the list was drawn before the first crawl had ended, and so will be replaced.
+    is_early: bool,
     entries: Vec<InboxItem>,
     old_bookmark: Option<LinkItem>,
     topics: Vec<Anchor>,
@@ -103,6 +105,10 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
     let position = InboxPosition::of(context, &inbox)?;
     let is_today = position.day == inbox.today;
     if is_today {
+        // The page that confirms an action must still have the list on which it was taken.
+        if params.get("at").is_none() {
+            context.shared.service.replace_early_list(&inbox)?;
+        }
         inbox.draw_first(DAILY_LINKS)?;
     }
     let at_topic = |topic: &str| Anchor::new(topic, InboxPosition { topic, ..position }.address(&inbox));
@@ -165,6 +171,9 @@ pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
         old_bookmark: old_bookmark
             .map(|row| LinkItem { remark: row.why, ..LinkItem::new(view, &row.link, &row.title, None) }),
         is_today,
+        is_early: is_today
+            && view.viewer().is_me()
+            && matches!(context.shared.service.stage(), Stage::EarlyList | Stage::OutdatedList),
         entries,
         topics: topics.iter().map(|(topic, links)| at_topic(topic).detailed(links.to_string())).collect(),
         all_topics: InboxPosition { topic: "", ..position }.address(&inbox),

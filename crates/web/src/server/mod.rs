@@ -17,7 +17,7 @@ use std::time::Duration;
 use axum::serve::ListenerExt;
 use tagcube_datadir::ServerAddress;
 use tagcube_query::{Keys, LiveDataset};
-use tagcube_service::{Service, now};
+use tagcube_service::{App, Service, now};
 use tokio::sync::Semaphore;
 
 use self::actions::ActionQueue;
@@ -65,13 +65,36 @@ impl Server {
         public_url: Option<PublicUrl>,
         service: Service,
     ) -> Result<Self, ServeError> {
+        let listen = || TcpListener::bind(address).map_err(|cause| ServeError::Listen(address, cause));
+        Self::new(address, listen, public_url, service, None)
+    }
+
+    /// The server of `tagcube start`. It adds the set-up and the settings, and answers only to a key.
+    pub fn of_app(listener: &TcpListener, app: &App) -> Result<Self, ServeError> {
+        Self::new(
+            listener.local_addr()?,
+            || Ok(listener.try_clone()?),
+            None,
+            app.service.clone(),
+            Some(app.clone()),
+        )
+    }
+
+    /// `listen` is called only if it is safe to serve at `address`.
+    fn new(
+        address: SocketAddr,
+        listen: impl FnOnce() -> Result<TcpListener, ServeError>,
+        public_url: Option<PublicUrl>,
+        service: Service,
+        app: Option<App>,
+    ) -> Result<Self, ServeError> {
         let folder = service.data_folder();
         if folder.settings.include_private
             && (public_url.is_some() || !address.ip().to_canonical().is_loopback())
         {
             return Err(ServeError::WouldPublishPrivatePosts);
         }
-        let listener = TcpListener::bind(address).map_err(|cause| ServeError::Listen(address, cause))?;
+        let listener = listen()?;
         listener.set_nonblocking(true)?;
         let home = public_url.as_ref().map_or(home_address(listener.local_addr()?), |url| url.address("/"));
         let recorded_address = ServerAddress::new(service.data.clone(), home);
@@ -82,6 +105,7 @@ impl Server {
             shared: Arc::new(Shared {
                 keys: Keys::new(folder)?,
                 service,
+                app,
                 uploads: Stash::new(BOOKMARK_MEMORY),
                 rejections: Stash::new(REJECTION_MEMORY),
                 responses: Default::default(),
@@ -98,6 +122,11 @@ impl Server {
     /// The bound address. If port 0 was requested, it has the port that the system chose.
     pub fn address(&self) -> SocketAddr {
         self.state.address
+    }
+
+    /// The address of the home page on this machine.
+    pub fn home_address(&self) -> String {
+        home_address(self.address())
     }
 
     /// A sign-in address for `me` that is valid until this server stops. `None` unless the server listens on loopback.

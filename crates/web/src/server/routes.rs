@@ -12,6 +12,8 @@ use axum::{Router, middleware};
 use super::state::{Route, ServerState};
 use crate::context::Handler;
 use crate::cookies::SessionPath;
+use crate::pages::setup::detour::{CONSENT, PROGRESS, REVIEW, TASTE};
+use crate::pages::setup::{first_list, first_steps, settings};
 use crate::problem::Problem;
 use crate::public_url::strip_folder;
 use crate::reports::{BASE_STYLE, PLOT_STYLE};
@@ -39,6 +41,7 @@ const ASSETS: &[(&str, &str, &str)] = &[
     ("/assets/plots.css", CSS, PLOT_STYLE),
     ("/assets/site.css", CSS, include_str!("../../assets/site.css")),
     ("/assets/inbox.css", CSS, include_str!("../../assets/inbox.css")),
+    ("/assets/setup.css", CSS, include_str!("../../assets/setup.css")),
     ("/assets/session.js", JAVASCRIPT, include_str!("../../assets/session.js")),
     ("/assets/site.js", JAVASCRIPT, include_str!("../../assets/site.js")),
     ("/assets/forms.js", JAVASCRIPT, include_str!("../../assets/forms.js")),
@@ -85,6 +88,15 @@ const GET_ROUTES: &[(&str, Handler)] = &[
     ("/metrics", monitor::metrics),
 ];
 
+/// The pages that only `tagcube start` has.
+const START_ROUTES: &[(&str, Handler)] = &[
+    (TASTE, first_steps::taste),
+    (CONSENT, first_steps::consent),
+    (REVIEW, first_list::review),
+    (PROGRESS, first_list::progress),
+    ("/settings", settings::page),
+];
+
 const POST_ROUTES: &[(&str, Route)] = &[
     ("/recommend", Route::query(pages::visitor::upload).with_file()),
     ("/today", Route::action(pages::feedback::act)),
@@ -97,6 +109,13 @@ const POST_ROUTES: &[(&str, Route)] = &[
     ("/api/unfollow", Route::action(pages::follows::api_unfollow).with_file()),
     ("/interests", Route::action(pages::interests::change)),
     ("/library", Route::action(pages::library::set_resurfacing)),
+    (TASTE, Route::action(first_steps::choose)),
+    ("/setup/export", Route::action(first_steps::upload).with_file()),
+    (CONSENT, Route::action(first_steps::agree)),
+    (REVIEW, Route::action(first_list::correct)),
+    (PROGRESS, Route::action(first_list::stop_waiting)),
+    ("/settings", Route::action(settings::change)),
+    ("/settings/export", Route::action(settings::upload).with_file()),
     ("/sign-out", Route::query(pages::session::sign_out)),
     ("/api/recommend", Route::query(api::recommend_for_upload).with_file()),
 ];
@@ -132,7 +151,7 @@ fn routes(state: Arc<ServerState>) -> Router {
         let headers = [(CONTENT_TYPE, content_type), (CACHE_CONTROL, "max-age=600")];
         router = router.route(path, get((headers, content)));
     }
-    for &(path, handler) in GET_ROUTES.iter().chain(&NAMED_PAGES).chain(api::ENDPOINTS) {
+    for &(path, handler) in GET_ROUTES.iter().chain(START_ROUTES).chain(&NAMED_PAGES).chain(api::ENDPOINTS) {
         router = router.route(path, get(serve(handler)));
     }
     for (path, handler) in NAMED_PAGES {

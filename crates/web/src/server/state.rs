@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use axum::RequestPartsExt;
 use axum::extract::{RawPathParams, Request};
+use axum::http::header::CONNECTION;
 use axum::http::{Method, StatusCode};
 use axum::response::{AppendHeaders, IntoResponse, Response};
 use itertools::Itertools;
@@ -23,6 +24,7 @@ use crate::context::{Context, Handler, Shared};
 use crate::cookies;
 use crate::form::FILE_FIELD;
 use crate::location::Location;
+use crate::pages::setup::detour::detour;
 use crate::params::Params;
 use crate::problem::Problem;
 use crate::public_url::PublicUrl;
@@ -36,6 +38,8 @@ const WAIT_FOR_INDEX: Duration = Duration::from_secs(5);
 
 /// The pause between an action's attempts to write to a locked store. Each attempt also waits for the lock.
 const PAUSE_FOR_STORE: Duration = Duration::from_millis(100);
+
+const HANDOVER: Duration = Duration::from_millis(50);
 
 /// Paths that show no posts, and so must work while the index is out of date.
 const WITHOUT_POSTS: [&str; 6] = ["/status", "/api/status", "/healthz", "/metrics", "/sign-in", "/sign-out"];
@@ -117,6 +121,12 @@ impl ServerState {
             }
             (Err(problem), None) => self.failure(&problem, &renderer, None),
         };
+        if self.shared.app.as_ref().is_some_and(|app| app.lifetime.is_stopped()) {
+            // The settings have changed. The pause lets this thread stop accepting connections first, so that the client's
+            // next request reaches the next server.
+            tokio::time::sleep(HANDOVER).await;
+            response = ([(CONNECTION, "close")], response).into_response();
+        }
         if has_obsolete_cookie {
             let root = self.public_url.clone().or_else(|| PublicUrl::USUAL.parse().ok());
             let deletion = root.map(|root| cookies::set(&root, cookies::OBSOLETE, "", None));
@@ -142,6 +152,11 @@ impl ServerState {
         let in_path = head.extract::<RawPathParams>().await.ok();
         let name = in_path.as_ref().and_then(|path| path.iter().next()).map(|(_, name)| name);
         let mut params = Params::new(head.uri.query().unwrap_or_default(), name)?;
+        let key = params.get("key").zip(key_in_address);
+        if self.shared.app.is_some() && client.identify(&self.shared.keys, key, now())? == Viewer::Visitor {
+            let message = "this tagcube is private. Run `tagcube start`, which opens it with you signed in";
+            return Err(Problem::new(StatusCode::UNAUTHORIZED, message));
+        }
         let shows_posts = !WITHOUT_POSTS.contains(&head.uri.path());
         let mut location = Location::new(head.uri.path(), head.uri.query().unwrap_or_default());
         if (is_action || takes_file) && !renderer.is_api {
@@ -230,6 +245,9 @@ impl ServerState {
 
 /// Runs the handler. An action is retried for as long as another writer has the store locked.
 fn handle(route: Route, context: &Context) -> Result<Response, Problem> {
+    if let Some(reply) = detour(context) {
+        return reply;
+    }
     loop {
         match (route.handler)(context) {
             Err(problem) if route.is_action && problem.is_store_busy => std::thread::sleep(PAUSE_FOR_STORE),

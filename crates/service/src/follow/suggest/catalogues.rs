@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::PoisonError;
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use tagcube_gate::{Budget, Crawl, Error as GateError, Fetch, Gate, Site, host_key, is_private};
 use tagcube_posts::{decode, is_web_link, link_hash};
 use tagcube_sites::{Topic, read_catalogue};
@@ -72,6 +73,12 @@ impl Service {
         self.config.follow.catalogues.clone().unwrap_or_else(defaults).into_iter().map(catalogue).collect()
     }
 
+    /// The hosts that catalogues are fetched from.
+    pub(crate) fn catalogue_hosts(&self) -> Vec<String> {
+        let host = |catalogue: Catalogue| Some(catalogue.address?.host_str()?.to_owned());
+        self.catalogues().into_iter().filter_map(host).unique().collect()
+    }
+
     /// Whether there are catalogues on servers, and none has been fetched yet.
     pub fn lacks_catalogues(&self) -> bool {
         let remote =
@@ -88,7 +95,9 @@ impl Service {
         };
         let remote =
             self.catalogues().into_iter().filter_map(|catalogue| Some((catalogue.address?, catalogue.file)));
-        remote.filter(|(_, file)| is_wanted && !is_fresh(file)).collect()
+        let due = remote.filter(|(_, file)| is_wanted && !is_fresh(file));
+        // Kagi's has many topics in one file, so it serves best whoever does not wait for the rest.
+        due.sorted_by_key(|(address, _)| address.as_str() != KAGI).collect()
     }
 
     /// Fetches the catalogues whose copies are missing or old. One that cannot be fetched gives a warning, and its old
