@@ -1,4 +1,4 @@
-"""Drives `tagcube serve` in headless Chromium and Firefox. The checks themselves are in web/.
+"""Drives `tagcube serve` and `tagcube start` in headless Chromium and Firefox. The checks are in web/.
 
 AXE_CORE must name axe-core's axe.min.js. .ci/steps/browser.sh installs what is needed.
 If PICTURES names a folder, a screenshot of every page at a phone's width is left in it.
@@ -16,7 +16,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from selenium.webdriver import Chrome, Firefox
-from web import appearance, controls, feeds, forms, morning, saving, sessions
+from web import appearance, controls, feeds, forms, morning, saving, sessions, setup
 from web.browsers import chromium, firefox
 from web.proxy import Proxy
 from web.store import Store
@@ -61,6 +61,9 @@ CHECKS: list[tuple[Callable[[Trial], None], str]] = [
     (saving.a_link_of_the_day_is_saved_with_tags_and_a_note, BOTH),
     (saving.the_bookmarklet_opens_the_form_from_another_site, BOTH),
     (saving.the_pages_can_be_installed, CHROMIUM),
+    (setup.from_a_browser_s_bookmarks_and_then_new_ones, CHROMIUM),
+    (setup.from_typed_interests_alone_and_without_scripts, CHROMIUM),
+    (setup.its_pages_suit_a_phone_in_light_and_dark, CHROMIUM),
     (appearance.the_browser_complained_of_nothing, CHROMIUM),
 ]
 

@@ -57,6 +57,9 @@ class Mock:
                     for piece in page.body:
                         self.wfile.write(piece)
 
+            # The model hub is asked with HEAD, and a proxy with CONNECT.
+            do_HEAD = do_CONNECT = do_GET
+
             def log_message(self, *_: Any) -> None:
                 pass
 

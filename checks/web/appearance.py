@@ -73,19 +73,26 @@ def save_whole_page(trial: Trial, file: Path) -> None:
     file.write_bytes(b64decode(trial.browser.execute_cdp_cmd("Page.captureScreenshot", options)["data"]))
 
 
+def faults_on_a_phone(trial: Trial, page: str, picture: str) -> list[str]:
+    """The faults of the open page, in light and dark colours."""
+    faults = []
+    if (width := trial.run("return document.documentElement.scrollWidth")) > PHONE_WIDTH:
+        faults.append(f"{page}: {width} px wide")
+    faults += [f"{page}: too small: {target}" for target in trial.run(SMALL_TARGETS)[:3]]
+    for scheme in ("light", "dark"):
+        media = {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
+        with trial.emulating("setEmulatedMedia", media, {"features": []}):
+            faults += [f"{page}, {scheme}: {fault}" for fault in faults_found_by_axe(trial)]
+            if folder := os.environ.get("PICTURES"):
+                save_whole_page(trial, Path(folder) / f"{scheme}-{picture}.png")
+    return faults
+
+
 def every_page_suits_a_phone_in_light_and_dark(trial: Trial) -> None:
     faults = []
     with trial.on_phone():
         for number, page in enumerate(visit_every_page(trial)):
-            if (width := trial.run("return document.documentElement.scrollWidth")) > PHONE_WIDTH:
-                faults.append(f"{page}: {width} px wide")
-            faults += [f"{page}: too small: {target}" for target in trial.run(SMALL_TARGETS)[:3]]
-            for scheme in ("light", "dark"):
-                media = {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
-                with trial.emulating("setEmulatedMedia", media, {"features": []}):
-                    faults += [f"{page}, {scheme}: {fault}" for fault in faults_found_by_axe(trial)]
-                    if folder := os.environ.get("PICTURES"):
-                        save_whole_page(trial, Path(folder) / f"{scheme}-{number:02}.png")
+            faults += faults_on_a_phone(trial, page, f"{number:02}")
     assert not faults, "\n".join(faults)
 
 
