@@ -87,7 +87,8 @@ fn fetch_model(service: &Service, model: &Arc<TextModel>, must_stop: &dyn Fn() -
         match downloads.recv_timeout(POLL) {
             Err(RecvTimeoutError::Disconnected) => return ControlFlow::Continue(()),
             _ if must_stop() => return ControlFlow::Break(()),
-            Err(RecvTimeoutError::Timeout) => {}
+            // A slow hub is shown too, before its first byte.
+            Err(RecvTimeoutError::Timeout) => _ = task.get_or_insert_with(|| service.start(Task::FetchModel)),
             Ok((file, done, total)) => {
                 let task = task.get_or_insert_with(|| service.start(Task::FetchModel));
                 task.update(Some((done / 1000, total.unwrap_or(done) / 1000)), &file);

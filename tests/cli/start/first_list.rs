@@ -34,6 +34,36 @@ fn an_early_list_is_replaced_after_the_first_crawl_except_for_what_was_acted_on(
     assert_eq!(printed, after);
 }
 
+#[test]
+fn the_first_list_does_not_wait_for_the_sentence_model() {
+    let (site, is_over) = (open_site(), Arc::new(AtomicBool::new(false)));
+    let has_ended = is_over.clone();
+    let hub = Mock::start(move |_| {
+        wait_until("the first list", || has_ended.load(Ordering::Relaxed));
+        status(404)
+    });
+    let sandbox = newcomer(&[&site.url], "");
+    let mut command = sandbox.command("start --no-open --listen 127.0.0.1:0");
+    command
+        .env("HF_ENDPOINT", &hub.url)
+        .env("HF_HOME", sandbox.path("models"))
+        .env("HF_HUB_DOWNLOAD_TIMEOUT", "300");
+    let served = Served::start_app(command.env_remove("HF_HUB_CACHE").env_remove("HF_HUB_OFFLINE"));
+    let bearer = served.bearer();
+    let served = served.with(&bearer);
+    sandbox.ok("save https://kilns.example/ --tags pottery");
+    send(&served, "/setup", "add=pottery");
+    assert!(hub.hits().is_empty());
+    send(&served, "/setup-consent", "contact=me@example.org&model=yes");
+    send(&served, "/setup-interests", "");
+    assert_eq!(titles(&wait_to_reach(&served, "/today")).len(), 10);
+    wait_until("the request for the model", || !hub.hits().is_empty());
+    is_over.store(true, Ordering::Relaxed);
+    wait_until("the set-up to end without it", || {
+        sandbox.read(&format!("{DATA}/setup-stage")) == "OutdatedList"
+    });
+}
+
 /// Forwards to a site while `is_online`, and otherwise hangs up without an answer.
 fn network(site: &Mock, is_online: &Arc<AtomicBool>) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();

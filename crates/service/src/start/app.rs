@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use derive_more::Deref;
 use tagcube_gate::Budget;
-use tagcube_query::ModelError;
+use tagcube_query::{DataFolder, ModelError};
 
 use super::progress::Progress;
 use super::stage::Stage;
@@ -60,7 +60,7 @@ impl App {
         let progress = Arc::<Mutex<Progress>>::default();
         let recorded = Arc::clone(&progress);
         let service = Service::new(config, data, move |event| {
-            // The server misses the model until the crawl has fetched it, and the crawl reports if it cannot.
+            // A query misses the model until the crawl has fetched it, and the crawl reports if it cannot.
             if matches!(event, Event::Warning(Problem::Model(ModelError::NotFetched { .. }))) {
                 return;
             }
@@ -74,6 +74,14 @@ impl App {
     /// Whether requests may be made. Until then, nothing but the first steps of the set-up may run.
     pub fn has_consent(&self) -> bool {
         self.has_consent
+    }
+
+    /// The data folder as the pages use it. Until the first crawl has ended they rank by words alone, so that the first
+    /// list waits neither for the model nor for the vectors of thousands of titles.
+    pub fn folder_for_pages(&self) -> DataFolder {
+        let folder = self.data_folder();
+        let is_ready = matches!(self.stage(), Stage::OutdatedList | Stage::Done);
+        DataFolder { text: folder.text.filter(|_| is_ready), ..folder }
     }
 
     /// What the jobs are doing, and what has gone wrong.

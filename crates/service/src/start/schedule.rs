@@ -120,11 +120,12 @@ impl App {
     /// Ends the set-up once the first listings have been read, imported, indexed and encoded.
     fn await_first_crawl(&self) {
         while !matches!(self.stage(), Stage::OutdatedList | Stage::Done) && self.pause(TICK) {
-            // The crawl imports nothing while it fetches or runs the model, and the first list must not wait for that.
-            // The crawl reports any error of its own next import.
-            if self.stage() != Stage::EarlyList && self.progress().is_busy_with_model() {
+            if self.progress().is_busy_with_model() {
+                // The crawl imports nothing meanwhile, and the first list must not wait for it. Its own next import
+                // reports any error.
                 let _ = self.import_profiles(|_| {});
                 self.pause(PAUSE_WHEN_BUSY);
+                continue;
             }
             let is_read = self.config.sources.is_empty() || self.progress().has_read_listings();
             if self.stage() != Stage::Review
@@ -145,6 +146,10 @@ impl App {
             self.pause(8 * TICK);
             self.advance(Stage::Waiting, Stage::Done)?;
             self.advance(Stage::EarlyList, Stage::OutdatedList)?;
+            if self.config.text.model.is_some() {
+                // The next app's pages use the model.
+                self.lifetime.stop();
+            }
         }
         Ok(())
     }

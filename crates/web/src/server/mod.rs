@@ -88,7 +88,7 @@ impl Server {
         service: Service,
         app: Option<App>,
     ) -> Result<Self, ServeError> {
-        let folder = service.data_folder();
+        let folder = app.as_ref().map_or_else(|| service.data_folder(), App::folder_for_pages);
         if folder.settings.include_private
             && (public_url.is_some() || !address.ip().to_canonical().is_loopback())
         {
