@@ -123,7 +123,7 @@ def add_bookmark(browser: Chrome, title: str, link: str) -> None:
 
 
 def write_old_bookmarks(trial: Trial, data_folder: Path) -> None:
-    """Has Chromium write a profile. It dates each bookmark today, so they are then moved back by a day each."""
+    """Has Chromium write a profile, and then spreads the dates of its bookmarks over an earlier month."""
     file = data_folder / "Default/Bookmarks"
     with chromium(data_folder) as browser:
         for post in posts_of("own", 30, 1, LIKED):
