@@ -24,6 +24,14 @@ MICROSECONDS_A_DAY = 86_400 * 10**6
 CATALOGUES = 35
 CATALOGUE = """<opml><body><outline text="Porcelain">
     <outline text="Mud and fire" xmlUrl="https://mud.example/feed"/></outline></body></opml>"""
+ON_A_NEW_SUBJECT = [
+    "Choosing a telescope",
+    "My first telescope",
+    "Telescope mounts",
+    "How to clean a telescope",
+    "A telescope for the balcony",
+    "Telescope eyepieces compared",
+]
 CREATE_BOOKMARK = "chrome.bookmarks.create({ title: arguments[0], url: arguments[1] }).then(arguments[2])"
 
 
@@ -146,10 +154,8 @@ def from_a_browser_s_bookmarks_and_then_new_ones(trial: Trial) -> None:
             reader.submit()
             reader.finish()
 
-            # One bookmark on a new subject may be chance. Three make an interest.
-            for number, title in enumerate(
-                ["Choosing a telescope", "My first telescope", "Telescope mounts"]
-            ):
+            # A list is divided among interests by their shares, and six bookmarks of 36 earn a place in ten.
+            for number, title in enumerate(ON_A_NEW_SUBJECT):
                 add_bookmark(own_browser, title, f"https://sky{number}.example/own/new")
             search = [trial.store.binary, "search", "--mine", "--quiet", "telescope"]
 
@@ -157,7 +163,7 @@ def from_a_browser_s_bookmarks_and_then_new_ones(trial: Trial) -> None:
                 found = subprocess.run(
                     search, cwd=home, env={"HOME": str(home)}, capture_output=True, text=True
                 )
-                return "sky2.example" in found.stdout
+                return "sky5.example" in found.stdout
 
             trial.wait("the new bookmarks to arrive by themselves", is_synced)
             trial.click("#more button")
