@@ -38,6 +38,8 @@ pub struct Feedback {
 #[derive(Clone, Debug)]
 pub(crate) struct Reaction {
     pub link: String,
+    /// Used if the index does not have the link.
+    pub title: String,
     pub id: Option<LinkId>,
     /// 1 for a new reaction, decaying with its age.
     pub weight: f32,
@@ -52,8 +54,9 @@ impl Feedback {
         user: impl Fn(&str) -> Option<UserId>,
     ) -> Self {
         let weighed = |reactions: &[tagcube_store::Reaction], half_life: i64| {
-            let weigh = |tagcube_store::Reaction { link, time }: &tagcube_store::Reaction| Reaction {
+            let weigh = |tagcube_store::Reaction { link, time, title }: &tagcube_store::Reaction| Reaction {
                 link: link.link.clone(),
+                title: title.clone(),
                 id: find(cube, link),
                 weight: (-(now.saturating_sub(*time).max(0) as f32) / half_life as f32).exp2(),
             };

@@ -3,20 +3,25 @@
 use std::collections::HashSet;
 use std::str::FromStr;
 
-use rusqlite::Connection;
+use rusqlite::{Connection, Params};
 use tagcube_datadir::Select;
 use tagcube_posts::{link_key, without_fragment};
 
 use crate::account::AccountId;
 use crate::error::Error;
 use crate::interests::{added_and_dropped, set_row};
-use crate::people::Person;
+use crate::people::{Person, account_list};
 use crate::snapshot::Snapshot;
 use crate::store::Store;
 
-const DISMISSALS: &str = "SELECT link, source, time FROM dismissals WHERE account = ? ORDER BY rowid DESC";
-const SAVES: &str = "SELECT link, '', time FROM saved_here JOIN posts USING (account, link)
-                     WHERE saved_here.account = ? AND NOT withdrawn AND time NOT NULL";
+const DISMISSALS: &str =
+    "SELECT link, source, time, '' FROM dismissals WHERE account = ? ORDER BY rowid DESC";
+const SAVES: &str = "SELECT link, '', time, title FROM saved_here JOIN posts USING (account, link)
+                     WHERE saved_here.account = ?1 AND NOT withdrawn AND time NOT NULL";
+/// The bookmarks that were made in a browser or a manager after the first daily list of the person in `?2`.
+const SYNCED_SAVES: &str = "SELECT link, '', time, title FROM posts WHERE account = ?1 AND NOT withdrawn
+    AND time >= (SELECT min(time) FROM shown WHERE account IN (SELECT value FROM json_each(?2)))
+    AND EXISTS (SELECT 1 FROM synced WHERE synced.link = posts.link AND synced.account = ?1)";
 
 /// A link as it was written, with the source that it belongs to if it is a plain id.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -41,6 +46,8 @@ pub struct Reaction {
     pub link: NamedLink,
     /// In Unix seconds.
     pub time: i64,
+    /// The title of a saved link. Empty for a dismissal.
+    pub title: String,
 }
 
 /// What can be muted.
@@ -86,7 +93,7 @@ pub struct Mute {
 /// All of one person's feedback.
 #[derive(Clone, Debug, Default)]
 pub struct Feedback {
-    /// The links that they saved here, latest first.
+    /// The links that they saved here, or in a browser or a manager since their first daily list. The latest come first.
     pub saves: Vec<Reaction>,
     /// The links that they dismissed, latest first. Those are never shown again, and similar links rank lower.
     pub dismissals: Vec<Reaction>,
@@ -105,12 +112,18 @@ impl Snapshot<'_> {
         let mut all = Feedback::default();
         let mutes = "SELECT kind, name FROM mutes WHERE account = ?";
         for account in &person.accounts {
-            all.saves.extend(reactions(&self.db, SAVES, account.id)?);
-            all.dismissals.extend(reactions(&self.db, DISMISSALS, account.id)?);
+            all.saves.extend(reactions(&self.db, SAVES, [account.id.0])?);
+            if self.db.exists("SELECT 1 FROM synced_accounts WHERE account = ?", [account.id.0])? {
+                all.saves.extend(reactions(&self.db, SYNCED_SAVES, (account.id.0, account_list(person)?))?);
+            }
+            all.dismissals.extend(reactions(&self.db, DISMISSALS, [account.id.0])?);
             for (kind, name) in self.db.rows::<(String, String)>(mutes, [account.id.0])? {
                 all.mutes.extend(kind.parse().map(|kind| Mute { kind, name }));
             }
         }
+        // A save that was sent to a manager comes back with the next sync.
+        let mut saved = HashSet::new();
+        all.saves.retain(|save| saved.insert(save.link.page_key()));
         for reactions in [&mut all.saves, &mut all.dismissals] {
             reactions.sort_by_key(|reaction| std::cmp::Reverse(reaction.time));
         }
@@ -168,9 +181,9 @@ impl Store {
     }
 }
 
-fn reactions(db: &Connection, query: &str, account: AccountId) -> Result<Vec<Reaction>, Error> {
-    let reaction = |(link, source, time)| Reaction { link: NamedLink { link, source }, time };
-    Ok(db.rows(query, [account.0])?.into_iter().map(reaction).collect())
+fn reactions(db: &Connection, query: &str, values: impl Params) -> Result<Vec<Reaction>, Error> {
+    let reaction = |(link, source, time, title)| Reaction { link: NamedLink { link, source }, time, title };
+    Ok(db.rows(query, values)?.into_iter().map(reaction).collect())
 }
 
 /// Undoes the dismissals of the pages with these keys, and returns how many there were.
@@ -181,7 +194,7 @@ pub(crate) fn undismiss(
 ) -> Result<usize, Error> {
     let mut undone = 0;
     for Reaction { link, .. } in
-        reactions(db, DISMISSALS, account)?.iter().filter(|one| pages.contains(&one.link.page_key()))
+        reactions(db, DISMISSALS, [account.0])?.iter().filter(|one| pages.contains(&one.link.page_key()))
     {
         let sql = "DELETE FROM dismissals WHERE account = ? AND link = ? AND source = ?";
         undone += db.execute(sql, (account.0, &link.link, &link.source))?;

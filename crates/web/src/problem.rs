@@ -48,7 +48,7 @@ impl Problem {
 
     pub fn too_large(limit: &str) -> Self {
         let message = format!(
-            "the file is over the limit of {limit}; use `tagcube recommend --like FILE` for larger files"
+            "the file is over the limit of {limit}; use `tagcube import FILE` or `tagcube recommend --like FILE` for larger files"
         );
         Self::new(StatusCode::PAYLOAD_TOO_LARGE, message)
     }

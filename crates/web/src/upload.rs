@@ -136,7 +136,7 @@ fn check_size(bytes: usize) -> Result<(), Problem> {
 
 fn unreadable(cause: impl std::fmt::Display) -> Problem {
     let advice = "Choose the file that your browser, Pinboard, Pocket, Raindrop or another manager exports: HTML, XML, \
-        JSON or CSV in UTF-8, zipped or not. `tagcube recommend --like FILE` has options for other files";
+        JSON or CSV in UTF-8, zipped or not. `tagcube import` and `tagcube recommend --like` have options for other files";
     Problem::new(StatusCode::UNPROCESSABLE_ENTITY, format!("cannot read {cause}. {advice}"))
 }
 

@@ -144,3 +144,19 @@ fn a_browser_takes_no_saves_token_or_address() {
         assert_says(&exits(&with_account(keys), 2, "sync").err, &[cause]);
     }
 }
+
+#[test]
+fn one_new_bookmark_on_a_new_subject_shapes_the_next_list() {
+    let sandbox = crate::inbox::reader(200);
+    sandbox.write("pipeline.toml", "[[account]]\nname = 'mine'\nkind = 'chrome'\npath = 'profile'");
+    let (wanted, now) = ("https://stars.example/mirrors", jiff::Timestamp::now().as_second());
+    crate::inbox::publish(&sandbox, &format!("ann,{wanted},Polishing a telescope mirror,{}\n", now - 3600));
+    assert!(!crate::inbox::links(&sandbox, "today").contains(&wanted.into()));
+
+    // Chrome counts microseconds from 1601.
+    let added = (jiff::Timestamp::now().as_second() + 11_644_473_600) * 1_000_000;
+    let file = chrome_file(&["https://sky.example/1"]).replace("13344473600000000", &added.to_string());
+    sandbox.write("profile/Bookmarks", file.replace("A page", "My first telescope mirror"));
+    exits(&sandbox, 0, "sync");
+    assert!(crate::inbox::links(&sandbox, "today --more").contains(&wanted.into()));
+}

@@ -86,9 +86,9 @@ fn vector(terms: &Terms, taste: &Taste) -> Vec<(u32, f32)> {
 impl Examples {
     fn new(content: &Content, taste: &Taste, reactions: &[Reaction]) -> Self {
         let mut examples = Self::default();
-        for Reaction { link, id, weight } in reactions {
-            let by_address = || content.index.crowd.terms(&Text { link, ..Text::default() }, None);
-            let terms = id.map_or_else(by_address, |id| *content.terms(id).into_owned());
+        for Reaction { link, title, id, weight } in reactions {
+            let unindexed = || content.index.crowd.terms(&Text { link, title, ..Text::default() }, None);
+            let terms = id.map_or_else(unindexed, |id| *content.terms(id).into_owned());
             for (hash, value) in
                 vector(&terms, taste).into_iter().chain(terms.site().map(|site| (site, SAME_SITE)))
             {

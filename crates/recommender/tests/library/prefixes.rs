@@ -69,7 +69,10 @@ fn of_lists_whose_candidates_are_retrieved_and_of_lists_after_a_save() {
     let index = large_index();
     let cube = index.cube();
     let link = NamedLink { link: "http://site4.example/4".into(), source: String::new() };
-    let stored = tagcube_store::Feedback { saves: vec![Reaction { link, time: NOW }], ..Default::default() };
+    let stored = tagcube_store::Feedback {
+        saves: vec![Reaction { link, time: NOW, title: String::new() }],
+        ..Default::default()
+    };
     let after_save =
         Scope::default().with_feedback(Some(Arc::new(Feedback::new(cube, &stored, NOW, |_| None))));
     let [person, upload, typed, _] = profiles(&index);
