@@ -151,7 +151,7 @@ impl Store {
                 changed += undismiss(&writer.db, account.id, &pages)?;
                 continue;
             }
-            for known in reactions(&writer.db, DISMISSALS, account.id)? {
+            for known in reactions(&writer.db, DISMISSALS, [account.id.0])? {
                 pages.remove(&known.link.page_key());
             }
         }
