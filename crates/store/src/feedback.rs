@@ -21,7 +21,8 @@ const SAVES: &str = "SELECT link, '', time, title FROM saved_here JOIN posts USI
 /// The bookmarks that were made in a browser or a manager after the first daily list of the person in `?2`.
 const SYNCED_SAVES: &str = "SELECT link, '', time, title FROM posts WHERE account = ?1 AND NOT withdrawn
     AND time >= (SELECT min(time) FROM shown WHERE account IN (SELECT value FROM json_each(?2)))
-    AND EXISTS (SELECT 1 FROM synced WHERE synced.link = posts.link AND synced.account = ?1)";
+    AND (origin GLOB 'manager:*' OR EXISTS (
+        SELECT 1 FROM versions WHERE account = ?1 AND link = posts.link AND origin GLOB 'manager:*'))";
 
 /// A link as it was written, with the source that it belongs to if it is a plain id.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
