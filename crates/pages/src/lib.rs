@@ -9,6 +9,7 @@
 //! ```
 
 mod article;
+mod attribute_cost;
 mod content;
 mod links;
 mod plain;
@@ -16,5 +17,6 @@ mod title;
 mod tree;
 
 pub use article::MAX_TEXT_BYTES;
+pub use attribute_cost::AttributeCost;
 pub use content::{Content, extract};
 pub use links::{feeds_named, rebased};

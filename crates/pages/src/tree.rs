@@ -13,13 +13,14 @@ use html5ever::tree_builder::{Tracer, TreeBuilder};
 use html5ever::{TokenizerResult, local_name};
 use memchr::memchr2_iter;
 
+use crate::attribute_cost::AttributeCost;
+
 /// Real pages stay far below this, unless they leave tags unclosed.
 const MAX_DEPTH: usize = 100;
 /// Enough for many times the text that is kept.
 const MAX_NODES: usize = 60_000;
-/// The most comparisons of attribute names that the tokeniser may have to make. It allows one tag or comment with
-/// 30,000 words, such as a drawing.
-const MAX_COMPARISONS: usize = 450_000_000;
+/// The most words in one tag or comment, such as a drawing.
+const MAX_TAG_WORDS: u64 = 30_000;
 const PIECE_BYTES: usize = 1024;
 
 /// The attributes that this crate or Readability reads.
@@ -53,10 +54,10 @@ pub fn parse(html: &str) -> Document {
     };
     let tokenizer = Tokenizer::new(filter, Default::default());
     let input = BufferQueue::default();
-    let (mut rest, mut attributes, mut comparisons) = (html, 0, 0);
+    let (mut rest, mut cost) = (html, AttributeCost::default());
     while !rest.is_empty()
         && tokenizer.sink.builder.sink.tree.len() < MAX_NODES
-        && comparisons < MAX_COMPARISONS
+        && !cost.exceeds(MAX_TAG_WORDS)
     {
         let piece;
         (piece, rest) = rest.split_at(rest.floor_char_boundary(PIECE_BYTES));
@@ -65,15 +66,7 @@ pub fn parse(html: &str) -> Document {
         if tokenizer.sink.is_in_code.get() {
             rest = without_code(piece, rest);
         }
-        if tokenizer.sink.has_new_token.take() {
-            attributes = 0;
-        } else {
-            // The whole piece is inside one tag or comment. An attribute can start only after one of these bytes.
-            let more =
-                piece.bytes().filter(|byte| byte.is_ascii_whitespace() || b"\"'/".contains(byte)).count();
-            comparisons += more * attributes;
-            attributes += more;
-        }
+        cost.add(piece, tokenizer.sink.has_new_token.take());
     }
     tokenizer.end();
     tokenizer.sink.builder.sink

@@ -2,8 +2,9 @@
 
 use html5ever::tendril::TendrilSink;
 use scraper::{ElementRef, Html, HtmlTreeSink, Node, Selector};
+use tagcube_pages::AttributeCost;
 
-use crate::markup::limits::check_size;
+use crate::markup::limits::{TAG_WORDS_LIMIT, check_size};
 
 /// The text of a comment that we append to the HTML. Its place in the tree shows which elements were still open
 /// at the end.
@@ -84,13 +85,18 @@ pub fn text_of(element: ElementRef) -> String {
 
 pub fn parse(text: &str) -> Result<Html, String> {
     let mut parser = html5ever::parse_document(HtmlTreeSink::new(Html::new_document()), Default::default());
-    let mut rest = text;
+    let (mut rest, mut cost, mut size) = (text, AttributeCost::default(), (0, 0));
     while !rest.is_empty() {
         let (piece, later) = rest.split_at(rest.floor_char_boundary(8192));
         parser.process(piece.into());
         let so_far = parser.tokenizer.sink.sink.0.borrow();
-        let depth = so_far.tree.nodes().next_back().map_or(0, |newest| newest.ancestors().count());
-        check_size(so_far.tree.nodes().len(), depth)?;
+        let (nodes, newest) = (so_far.tree.nodes().len(), so_far.tree.nodes().next_back());
+        check_size(nodes, newest.map_or(0, |newest| newest.ancestors().count()))?;
+        let grown = (nodes, newest.and_then(|newest| newest.value().as_text()).map_or(0, |text| text.len()));
+        cost.add(piece, std::mem::replace(&mut size, grown) != grown);
+        if cost.exceeds(TAG_WORDS_LIMIT) {
+            return Err(format!("has a tag or comment with more than the limit of {TAG_WORDS_LIMIT} words"));
+        }
         rest = later;
     }
     parser.process(format!("<!--{END_MARK}-->").into());
@@ -104,6 +110,13 @@ mod tests {
     #[test]
     fn html_that_nests_without_end_is_refused_at_once() {
         assert!(parse(&"<div>".repeat(1_000_000)).unwrap_err().contains("deeper"));
+    }
+
+    #[test]
+    fn an_endless_tag_is_refused_but_long_text_is_not() {
+        let words = "a ".repeat(1_000_000);
+        assert!(parse(&format!("<p title='{words}'>")).unwrap_err().contains("100000 words"));
+        assert!(parse(&format!("<p>{words}<script>{words}</script>")).is_ok());
     }
 
     #[test]
