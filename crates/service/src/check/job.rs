@@ -13,7 +13,7 @@ use super::pass::Pass;
 use super::plan::Plan;
 use super::reader::Reader;
 use crate::crawl::session::Session;
-use crate::error::{Error, Outcome};
+use crate::error::Error;
 use crate::event::{Note, Problem};
 use crate::runtime::block_on;
 use crate::service::Service;
@@ -38,27 +38,18 @@ pub struct Checked {
 /// Checks the bookmarks of `me` that are due: once, or until the crawl ends in watch mode.
 pub fn keep_checking(session: &Session) {
     let Session { service, crawl, watch, .. } = session;
-    loop {
-        let checked = match service.data_folder().person(None) {
-            Err(QueryError::NoMe(_)) => Ok(Checked::default()),
-            Err(error) => Err(error.into()),
-            Ok(me) => {
-                service.check_due(crawl, &me, None, if *watch { Duration::MAX } else { TIME_IN_ONE_RUN })
-            }
+    let max_time = if *watch { Duration::MAX } else { TIME_IN_ONE_RUN };
+    session.repeat(POLL, || {
+        let me = match service.data_folder().person(None) {
+            Err(QueryError::NoMe(_)) => return Ok(()),
+            me => me?,
         };
-        match checked {
+        match service.check_due(crawl, &me, None, max_time) {
             // If someone is running `check` by hand, the work is being done.
-            Ok(_) | Err(Error::Busy(_)) => {}
-            Err(busy) if busy.is_temporary() => {
-                service.warn(Problem::Job(&busy));
-                session.add_outcome(Outcome::TryLater);
-            }
-            Err(error) => session.fail(Problem::Job(&error)),
+            Ok(_) | Err(Error::Busy(_)) => Ok(()),
+            Err(error) => Err(error),
         }
-        if !watch || block_on(&[], crawl.sleep(POLL)).is_err() || crawl.is_over() {
-            break;
-        }
-    }
+    });
 }
 
 impl Service {

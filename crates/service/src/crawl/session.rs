@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use futures_util::future::try_join_all;
 use tagcube_datadir::{Job, RunningJob, StateError};
@@ -107,6 +108,23 @@ impl<'a> Session<'a> {
         F: Future<Output = Result<T, StateError>>,
     {
         Ok(block_on(&self.jobs, try_join_all(self.sources.iter().map(work)))??)
+    }
+
+    /// Runs a job beside the crawl and reports its errors: once, or in watch mode again after each `pause`.
+    pub fn repeat(&self, pause: Duration, job: impl Fn() -> Result<(), Error>) {
+        loop {
+            match job() {
+                Ok(()) => {}
+                Err(busy) if busy.is_temporary() => {
+                    self.service.warn(Problem::Job(&busy));
+                    self.add_outcome(Outcome::TryLater);
+                }
+                Err(error) => self.fail(Problem::Job(&error)),
+            }
+            if !self.watch || block_on(&[], self.crawl.sleep(pause)).is_err() || self.crawl.is_over() {
+                break;
+            }
+        }
     }
 
     /// Reports a failure after which the crawl continues.

@@ -15,7 +15,7 @@ use url::Url;
 use super::outcome::{after_visit, next_visit};
 use crate::anywhere::by_host;
 use crate::crawl::session::Session;
-use crate::error::{Error, Outcome};
+use crate::error::Error;
 use crate::event::{Note, Problem, Task};
 use crate::runtime::block_on;
 use crate::service::{RunningTask, Service};
@@ -56,24 +56,16 @@ pub fn keep_following(session: &Session) {
     let Session { service, crawl, watch, .. } = session;
     // In watch mode a pass is kept short, so that a host with many feeds does not hold up those of other hosts.
     let per_host = if *watch { BATCH_SIZE } else { usize::MAX };
-    loop {
+    session.repeat(POLL, || {
         // Without a network every feed would count as failing, and then wait for hours.
         let is_offline = *watch && service.is_offline();
-        match service.refresh_follows(crawl, |_| !is_offline, per_host) {
-            Ok(Totals { visits: visits @ 1.., read, changed, failed, .. }) if !watch => {
-                service.note(Note::FollowsRead { read, changed, failed, postponed: visits - read - failed });
-            }
-            Ok(_) => {}
-            Err(busy) if busy.is_temporary() => {
-                service.warn(Problem::Job(&busy));
-                session.add_outcome(Outcome::TryLater);
-            }
-            Err(error) => session.fail(Problem::Job(&error)),
+        let Totals { visits, read, changed, failed, .. } =
+            service.refresh_follows(crawl, |_| !is_offline, per_host)?;
+        if visits > 0 && !watch {
+            service.note(Note::FollowsRead { read, changed, failed, postponed: visits - read - failed });
         }
-        if !watch || block_on(&[], crawl.sleep(POLL)).is_err() || crawl.is_over() {
-            break;
-        }
-    }
+        Ok(())
+    });
 }
 
 impl Service {
