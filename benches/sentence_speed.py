@@ -1,9 +1,9 @@
-"""Times the sentence model beside onnxruntime, on the same file, titles and cores.
+"""Times the sentence model beside onnxruntime with the full-precision network, on the same titles and cores.
 
 usage: sentence_speed.py ENCODE [TITLES_CSV]
 
 ENCODE is built by `cargo build --release -p tagcube-sentences --example encode`. The titles are made
-up, unless a CSV file with a `title` column is given, which may be gzipped. Fails under a ratio of 0.7.
+up, unless a CSV file with a `title` column is given, which may be gzipped. Fails under a ratio of 1.5.
 """
 
 import csv
@@ -28,7 +28,7 @@ MODEL = "Xenova/all-MiniLM-L6-v2"
 TITLES = 2000
 BATCH = 32
 REPEATS = 3
-LEAST_RATIO = 0.7
+LEAST_RATIO = 1.5
 WORDS = """
     how why the a of for with without in and building notes guide history design small fast old new garden
     compiler harbour bread telescope database kiln violin cities memory language learning PostgreSQL 2026

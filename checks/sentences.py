@@ -23,6 +23,8 @@ from tokenizers import Tokenizer, Truncation
 MODEL = "Xenova/all-MiniLM-L6-v2"
 # Rounding to bytes alone brings a cosine down to about 0.9999.
 LEAST_COSINE = 0.9995
+# For `minilm`, which is the same network with 8-bit weights.
+LEAST_8_BIT_COSINE = 0.95
 ENGLISH = [
     "Firing a wood kiln for the first time",
     "Pottery glazes that survive the dishwasher",
@@ -47,9 +49,9 @@ UNREADABLE = [
 ]
 
 
-def ours(encode: str, cache: str, texts: list[str]) -> list[list[int] | None]:
+def ours(encode: str, model: str, cache: str, texts: list[str]) -> list[list[int] | None]:
     environment = os.environ | {"HF_HUB_CACHE": cache}
-    output = subprocess.check_output([encode, "minilm"], input=json.dumps(texts).encode(), env=environment)
+    output = subprocess.check_output([encode, model], input=json.dumps(texts).encode(), env=environment)
     vectors: list[list[int] | None] = json.loads(output)["vectors"]
     return vectors
 
@@ -105,22 +107,31 @@ def check_search(binary: str, cache: str) -> None:
             assert found == expected, f"{typed}: {found}"
 
 
+def compare(name: str, vectors: list[list[int] | None], peer: list[list[float]], least: float) -> None:
+    """`vectors` has those of `peer`, and then those of the unreadable texts."""
+    for text, vector in zip(UNREADABLE, vectors[len(peer) :], strict=True):
+        assert vector is None, f"{text!r} has a vector"
+    for text, vector in zip(ENGLISH, vectors, strict=False):
+        assert vector is not None, f"{text!r} has no vector"
+    cosines = [cosine(mine, theirs) for mine, theirs in zip(vectors, peer, strict=False) if mine]
+    print(f"{name}: {len(cosines)} of {len(peer)} texts read; least cosine to onnxruntime {min(cosines):.5f}")
+    assert len(cosines) >= 0.98 * len(peer) and min(cosines) >= least
+
+
 def main(encode: str, binary: str) -> None:
     rng = random.Random(2006)
     words = " ".join(ENGLISH[:3]).split()
     texts = ENGLISH + [" ".join(rng.choices(words, k=rng.randint(4, 30))) for _ in range(200)]
     with tempfile.TemporaryDirectory() as cache:
-        vectors = ours(encode, cache, texts + UNREADABLE)
-        assert ours(encode, cache, texts[:1]) == vectors[:1], "a vector depends on its batch"
-        peer = reference(cache, texts)
+        # The 8-bit network comes first, because `minilm` would use a full one that it found in the cache.
+        quantised = ours(encode, "minilm", cache, texts + UNREADABLE)
+        assert [file.name for file in Path(cache).rglob("*.onnx")] == ["model_quantized.onnx"]
         check_search(binary, cache)
-    for text, vector in zip(UNREADABLE, vectors[len(texts) :], strict=True):
-        assert vector is None, f"{text!r} has a vector"
-    for text, vector in zip(ENGLISH, vectors, strict=False):
-        assert vector is not None, f"{text!r} has no vector"
-    cosines = [cosine(mine, theirs) for mine, theirs in zip(vectors, peer, strict=False) if mine]
-    print(f"{len(cosines)} of {len(texts)} texts read; least cosine to onnxruntime {min(cosines):.5f}")
-    assert len(cosines) >= 0.98 * len(texts) and min(cosines) >= LEAST_COSINE
+        full = ours(encode, MODEL, cache, texts + UNREADABLE)
+        assert ours(encode, MODEL, cache, texts[:1]) == full[:1], "a vector depends on its batch"
+        peer = reference(cache, texts)
+    compare("full precision", full, peer, LEAST_COSINE)
+    compare("8 bits", quantised, peer, LEAST_8_BIT_COSINE)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ pub const CONFIG: &str = "config.json";
 pub const POOLING: &str = "1_Pooling/config.json";
 pub const MODULES: &str = "modules.json";
 /// In order of preference.
-pub const NETWORKS: [&str; 2] = ["onnx/model.onnx", "model.onnx"];
+pub const NETWORKS: &[&str] = &["onnx/model.onnx", "model.onnx"];
 
 /// Part of every model's id. Raise it when a code change gives a text a different vector from the same model.
 const ENCODING_VERSION: u8 = 1;
@@ -40,9 +40,10 @@ pub struct Folder {
 }
 
 impl Folder {
-    pub fn read(path: &Path) -> Result<Self, Error> {
-        let network = (NETWORKS.iter().map(|name| path.join(name)).find(|file| file.is_file()))
-            .ok_or_else(|| Error::model(path, format!("it has no {}", NETWORKS.join(" or "))))?;
+    /// `networks` are the possible names of the network's file, in order of preference.
+    pub fn read(path: &Path, networks: &[&str]) -> Result<Self, Error> {
+        let network = (networks.iter().map(|name| path.join(name)).find(|file| file.is_file()))
+            .ok_or_else(|| Error::model(path, format!("it has no {}", networks.join(" or "))))?;
         let tokenizer = path.join(TOKENIZER);
         let pooling = pooling(&path.join(POOLING))?;
         let dimensions = dimensions(&path.join(CONFIG))?;

@@ -10,10 +10,13 @@ use std::time::Duration;
 
 use crate::download::{Client, Download, is_commit};
 use crate::error::Error;
-use crate::folder::{CONFIG, MODULES, NETWORKS, POOLING, TOKENIZER};
+use crate::folder::{CONFIG, Folder, MODULES, NETWORKS, POOLING, TOKENIZER};
 
 /// The ONNX export of sentence-transformers/all-MiniLM-L6-v2.
 const MINILM: &str = "Xenova/all-MiniLM-L6-v2";
+/// `minilm` is that model with 8-bit weights, which is twice as fast and a quarter of the size. Someone who has only the full
+/// network keeps using it, so that their vectors stay valid.
+const MINILM_NETWORKS: &[&str] = &["onnx/model_quantized.onnx", NETWORKS[0]];
 
 /// Where models are downloaded from, and where they are cached.
 #[derive(Clone, Debug)]
@@ -54,28 +57,29 @@ impl Hub {
         }
     }
 
-    /// The folder that holds `model`. A cached model is never checked for updates.
+    /// Finds `model` and reads its settings. A cached model is never checked for updates.
     pub(crate) fn locate(
         &self,
         model: &str,
         may_fetch: bool,
         progress: &mut dyn FnMut(Download),
-    ) -> Result<PathBuf, Error> {
-        let name = match model {
-            "minilm" => MINILM,
-            _ if Path::new(model).is_dir() => return Ok(model.into()),
-            _ if is_name(model) => model,
+    ) -> Result<Folder, Error> {
+        let (name, networks) = match model {
+            "minilm" => (MINILM, MINILM_NETWORKS),
+            _ if Path::new(model).is_dir() => return Folder::read(Path::new(model), NETWORKS),
+            _ if is_name(model) => (model, NETWORKS),
             _ => return Err(Error::UnknownModel { model: model.to_owned() }),
         };
         let cache = self.cache.as_ref().ok_or(Error::NoCacheFolder)?;
         let repository =
-            Repository { name, path: cache.join(format!("models--{}", name.replace('/', "--"))) };
-        match repository.complete_snapshot() {
+            Repository { name, networks, path: cache.join(format!("models--{}", name.replace('/', "--"))) };
+        let path = match repository.complete_snapshot() {
             Some(folder) => Ok(folder),
             None if !may_fetch => Err(Error::NotFetched { name: name.to_owned() }),
             None if self.offline => Err(Error::Offline { name: name.to_owned() }),
             None => repository.fetch(&Client::new(&self.endpoint, self.timeout)?, progress),
-        }
+        };
+        Folder::read(&path?, networks)
     }
 }
 
@@ -92,6 +96,7 @@ fn is_name(model: &str) -> bool {
 /// One model's folder in the cache.
 struct Repository<'a> {
     name: &'a str,
+    networks: &'a [&'a str],
     path: PathBuf,
 }
 
@@ -117,7 +122,7 @@ impl Repository<'_> {
         let has = |file: &&str| self.snapshot(commit).join(file).is_file();
         let is_settled = |file: &&str| has(file) || self.absence_marker(commit, file).exists();
         let is_whole = [CONFIG, TOKENIZER].iter().all(has)
-            && NETWORKS.iter().any(has)
+            && self.networks.iter().any(has)
             && self.optional_files().iter().all(is_settled);
         is_whole.then(|| self.snapshot(commit))
     }
@@ -146,8 +151,8 @@ impl Repository<'_> {
                 create(&self.absence_marker(&commit, file))?;
             }
         }
-        if !(get(NETWORKS[0])? || get(NETWORKS[1])?) {
-            return Err(lacks(&NETWORKS.join(" or ")));
+        if !self.networks.iter().try_fold(false, |has_one, file| Ok::<_, Error>(has_one || get(file)?))? {
+            return Err(lacks(&self.networks.join(" or ")));
         }
         for file in [CONFIG, TOKENIZER] {
             if !get(file)? {

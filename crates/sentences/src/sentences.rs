@@ -13,7 +13,7 @@ use crate::folder::Folder;
 use crate::hub::Hub;
 use crate::vector::Vector;
 
-/// How many texts each core encodes between commits. MiniLM needs about two seconds for them.
+/// How many texts each core encodes between commits. MiniLM needs about half a second for them.
 const TEXTS_PER_CORE: usize = 512;
 
 /// A sentence model. It may be shared between threads, and called from inside rayon.
@@ -46,7 +46,7 @@ impl Sentences {
         may_fetch: bool,
         mut progress: impl FnMut(Download),
     ) -> Result<Self, Error> {
-        let folder = Folder::read(&hub.locate(model, may_fetch, &mut progress)?)?;
+        let folder = hub.locate(model, may_fetch, &mut progress)?;
         Ok(Self { folder, encoder: Mutex::new(None) })
     }
 

@@ -114,6 +114,7 @@ fn answer(path: &str, network: &str, fault: Fault) -> (String, Vec<u8>) {
 #[test]
 fn a_model_is_fetched_once_into_the_standard_cache() {
     for (model, network, repository) in [
+        ("minilm", "onnx/model_quantized.onnx", "models--Xenova--all-MiniLM-L6-v2"),
         ("minilm", "onnx/model.onnx", "models--Xenova--all-MiniLM-L6-v2"),
         ("ann/tiny", "model.onnx", "models--ann--tiny"),
     ] {

@@ -26,7 +26,7 @@ const SITES: usize = 15;
 const POSTS_READ: usize = 1000;
 
 const TEXT: &str = r#"
-# A sentence model knows that kilns and pottery go together. The first run fetches it (90 MB), and it runs on
+# A sentence model knows that kilns and pottery go together. The first run fetches it (23 MB), and it runs on
 # this machine. Without these two lines, links are ranked by their words alone.
 [text]
 model = "minilm"
