@@ -33,8 +33,9 @@ pub fn with_any_view(
     answer: impl Fn(View) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
     let dataset = context.dataset(freshness)?;
-    let lag = if freshness == Freshness::MayLag { dataset.lag(now())?.unwrap_or(0) } else { 0 };
-    let answered = answer(View::new(Arc::new(dataset), Viewer::Operator, now())?);
+    let lag = if freshness == Freshness::Current { 0 } else { dataset.lag(now())?.unwrap_or(0) };
+    let view = View::new(Arc::new(dataset), Viewer::Operator, now())?;
+    let (is_stand_in, answered) = (view.counts().posts == 0, answer(view));
     if lag == 0 {
         return answered;
     }
@@ -44,10 +45,13 @@ pub fn with_any_view(
         return with_any_view(context, Freshness::Current, answer);
     }
     background::start_index(context);
-    let posts = count(lag, "new post");
+    let state = match is_stand_in {
+        true => "Each link is shown with one post's title and tags, because the index is out of date".into(),
+        false => format!("Not yet in the index: {}", count(lag, "new post")),
+    };
     context
         .ui
-        .note(format!("Not yet in the index: {posts}. It is being updated in the background; `tagcube index` waits for that."));
+        .note(format!("{state}. It is being updated in the background; `tagcube index` waits for that."));
     answered
 }
 

@@ -58,7 +58,7 @@ impl SearchArgs {
     pub fn run(self, context: &Context) -> anyhow::Result<()> {
         anyhow::ensure!(context.format != Format::Atom, Usage::no_feed());
         context.store()?;
-        with_any_view(context, Freshness::MayLag, |view| self.answer(context, &view))
+        with_any_view(context, Freshness::MayBeEmpty, |view| self.answer(context, &view))
     }
 
     fn answer(&self, context: &Context, view: &View) -> anyhow::Result<()> {

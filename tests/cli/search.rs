@@ -289,3 +289,46 @@ fn the_index_follows_the_store_and_keeps_nothing_that_has_gone() {
     sandbox.ok("forget eve");
     assert!(titles(&sandbox, "", "raku").is_empty() && !holds("eve.example"));
 }
+
+#[test]
+fn a_withdrawn_post_is_gone_at_once_and_its_words_leave_the_disk_with_the_next_index() {
+    let sandbox = filled();
+    sandbox.ok("index");
+    let holds = |word| !files_holding(&sandbox.path("tagcube-data/index/public.search"), word).is_empty();
+    assert!(holds("blog.clay.example"));
+
+    sandbox.write("bob.csv", "user,link,title,note\nbob,http://clay.example/kilns/,Building a wood kiln,\n");
+    sandbox.ok("import bob.csv --public --complete");
+    assert_eq!(titles(&sandbox, "", "kiln"), [KILN]);
+    assert_eq!(sandbox.rows("search kiln")[0]["users"], 2, "the account's other post is indexed once");
+
+    sandbox.ok("index");
+    assert!(!holds("blog.clay.example") && holds("food.example"));
+}
+
+#[test]
+fn a_search_of_a_large_store_neither_waits_for_the_cube_nor_shows_a_withdrawn_post() {
+    let sandbox = filled();
+    // A smaller cube is simply rebuilt.
+    let filler: String = (0..100_000).map(|at| format!("u{},{at}\n", at % 20)).collect();
+    sandbox.write("filler.csv", format!("user,link\n{filler}"));
+    sandbox.ok("import filler.csv --public");
+    sandbox.ok("index");
+    let server = Served::start(&sandbox, "");
+    // While this lock is held, nobody can rebuild the cube.
+    let lock = std::fs::File::open(sandbox.path("tagcube-data/index/public.lock")).unwrap();
+    lock.lock().unwrap();
+    sandbox.write("bob.csv", "user,link\nbob,http://blog.clay.example/glaze\n");
+    sandbox.ok("import bob.csv --private");
+
+    let from_server = server.ok("/api/search?q=kiln").body;
+    assert!(from_server.contains(KILN) && !from_server.contains("Glazes"), "{from_server}");
+    let rows = sandbox.rows("search kiln");
+    assert_eq!(
+        Vec::from_iter(rows.iter().map(|row| (&row["title"], &row["users"]))),
+        [(&json!(KILN), &json!(2))]
+    );
+
+    drop(lock);
+    sandbox.ok("index");
+}

@@ -4,8 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use tagcube_evaluation::stats::Stats;
 use tagcube_recommender::{
-    Cube, DailyRanker, Freshness, Index, Kernel, LinkId, LinkRanker, Meanings, Popularities, Posts, Profile,
-    Recommender, SimilarLinks, Step, Suggester, TagId, TagRanker,
+    DailyRanker, Freshness, Index, Kernel, LinkId, LinkRanker, Meanings, Popularities, Profile, Recommender,
+    SimilarLinks, Step, Suggester, TagId, TagRanker,
 };
 use tagcube_search::PostIndex;
 use tagcube_store::Store;
@@ -74,7 +74,7 @@ impl Dataset {
             Ok::<_, Error>(())
         };
         let (index, unsaved) = match Store::open_existing(&folder.store)? {
-            None => (Index::new(Cube::build(&Posts::default(), settings, now)?), None),
+            None => (Index::empty(settings, now)?, None),
             Some(store) => match Index::open(&folder.index, &store, settings, now, freshness, before) {
                 Err(error @ Error::Failed(tagcube_recommender::Error::Index { .. })) => {
                     progress(Step::Reading);
@@ -85,6 +85,12 @@ impl Dataset {
         };
         let index = model.iter().fold(index, |index, model| index.with_sentence_model(model.clone()));
         Ok(Self { folder: folder.clone(), index, caches: Caches::default(), model, unsaved })
+    }
+
+    /// The same folder and model with an empty index. See [`Freshness::MayBeEmpty`].
+    pub(crate) fn emptied(&self, now: i64) -> Result<Self, Error> {
+        let (folder, index) = (self.folder.clone(), Index::empty(&self.folder.settings, now)?);
+        Ok(Self { folder, index, caches: Caches::default(), model: self.model.clone(), unsaved: None })
     }
 
     /// How many of the store's public posts are missing from the index. Returns `None` if the index must not be used,

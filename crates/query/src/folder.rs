@@ -52,7 +52,7 @@ impl DataFolder {
 
     /// Brings the search indexes on disk up to date.
     pub fn update_search_index(&self, store: &Store) -> Result<(), Error> {
-        PostIndex::open(&self.index, store, self.settings.policy())?;
+        PostIndex::purge(&self.index, store, self.settings.policy())?;
         self.update_own_indexes(store)
     }
 

@@ -8,10 +8,6 @@ use tagcube_store::{FeedEntry, FollowId, Person, Shown, Snapshot};
 
 use crate::error::Error;
 
-/// An entry can be drawn for this many seconds after it was published. The ranker also judges from this period how busy
-/// a feed is.
-pub const CANDIDATE_AGE: i64 = 90 * 86_400;
-
 /// Some entries of one person's feeds, and what the person has done with them.
 #[derive(Default)]
 pub struct FollowedEntries {

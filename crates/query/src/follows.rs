@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 use tagcube_posts::link_key;
+use tagcube_recommender::OLDEST_ENTRY_AGE;
 use tagcube_store::{FeedEntry, Follow, Person};
 
 use crate::error::Error;
 use crate::folder::DataFolder;
-use crate::followed_entries::CANDIDATE_AGE;
 use crate::rows::Time;
 use crate::view::View;
 
@@ -35,7 +35,7 @@ impl From<&Follow> for FollowRow {
 impl DataFolder {
     /// The entries of a person's feeds that are recent enough to be drawn, and those that they have been shown.
     pub fn followed_entries(&self, person: &Person, now: i64) -> Result<Vec<FeedEntry>, Error> {
-        let since = now.saturating_sub(CANDIDATE_AGE);
+        let since = now.saturating_sub(OLDEST_ENTRY_AGE);
         Ok(self.read(|snapshot| Ok(snapshot.feed_entries(person, since)?))?.unwrap_or_default())
     }
 

@@ -11,11 +11,11 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 use parking_lot::Mutex;
 use tagcube_posts::clipped;
-use tagcube_recommender::{DailyLink, Item, LinkId, Quotable};
+use tagcube_recommender::{DailyLink, Item, LinkId, OLDEST_ENTRY_AGE, Quotable};
 use tagcube_store::{Account, FeedEntry, NamedLink, Person, Shown, Snapshot};
 
 use crate::error::Error;
-use crate::followed_entries::{CANDIDATE_AGE, FollowedEntries};
+use crate::followed_entries::FollowedEntries;
 use crate::questions::recommend::Recommended;
 use crate::resurface::Resurfacer;
 use crate::rows::{LinkRef, Time};
@@ -210,11 +210,16 @@ impl<'a> Inbox<'a> {
         let seen = shown.iter().rev().filter(|shown| self.user.is_own || shown.follow.is_none());
         let seen = seen.map(|shown| &shown.link);
         let feedback = self.user.feedback.clone().unwrap_or_default().having_seen(cube, seen);
-        let followed = self.followed(now.saturating_sub(CANDIDATE_AGE))?;
+        let followed = self.followed(now.saturating_sub(OLDEST_ENTRY_AGE))?;
         let entries = followed.for_ranker(shown, |entry| self.is_muted(entry));
-        let scope = dataset.scope()?.with_feedback(Some(Arc::new(feedback))).with_followed(entries.into());
+        // Not `rayon::join`: both hold a lock, and a waiting worker could take up another request that needs the same one.
+        let (scope, ranker) = std::thread::scope(|threads| {
+            let (scope, ranker) = (threads.spawn(|| dataset.scope()), dataset.daily_ranker());
+            (scope.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), ranker)
+        });
+        let scope = scope?.with_feedback(Some(Arc::new(feedback))).with_followed(entries.into());
         let scope = about.into_iter().fold(scope, |scope, about| dataset.index.about(scope, about));
-        let drawn = dataset.daily_ranker()?.draw(&self.user.profile, n, &scope, *now);
+        let drawn = ranker?.draw(&self.user.profile, n, &scope, *now);
         Ok(drawn.into_iter().filter_map(|link| self.to_stored(day, link, &followed)).collect())
     }
 

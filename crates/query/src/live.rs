@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 use tagcube_recommender::Freshness;
+use tagcube_search::PostIndex;
 use tagcube_store::Store;
 
 use crate::dataset::Dataset;
@@ -40,6 +41,13 @@ impl LiveDataset {
         Ok(next.lag(now)?.map(|_| next))
     }
 
+    /// A dataset for a search while a large index is rebuilt, which is empty. `None` if [`Self::current`] will not take long.
+    pub fn stand_in(&self, now: i64) -> Result<Option<Arc<Dataset>>, Error> {
+        let last = self.last();
+        let is_needed = last.index.is_slow_to_build() && last.lag(now)?.is_none();
+        is_needed.then(|| last.emptied(now).map(Arc::new)).transpose()
+    }
+
     /// The latest dataset, without checking or waiting. It may have posts that must no longer be shown, so use it only
     /// for counts.
     pub fn last(&self) -> Arc<Dataset> {
@@ -57,6 +65,10 @@ impl LiveDataset {
             let dataset = load(&self.folder, now, Freshness::Current)?;
             *self.current.lock() = dataset;
             self.replaced.notify_all();
+            // If the folder is read-only, `post_index` builds the search index in memory. Any other failure shows there.
+            if let Some(store) = Store::open_existing(&self.folder.store)? {
+                let _ = PostIndex::purge(&self.folder.index, &store, self.folder.settings.policy());
+            }
         }
         // The search index is built after the dataset is published, so that only searches wait for it.
         if !is_store_locked() {

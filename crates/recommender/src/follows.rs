@@ -18,8 +18,10 @@ const LONGEST_INTERVAL: f32 = 14.0;
 const MONTH: f32 = 30.0;
 /// This is added to the time that a feed's entries span, so that a few entries on one day do not make it look busy.
 const PRIOR_DAYS: f32 = 3.0;
-/// An older entry is not offered, so a list is never filled from a feed's archive.
-const OLDEST_DAYS: f32 = 90.0;
+/// An entry is offered for this many seconds after it was published, so a list is never filled from a feed's archive. How busy
+/// a feed is, is judged from the same period.
+pub const OLDEST_ENTRY_AGE: i64 = 90 * DAY;
+const OLDEST_DAYS: f32 = (OLDEST_ENTRY_AGE / DAY) as f32;
 /// A feed's chance is multiplied by the square of (this + its saves) / (this + its dismissals).
 const PRIOR_REACTIONS: f32 = 3.0;
 /// Only this many entries are compared with the person's taste.

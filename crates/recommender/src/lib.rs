@@ -68,7 +68,7 @@ pub use cube::{AnyId, Cube, DAY, Kind, LinkId, PostId, Saved, TagId, UserId};
 pub use error::Error;
 pub use feedback::Feedback;
 pub use fitting::{StreamCase, WeightFitter};
-pub use follows::{EntryState, FollowedEntry};
+pub use follows::{EntryState, FollowedEntry, OLDEST_ENTRY_AGE};
 pub use holdout::{Case, ndcg};
 pub use index::{Freshness, Index, IndexStatus, Step};
 pub use kernel::{Kernel, KernelOptions, Neighbour};

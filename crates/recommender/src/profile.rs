@@ -1,5 +1,6 @@
 //! One person's posts, in the form that rankers use.
 
+use foldhash::HashSet;
 use itertools::Itertools;
 use tagcube_posts::{Post, link_key};
 use tagcube_store::{People, Person};
@@ -17,8 +18,8 @@ pub struct Profile {
     pub(crate) posts: Vec<ProfilePost>,
     /// The person's row of T.
     pub(crate) links: Vector<LinkId>,
-    /// The [`Cube::page_of`] each post, in ascending order. A post counts even if the cube lacks its fragment.
-    pub(crate) pages: Vec<LinkId>,
+    /// The [`Cube::page_of`] each post. A post counts even if the cube lacks its fragment.
+    pub(crate) pages: HashSet<LinkId>,
     /// The person's row of H.
     pub(crate) tags: Vector<TagId>,
     /// The interests of a visitor who has no posts, as they typed them.
@@ -197,8 +198,7 @@ impl Profile {
             tags.extend(post.tags.iter().map(|&tag| (tag, weight)));
         }
         posts.sort_by_key(|post| post.time);
-        let mut pages: Vec<LinkId> = posts.iter().filter_map(|post| post.page).collect();
-        pages.sort_unstable();
+        let pages = posts.iter().filter_map(|post| post.page).collect();
         Self {
             owner,
             posts,
@@ -232,7 +232,7 @@ impl Profile {
 
     /// Whether the person has this link, with any fragment or none.
     pub fn has_page(&self, cube: &Cube, link: LinkId) -> bool {
-        self.pages.binary_search(&cube.page_of(link)).is_ok()
+        self.pages.contains(&cube.page_of(link))
     }
 
     pub(crate) fn has_saved(&self, link: LinkId) -> bool {

@@ -73,7 +73,9 @@ impl Fields {
     }
 
     pub fn document(&self, account: &Account, post @ Post { link, .. }: &Post) -> TantivyDocument {
-        let mut document = TantivyDocument::new();
+        // Growing the document field by field would copy it several times.
+        let mut document =
+            TantivyDocument::with_capacity(4 * link.len() + post.title.len() + post.note.len() + 256);
         document.add_text(self.title, &post.title);
         document.add_text(self.address, readable(link));
         document.add_text(self.note, &post.note);
@@ -86,8 +88,8 @@ impl Fields {
             let starts = site.match_indices('.').map(|(dot, _)| dot + 1).take(MAX_LABELS);
             starts.chain([0]).for_each(|start| document.add_text(self.site, &site[start..]));
         }
-        let (id, page) = (link_id(link, &account.source), without_fragment(link));
-        document.add_u64(self.page_id, if page == link { id } else { link_id(page, "") });
+        let id = link_id(link, &account.source);
+        document.add_u64(self.page_id, page_id(link, id));
         document.add_u64(self.link_id, id);
         document.add_i64(self.time, post.time.unwrap_or(0));
         document.add_i64(self.account, account.id.0);
@@ -104,11 +106,22 @@ pub fn link_id(link: &str, source: &str) -> u64 {
     XxHash3_64::oneshot(link_key(link, source).as_bytes())
 }
 
+/// The [`link_id`] of a link without its fragment. `id` is that of the whole link.
+pub fn page_id(link: &str, id: u64) -> u64 {
+    let page = without_fragment(link);
+    if page == link { id } else { link_id(page, "") }
+}
+
 /// A token as the index spells it.
 pub fn word_term(token: &str) -> String {
-    let mut word = fold(token).into_owned();
-    word.truncate(word.floor_char_boundary(MAX_WORD_LENGTH));
+    let mut word = String::new();
+    write_word_term(token, &mut word);
     word
+}
+
+fn write_word_term(token: &str, word: &mut String) {
+    let folded = fold(token);
+    folded[..folded.floor_char_boundary(MAX_WORD_LENGTH)].clone_into(word);
 }
 
 /// A whole tag as the index spells it.
@@ -155,7 +168,7 @@ impl TokenStream for WordStream<'_> {
         let Some(span) = tokens(&self.text[from..]).next() else { return false };
         (token.offset_from, token.offset_to) = (from + span.start, from + span.end);
         token.position = token.position.wrapping_add(1);
-        token.text = word_term(&self.text[token.offset_from..token.offset_to]);
+        write_word_term(&self.text[token.offset_from..token.offset_to], &mut token.text);
         true
     }
 

@@ -1,15 +1,18 @@
 //! Writing posts to an index, and searching it.
 
-use tagcube_posts::Post;
-use tagcube_store::{Account, AccountId, Policy, Snapshot};
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+use tagcube_store::{AccountId, Policy, Snapshot};
+use tantivy::collector::DocSetCollector;
 use tantivy::indexer::UserOperation;
-use tantivy::query::{Bm25StatisticsProvider, EnableScoring, Query as _};
-use tantivy::schema::Value;
-use tantivy::{DocAddress, Index, ReloadPolicy, Searcher, TantivyDocument};
+use tantivy::query::{Bm25StatisticsProvider, EnableScoring, Query as _, TermQuery};
+use tantivy::schema::{IndexRecordOption, Value};
+use tantivy::{DocAddress, Index, IndexWriter, ReloadPolicy, Searcher, TantivyDocument, Term};
 
 use crate::error::Error;
-use crate::fields::{ACCOUNT, Fields, LINK_ID, TIME, link_id, with_tokenizer};
-use crate::hits::{Hit, Hits};
+use crate::fields::{ACCOUNT, Fields, LINK_ID, TIME, link_id, page_id, with_tokenizer};
+use crate::hits::{Hit, Hits, POSTS_PER_TASK};
 use crate::matching::{conditions, matcher};
 use crate::query::Query;
 
@@ -20,9 +23,8 @@ const MAX_THREADS: usize = 4;
 /// The batch size. Sending posts to the indexing threads one by one is a tenth slower, and large batches use too much
 /// memory, because tantivy queues up to 10,000 of them.
 const BATCH_SIZE: usize = 16;
-
-/// A callback that receives each post with its account.
-pub(crate) type PostSink<'a> = dyn FnMut(&Account, &Post) + 'a;
+/// The least that tantivy accepts. A merge does not use it.
+const MERGE_MEMORY: usize = 16 << 20;
 
 /// A searchable snapshot of some posts. It can be shared between threads.
 pub struct PostIndex {
@@ -34,7 +36,7 @@ impl PostIndex {
     /// Indexes everyone's visible posts in memory, for when the data folder is read-only.
     pub fn of_everyone(snapshot: &Snapshot, policy: Policy) -> Result<Self, Error> {
         let index = with_tokenizer(Index::create_in_ram(Fields::new().1));
-        add(&index, "", |each| visible_posts(snapshot, policy, each))?;
+        add_everyone(&index, "", snapshot, policy)?;
         Self::new(&index)
     }
 
@@ -77,7 +79,7 @@ impl PostIndex {
         let scoring = EnableScoring::enabled_from_searcher(&self.searcher);
         let has_pages = self.searcher.total_num_tokens(self.fields.page_text)? > 0;
         let weight = matcher(&self.fields, query, accounts, has_pages).weight(scoring)?;
-        let mut hits = Hits::default();
+        let mut hits = Vec::new();
         for (segment, reader) in (0..).zip(self.searcher.segment_readers()) {
             let mut posts = Vec::new();
             weight.for_each(reader, &mut |post, score| posts.push((post, score)))?;
@@ -87,16 +89,29 @@ impl PostIndex {
             let columns = reader.fast_fields();
             let (links, times, accounts) =
                 (columns.u64(LINK_ID)?.values, columns.i64(TIME)?.values, columns.i64(ACCOUNT)?.values);
-            posts.retain(|&(post, _)| keeps(links.get_val(post)));
-            hits.reserve(posts.len());
-            for (post, score) in posts {
+            // A weight also reports the posts that are deleted and not yet purged.
+            posts.retain(|&(post, _)| !reader.is_deleted(post) && keeps(links.get_val(post)));
+            hits.par_extend(posts.into_par_iter().with_min_len(POSTS_PER_TASK).map(|(post, score)| {
                 let (link, time, account) =
                     (links.get_val(post), times.get_val(post), AccountId(accounts.get_val(post)));
                 let best_post = DocAddress::new(segment, post);
-                hits.add(Hit { link, posts: 1, score, time, account, best_post, is_in_one_post: true });
+                Hit { link, posts: 1, score, time, account, best_post, is_in_one_post: true }
+            }));
+        }
+        Ok(Hits::of_posts(hits))
+    }
+
+    /// The number of accounts that have a post of this link.
+    pub fn savers(&self, link: &str, source: &str) -> Result<usize, Error> {
+        let (id, mut accounts) = (link_id(link, source), HashSet::new());
+        let page = Term::from_field_u64(self.fields.page_id, page_id(link, id));
+        for post in self.searcher.search(&TermQuery::new(page, IndexRecordOption::Basic), &DocSetCollector)? {
+            let columns = self.searcher.segment_reader(post.segment_ord).fast_fields();
+            if columns.u64(LINK_ID)?.first(post.doc_id) == Some(id) {
+                accounts.insert(columns.i64(ACCOUNT)?.first(post.doc_id));
             }
         }
-        Ok(hits)
+        Ok(accounts.len())
     }
 
     /// The link of a hit from this index, as its best post spells it.
@@ -106,26 +121,24 @@ impl PostIndex {
     }
 }
 
-pub(crate) fn visible_posts(snapshot: &Snapshot, policy: Policy, each: &mut PostSink) -> Result<(), Error> {
-    for account in snapshot.accounts()? {
-        snapshot.visible_posts(account.id, policy, |post| each(&account, post))?;
-    }
-    Ok(())
-}
-
-/// Adds posts in one transaction, and stores `label` to record what the index now holds.
-pub(crate) fn add(
+/// Adds everyone's visible posts, as [`write`] does.
+pub(crate) fn add_everyone(
     index: &Index,
     label: &str,
-    posts: impl FnOnce(&mut PostSink) -> Result<(), Error>,
+    snapshot: &Snapshot,
+    policy: Policy,
 ) -> Result<(), Error> {
     let fields = Fields::new().0;
     write(index, label, |send| {
-        posts(&mut |account, post| send(UserOperation::Add(fields.document(account, post))))
+        for account in snapshot.accounts()? {
+            let add = |post: &_| send(UserOperation::Add(fields.document(&account, post)));
+            snapshot.visible_posts(account.id, policy, add)?;
+        }
+        Ok(())
     })
 }
 
-/// Like [`add`], for any changes.
+/// Makes changes in one transaction, and stores `label` to record what the index now holds.
 pub(crate) fn write(
     index: &Index,
     label: &str,
@@ -145,4 +158,20 @@ pub(crate) fn write(
     commit.set_payload(label);
     commit.commit()?;
     Ok(writer.wait_merging_threads()?)
+}
+
+/// tantivy only marks a document as deleted. Its words stay until its segment is rewritten.
+pub(crate) fn purge_deleted(index: &Index) -> Result<(), Error> {
+    let segments = index.searchable_segment_metas()?;
+    let marked =
+        Vec::from_iter(segments.iter().filter(|segment| segment.has_deletes()).map(|segment| segment.id()));
+    // The files of a segment are kept while anything refers to it.
+    drop(segments);
+    if !marked.is_empty() {
+        let mut writer: IndexWriter = index.writer_with_num_threads(1, MERGE_MEMORY)?;
+        writer.merge(&marked).wait()?;
+        writer.garbage_collect_files().wait()?;
+        writer.wait_merging_threads()?;
+    }
+    Ok(())
 }

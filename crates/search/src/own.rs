@@ -12,16 +12,13 @@ use tagcube_datadir::{Lock, unless_missing};
 use tagcube_posts::Post;
 use tagcube_store::{Account, PageSummary, Person, Snapshot};
 use tantivy::indexer::UserOperation;
-use tantivy::{Index, IndexWriter, Term};
+use tantivy::{Index, Term};
 use twox_hash::XxHash3_64;
 
 use crate::error::Error;
 use crate::fields::{FINGERPRINT, Fields, with_tokenizer};
-use crate::index::{PostIndex, write};
+use crate::index::{PostIndex, purge_deleted, write};
 use crate::open::{create, label_prefix, load};
-
-/// The least that tantivy accepts. A merge does not use it.
-const MERGE_MEMORY: usize = 16 << 20;
 
 impl PostIndex {
     /// Indexes a person's posts and pages in memory, including private posts. Show the results only to them.
@@ -130,20 +127,4 @@ fn fingerprints(index: &Index) -> Result<HashSet<u64>, Error> {
         fingerprints.extend(segment.doc_ids_alive().filter_map(|document| column.first(document)));
     }
     Ok(fingerprints)
-}
-
-/// tantivy only marks a document as deleted. Its words stay until its segment is rewritten.
-fn purge_deleted(index: &Index) -> Result<(), Error> {
-    let segments = index.searchable_segment_metas()?;
-    let marked =
-        Vec::from_iter(segments.iter().filter(|segment| segment.has_deletes()).map(|segment| segment.id()));
-    // The files of a segment are kept while anything refers to it.
-    drop(segments);
-    if !marked.is_empty() {
-        let mut writer: IndexWriter = index.writer_with_num_threads(1, MERGE_MEMORY)?;
-        writer.merge(&marked).wait()?;
-        writer.garbage_collect_files().wait()?;
-        writer.wait_merging_threads()?;
-    }
-    Ok(())
 }

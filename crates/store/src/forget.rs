@@ -6,7 +6,7 @@ use tagcube_datadir::Select;
 use crate::account::{account_id, delete_account};
 use crate::error::Error;
 use crate::inbox::erase_from_inboxes;
-use crate::revisions::{PublicChange, new_revision};
+use crate::revisions::restart_revisions;
 use crate::secret::{is_forgotten, name_hashes};
 use crate::store::Store;
 
@@ -20,7 +20,7 @@ impl Store {
         let posts = account.map_or(Ok(0), |account| delete_account(&transaction, account))?;
         let hash = name_hashes(&transaction, name)?[0];
         transaction.execute("INSERT OR IGNORE INTO forgotten VALUES (?, ?)", (source, hash))?;
-        new_revision(&transaction, PublicChange { alters: true, ..PublicChange::default() })?;
+        restart_revisions(&transaction)?;
         transaction.commit()?;
         Ok(posts)
     }

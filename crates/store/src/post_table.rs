@@ -11,7 +11,7 @@ use tagcube_posts::Post;
 
 use crate::error::Error;
 use crate::privacy_log::{LoggedChange, PrivacyChange};
-use crate::revisions::{PublicChange, next_addition};
+use crate::revisions::{PublicChange, mark_altered, next_addition};
 use crate::row::{COLUMNS, PARAMETERS, Row};
 use crate::stored_post::load;
 use crate::version::Version;
@@ -79,7 +79,10 @@ impl<'a> PostTable<'a> {
             self.count_published(account)?;
             added = self.addition;
         }
-        self.public.alters |= old_public.is_some() && old_public != new_public;
+        if old_public.is_some() && old_public != new_public {
+            self.public.alters = true;
+            mark_altered(self.db, account, self.addition)?;
+        }
         let change = match (old_public.is_some(), new_public.is_some()) {
             (true, false) if after.is_withdrawn_by_site => Some(PrivacyChange::WithdrawnBySite),
             (true, false) if new_own.is_some() => Some(PrivacyChange::MadePrivate),

@@ -140,10 +140,14 @@ impl Snapshot<'_> {
         value: &dyn ToSql,
         policy: Policy,
     ) -> Result<Vec<StoredStory>, Error> {
+        // Every story has a post that is not withdrawn. Asking the small index of private posts about it takes half as long as
+        // reading the post.
         let sql = format!(
             "SELECT link, source, points, comments, discussion, posted_at, read_at
-             FROM stories CROSS JOIN posts USING (account, link) CROSS JOIN accounts ON id = account
-             WHERE {condition} AND (? OR NOT (stories.private OR posts.private))"
+             FROM stories CROSS JOIN accounts ON id = account
+             WHERE {condition} AND (? OR (NOT private AND NOT EXISTS (
+                 SELECT 1 FROM posts INDEXED BY private_posts
+                 WHERE account = stories.account AND link = stories.link AND private AND NOT withdrawn)))"
         );
         let story = |(link, source, points, comments, discussion, posted_at, read_at)| StoredStory {
             link,

@@ -160,11 +160,10 @@ impl Search {
 /// Builds the row for a result. Another person's post is shown with the link's most common title and tags, but keeps
 /// its own title and tags where they are the reason for the match.
 fn row(view: &View, query: &Query, rank: usize, result: SearchResult) -> (FoundLink, Match) {
-    let (SearchResult { source, post, is_own, is_by_meaning, public_posts, page }, cube) =
-        (result, view.cube());
+    let (SearchResult { source, post, is_own, is_by_meaning, savers, page }, cube) = (result, view.cube());
     let (id, excerpt) =
         (cube.link(&post.link, &source), |text: &str| Excerpt::new(query, text, LONGEST_EXCERPT));
-    let users = id.map_or(0, |id| cube.savers(id).len()).max(public_posts);
+    let users = id.map_or(0, |id| cube.savers(id).len()).max(savers);
     let Post { link, title, tags, time, note, private, folder, .. } = post;
     let passage = Excerpt::passage(query, &page, LONGEST_EXCERPT);
     let mut row = FoundLink {

@@ -27,8 +27,8 @@ pub struct SearchResult {
     pub post: Post,
     pub is_own: bool,
     pub is_by_meaning: bool,
-    /// The number of matching public posts of this link. The cube may not have all of them yet.
-    pub public_posts: usize,
+    /// How many people have saved the link in public, at least. The cube may not have all of their posts yet.
+    pub savers: usize,
     /// What was searched of the page, if the post is the viewer's own and its page has been read.
     pub page: Vec<String>,
 }
@@ -218,20 +218,23 @@ impl SearchResults<'_> {
     fn by_words(&self, index: &PostIndex, hit: &Hit, is_own: bool) -> Result<Option<SearchResult>, Error> {
         let (Finder { view, snapshot, .. }, account, link) =
             (&self.finder, hit.account, index.spelling(hit)?);
-        let (post, public_posts) = match is_own {
-            true => (snapshot.own_post(account, &link)?, 0),
-            false => {
-                (snapshot.visible_post(account, &link, view.folder().settings.policy())?, hit.posts as usize)
-            }
+        let post = match is_own {
+            true => snapshot.own_post(account, &link)?,
+            false => snapshot.visible_post(account, &link, view.folder().settings.policy())?,
         };
         let source = snapshot.account(account)?.map(|account| account.source).unwrap_or_default();
+        let savers = match view.cube().link(&link, &source) {
+            None => self.finder.public.savers(&link, &source)?,
+            Some(_) if is_own => 0,
+            Some(_) => hit.posts as usize,
+        };
         let mut page = Vec::new();
         if let Some(owner) = self.finder.owner.as_ref().filter(|_| is_own)
             && let Some(summary) = snapshot.checked_page(owner, &link)?.and_then(|page| page.summary)
         {
             page = page_parts(snapshot, owner, &link, &summary)?;
         }
-        Ok(post.map(|post| SearchResult { source, post, is_own, is_by_meaning: false, public_posts, page }))
+        Ok(post.map(|post| SearchResult { source, post, is_own, is_by_meaning: false, savers, page }))
     }
 
     fn by_meaning(&self, encoded: &EncodedLink) -> Result<Option<SearchResult>, Error> {
@@ -246,7 +249,7 @@ impl SearchResults<'_> {
             post,
             is_own,
             is_by_meaning: true,
-            public_posts: 0,
+            savers: 0,
             page: Vec::new(),
         }))
     }

@@ -7,6 +7,7 @@ use super::crowd::{Crowd, LEVELS};
 use super::history::text_of;
 use super::postings::Postings;
 use super::sentences::{Embedding, SentenceModel, Sentences};
+use super::term_matrix::TermMatrix;
 use super::terms::{Terms, Text};
 use crate::cube::{Cube, LinkId, TagId};
 use crate::profile::ProfilePost;
@@ -27,9 +28,11 @@ const LINKS_CHECKED: usize = 200;
 pub(crate) struct ContentIndex {
     pub(super) crowd: Crowd,
     pub postings: Postings,
+    /// The terms of the first [`NEWEST_SCORED`] links.
+    pub(super) newest_terms: TermMatrix,
 }
 
-stored!(ContentIndex { crowd, postings });
+stored!(ContentIndex { crowd, postings, newest_terms });
 
 impl ContentIndex {
     /// `None` if no link has a title or an address, as in most research data. Their tags are then all there is,
@@ -41,7 +44,9 @@ impl ContentIndex {
     /// The index of any cube, even an empty one.
     pub fn of_any(cube: &Cube) -> Self {
         let crowd = Crowd::new(cube);
-        Self { postings: Postings::new(cube, &crowd.site_names), crowd }
+        let postings = Postings::new(cube, &crowd.site_names);
+        let newest = &postings.newest[..postings.newest.len().min(NEWEST_SCORED)];
+        Self { newest_terms: TermMatrix::new(cube, &crowd, newest), postings, crowd }
     }
 }
 
@@ -111,9 +116,11 @@ impl Content {
         cube.warm(&unread);
     }
 
-    /// Starts reading the newest links' terms on another core, which would be idle during a single query.
+    /// Starts on what every daily list needs of the newest links. It uses another core, which would be idle during a
+    /// single query.
     pub fn read_ahead(self: Arc<Self>) {
         rayon::spawn(move || {
+            self.sentences.as_ref().map(Sentences::crowd_moment);
             self.index.postings.newest.iter().take(NEWEST_SCORED).for_each(|&link| drop(self.terms(link)))
         });
     }

@@ -14,7 +14,7 @@ use super::reasons::Comparison;
 use super::senses::Senses;
 use super::sentences::Embedding;
 use super::story::Headline;
-use super::taste::Taste;
+use super::taste::{Fit, Taste};
 use super::terms::{Terms, Text};
 use super::title::sentence_of;
 use crate::cube::{Kind, LinkId};
@@ -23,14 +23,20 @@ use crate::list::{Item, Scope, Shortlist};
 use crate::profile::Profile;
 use crate::sparse::distinct;
 
-/// How many older links are retrieved for the whole history.
-const LINKS_FOUND: usize = 500;
-/// A daily list rarely holds an older link, so for a short history it saves time by retrieving only this many per post.
-const LINKS_FOUND_PER_POST: usize = 50;
-/// How many more are retrieved for each interest.
-const LINKS_FOUND_PER_INTEREST: usize = 40;
 /// When a topic is requested, this many of its newest links are scored.
 const TOPIC_LINKS_SCORED: usize = 5000;
+
+/// How many older links are retrieved.
+#[derive(Clone, Copy)]
+pub(crate) struct Retrieval {
+    /// For the whole history, and at most this many for each of its posts.
+    pub in_all: usize,
+    pub per_post: usize,
+    /// How many more are retrieved for each interest.
+    pub per_interest: usize,
+    /// How many entries of the inverted index each search reads.
+    pub entries: usize,
+}
 
 pub(crate) struct Matcher<'a> {
     content: &'a Content,
@@ -161,39 +167,63 @@ impl<'a> Matcher<'a> {
         meaning.fits(sentences, &Vec::from_iter(items.iter().map(|&item| self.vector(item))))
     }
 
-    /// The links that the list allows and that may fit: the newest, and older ones found by the person's words.
-    pub fn retrieve(&self, list: &Shortlist) -> Vec<LinkId> {
+    /// Whether [`Self::estimates`] knows all that matters. It knows neither of meaning nor of feedback.
+    pub fn can_estimate(&self) -> bool {
+        self.meaning.is_none() && self.reactions.is_empty()
+    }
+
+    /// Each of [`Self::newest`] with a quick estimate of `logit`, which is a linear score of its fit.
+    pub fn estimates(
+        &self,
+        scope: &Scope,
+        logit: impl Fn(&Fit) -> f32,
+    ) -> impl Iterator<Item = (LinkId, f32)> {
+        self.newest(scope).iter().copied().zip(self.content.index.newest_terms.estimates(&self.taste, logit))
+    }
+
+    /// The newest links in scope, which are compared with every person.
+    pub fn newest(&self, scope: &Scope) -> &'a [LinkId] {
+        &self.content.index.postings.newest[..self.count_in(scope).min(NEWEST_SCORED)]
+    }
+
+    fn count_in(&self, scope: &Scope) -> usize {
+        self.content.index.postings.newest.partition_point(|&link| scope.includes(link))
+    }
+
+    /// The links that the list allows and that may fit. `newest` are some or all of [`Self::newest`], and more links are
+    /// found by the person's words.
+    pub fn retrieve(&self, list: &Shortlist, newest: &[LinkId], retrieval: Retrieval) -> Vec<LinkId> {
         let mut links = match list.scope.topic() {
             Some((_, links)) => links[..links.len().min(TOPIC_LINKS_SCORED)].to_vec(),
-            None => self.newest_and_found(list),
+            None => self.with_found(newest, self.count_in(list.scope), retrieval),
         };
         self.content.warm(&links);
         links.retain(|&link| list.allows(link) && has_text(&self.content.cube, link));
         links
     }
 
-    /// The newest links, followed by the older retrieved links in order of id. Both orders match how their data
-    /// lies in memory.
-    fn newest_and_found(&self, list: &Shortlist) -> Vec<LinkId> {
-        let postings = &self.content.index.postings;
-        let in_scope = postings.newest.partition_point(|&link| list.scope.includes(link));
-        let mut older = Vec::new();
-        if in_scope > NEWEST_SCORED {
-            // The person's own links will be the best matches and cannot be recommended, so that many more are
-            // retrieved.
-            let own = self.history.iter().filter(|post| post.is_in_crowd).count();
-            let n = match list.scope.drawn_at {
-                Some(_) => (LINKS_FOUND_PER_POST * self.history.len().max(1)).min(LINKS_FOUND),
-                None => LINKS_FOUND,
-            };
-            older = postings.search(&self.taste.keys, NEWEST_SCORED..in_scope, n + own);
-            for interest in self.interests() {
-                let n = LINKS_FOUND_PER_INTEREST + (interest.share * own as f32) as usize;
-                older.extend(postings.search(interest.keys(), NEWEST_SCORED..in_scope, n));
-            }
+    fn with_found(&self, newest: &[LinkId], in_scope: usize, retrieval: Retrieval) -> Vec<LinkId> {
+        if newest.len() == in_scope {
+            return newest.to_vec();
         }
-        let older = distinct(older);
-        [&postings.newest[..in_scope.min(NEWEST_SCORED)], &older].concat()
+        let search = |keys: &[(u32, f64)], from: usize, n: usize| {
+            // The person's own links would be the best matches, and cannot be recommended.
+            let is_new = |link| !self.profile.has_saved(link);
+            self.content.index.postings.search_where(keys, from..in_scope, n, retrieval.entries, is_new)
+        };
+        let n = retrieval.in_all.min(retrieval.per_post * self.history.len().max(1));
+        let mut found = search(&self.taste.keys, NEWEST_SCORED, n);
+        // A selection of the newest links may have none for a small interest.
+        let has_all_newest = newest.len() == NEWEST_SCORED;
+        for interest in self.interests() {
+            found.extend(search(
+                interest.keys(),
+                if has_all_newest { NEWEST_SCORED } else { 0 },
+                retrieval.per_interest,
+            ));
+        }
+        // Both orders match how the links' data lies in memory.
+        if has_all_newest { [newest, &distinct(found)].concat() } else { distinct([newest, &found].concat()) }
     }
 
     fn senses(&self) -> &Senses {

@@ -11,7 +11,7 @@ use faer::{Accum, Mat, MatRef, Par, Side};
 use itertools::izip;
 
 use super::history::OwnPost;
-use super::sentences::{Embedding, Sentences, dot, rows, second_moment, weighted_sum};
+use super::sentences::{Embedding, Sentences, columns, dot, second_moment, weighted_sum};
 
 const RIDGE: f32 = 0.01;
 /// Closeness is the mean cosine with this many of the nearest posts.
@@ -31,7 +31,7 @@ pub(crate) struct MeaningFit {
 }
 
 pub(super) struct Meaning {
-    /// The vectors of the posts that the model can read, one in each row, and their weights, which add up to 1.
+    /// The vectors of the posts that the model can read, one in each column, and their weights, which add up to 1.
     posts: Mat<f32>,
     weights: Vec<f32>,
     /// The mean of those vectors under the weights for "lately".
@@ -51,7 +51,7 @@ impl Meaning {
         let trust = (2.0 * readable / history.iter().map(|post| post.weights[0]).sum::<f32>()).min(1.0);
         let lately =
             weighted_sum(history.iter().filter_map(|post| Some((post.vector.as_ref()?, post.weights[1]))));
-        (readable > 0.0).then(|| Self { posts: rows(&vectors), weights, lately, trust })
+        (readable > 0.0).then(|| Self { posts: columns(&vectors), weights, lately, trust })
     }
 
     /// The fit of each title that has a vector.
@@ -67,7 +67,7 @@ impl Meaning {
         let direction =
             self.direction(sentences, &weighted_sum(compared.iter().map(|&vector| (vector, each))));
         let discriminants = Vec::from_iter(compared.iter().map(|vector| dot(vector, &direction)));
-        let closenesses = self.closenesses(rows(&compared).as_ref());
+        let closenesses = self.closenesses(&compared);
         let cosines_lately = Vec::from_iter(compared.iter().map(|vector| dot(vector, &self.lately)));
         let [discriminants, closenesses, cosines_lately] =
             [discriminants, closenesses, cosines_lately].map(centred);
@@ -83,13 +83,13 @@ impl Meaning {
 
     /// The weights of the ridge regression, in which the person's posts and the crowd each weigh 1 in all.
     fn direction(&self, sentences: &Sentences, usual: &[f32]) -> Vec<f32> {
-        let mut moments = second_moment(self.posts.as_ref(), &self.weights);
+        let mut moments = second_moment(self.posts.clone(), &self.weights);
         if let Some(of_crowd) = sentences.crowd_moment() {
             moments += of_crowd;
         }
         (0..usual.len()).for_each(|at| moments[(at, at)] += RIDGE);
         let own = |at: usize| {
-            self.posts.col(at).iter().zip(&self.weights).map(|(x, weight)| x * weight).sum::<f32>()
+            self.posts.row(at).iter().zip(&self.weights).map(|(x, weight)| x * weight).sum::<f32>()
         };
         let difference = Mat::from_fn(usual.len(), 1, |at, _| own(at) - usual[at]);
         let solved = moments
@@ -98,10 +98,19 @@ impl Meaning {
         solved.col(0).iter().copied().collect()
     }
 
-    fn closenesses(&self, titles: MatRef<f32>) -> Vec<f32> {
-        let mut cosines = Mat::zeros(self.posts.nrows(), titles.nrows());
-        matmul(&mut cosines, Accum::Replace, &self.posts, titles.transpose(), 1.0, Par::Seq);
-        let nearest = NEAREST_POSTS.min(self.posts.nrows());
+    fn closenesses(&self, titles: &[&Embedding]) -> Vec<f32> {
+        // The cosines of this many titles stay in the processor's cache.
+        const TITLES_AT_ONCE: usize = 256;
+        titles
+            .chunks(TITLES_AT_ONCE)
+            .flat_map(|titles| self.closenesses_of(columns(titles).as_ref()))
+            .collect()
+    }
+
+    fn closenesses_of(&self, titles: MatRef<f32>) -> Vec<f32> {
+        let mut cosines = Mat::zeros(self.posts.ncols(), titles.ncols());
+        matmul(&mut cosines, Accum::Replace, self.posts.transpose(), titles, 1.0, Par::Seq);
+        let nearest = NEAREST_POSTS.min(self.posts.ncols());
         let closeness = |title: usize| {
             let mut highest = [f32::MIN; NEAREST_POSTS];
             for &cosine in cosines.col_as_slice(title) {
@@ -112,7 +121,7 @@ impl Meaning {
             }
             highest[..nearest].iter().sum::<f32>() / nearest as f32
         };
-        (0..titles.nrows()).map(closeness).collect()
+        (0..titles.ncols()).map(closeness).collect()
     }
 }
 

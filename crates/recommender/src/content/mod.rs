@@ -6,7 +6,7 @@
 //! | Step | Modules |
 //! |---|---|
 //! | A link becomes hashed terms | `words`, `address`, `title`, `subjects`, `terms` |
-//! | Everyone's links are counted and indexed | `crowd`, `postings`, `index` |
+//! | Everyone's links are counted and indexed | `crowd`, `postings`, `term_matrix`, `index` |
 //! | A person's posts are weighed against those | `sentences`, `history`, `taste`, `meaning`, `senses`, `interests`, `reactions` |
 //! | Links are retrieved, compared and explained | `story`, `topic`, `quotes`, `reasons`, `matcher`, `similar`, `pairing` |
 //!
@@ -31,6 +31,7 @@ mod similar;
 mod story;
 mod subjects;
 mod taste;
+mod term_matrix;
 mod terms;
 mod title;
 mod topic;
@@ -40,9 +41,10 @@ pub use self::history::is_stock_folder;
 pub(crate) use self::history::topical_folders;
 pub(crate) use self::index::{Content, ContentIndex, LinkTerms, has_text};
 pub use self::interests::InterestSummary;
-pub(crate) use self::matcher::Matcher;
+pub(crate) use self::matcher::{Matcher, Retrieval};
 pub(crate) use self::meaning::{MeaningFit, imputed};
 pub use self::pairing::Pairing;
+pub(crate) use self::postings::ENTRIES_READ;
 pub use self::quotes::Quotable;
 pub(crate) use self::quotes::is_quoted;
 pub(crate) use self::reasons::asked_for;

@@ -14,9 +14,10 @@ use crate::cube::{Cube, LinkId, TagId};
 use crate::sparse::{Accumulator, Id, IdArray, Lists, ListsBuilder, ids, with_ids};
 use crate::storage::{Array, stored};
 
-/// Entries read for one term, and for one search.
-const ENTRIES_READ_EACH: usize = 4000;
-const ENTRIES_READ: usize = 150_000;
+/// How many entries a thorough search reads.
+pub(crate) const ENTRIES_READ: usize = 160_000;
+/// A search spreads its reading over at least this many terms.
+const FEWEST_TERMS: usize = 40;
 
 #[derive(Clone)]
 pub(crate) struct Postings {
@@ -49,19 +50,33 @@ impl Postings {
     /// The `n` links in a range of positions whose matching terms have the most weight. `terms` must have the
     /// heaviest first.
     pub fn search(&self, terms: &[(u32, f64)], among: Range<usize>, n: usize) -> Vec<LinkId> {
+        self.search_where(terms, among, n, ENTRIES_READ, |_| true)
+    }
+
+    /// Like [`Self::search`], among the links that `keeps` accepts. It stops after about `entries` entries.
+    pub fn search_where(
+        &self,
+        terms: &[(u32, f64)],
+        among: Range<usize>,
+        n: usize,
+        entries: usize,
+        keeps: impl Fn(LinkId) -> bool,
+    ) -> Vec<LinkId> {
         let (mut sums, mut read) = (Accumulator::<u32>::new(self.newest.len()), 0);
         for &(hash, weight) in terms {
             let places = self.of(hash);
             let [start, end] =
                 [among.start, among.end].map(|edge| places.partition_point(|place| place.index() < edge));
-            let places = &places[start..end.clamp(start, start + ENTRIES_READ_EACH)];
+            let places = &places[start..end.clamp(start, start + entries / FEWEST_TERMS)];
             sums.add_to(places, weight);
             read += places.len();
-            if read > ENTRIES_READ {
+            if read > entries {
                 break;
             }
         }
-        sums.best_of(n, |_, sum| Some(sum)).into_iter().map(|(place, _)| self.newest[place.index()]).collect()
+        let link = |place: u32| self.newest[place.index()];
+        let best = sums.best_of(n, |place, sum| keeps(link(place)).then_some(sum));
+        best.into_iter().map(|(place, _)| link(place)).collect()
     }
 }
 

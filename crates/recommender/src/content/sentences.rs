@@ -2,8 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use faer::linalg::matmul::matmul;
-use faer::{Accum, Mat, MatRef, Par};
+use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, TriangularLower};
+use faer::linalg::matmul::triangular::matmul;
+use faer::{Accum, Mat, Par};
 
 use super::title::sentence_of;
 use crate::cube::{Cube, LinkId};
@@ -43,16 +44,31 @@ pub(super) fn weighted_sum<'a>(vectors: impl Iterator<Item = (&'a Embedding, f32
     })
 }
 
-/// A matrix with one vector in each row. There must be at least one.
-pub(super) fn rows(vectors: &[&Embedding]) -> Mat<f32> {
-    Mat::from_fn(vectors.len(), vectors[0].len(), |row, column| vectors[row][column])
+/// A matrix with one vector in each column. There must be at least one.
+pub(super) fn columns(vectors: &[&Embedding]) -> Mat<f32> {
+    let mut matrix = Mat::zeros(vectors[0].len(), vectors.len());
+    vectors.iter().enumerate().for_each(|(at, vector)| matrix.col_as_slice_mut(at).copy_from_slice(vector));
+    matrix
 }
 
-/// The weighted sum of the outer products of the rows with themselves.
-pub(super) fn second_moment(rows: MatRef<f32>, weights: &[f32]) -> Mat<f32> {
-    let weighted = Mat::from_fn(rows.nrows(), rows.ncols(), |row, column| weights[row] * rows[(row, column)]);
-    let mut moment = Mat::zeros(rows.ncols(), rows.ncols());
-    matmul(&mut moment, Accum::Replace, rows.transpose(), &weighted, 1.0, Par::Seq);
+/// The weighted sum of the outer products of the columns with themselves. Only its lower triangle is filled.
+pub(super) fn second_moment(mut columns: Mat<f32>, weights: &[f32]) -> Mat<f32> {
+    for (at, root) in weights.iter().map(|weight| weight.sqrt()).enumerate() {
+        columns.col_as_slice_mut(at).iter_mut().for_each(|value| *value *= root);
+    }
+    let mut moment = Mat::zeros(columns.nrows(), columns.nrows());
+    let (left, right) = (columns.as_ref(), columns.transpose());
+    matmul(
+        &mut moment,
+        TriangularLower,
+        Accum::Replace,
+        left,
+        Rectangular,
+        right,
+        Rectangular,
+        1.0,
+        Par::Seq,
+    );
     moment
 }
 
@@ -80,12 +96,12 @@ impl Sentences {
         unit(vector)
     }
 
-    /// The covariance of the newest links' vectors. `None` if the model can read none of them.
+    /// The [`second_moment`] of the newest links' vectors. `None` if the model can read none of them.
     pub fn crowd_moment(&self) -> Option<&Mat<f32>> {
         let moment = || {
             let vectors = Vec::from_iter(self.newest.iter().flatten());
             let weights = vec![(vectors.len() as f32).recip(); vectors.len()];
-            (!vectors.is_empty()).then(|| second_moment(rows(&vectors).as_ref(), &weights))
+            (!vectors.is_empty()).then(|| second_moment(columns(&vectors), &weights))
         };
         self.crowd_moment.get_or_init(moment).as_ref()
     }

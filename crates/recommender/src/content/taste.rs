@@ -49,6 +49,16 @@ pub(crate) struct BlockFit {
 }
 
 impl BlockFit {
+    /// The fits in which the odds, the lift or the recent lift is 1, and the other two are 0.
+    pub(super) const UNITS: [Self; 3] = {
+        const SINH_1: f32 = 1.175_201;
+        [
+            Self { odds: 1.0, scores: [0.0, 0.0] },
+            Self { odds: 0.0, scores: [SINH_1, 0.0] },
+            Self { odds: 0.0, scores: [0.0, SINH_1] },
+        ]
+    };
+
     pub fn lift(self) -> f32 {
         damped(self.scores[0])
     }
@@ -89,6 +99,8 @@ pub(crate) struct Fit {
 
 pub(crate) struct Taste {
     usages: HashMap<u32, Usage>,
+    /// The terms of `usages` in a fixed order, each with its vocabulary.
+    met: Vec<(Term, usize)>,
     idf: [f32; LEVELS],
     /// For each block, the log odds of a term that the person never used, by its level.
     unused_odds: [[f32; LEVELS]; BLOCKS.len()],
@@ -107,7 +119,7 @@ fn vocabulary(block: Block) -> usize {
     if block == Block::TagWords { Block::Words as usize } else { block as usize }
 }
 
-/// The categories come after the blocks, as one more vocabulary.
+/// The vocabulary of the first category. The categories come after the blocks.
 const CATEGORY: usize = BLOCKS.len();
 
 /// The terms of a history, counted.
@@ -117,8 +129,7 @@ struct Tally {
     /// Each term with its vocabulary, in the order met, so that sums do not depend on a hash map's order.
     met: Vec<(Term, usize)>,
     /// The share of posts that have any term of each vocabulary, over all time and lately.
-    totals: [[f32; 2]; CATEGORY + 1],
-    category_shares: [f32; CATEGORIES],
+    totals: [[f32; 2]; CATEGORY + CATEGORIES],
 }
 
 impl Tally {
@@ -126,15 +137,15 @@ impl Tally {
         let mut met: Vec<(Term, usize)> = Vec::new();
         let mut usages =
             HashMap::<u32, Usage>::with_capacity_and_hasher(history.len() * 30, Default::default());
-        let (mut totals, mut category_shares) = ([[0.0f32; 2]; CATEGORY + 1], [0.0; CATEGORIES]);
+        let mut totals = [[0.0f32; 2]; CATEGORY + CATEGORIES];
         for OwnPost { terms, weights, is_in_crowd, .. } in history {
             let blocks = BLOCKS
                 .into_iter()
                 .flat_map(|block| terms.block(block).iter().map(move |term| (term, vocabulary(block))));
-            let mut has = [false; CATEGORY + 1];
-            for (term, vocabulary) in
-                blocks.chain(terms.categories.iter().flatten().map(|term| (term, CATEGORY)))
-            {
+            let categories =
+                terms.categories.iter().zip(CATEGORY..).filter_map(|(term, at)| Some((term.as_ref()?, at)));
+            let mut has = [false; CATEGORY + CATEGORIES];
+            for (term, vocabulary) in blocks.chain(categories) {
                 let usage = usages.entry(term.hash).or_insert_with(|| {
                     met.push((*term, vocabulary));
                     Usage { usual: term.frequency.into(), ..Usage::default() }
@@ -148,13 +159,8 @@ impl Tally {
             for (total, _) in totals.iter_mut().zip(has).filter(|&(_, has)| has) {
                 *total = [0, 1].map(|at| total[at] + weights[at]);
             }
-            for (share, _) in
-                category_shares.iter_mut().zip(&terms.categories).filter(|(_, term)| term.is_some())
-            {
-                *share += weights[0];
-            }
         }
-        Self { usages, met, totals, category_shares }
+        Self { usages, met, totals }
     }
 }
 
@@ -171,21 +177,21 @@ impl Taste {
         let own_links = sampled * history.iter().filter(|post| post.is_in_crowd).count() as f32;
         let others = (crowd.size as f32 - own_links).max(0.0) + 1.0;
 
-        let Tally { mut usages, met, totals, category_shares } = Tally::new(history, sampled);
+        let Tally { mut usages, met, totals } = Tally::new(history, sampled);
         let odds = |block: usize, count: f32, usual: f32| {
             ((count + PRIOR_COUNTS[block]) / (posts * totals[block][0] * usual + PRIOR_COUNTS[block])).ln()
         };
         let unused_odds = BLOCKS
             .map(|block| by_level(|frequency| odds(vocabulary(block), 0.0, (frequency + 1.0) / others)));
         let (idf, mut variances, mut keys) = (crowd.idf(), [[0.0f32; 2]; BLOCKS.len()], Vec::new());
-        for (term, block) in met {
+        for &(term, block) in &met {
             let Some(usage) = usages.get_mut(&term.hash) else { continue };
             usage.usual = ((usage.usual.max(0.0) + 1.0) / others).min(1.0);
             let count = posts * usage.shares[0];
-            if usage.is_topical || block == CATEGORY {
+            if usage.is_topical || block >= CATEGORY {
                 keys.push((term.hash, f64::from(count.ln_1p() * (usage.shares[0] / usage.usual).ln_1p())));
             }
-            if block != CATEGORY {
+            if block < CATEGORY {
                 usage.odds = odds(block, count, usage.usual) - unused_odds[block][level(term.frequency)];
                 usage.lift = [0, 1]
                     .map(|at| (usage.shares[at] / totals[block][at] - usage.usual) / (usage.usual + RIDGE));
@@ -197,10 +203,11 @@ impl Taste {
             BLOCKS.map(|block| variances[vocabulary(block)].map(|variance| variance.sqrt().max(1e-3)));
         Self {
             usages,
+            met,
             idf,
             unused_odds,
             deviations,
-            category_shares,
+            category_shares: std::array::from_fn(|at| totals[CATEGORY + at][0]),
             posts,
             others,
             keys: best(keys, KEYS_KEPT),
@@ -223,20 +230,54 @@ impl Taste {
                     fit.shares_topic |= usage.is_topical && term.is_topical;
                 }
             }
-            let (length, scale) = (square.sqrt(), LIFT_SCALE * self.idf[0] / square.sqrt());
-            let scores = [0, 1].map(|when| scale * lift[when] / self.deviations[at][when]);
-            fit.blocks[at] = BlockFit { odds: odds / length, scores };
+            fit.blocks[at] = self.block_fit(at, [odds, lift[0], lift[1]], square.sqrt());
         }
-        for ((fit, term), share) in fit.categories.iter_mut().zip(&terms.categories).zip(self.category_shares)
-        {
-            let Some(term) = term else { continue };
-            let usual = (f32::from(term.frequency) + 1.0) / self.others;
-            let Usage { shares, usual, .. } =
-                self.usages.get(&term.hash).copied().unwrap_or(Usage { usual, ..Usage::default() });
-            let (count, expected) = (self.posts * shares[0], self.posts * share * usual);
-            *fit = CategoryFit { count, expected, lift_lately: shares[1] / usual, usual };
+        for (at, term) in terms.categories.iter().enumerate() {
+            fit.categories[at] = term.as_ref().map(|term| self.category_fit(at, term)).unwrap_or_default();
         }
         fit
+    }
+
+    /// The fit of a block, from the sums over its terms of the odds and of the two lifts, and the length of their vector.
+    #[inline]
+    pub(super) fn block_fit(&self, block: usize, [odds, lift @ ..]: [f32; 3], length: f32) -> BlockFit {
+        let scale = LIFT_SCALE * self.idf[0] / length;
+        BlockFit {
+            odds: odds / length,
+            scores: [0, 1].map(|when| scale * lift[when] / self.deviations[block][when]),
+        }
+    }
+
+    #[inline]
+    pub(super) fn category_fit(&self, category: usize, term: &Term) -> CategoryFit {
+        let unused = Usage { usual: (f32::from(term.frequency) + 1.0) / self.others, ..Usage::default() };
+        self.usage_fit(category, self.usages.get(&term.hash).unwrap_or(&unused))
+    }
+
+    /// The fit of a rare value of a category, which the person has never had.
+    pub(super) fn unused_category(&self, category: usize) -> CategoryFit {
+        self.usage_fit(category, &Usage { usual: self.others.recip(), ..Usage::default() })
+    }
+
+    #[inline]
+    fn usage_fit(&self, category: usize, &Usage { shares, usual, .. }: &Usage) -> CategoryFit {
+        let (count, expected) = (self.posts * shares[0], self.posts * self.category_shares[category] * usual);
+        CategoryFit { count, expected, lift_lately: shares[1] / usual, usual }
+    }
+
+    /// Calls `each` with the hash of each word, n-gram and tag of the person's, and what it adds to the sums of
+    /// [`Self::block_fit`].
+    pub(super) fn each_word(&self, mut each: impl FnMut(u32, [f32; 3])) {
+        for &(ref term, block) in self.met.iter().filter(|&&(_, vocabulary)| vocabulary < CATEGORY) {
+            let Usage { odds, lift, .. } = self.usages[&term.hash];
+            let odds = self.idf(term) * (odds + self.unused_odds[block][level(term.frequency)]);
+            each(term.hash, [odds, lift[0], lift[1]]);
+        }
+    }
+
+    /// The person's sites and the other values of categories that they have, each with its category.
+    pub(super) fn categories(&self) -> impl Iterator<Item = (usize, &Term)> {
+        self.met.iter().filter_map(|(term, vocabulary)| Some((vocabulary.checked_sub(CATEGORY)?, term)))
     }
 
     #[inline]

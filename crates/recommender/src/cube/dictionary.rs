@@ -68,7 +68,9 @@ impl Dictionary {
         let wanted = hash(&key);
         let from = self.by_hash.partition_point(|&[hash, _]| hash < wanted);
         let alike = self.by_hash[from..].iter().take_while(|&&[hash, _]| hash == wanted);
-        alike.map(|&[_, id]| id).find(|&id| self.joining.key(self.names.get(id)) == key).map(bytemuck::cast)
+        // Most links have one spelling, and comparing that saves computing its key again.
+        let is_wanted = |name: &str| name == spelling || self.joining.key(name) == key;
+        alike.map(|&[_, id]| id).find(|&id| is_wanted(self.names.get(id))).map(bytemuck::cast)
     }
 
     /// An id's spellings other than the one in `names`.

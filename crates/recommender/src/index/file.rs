@@ -15,7 +15,7 @@ use crate::settings::Settings;
 use crate::storage::{Reader, Stored, Writer, stored};
 
 /// Raise this when the layout, or the meaning of anything stored, changes within a version.
-const LAYOUT: u32 = 6;
+const LAYOUT: u32 = 7;
 
 /// How an index was made, and by what.
 #[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]

@@ -9,8 +9,8 @@ use tagcube_store::{People, Store};
 
 use super::contents::{Index, Origin};
 use super::file::{self, IndexFile};
-use crate::corpus::EachPost;
-use crate::cube::CubeBuilder;
+use crate::corpus::{EachPost, Posts};
+use crate::cube::{Cube, CubeBuilder};
 use crate::error::Error;
 use crate::settings::Settings;
 use crate::storage::Spill;
@@ -41,6 +41,9 @@ pub enum Freshness {
     /// The index may lack the latest posts if adding them would take a while. It must still have two thirds of all
     /// posts.
     MayLag,
+    /// Like `MayLag`, but an empty index stands in for one that must not be used and would take a while to rebuild. This
+    /// is for a search, which has its own index.
+    MayBeEmpty,
 }
 
 /// Whether an index is current or being built. See [`Index::status`].
@@ -80,10 +83,16 @@ impl Index {
         let failed = |source: io::Error| Error::Index { folder: folder.to_owned(), source };
         // The timeout is shorter than usual because a query that can use the old index is waiting.
         let lock = Lock::take(&file.lock_path(), Duration::from_millis(6)).map_err(failed)?;
-        if let (Some((Some(lag), old)), Freshness::MayLag) = (old, freshness) {
-            let posts = old.cube().post_count();
-            if (lock.is_none() || posts >= QUICK_POSTS) && lag <= posts as u64 / 2 {
-                return Ok(old);
+        if let Some((lag, old)) = old.filter(|_| freshness != Freshness::Current) {
+            let is_slow = old.is_slow_to_build();
+            match lag {
+                Some(lag) if (lock.is_none() || is_slow) && lag <= old.cube().post_count() as u64 / 2 => {
+                    return Ok(old);
+                }
+                None if is_slow && freshness == Freshness::MayBeEmpty => {
+                    return Ok(Self::empty(settings, now)?);
+                }
+                _ => {}
             }
         }
         if lock.is_none() {
@@ -113,6 +122,19 @@ impl Index {
         let is_saved = file.save(&index, now, is_still_usable).map_err(failed)?;
         // The mapped copy costs no memory that the system cannot take back.
         Ok(is_saved.then(|| file.load(now)).flatten().unwrap_or(index))
+    }
+
+    /// An index without posts.
+    ///
+    /// # Errors
+    /// As [`Cube::build`].
+    pub fn empty(settings: &Settings, now: i64) -> Result<Self, Error> {
+        Ok(Self::new(Cube::build(&Posts::default(), settings, now)?))
+    }
+
+    /// Whether building this index again takes long enough that a query should not wait for it.
+    pub fn is_slow_to_build(&self) -> bool {
+        self.cube().post_count() >= QUICK_POSTS
     }
 
     /// The status of the index in `folder`. This never builds it.

@@ -14,7 +14,7 @@ config! {
 
 impl RankerConfig<PreparedScorer> for Blend {
     fn prepare(&self, index: &Index) -> PreparedScorer {
-        Ok(Box::new(index.link_blend(self.fixed).reading_ahead()))
+        Ok(Box::new(index.link_blend(self.fixed)))
     }
 }
 

@@ -180,3 +180,8 @@ CREATE TABLE resurfaced (
 CREATE TRIGGER resurfaced_page_deleted AFTER DELETE ON pages BEGIN
     DELETE FROM resurfaced WHERE page = old.id;
 END;
+
+-- From here on, a change or removal no longer deletes the earlier revisions. It is marked instead, with the accounts that
+-- it concerned, so that the search index can read only those again. `account` may have been deleted since.
+ALTER TABLE public_revisions ADD COLUMN alters INTEGER NOT NULL DEFAULT 0;
+CREATE TABLE altered_accounts (account INTEGER PRIMARY KEY, additions INTEGER NOT NULL) STRICT;

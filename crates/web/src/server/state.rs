@@ -43,6 +43,8 @@ const HANDOVER: Duration = Duration::from_millis(50);
 
 /// Paths that show no posts, and so must work while the index is out of date.
 const WITHOUT_POSTS: [&str; 6] = ["/status", "/api/status", "/healthz", "/metrics", "/sign-in", "/sign-out"];
+/// Paths that need only the search index, and so do not wait while a large cube is rebuilt.
+const SEARCHES: [&str; 2] = ["/search", "/api/search"];
 
 /// A handler, and how the server must run it.
 #[derive(Clone, Copy)]
@@ -158,6 +160,7 @@ impl ServerState {
             return Err(Problem::new(StatusCode::UNAUTHORIZED, message));
         }
         let shows_posts = !WITHOUT_POSTS.contains(&head.uri.path());
+        let is_search = SEARCHES.contains(&head.uri.path());
         let mut location = Location::new(head.uri.path(), head.uri.query().unwrap_or_default());
         if (is_action || takes_file) && !renderer.is_api {
             // A form posts to its page's path, or to a path below it.
@@ -186,6 +189,9 @@ impl ServerState {
         let work = move || {
             let dataset = match shows_posts {
                 true if is_action => state.dataset_for_action()?,
+                true if is_search => {
+                    state.dataset.stand_in(now())?.map_or_else(|| state.current_dataset(), Ok)?
+                }
                 true => state.current_dataset()?,
                 false => state.dataset.last(),
             };

@@ -16,19 +16,22 @@ mod query;
 mod reasons;
 mod rules;
 
-use foldhash::HashMap;
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
 use tagcube_posts::Post;
 
+use self::candidates::{Depth, START_LENGTH};
 pub(crate) use self::features::{
     ContentFeatures, ContentInput, DailyFeatures, DailyInput, SharedLinkFeatures,
 };
 pub(crate) use self::model::LinkModel;
 use self::model::Scores;
 pub use self::query::Coverage;
-use self::query::Preferences;
 pub(crate) use self::query::{Context, CubeSummary, Topics};
+use self::query::{Preferences, Query};
 pub use self::rules::daily::DailyLink;
-use self::rules::{daily, picks};
+use self::rules::{Part, daily, picks};
 use crate::content::{Content, InterestSummary, Matcher, Pairing, is_quoted};
 use crate::cube::LinkId;
 use crate::list::{Item, LinkScorer, Scope, Shortlist, Why};
@@ -40,7 +43,7 @@ pub(crate) struct LinkBlend {
 }
 
 impl LinkBlend {
-    /// Starts loading the newest links' terms in the background, for a ranker that is about to be queried.
+    /// Starts loading the newest links in the background, for a daily list that is about to be drawn.
     pub fn reading_ahead(self) -> Self {
         self.context.content.clone().into_iter().for_each(Content::read_ahead);
         self
@@ -66,14 +69,24 @@ impl LinkBlend {
 
 impl LinkScorer for LinkBlend {
     fn rank<'a>(&'a self, list: &mut Shortlist<'a>) -> Why<'a> {
-        let scores = Scores::new(&self.context, &self.model, list);
+        let query = Rc::new(Query::new(&self.context, list));
+        let start = Scores::new(query.clone(), &self.model, list, Depth::START);
+        let mut picks = picks::list(&query, start.all(), Part::Start, list.n.min(START_LENGTH));
+        let in_start = HashSet::from_iter(picks.iter().map(|pick| pick.item));
+        let rest =
+            (picks.len() < list.n).then(|| Scores::new(query.clone(), &self.model, list, Depth::WHOLE));
+        if let Some(rest) = &rest {
+            picks = picks::list(&query, rest.all(), Part::After(&picks), list.n);
+        }
         // The rules have already ordered equal scores, and the shortlist must keep that order.
-        for (later, pick) in picks::list(&scores.query, scores.all(), list.n).iter().rev().enumerate() {
+        for (later, pick) in picks.iter().rev().enumerate() {
             if let Item::Link(link) = pick.item {
                 list.offer_with_tie_break(link, pick.score.max(f32::MIN_POSITIVE.into()), later as f64);
             }
         }
-        Box::new(move |link| scores.why(link))
+        Box::new(move |link| {
+            rest.as_ref().filter(|_| !in_start.contains(&link.into())).unwrap_or(&start).why(link)
+        })
     }
 }
 
@@ -126,7 +139,8 @@ impl DailyRanker {
     ) -> Vec<T> {
         let LinkBlend { context, model } = &self.0;
         let scope = scope.daily(&context.cube, now);
-        let scores = Scores::new(context, model, &Shortlist::new(&context.cube, profile, n, &scope));
+        let list = Shortlist::new(&context.cube, profile, n, &scope);
+        let scores = Scores::new(Query::new(context, &list).into(), model, &list, Depth::DAILY);
         // `Index::daily_ranker` gives every cube its content, so there is always a matcher.
         scores.query.matcher.as_ref().map(|matcher| read(&scores, matcher)).unwrap_or_default()
     }

@@ -1,14 +1,11 @@
 //! The reason for a shared link. It names the kinds of evidence whose removal would lower the link's score most.
 
-use foldhash::HashSet;
-use itertools::Itertools;
-
 use super::features::SharedLinkFeatures;
 use super::query::{Affinity, Context, Query, Topics};
 use crate::cube::{LinkId, TagId, UserId};
 use crate::list::reason;
 use crate::model::{Evidence, Features};
-use crate::sparse::{Vector, entry, sum, summed};
+use crate::sparse::{Vector, distinct, entry, sum, summed};
 
 /// A second kind of evidence is named if it contributes at least this share of what the first does.
 const WORTH_NAMING: f32 = 0.4;
@@ -59,12 +56,12 @@ pub(super) fn why(
 fn shared_links(query: &Query, link: LinkId) -> Option<String> {
     let (Context { cube, summary, .. }, profile) = (query.context, query.profile);
     let (voters, saved_by) = voters(query, link, |to| to.cosine)?;
-    let theirs: HashSet<LinkId> =
-        voters.iter().flat_map(|&user| in_both(&profile.links, cube.links_of(user))).collect();
-    let on_shared = profile.posts.iter().filter(|post| post.link.is_some_and(|link| theirs.contains(&link)));
+    let on_shared = distinct(voters.iter().flat_map(|&user| query.posts_shared_with(user)));
     let relevance = |tag| if cube.tags_on(link).get(tag) > 0.0 { 1.0 } else { OFF_TOPIC };
-    let terms =
-        on_shared.flat_map(|post| &post.tags).map(|&tag| (tag, f64::from(summary.idf[tag]) * relevance(tag)));
+    let terms = on_shared
+        .iter()
+        .flat_map(|&at| &profile.posts[at].tags)
+        .map(|&tag| (tag, f64::from(summary.idf[tag]) * relevance(tag)));
     Some(match reason::leading_tags(cube, summed(terms), 2) {
         Some(tags) => format!("{saved_by} your {tags} links"),
         None => format!("{saved_by} links with you"),
@@ -76,7 +73,8 @@ fn shared_tags(query: &Query, link: LinkId) -> Option<String> {
     let (voters, saved_by) = voters(query, link, |to| to.vocabulary)?;
     let term =
         |(tag, uses)| (tag, query.preferences.weight(tag, Topics::Own) * f64::from(summary.weigh(tag, uses)));
-    let terms = summed(voters.iter().flat_map(|&user| cube.tags_by(user).iter()).map(term));
+    let theirs = voters.iter().flat_map(|&user| cube.tags_by(user).iter());
+    let terms = summed(theirs.filter(|&(tag, _)| query.preferences.weight(tag, Topics::Own) > 0.0).map(term));
     Some(format!("{saved_by} your interest in {}", reason::leading_tags(cube, terms, 2)?))
 }
 
@@ -95,12 +93,6 @@ fn tags(query: &Query, link: LinkId) -> Option<String> {
         _ => (guessed, "which your titles, folders or sites suggest"),
     };
     Some(format!("tagged {}, {relation}", reason::leading_tags(cube, terms, 3)?))
-}
-
-/// The links that are in both lists, which must be sorted.
-fn in_both(own: &[(LinkId, f64)], theirs: &[LinkId]) -> Vec<LinkId> {
-    let merged = own.iter().map(|&(link, _)| link).merge_join_by(theirs, |mine, other| mine.cmp(other));
-    merged.filter_map(|link| Some(link.both()?.0)).collect()
 }
 
 /// The savers with the highest weights, and the start of a sentence about all savers whose weight is positive.

@@ -1,18 +1,23 @@
 //! Candidates by content: of the links that the inverted index retrieves and the entries of followed feeds, those whose
 //! titles, addresses and tags fit the person's posts best. This finds links that only a stranger has saved.
 
+use super::depth::Depth;
 use crate::blend::links::features::{ContentFeatures, ContentInput, DailyFeatures, DailyInput};
 use crate::blend::links::query::Query;
-use crate::content::{Category, LinkTerms, Matcher, MeaningFit, imputed};
+use crate::content::{Category, Fit, LinkTerms, Matcher, MeaningFit, imputed};
+use crate::cube::LinkId;
 use crate::list::{Item, Shortlist};
 use crate::model::{Evidence, Features};
+use crate::sparse::Contenders;
 
-/// How many of the best links are kept overall, and how many for each of the person's interests.
-const KEPT: usize = 500;
-const KEPT_PER_INTEREST: usize = 30;
 /// A link whose terms have nothing to do with the person is still a candidate if its closeness in meaning
 /// reaches this.
 const LEAST_CLOSENESS: f32 = 0.8;
+/// No estimate is this low. Subtracting it makes them all positive, as the selection of the best needs.
+const LOWEST_LOGIT: f32 = -50.0;
+/// A link's probability by content is multiplied by this power of its number of savers. Training cannot learn it,
+/// because all its links are new. The power would be 1 if every saver were equally likely to resemble this person.
+pub(crate) const SAVERS_POWER: f32 = 0.5;
 
 /// A candidate with what was measured in order to choose it.
 pub(crate) struct ContentCandidate {
@@ -38,20 +43,44 @@ impl ContentCandidate {
 }
 
 /// The links that fit best among those that the list allows, with some for every interest.
-pub(crate) fn candidates(query: &Query, matcher: &Matcher, list: &Shortlist) -> Vec<ContentCandidate> {
-    let (mut wanted, mut kept) = (vec![KEPT_PER_INTEREST; matcher.interests().len()], Vec::new());
-    for (rank, (candidate, terms)) in related(query, matcher, list).enumerate() {
+pub(crate) fn candidates(
+    query: &Query,
+    matcher: &Matcher,
+    list: &Shortlist,
+    depth: Depth,
+) -> Vec<ContentCandidate> {
+    let (mut wanted, mut kept) = (vec![depth.kept_per_interest; matcher.interests().len()], Vec::new());
+    for (rank, (candidate, terms)) in related(query, matcher, list, depth).enumerate() {
         let interest = matcher.interest_of(candidate.item, &terms).filter(|&at| wanted[at] > 0);
         interest.into_iter().for_each(|at| wanted[at] -= 1);
-        if rank < KEPT || interest.is_some() {
+        if rank < depth.kept || interest.is_some() {
             matcher.keep_terms(candidate.item, terms);
             kept.push(candidate);
         }
-        if rank >= KEPT && wanted.iter().all(|&left| left == 0) {
+        if rank >= depth.kept && wanted.iter().all(|&left| left == 0) {
             break;
         }
     }
     kept
+}
+
+/// The newest links that are worth measuring in full.
+fn newest(query: &Query, matcher: &Matcher, list: &Shortlist, depth: Depth) -> Vec<LinkId> {
+    let all = matcher.newest(list.scope);
+    let Some(n) = depth.newest.filter(|&n| n < all.len() && matcher.can_estimate()) else {
+        return all.to_vec();
+    };
+    let logit = |fit: &Fit| {
+        ContentFeatures::measure(ContentInput { fit, meaning: MeaningFit::default() }).fitted_logit()
+    };
+    let mut leaders = Contenders::new(n);
+    for (link, estimate) in matcher.estimates(list.scope, logit) {
+        let savers = query.context.cube.savers(link).len();
+        let by_savers = if savers > 1 { SAVERS_POWER * (savers as f32).ln() } else { 0.0 };
+        let score = estimate + by_savers + query.prior(link.into(), None) - LOWEST_LOGIT;
+        leaders.offer_bounded(link, score.into(), |link, score| list.allows(link).then_some(score));
+    }
+    leaders.best().into_iter().map(|(link, _)| link).collect()
 }
 
 /// The retrieved links that are related to the person or popular, and the followed entries, best first.
@@ -59,9 +88,11 @@ fn related<'a>(
     query: &Query,
     matcher: &Matcher<'a>,
     list: &Shortlist,
+    depth: Depth,
 ) -> impl Iterator<Item = (ContentCandidate, LinkTerms<'a>)> + use<'a> {
     let entries = query.entry_priors.keys().copied().map(Item::Followed);
-    let items = Vec::from_iter(matcher.retrieve(list).into_iter().map(Item::Link).chain(entries));
+    let links = matcher.retrieve(list, &newest(query, matcher, list, depth), depth.older);
+    let items = Vec::from_iter(links.into_iter().map(Item::Link).chain(entries));
     let meanings = matcher.meanings(&items);
     let has_meanings = meanings.iter().any(Option::is_some);
     let (mut found, mut by_words, mut related) = (Vec::with_capacity(items.len()), Vec::new(), Vec::new());

@@ -1,5 +1,6 @@
 //! Candidates that other people lead the way to: the best few links by each of several cheap scores.
 
+use super::depth::Depth;
 use crate::blend::links::query::{
     Affinity, Context, Neighbourhood, Overlap, Preferences, Query, Topics, breadth, nearness,
 };
@@ -7,8 +8,8 @@ use crate::cube::{Cube, Kind, LinkId, TagId};
 use crate::list::Shortlist;
 use crate::sparse::{Accumulator, Contenders, Id, best, distinct};
 
-/// How many links each score proposes. Doubling these did worse on validation splits, because the long tail adds
-/// more false positives than good links.
+/// How many links each score proposes at full [`Depth`]. Doubling these did worse on validation splits, because the long
+/// tail adds more false positives than good links.
 const BY_RIDGE: usize = 90;
 const BY_RIDGE_LATELY: usize = 60;
 const BY_WALK: usize = 50;
@@ -28,10 +29,11 @@ const TAGS_READ: usize = 25;
 const TAGGINGS_READ: usize = 150_000;
 const HOSTS_READ: usize = 100;
 const HOST_LINKS_READ: usize = 20_000;
-const POSTS_READ: usize = 15_000;
+const POSTS_READ: usize = 6000;
 
 /// The candidates in ascending order. The list allows all of them.
-pub(crate) fn candidates(query: &Query, list: &Shortlist) -> Vec<LinkId> {
+pub(crate) fn candidates(query: &Query, list: &Shortlist, depth: Depth) -> Vec<LinkId> {
+    let scaled = |n: usize| n * depth.shared_percent / 100;
     let Query { context, preferences, neighbourhood, .. } = query;
     let (cube, subgraph) = (&context.cube, &neighbourhood.subgraph);
     let allowed = |link, score| list.allows(link).then_some(score);
@@ -44,7 +46,7 @@ pub(crate) fn candidates(query: &Query, list: &Shortlist) -> Vec<LinkId> {
         votes
     };
     let among_neighbours = |n: usize, votes: Vec<f64>| {
-        let mut leaders = Contenders::new(n);
+        let mut leaders = Contenders::new(scaled(n));
         subgraph
             .links
             .iter()
@@ -55,7 +57,7 @@ pub(crate) fn candidates(query: &Query, list: &Shortlist) -> Vec<LinkId> {
     // Something between the product and the cosine with a link's tags.
     let by_tags = |n: usize, topic: &[(TagId, f64)]| {
         let products = tag_products(context, topic, list.scope.subset.is_some());
-        products.best_of(n, |link, product| allowed(link, product / breadth(cube, link)))
+        products.best_of(scaled(n), |link, product| allowed(link, product / breadth(cube, link)))
     };
     let [by_time, by_tag_sets] = by_post(context, preferences, neighbourhood);
     let mut proposals = vec![
@@ -69,7 +71,7 @@ pub(crate) fn candidates(query: &Query, list: &Shortlist) -> Vec<LinkId> {
         among_neighbours(BY_TAG_SETS, by_tag_sets),
         by_tags(BY_TAGS, preferences.topic(Topics::Own)),
         by_tags(BY_TAGS_LATELY, preferences.topic(Topics::OwnLately)),
-        by_hosts(cube, preferences).best_of(BY_HOSTS, allowed),
+        by_hosts(cube, preferences).best_of(scaled(BY_HOSTS), allowed),
     ];
     // In the combined tag vector a common tag drowns out the others, so each typed interest also proposes on its
     // own.
@@ -77,8 +79,8 @@ pub(crate) fn candidates(query: &Query, list: &Shortlist) -> Vec<LinkId> {
     proposals.extend(typed.map(|tag| by_tags(BY_EACH_TYPED, &[(tag, 1.0)])));
 
     let mut picked: Vec<LinkId> = proposals.into_iter().flatten().map(|(link, _)| link).collect();
-    picked.extend(list.popular().take(POPULAR));
-    picked.extend(context.summary.trending.iter().filter(|&&link| list.allows(link)).take(TRENDING));
+    picked.extend(list.popular().take(scaled(POPULAR)));
+    picked.extend(context.summary.trending.iter().filter(|&&link| list.allows(link)).take(scaled(TRENDING)));
     let picked = distinct(picked);
     context.content.iter().for_each(|content| content.warm(&picked));
     picked

@@ -4,7 +4,7 @@ use crate::blend::links::query::{Affinity, Context, Overlap, Query, TOPICS, Topi
 use crate::cube::LinkId;
 
 /// For a link with more savers than this, an even sample of its posts is read.
-const SAVERS_READ: usize = 400;
+const SAVERS_READ: usize = 60;
 
 /// A link with sums over its savers and tags. Many features need them, so they are computed once.
 pub(crate) struct Candidate<'a> {

@@ -5,11 +5,13 @@
 //! of the person's own links are shared.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use foldhash::HashMap;
 
 use super::networks::LinkModel;
-use crate::blend::links::candidates::{by_content, shared};
+use crate::blend::links::candidates::by_content::{self, SAVERS_POWER};
+use crate::blend::links::candidates::{Depth, shared};
 use crate::blend::links::features::{SharedLinkFeatures, measure_shared};
 use crate::blend::links::query::{Context, Coverage, Query};
 use crate::blend::links::reasons::why;
@@ -31,9 +33,6 @@ const WELL_SHARED: f64 = 0.1;
 /// A link that only a stranger saved keeps this fraction of its probability as a shared link, which is enough to
 /// rank it above filler.
 const UNSHARED: f64 = 1e-3;
-/// A link's probability by content is multiplied by this power of its number of savers. Training cannot learn it,
-/// because all its links are new. The power would be 1 if every saver were equally likely to resemble this person.
-const SAVERS_POWER: f32 = 0.5;
 
 #[derive(Default)]
 pub(crate) struct Chances {
@@ -45,20 +44,19 @@ pub(crate) struct Chances {
 }
 
 pub(crate) struct Scores<'a> {
-    pub query: Query<'a>,
+    pub query: Rc<Query<'a>>,
     pub chances: BTreeMap<Item, Chances>,
     measured: Vec<(LinkId, SharedLinkFeatures)>,
     network: Option<&'a Network>,
 }
 
 impl<'a> Scores<'a> {
-    pub fn new(context: &'a Context, model: &'a LinkModel, list: &Shortlist<'a>) -> Self {
-        let query = Query::new(context, list);
-        let network = (!query.preferences.is_atypical(context)).then_some(&model.shared_links);
-        let measured = measure_shared(&query, shared::candidates(&query, list));
+    pub fn new(query: Rc<Query<'a>>, model: &'a LinkModel, list: &Shortlist<'a>, depth: Depth) -> Self {
+        let network = (!query.preferences.is_atypical(query.context)).then_some(&model.shared_links);
+        let measured = measure_shared(&query, shared::candidates(&query, list, depth));
         let mut scores = Self { query, chances: BTreeMap::new(), measured, network };
 
-        let by_content = scores.by_content(&model.new_links, list);
+        let by_content = scores.by_content(&model.new_links, list, depth);
         let share = if by_content.is_empty() { 1.0 } else { scores.shared_share() };
         let content_chances = HashMap::from_iter(by_content.iter().map(|&(item, chance, _)| (item, chance)));
         let weakest = content_chances.values().fold(1.0, |least, &chance| chance.min(least));
@@ -150,12 +148,12 @@ impl<'a> Scores<'a> {
     }
 
     /// The candidates by content, each with its probability among them and its [`Chances::fit`].
-    fn by_content(&self, network: &Network, list: &Shortlist) -> Vec<(Item, f64, f32)> {
-        let Query { context: Context { cube, side, .. }, matcher: Some(matcher), profile, .. } = &self.query
+    fn by_content(&self, network: &Network, list: &Shortlist, depth: Depth) -> Vec<(Item, f64, f32)> {
+        let Query { context: Context { cube, side, .. }, matcher: Some(matcher), profile, .. } = &*self.query
         else {
             return Vec::new();
         };
-        let found = by_content::candidates(&self.query, matcher, list);
+        let found = by_content::candidates(&self.query, matcher, list, depth);
         // Typed interests are unlike any history that the network saw.
         let network = (profile.typed.is_empty() && profile.post_count() > 0).then_some(network);
         let savers = |link| cube.savers(link).iter().map(|&user| side.vote_weight(user)).sum::<f32>();

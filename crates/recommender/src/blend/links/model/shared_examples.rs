@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use crate::blend::links::candidates::Depth;
 use crate::blend::links::candidates::shared::candidates;
 use crate::blend::links::features::{SharedLinkFeatures, measure_shared};
 use crate::blend::links::query::{Context, CubeSummary, Query};
@@ -22,9 +23,9 @@ use crate::sparse::Id;
 use crate::storage::Spill;
 
 /// The total number of cases, each of which is one user in one split. A case costs more in a larger cube, which
-/// therefore gets fewer. On validation splits 3,000 did as well as 6,000, and 1,000 lost 1% to 2%.
+/// therefore gets fewer. On validation splits 3,000 did as well as 6,000, and 1,500 lost about 1%.
 const MOST_CASES: usize = 6000;
-const FEWEST_CASES: usize = 3000;
+const FEWEST_CASES: usize = 2000;
 /// Another split is not worth building for fewer cases than this.
 const WORTH_A_SPLIT: usize = 250;
 const CASES_TIMES_POSTS: usize = 1_500_000_000;
@@ -91,7 +92,7 @@ fn example(context: &Context, case: &Case) -> Option<Example<SharedLinkFeatures>
     let (profile, scope) = (Profile::of_user(&context.cube, case.user), Scope::default());
     let list = Shortlist::new(&context.cube, &profile, 0, &scope);
     let query = Query::new(context, &list);
-    let measured = measure_shared(&query, candidates(&query, &list)).into_iter();
+    let measured = measure_shared(&query, candidates(&query, &list, Depth::START)).into_iter();
     let candidates = measured.map(|(link, row)| (row, row.fixed_logit(), case.is_target(link)));
     // Copies of an account predict one another perfectly, which says nothing about real people, so they get less
     // weight.

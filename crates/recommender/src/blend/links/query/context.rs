@@ -11,12 +11,15 @@ use crate::storage::{Array, stored};
 const TRENDING_KEPT: usize = 200;
 const LEADING_KEPT: usize = 3000;
 
-/// Overlaps are raised to this power, so that one large overlap counts more than two of half its size.
-pub(crate) const SHARPENING: f32 = 1.5;
+/// An overlap to the power 1.5, so that one large overlap counts more than two of half its size.
+#[inline]
+pub(crate) fn sharpened(overlap: f32) -> f32 {
+    overlap * overlap.sqrt()
+}
 
 /// At most this many users of one link or tag become neighbours, sampled evenly. Sharing something so common says
 /// little, and a query must not slow down as more people join.
-pub(crate) const SHARERS_READ: usize = 1000;
+pub(crate) const SHARERS_READ: usize = 300;
 
 /// The step size that samples at most [`SHARERS_READ`] of this many users.
 pub(crate) fn stride(sharers: usize) -> usize {

@@ -8,7 +8,10 @@ mod ridge;
 mod subgraph;
 mod tag_sets;
 
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use self::care::care_for_points;
 pub(crate) use self::context::{Context, CubeSummary, ONE_DAY, ONE_WEEK, breadth, nearness};
@@ -16,7 +19,7 @@ pub(crate) use self::neighbours::{Affinity, Neighbourhood, Overlap};
 pub use self::preferences::Coverage;
 pub(crate) use self::preferences::{Preferences, TOPICS, Topics};
 use crate::content::{Matcher, Terms};
-use crate::cube::LinkId;
+use crate::cube::{LinkId, UserId};
 use crate::follows::entry_priors;
 use crate::list::reason::clipped;
 use crate::list::{Item, Scope, Shortlist};
@@ -39,6 +42,10 @@ pub(crate) struct Query<'a> {
     pub entry_priors: BTreeMap<usize, f32>,
     /// The factor for the weight of points, which is 1 for a typical reader.
     care_for_points: f32,
+    /// The position of each link among the profile's posts, and the results of [`Self::posts_shared_with`]. The same few
+    /// neighbours are behind most reasons.
+    positions: OnceCell<HashMap<LinkId, usize>>,
+    shared_with: RefCell<HashMap<UserId, Vec<usize>>>,
 }
 
 impl<'a> Query<'a> {
@@ -55,6 +62,8 @@ impl<'a> Query<'a> {
             matcher: context.content.as_deref().map(|content| Matcher::new(content, profile, scope)),
             entry_priors: entries_at.into_iter().flat_map(|now| entry_priors(&scope.followed, now)).collect(),
             care_for_points: care_for_points(&scope.popularities, profile, scope.feedback.as_deref()),
+            positions: OnceCell::new(),
+            shared_with: RefCell::default(),
         }
     }
 
@@ -85,6 +94,17 @@ impl<'a> Query<'a> {
 
     pub fn popular_reason(&self, item: Item) -> Option<String> {
         Some(format!("popular on {}", clipped(&self.top_tenth(item)?.source)))
+    }
+
+    /// The positions among the profile's posts of the links that another user has too.
+    pub fn posts_shared_with(&self, user: UserId) -> Vec<usize> {
+        let posts = self.profile.posts.iter().enumerate();
+        let positions =
+            self.positions.get_or_init(|| posts.filter_map(|(at, post)| Some((post.link?, at))).collect());
+        let find = || {
+            self.context.cube.links_of(user).iter().filter_map(|link| positions.get(link)).copied().collect()
+        };
+        self.shared_with.borrow_mut().entry(user).or_insert_with(find).clone()
     }
 
     /// How much of the profile is on a link's site, over all time and lately.

@@ -1,6 +1,6 @@
 //! A profile's neighbours, each weighted in the ways that the other rankers use.
 
-use super::context::{Context, ONE_DAY, SHARERS_READ, SHARPENING, nearness, stride};
+use super::context::{Context, ONE_DAY, SHARERS_READ, nearness, sharpened, stride};
 use super::preferences::{Preferences, Topics};
 use super::ridge::{self, RidgeWeights};
 use super::subgraph::Subgraph;
@@ -11,11 +11,11 @@ use crate::profile::Profile;
 use crate::sparse::{Accumulator, Row, SparseMap, best_ids, sum};
 
 /// The posts of the closest people that one query reads, which bounds its time on any cube.
-const POSTS_READ: usize = 40_000;
+const POSTS_READ: usize = 15_000;
 /// Two limits on the number of closest neighbours: the post budget divided by `FEW_POSTS`, and `CLOSEST_PER_POST` for
 /// each post or typed interest of the profile.
 const FEW_POSTS: usize = 20;
-const CLOSEST_PER_POST: usize = 200;
+const CLOSEST_PER_POST: usize = 60;
 /// How many other users one query reads from the profile's links, and again from its tags.
 const SAVERS_READ: usize = 400_000;
 const TAGS_READ: usize = 60;
@@ -142,7 +142,7 @@ impl Overlaps {
             affinity.close = affinity.cosine.powi(3);
             affinity.walk /= size as f32;
             affinity.surprise = tail.surprise(own, size, overlap.shared as usize) as f32;
-            affinity.lately = (affinity.lately / (lately_square * size as f32).sqrt()).powf(SHARPENING);
+            affinity.lately = sharpened(affinity.lately / (lately_square * size as f32).sqrt());
             affinity.in_step /= (size as f32).sqrt();
         }
     }

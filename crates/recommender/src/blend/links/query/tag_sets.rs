@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 
 use foldhash::HashMap;
 
-use super::context::{Context, SHARERS_READ, SHARPENING, stride};
+use super::context::{Context, SHARERS_READ, sharpened, stride};
 use super::preferences::Preferences;
 use crate::cube::{Cube, Saved, TagId, UserId};
 use crate::profile::Profile;
@@ -48,8 +48,8 @@ impl TagSets {
     #[inline]
     pub fn vote(&self, Context { cube, side, .. }: &Context, &Saved { user, tags, .. }: &Saved) -> [f32; 2] {
         let votes = |tag, overlaps: [f32; 2]| {
-            let size = (cube.tags_by(user).get(tag) as f32).max(1.0).powf(SHARPENING / 2.0);
-            overlaps.map(|overlap| side.vote_weight(user) * overlap.powf(SHARPENING) / size)
+            let size = sharpened((cube.tags_by(user).get(tag) as f32).max(1.0)).sqrt();
+            overlaps.map(|overlap| side.vote_weight(user) * sharpened(overlap) / size)
         };
         let votes = tags.iter().filter_map(|&tag| {
             let set = self.0.get(&(user, tag))?;

@@ -4,6 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::picks;
 use super::spam::SpamFilter;
+use super::variety::Part;
 use crate::blend::links::features::Candidate;
 use crate::blend::links::model::Scores;
 use crate::blend::links::query::Topics;
@@ -72,7 +73,7 @@ pub(crate) fn list(scores: &Scores, matcher: &Matcher, n: usize) -> Vec<DailyLin
         why: reasons.get(&item).cloned().unwrap_or_default(),
         topic: topic(scores, matcher, item),
     };
-    let picks = picks::list(&scores.query, fitting.into_iter(), n);
+    let picks = picks::list(&scores.query, fitting.into_iter(), Part::After(&[]), n);
     picks.into_iter().map(|pick| daily(pick.item, pick.score)).collect()
 }
 

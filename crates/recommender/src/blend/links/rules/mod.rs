@@ -6,3 +6,5 @@ pub(super) mod picks;
 mod quotas;
 mod spam;
 mod variety;
+
+pub(super) use self::variety::Part;

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::quotas::{MOST_INTERESTS, Quotas};
-use super::variety::{Pick, Publisher, WINDOW, varied};
+use super::variety::{Part, Pick, Publisher, WINDOW, varied};
 use crate::blend::links::query::{Context, Query};
 use crate::blend::side_info::host_share;
 use crate::content::{Headline, Matcher};
@@ -30,8 +30,13 @@ const SIMILAR_PER_PLACE: f32 = 3.0;
 const LEAST_LIKENESS: f64 = 0.05;
 
 /// The first `n` links, one for each page.
-pub(crate) fn list(query: &Query, scores: impl Iterator<Item = (Item, f64)>, n: usize) -> Vec<Pick> {
-    let cube = &query.context.cube;
+pub(crate) fn list(
+    query: &Query,
+    scores: impl Iterator<Item = (Item, f64)>,
+    part: Part,
+    n: usize,
+) -> Vec<Pick> {
+    let (cube, start) = (&query.context.cube, part.earlier());
     let typed = &query.profile.typed[..query.profile.typed.len().min(MOST_INTERESTS)];
     let typed_tags: Vec<_> = typed.iter().map(|typed| cube.tag(typed)).collect();
     let pick = |(item, score)| {
@@ -68,7 +73,10 @@ pub(crate) fn list(query: &Query, scores: impl Iterator<Item = (Item, f64)>, n: 
         Item::Link(link) => Some(cube.page_of(link)),
         Item::Followed(at) => cube.page(&query.scope.followed[at].link, ""),
     };
-    picks.retain(|pick| page(pick.item).is_none_or(|page| pages.insert(page)));
+    // The links of `start` stay for now, because other links may repeat their stories.
+    pages.extend(start.iter().filter_map(|pick| page(pick.item)));
+    let is_in_start = |pick: &Pick| start.iter().any(|other| other.item == pick.item);
+    picks.retain(|pick| is_in_start(pick) || page(pick.item).is_none_or(|page| pages.insert(page)));
 
     let mut shares = vec![(typed.len() as f32).recip(); typed.len()];
     if let Some(matcher) = &query.matcher {
@@ -105,7 +113,8 @@ pub(crate) fn list(query: &Query, scores: impl Iterator<Item = (Item, f64)>, n: 
         Some(matcher) => Quotas::new(shares, period).daily(interests_shown(query, matcher)),
         None => Quotas::new(shares, period),
     };
-    varied(picks, quotas, n)
+    picks.retain(|pick| !is_in_start(pick));
+    varied(picks, quotas, part, n)
 }
 
 /// The interests of the links that were shown last, oldest first.

@@ -50,13 +50,28 @@ pub(crate) struct Pick {
     pub joins_later: Option<(usize, u64)>,
 }
 
-/// The first `n` of `picks`, which must be sorted best first. A link that would break a limit is moved down, and
-/// then scores just under the link before it. If every remaining link breaks a limit, the best is taken. An
+/// Which part of a list is being drawn.
+#[derive(Clone, Copy)]
+pub(crate) enum Part<'a> {
+    /// The start, from a few candidates. It ends where they offer too little variety.
+    Start,
+    /// The rest, after these links.
+    After(&'a [Pick]),
+}
+
+impl<'a> Part<'a> {
+    pub(super) fn earlier(self) -> &'a [Pick] {
+        if let Self::After(earlier) = self { earlier } else { &[] }
+    }
+}
+
+/// A list of up to `n` links from `picks`, which must be sorted best first. A link that would break a limit is moved down,
+/// and then scores just under the link before it. If every remaining link breaks a limit, the best is taken. An
 /// interest that is due under `quotas` gets the next position for its best link.
-pub(super) fn varied(picks: Vec<Pick>, mut quotas: Quotas, n: usize) -> Vec<Pick> {
+pub(super) fn varied(picks: Vec<Pick>, mut quotas: Quotas, part: Part, n: usize) -> Vec<Pick> {
     let mut waiting = VecDeque::from(picks);
-    let mut list: Vec<Pick> = Vec::new();
-    let mut has_moved = false;
+    let (mut list, mut has_moved) = (part.earlier().to_vec(), !part.earlier().is_empty());
+    list.iter().for_each(|pick| quotas.count(pick.interests));
     while let Some(best) = waiting.front().filter(|_| list.len() < n) {
         let recent = &list[list.len().saturating_sub(WINDOW - 1)..];
         let popular = recent.iter().filter(|pick| pick.is_popular).count();
@@ -86,7 +101,11 @@ pub(super) fn varied(picks: Vec<Pick>, mut quotas: Quotas, n: usize) -> Vec<Pick
             .then(|| waiting.iter().position(is_due))
             .flatten()
             .or_else(|| first_close(full))
-            .or_else(|| first_close(0))
+            .or_else(|| first_close(0));
+        if next.is_none() && matches!(part, Part::Start) {
+            break;
+        }
+        let next = next
             .or_else(|| waiting.iter().position(|pick| fits(pick, SITE_MOST, WINDOW)))
             .or_else(|| waiting.iter().position(|pick| fits(pick, WINDOW, WINDOW)))
             .or_else(|| waiting.iter().position(|pick| pick.interests & due != 0));
@@ -100,7 +119,7 @@ pub(super) fn varied(picks: Vec<Pick>, mut quotas: Quotas, n: usize) -> Vec<Pick
         quotas.count(pick.interests);
         list.push(pick);
         for pick in &mut waiting {
-            if let Some((_, interest)) = pick.joins_later.filter(|&(length, _)| length == list.len()) {
+            if let Some((_, interest)) = pick.joins_later.filter(|&(length, _)| length <= list.len()) {
                 pick.interests |= interest;
             }
         }
@@ -133,7 +152,7 @@ mod tests {
             publisher: account.map(UserId::new).map(Publisher::Account),
             ..pick(link, score, host, 0.0)
         });
-        let list = varied(picks.collect(), Quotas::new(Vec::new(), 1), 99);
+        let list = varied(picks.collect(), Quotas::new(Vec::new(), 1), Part::After(&[]), 99);
         assert!(list.is_sorted_by(|a, b| a.score >= b.score));
         list.iter().map(|pick| pick.item.link().unwrap().index()).collect()
     }
@@ -149,8 +168,17 @@ mod tests {
     #[test]
     fn three_in_ten_are_from_outside_the_top_tenth_however_far_behind_they_are() {
         let story = |at| Pick { is_popular: at < 20, ..pick(at, if at < 20 { 9.0 } else { 0.001 }, at, 0.0) };
-        let list = varied((0..30).map(story).collect(), Quotas::new(Vec::new(), 1), 10);
+        let list = varied((0..30).map(story).collect(), Quotas::new(Vec::new(), 1), Part::After(&[]), 10);
         assert_eq!(list.iter().filter(|pick| pick.is_popular).count(), 7);
+    }
+
+    #[test]
+    fn the_start_ends_where_it_lacks_variety_and_the_rest_keeps_the_limits_and_the_order() {
+        let draw = |picks: Vec<Pick>, part| varied(picks, Quotas::new(Vec::new(), 1), part, 5);
+        let start = draw((0..9).map(|link| pick(link, 2.0, 0, 0.0)).collect(), Part::Start);
+        let list = draw(vec![pick(10, 9.0, 0, 0.0), pick(11, 8.0, 1, 0.0)], Part::After(&start));
+        assert!(list.iter().map(|pick| pick.item.link().unwrap().index()).eq([0, 1, 2, 11, 10]));
+        assert!(list.is_sorted_by(|a, b| a.score >= b.score));
     }
 
     #[test]
@@ -166,6 +194,7 @@ mod tests {
         let list = varied(
             large.chain([pick(12, 5.0, 1, 0.01), pick(13, 0.001, 2, 0.01)]).collect(),
             Quotas::new(Vec::new(), 1),
+            Part::After(&[]),
             10,
         );
         assert!(
