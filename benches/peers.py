@@ -14,9 +14,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import scipy.sparse as sp
 from implicit.nearest_neighbours import all_pairs_knn
 from lxml import etree
+from pyarrow import csv, parquet
 from sparse_dot_topn import sp_matmul_topn
 
 THREADS = os.cpu_count()
@@ -66,15 +68,30 @@ def unit_rows(matrix: sp.csr_matrix) -> sp.csr_matrix:
 
 
 def neighbours(db: str) -> Seconds:
-    """Top 20 related tags of every tag; only the product is timed, not loading or printing."""
-    tags = unit_rows(matrices(db)[0].T)
-    flipped = tags.T.tocsr()
-    wide = flipped.astype(np.float64)
+    """Top 20 related tags of every tag, by the faster of two libraries.
+
+    `product` is the product alone. `whole` is the job that tagcube does: from a saved index to CSV.
+    """
+    saved, names_file = Path(db).with_suffix(".npz"), Path(db).with_suffix(".parquet")
+    sp.save_npz(saved, matrices(db)[0].T.tocsr(), compressed=False)
+    spellings = [name for (name,) in sqlite3.connect(db).execute("SELECT name FROM tags ORDER BY id")]
+    parquet.write_table(pa.table({"name": spellings}), names_file)
+
     start = time.perf_counter()
-    sp_matmul_topn(tags, flipped, top_n=21, n_threads=THREADS, sort=True)
-    middle = time.perf_counter()
+    tags, names = unit_rows(sp.load_npz(saved)), parquet.read_table(names_file)["name"]
+    flipped = tags.T.tocsr()
+    loaded = time.perf_counter()
+    nearest = sp_matmul_topn(tags, flipped, top_n=21, n_threads=THREADS, sort=True).tocoo()
+    multiplied = time.perf_counter()
+    columns = {"of": names.take(nearest.row), "name": names.take(nearest.col), "score": nearest.data}
+    csv.write_csv(pa.table(columns), os.devnull)
+    written = time.perf_counter()
+
+    wide = flipped.astype(np.float64)
+    widened = time.perf_counter()
     all_pairs_knn(wide, 21, num_threads=THREADS, show_progress=False)
-    return {"sparse_dot_topn": middle - start, "implicit": time.perf_counter() - middle}
+    product = min(multiplied - loaded, time.perf_counter() - widened)
+    return {"product": product, "whole": (loaded - start) + product + (written - multiplied)}
 
 
 def query(db: str) -> Seconds:

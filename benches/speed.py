@@ -111,12 +111,15 @@ def beside_peers(bench: Bench, imported: Cost, indexed: Cost) -> None:
     db = bench.work / "peer.db"
     db.unlink(missing_ok=True)
     theirs = peer("import", bench.corpus(), db) | peer("query", db)
-    products = [min(peer("neighbours", db).values()) for _ in range(REPEATS)]
+    related = [peer("neighbours", db) for _ in range(REPEATS)]
+    product, whole = (statistics.median(run[part] for run in related) for part in ("product", "whole"))
     similar, uth = "similar tag --all -n 20 --format csv", "recommend --all --ranker uth -n 20 --format csv"
     blend = "recommend --all -n 20 --format csv"
+    related_tags = bench.median(similar)
     jobs = [
         ("import", imported, "lxml + sqlite3", theirs["import"]),
-        (similar, bench.median(similar), "implicit or sparse_dot_topn", statistics.median(products)),
+        (similar, related_tags, "the product alone, in implicit or sparse_dot_topn", product),
+        (similar, related_tags, "that, from a saved matrix to CSV", whole),
         (uth, bench.median(uth), "sparse_dot_topn", theirs["uth_all"]),
         (blend, bench.run(*blend.split()), "its uth", theirs["uth_all"]),
         ("recommend USER", bench.query(), "SQLite into scipy", theirs["cold"]),
@@ -146,8 +149,17 @@ def after_changes(bench: Bench, imported: Cost) -> None:
     bench.run("index")
     add("second", 1, "--private")
     rows.append(("a query, after one of those is made private", bench.run("recommend", USERS[0]), usual))
+    bench.run("index")
+    search = ("search", "notes", "subject")
+    usual = statistics.median_low(bench.run(*search) for _ in USERS)
+    searches = []
+    for posts in range(2, 2 + REPEATS):
+        add("second", posts, "--private")
+        searches.append(bench.run(*search))
+        bench.run("index")
+    rows.append(("a search, after another is made private", statistics.median_low(searches), usual))
     cells = [[job, f"{cost.seconds:.3g} s", f"{cost.seconds / base.seconds:.2g}"] for job, cost, base in rows]
-    table("Job | Time | Times the usual query, or the first import", cells)
+    table("Job | Time | Times the usual query or search, or the first import", cells)
 
 
 def among_people(bench: Bench) -> None:
