@@ -23,7 +23,8 @@ fn requests_are_spaced_and_say_who_sends_them() {
     assert_eq!(mock.paths(), ["/robots.txt", "/popular/", "/recent/", &page("alice", 1), &page("alice", 2)]);
     mock.assert_spaced(millis(60));
     for hit in mock.hits() {
-        assert_eq!(hit.header("user-agent"), Some("tagcube/0.1.0 (+mailto:ops@example.org)"));
+        let agent = concat!("tagcube/", env!("CARGO_PKG_VERSION"), " (+mailto:ops@example.org)");
+        assert_eq!(hit.header("user-agent"), Some(agent));
     }
 }
 
