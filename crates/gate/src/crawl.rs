@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use percent_encoding::{CONTROLS, utf8_percent_encode};
 use tagcube_datadir::{CrawlDb, DataDir, Moment, StateError};
 
 use crate::budget::Budget;
@@ -46,6 +47,8 @@ impl Crawl {
     pub fn open(folder: &Path, contact: &str) -> Result<Self, StateError> {
         std::fs::create_dir_all(folder).map_err(StateError::at(folder))?;
         let folder = DataDir::new(folder);
+        // A header holds only ASCII, and the contact is an address, in which other letters are percent-encoded.
+        let contact = utf8_percent_encode(contact, CONTROLS).to_string();
         let contact = if contact.is_empty() { String::new() } else { format!(" (+{contact})") };
         Ok(Self {
             db: CrawlDb::open(&folder.crawl_db())?,
