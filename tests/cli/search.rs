@@ -293,9 +293,12 @@ fn the_index_follows_the_store_and_keeps_nothing_that_has_gone() {
 #[test]
 fn a_withdrawn_post_is_gone_at_once_and_its_words_leave_the_disk_with_the_next_index() {
     let sandbox = filled();
+    // The index shares common prefixes, so these addresses begin like no other.
+    sandbox.write("more.csv", "user,link\nbob,http://quokka.test/\ncy,http://wombat.invalid/\n");
+    sandbox.ok("import more.csv --public");
     sandbox.ok("index");
     let holds = |word| !files_holding(&sandbox.path("tagcube-data/index/public.search"), word).is_empty();
-    assert!(holds("blog.clay.example"));
+    assert!(holds("quokka"));
 
     sandbox.write("bob.csv", "user,link,title,note\nbob,http://clay.example/kilns/,Building a wood kiln,\n");
     sandbox.ok("import bob.csv --public --complete");
@@ -303,7 +306,7 @@ fn a_withdrawn_post_is_gone_at_once_and_its_words_leave_the_disk_with_the_next_i
     assert_eq!(sandbox.rows("search kiln")[0]["users"], 2, "the account's other post is indexed once");
 
     sandbox.ok("index");
-    assert!(!holds("blog.clay.example") && holds("food.example"));
+    assert!(!holds("quokka") && holds("wombat"));
 }
 
 #[test]

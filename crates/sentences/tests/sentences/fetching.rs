@@ -208,7 +208,7 @@ fn a_model_that_another_program_fetched_in_part_is_completed() {
 
 #[test]
 fn fetches_at_the_same_time_download_once() {
-    let server = Server::start("model.onnx", Fault::None);
+    let server = Server::start("onnx/model.onnx", Fault::None);
     std::thread::scope(|scope| {
         for _ in 0..4 {
             scope.spawn(|| assert_eq!(server.open("minilm", true).unwrap().id(), planted().id()));
