@@ -47,7 +47,7 @@ impl Save {
         if undo {
             context.ui.note(match context.unsave(&link, user.as_deref())? {
                 Unsaved::Done => "No longer saved.",
-                Unsaved::NotSavedHere => "No `save` made a post of that link, so only tags that a `save` added are removed.",
+                Unsaved::NotSavedHere => "No `save` made a post of that link, so only the tags and notes that a `save` added are removed.",
                 Unsaved::InManager => {
                     bail!("your manager has that link by now. Delete it there, and `tagcube sync` removes it here")
                 }

@@ -169,7 +169,7 @@ impl Today {
                 "You have dismissed or muted all of today’s links. `tagcube today --more` looks for others."
                     .into()
             }
-            None if new_links(&list) < n => {
+            None if inbox.entries(inbox.today)?.len() < n => {
                 "Today’s list is short. `tagcube today --more` looks for further links.".into()
             }
             _ => return Ok(list),
