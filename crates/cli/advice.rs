@@ -9,8 +9,8 @@ use tagcube_sites::{PageError, Source};
 
 const CHECK_DISK: &str = "Check the disk's free space and the folder's permissions";
 
-pub const HOW_TO_FILL: &str = "Fill it with `tagcube import FILE`, or crawl a site with `tagcube init --kind KIND` \
-    and `tagcube run`. To look around first: `tagcube init --demo && tagcube run`";
+pub const HOW_TO_FILL: &str = "`tagcube start` sets up your daily links. Or fill it with `tagcube import FILE`, or crawl a \
+    site with `tagcube init --kind KIND` and `tagcube run`. To look around first: `tagcube init --demo && tagcube run`";
 
 pub const WHO_IS_ME: &str = "Import your bookmarks with `tagcube import FILE`, set `me` in pipeline.toml, name a user, \
     or try `recommend --tags A,B`";

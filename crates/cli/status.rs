@@ -103,7 +103,7 @@ fn print(lines: &[String]) -> anyhow::Result<()> {
 
 fn store_line(context: &Context) -> anyhow::Result<String> {
     let Some(store) = context.existing_store()? else {
-        return Ok("Store: empty. `tagcube run` or `tagcube import FILE` fills it.".into());
+        return Ok("Store: empty. `tagcube start`, `tagcube run` or `tagcube import FILE` fills it.".into());
     };
     let snapshot = store.snapshot()?;
     let accounts = snapshot.accounts()?;
