@@ -2,7 +2,7 @@
 
 usage: sentence_speed.py ENCODE [TITLES_CSV]
 
-ENCODE is built by `cargo build --release -p tagcube-sentences --example encode`. The titles are made
+ENCODE is built by `cargo build --release --example encode`. The titles are made
 up, unless a CSV file with a `title` column is given, which may be gzipped. Fails under a ratio of 1.5.
 """
 
