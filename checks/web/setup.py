@@ -185,8 +185,10 @@ def its_pages_suit_a_phone_in_light_and_dark(trial: Trial) -> None:
         faults = faults_on_a_phone(trial, "/setup", "setup-1")
         entries = "".join(f'<DT><A HREF="{post.link}">{post.title}</A>\n' for post in own)
         (home / "bookmarks.html").write_text(f"<!DOCTYPE NETSCAPE-Bookmark-file-1><DL>{entries}</DL>")
+        trial.find("#add").send_keys("raku")
         with trial.loading():
             trial.find("#export").send_keys(str(home / "bookmarks.html"))
+        assert "30 imported bookmarks, your interest in raku" in trial.find("main").text
         faults += faults_on_a_phone(trial, "/setup-consent", "setup-2")
         reader.agree()
         # Stopping the page keeps it from reloading itself.

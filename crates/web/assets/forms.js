@@ -53,7 +53,9 @@ async function performAll() {
   let result;
   while (queue.length > 0) {
     forms.add(queue[0].form);
-    result = (await perform(queue[0])) ?? result;
+    const latest = await perform(queue[0]);
+    // The page that shows a mistake must not be skipped for that of a later form.
+    if (latest && result?.ok !== false) result = latest;
     queue.shift();
     rememberQueue();
   }
@@ -110,7 +112,11 @@ function upload(input) {
   const isTooLarge = input.files[0]?.size > most;
   input.setCustomValidity(isTooLarge ? `The limit is ${most / 2 ** 20} MiB. Zip the file and try again.` : "");
   input.form.requestSubmit();
+  // The upload leaves the page, so what else was chosen there is sent after it.
+  if (!isTooLarge) document.querySelector("form.with-export[data-edited]")?.requestSubmit();
 }
+
+document.addEventListener("input", ({ target }) => target.form?.toggleAttribute("data-edited", true));
 
 document.addEventListener("change", ({ target }) => target.id === "export" && upload(target));
 

@@ -35,6 +35,20 @@ fn an_early_list_is_replaced_after_the_first_crawl_except_for_what_was_acted_on(
 }
 
 #[test]
+fn a_list_that_today_has_drawn_ends_the_wait() {
+    let is_open = Arc::new(AtomicBool::new(false));
+    let few = [stories("pot", 5, &LIKED, "Pottery OWN WORD"), stories("any", 300, &OTHER, "The WORD OWN")];
+    let (quick, slow) = (site(few.concat(), Arc::new(true.into())), site(vec![], is_open.clone()));
+    let sandbox = newcomer(&[&quick.url, &slow.url], "");
+    let served = start(&sandbox);
+    set_up(&served, "pottery");
+    wait_until("a few links", || served.get("/setup-progress").body.contains("Show the few links"));
+    assert!(!sandbox.rows("today").is_empty());
+    assert_eq!(served.get("/setup-progress").header("location"), "/today");
+    is_open.store(true, Ordering::Relaxed);
+}
+
+#[test]
 fn the_first_list_does_not_wait_for_the_sentence_model() {
     let (site, is_over) = (open_site(), Arc::new(AtomicBool::new(false)));
     let has_ended = is_over.clone();

@@ -46,6 +46,51 @@ fn a_change_keeps_what_was_written_by_hand_and_takes_effect_at_once() {
 }
 
 #[test]
+fn a_page_that_was_opened_before_an_edit_by_hand_changes_only_what_was_changed_on_it() {
+    let sandbox = newcomer(&[], "contact = 'mailto:old@example.org'");
+    let served = start(&sandbox);
+    let page = served.ok("/settings");
+    let hidden =
+        page.attributes("[name^=was-]", "name").into_iter().zip(page.attributes("[name^=was-]", "value"));
+    let hidden: String = hidden.map(|(name, value)| format!("&{name}={value}")).collect();
+    sandbox.write(CONFIG, sandbox.read(CONFIG).replace("old@", "new@") + "\n[pages]\ncheck = true\n");
+    send(&served, "/settings", &format!("contact=mailto:old@example.org&model=yes{hidden}"));
+    assert_says(&sandbox.read(CONFIG), &["mailto:new@example.org", "check = true", r#"model = "minilm""#]);
+}
+
+#[test]
+fn a_contact_may_have_any_letters() {
+    let site = open_site();
+    let sandbox = newcomer(&[&site.url], "contact = 'mailto:jörg@example.org'");
+    let _served = start(&sandbox);
+    wait_until("a request", || !site.hits().is_empty());
+    assert_says(site.hits()[0].header("user-agent").unwrap(), &["(+mailto:j%C3%B6rg@example.org)"]);
+}
+
+#[test]
+fn saves_go_to_the_first_manager_until_another_or_none_is_chosen() {
+    let managers = [(); 2].map(|()| Mock::start(|_| json_reply(200, json!({"count": 0, "results": []}))));
+    let sandbox = newcomer(&[], "contact = 'mailto:me@example.org'");
+    let served = start(&sandbox);
+    let receiver_after = |fields: &str| {
+        send(&served, "/settings", &format!("contact=me@example.org&{fields}"));
+        served.ok("/settings").attributes("#saves [selected]", "value").concat()
+    };
+    for manager in &managers {
+        assert_eq!(receiver_after(&format!("manager=linkding&url={}&token=s3cret", manager.url)), "linkding");
+    }
+    assert_eq!(receiver_after("was-saves=linkding&saves=linkding-2"), "linkding-2");
+    assert_eq!(receiver_after("account-1=linkding&was-saves=linkding-2&saves=linkding-2"), "linkding-2");
+    assert_eq!(receiver_after("was-saves=linkding-2&saves="), "");
+
+    // With one manager left, a new token needs no address.
+    assert_eq!(receiver_after("manager=linkding&token=newer"), "");
+    let has_new_token =
+        || managers[1].hits().iter().any(|hit| hit.header("authorization") == Some("Token newer"));
+    wait_until("a request with the new token", has_new_token);
+}
+
+#[test]
 fn a_config_with_a_mistake_is_neither_used_nor_overwritten() {
     let sandbox = newcomer(&[], "contact = 'mailto:me@example.org'");
     let (served, sound) = (start(&sandbox), sandbox.read(CONFIG));

@@ -29,7 +29,7 @@ fn nothing_is_requested_before_consent_and_nothing_private_after_it() {
     }
     assert_eq!(send(&served, "/follows", &format!("catalogues=yes&address={}", blog.url)), "/setup");
     assert_eq!(served.submit("/api/follows", &blog.url, "").status, 503);
-    for contact in ["", "me", "a%0Ab@example.org"] {
+    for contact in ["", "me", "a%0Ab@example.org", "me@@example.org", "me@example,org", "@example.org"] {
         assert_eq!(served.submit("/setup-consent", &format!("contact={contact}"), "").status, 400);
     }
 

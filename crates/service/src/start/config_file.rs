@@ -30,15 +30,10 @@ impl ConfigFile {
         Config::parse(&self.path, &self.document.to_string())
     }
 
-    /// Sets a key of a table, or of the top level. A comment after the old value stays.
+    /// Sets a key of a table, or of the top level.
     pub fn set(&mut self, table: Option<&str>, key: &str, value: impl Into<Value>) {
-        let (Some(table), mut value) = (self.table(table), value.into()) else { return };
-        match table.get_mut(key).and_then(Item::as_value_mut) {
-            Some(old) => {
-                *value.decor_mut() = old.decor().clone();
-                *old = value;
-            }
-            None => drop(table.insert(key, Item::Value(value))),
+        if let Some(table) = self.table(table) {
+            set_in(table, key, value.into());
         }
     }
 
@@ -62,6 +57,18 @@ impl ConfigFile {
             let of_keys: String = table.iter().map(|(key, _)| comments_of_key(table, key)).collect();
             self.keep_comments(&(comments_of(table.decor()) + &of_keys));
             accounts.remove(place);
+        }
+        self.document.insert(ACCOUNTS, Item::ArrayOfTables(accounts));
+    }
+
+    /// Gives `save_here` to the account of that name, if there is one, and takes it from the others.
+    pub fn send_saves_to(&mut self, name: &str) {
+        let mut accounts = self.take_accounts();
+        for table in accounts.iter_mut() {
+            let is_chosen = table.get("name").and_then(Item::as_str) == Some(name);
+            if is_chosen || table.contains_key("save_here") {
+                set_in(table, "save_here", is_chosen.into());
+            }
         }
         self.document.insert(ACCOUNTS, Item::ArrayOfTables(accounts));
     }
@@ -91,6 +98,17 @@ impl ConfigFile {
             let trailing = format!("{}\n{comments}", self.document.trailing().as_str().unwrap_or_default());
             self.document.set_trailing(trailing);
         }
+    }
+}
+
+/// A comment after the old value stays.
+fn set_in(table: &mut dyn TableLike, key: &str, mut value: Value) {
+    match table.get_mut(key).and_then(Item::as_value_mut) {
+        Some(old) => {
+            *value.decor_mut() = old.decor().clone();
+            *old = value;
+        }
+        None => drop(table.insert(key, Item::Value(value))),
     }
 }
 

@@ -41,6 +41,18 @@ pub struct Settings {
     pub catalogue_hosts: Vec<String>,
 }
 
+impl Settings {
+    /// Whether any of the accounts is a manager.
+    pub fn has_manager(&self) -> bool {
+        self.accounts.iter().any(|account| !account.is_browser)
+    }
+
+    /// The name of the manager that saved links go to. It is empty if there is none.
+    pub fn receiver_of_saves(&self) -> &str {
+        self.accounts.iter().find(|account| account.receives_saves).map_or("", |account| &account.name)
+    }
+}
+
 /// A browser or a manager in the config.
 pub struct AccountSetting {
     /// Its name in the config.
@@ -74,7 +86,8 @@ pub struct SourceSetting {
     pub tags: Vec<String>,
 }
 
-/// A manager to add. If the config has one of that kind at that address, only its token is replaced.
+/// A manager to add. If the config has one of that kind at that address, only its token is replaced. The address may be
+/// left out if the config has just one manager of that kind.
 #[expect(missing_docs, reason = "the fields are those of an account in the config")]
 pub struct NewManager<'a> {
     pub kind: &'a str,
@@ -91,6 +104,8 @@ pub struct Changes<'a> {
     pub has_model: Option<bool>,
     /// Whether to check the pages of the reader's bookmarks.
     pub checks_pages: Option<bool>,
+    /// The name of the manager that saved links go to, or an empty name for none.
+    pub receiver_of_saves: Option<&'a str>,
     /// The names of the accounts to remove.
     pub removed_accounts: Vec<&'a str>,
     /// The [paths](BrowserChoice::path) of the browser profiles to add.
@@ -142,6 +157,9 @@ impl App {
         }
         if let Some(checks) = changes.checks_pages.filter(|&checks| checks != old.pages.check) {
             file.set(Some("pages"), "check", checks);
+        }
+        if let Some(name) = changes.receiver_of_saves {
+            file.send_saves_to(name);
         }
         changes.removed_accounts.iter().for_each(|name| file.remove_account(name));
         for BrowserChoice { kind, path, .. } in browser_choices(&old) {
@@ -198,14 +216,20 @@ impl App {
 }
 
 fn contact(typed: &str) -> Result<String, Invalid> {
-    match typed.trim() {
-        typed if !is_valid_contact(typed) || typed.len() > LONGEST_CONTACT || !typed.contains(['@', '.']) => {
-            let problem = "write an e-mail address or a web address, such as me@example.org";
-            Err(Invalid::Setting("contact", problem.into()))
+    let typed = typed.trim();
+    let is_domain = |domain: &str| {
+        domain.contains('.') && domain.chars().all(|letter| letter.is_alphanumeric() || "-.".contains(letter))
+    };
+    let contact = match typed.split_once('@') {
+        Some((name, domain)) if !typed.contains([':', ' ', '/']) => {
+            (!name.is_empty() && is_domain(domain)).then(|| format!("mailto:{typed}"))
         }
-        typed if typed.contains('@') && !typed.contains([':', ' ']) => Ok(format!("mailto:{typed}")),
-        typed => Ok(typed.into()),
-    }
+        _ => typed.contains(['@', '.']).then(|| typed.to_owned()),
+    };
+    let problem = "write an e-mail address or a web address, such as me@example.org";
+    contact
+        .filter(|_| is_valid_contact(typed) && typed.len() <= LONGEST_CONTACT)
+        .ok_or_else(|| Invalid::Setting("contact", problem.into()))
 }
 
 fn account_setting(account: &AccountConfig) -> AccountSetting {
@@ -261,10 +285,11 @@ fn add_manager(
         table["save_here"] = value(true);
     }
     let new: AccountConfig = toml::from_str(&table.to_string()).map_err(|_| bad_url())?;
-    let is_same = |other: &&AccountConfig| {
-        other.kind == kind && account_setting(other).place == account_setting(&new).place
+    let of_kind = || old.accounts.iter().filter(|other| other.kind == kind);
+    let known = match url {
+        None if of_kind().count() == 1 => of_kind().next(),
+        _ => of_kind().find(|other| account_setting(other).place == account_setting(&new).place),
     };
-    let known = old.accounts.iter().find(is_same);
     let account = Account::new(known.unwrap_or(&new)).map_err(|_| bad_url())?;
     if known.is_none() {
         file.add_account(table);

@@ -41,7 +41,9 @@ pub fn account_changes(params: &Params) -> Changes<'_> {
     let has_manager = ["manager", "url", "token"].iter().any(|field| params.get(field).is_some());
     let manager =
         NewManager { kind: params.text("manager"), url: params.get("url"), token: params.text("token") };
+    let receiver = params.text("saves");
     Changes {
+        receiver_of_saves: (receiver != params.text("was-saves")).then_some(receiver),
         removed_accounts: unticked(params, "account").collect(),
         added_browsers: params.numbered("browser").map(|(_, path)| path).collect(),
         manager: has_manager.then_some(manager),
@@ -50,11 +52,19 @@ pub fn account_changes(params: &Params) -> Changes<'_> {
 }
 
 /// Adds the changes in the fields of the template macro `options`.
+///
+/// The hidden field `was-NAME` has the value that the config had when the page was made. A field that still has that value
+/// is no change, so a page that has been open for long does not undo an edit of the file.
 pub fn with_options<'a>(changes: Changes<'a>, params: &'a Params) -> Changes<'a> {
+    let changed_box = |name: &str| {
+        let is_ticked = params.get(name).is_some();
+        (params.text(&format!("was-{name}")) != is_ticked.to_string()).then_some(is_ticked)
+    };
+    let contact = params.text("contact");
     Changes {
-        contact: Some(params.text("contact")),
-        has_model: Some(params.get("model").is_some()),
-        checks_pages: Some(params.get("check").is_some()),
+        contact: (params.get("was-contact") != Some(contact)).then_some(contact),
+        has_model: changed_box("model"),
+        checks_pages: changed_box("check"),
         ..changes
     }
 }

@@ -72,7 +72,8 @@ pub fn correct(context @ Context { view, params, .. }: &Context) -> Reply {
 pub fn progress(context @ Context { view, .. }: &Context) -> Reply {
     let (app, inbox) = (own_app(context)?, open_inbox(context)?);
     let is_waiting = app.stage() == Stage::Waiting;
-    if is_waiting && inbox.has_more(DAILY_LINKS)? {
+    // `tagcube today` may have drawn the list already.
+    if is_waiting && (inbox.drawn_today()? > 0 || inbox.has_more(DAILY_LINKS)?) {
         app.advance(Stage::Waiting, Stage::EarlyList)?;
     }
     match due_page(app) {

@@ -5,6 +5,7 @@ use tagcube_service::Settings;
 
 use super::fields::{account_changes, import_upload, mistake, own_app, with_options};
 use crate::context::{Context, Reply};
+use crate::wording::counted;
 
 #[derive(Template)]
 #[template(path = "pages/setup/settings.html")]
@@ -12,11 +13,13 @@ struct SettingsPage<'a> {
     settings: Settings,
     /// What has just been done: `saved`, `imported` or nothing.
     done: &'a str,
+    bookmarks: usize,
 }
 
-pub fn page(context: &Context) -> Reply {
+pub fn page(context @ Context { view, params, .. }: &Context) -> Reply {
     let settings = own_app(context)?.settings().map_err(mistake)?;
-    context.page("Settings", &SettingsPage { settings, done: context.params.text("done") })
+    let bookmarks = view.private_post_count(&view.own_person(None)?)?;
+    context.page("Settings", &SettingsPage { settings, done: params.text("done"), bookmarks })
 }
 
 pub fn change(context @ Context { params, .. }: &Context) -> Reply {
