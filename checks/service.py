@@ -55,7 +55,7 @@ class Browser:
     def ask(self, path: str, form: str | None = None) -> tuple[int, str]:
         try:
             with self.opener.open(self.origin + path, form.encode() if form else None) as answer:
-                return answer.status, answer.read().decode()
+                return answer.status, answer.read().decode(errors="replace")
         except HTTPError as error:
             return error.code, error.read().decode()
         except URLError as error:

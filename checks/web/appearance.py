@@ -29,6 +29,14 @@ SMALL_TARGETS = """
     const controls = [...tooLow("main :is(button, select, input)", 44), ...tooLow("nav a, button", 36)];
     return [...controls, ...links].map((target) => target.outerHTML);"""
 
+OVERFLOWING_BUTTONS = """
+    return [...document.querySelectorAll("button")].filter((button) => {
+        const label = new Range(), isClipped = getComputedStyle(button).textOverflow === "ellipsis";
+        label.selectNodeContents(button);
+        const room = button.getBoundingClientRect().right - label.getBoundingClientRect().right;
+        return button.checkVisibility() && !isClipped && room < 3;
+    }).map((button) => button.outerHTML);"""
+
 
 def visit_every_page(trial: Trial) -> Iterator[str]:
     """Opens each page, and the states that look different. Yields a name for each."""
@@ -79,6 +87,7 @@ def faults_on_a_phone(trial: Trial, page: str, picture: str) -> list[str]:
     if (width := trial.run("return document.documentElement.scrollWidth")) > PHONE_WIDTH:
         faults.append(f"{page}: {width} px wide")
     faults += [f"{page}: too small: {target}" for target in trial.run(SMALL_TARGETS)[:3]]
+    faults += [f"{page}: label too wide: {button}" for button in trial.run(OVERFLOWING_BUTTONS)[:3]]
     for scheme in ("light", "dark"):
         media = {"features": [{"name": "prefers-color-scheme", "value": scheme}]}
         with trial.emulating("setEmulatedMedia", media, {"features": []}):
