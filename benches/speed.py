@@ -150,7 +150,7 @@ def after_changes(bench: Bench, imported: Cost) -> None:
     add("second", 1, "--private")
     rows.append(("a query, after one of those is made private", bench.run("recommend", USERS[0]), usual))
     bench.run("index")
-    search = ("search", "notes", "subject")
+    search = ("search", "tag49")
     usual = statistics.median_low(bench.run(*search) for _ in USERS)
     searches = []
     for posts in range(2, 2 + REPEATS):

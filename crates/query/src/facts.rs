@@ -17,6 +17,9 @@ use crate::view::View;
 
 /// Points count in ranking for stories that were posted within this time of the index's newest post.
 const RANKED_PERIOD: i64 = 30 * DAY;
+/// Only about this many of the newest stories count, because they are all read again whenever points change. It is more
+/// than Hacker News has in a month.
+const STORIES_READ: usize = 40_000;
 
 /// A link's points, comments and discussion on one source. Each is `None` if it is unknown.
 #[derive(Clone, Default, PartialEq, Eq, Serialize)]
@@ -81,8 +84,8 @@ impl Dataset {
         Ok(self.folder.read(read)?.unwrap_or_default())
     }
 
-    /// The points of the stories that were posted at `since` or later, or are undated. If a link was posted several times to
-    /// one source, the story with the most points stands for it.
+    /// The points of the newest stories that were posted at `since` or later, and of the undated ones. If a link was posted
+    /// several times to one source, the story with the most points stands for it.
     pub(crate) fn story_points(&self, snapshot: &Snapshot, since: i64) -> Result<Vec<StoryPoints>, Error> {
         let points = |story: StoredStory| {
             Some(StoryPoints {
@@ -94,6 +97,7 @@ impl Dataset {
                 age: story.posted_at.map_or(i64::MAX, |posted_at| story.read_at.saturating_sub(posted_at)),
             })
         };
+        let since = since.max(snapshot.time_of_nth_newest_story(STORIES_READ)?.unwrap_or(since));
         let stories = snapshot.stories_since(since, self.folder.settings.policy())?;
         let mut all = Vec::from_iter(stories.into_iter().filter_map(points));
         all.sort_by(|a, b| (a.link, &a.source, b.points).cmp(&(b.link, &b.source, a.points)));

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use foldhash::HashSet;
 use itertools::Itertools;
 use rayon::slice::ParallelSliceMut;
 use tagcube_store::AccountId;
@@ -84,6 +85,11 @@ impl Hits {
     /// Whether no link was found.
     pub fn is_empty(&self) -> bool {
         self.by_link.is_empty()
+    }
+
+    /// The ids of the links, for a caller that looks up too many to use [`Self::get`].
+    pub(crate) fn links(&self) -> HashSet<u64> {
+        self.by_link.iter().map(|hit| hit.link).collect()
     }
 
     /// The hit for the link with this [`crate::link_id`].

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use tagcube_store::{AccountId, Policy, Snapshot};
 use tantivy::collector::DocSetCollector;
 use tantivy::indexer::UserOperation;
-use tantivy::query::{Bm25StatisticsProvider, EnableScoring, Query as _, TermQuery};
+use tantivy::query::{Bm25StatisticsProvider, EnableScoring, Query as _, TermQuery, Weight};
 use tantivy::schema::{IndexRecordOption, Value};
 use tantivy::{DocAddress, Index, IndexWriter, ReloadPolicy, Searcher, TantivyDocument, Term};
 
@@ -48,37 +48,55 @@ impl PostIndex {
     /// Finds every matching link, including those that the query excludes. `accounts` are the accounts that its
     /// `user:` filters name.
     pub fn search(&self, query: &Query, accounts: &[AccountId]) -> Result<Hits, Error> {
-        let (mut hits, conditions) = (self.in_one_post(query, accounts, |_| true)?, conditions(query));
-        if let [first, others @ ..] = &conditions[..]
-            && !others.is_empty()
-        {
-            // A link is shown with everyone's tags, so different posts of it may meet different conditions.
-            let mut across = self.in_one_post(first, accounts, |link| hits.get(link).is_none())?;
-            for condition in others {
-                if across.is_empty() {
-                    break;
-                }
-                let mut found = self.in_one_post(condition, accounts, |link| across.get(link).is_some())?;
-                found.combine(&across);
-                across = found;
-            }
-            hits.extend(across);
+        let mut hits = self.in_one_post(&*self.weight(query, accounts)?, |_| true)?;
+        let conditions = conditions(query);
+        if conditions.len() > 1 {
+            hits.extend(self.across_posts(&conditions, accounts, &hits)?);
         }
         let addresses = query.terms.iter().flat_map(|term| &term.addresses);
         hits.typed = addresses.map(|address| link_id(address, "")).collect();
         Ok(hits)
     }
 
-    /// The links that have a post which matches the whole query, among those whose id `keeps` accepts.
-    fn in_one_post(
+    /// The links that meet all conditions and are not `known`. A link is shown with everyone's tags, so different posts of
+    /// it may meet different conditions.
+    fn across_posts(
         &self,
-        query: &Query,
+        conditions: &[Query],
         accounts: &[AccountId],
-        keeps: impl Fn(u64) -> bool,
+        known: &Hits,
     ) -> Result<Hits, Error> {
+        let mut weights = Vec::new();
+        for condition in conditions {
+            let (weight, mut matches) = (self.weight(condition, accounts)?, 0);
+            for reader in self.searcher.segment_readers() {
+                matches += u64::from(weight.scorer(reader, 1.0)?.size_hint());
+            }
+            weights.push((matches, weight));
+        }
+        // The rarest condition leaves the fewest links for the others, and often none.
+        weights.sort_by_key(|&(matches, _)| matches);
+        let mut across: Option<Hits> = None;
+        for (_, weight) in weights {
+            let links = across.as_ref().unwrap_or(known).links();
+            let mut found = self.in_one_post(&*weight, |link| links.contains(&link) == across.is_some())?;
+            if found.is_empty() {
+                return Ok(found);
+            }
+            across.iter().for_each(|earlier| found.combine(earlier));
+            across = Some(found);
+        }
+        Ok(across.unwrap_or_default())
+    }
+
+    fn weight(&self, query: &Query, accounts: &[AccountId]) -> Result<Box<dyn Weight>, Error> {
         let scoring = EnableScoring::enabled_from_searcher(&self.searcher);
         let has_pages = self.searcher.total_num_tokens(self.fields.page_text)? > 0;
-        let weight = matcher(&self.fields, query, accounts, has_pages).weight(scoring)?;
+        Ok(matcher(&self.fields, query, accounts, has_pages).weight(scoring)?)
+    }
+
+    /// The links that have a matching post, among those whose id `keeps` accepts.
+    fn in_one_post(&self, weight: &dyn Weight, keeps: impl Fn(u64) -> bool) -> Result<Hits, Error> {
         let mut hits = Vec::new();
         for (segment, reader) in (0..).zip(self.searcher.segment_readers()) {
             let mut posts = Vec::new();

@@ -1,10 +1,8 @@
 //! Translates a [`Query`] into a tantivy query. The weights were chosen by reading results, not fitted.
 
-use std::cmp::Reverse;
 use std::ops::Bound;
 use std::slice;
 
-use itertools::Itertools;
 use tagcube_posts::{host_of, link_key, without_fragment};
 use tagcube_store::AccountId;
 use tantivy::Term as Key;
@@ -70,13 +68,11 @@ fn bonus(fields: &Fields, terms: &[Term]) -> Part {
     Box::new(DisjunctionMaxQuery::new(bonuses))
 }
 
-/// A query for each tag and each term, with the same sites and users. Longer words come first, because they tend to
-/// match fewer links.
+/// A query for each tag and each term, with the same sites and users.
 pub fn conditions(query: &Query) -> Vec<Query> {
     let base = Query { sites: query.sites.clone(), users: query.users.clone(), ..Query::default() };
     let tags = query.tags.iter().map(|tag| Query { tags: vec![tag.clone()], ..base.clone() });
-    let terms = query.terms.iter().sorted_by_key(|term| Reverse(term.typed.len()));
-    tags.chain(terms.map(|term| Query { terms: vec![term.clone()], ..base.clone() })).collect()
+    tags.chain(query.terms.iter().map(|term| Query { terms: vec![term.clone()], ..base.clone() })).collect()
 }
 
 fn of_term(fields: &Fields, term: &Term, with_page: bool) -> Part {

@@ -15,9 +15,6 @@ use crate::params::{Length, PageNumber};
 use crate::rows::{LinkRef, LinkRow, Paged};
 use crate::view::{Question, View};
 
-/// Only this many of the newest stories count, because they are all read again whenever points change.
-const STORIES_READ: usize = 50_000;
-
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Popular {
@@ -50,10 +47,7 @@ fn order_with_points(dataset: &Dataset, snapshot: &Snapshot) -> Result<Option<Ar
     if !snapshot.has_stories()? {
         return Ok(None);
     }
-    let order = || {
-        let since = snapshot.time_of_nth_newest_story(STORIES_READ)?.unwrap_or(i64::MIN);
-        Ok(by_savers_and_points(dataset.index.cube(), dataset.story_points(snapshot, since)?))
-    };
+    let order = || Ok(by_savers_and_points(dataset.index.cube(), dataset.story_points(snapshot, i64::MIN)?));
     let revision = snapshot.stories_revision(dataset.folder.settings.policy())?;
     dataset.caches.popular_links.get_or_make(revision, order).map(Some)
 }

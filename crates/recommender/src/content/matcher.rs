@@ -284,6 +284,11 @@ impl<'a> Matcher<'a> {
         self.compare(item, |comparison| comparison.reason())
     }
 
+    /// Whether [`Self::reason`] finds one, in a fraction of its time.
+    pub fn has_reason(&self, item: Item) -> bool {
+        self.compare(item, |comparison| comparison.has_reason())
+    }
+
     pub fn loose_reason(&self, item: Item) -> Option<String> {
         self.compare(item, |comparison| comparison.loose_match())
     }
@@ -296,9 +301,9 @@ impl<'a> Matcher<'a> {
         self.compare(item, |comparison| Some(comparison.by_site()?.0))
     }
 
-    fn compare<T>(&self, item: Item, word: impl FnOnce(&Comparison) -> T) -> T {
+    fn compare<T>(&self, item: Item, word: impl FnOnce(Comparison) -> T) -> T {
         self.with_terms(item, |terms| {
-            word(&Comparison {
+            word(Comparison {
                 history: &self.history,
                 taste: &self.taste,
                 senses: self.senses(),
@@ -306,6 +311,7 @@ impl<'a> Matcher<'a> {
                 terms,
                 vector: self.vector(item),
                 interest: self.interest_of(item, terms).map(|at| &self.interests()[at]),
+                takes_any_example: false,
             })
         })
     }

@@ -53,6 +53,8 @@ pub(super) struct Comparison<'a> {
     pub vector: Option<Embedding>,
     /// The interest that the link belongs to.
     pub interest: Option<&'a Interest>,
+    /// Whether any quotable post will do as the example. Finding the nearest one takes most of a reason's time.
+    pub takes_any_example: bool,
 }
 
 pub(crate) fn asked_for(topic: &str) -> String {
@@ -68,6 +70,17 @@ fn names_author(folder: &str) -> bool {
 type Posts<'a> = Vec<&'a OwnPost<'a>>;
 
 impl<'a> Comparison<'a> {
+    /// The reasons that concern what a link is about, the most specific first.
+    const BY_TOPIC: [fn(&Self) -> Option<String>; 7] = [
+        Self::by_typed_interest,
+        Self::by_keyword,
+        Self::by_word,
+        Self::by_one_post,
+        Self::by_interest,
+        Self::by_subject,
+        Self::by_tag,
+    ];
+
     /// `None` if nothing that the person can check connects the link with them.
     pub fn reason(&self) -> Option<String> {
         match (self.by_topic(), self.by_site()) {
@@ -76,22 +89,24 @@ impl<'a> Comparison<'a> {
         }
     }
 
+    /// Whether [`Self::reason`] finds one. The broad reasons are tried first, because they are cheap and most often hold.
+    pub fn has_reason(self) -> bool {
+        let quick = Self { takes_any_example: true, ..self };
+        quick.by_site().is_some() || Self::BY_TOPIC.iter().rev().any(|reason| reason(&quick).is_some())
+    }
+
     /// The most specific reason that concerns what the link is about.
     pub fn by_topic(&self) -> Option<String> {
-        let typed =
-            self.interest.filter(|interest| interest.is_typed).map(|interest| asked_for(&interest.name));
-        typed
-            .or_else(|| self.by_keyword())
-            .or_else(|| self.by_word())
-            .or_else(|| self.by_one_post())
-            .or_else(|| self.by_interest())
-            .or_else(|| self.by_subject())
-            .or_else(|| self.by_tag())
+        Self::BY_TOPIC.iter().find_map(|reason| reason(self))
+    }
+
+    fn by_typed_interest(&self) -> Option<String> {
+        self.interest.filter(|interest| interest.is_typed).map(|interest| asked_for(&interest.name))
     }
 
     /// "like your “A title”, and 11 more about kilns". `None` if no post is near enough to be quoted.
     fn about(&self, topic: &str, posts: &Posts<'a>) -> Option<String> {
-        let example = label(&self.nearest(posts)?.text);
+        let example = self.example(posts)?;
         Some(match posts.len() - 1 {
             0 => format!("like your {example}, about {topic}"),
             more => format!("like your {example}, and {more} more about {topic}"),
@@ -100,7 +115,7 @@ impl<'a> Comparison<'a> {
 
     /// The wording for a wide topic, which does not claim that the quoted post is like the link.
     fn broadly_about(&self, topic: &str, posts: &Posts<'a>) -> Option<String> {
-        let example = label(&self.nearest(posts)?.text);
+        let example = self.example(posts)?;
         Some(format!("about {topic}, as are your {example} and {} more", posts.len() - 1))
     }
 
@@ -162,9 +177,8 @@ impl<'a> Comparison<'a> {
         let has_several_words =
             |post: &OwnPost| post.terms.title_words().len().max(post.terms.topical_words().count()) > 1;
         let means_alike = |post: &OwnPost| self.cosine(post) >= Some(SAME_MEANING) && has_several_words(post);
-        let quote = |relation: &str, posts: Posts<'a>| {
-            Some(format!("{relation} your {}", label(&self.nearest(&posts)?.text)))
-        };
+        let quote =
+            |relation: &str, posts: Posts<'a>| Some(format!("{relation} your {}", self.example(&posts)?));
         quote("close in meaning to", self.posts(means_alike))
             .or_else(|| quote("worded like", self.posts(is_worded_alike)))
     }
@@ -243,11 +257,19 @@ impl<'a> Comparison<'a> {
         })
     }
 
+    /// The quotation that stands for some posts in a reason.
+    fn example(&self, posts: &Posts<'a>) -> Option<String> {
+        let post = if self.takes_any_example { self.quotable(posts).next() } else { self.nearest(posts) };
+        Some(label(&post?.text))
+    }
+
     /// The most similar of the posts that may be quoted.
     fn nearest(&self, posts: &Posts<'a>) -> Option<&'a OwnPost<'a>> {
-        let quotable =
-            posts.iter().filter(|post| self.cosine(post).is_none_or(|cosine| cosine >= LEAST_QUOTED));
-        self.most_similar(quotable.copied())
+        self.most_similar(self.quotable(posts))
+    }
+
+    fn quotable(&self, posts: &Posts<'a>) -> impl Iterator<Item = &'a OwnPost<'a>> {
+        posts.iter().copied().filter(|post| self.cosine(post).is_none_or(|cosine| cosine >= LEAST_QUOTED))
     }
 
     /// The most similar post, by the higher of the cosines in meaning and in the titles'

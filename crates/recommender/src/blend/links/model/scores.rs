@@ -126,6 +126,11 @@ impl<'a> Scores<'a> {
         }
     }
 
+    /// Whether [`Self::content_reason`] finds one.
+    pub fn has_content_reason(&self, matcher: &Matcher, item: Item) -> bool {
+        item.link().is_none() || self.query.scope.topic().is_some() || matcher.has_reason(item)
+    }
+
     fn prior(&self, link: LinkId) -> f32 {
         match &self.query.matcher {
             Some(matcher) => {

@@ -1,6 +1,6 @@
 //! The rules of a daily list. Unlike a ranking, it only takes links that have a sound reason, so it may be short.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::picks;
 use super::spam::SpamFilter;
@@ -53,24 +53,27 @@ pub(crate) fn list(scores: &Scores, matcher: &Matcher, n: usize) -> Vec<DailyLin
         .collect();
     fitting.sort_by(|a, b| b.1.total_cmp(&a.1));
 
-    let (mut stories, mut reasons, mut only_popular) = (Stories::new(scores, matcher), HashMap::default(), 0);
+    // Hundreds of links are checked and few are listed, so only those few get their reasons worded.
+    let (mut stories, mut admitted, mut only_popular) = (Stories::new(scores, matcher), 0, 0);
     fitting.retain_mut(|&mut (item, ref mut score)| {
-        let personal = personal_reason(scores, matcher, item);
-        let is_only_popular = personal.is_none();
-        let has_room = only_popular < MOST_ONLY_POPULAR * (1 + reasons.len() / 10);
-        let why = personal.or_else(|| popular_reason(scores, matcher, item).filter(|_| has_room));
-        let Some(why) = why.filter(|_| stories.admit(item)) else { return false };
-        if is_only_popular {
+        let is_personal =
+            scores.has_content_reason(matcher, item) || reason_by_others(scores, item).is_some();
+        let has_room = only_popular < MOST_ONLY_POPULAR * (1 + admitted / 10);
+        let has_reason = is_personal || (has_room && popular_reason(scores, matcher, item).is_some());
+        if !(has_reason && stories.admit(item)) {
+            return false;
+        }
+        if !is_personal {
             only_popular += 1;
             *score *= ONLY_POPULAR_FACTOR;
         }
-        reasons.insert(item, why);
+        admitted += 1;
         true
     });
     let daily = |item, score: f64| DailyLink {
         item,
         score: (score as f32).max(f32::MIN_POSITIVE),
-        why: reasons.get(&item).cloned().unwrap_or_default(),
+        why: reason(scores, matcher, item).unwrap_or_default(),
         topic: topic(scores, matcher, item),
     };
     let picks = picks::list(&scores.query, fitting.into_iter(), Part::After(&[]), n);
@@ -88,11 +91,15 @@ pub(crate) fn topic(scores: &Scores, matcher: &Matcher, item: Item) -> String {
 }
 
 fn personal_reason(scores: &Scores, matcher: &Matcher, item: Item) -> Option<String> {
-    let by_others = || scores.shared_reason(item.link().filter(|&link| is_vouched_for(scores, link))?);
+    let by_others = || reason_by_others(scores, item);
     match scores.is_mostly_shared(item) {
         true => by_others().or_else(|| scores.content_reason(matcher, item)),
         false => scores.content_reason(matcher, item).or_else(by_others),
     }
+}
+
+fn reason_by_others(scores: &Scores, item: Item) -> Option<String> {
+    scores.shared_reason(item.link().filter(|&link| is_vouched_for(scores, link))?)
 }
 
 /// Popularity alone is a reason only for someone whose own links are much like the stream's.
