@@ -1,5 +1,7 @@
 //! What a site reports about a posted link, as opposed to what the person who posted it wrote.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::key::is_web_link;
 
 /// Longer addresses of discussions are dropped. Real ones are about a hundred bytes long.
@@ -39,13 +41,13 @@ impl Story {
     /// Reads a count as sites, spreadsheets and pandas write it: `1204`, `1,204`, `1.204`, `1 204`, `1204.0`, `1.204E+03` or
     /// `1.2k`. A count has no fraction, so a mark before three digits can only separate thousands.
     pub fn parse_count(text: &str) -> Option<i64> {
-        let text = text.replace('−', "-");
+        let text = String::from_iter(text.nfkc()).replace('−', "-");
         if let Some(thousands) = text.strip_suffix(['k', 'K']) {
             let number =
                 thousands.replace(',', ".").parse::<f64>().ok().filter(|number| number.is_finite())?;
             return Some((number * 1000.0).round() as i64);
         }
-        let groups = text.split([',', '.', '\'', ' ', '\u{a0}', '\u{202f}']);
+        let groups = text.split([',', '.', '\'', ' ']);
         let is_grouped = groups
             .clone()
             .skip(1)

@@ -40,6 +40,8 @@ fn comments_are_a_count_only_beside_points() {
         ("points,comments", "\"1,204\",1.204", "", "Some(1204) Some(1204) None "),
         ("points,comments", "1.23E+02,1 204", "", "Some(123) Some(1204) None "),
         ("points,comments", "1.2k,ok", "", "Some(1200) None None ok"),
+        ("points,comments", "１２０４,ok", "", "Some(1204) None None ok"),
+        ("points,comments", "1\u{202f}204,ok", "", "Some(1204) None None ok"),
         ("points,comments", "1.5,2", "", "None Some(2) None "),
         ("comments,description", "3,Other", "", "None None None 3"),
         ("points,comments,description", "-1,Worth a look,Other", "", "Some(-1) None None Worth a look"),
