@@ -29,12 +29,14 @@ SMALL_TARGETS = """
     const controls = [...tooLow("main :is(button, select, input)", 44), ...tooLow("nav a, button", 36)];
     return [...controls, ...links].map((target) => target.outerHTML);"""
 
+# A label must stay clear of the border, except in a button that is styled as a link and so has no padding.
 OVERFLOWING_BUTTONS = """
     return [...document.querySelectorAll("button")].filter((button) => {
-        const label = new Range(), isClipped = getComputedStyle(button).textOverflow === "ellipsis";
+        const label = new Range(), style = getComputedStyle(button);
         label.selectNodeContents(button);
         const room = button.getBoundingClientRect().right - label.getBoundingClientRect().right;
-        return button.checkVisibility() && !isClipped && room < 3;
+        const isTooWide = Math.round(room) < Math.min(3, parseFloat(style.paddingRight));
+        return button.checkVisibility() && style.textOverflow !== "ellipsis" && isTooWide;
     }).map((button) => button.outerHTML);"""
 
 
