@@ -29,13 +29,14 @@ SMALL_TARGETS = """
     const controls = [...tooLow("main :is(button, select, input)", 44), ...tooLow("nav a, button", 36)];
     return [...controls, ...links].map((target) => target.outerHTML);"""
 
-# A label must stay clear of the border, except in a button that is styled as a link and so has no padding.
+# A label must end 3 px before its button's edge. A button that is styled as a link has no padding, so its
+# label may reach the edge, give or take half a pixel of rounding.
 OVERFLOWING_BUTTONS = """
     return [...document.querySelectorAll("button")].filter((button) => {
         const label = new Range(), style = getComputedStyle(button);
         label.selectNodeContents(button);
         const room = button.getBoundingClientRect().right - label.getBoundingClientRect().right;
-        const isTooWide = Math.round(room) < Math.min(3, parseFloat(style.paddingRight));
+        const isTooWide = room < Math.min(3, parseFloat(style.paddingRight) - 0.5);
         return button.checkVisibility() && style.textOverflow !== "ellipsis" && isTooWide;
     }).map((button) => button.outerHTML);"""
 
