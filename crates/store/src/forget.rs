@@ -28,7 +28,8 @@ impl Store {
     /// Rewrites the file so that nothing deleted remains in it, which takes as long as copying it.
     pub fn wipe(&mut self) -> Result<(), Error> {
         // `secure_delete` is not enough, because earlier updates and page splits have left copies of rows behind.
-        self.db.execute_batch("VACUUM")?;
+        // The temporary copy is as large as the store, so it must not be made in memory.
+        self.db.execute_batch("PRAGMA temp_store = FILE; VACUUM")?;
         let is_blocked = self.db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
         if is_blocked { Err(Error::Busy) } else { Ok(()) }
     }

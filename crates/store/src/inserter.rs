@@ -6,7 +6,7 @@ use rusqlite::{CachedStatement, Connection};
 use crate::error::Error;
 use crate::row::{Packed, Row};
 
-const ROWS_AT_ONCE: usize = 32;
+const ROWS_AT_ONCE: usize = 64;
 
 /// Buffered rows are written at once above this many bytes. Large rows gain nothing from batching, and SQLite
 /// would copy them all together.
@@ -21,7 +21,7 @@ pub struct Inserter<'a> {
 impl<'a> Inserter<'a> {
     /// `values` is the SQL for one row, in parentheses, with the parameters of [`Row::bind`].
     pub fn new(db: &'a Connection, table: &str, values: &str) -> Result<Self, Error> {
-        // OR FAIL saves SQLite a journal for each statement. Any failure ends the transaction anyway.
+        // OR FAIL saves SQLite a journal for each statement, unless the table is strict. Any failure ends the transaction anyway.
         let insert = |rows| {
             db.prepare_cached(&format!("INSERT OR FAIL INTO {table} VALUES {}", vec![values; rows].join(",")))
         };
