@@ -95,17 +95,30 @@ impl Service {
 
     fn write_index(&self, store: &Store, waits: bool) -> Result<Index, Error> {
         let (folder, mut progress) = (self.data_folder(), self.index_progress());
-        let index =
-            Index::open(&folder.index, store, &folder.settings, now(), Freshness::Current, move |step| {
+        std::thread::scope(|threads| {
+            // Much of the cube is built on one core, so the search index is started beside it.
+            let mut beside = None;
+            let before = |step| {
                 if step == Step::Waiting && !waits && !self.is_indexing_in_background() {
                     return Err(Error::Busy(Busy::Index));
                 }
+                if step == Step::Reading {
+                    let (folder, second) = (&folder, store.reopen()?);
+                    beside = second.map(|store| threads.spawn(move || folder.update_search_index(&store)));
+                }
                 progress(step);
                 Ok(())
-            })?;
-        let _task = self.start(Task::SearchIndex);
-        folder.update_search_index(store)?;
-        Ok(index)
+            };
+            let index =
+                Index::open(&folder.index, store, &folder.settings, now(), Freshness::Current, before)?;
+            drop(progress);
+            let _task = self.start(Task::SearchIndex);
+            match beside {
+                Some(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?,
+                None => folder.update_search_index(store)?,
+            }
+            Ok(index)
+        })
     }
 
     /// The task starts with the first step, so nothing is reported for an index that is already current.
