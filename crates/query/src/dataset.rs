@@ -52,7 +52,7 @@ pub struct Caches {
     pub own_link_vectors: Cache<LinkVectors>,
     /// The user and link of the newest post of each recently saved link.
     pub recent_links: OnceLock<Vec<(i64, LinkId)>>,
-    /// Keyed by the revision of the stories and the time of the oldest one wanted.
+    /// Keyed by the revision of the stories.
     pub popularities: Cache<Popularities>,
     /// All links by their savers and points, keyed by the revision of the stories.
     pub popular_links: Cache<Vec<LinkId>>,

@@ -1,5 +1,5 @@
-//! Facts about a link: its points, comments and discussion on each source. They are not in the index, and are read from
-//! the store when a question is answered.
+//! Facts about a link: its points, comments and discussion on each source. They are read from the store when a
+//! question is answered.
 
 use std::cmp::Reverse;
 use std::sync::Arc;
@@ -7,19 +7,13 @@ use std::sync::Arc;
 use itertools::Itertools;
 use parking_lot::Mutex;
 use serde::Serialize;
-use tagcube_recommender::{DAY, LinkId, Popularities, Scope, StoryPoints};
+use tagcube_recommender::{LinkId, Popularities, Scope};
 use tagcube_store::{Snapshot, Store, StoredStory};
 
 use crate::dataset::Dataset;
 use crate::error::Error;
 use crate::rows::LinkRef;
 use crate::view::View;
-
-/// Points count in ranking for stories that were posted within this time of the index's newest post.
-const RANKED_PERIOD: i64 = 30 * DAY;
-/// Only about this many of the newest stories count, because they are all read again whenever points change. It is more
-/// than Hacker News has in a month.
-const STORIES_READ: usize = 40_000;
 
 /// A link's points, comments and discussion on one source. Each is `None` if it is unknown.
 #[derive(Clone, Default, PartialEq, Eq, Serialize)]
@@ -72,36 +66,16 @@ impl Dataset {
         Ok(Scope::default().with_popularities(self.popularities()?))
     }
 
-    /// Compares the stories of the last `RANKED_PERIOD` before the index's newest post.
+    /// How the latest stories compare by points.
     pub(crate) fn popularities(&self) -> Result<Arc<Popularities>, Error> {
-        let since = self.index.cube().newest().unwrap_or(0).saturating_sub(RANKED_PERIOD);
+        let policy = self.folder.settings.policy();
         let read = |snapshot: &Snapshot| {
-            let key = format!("{} {since}", snapshot.stories_revision(self.folder.settings.policy())?);
-            self.caches
+            let revision = snapshot.stories_revision(policy)?;
+            Ok(self
+                .caches
                 .popularities
-                .get_or_make(key, || Ok(Popularities::new(&self.story_points(snapshot, since)?)))
+                .get_or_make(revision, || self.index.popularities(snapshot, policy))?)
         };
         Ok(self.folder.read(read)?.unwrap_or_default())
-    }
-
-    /// The points of the newest stories that were posted at `since` or later, and of the undated ones. If a link was posted
-    /// several times to one source, the story with the most points stands for it.
-    pub(crate) fn story_points(&self, snapshot: &Snapshot, since: i64) -> Result<Vec<StoryPoints>, Error> {
-        let points = |story: StoredStory| {
-            Some(StoryPoints {
-                link: self.index.cube().link(&story.link, &story.source)?,
-                source: story.source.into(),
-                points: story.points?,
-                comments: story.comments,
-                // An undated story counts as old enough to have all its points.
-                age: story.posted_at.map_or(i64::MAX, |posted_at| story.read_at.saturating_sub(posted_at)),
-            })
-        };
-        let since = since.max(snapshot.time_of_nth_newest_story(STORIES_READ)?.unwrap_or(since));
-        let stories = snapshot.stories_since(since, self.folder.settings.policy())?;
-        let mut all = Vec::from_iter(stories.into_iter().filter_map(points));
-        all.sort_by(|a, b| (a.link, &a.source, b.points).cmp(&(b.link, &b.source, a.points)));
-        all.dedup_by(|a, b| (a.link, &a.source) == (b.link, &b.source));
-        Ok(all)
     }
 }

@@ -4,7 +4,9 @@
 use crate::cube::{AnyId, Cube, Kind, UserId};
 use crate::error::Error;
 use crate::profile::Profile;
-use crate::sparse::{Accumulator, Contenders, Id, IdVec, Matrix, Table, Vector, cosine, ratio, square, sum};
+use crate::sparse::{
+    Accumulator, Contenders, Id, IdVec, Matrix, Table, Vector, best, cosine, ratio, square, sum,
+};
 
 /// The options of a kernel.
 #[derive(Clone, Copy, Debug, Default)]
@@ -120,20 +122,18 @@ impl Kernel {
             _ => Accumulator::product(vector, &self.answers).drain_with_zeros(offer),
         }
 
-        let neighbour = |(number, product): (u32, f64)| {
-            let (id, other_square) = (AnyId { kind: self.to, number }, self.squares[number]);
-            let (score, selves) = match self.options.raw {
-                true => (product, own_square + other_square),
-                false => (cosine(product, own_square, other_square), 2.0),
-            };
-            Neighbour { id, score: score as f32, distance: (selves - 2.0 * score).max(0.0).sqrt() as f32 }
+        let score = |number: u32, product| match self.options.raw {
+            true => product,
+            false => cosine(product, own_square, self.squares[number]),
         };
-        let mut nearest: Vec<Neighbour> = contenders.finish().map(neighbour).collect();
-        nearest.retain(|near| near.score > 0.0 && Some(near.id) != itself);
-        nearest
-            .sort_unstable_by_key(|near| u64::from(!near.score.to_bits()) << 32 | u64::from(near.id.number));
-        nearest.truncate(n);
-        nearest
+        let others = contenders.finish().filter(|&(number, _)| itself.is_none_or(|id| id.number != number));
+        let neighbour = |(number, score): (u32, f64)| {
+            let selves = if self.options.raw { own_square + self.squares[number] } else { 2.0 };
+            let distance = (selves - 2.0 * score).max(0.0).sqrt() as f32;
+            Neighbour { id: AnyId { kind: self.to, number }, score: score as f32, distance }
+        };
+        let nearest = best(others.map(|(number, product)| (number, score(number, product))), n);
+        nearest.into_iter().map(neighbour).collect()
     }
 }
 

@@ -74,7 +74,7 @@ pub use index::{Freshness, Index, IndexStatus, Step};
 pub use kernel::{Kernel, KernelOptions, Neighbour};
 pub use list::{Change, Item, MovedSet, Scope};
 pub use meaning::Meanings;
-pub use points::{Popularities, Popularity, StoryPoints};
+pub use points::{Popularities, Popularity, StoryPoints, story_points};
 pub use profile::Profile;
 pub use rank::{LinkRanker, Recommendation, Recommender};
 pub use settings::Settings;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use tagcube_recommender::{Cube, LinkId, Popularities, StoryPoints};
+use tagcube_recommender::{Cube, LinkId, Popularities, StoryPoints, story_points};
 use tagcube_store::Snapshot;
 
 use crate::dataset::Dataset;
@@ -47,8 +47,9 @@ fn order_with_points(dataset: &Dataset, snapshot: &Snapshot) -> Result<Option<Ar
     if !snapshot.has_stories()? {
         return Ok(None);
     }
-    let order = || Ok(by_savers_and_points(dataset.index.cube(), dataset.story_points(snapshot, i64::MIN)?));
-    let revision = snapshot.stories_revision(dataset.folder.settings.policy())?;
+    let (cube, policy) = (dataset.index.cube(), dataset.folder.settings.policy());
+    let order = || Ok(by_savers_and_points(cube, story_points(cube, snapshot, policy, i64::MIN)?));
+    let revision = snapshot.stories_revision(policy)?;
     dataset.caches.popular_links.get_or_make(revision, order).map(Some)
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use tagcube_text::{fold, is_unspaced, lowercase, tokens};
 
 use crate::content::words::{is_topical, start_of};
-use crate::cube::{Cube, TagId};
+use crate::cube::{Cube, Kind, TagId};
 use crate::sparse::distinct;
 
 const LINES_READ: usize = 20;
@@ -16,6 +16,8 @@ const MAX_RUN_LENGTH: usize = 8;
 /// The tags that a text mentions, ascending: as a line, a word, or two words joined in the usual ways.
 pub(super) fn tags_in(cube: &Cube, text: &str) -> Vec<TagId> {
     let mut tags = Vec::new();
+    // A store of stories alone has no tags, and most of a long history would be read in vain.
+    let text = if cube.len(Kind::Tag) == 0 { "" } else { text };
     phrases(text, |phrase| {
         let lower = lowercase(phrase);
         // Someone has `the` and `http` as tags, but a text that has those words does not mean them. The two

@@ -12,7 +12,7 @@ use super::terms::{Terms, Text};
 use crate::cube::{Cube, LinkId, TagId};
 use crate::profile::ProfilePost;
 use crate::sparse::Id;
-use crate::storage::stored;
+use crate::storage::{Array, stored};
 
 /// This many of the newest links are scored for every person. Older links must be retrieved by a word or a site.
 pub(super) const NEWEST_SCORED: usize = 4000;
@@ -30,9 +30,11 @@ pub(crate) struct ContentIndex {
     pub postings: Postings,
     /// The terms of the first [`NEWEST_SCORED`] links.
     pub(super) newest_terms: TermMatrix,
+    /// The logarithm of each one's number of savers.
+    pub(super) newest_log_savers: Array<f32>,
 }
 
-stored!(ContentIndex { crowd, postings, newest_terms });
+stored!(ContentIndex { crowd, postings, newest_terms, newest_log_savers });
 
 impl ContentIndex {
     /// `None` if no link has a title or an address, as in most research data. Their tags are then all there is,
@@ -46,7 +48,8 @@ impl ContentIndex {
         let crowd = Crowd::new(cube);
         let postings = Postings::new(cube, &crowd.site_names);
         let newest = &postings.newest[..postings.newest.len().min(NEWEST_SCORED)];
-        Self { newest_terms: TermMatrix::new(cube, &crowd, newest), postings, crowd }
+        let newest_log_savers = newest.iter().map(|&link| (cube.savers(link).len() as f32).ln()).collect();
+        Self { newest_terms: TermMatrix::new(cube, &crowd, newest), newest_log_savers, postings, crowd }
     }
 }
 

@@ -15,6 +15,7 @@ use super::senses::Senses;
 use super::sentences::Embedding;
 use super::story::Headline;
 use super::taste::{Fit, Taste};
+use super::term_matrix::Estimates;
 use super::terms::{Terms, Text};
 use super::title::sentence_of;
 use crate::cube::{Kind, LinkId};
@@ -172,13 +173,14 @@ impl<'a> Matcher<'a> {
         self.meaning.is_none() && self.reactions.is_empty()
     }
 
-    /// Each of [`Self::newest`] with a quick estimate of `logit`, which is a linear score of its fit.
-    pub fn estimates(
-        &self,
-        scope: &Scope,
-        logit: impl Fn(&Fit) -> f32,
-    ) -> impl Iterator<Item = (LinkId, f32)> {
-        self.newest(scope).iter().copied().zip(self.content.index.newest_terms.estimates(&self.taste, logit))
+    /// Quick estimates of `logit`, which is a linear score of a fit, for the links of [`Self::newest`] by their positions.
+    pub fn estimates(&self, logit: impl Fn(&Fit) -> f32) -> Estimates<'_> {
+        self.content.index.newest_terms.estimates(&self.taste, logit)
+    }
+
+    /// The logarithm of the number of savers of each of [`Self::newest`].
+    pub fn newest_log_savers(&self) -> &[f32] {
+        &self.content.index.newest_log_savers
     }
 
     /// The newest links in scope, which are compared with every person.

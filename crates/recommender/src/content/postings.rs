@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::terms::{keys, leading_tags, topical_hashes};
 use super::title::SiteNames;
 use crate::cube::{Cube, LinkId, TagId};
-use crate::sparse::{Accumulator, Id, IdArray, Lists, ListsBuilder, ids, with_ids};
+use crate::sparse::{Id, IdArray, Lists, ListsBuilder, best_of_sum, ids, with_ids};
 use crate::storage::{Array, stored};
 
 /// How many entries a thorough search reads.
@@ -62,20 +62,20 @@ impl Postings {
         entries: usize,
         keeps: impl Fn(LinkId) -> bool,
     ) -> Vec<LinkId> {
-        let (mut sums, mut read) = (Accumulator::<u32>::new(self.newest.len()), 0);
+        let (mut lists, mut read) = (Vec::new(), 0);
         for &(hash, weight) in terms {
             let places = self.of(hash);
             let [start, end] =
                 [among.start, among.end].map(|edge| places.partition_point(|place| place.index() < edge));
             let places = &places[start..end.clamp(start, start + entries / FEWEST_TERMS)];
-            sums.add_to(places, weight);
+            lists.push(places.iter().map(move |&place| (place, weight)));
             read += places.len();
             if read > entries {
                 break;
             }
         }
         let link = |place: u32| self.newest[place.index()];
-        let best = sums.best_of(n, |place, sum| keeps(link(place)).then_some(sum));
+        let best = best_of_sum(lists, n, |place, sum| keeps(link(place)).then_some(sum));
         best.into_iter().map(|(place, _)| link(place)).collect()
     }
 }

@@ -164,11 +164,12 @@ impl<'a> Comparison<'a> {
 
     fn by_one_post(&self) -> Option<String> {
         let square = |word: &Term| self.taste.idf(word).powi(2);
-        let own = Vec::from_iter(self.terms.specific_words());
+        let own = Vec::from_iter(self.terms.specific_words().filter(|word| self.taste.has(word)));
         let is_worded_alike = |post: &OwnPost| {
             let shared = || own.iter().copied().filter(|word| post.terms.has_word(word.hash));
             let total = |terms: &Terms| terms.topical_words().map(square).sum::<f32>();
-            shared().count() >= 2
+            own.len() >= 2
+                && shared().count() >= 2
                 && shared().map(square).sum::<f32>()
                     >= SAME_WORDS * (total(self.terms) * total(&post.terms)).sqrt()
                 && self.senses.agree(&Context::new([post].into_iter()), self.terms, self.vector.as_ref())

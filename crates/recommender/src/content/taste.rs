@@ -66,6 +66,12 @@ impl BlockFit {
     pub fn lift_lately(self) -> f32 {
         damped(self.scores[1])
     }
+
+    /// An upper bound on the weighted sum of the two lifts. Damping keeps a score's sign and never enlarges it.
+    #[inline]
+    pub(super) fn most_lift(self, weights: [f32; 2]) -> f32 {
+        (weights[0] * self.scores[0]).max(0.0) + (weights[1] * self.scores[1]).max(0.0)
+    }
 }
 
 /// The inverse hyperbolic sine. It grows like the logarithm, so a near copy of one post does not outweigh
@@ -290,6 +296,11 @@ impl Taste {
         self.usages.get(&word.hash).is_some_and(|&Usage { shares: [ever, lately], is_topical, .. }| {
             is_topical && self.posts * ever >= MAIN_TOPIC_POSTS && ever.max(lately) >= MAIN_TOPIC_SHARE
         })
+    }
+
+    /// Whether any of the person's posts has a word.
+    pub(super) fn has(&self, word: &Term) -> bool {
+        self.usages.contains_key(&word.hash)
     }
 
     /// How many times more common a word is in the person's posts than in other people's links.

@@ -32,6 +32,40 @@ pub(super) struct TermMatrix {
 
 stored!(TermMatrix { keys, rows, lengths });
 
+/// The sums from which each link's fit with one person is estimated. Links are numbered in the order that they were given.
+pub(crate) struct Estimates<'a> {
+    taste: &'a Taste,
+    lengths: &'a [[f32; COLUMNS_PER_LINK]],
+    /// For a block these are the sums of the odds and of the two lifts. Only the first is used for categories.
+    sums: Vec<[[f32; 3]; COLUMNS_PER_LINK]>,
+    /// The weights of the odds and of the two lifts of each block.
+    weights: [[f32; 3]; BLOCKS.len()],
+}
+
+impl Estimates<'_> {
+    #[inline]
+    pub fn of(&self, link: usize) -> f32 {
+        self.sum(link, |fit, [odds, lift, lately]| {
+            odds * fit.odds + lift * fit.lift() + lately * fit.lift_lately()
+        })
+    }
+
+    /// An upper bound on [`Self::of`], which needs no logarithms.
+    #[inline]
+    pub fn bound(&self, link: usize) -> f32 {
+        self.sum(link, |fit, [odds, lifts @ ..]| odds * fit.odds + fit.most_lift(lifts))
+    }
+
+    #[inline]
+    fn sum(&self, link: usize, of_block: impl Fn(BlockFit, [f32; 3]) -> f32) -> f32 {
+        let (sums, lengths) = (&self.sums[link], &self.lengths[link]);
+        let blocks = (0..BLOCKS.len()).filter(|&block| sums[block] != [0.0; 3]).map(|block| {
+            of_block(self.taste.block_fit(block, sums[block], lengths[block]), self.weights[block])
+        });
+        blocks.sum::<f32>() + sums[BLOCKS.len()][0]
+    }
+}
+
 fn key(hash: u32, kind: u32) -> u32 {
     hash << KIND_BITS | kind
 }
@@ -73,14 +107,15 @@ impl TermMatrix {
         rows.find(|&row| self.keys.items()[row] == key).map_or(&[], |row| self.rows.get(u32::new(row)))
     }
 
-    /// An estimate of `logit` for each link, in the order that the links were given. `logit` must be linear in each
-    /// block's odds and lifts, with a separate term for each category.
-    pub fn estimates(&self, taste: &Taste, logit: impl Fn(&Fit) -> f32) -> Vec<f32> {
-        // For a block these are the sums of the odds and of the two lifts. Only the first is used for categories.
-        let mut sums = vec![[0.0f32; 3]; self.lengths.len()];
+    /// Estimates `logit` for each link. `logit` must be linear in each block's odds and lifts, with a separate term for each
+    /// category.
+    pub fn estimates<'a>(&'a self, taste: &'a Taste, logit: impl Fn(&Fit) -> f32) -> Estimates<'a> {
+        let lengths = self.lengths.as_chunks().0;
+        let mut sums = vec![[[0.0f32; 3]; COLUMNS_PER_LINK]; lengths.len()];
+        let by_column = sums.as_flattened_mut();
         let mut add = |columns: &[u32], values: [f32; 3]| {
             for column in columns {
-                sums[column.index()].iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+                by_column[column.index()].iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
             }
         };
         taste.each_word(|hash, values| add(self.columns(key(hash, WORD)), values));
@@ -108,14 +143,6 @@ impl TermMatrix {
                 logit(&fit) - logit(&Fit::default())
             })
         });
-        let estimate = |(sums, lengths): (&[[f32; 3]], &[f32])| {
-            let blocks = (0..BLOCKS.len()).filter(|&block| sums[block] != [0.0; 3]).map(|block| {
-                let (fit, [odds, lift, lately]) =
-                    (taste.block_fit(block, sums[block], lengths[block]), weights[block]);
-                odds * fit.odds + lift * fit.lift() + lately * fit.lift_lately()
-            });
-            blocks.sum::<f32>() + sums[BLOCKS.len()][0]
-        };
-        sums.chunks(COLUMNS_PER_LINK).zip(self.lengths.chunks(COLUMNS_PER_LINK)).map(estimate).collect()
+        Estimates { taste, lengths, sums, weights }
     }
 }

@@ -3,13 +3,17 @@
 use std::io;
 use std::sync::{Arc, OnceLock};
 
+use tagcube_store::{Policy, Snapshot};
+
 use super::sketch::Sketch;
 use crate::blend::{
     Context, Coverage, CubeSummary, DailyRanker, LinkBlend, LinkModel, SideInfo, TagModel, Topics,
 };
 use crate::content::{Content, ContentIndex, SentenceModel, sentence_of};
 use crate::cube::{Cube, LinkId, TagId};
+use crate::error::Error;
 use crate::list::Scope;
+use crate::points::{IndexedPoints, Popularities};
 use crate::profile::Profile;
 use crate::storage::{Reader, Spill, Stored, Writer, stored};
 
@@ -22,6 +26,7 @@ pub struct Index(Arc<Contents>, Option<Arc<dyn SentenceModel>>);
 struct Contents {
     origin: Origin,
     cube: Cube,
+    points: IndexedPoints,
     side: OnceLock<SideInfo>,
     summary: OnceLock<CubeSummary>,
     content: OnceLock<Option<ContentIndex>>,
@@ -30,7 +35,7 @@ struct Contents {
     trained_on: OnceLock<Sketch>,
 }
 
-stored!(Contents { origin, cube, side, summary, content, link_model, tag_model, trained_on });
+stored!(Contents { origin, cube, points, side, summary, content, link_model, tag_model, trained_on });
 
 /// The state of the store that a cube was read from.
 #[derive(Default, serde::Serialize, serde::Deserialize)]
@@ -53,13 +58,23 @@ pub(super) struct Learned {
 impl Index {
     /// An index in memory. It trains when `blend` is first used.
     pub fn new(cube: Cube) -> Self {
-        Self::with_origin(cube, Origin::default())
+        Self::with_origin(cube, Origin::default(), IndexedPoints::default())
     }
 
-    pub(super) fn with_origin(cube: Cube, origin: Origin) -> Self {
+    pub(super) fn with_origin(cube: Cube, origin: Origin, points: IndexedPoints) -> Self {
         let (side, summary, content, link_model, tag_model, trained_on) = Default::default();
         Self(
-            Arc::new(Contents { origin, cube, side, summary, content, link_model, tag_model, trained_on }),
+            Arc::new(Contents {
+                origin,
+                cube,
+                points,
+                side,
+                summary,
+                content,
+                link_model,
+                tag_model,
+                trained_on,
+            }),
             None,
         )
     }
@@ -103,6 +118,14 @@ impl Index {
     /// The cube.
     pub fn cube(&self) -> &Cube {
         &self.0.cube
+    }
+
+    /// How the stories of the cube's last month compare by points, as of `snapshot`.
+    ///
+    /// # Errors
+    /// [`Error::Store`].
+    pub fn popularities(&self, snapshot: &Snapshot, policy: Policy) -> Result<Popularities, Error> {
+        self.0.points.current(self.cube(), snapshot, policy)
     }
 
     pub(crate) fn side(&self) -> &SideInfo {

@@ -1,8 +1,7 @@
 //! The index file: written whole or not at all, and read only if it is intact and of the same settings.
 
 use std::fs::{self, File, Metadata};
-use std::hash::Hasher;
-use std::io::{self, BufRead, BufReader, BufWriter, ErrorKind, Read, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use tagcube_datadir::unless_missing;
@@ -15,7 +14,7 @@ use crate::settings::Settings;
 use crate::storage::{Reader, Stored, Writer, stored};
 
 /// Raise this when the layout, or the meaning of anything stored, changes within a version.
-const LAYOUT: u32 = 7;
+const LAYOUT: u32 = 8;
 
 /// How an index was made, and by what.
 #[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -57,9 +56,9 @@ impl IndexFile {
     /// `None` if the file is missing or damaged, or was made by another version or with other settings. `now` is in
     /// Unix seconds.
     pub fn load<T: Stored>(&self, now: i64) -> Option<T> {
-        let mut file = File::open(&self.path).ok()?;
+        let file = File::open(&self.path).ok()?;
         let mut reader = Reader::map(&file).ok()?;
-        if IndexKey::read(&mut reader)? != self.key || !self.is_intact(&mut file, now).ok()? {
+        if IndexKey::read(&mut reader)? != self.key || !self.is_intact(&file, reader.bytes(), now).ok()? {
             return None;
         }
         T::read(&mut reader)
@@ -67,20 +66,20 @@ impl IndexFile {
 
     /// Verifies the checksum. Hashing gigabytes would take far longer than a query, so a receipt file records a
     /// successful check. The receipt is valid until the inode changes, and for at most a day, because disks can
-    /// corrupt data silently.
-    fn is_intact(&self, file: &mut File, now: i64) -> io::Result<bool> {
+    /// corrupt data silently. The check reads the mapped `bytes`, so that it leaves them cached in huge pages.
+    fn is_intact(&self, file: &File, bytes: &[u8], now: i64) -> io::Result<bool> {
         if self.has_receipt(file, now)? {
             return Ok(true);
         }
-        let (state, len) = (receipt_text(file, now)?, file.metadata()?.len());
-        let mut stored = Checksum::default();
-        let found = checksum_of(file.take(len.saturating_sub(stored.len() as u64)))?;
-        file.read_exact(&mut stored)?;
-        if found == stored {
+        let state = receipt_text(file, now)?;
+        let is_intact = bytes.split_last_chunk().is_some_and(|(content, stored): (_, &Checksum)| {
+            XxHash3_64::oneshot(content).to_le_bytes() == *stored
+        });
+        if is_intact {
             // In a read-only folder every query reads the whole file, which still beats building it.
             let _ = fs::write(self.receipt(), state);
         }
-        Ok(found == stored)
+        Ok(is_intact)
     }
 
     fn receipt(&self) -> PathBuf {
@@ -167,16 +166,6 @@ fn write(file: &File, key: &IndexKey, content: &impl Stored) -> io::Result<()> {
     out.write_all(&checksum)?;
     out.flush()?;
     file.sync_all()
-}
-
-/// The file is read and not mapped, so that it does not count towards the process's memory.
-fn checksum_of(file: impl Read) -> io::Result<Checksum> {
-    let (mut bytes, mut hasher) = (BufReader::with_capacity(1 << 18, file), XxHash3_64::new());
-    while !bytes.fill_buf()?.is_empty() {
-        hasher.write(bytes.buffer());
-        bytes.consume(bytes.buffer().len());
-    }
-    Ok(hasher.finish().to_le_bytes())
 }
 
 fn receipt_text(file: &File, now: i64) -> io::Result<String> {

@@ -12,6 +12,7 @@ use super::file::{self, IndexFile};
 use crate::corpus::{EachPost, Posts};
 use crate::cube::{Cube, CubeBuilder};
 use crate::error::Error;
+use crate::points::IndexedPoints;
 use crate::settings::Settings;
 use crate::storage::Spill;
 
@@ -211,7 +212,9 @@ fn read(
         _ => CubeBuilder::new(settings).with(&people)?,
     };
     drop(snapshot);
-    Ok(Index::with_origin(builder.finish(spill, settings, now)?, origin))
+    let cube = builder.finish(spill, settings, now)?;
+    let points = IndexedPoints::new(&cube, &store.snapshot()?, settings.policy())?;
+    Ok(Index::with_origin(cube, origin, points))
 }
 
 fn joined_accounts(people: &People) -> Vec<i64> {

@@ -53,7 +53,7 @@ pub struct Popularity {
 /// The [`Popularity`] of every link that has points. Its ids are valid in one cube only.
 #[derive(Debug, Default)]
 pub struct Popularities {
-    by_link: HashMap<LinkId, Popularity>,
+    pub(super) by_link: HashMap<LinkId, Popularity>,
     /// The mean score of the stories that a typical reader saves.
     pub(crate) typical_save: f32,
 }

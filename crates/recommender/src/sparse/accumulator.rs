@@ -9,7 +9,6 @@ use std::marker::PhantomData;
 
 use super::id::{Id, with_ids};
 use super::matrix::Matrix;
-use super::top::Contenders;
 use super::vector::Vector;
 
 /// A sum for each id. The storage is borrowed from a thread-local pool and returned zeroed, because allocating a
@@ -137,13 +136,6 @@ impl<I: Id> Accumulator<I> {
         let mut entries = Vec::with_capacity(self.slots.touched.len().min(self.len));
         self.drain(|id, value| entries.push((id, value)));
         entries
-    }
-
-    /// The `n` best ids by `score`, with each sum as an upper bound on its score.
-    pub(crate) fn best_of(mut self, n: usize, score: impl Fn(I, f64) -> Option<f64>) -> Vec<(I, f64)> {
-        let mut leaders = Contenders::new(n);
-        self.drain_with_zeros(|id, sum| leaders.offer_bounded(id, sum, &score));
-        leaders.best()
     }
 
     /// Like [`Self::drain`], into a sparse vector.

@@ -37,19 +37,13 @@ impl<I: Id, T: Default> SparseMap<I, T> {
 
     /// An id's position among [`Self::ids`].
     #[inline]
-    pub fn position(&self, id: I) -> Option<usize> {
+    fn position(&self, id: I) -> Option<usize> {
         self.places[id.index()].index().checked_sub(1)
-    }
-
-    /// Prefetches these ids' entries, so that the cache misses overlap.
-    #[inline]
-    pub fn warm(&self, ids: &[I]) {
-        std::hint::black_box(ids.iter().fold(0, |sum, id| sum ^ self.places[id.index()]));
     }
 
     /// Like [`Self::position`], putting the id in if it is new.
     #[inline]
-    pub fn insert(&mut self, id: I) -> usize {
+    fn insert(&mut self, id: I) -> usize {
         let place = &mut self.places[id.index()];
         if *place == 0 {
             *place = u32::new(self.values.len());

@@ -9,6 +9,7 @@ mod id;
 mod lists;
 mod map;
 mod matrix;
+mod merge;
 mod top;
 mod vector;
 
@@ -19,6 +20,7 @@ pub(crate) use self::lists::{Lists, ListsBuilder};
 pub(crate) use self::map::SparseMap;
 pub use self::matrix::Row;
 pub(crate) use self::matrix::{Matrix, MatrixBuilder, Table};
+pub(crate) use self::merge::best_of_sum;
 pub use self::top::Top;
 pub(crate) use self::top::{Contenders, best, best_ids, rounded};
 pub use self::vector::{Vector, ratio};

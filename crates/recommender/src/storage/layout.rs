@@ -122,7 +122,17 @@ impl Reader {
         // SAFETY: such a file is never written again. A new index is renamed over the old one, which leaves
         // what is mapped as it is.
         #[allow(unsafe_code)]
-        Ok(Self { file: Arc::new(unsafe { Mmap::map(file) }?), position: 0 })
+        let file = unsafe { Mmap::map(file) }?;
+        // A query reads a little from all over the file. With ordinary pages, which is how the system reads a file back after a
+        // restart, most of its time goes to page faults. A system that lacks huge pages refuses the advice.
+        #[cfg(target_os = "linux")]
+        let _ = file.advise(memmap2::Advice::HugePage);
+        Ok(Self { file: Arc::new(file), position: 0 })
+    }
+
+    /// The whole file.
+    pub fn bytes(&self) -> &[u8] {
+        &self.file
     }
 }
 

@@ -2,10 +2,10 @@
 
 use super::features::SharedLinkFeatures;
 use super::query::{Affinity, Context, Query, Topics};
-use crate::cube::{LinkId, TagId, UserId};
+use crate::cube::{Kind, LinkId, TagId, UserId};
 use crate::list::reason;
 use crate::model::{Evidence, Features};
-use crate::sparse::{Vector, distinct, entry, sum, summed};
+use crate::sparse::{Accumulator, Vector, distinct, entry, sum, summed};
 
 /// A second kind of evidence is named if it contributes at least this share of what the first does.
 const WORTH_NAMING: f32 = 0.4;
@@ -58,11 +58,10 @@ fn shared_links(query: &Query, link: LinkId) -> Option<String> {
     let (voters, saved_by) = voters(query, link, |to| to.cosine)?;
     let on_shared = distinct(voters.iter().flat_map(|&user| query.posts_shared_with(user)));
     let relevance = |tag| if cube.tags_on(link).get(tag) > 0.0 { 1.0 } else { OFF_TOPIC };
-    let terms = on_shared
-        .iter()
-        .flat_map(|&at| &profile.posts[at].tags)
-        .map(|&tag| (tag, f64::from(summary.idf[tag]) * relevance(tag)));
-    Some(match reason::leading_tags(cube, summed(terms), 2) {
+    let mut uses = Accumulator::new(cube.len(Kind::Tag));
+    on_shared.iter().for_each(|&at| uses.add_to(&profile.posts[at].tags, 1.0));
+    let term = |(tag, uses)| (tag, uses * f64::from(summary.idf[tag]) * relevance(tag));
+    Some(match reason::leading_tags(cube, uses.take_unsorted().into_iter().map(term).collect(), 2) {
         Some(tags) => format!("{saved_by} your {tags} links"),
         None => format!("{saved_by} links with you"),
     })

@@ -73,12 +73,12 @@ fn newest(query: &Query, matcher: &Matcher, list: &Shortlist, depth: Depth) -> V
     let logit = |fit: &Fit| {
         ContentFeatures::measure(ContentInput { fit, meaning: MeaningFit::default() }).fitted_logit()
     };
-    let mut leaders = Contenders::new(n);
-    for (link, estimate) in matcher.estimates(list.scope, logit) {
-        let savers = query.context.cube.savers(link).len();
-        let by_savers = if savers > 1 { SAVERS_POWER * (savers as f32).ln() } else { 0.0 };
-        let score = estimate + by_savers + query.prior(link.into(), None) - LOWEST_LOGIT;
-        leaders.offer_bounded(link, score.into(), |link, score| list.allows(link).then_some(score));
+    let (estimates, mut leaders) = (matcher.estimates(logit), Contenders::new(n));
+    for (at, (&link, log_savers)) in all.iter().zip(matcher.newest_log_savers()).enumerate() {
+        let prior = query.prior(link.into(), None);
+        let score = |estimate: f32| f64::from(estimate + SAVERS_POWER * log_savers + prior - LOWEST_LOGIT);
+        let exact = |link, _| list.allows(link).then(|| score(estimates.of(at)));
+        leaders.offer_bounded(link, score(estimates.bound(at)), exact);
     }
     leaders.best().into_iter().map(|(link, _)| link).collect()
 }

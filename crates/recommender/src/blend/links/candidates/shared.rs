@@ -2,11 +2,11 @@
 
 use super::depth::Depth;
 use crate::blend::links::query::{
-    Affinity, Context, Neighbourhood, Overlap, Preferences, Query, Topics, breadth, nearness,
+    Affinity, Context, Neighbourhood, Overlap, Preferences, Query, Topics, breadth, budget, nearness,
 };
-use crate::cube::{Cube, Kind, LinkId, TagId};
+use crate::cube::{Cube, LinkId, TagId};
 use crate::list::Shortlist;
-use crate::sparse::{Accumulator, Contenders, Id, best, distinct};
+use crate::sparse::{Contenders, Id, best, best_of_sum, distinct};
 
 /// How many links each score proposes at full [`Depth`]. Doubling these did worse on validation splits, because the long
 /// tail adds more false positives than good links.
@@ -29,6 +29,7 @@ const TAGS_READ: usize = 25;
 const TAGGINGS_READ: usize = 150_000;
 const HOSTS_READ: usize = 100;
 const HOST_LINKS_READ: usize = 20_000;
+/// The [`budget`] of the closest neighbours' posts whose times and tags are read.
 const POSTS_READ: usize = 6000;
 
 /// The candidates in ascending order. The list allows all of them.
@@ -57,7 +58,7 @@ pub(crate) fn candidates(query: &Query, list: &Shortlist, depth: Depth) -> Vec<L
     // Something between the product and the cosine with a link's tags.
     let by_tags = |n: usize, topic: &[(TagId, f64)]| {
         let products = tag_products(context, topic, list.scope.subset.is_some());
-        products.best_of(scaled(n), |link, product| allowed(link, product / breadth(cube, link)))
+        best_of_sum(products, scaled(n), |link, product| allowed(link, product / breadth(cube, link)))
     };
     let [by_time, by_tag_sets] = by_post(context, preferences, neighbourhood);
     let mut proposals = vec![
@@ -71,7 +72,7 @@ pub(crate) fn candidates(query: &Query, list: &Shortlist, depth: Depth) -> Vec<L
         among_neighbours(BY_TAG_SETS, by_tag_sets),
         by_tags(BY_TAGS, preferences.topic(Topics::Own)),
         by_tags(BY_TAGS_LATELY, preferences.topic(Topics::OwnLately)),
-        by_hosts(cube, preferences).best_of(scaled(BY_HOSTS), allowed),
+        best_of_sum(by_hosts(cube, preferences), scaled(BY_HOSTS), allowed),
     ];
     // In the combined tag vector a common tag drowns out the others, so each typed interest also proposes on its
     // own.
@@ -92,7 +93,7 @@ fn by_post(context: &Context, preferences: &Preferences, neighbourhood: &Neighbo
     let [mut by_time, mut by_tag_sets] = [(); 2].map(|()| vec![0.0; neighbourhood.subgraph.links.len()]);
     let mut read = 0;
     for (row, &user) in (0..).zip(&neighbourhood.closest) {
-        if read > POSTS_READ {
+        if read > budget(cube, POSTS_READ) {
             break;
         }
         read += cube.links_of(user).len();
@@ -113,36 +114,40 @@ fn by_post(context: &Context, preferences: &Preferences, neighbourhood: &Neighbo
     [by_time, by_tag_sets]
 }
 
-/// Each link's dot product with a vector of tags. With a scope all of a tag's links are read, because the
-/// precomputed leading links may be out of scope.
-fn tag_products(
-    Context { cube, summary, .. }: &Context,
+/// For each tag of a vector, its terms in the links' dot products with that vector. With a scope all of a tag's links are
+/// read, because the precomputed leading links may be out of scope.
+fn tag_products<'a>(
+    Context { cube, summary, .. }: &'a Context,
     topic: &[(TagId, f64)],
     has_scope: bool,
-) -> Accumulator<LinkId> {
-    let (mut products, mut read) = (Accumulator::new(cube.len(Kind::Link)), 0);
+) -> Vec<impl Iterator<Item = (LinkId, f64)> + use<'a>> {
+    let (mut products, mut read) = (Vec::new(), 0);
     for &(tag, weight) in topic.iter().take(TAGS_READ) {
         let links = if has_scope { cube.links_tagged(tag) } else { summary.leading_links(cube, tag) };
         if read == 0 || read + links.ids.len() <= TAGGINGS_READ {
             read += links.ids.len().min(TAGGINGS_READ / 2);
-            products.add_each(
-                links.iter().map(|(link, users)| (link, weight * f64::from(summary.weigh(tag, users)))),
+            products.push(
+                links.iter().map(move |(link, users)| (link, weight * f64::from(summary.weigh(tag, users)))),
             );
         }
     }
     products
 }
 
-fn by_hosts(cube: &Cube, preferences: &Preferences) -> Accumulator<LinkId> {
-    let (mut scores, mut read) = (Accumulator::new(cube.len(Kind::Link)), 0);
+/// For each of the person's main sites, the scores of its links.
+fn by_hosts<'a>(
+    cube: &'a Cube,
+    preferences: &Preferences,
+) -> Vec<impl Iterator<Item = (LinkId, f64)> + use<'a>> {
+    let (mut scores, mut read) = (Vec::new(), 0);
     for (host, share) in
         best(preferences.hosts.iter().map(|(&host, &[ever, _])| (host, ever.into())), HOSTS_READ)
     {
         let links = cube.host_links(host);
         if read + links.len() <= HOST_LINKS_READ {
             read += links.len();
-            let score = |link| share * cube.savers(link).len() as f64 / (links.len() as f64).sqrt();
-            scores.add_each(links.iter().map(|&link| (link, score(link))));
+            let score = move |link| share * cube.savers(link).len() as f64 / (links.len() as f64).sqrt();
+            scores.push(links.iter().map(move |&link| (link, score(link))));
         }
     }
     scores

@@ -45,12 +45,13 @@ pub(crate) fn fit(
     preferences: &Preferences,
 ) -> Vec<Lanes> {
     let rows = &subgraph.shared_rows;
-    let savers: Vec<usize> = subgraph.shared.ids().iter().map(|&link| cube.savers(link).len()).collect();
+    let shared = &subgraph.links[..subgraph.shared.len()];
+    let savers: Vec<usize> = shared.iter().map(|&link| cube.savers(link).len()).collect();
     let rarities = savers.into_iter().map(|savers| (savers as f32).sqrt().recip());
     let link_weights: Vec<Lanes> = rarities.map(|rarity| [1.0, rarity, rarity, rarity * rarity]).collect();
     let mut profile = vec![[0.0; FITS]; link_weights.len()];
     for known in &preferences.links {
-        if let Some(at) = subgraph.shared.position(known.link) {
+        if let Some(at) = subgraph.shared.get(&known.link).map(|at| at.index()) {
             profile[at] = from_fn(|lane| link_weights[at][lane] * [1.0, 1.0, known.recency, 1.0][lane]);
         }
     }
