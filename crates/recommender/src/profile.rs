@@ -1,5 +1,7 @@
 //! One person's posts, in the form that rankers use.
 
+use std::sync::OnceLock;
+
 use foldhash::HashSet;
 use itertools::Itertools;
 use tagcube_posts::{Post, link_key};
@@ -41,6 +43,8 @@ pub(crate) struct ProfilePost {
     pub folders: String,
     /// `None` for a post that is in the cube, because the cube has its text.
     pub own: Option<Box<OwnText>>,
+    /// A cache of the hashes and squared weights of its topical words. Suggesting tags compares them with one link after another.
+    pub word_squares: OnceLock<Box<[(u32, f32)]>>,
 }
 
 /// The text of a post as its owner wrote it.
@@ -61,7 +65,7 @@ impl ProfilePost {
             tags: post.tags.to_vec(),
             time: post.time,
             folders: cube.folder_of(post.id).to_owned(),
-            own: None,
+            ..Self::default()
         }
     }
 
@@ -79,6 +83,7 @@ impl ProfilePost {
             tags,
             time: post.time.filter(|&time| time <= horizon(now)),
             own: Some(own.into()),
+            word_squares: OnceLock::new(),
         }
     }
 

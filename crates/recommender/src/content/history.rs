@@ -1,6 +1,6 @@
 //! A person's latest posts as terms, each with a weight for how recent it is.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 
@@ -53,7 +53,7 @@ pub(crate) struct OwnPost<'a> {
     pub(super) is_in_crowd: bool,
     /// `None` without a sentence model, or if the model cannot read it.
     pub(super) vector: Option<Embedding>,
-    labels: OnceCell<Vec<u32>>,
+    labels: OnceLock<Vec<u32>>,
 }
 
 impl<'a> OwnPost<'a> {
@@ -61,7 +61,7 @@ impl<'a> OwnPost<'a> {
     pub(super) fn typed(crowd: &Crowd, typed: &'a str) -> Self {
         let text = Text { tags: vec![typed], ..Text::default() };
         let weights = [TYPED_POSTS * (FLOOR as f32 + 1.0), TYPED_POSTS];
-        let (terms, labels) = (crowd.terms(&text, None), OnceCell::new());
+        let (terms, labels) = (crowd.terms(&text, None), OnceLock::new());
         Self { terms, text, weights, is_in_crowd: false, vector: None, labels }
     }
 
@@ -147,7 +147,7 @@ fn latest_posts<'a>(cube: &'a Cube, crowd: &Crowd, profile: &'a Profile) -> Vec<
             weights,
             is_in_crowd: post.link.is_some(),
             vector: None,
-            labels: OnceCell::new(),
+            labels: OnceLock::new(),
         }
     };
     texts.into_iter().zip(&latest).map(read).collect()

@@ -51,6 +51,10 @@ impl ContentIndex {
         let newest_log_savers = newest.iter().map(|&link| (cube.savers(link).len() as f32).ln()).collect();
         Self { newest_terms: TermMatrix::new(cube, &crowd, newest), newest_log_savers, postings, crowd }
     }
+
+    fn newest_scored(&self) -> &[LinkId] {
+        &self.postings.newest[..self.postings.newest.len().min(NEWEST_SCORED)]
+    }
 }
 
 pub(crate) fn has_text(cube: &Cube, link: LinkId) -> bool {
@@ -65,7 +69,8 @@ pub(crate) type LinkTerms<'a> = Cow<'a, Box<Terms>>;
 pub(crate) struct Content {
     pub(super) cube: Cube,
     pub(super) index: ContentIndex,
-    pub(super) sentences: Option<Sentences>,
+    /// Empty without a sentence model.
+    pub(super) sentences: OnceLock<Sentences>,
     pub(super) idf: [f32; LEVELS],
     /// The cache for the newest links, indexed by their position in date order.
     newest: Vec<OnceLock<Box<Terms>>>,
@@ -76,17 +81,25 @@ pub(crate) struct Content {
 }
 
 impl Content {
-    pub fn new(cube: &Cube, index: &ContentIndex, model: Option<&Arc<dyn SentenceModel>>) -> Self {
-        let newest = &index.postings.newest[..index.postings.newest.len().min(NEWEST_SCORED)];
+    /// The content by words alone, until [`Self::use_model`] is called.
+    pub fn new(cube: &Cube, index: &ContentIndex) -> Self {
         Self {
             cube: cube.clone(),
             index: index.clone(),
-            sentences: model.map(|model| Sentences::new(model.clone(), cube, newest)),
+            sentences: OnceLock::new(),
             idf: index.crowd.idf(),
             newest: vec![OnceLock::new(); index.postings.newest.len().min(NEWEST_CACHED)],
             popular: vec![OnceLock::new(); index.postings.newest.len().clamp(1, 2 * POPULAR_CACHED)],
             popular_from: cube.by_popularity().get(POPULAR_CACHED).map_or(1, |&link| cube.savers(link).len())
                 + 1,
+        }
+    }
+
+    /// Loads the vectors of the newest links, if there is a model. Call it before any query.
+    pub fn use_model(&self, model: Option<&Arc<dyn SentenceModel>>) {
+        if let Some(model) = model {
+            self.sentences
+                .get_or_init(|| Sentences::new(model.clone(), &self.cube, self.index.newest_scored()));
         }
     }
 
@@ -119,13 +132,15 @@ impl Content {
         cube.warm(&unread);
     }
 
-    /// Starts on what every daily list needs of the newest links. It uses another core, which would be idle during a
-    /// single query.
-    pub fn read_ahead(self: Arc<Self>) {
+    /// Like [`Self::use_model`], and starts on what every daily list needs of the newest links. That uses another core,
+    /// which would be idle during a single query.
+    pub fn prepare_for_daily_lists(self: &Arc<Self>, model: Option<&Arc<dyn SentenceModel>>) {
+        let [for_terms, for_moment] = [self.clone(), self.clone()];
         rayon::spawn(move || {
-            self.sentences.as_ref().map(Sentences::crowd_moment);
-            self.index.postings.newest.iter().take(NEWEST_SCORED).for_each(|&link| drop(self.terms(link)))
+            for_terms.index.newest_scored().iter().for_each(|&link| drop(for_terms.terms(link)))
         });
+        self.use_model(model);
+        rayon::spawn(move || _ = for_moment.sentences.get().map(Sentences::crowd_moment));
     }
 
     pub fn terms_with_tags(&self, link: LinkId, keeps: impl Fn(TagId) -> bool) -> Terms {
@@ -134,7 +149,7 @@ impl Content {
 
     /// The sentence model's vector of each link, if there is a model and it can read the title.
     pub(super) fn vectors(&self, links: &[LinkId]) -> Vec<Option<Embedding>> {
-        let Some(sentences) = &self.sentences else { return vec![None; links.len()] };
+        let Some(sentences) = self.sentences.get() else { return vec![None; links.len()] };
         let known = |link: LinkId| sentences.newest.get(self.place(link));
         let older: Vec<LinkId> = links.iter().copied().filter(|&link| known(link).is_none()).collect();
         let mut older = sentences.of_links(&self.cube, &older).into_iter();

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 
 use super::history::{OwnPost, encode, history};
 use super::index::{Content, LinkTerms, NEWEST_SCORED, has_text};
@@ -26,6 +27,9 @@ use crate::sparse::distinct;
 
 /// When a topic is requested, this many of its newest links are scored.
 const TOPIC_LINKS_SCORED: usize = 5000;
+/// The fewest fits, and the fewest reasons, that are worth handing to another core.
+const FITS_PER_TASK: usize = 256;
+const REASONS_PER_TASK: usize = 16;
 
 /// How many older links are retrieved.
 #[derive(Clone, Copy)]
@@ -64,7 +68,7 @@ impl<'a> Matcher<'a> {
         let dropped = Vec::from_iter(dropped.map(|name| Marker::named(name)));
         let is_kept = |terms: &Terms| !dropped.iter().any(|marker| marker.is_in(terms));
         let mut history = history(cube, &index.crowd, profile, added, is_kept);
-        let meaning = (sentences.as_ref())
+        let meaning = (sentences.get())
             .and_then(|sentences| Meaning::new(encode(&mut history, sentences, profile.is_stored)));
         let taste =
             Taste::new(&history, &index.crowd, index.crowd.size as f32 / cube.len(Kind::Link).max(1) as f32);
@@ -131,6 +135,16 @@ impl<'a> Matcher<'a> {
         }
     }
 
+    /// The terms of each link, as from [`Self::take_terms`], and how they fit.
+    pub fn take_terms_and_fits(&self, items: &[Item]) -> Vec<(LinkTerms<'a>, Fit)> {
+        let (terms, taste) = (Vec::from_iter(items.iter().map(|&item| self.take_terms(item))), &self.taste);
+        let with_fit = |terms: LinkTerms<'a>| {
+            let fit = taste.fit(&terms);
+            (terms, fit)
+        };
+        terms.into_par_iter().with_min_len(FITS_PER_TASK).map(with_fit).collect()
+    }
+
     /// How far the sentence model's scores can be trusted for this person, from 0 without a model to 1.
     pub fn trust_in_meaning(&self) -> f32 {
         self.meaning.as_ref().map_or(0.0, |meaning| meaning.trust)
@@ -138,7 +152,7 @@ impl<'a> Matcher<'a> {
 
     /// Fetches the vectors of many links at once, which is far faster than fetching each when it is needed.
     pub fn load_vectors(&self, items: impl Iterator<Item = Item>) {
-        let Some(sentences) = self.content.sentences.as_ref().filter(|_| self.meaning.is_some()) else {
+        let Some(sentences) = self.content.sentences.get().filter(|_| self.meaning.is_some()) else {
             return;
         };
         let mut vectors = self.vectors.borrow_mut();
@@ -161,7 +175,7 @@ impl<'a> Matcher<'a> {
 
     /// The fit in meaning of each link that the sentence model can read.
     pub fn meanings(&self, items: &[Item]) -> Vec<Option<MeaningFit>> {
-        let Some((meaning, sentences)) = self.meaning.as_ref().zip(self.content.sentences.as_ref()) else {
+        let Some((meaning, sentences)) = self.meaning.as_ref().zip(self.content.sentences.get()) else {
             return vec![None; items.len()];
         };
         self.load_vectors(items.iter().copied());
@@ -286,9 +300,15 @@ impl<'a> Matcher<'a> {
         self.compare(item, |comparison| comparison.reason())
     }
 
-    /// Whether [`Self::reason`] finds one, in a fraction of its time.
-    pub fn has_reason(&self, item: Item) -> bool {
-        self.compare(item, |comparison| comparison.has_reason())
+    /// For each link, whether [`Self::reason`] finds one, in a fraction of its time.
+    pub fn have_reasons(&self, items: &[Item]) -> Vec<bool> {
+        let terms = Vec::from_iter(items.iter().map(|&item| self.take_terms(item)));
+        let comparisons =
+            Vec::from_iter(items.iter().zip(&terms).map(|(&item, terms)| self.comparison(item, terms)));
+        let found =
+            comparisons.into_par_iter().with_min_len(REASONS_PER_TASK).map(Comparison::has_reason).collect();
+        items.iter().zip(terms).for_each(|(&item, terms)| self.keep_terms(item, terms));
+        found
     }
 
     pub fn loose_reason(&self, item: Item) -> Option<String> {
@@ -304,17 +324,19 @@ impl<'a> Matcher<'a> {
     }
 
     fn compare<T>(&self, item: Item, word: impl FnOnce(Comparison) -> T) -> T {
-        self.with_terms(item, |terms| {
-            word(Comparison {
-                history: &self.history,
-                taste: &self.taste,
-                senses: self.senses(),
-                text: self.text(item),
-                terms,
-                vector: self.vector(item),
-                interest: self.interest_of(item, terms).map(|at| &self.interests()[at]),
-                takes_any_example: false,
-            })
-        })
+        self.with_terms(item, |terms| word(self.comparison(item, terms)))
+    }
+
+    fn comparison<'c>(&'c self, item: Item, terms: &'c Terms) -> Comparison<'c> {
+        Comparison {
+            history: &self.history,
+            taste: &self.taste,
+            senses: self.senses(),
+            text: self.text(item),
+            terms,
+            vector: self.vector(item),
+            interest: self.interest_of(item, terms).map(|at| &self.interests()[at]),
+            takes_any_example: false,
+        }
     }
 }

@@ -9,9 +9,10 @@ use faer::linalg::matmul::matmul;
 use faer::linalg::solvers::Solve;
 use faer::{Accum, Mat, MatRef, Par, Side};
 use itertools::izip;
+use rayon::prelude::*;
 
 use super::history::OwnPost;
-use super::sentences::{Embedding, Sentences, columns, dot, second_moment, weighted_sum};
+use super::sentences::{Embedding, Sentences, TITLES_AT_ONCE, add_second_moment, columns, dot, weighted_sum};
 
 const RIDGE: f32 = 0.01;
 /// Closeness is the mean cosine with this many of the nearest posts.
@@ -83,10 +84,9 @@ impl Meaning {
 
     /// The weights of the ridge regression, in which the person's posts and the crowd each weigh 1 in all.
     fn direction(&self, sentences: &Sentences, usual: &[f32]) -> Vec<f32> {
-        let mut moments = second_moment(self.posts.clone(), &self.weights);
-        if let Some(of_crowd) = sentences.crowd_moment() {
-            moments += of_crowd;
-        }
+        let mut moments =
+            sentences.crowd_moment().cloned().unwrap_or_else(|| Mat::zeros(usual.len(), usual.len()));
+        add_second_moment(&mut moments, self.posts.clone(), self.weights.iter().copied());
         (0..usual.len()).for_each(|at| moments[(at, at)] += RIDGE);
         let own = |at: usize| {
             self.posts.row(at).iter().zip(&self.weights).map(|(x, weight)| x * weight).sum::<f32>()
@@ -99,11 +99,9 @@ impl Meaning {
     }
 
     fn closenesses(&self, titles: &[&Embedding]) -> Vec<f32> {
-        // The cosines of this many titles stay in the processor's cache.
-        const TITLES_AT_ONCE: usize = 256;
         titles
-            .chunks(TITLES_AT_ONCE)
-            .flat_map(|titles| self.closenesses_of(columns(titles).as_ref()))
+            .par_chunks(TITLES_AT_ONCE)
+            .flat_map_iter(|titles| self.closenesses_of(columns(titles).as_ref()))
             .collect()
     }
 

@@ -168,8 +168,7 @@ impl<'a> Comparison<'a> {
         let is_worded_alike = |post: &OwnPost| {
             let shared = || own.iter().copied().filter(|word| post.terms.has_word(word.hash));
             let total = |terms: &Terms| terms.topical_words().map(square).sum::<f32>();
-            own.len() >= 2
-                && shared().count() >= 2
+            shared().count() >= 2
                 && shared().map(square).sum::<f32>()
                     >= SAME_WORDS * (total(self.terms) * total(&post.terms)).sqrt()
                 && self.senses.agree(&Context::new([post].into_iter()), self.terms, self.vector.as_ref())
@@ -181,7 +180,7 @@ impl<'a> Comparison<'a> {
         let quote =
             |relation: &str, posts: Posts<'a>| Some(format!("{relation} your {}", self.example(&posts)?));
         quote("close in meaning to", self.posts(means_alike))
-            .or_else(|| quote("worded like", self.posts(is_worded_alike)))
+            .or_else(|| (own.len() >= 2).then(|| quote("worded like", self.posts(is_worded_alike)))?)
     }
 
     fn by_interest(&self) -> Option<String> {
@@ -227,10 +226,10 @@ impl<'a> Comparison<'a> {
             (true, _) => return None,
         };
         let hash = |terms: &Terms| terms.categories[category as usize].map(|term| term.hash);
-        let posts = self.posts(|post| hash(&post.terms) == hash(self.terms));
-        let CategoryFit { count, expected, usual, .. } = self.taste.fit(self.terms).category(category);
-        let is_small =
-            usual <= SMALL_SITE || self.terms.categories[category as usize]?.frequency <= SMALL_SITE_LINKS;
+        let site = self.terms.categories[category as usize].filter(|site| self.taste.has(site))?;
+        let posts = self.posts(|post| hash(&post.terms) == Some(site.hash));
+        let CategoryFit { count, expected, usual, .. } = self.taste.category_fit(category as usize, &site);
+        let is_small = usual <= SMALL_SITE || site.frequency <= SMALL_SITE_LINKS;
         let is_read = (posts.len() >= SITE_POSTS && count >= SITE_LIFT * expected)
             || (is_small && posts.len() as f32 >= SITE_SHARE * self.history.len() as f32);
         let reason = match posts[..] {

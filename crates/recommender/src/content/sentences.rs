@@ -12,6 +12,8 @@ use crate::cube::{Cube, LinkId};
 /// The crowd's mean is shrunk towards 0 as if by this many extra titles, because the mean of a few titles is not
 /// typical.
 const PRIOR_TITLES: f32 = 10.0;
+/// The vectors of this many titles stay in the processor's cache.
+pub(super) const TITLES_AT_ONCE: usize = 256;
 
 /// Turns texts into vectors whose cosine tells how alike they are in meaning.
 pub trait SentenceModel: Send + Sync {
@@ -31,9 +33,14 @@ pub(super) fn dot(a: &[f32], b: &[f32]) -> f32 {
 }
 
 pub(super) fn unit(mut vector: Vec<f32>) -> Option<Embedding> {
-    let length = dot(&vector, &vector).sqrt();
+    scale_to_unit(&mut vector).then(|| vector.into())
+}
+
+/// Returns false for a vector without a direction.
+fn scale_to_unit(vector: &mut [f32]) -> bool {
+    let length = dot(vector, vector).sqrt();
     vector.iter_mut().for_each(|value| *value /= length);
-    length.is_normal().then(|| vector.into())
+    length.is_normal()
 }
 
 pub(super) fn weighted_sum<'a>(vectors: impl Iterator<Item = (&'a Embedding, f32)>) -> Vec<f32> {
@@ -51,25 +58,17 @@ pub(super) fn columns(vectors: &[&Embedding]) -> Mat<f32> {
     matrix
 }
 
-/// The weighted sum of the outer products of the columns with themselves. Only its lower triangle is filled.
-pub(super) fn second_moment(mut columns: Mat<f32>, weights: &[f32]) -> Mat<f32> {
-    for (at, root) in weights.iter().map(|weight| weight.sqrt()).enumerate() {
+/// Adds the weighted sum of the outer products of the columns with themselves to the lower triangle of `moment`.
+pub(super) fn add_second_moment(
+    moment: &mut Mat<f32>,
+    mut columns: Mat<f32>,
+    weights: impl Iterator<Item = f32>,
+) {
+    for (at, root) in (0..columns.ncols()).zip(weights.map(f32::sqrt)) {
         columns.col_as_slice_mut(at).iter_mut().for_each(|value| *value *= root);
     }
-    let mut moment = Mat::zeros(columns.nrows(), columns.nrows());
     let (left, right) = (columns.as_ref(), columns.transpose());
-    matmul(
-        &mut moment,
-        TriangularLower,
-        Accum::Replace,
-        left,
-        Rectangular,
-        right,
-        Rectangular,
-        1.0,
-        Par::Seq,
-    );
-    moment
+    matmul(moment, TriangularLower, Accum::Add, left, Rectangular, right, Rectangular, 1.0, Par::Seq);
 }
 
 /// A model, with the vectors of the newest links, which stand for the crowd.
@@ -82,39 +81,50 @@ pub(super) struct Sentences {
 
 impl Sentences {
     pub fn new(model: Arc<dyn SentenceModel>, cube: &Cube, newest: &[LinkId]) -> Self {
-        let uncentred = Self { model, mean: Vec::new(), newest: Vec::new(), crowd_moment: OnceLock::new() };
-        let newest = uncentred.of_links(cube, newest);
+        let newest = unit_vectors(&*model, &sentences_of(cube, newest), true);
         let each = (newest.iter().flatten().count() as f32 + PRIOR_TITLES).recip();
-        let sentences =
-            Self { mean: weighted_sum(newest.iter().flatten().map(|vector| (vector, each))), ..uncentred };
-        Self { newest: newest.into_iter().map(|vector| sentences.centred(&vector?)).collect(), ..sentences }
+        let mean = weighted_sum(newest.iter().flatten().map(|vector| (vector, each)));
+        Self { newest: centred(newest, &mean), model, mean, crowd_moment: OnceLock::new() }
     }
 
-    fn centred(&self, vector: &[f32]) -> Option<Embedding> {
-        let mut vector = vector.to_vec();
-        vector.iter_mut().zip(&self.mean).for_each(|(value, mean)| *value -= mean);
-        unit(vector)
-    }
-
-    /// The [`second_moment`] of the newest links' vectors. `None` if the model can read none of them.
+    /// The mean outer product of the newest links' vectors, in the lower triangle. `None` if the model can read none of them.
     pub fn crowd_moment(&self) -> Option<&Mat<f32>> {
         let moment = || {
             let vectors = Vec::from_iter(self.newest.iter().flatten());
-            let weights = vec![(vectors.len() as f32).recip(); vectors.len()];
-            (!vectors.is_empty()).then(|| second_moment(columns(&vectors), &weights))
+            let (dimensions, each) = (vectors.first()?.len(), (vectors.len() as f32).recip());
+            let mut moment = Mat::zeros(dimensions, dimensions);
+            for some in vectors.chunks(TITLES_AT_ONCE) {
+                add_second_moment(&mut moment, columns(some), std::iter::repeat(each));
+            }
+            Some(moment)
         };
         self.crowd_moment.get_or_init(moment).as_ref()
     }
 
     pub fn of_texts(&self, texts: &[String], keep: bool) -> Vec<Option<Embedding>> {
-        let vectors = if texts.is_empty() { Vec::new() } else { self.model.vectors(texts, keep) };
-        vectors.into_iter().map(|vector| self.centred(&unit(vector?)?)).collect()
+        centred(unit_vectors(&*self.model, texts, keep), &self.mean)
     }
 
     pub fn of_links(&self, cube: &Cube, links: &[LinkId]) -> Vec<Option<Embedding>> {
-        self.of_texts(
-            &links.iter().map(|&link| sentence_of(cube.name(link), cube.title(link))).collect::<Vec<_>>(),
-            true,
-        )
+        self.of_texts(&sentences_of(cube, links), true)
     }
+}
+
+fn sentences_of(cube: &Cube, links: &[LinkId]) -> Vec<String> {
+    links.iter().map(|&link| sentence_of(cube.name(link), cube.title(link))).collect()
+}
+
+fn unit_vectors(model: &dyn SentenceModel, texts: &[String], keep: bool) -> Vec<Option<Embedding>> {
+    let vectors = if texts.is_empty() { Vec::new() } else { model.vectors(texts, keep) };
+    vectors.into_iter().map(|vector| unit(vector?)).collect()
+}
+
+/// The vectors are changed in place, because clearing fresh memory for copies takes longer than the arithmetic.
+fn centred(vectors: Vec<Option<Embedding>>, mean: &[f32]) -> Vec<Option<Embedding>> {
+    let centred = |mut vector: Embedding| {
+        let values = Arc::make_mut(&mut vector);
+        values.iter_mut().zip(mean).for_each(|(value, mean)| *value -= mean);
+        scale_to_unit(values).then_some(vector)
+    };
+    vectors.into_iter().map(|vector| centred(vector?)).collect()
 }

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::crowd::{LEVELS, level};
+use super::history::text_of;
 use super::index::Content;
 use super::sentences::dot;
 use super::terms::{Block, Term, Text};
@@ -36,10 +37,17 @@ pub(super) struct Weighted<'a> {
     idf: &'a [f32; LEVELS],
 }
 
+/// The hash of each term, and the square of its weight.
+fn squares<'t>(
+    terms: impl IntoIterator<Item = &'t Term>,
+    idf: &[f32; LEVELS],
+) -> impl Iterator<Item = (u32, f32)> {
+    terms.into_iter().map(|term| (term.hash, idf[level(term.frequency)].powi(2)))
+}
+
 impl<'a> Weighted<'a> {
     pub fn new<'t>(terms: impl IntoIterator<Item = &'t Term>, idf: &'a [f32; LEVELS]) -> Self {
-        let squares: Vec<(u32, f32)> =
-            terms.into_iter().map(|term| (term.hash, idf[level(term.frequency)].powi(2))).collect();
+        let squares = Vec::from_iter(squares(terms, idf));
         Self {
             total: squares.iter().map(|(_, square)| square).sum(),
             squares: squares.into_iter().collect(),
@@ -48,11 +56,12 @@ impl<'a> Weighted<'a> {
     }
 
     pub fn cosine<'t>(&self, terms: impl IntoIterator<Item = &'t Term>) -> f32 {
-        let (product, total) = terms.into_iter().fold((0.0, 0.0), |(product, total), term| {
-            (
-                product + self.squares.get(&term.hash).unwrap_or(&0.0),
-                total + self.idf[level(term.frequency)].powi(2),
-            )
+        self.cosine_with_squares(squares(terms, self.idf))
+    }
+
+    fn cosine_with_squares(&self, squares: impl Iterator<Item = (u32, f32)>) -> f32 {
+        let (product, total) = squares.fold((0.0, 0.0), |(product, total), (hash, square)| {
+            (product + self.squares.get(&hash).unwrap_or(&0.0), total + square)
         });
         if product > 0.0 { (product / (total * self.total).sqrt()).min(1.0) } else { 0.0 }
     }
@@ -82,7 +91,7 @@ impl Content {
             [terms.title_grams(), terms.block(Block::Tags)].map(|terms| Weighted::new(terms, &self.idf));
         let mut links = postings.search(&keys, 0..postings.newest.len(), LINKS_COMPARED);
         let vector = self.vectors(&[link]).pop().flatten();
-        if let Some((vector, sentences)) = vector.as_ref().zip(self.sentences.as_ref()) {
+        if let Some((vector, sentences)) = vector.as_ref().zip(self.sentences.get()) {
             let newest = postings.newest.iter().zip(&sentences.newest);
             let cosines =
                 newest.filter_map(|(&link, other)| Some((link, dot(vector, other.as_ref()?).into())));
@@ -123,12 +132,15 @@ impl Content {
         if words.total == 0.0 {
             return Default::default();
         }
-        let nearness =
-            |link: &str, title: &str| f64::from(words.cosine(read(link, title).topical_words())).powi(2);
-        let of_link = |link: LinkId| nearness(cube.name(link), cube.title(link));
-        let of_post = |post: &ProfilePost| match &post.own {
-            Some(own) => nearness(&own.link, &own.title),
-            None => post.link.map_or(0.0, of_link),
+        let of_link = |link: LinkId| {
+            f64::from(words.cosine(read(cube.name(link), cube.title(link)).topical_words())).powi(2)
+        };
+        let of_post = |post: &ProfilePost| {
+            let squares = post.word_squares.get_or_init(|| {
+                let Text { link, title, .. } = text_of(cube, post);
+                squares(read(link, title).topical_words(), &self.idf).collect()
+            });
+            f64::from(words.cosine_with_squares(squares.iter().copied())).powi(2)
         };
         let posts: Vec<_> = profile.tagged_posts(link).take(POSTS_READ).collect();
         let own = best((0u32..).zip(&posts).map(|(at, post)| (at, of_post(post))), VOTERS);

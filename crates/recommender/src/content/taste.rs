@@ -298,9 +298,9 @@ impl Taste {
         })
     }
 
-    /// Whether any of the person's posts has a word.
-    pub(super) fn has(&self, word: &Term) -> bool {
-        self.usages.contains_key(&word.hash)
+    /// Whether any of the person's posts has a term.
+    pub(super) fn has(&self, term: &Term) -> bool {
+        self.usages.contains_key(&term.hash)
     }
 
     /// How many times more common a word is in the person's posts than in other people's links.

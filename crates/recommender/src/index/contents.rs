@@ -150,7 +150,9 @@ impl Index {
     }
 
     pub(crate) fn content(&self) -> Option<Arc<Content>> {
-        self.content_index().map(|index| Arc::new(Content::new(self.cube(), index, self.1.as_ref())))
+        let content = Content::new(self.cube(), self.content_index()?);
+        content.use_model(self.1.as_ref());
+        Some(content.into())
     }
 
     /// Every link, the last saved first, unless none has a title or an address.
@@ -185,11 +187,11 @@ impl Index {
 
     /// Prepares `blend` for drawing a day's links.
     pub fn daily_ranker(&self) -> DailyRanker {
-        let mut blend = self.link_blend(false);
+        let mut blend = self.by_words().link_blend(false);
         // A person's interests and followed feeds need content, even if the cube is empty or has only plain ids.
-        let of_any = || Content::new(self.cube(), &ContentIndex::of_any(self.cube()), self.1.as_ref()).into();
-        blend.context.content.get_or_insert_with(of_any);
-        DailyRanker(blend.reading_ahead())
+        let of_any = || Content::new(self.cube(), &ContentIndex::of_any(self.cube())).into();
+        blend.context.content.get_or_insert_with(of_any).prepare_for_daily_lists(self.1.as_ref());
+        DailyRanker(blend)
     }
 
     /// How much of a profile this index can use. A post that shares no whole word with any link can still be

@@ -32,7 +32,7 @@ pub(crate) use self::query::{Context, CubeSummary, Topics};
 use self::query::{Preferences, Query};
 pub use self::rules::daily::DailyLink;
 use self::rules::{Part, daily, picks};
-use crate::content::{Content, InterestSummary, Matcher, Pairing, is_quoted};
+use crate::content::{InterestSummary, Matcher, Pairing, is_quoted};
 use crate::cube::LinkId;
 use crate::list::{Item, LinkScorer, Scope, Shortlist, Why};
 use crate::profile::Profile;
@@ -43,12 +43,6 @@ pub(crate) struct LinkBlend {
 }
 
 impl LinkBlend {
-    /// Starts loading the newest links in the background, for a daily list that is about to be drawn.
-    pub fn reading_ahead(self) -> Self {
-        self.context.content.clone().into_iter().for_each(Content::read_ahead);
-        self
-    }
-
     pub fn preferences(&self, profile: &Profile) -> Preferences {
         Preferences::new(&self.context, profile)
     }

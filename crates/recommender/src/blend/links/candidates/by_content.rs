@@ -1,6 +1,8 @@
 //! Candidates by content: of the links that the inverted index retrieves and the entries of followed feeds, those whose
 //! titles, addresses and tags fit the person's posts best. This finds links that only a stranger has saved.
 
+use itertools::izip;
+
 use super::depth::Depth;
 use crate::blend::links::features::{ContentFeatures, ContentInput, DailyFeatures, DailyInput};
 use crate::blend::links::query::Query;
@@ -96,9 +98,7 @@ fn related<'a>(
     let meanings = matcher.meanings(&items);
     let has_meanings = meanings.iter().any(Option::is_some);
     let (mut found, mut by_words, mut related) = (Vec::with_capacity(items.len()), Vec::new(), Vec::new());
-    for (&item, &meaning) in items.iter().zip(&meanings) {
-        let terms = matcher.take_terms(item);
-        let fit = matcher.taste.fit(&terms);
+    for (&item, &meaning, (terms, fit)) in izip!(&items, &meanings, matcher.take_terms_and_fits(&items)) {
         let is_related = fit.is_related()
             || meaning.is_some_and(|meaning| meaning.closeness >= LEAST_CLOSENESS)
             || list.scope.topic().is_some()

@@ -126,9 +126,16 @@ impl<'a> Scores<'a> {
         }
     }
 
-    /// Whether [`Self::content_reason`] finds one.
-    pub fn has_content_reason(&self, matcher: &Matcher, item: Item) -> bool {
-        item.link().is_none() || self.query.scope.topic().is_some() || matcher.has_reason(item)
+    /// For each link, whether [`Self::content_reason`] finds one.
+    pub fn have_content_reasons(&self, matcher: &Matcher, items: &[Item]) -> Vec<bool> {
+        if self.query.scope.topic().is_some() {
+            return vec![true; items.len()];
+        }
+        items
+            .iter()
+            .zip(matcher.have_reasons(items))
+            .map(|(item, found)| found || item.link().is_none())
+            .collect()
     }
 
     fn prior(&self, link: LinkId) -> f32 {

@@ -55,9 +55,10 @@ pub(crate) fn list(scores: &Scores, matcher: &Matcher, n: usize) -> Vec<DailyLin
 
     // Hundreds of links are checked and few are listed, so only those few get their reasons worded.
     let (mut stories, mut admitted, mut only_popular) = (Stories::new(scores, matcher), 0, 0);
+    let items = Vec::from_iter(fitting.iter().map(|&(item, _)| item));
+    let mut by_content = scores.have_content_reasons(matcher, &items).into_iter();
     fitting.retain_mut(|&mut (item, ref mut score)| {
-        let is_personal =
-            scores.has_content_reason(matcher, item) || reason_by_others(scores, item).is_some();
+        let is_personal = by_content.next() == Some(true) || reason_by_others(scores, item).is_some();
         let has_room = only_popular < MOST_ONLY_POPULAR * (1 + admitted / 10);
         let has_reason = is_personal || (has_room && popular_reason(scores, matcher, item).is_some());
         if !(has_reason && stories.admit(item)) {
