@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-pub(crate) use self::budget::budget;
+pub(crate) use self::budget::Budget;
 use self::care::care_for_points;
 pub(crate) use self::context::{Context, CubeSummary, ONE_DAY, ONE_WEEK, breadth, nearness};
 pub(crate) use self::neighbours::{Affinity, Neighbourhood, Overlap};

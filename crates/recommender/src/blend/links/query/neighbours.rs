@@ -1,6 +1,6 @@
 //! A profile's neighbours, each weighted in the ways that the other rankers use.
 
-use super::budget::{budget, sharers_read, stride};
+use super::budget::{Budget, SHARERS_READ, stride};
 use super::context::{Context, ONE_DAY, nearness, sharpened};
 use super::preferences::{Preferences, Topics};
 use super::ridge::{self, RidgeWeights};
@@ -11,12 +11,12 @@ use crate::hypergeometric::Tail;
 use crate::profile::Profile;
 use crate::sparse::{Row, SparseMap, best_ids, best_of_sum, sum};
 
-/// The [`budget`] of posts of the closest people that one query reads.
-const POSTS_READ: usize = 15_000;
-/// Two limits on the number of closest neighbours: the post budget divided by `FEW_POSTS`, and a budget of
-/// `CLOSEST_PER_POST` for each post or typed interest of the profile.
+/// The posts of the closest people that one query reads.
+const POSTS_READ: Budget = Budget { least: 15_000, most: 40_000 };
+/// Two limits on the number of closest neighbours: the post budget divided by `FEW_POSTS`, and `CLOSEST_PER_POST` for
+/// each post or typed interest of the profile.
 const FEW_POSTS: usize = 20;
-const CLOSEST_PER_POST: usize = 60;
+const CLOSEST_PER_POST: Budget = Budget { least: 60, most: 200 };
 /// How many other users one query reads from the profile's links, and again from its tags.
 const SAVERS_READ: usize = 400_000;
 const TAGS_READ: usize = 60;
@@ -86,7 +86,7 @@ impl Neighbourhood {
         overlaps.weigh_by_tags(context, preferences.topic(Topics::Own), |to| &mut to.vocabulary);
         overlaps.weigh_by_tags(context, preferences.topic(Topics::OwnLately), |to| &mut to.vocabulary_lately);
         overlaps.weigh_second_hand(cube, profile);
-        let closest = overlaps.closest_by(cube, profile, budget(cube, POSTS_READ), |to| {
+        let closest = overlaps.closest_by(cube, profile, POSTS_READ.of(cube), |to| {
             to.cosine + to.lately + VOCABULARY_SHARE * to.vocabulary + SECOND_HAND_SHARE * to.second_hand
         });
         let (Overlaps(mut users), subgraph) = (overlaps, Subgraph::new(context, &closest));
@@ -112,7 +112,7 @@ impl Overlaps {
         let (mut read, mut lately_square) = (0, 0.0);
         for own in &preferences.links {
             let savers = cube.savers(own.link).len();
-            read += savers.min(sharers_read(cube));
+            read += savers.min(SHARERS_READ.of(cube));
             if read > SAVERS_READ {
                 break;
             }
@@ -162,7 +162,7 @@ impl Overlaps {
                 *field(&mut self.0[ids[at]].affinity) +=
                     weight as f32 * summary.weigh(tag, values[at].into());
             }
-            read += ids.len().min(sharers_read(cube));
+            read += ids.len().min(SHARERS_READ.of(cube));
             if read > SAVERS_READ {
                 break;
             }
@@ -179,7 +179,7 @@ impl Overlaps {
             let walk = f64::from(self.0[user].affinity.walk);
             cube.links_of(user).iter().map(move |&link| (link, walk))
         };
-        let closest = self.closest_by(cube, profile, budget(cube, POSTS_READ) / 4, |to| to.walk);
+        let closest = self.closest_by(cube, profile, POSTS_READ.of(cube) / 4, |to| to.walk);
         let bridges = best_of_sum(closest.into_iter().map(walks), BRIDGES_KEPT, |link, sum| {
             (cube.savers(link).len() > 1 && !profile.has_saved(link)).then_some(sum)
         });
@@ -203,7 +203,7 @@ impl Overlaps {
     ) -> Vec<UserId> {
         let others = self.0.iter().filter(|&(user, _)| Some(user) != profile.owner);
         let own = profile.posts.len() + profile.typed.len();
-        let most = (posts / FEW_POSTS).min(budget(cube, CLOSEST_PER_POST) * own);
+        let most = (posts / FEW_POSTS).min(CLOSEST_PER_POST.of(cube) * own);
         let mut closest = best_ids(others.map(|(user, to)| (user, closeness(&to.affinity).into())), most);
         let mut read = 0;
         closest.retain(|&user| {

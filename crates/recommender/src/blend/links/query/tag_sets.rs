@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 
 use foldhash::HashMap;
 
-use super::budget::{sharers_read, stride};
+use super::budget::{SHARERS_READ, stride};
 use super::context::{Context, sharpened};
 use super::preferences::Preferences;
 use crate::cube::{Cube, Saved, TagId, UserId};
@@ -27,7 +27,8 @@ struct TagSet {
 impl TagSets {
     pub fn new(cube: &Cube, profile: &Profile, preferences: &Preferences) -> Self {
         let savers = |link| cube.savers(link).len();
-        let most: usize = preferences.links.iter().map(|own| savers(own.link).min(sharers_read(cube))).sum();
+        let most: usize =
+            preferences.links.iter().map(|own| savers(own.link).min(SHARERS_READ.of(cube))).sum();
         let mut sets = HashMap::<_, TagSet>::default();
         sets.reserve(most.min(POSTS_READ) * cube.assignment_count() / cube.post_count().max(1));
         let posts = preferences.links.iter().flat_map(|own| {
