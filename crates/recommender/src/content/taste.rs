@@ -335,3 +335,22 @@ impl Fit {
         self.categories[category as usize]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use itertools::iproduct;
+
+    use super::*;
+
+    #[test]
+    fn the_bound_on_lifts_holds_for_scores_and_weights_of_either_sign() {
+        let values = [-30.0, -0.4, 0.0, 0.01, 0.4, 30.0];
+        for (ever, lately, first, second) in iproduct!(values, values, values, values) {
+            let bound = BlockFit { odds: 0.0, scores: [ever, lately] }.most_lift([first, second]);
+            assert!(
+                bound >= first * ever.asinh() + second * lately.asinh(),
+                "{ever} {lately} {first} {second}"
+            );
+        }
+    }
+}
