@@ -4,7 +4,6 @@
 //! start has its own, smaller set of candidates. It is the same however long the list is, so a shorter list is still the
 //! start of a longer one.
 
-use crate::blend::links::query::Budget;
 use crate::content::{ENTRIES_READ, Retrieval};
 
 /// The number of positions that are filled from [`Depth::START`].
@@ -13,7 +12,7 @@ pub(crate) const START_LENGTH: usize = 20;
 #[derive(Clone, Copy)]
 pub(crate) struct Depth {
     /// The percentage of its usual number of links that each source of shared links proposes.
-    pub shared_percent: Budget,
+    pub shared_percent: usize,
     /// How many of the newest links are measured in full, after an estimate for all of them. `None` measures all.
     pub newest: Option<usize>,
     pub older: Retrieval,
@@ -25,7 +24,7 @@ pub(crate) struct Depth {
 impl Depth {
     /// For the start of a ranking, and for training. On validation splits it does as well as [`Self::WHOLE`].
     pub const START: Self = Self {
-        shared_percent: Budget { least: 35, most: 100 },
+        shared_percent: 35,
         newest: Some(60),
         older: Retrieval { in_all: 100, per_post: 10, per_interest: 8, entries: ENTRIES_READ / 4 },
         kept: 60,
@@ -33,7 +32,7 @@ impl Depth {
     };
     /// For the rest of a ranking.
     pub const WHOLE: Self = Self {
-        shared_percent: Budget { least: 100, most: 100 },
+        shared_percent: 100,
         newest: None,
         older: Retrieval { in_all: 500, per_post: 500, per_interest: 40, entries: ENTRIES_READ },
         kept: 500,

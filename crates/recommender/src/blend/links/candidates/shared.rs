@@ -2,7 +2,7 @@
 
 use super::depth::Depth;
 use crate::blend::links::query::{
-    Affinity, Budget, Context, Neighbourhood, Overlap, Preferences, Query, Topics, breadth, nearness,
+    Affinity, Context, Neighbourhood, Overlap, Preferences, Query, Topics, breadth, nearness,
 };
 use crate::cube::{Cube, LinkId, TagId};
 use crate::list::Shortlist;
@@ -30,11 +30,11 @@ const TAGGINGS_READ: usize = 150_000;
 const HOSTS_READ: usize = 100;
 const HOST_LINKS_READ: usize = 20_000;
 /// How many of the closest neighbours' posts have their times and tags read.
-const POSTS_READ: Budget = Budget { least: 6000, most: 15_000 };
+const POSTS_READ: usize = 6000;
 
 /// The candidates in ascending order. The list allows all of them.
 pub(crate) fn candidates(query: &Query, list: &Shortlist, depth: Depth) -> Vec<LinkId> {
-    let scaled = |n: usize| n * depth.shared_percent.of(list.cube) / 100;
+    let scaled = |n: usize| n * depth.shared_percent / 100;
     let Query { context, preferences, neighbourhood, .. } = query;
     let (cube, subgraph) = (&context.cube, &neighbourhood.subgraph);
     let allowed = |link, score| list.allows(link).then_some(score);
@@ -93,7 +93,7 @@ fn by_post(context: &Context, preferences: &Preferences, neighbourhood: &Neighbo
     let [mut by_time, mut by_tag_sets] = [(); 2].map(|()| vec![0.0; neighbourhood.subgraph.links.len()]);
     let mut read = 0;
     for (row, &user) in (0..).zip(&neighbourhood.closest) {
-        if read > POSTS_READ.of(cube) {
+        if read > POSTS_READ {
             break;
         }
         read += cube.links_of(user).len();

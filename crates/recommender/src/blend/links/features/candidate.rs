@@ -1,10 +1,10 @@
 //! A shared candidate link, with the sums that its features are computed from.
 
-use crate::blend::links::query::{Affinity, Budget, Context, Overlap, Query, TOPICS, Topics};
+use crate::blend::links::query::{Affinity, Context, Overlap, Query, TOPICS, Topics};
 use crate::cube::LinkId;
 
 /// For a link with more savers than this, an even sample of its posts is read.
-const SAVERS_READ: Budget = Budget { least: 60, most: 400 };
+const SAVERS_READ: usize = 60;
 
 /// A link with sums over its savers and tags. Many features need them, so they are computed once.
 pub(crate) struct Candidate<'a> {
@@ -49,7 +49,7 @@ impl<'a> Candidate<'a> {
             savers += side.vote_weight(user);
         }
 
-        let (stride, mut tag_set_votes) = (cube.savers(link).len() / SAVERS_READ.of(cube) + 1, [0.0; 2]);
+        let (stride, mut tag_set_votes) = (cube.savers(link).len() / SAVERS_READ + 1, [0.0; 2]);
         saves.clear();
         for post in
             cube.sample_of_posts_on(link, stride).filter(|post| Some(post.user) != query.profile.owner)

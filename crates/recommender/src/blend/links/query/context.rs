@@ -17,6 +17,15 @@ pub(crate) fn sharpened(overlap: f32) -> f32 {
     overlap * overlap.sqrt()
 }
 
+/// At most this many users of one link or tag become neighbours, sampled evenly. Sharing something so common says
+/// little, and a query must not slow down as more people join.
+pub(crate) const SHARERS_READ: usize = 300;
+
+/// The step size that samples at most [`SHARERS_READ`] of this many users.
+pub(crate) fn stride(sharers: usize) -> usize {
+    sharers.div_ceil(SHARERS_READ).max(1)
+}
+
 /// In seconds.
 pub(crate) const ONE_DAY: f32 = DAY as f32;
 pub(crate) const ONE_WEEK: f32 = 7.0 * ONE_DAY;

@@ -1,6 +1,5 @@
 //! What is known about the cube and about one profile before any link is considered. Every stage reads it.
 
-mod budget;
 mod care;
 mod context;
 mod neighbours;
@@ -14,7 +13,6 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-pub(crate) use self::budget::Budget;
 use self::care::care_for_points;
 pub(crate) use self::context::{Context, CubeSummary, ONE_DAY, ONE_WEEK, breadth, nearness};
 pub(crate) use self::neighbours::{Affinity, Neighbourhood, Overlap};

@@ -1,7 +1,6 @@
 //! A profile's neighbours, each weighted in the ways that the other rankers use.
 
-use super::budget::{Budget, SHARERS_READ, stride};
-use super::context::{Context, ONE_DAY, nearness, sharpened};
+use super::context::{Context, ONE_DAY, SHARERS_READ, nearness, sharpened, stride};
 use super::preferences::{Preferences, Topics};
 use super::ridge::{self, RidgeWeights};
 use super::subgraph::Subgraph;
@@ -11,12 +10,12 @@ use crate::hypergeometric::Tail;
 use crate::profile::Profile;
 use crate::sparse::{Row, SparseMap, best_ids, best_of_sum, sum};
 
-/// The posts of the closest people that one query reads.
-const POSTS_READ: Budget = Budget { least: 15_000, most: 40_000 };
+/// The posts of the closest people that one query reads, which bounds its time on any cube.
+const POSTS_READ: usize = 15_000;
 /// Two limits on the number of closest neighbours: the post budget divided by `FEW_POSTS`, and `CLOSEST_PER_POST` for
 /// each post or typed interest of the profile.
 const FEW_POSTS: usize = 20;
-const CLOSEST_PER_POST: Budget = Budget { least: 60, most: 200 };
+const CLOSEST_PER_POST: usize = 60;
 /// How many other users one query reads from the profile's links, and again from its tags.
 const SAVERS_READ: usize = 400_000;
 const TAGS_READ: usize = 60;
@@ -86,7 +85,7 @@ impl Neighbourhood {
         overlaps.weigh_by_tags(context, preferences.topic(Topics::Own), |to| &mut to.vocabulary);
         overlaps.weigh_by_tags(context, preferences.topic(Topics::OwnLately), |to| &mut to.vocabulary_lately);
         overlaps.weigh_second_hand(cube, profile);
-        let closest = overlaps.closest_by(cube, profile, POSTS_READ.of(cube), |to| {
+        let closest = overlaps.closest_by(cube, profile, POSTS_READ, |to| {
             to.cosine + to.lately + VOCABULARY_SHARE * to.vocabulary + SECOND_HAND_SHARE * to.second_hand
         });
         let (Overlaps(mut users), subgraph) = (overlaps, Subgraph::new(context, &closest));
@@ -112,14 +111,14 @@ impl Overlaps {
         let (mut read, mut lately_square) = (0, 0.0);
         for own in &preferences.links {
             let savers = cube.savers(own.link).len();
-            read += savers.min(SHARERS_READ.of(cube));
+            read += savers.min(SHARERS_READ);
             if read > SAVERS_READ {
                 break;
             }
             let rarity = (savers as f32).recip();
             let lately = own.recency * rarity.sqrt().sqrt();
             lately_square += lately * lately;
-            let posts = cube.sample_of_posts_on(own.link, stride(cube, savers));
+            let posts = cube.sample_of_posts_on(own.link, stride(savers));
             for Saved { user, time, .. } in posts.filter(|post| Some(post.user) != profile.owner) {
                 let Overlap { affinity, shared, anchors } = &mut self.0[user];
                 if let Some(anchor) = anchors.get_mut(*shared as usize) {
@@ -158,11 +157,11 @@ impl Overlaps {
         let mut read = 0;
         for &(tag, weight) in topic.iter().take(TAGS_READ) {
             let Row { ids, values } = cube.users_of(tag);
-            for at in (0..ids.len()).step_by(stride(cube, ids.len())) {
+            for at in (0..ids.len()).step_by(stride(ids.len())) {
                 *field(&mut self.0[ids[at]].affinity) +=
                     weight as f32 * summary.weigh(tag, values[at].into());
             }
-            read += ids.len().min(SHARERS_READ.of(cube));
+            read += ids.len().min(SHARERS_READ);
             if read > SAVERS_READ {
                 break;
             }
@@ -179,7 +178,7 @@ impl Overlaps {
             let walk = f64::from(self.0[user].affinity.walk);
             cube.links_of(user).iter().map(move |&link| (link, walk))
         };
-        let closest = self.closest_by(cube, profile, POSTS_READ.of(cube) / 4, |to| to.walk);
+        let closest = self.closest_by(cube, profile, POSTS_READ / 4, |to| to.walk);
         let bridges = best_of_sum(closest.into_iter().map(walks), BRIDGES_KEPT, |link, sum| {
             (cube.savers(link).len() > 1 && !profile.has_saved(link)).then_some(sum)
         });
@@ -187,7 +186,7 @@ impl Overlaps {
         for (link, weight) in bridges {
             let savers = cube.savers(link);
             let share = (weight / total) as f32 / (savers.len() as f32).sqrt();
-            for &user in savers.iter().step_by(stride(cube, savers.len())) {
+            for &user in savers.iter().step_by(stride(savers.len())) {
                 self.0[user].affinity.second_hand += share / (cube.links_of(user).len() as f32).sqrt();
             }
         }
@@ -203,7 +202,7 @@ impl Overlaps {
     ) -> Vec<UserId> {
         let others = self.0.iter().filter(|&(user, _)| Some(user) != profile.owner);
         let own = profile.posts.len() + profile.typed.len();
-        let most = (posts / FEW_POSTS).min(CLOSEST_PER_POST.of(cube) * own);
+        let most = (posts / FEW_POSTS).min(CLOSEST_PER_POST * own);
         let mut closest = best_ids(others.map(|(user, to)| (user, closeness(&to.affinity).into())), most);
         let mut read = 0;
         closest.retain(|&user| {

@@ -5,8 +5,7 @@ use std::cell::OnceCell;
 
 use foldhash::HashMap;
 
-use super::budget::{SHARERS_READ, stride};
-use super::context::{Context, sharpened};
+use super::context::{Context, SHARERS_READ, sharpened, stride};
 use super::preferences::Preferences;
 use crate::cube::{Cube, Saved, TagId, UserId};
 use crate::profile::Profile;
@@ -27,14 +26,12 @@ struct TagSet {
 impl TagSets {
     pub fn new(cube: &Cube, profile: &Profile, preferences: &Preferences) -> Self {
         let savers = |link| cube.savers(link).len();
-        let most: usize =
-            preferences.links.iter().map(|own| savers(own.link).min(SHARERS_READ.of(cube))).sum();
+        let most: usize = preferences.links.iter().map(|own| savers(own.link).min(SHARERS_READ)).sum();
         let mut sets = HashMap::<_, TagSet>::default();
         sets.reserve(most.min(POSTS_READ) * cube.assignment_count() / cube.post_count().max(1));
         let posts = preferences.links.iter().flat_map(|own| {
             let rarity = (savers(own.link) as f32).powf(-0.25);
-            cube.sample_of_posts_on(own.link, stride(cube, savers(own.link)))
-                .map(move |post| (own, rarity, post))
+            cube.sample_of_posts_on(own.link, stride(savers(own.link))).map(move |post| (own, rarity, post))
         });
         let others = posts.filter(|(.., post)| Some(post.user) != profile.owner);
         others.take(POSTS_READ).for_each(|(own, rarity, post)| {
