@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{Seek, SeekFrom, Write};
 use std::path::Path;
 
-use tagcube_posts::Post;
+use tagcube_posts::{Post, Story};
 use tagcube_recommender::{Cube, Error, Freshness, Index, Kind, Profile, Scope, Settings, Step};
 use tagcube_store::Store;
 
@@ -38,6 +38,39 @@ fn a_mapped_index_answers_as_one_in_memory() {
     let in_memory = Index::new(Cube::build(&settings.people(&snapshot).unwrap(), &settings, NOW).unwrap());
     let answer = |index: &Index| recommend(index, "blend", &profile(index.cube(), "u1"), 20);
     assert_eq!(answer(&mapped), answer(&in_memory));
+}
+
+#[test]
+fn an_index_has_the_latest_points_whether_or_not_it_was_built_with_them() {
+    let (folder, mut store, settings) = (tempfile::tempdir().unwrap(), store(), Settings::default());
+    let address = |source: &str, at: i64| format!("http://{source}.example/{at}");
+    let add = |store: &mut Store, source: &str, best: i64| {
+        let story = |at| Post {
+            story: Story::new(Some(if at == best { 500 } else { 5 }), None, None),
+            ..post(&address(source, at), &[], Some(NOW))
+        };
+        store.add(source, "poster", (0..12).map(story).collect()).unwrap();
+    };
+    let leaders = |store: &Store| {
+        let (index, built) = open(folder.path(), store, &settings);
+        let popularities = index.popularities(&store.snapshot().unwrap(), settings.policy()).unwrap();
+        let leader = |link| {
+            let popularity = popularities.get(link).filter(|one| one.is_top_tenth && one.score > 0.0)?;
+            Some(format!("{} on {}", index.cube().name(link), popularity.source))
+        };
+        (index.cube().links().filter_map(leader).collect::<Vec<_>>().join(", "), built)
+    };
+    add(&mut store, "news", 3);
+    add(&mut store, "forum", 7);
+    assert_eq!(
+        leaders(&store),
+        ("http://forum.example/7 on forum, http://news.example/3 on news".into(), true)
+    );
+    add(&mut store, "news", 9);
+    assert_eq!(
+        leaders(&store),
+        ("http://forum.example/7 on forum, http://news.example/9 on news".into(), false)
+    );
 }
 
 #[test]
