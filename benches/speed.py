@@ -87,6 +87,9 @@ class Bench:
         corpus = self.corpus()
         shutil.rmtree(self.data, ignore_errors=True)
         os.sync()
+        # The peer comes second and finds the files cached, so tagcube must too.
+        for file in corpus.iterdir():
+            file.read_bytes()
         return self.run("import", str(corpus)), self.run("index")
 
     def query(self) -> Cost:
