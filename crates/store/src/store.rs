@@ -46,8 +46,9 @@ impl Store {
         if found < VERSION {
             upgrade(&mut db, path)?;
         }
-        // Each statement that writes several rows of a strict table has a journal of its own. In temporary files, those
-        // journals would be five times the size of all that an import stores. An upgrade's would not fit in memory.
+        // SQLite keeps a journal for each statement that writes several rows of a strict table. If those go to temporary
+        // files, an import writes five times its own size there. This is set after the upgrade, whose statements
+        // rewrite whole tables and so have journals too large for memory.
         db.execute_batch("PRAGMA temp_store = MEMORY")?;
         Ok(Self { db, path: Some(path.into()) })
     }

@@ -15,9 +15,11 @@ const MAX_RUN_LENGTH: usize = 8;
 
 /// The tags that a text mentions, ascending: as a line, a word, or two words joined in the usual ways.
 pub(super) fn tags_in(cube: &Cube, text: &str) -> Vec<TagId> {
+    // A store of stories alone has no tags to find, and splitting a long history into phrases takes a while.
+    if cube.len(Kind::Tag) == 0 {
+        return Vec::new();
+    }
     let mut tags = Vec::new();
-    // A store of stories alone has no tags, and most of a long history would be read in vain.
-    let text = if cube.len(Kind::Tag) == 0 { "" } else { text };
     phrases(text, |phrase| {
         let lower = lowercase(phrase);
         // Someone has `the` and `http` as tags, but a text that has those words does not mean them. The two

@@ -47,14 +47,14 @@ impl ContentIndex {
     pub fn of_any(cube: &Cube) -> Self {
         let crowd = Crowd::new(cube);
         let postings = Postings::new(cube, &crowd.site_names);
-        let newest = &postings.newest[..postings.newest.len().min(NEWEST_SCORED)];
+        let newest = newest_scored(&postings);
         let newest_log_savers = newest.iter().map(|&link| (cube.savers(link).len() as f32).ln()).collect();
         Self { newest_terms: TermMatrix::new(cube, &crowd, newest), newest_log_savers, postings, crowd }
     }
+}
 
-    fn newest_scored(&self) -> &[LinkId] {
-        &self.postings.newest[..self.postings.newest.len().min(NEWEST_SCORED)]
-    }
+fn newest_scored(postings: &Postings) -> &[LinkId] {
+    &postings.newest[..postings.newest.len().min(NEWEST_SCORED)]
 }
 
 pub(crate) fn has_text(cube: &Cube, link: LinkId) -> bool {
@@ -98,8 +98,9 @@ impl Content {
     /// Loads the vectors of the newest links, if there is a model. Call it before any query.
     pub fn use_model(&self, model: Option<&Arc<dyn SentenceModel>>) {
         if let Some(model) = model {
-            self.sentences
-                .get_or_init(|| Sentences::new(model.clone(), &self.cube, self.index.newest_scored()));
+            self.sentences.get_or_init(|| {
+                Sentences::new(model.clone(), &self.cube, newest_scored(&self.index.postings))
+            });
         }
     }
 
@@ -132,12 +133,12 @@ impl Content {
         cube.warm(&unread);
     }
 
-    /// Like [`Self::use_model`], and starts on what every daily list needs of the newest links. That uses another core,
-    /// which would be idle during a single query.
+    /// Calls [`Self::use_model`], and computes in the background what every daily list needs: the terms of the newest links,
+    /// and the moment of their vectors. The other cores would be idle during a single query.
     pub fn prepare_for_daily_lists(self: &Arc<Self>, model: Option<&Arc<dyn SentenceModel>>) {
         let [for_terms, for_moment] = [self.clone(), self.clone()];
         rayon::spawn(move || {
-            for_terms.index.newest_scored().iter().for_each(|&link| drop(for_terms.terms(link)))
+            newest_scored(&for_terms.index.postings).iter().for_each(|&link| drop(for_terms.terms(link)))
         });
         self.use_model(model);
         rayon::spawn(move || _ = for_moment.sentences.get().map(Sentences::crowd_moment));

@@ -187,7 +187,8 @@ impl<'a> Matcher<'a> {
         self.meaning.is_none() && self.reactions.is_empty()
     }
 
-    /// Quick estimates of `logit`, which is a linear score of a fit, for the links of [`Self::newest`] by their positions.
+    /// Quick estimates of `logit` for the links of [`Self::newest`], indexed by their positions there. `logit` must be a
+    /// linear score of a fit.
     pub fn estimates(&self, logit: impl Fn(&Fit) -> f32) -> Estimates<'_> {
         self.content.index.newest_terms.estimates(&self.taste, logit)
     }

@@ -190,7 +190,8 @@ impl<'a> Comparison<'a> {
 
     fn by_subject(&self) -> Option<String> {
         let subject = self.terms.subject.filter(|_| self.senses.is_subject_clear(self.terms))?;
-        let CategoryFit { count, expected, .. } = self.taste.fit(self.terms).category(Category::Subject);
+        let term = self.terms.categories[Category::Subject as usize]?;
+        let CategoryFit { count, expected, .. } = self.taste.category_fit(Category::Subject as usize, &term);
         let posts = self.posts(|post| post.terms.subject == Some(subject));
         (posts.len() >= SUBJECT_POSTS && count > expected)
             .then(|| self.broadly_about(subject.name(), &posts))

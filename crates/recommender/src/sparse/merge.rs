@@ -1,7 +1,7 @@
 //! Sums sorted sparse vectors without a slot for every id.
 //!
-//! The ids are taken in blocks whose sums fit in the processor's cache. So the time and memory depend on the vectors, and not
-//! on the size of the cube, as they would with one [`super::Accumulator`] over all links.
+//! The ids are taken in blocks whose sums fit in the processor's cache, so the time and memory depend only on the vectors.
+//! An [`super::Accumulator`] over all links would grow with the cube.
 
 use std::iter::Peekable;
 

@@ -114,8 +114,8 @@ fn by_post(context: &Context, preferences: &Preferences, neighbourhood: &Neighbo
     [by_time, by_tag_sets]
 }
 
-/// For each tag of a vector, its terms in the links' dot products with that vector. With a scope all of a tag's links are
-/// read, because the precomputed leading links may be out of scope.
+/// One list of links and scores for each tag of `topic`. Their sum is each link's dot product with `topic`. With a scope all
+/// of a tag's links are read, because the precomputed leading links may be out of scope.
 fn tag_products<'a>(
     Context { cube, summary, .. }: &'a Context,
     topic: &[(TagId, f64)],

@@ -131,11 +131,10 @@ impl<'a> Scores<'a> {
         if self.query.scope.topic().is_some() {
             return vec![true; items.len()];
         }
-        items
-            .iter()
-            .zip(matcher.have_reasons(items))
-            .map(|(item, found)| found || item.link().is_none())
-            .collect()
+        // A followed entry always has its feed as a reason, so only the other links are compared.
+        let links = Vec::from_iter(items.iter().copied().filter(|item| item.link().is_some()));
+        let mut found = matcher.have_reasons(&links).into_iter();
+        items.iter().map(|item| item.link().is_none() || found.next() == Some(true)).collect()
     }
 
     fn prior(&self, link: LinkId) -> f32 {
