@@ -48,6 +48,7 @@ CHECKS: list[tuple[Callable[[Trial], None], str]] = [
     (sessions.signing_out_hides_an_upload_s_result, BOTH),
     (morning.by_tapping_without_scripts, CHROMIUM),
     (morning.a_double_tap_acts_once, BOTH),
+    (morning.a_page_ignores_taps_from_its_first_frame, CHROMIUM),
     (morning.another_sites_page_cannot_act, BOTH),
     (morning.by_keyboard_alone, BOTH),
     (feeds.newsboat_reads_the_daily_feed, FIREFOX),

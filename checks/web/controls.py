@@ -40,6 +40,7 @@ def assert_shows(trial: Trial, expected: dict[str, Any]) -> None:
 
 def change(trial: Trial, name: str) -> str:
     """Gives a control another value, as a user would, and returns that."""
+    trial.wait_for_taps()
     [control] = [control for control in trial.all(CONTROLS) if control.get_dom_attribute("name") == name]
     if control.tag_name == "select":
         [option for option in Select(control).options if not option.is_selected()][-1].click()

@@ -99,6 +99,27 @@ def a_double_tap_acts_once(trial: Trial) -> None:
         assert today(trial) == links
 
 
+def a_page_ignores_taps_from_its_first_frame(trial: Trial) -> None:
+    """The second half of a double tap may reach the next page while that is still loading."""
+    source = """(function look() {
+        const button = document.querySelector("#inbox button");
+        if (button) window.inFirstFrame = getComputedStyle(button).pointerEvents;
+        else requestAnimationFrame(look);
+    })()"""
+    trial.sign_in()
+    links = today(trial)
+    script = trial.browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": source})
+    try:
+        with trial.proxy.stalling(1):
+            for action in ("mute", "unmute"):
+                trial.click(f"#inbox {offered(action)}")
+                trial.wait("the first frame", lambda: trial.run("return Boolean(window.inFirstFrame)"))
+                assert trial.run("return window.inFirstFrame") == "none", action
+    finally:
+        trial.browser.execute_cdp_cmd("Page.removeScriptToEvaluateOnNewDocument", script)
+    assert today(trial) == links
+
+
 @contextmanager
 def importing(trial: Trial) -> Iterator[None]:
     """Holds the store as an import does."""

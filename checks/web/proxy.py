@@ -17,6 +17,7 @@ FAULTS = [502, 503, OFFLINE]
 class Proxy:
     def __init__(self, target: str) -> None:
         self.delay = 0.0
+        self.stall = 0.0
         self.fault: int | None = None
         proxy = self
 
@@ -37,7 +38,10 @@ class Proxy:
                         if name.lower() != "connection":
                             self.send_header(name, value)
                     self.end_headers()
-                    self.wfile.write(answer.read())
+                    start, tag, rest = answer.read().partition(b"</main>")
+                    self.wfile.write(start + tag)
+                    time.sleep(proxy.stall if rest else 0)
+                    self.wfile.write(rest)
 
             do_GET = do_POST = forward
 
@@ -59,6 +63,15 @@ class Proxy:
             yield
         finally:
             self.delay = 0
+
+    @contextmanager
+    def stalling(self, seconds: float) -> Iterator[None]:
+        """Holds back the end of each page, so that the browser shows a page that is still loading."""
+        self.stall = seconds
+        try:
+            yield
+        finally:
+            self.stall = 0
 
     @contextmanager
     def failing(self, fault: int) -> Iterator[None]:

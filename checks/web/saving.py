@@ -15,7 +15,7 @@ def a_link_of_the_day_is_saved_with_tags_and_a_note(trial: Trial) -> None:
     entry = trial.attributes("#inbox li:has([data-after=save][hidden])", "id")[-1]
     trial.click(f"#{entry} [data-after]:not([hidden]) [aria-keyshortcuts=t]")
     suggested = trial.attributes(".choices input", "value")[0]
-    trial.find(".choices input").click()
+    trial.tap(".choices input")
     trial.find("#note").send_keys("For the weekend")
     with trial.loading():
         trial.find("#tags").send_keys("typed tag", Keys.ENTER)

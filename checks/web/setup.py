@@ -50,7 +50,7 @@ class Newcomer:
     def click(self, selector: str, typing: str = "") -> None:
         """Clicks a box or a field, which stays on the page."""
         self.clicks += 1
-        self.trial.find(selector).click()
+        self.trial.tap(selector)
         if typing:
             self.trial.press(typing)
 
@@ -181,7 +181,7 @@ def from_typed_interests_alone_and_without_scripts(trial: Trial) -> None:
 def its_pages_suit_a_phone_in_light_and_dark(trial: Trial) -> None:
     own = posts_of("own", 30, 1, LIKED)
     with empty_home() as home, trial.on_phone(), starting(trial, home) as reader:
-        trial.find("summary").click()
+        trial.tap("summary")
         faults = faults_on_a_phone(trial, "/setup", "setup-1")
         entries = "".join(f'<DT><A HREF="{post.link}">{post.title}</A>\n' for post in own)
         (home / "bookmarks.html").write_text(f"<!DOCTYPE NETSCAPE-Bookmark-file-1><DL>{entries}</DL>")
@@ -200,7 +200,7 @@ def its_pages_suit_a_phone_in_light_and_dark(trial: Trial) -> None:
         trial.wait_for("#interests input")
         faults += faults_on_a_phone(trial, "/setup-interests", "setup-4")
         trial.click("header a[href$=settings]")
-        trial.find("[name=model]").click()
+        trial.tap("[name=model]")
         reader.submit()
         assert trial.all("#done") and not trial.find("[name=model]").is_selected()
         faults += faults_on_a_phone(trial, "/settings", "setup-5")

@@ -65,7 +65,7 @@ class Trial:
         self.wait(selector, lambda: bool(self.all(selector)))
 
     def wait_for_taps(self) -> None:
-        """Waits out the moment after an action in which a page ignores taps."""
+        """Waits out the moment after loading or after an action in which a page ignores taps."""
         self.wait("the page to accept taps", lambda: self.run("return document.getAnimations().length === 0"))
 
     @contextmanager
@@ -84,11 +84,15 @@ class Trial:
         with self.loading():
             self.browser.get(self.site + path)
 
+    def tap(self, selector: str) -> None:
+        """Clicks something as soon as the page accepts taps."""
+        self.wait_for_taps()
+        self.find(selector).click()
+
     def click(self, selector: str) -> None:
         """Clicks something that leads to another page."""
-        self.wait_for_taps()
         with self.loading():
-            self.find(selector).click()
+            self.tap(selector)
 
     def back(self) -> None:
         with self.loading():
