@@ -2,11 +2,11 @@
 
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, suppress
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
+from unittest.mock import patch
 from urllib.parse import urlsplit
 
 # A status to answer with, or OFFLINE to close each connection without an answer.
@@ -56,27 +56,12 @@ class Proxy:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         self.url = f"http://127.0.0.1:{server.server_port}"
 
-    @contextmanager
-    def slow(self, seconds: float) -> Iterator[None]:
-        self.delay = seconds
-        try:
-            yield
-        finally:
-            self.delay = 0
+    def slow(self, seconds: float) -> AbstractContextManager[object]:
+        return patch.object(self, "delay", seconds)
 
-    @contextmanager
-    def stalling(self, seconds: float) -> Iterator[None]:
+    def stalling(self, seconds: float) -> AbstractContextManager[object]:
         """Holds back the end of each page, so that the browser shows a page that is still loading."""
-        self.stall = seconds
-        try:
-            yield
-        finally:
-            self.stall = 0
+        return patch.object(self, "stall", seconds)
 
-    @contextmanager
-    def failing(self, fault: int) -> Iterator[None]:
-        self.fault = fault
-        try:
-            yield
-        finally:
-            self.fault = None
+    def failing(self, fault: int) -> AbstractContextManager[object]:
+        return patch.object(self, "fault", fault)

@@ -30,7 +30,7 @@ pub(crate) struct ContentIndex {
     pub postings: Postings,
     /// The terms of the first [`NEWEST_SCORED`] links.
     pub(super) newest_terms: TermMatrix,
-    /// The logarithm of each one's number of savers.
+    /// The logarithm of the number of savers of each of those links.
     pub(super) newest_log_savers: Array<f32>,
 }
 
@@ -134,7 +134,7 @@ impl Content {
     }
 
     /// Calls [`Self::use_model`], and computes in the background what every daily list needs: the terms of the newest links,
-    /// and the moment of their vectors. The other cores would be idle during a single query.
+    /// and the second moment of their vectors. The other cores would be idle during a single query.
     pub fn prepare_for_daily_lists(self: &Arc<Self>, model: Option<&Arc<dyn SentenceModel>>) {
         let [for_terms, for_moment] = [self.clone(), self.clone()];
         rayon::spawn(move || {

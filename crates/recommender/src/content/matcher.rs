@@ -27,7 +27,7 @@ use crate::sparse::distinct;
 
 /// When a topic is requested, this many of its newest links are scored.
 const TOPIC_LINKS_SCORED: usize = 5000;
-/// The fewest fits, and the fewest reasons, that are worth handing to another core.
+/// The smallest batches of fits and of reasons that are worth computing on another thread.
 const FITS_PER_TASK: usize = 256;
 const REASONS_PER_TASK: usize = 16;
 

@@ -163,12 +163,13 @@ impl<'a> Comparison<'a> {
     }
 
     fn by_one_post(&self) -> Option<String> {
+        const FEWEST_SHARED_WORDS: usize = 2;
         let square = |word: &Term| self.taste.idf(word).powi(2);
         let own = Vec::from_iter(self.terms.specific_words().filter(|word| self.taste.has(word)));
         let is_worded_alike = |post: &OwnPost| {
             let shared = || own.iter().copied().filter(|word| post.terms.has_word(word.hash));
             let total = |terms: &Terms| terms.topical_words().map(square).sum::<f32>();
-            shared().count() >= 2
+            shared().count() >= FEWEST_SHARED_WORDS
                 && shared().map(square).sum::<f32>()
                     >= SAME_WORDS * (total(self.terms) * total(&post.terms)).sqrt()
                 && self.senses.agree(&Context::new([post].into_iter()), self.terms, self.vector.as_ref())
@@ -179,8 +180,12 @@ impl<'a> Comparison<'a> {
         let means_alike = |post: &OwnPost| self.cosine(post) >= Some(SAME_MEANING) && has_several_words(post);
         let quote =
             |relation: &str, posts: Posts<'a>| Some(format!("{relation} your {}", self.example(&posts)?));
-        quote("close in meaning to", self.posts(means_alike))
-            .or_else(|| (own.len() >= 2).then(|| quote("worded like", self.posts(is_worded_alike)))?)
+        let by_meaning = quote("close in meaning to", self.posts(means_alike));
+        // If the whole history shares too few words with the link, then no single post shares enough.
+        if by_meaning.is_some() || own.len() < FEWEST_SHARED_WORDS {
+            return by_meaning;
+        }
+        quote("worded like", self.posts(is_worded_alike))
     }
 
     fn by_interest(&self) -> Option<String> {

@@ -69,7 +69,7 @@ impl BlockFit {
 
     /// An upper bound on the weighted sum of the two lifts. Damping keeps a score's sign and never enlarges it.
     #[inline]
-    pub(super) fn most_lift(self, weights: [f32; 2]) -> f32 {
+    pub(super) fn lift_bound(self, weights: [f32; 2]) -> f32 {
         (weights[0] * self.scores[0]).max(0.0) + (weights[1] * self.scores[1]).max(0.0)
     }
 }
@@ -346,7 +346,7 @@ mod tests {
     fn the_bound_on_lifts_holds_for_scores_and_weights_of_either_sign() {
         let values = [-30.0, -0.4, 0.0, 0.01, 0.4, 30.0];
         for (ever, lately, first, second) in iproduct!(values, values, values, values) {
-            let bound = BlockFit { odds: 0.0, scores: [ever, lately] }.most_lift([first, second]);
+            let bound = BlockFit { odds: 0.0, scores: [ever, lately] }.lift_bound([first, second]);
             assert!(
                 bound >= first * ever.asinh() + second * lately.asinh(),
                 "{ever} {lately} {first} {second}"

@@ -53,7 +53,7 @@ impl Estimates<'_> {
     /// An upper bound on [`Self::of`], which needs no logarithms.
     #[inline]
     pub fn bound(&self, link: usize) -> f32 {
-        self.sum(link, |fit, [odds, lifts @ ..]| odds * fit.odds + fit.most_lift(lifts))
+        self.sum(link, |fit, [odds, lifts @ ..]| odds * fit.odds + fit.lift_bound(lifts))
     }
 
     #[inline]

@@ -57,9 +57,9 @@ stored!(IndexedPoints { header, rows });
 
 #[derive(Default, serde::Serialize, serde::Deserialize)]
 struct Header {
-    /// `None` if the cube is not of a store.
+    /// The revision of the stories. `None` if the cube was not read from a store.
     revision: Option<String>,
-    /// Ascending.
+    /// The names of the sources, sorted.
     sources: Vec<String>,
     /// The bits of an `f32`, which JSON would round.
     typical_save: u32,
